@@ -1,0 +1,53 @@
+// Makes a checkout runnable: installs dependencies and builds, each only when its inputs changed.
+// It is JavaScript (type-checked through JSDoc) because it runs before anything is installed.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+if (major < 20 || (major === 20 && minor < 19)) {
+  console.error(`faultdrill needs Node 20.19 or newer, and this is ${process.version}. Install a newer Node.`);
+  process.exit(3);
+}
+
+if (!process.argv.includes('--build-only')) {
+  refresh('node_modules', ['package-lock.json'], 'Installing dependencies', [
+    'ci',
+    '--include=dev',
+    '--ignore-scripts',
+  ]);
+}
+refresh('dist', ['package-lock.json', 'tsdown.config.ts', 'src', 'scenarios', 'verifiers'], 'Building', [
+  'run',
+  'build',
+]);
+
+/** @type {(output: string, inputs: string[], title: string, npmArguments: string[]) => void} */
+function refresh(output, inputs, title, npmArguments) {
+  const stamp = join(output, '.inputs');
+  const hash = createHash('sha256');
+  for (const file of inputs.flatMap(filesIn)) hash.update(file).update(readFileSync(file));
+  const digest = hash.digest('hex');
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
+
+  console.error(`${title}…`);
+  rmSync(output, { recursive: true, force: true });
+  // Standard output is kept for the command that follows, which may print JSON.
+  if (spawnSync('npm', [...npmArguments, '--loglevel=error'], { stdio: ['ignore', 2, 2] }).status !== 0) {
+    console.error(`${title} failed. Mend what npm reports above, and run the command again.`);
+    process.exit(3);
+  }
+  writeFileSync(stamp, digest);
+}
+
+/** @type {(path: string) => string[]} */
+function filesIn(path) {
+  if (!statSync(path).isDirectory()) return [path];
+  return readdirSync(path)
+    .sort()
+    .flatMap((name) => filesIn(join(path, name)));
+}

@@ -1,0 +1,15 @@
+export { commandsFor, lines } from './commands.ts';
+export type { Draw } from './draw.ts';
+export { portsOf } from './listening.ts';
+export * from './live.ts';
+export { Manifests, ownedBy, templateOf, workloadKinds } from './manifests.ts';
+export * from './objects.ts';
+export { poll, waitFor } from './poll.ts';
+export { quote } from './quote.ts';
+export { unfinished } from './rollout.ts';
+export * from './scenario.ts';
+export { covers } from './subset.ts';
+export { counted } from './text.ts';
+export * from './traffic.ts';
+export * from './verifier.ts';
+export { readManifests, type Values } from './yaml.ts';

@@ -1,0 +1,35 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { messageOf, Problem } from './problem.ts';
+
+export interface Patience {
+  seconds: number;
+  everyMs?: number;
+}
+
+/** Looks until `done` accepts what was seen or time is up, and returns the last thing seen either way. */
+export async function poll<T>(look: () => Promise<T>, done: (seen: T) => boolean, patience: Patience): Promise<T> {
+  const deadline = performance.now() + patience.seconds * 1000;
+  for (;;) {
+    const seen = await look();
+    if (done(seen) || performance.now() >= deadline) return seen;
+    await pause(patience.everyMs ?? 150);
+  }
+}
+
+/**
+ * Waits until `obstacle` finds nothing in the way. An error counts as an obstacle, because faults cause API errors on
+ * purpose. Running out of time is an error that names the last obstacle.
+ */
+export async function waitFor(goal: string, obstacle: () => Promise<string | undefined>, seconds = 90): Promise<void> {
+  const last = await poll(
+    () => obstacle().catch(messageOf),
+    (seen) => seen === undefined,
+    { seconds },
+  );
+  if (last !== undefined) {
+    throw new Problem(
+      `Gave up after ${seconds} s of waiting for ${goal}: ${last}`,
+      'Run the command again. If it fails the same way, run `faultdrill doctor`, then `faultdrill down`.',
+    );
+  }
+}

@@ -1,0 +1,178 @@
+import type { Draw } from './draw.ts';
+import type { Manifests } from './manifests.ts';
+import type { Kube, KubeObject, Ref } from './objects.ts';
+import type { Reply, Request } from './traffic.ts';
+import type { Verifier } from './verifier.ts';
+
+export const levels = ['beginner', 'intermediate', 'advanced'] as const;
+
+/** A story, an app, and the faults in it. */
+export interface Scenario {
+  /** Names the fault, so players are shown the title instead. */
+  id: string;
+  /** Names only the symptom. */
+  title: string;
+  level: (typeof levels)[number];
+  minutes: number;
+  topics: string[];
+  /** The namespace it would like. Manifests and commands take the real one from the setting. */
+  namespace: string;
+  /** The page or ticket. The app's goal and the house rules are added to it. */
+  story(setting: Setting): string;
+  app(setting: Setting): App;
+  /** In the order they are uncovered. */
+  faults: FaultMaker[];
+}
+
+/** All that is known of a drill before anything is deployed. */
+export interface Setting {
+  seed: number;
+  draw: Draw;
+  namespace: string;
+  /** `kubectl -n NAMESPACE`, for commands in hints and fixes. */
+  kubectl: string;
+  images: { app: string; toolbox: string; ingress: string };
+  ingressClass: string;
+  nodePort: number;
+  /** Where a Service on `nodePort` is reached from the player's shell. */
+  url: string;
+  /** Where the repository goes, if the app has one. */
+  workspace: string;
+}
+
+/** A healthy system, and the checks that define healthy. */
+export interface App {
+  manifests: KubeObject[];
+  /** The part that faults break. */
+  target: Target;
+  goal: string;
+  checks: Verifier[];
+  /** Objects whose `team` label has this value are the player's; the rest belong to other teams, and must be kept. */
+  team: string;
+  /** Whether the player's objects come in a git repository, from which they are deployed. */
+  repository?: boolean;
+  /** Runs before anything is applied. */
+  prepare?(scene: Scene): Promise<void>;
+}
+
+export interface Target {
+  /** The name that the app signs its answers with, and of its workload, main container and Service. */
+  name: string;
+  kind: 'Deployment' | 'ReplicationController' | 'Pod';
+  /** The port that the process listens on. */
+  port: number;
+  /** The port that the Service offers. */
+  servicePort: number;
+  /** The Deployment that calls the Service, for faults on the client's side. */
+  client?: string;
+}
+
+/** A drill on its cluster. `kube` is in the drill's namespace. */
+export interface Scene extends Setting {
+  app: App;
+  kube: Kube;
+  /** Sends requests from the probe pod, all at once. */
+  send(requests: Request[]): Promise<Reply[]>;
+  /** Runs a shell script as root on the node, and returns what it printed. */
+  node(script: string): Promise<string>;
+  /** Runs commands in bash with kubectl aimed at the drill, and returns what they printed. */
+  sh(commands: string): Promise<string>;
+}
+
+export type FaultMaker = (app: App, setting: Setting) => Fault;
+
+/** One way to break an app. */
+export interface Fault {
+  id: string;
+  /** What it takes beyond a namespace. */
+  needs?: ('node' | 'cluster')[];
+  /** Adds what the healthy app needs for this fault to be possible. */
+  equip?(manifests: Manifests): void;
+  /** Breaks the manifests before they are deployed, so no healthy pod is ever left serving. */
+  edit?(manifests: Manifests): void;
+  /** Tells the edit as a commit and a rollout, with the healthy version before it in both histories. */
+  change?: { subject: string; body?: string };
+  /** Deploys with validation off, so that a misspelt field is dropped in silence. */
+  unvalidated?: boolean;
+  /** Runs once all but the workloads is applied: the place to wait for an admission rule to take hold. */
+  arm?(scene: Scene): Promise<void>;
+  /** Runs once the workloads are up, for what manifests cannot do. */
+  inject?(scene: Scene): Promise<void>;
+  /** Whether the cause is still in effect. It steers hints, and it spares `verify` a wait. It never earns a pass. */
+  present(scene: Scene): Promise<boolean>;
+  /** Anything that a correct fix must wait for, other than a rollout. */
+  pending?(scene: Scene): Promise<Pending | undefined>;
+  /** For `prove`, which replaces the pods after a fix: what else time would bring, such as a rebuilt node. */
+  beforeNewPods?(scene: Scene): Promise<void>;
+  /** The same, for what happens to running pods, such as the next rotation of a token. */
+  afterNewPods?(scene: Scene): Promise<void>;
+  /** By check id: the evidence of its failure, or that it must still pass. Ids that the app lacks are skipped. */
+  symptoms: Record<string, RegExp | 'passes'>;
+  /** Checks beyond the app's own. */
+  checks?: Verifier[];
+  /** Where to look, what the evidence means, and why it happens. The first fix makes the fourth hint. */
+  hints: [Hint, Hint, Hint];
+  fixes: [Fix, ...Fix[]];
+  shortcuts: Shortcut[];
+  /** The generic shortcuts that let traffic flow here. The others must leave it `broken`. */
+  workarounds?: ('restart' | 'undo')[];
+  lesson: Lesson;
+  /** The objects that hold the cause. */
+  culprits: Ref[];
+  /** Where on a request's path it breaks. */
+  hop: Hop;
+  /** Words that would give it away. No briefing, name, annotation or `verify` line may match. */
+  spoilers: RegExp;
+}
+
+export const hops = [
+  'client',
+  'dns',
+  'ingress',
+  'service',
+  'endpoints',
+  'network',
+  'pod',
+  'process',
+  'storage',
+] as const;
+export type Hop = (typeof hops)[number];
+
+export interface Pending {
+  what: string;
+  /** A command that hurries it along. */
+  nudge?: string;
+}
+
+export interface Hint {
+  text: string;
+  /** Commands that only look. `prove` runs them during the outage. */
+  run?: string;
+  /** What their output must contain. */
+  shows?: RegExp;
+}
+
+export interface Fix {
+  title: string;
+  /** The shell commands that a person would type. */
+  run: string;
+  /** How it compares with the other fixes. */
+  tradeoff: string;
+}
+
+export interface Shortcut {
+  title: string;
+  run: string;
+  verdict: 'broken' | 'workaround';
+  /** The id of the check that must object. */
+  caughtBy: string;
+  /** Set if traffic must stop again once pods are replaced and the app is redeployed. */
+  fragile?: boolean;
+}
+
+export interface Lesson {
+  cause: string;
+  /** Why the usual checks did not show it. */
+  blindSpot: string;
+  prevention: string;
+}

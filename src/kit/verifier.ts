@@ -1,0 +1,23 @@
+import type { Scene } from './scenario.ts';
+
+export interface Observation {
+  status: 'pass' | 'fail' | 'unknown';
+  /** A symptom, never a cause. */
+  evidence: string;
+}
+
+export interface Check {
+  id: string;
+  title: string;
+  /** `traffic` is what the outage broke, `healthy` what it spared, and a `guard` enforces a house rule. */
+  kind: 'traffic' | 'healthy' | 'guard';
+}
+
+/** Observes, and changes no object. One that throws counts as `unknown`. */
+export interface Verifier extends Check {
+  observe(scene: Scene): Promise<Observation>;
+}
+
+export const pass = (evidence: string): Observation => ({ status: 'pass', evidence });
+export const fail = (evidence: string): Observation => ({ status: 'fail', evidence });
+export const unknown = (evidence: string): Observation => ({ status: 'unknown', evidence });

@@ -1,0 +1,23 @@
+import { cpSync, statSync } from 'node:fs';
+import { defineConfig } from 'tsdown';
+
+const common = { platform: 'node', target: 'node20', fixedExtension: false, dts: false, clean: false } as const;
+
+/** dist/ mirrors the sources, so a module finds its YAML and shell files beside itself in both. */
+function copyAssets(): void {
+  for (const folder of ['src', 'scenarios']) {
+    const filter = (path: string) => statSync(path).isDirectory() || !path.endsWith('.ts');
+    cpSync(folder, `dist/${folder}`, { recursive: true, filter });
+  }
+}
+
+export default defineConfig([
+  {
+    ...common,
+    entry: ['src/**/*.ts', 'scenarios/**/*.ts', 'verifiers/**/*.ts', '!src/workload/**'],
+    root: '.',
+    unbundle: true,
+    onSuccess: copyAssets,
+  },
+  { ...common, entry: { workload: 'src/workload/main.ts' }, fixedExtension: true },
+]);

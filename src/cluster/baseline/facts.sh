@@ -1,0 +1,36 @@
+# Prints all that a player can change on the node and that a healthy node does not change by itself.
+# Each fact is "SORT NAME<tab>VALUE", ended by a zero byte.
+lines() { sed "s/^/$1 /; s/\$/\t/" | tr '\n' '\0'; }
+
+find / /var /tmp /run/systemd/system -xdev \( \
+  -path /var/lib/containerd -o -path /var/lib/etcd -o -path /var/lib/cni -o -path /var/lib/systemd -o \
+  -path /var/lib/as-made -o -path /var/log -o -path /var/cache -o -name 'systemd-private-*' -o \
+  -path '/var/lib/kubelet/*' ! -name 'config.yaml*' ! -name 'kubeadm-flags.env*' \
+  \) -prune -o -type f -printf 'file %p\t%m %U:%G %s %T@\0' -o -printf 'file %p\t%m %U:%G %y %l\0'
+
+systemctl list-units --type service,timer --state running,waiting --no-legend --plain |
+  cut -d' ' -f1 | grep -Ev '^(systemd-|dbus|console-getty)' | lines unit
+
+# Whatever was started by hand is in no slice.
+session=$(ps -o sid= -p $$)
+ps -eww -o pid=,sid=,stat=,cgroup= |
+  while read -r pid sid state cgroup; do
+    case $state$cgroup in Z* | *.slice*) continue ;; esac
+    if [ "$pid" != 1 ] && [ "$sid" -ne "$session" ]; then echo "$pid"; fi
+  done | lines process
+
+iptables-save | while read -r line; do
+  case $line in
+  \**) table=${line#\*} ;;
+  '-A KUBE-'* | ':KUBE-'* | *CNI-* | *KIND-* | :*ACCEPT*) ;;
+  -A*) echo "-t $table -D${line#-A}" ;;
+  :*) echo "-t $table ${line% *}" ;;
+  esac
+done | lines rule
+
+{
+  nft list tables | grep -Ev ' ip6? (filter|nat|mangle|raw)$|kindnet|kube-|cni' || true
+  ip route | grep -v veth
+  ip rule
+  grep '' /proc/sys/net/ipv4/ip_forward /proc/sys/net/ipv4/conf/all/rp_filter /dev/null
+} | lines network

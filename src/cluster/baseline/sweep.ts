@@ -1,0 +1,110 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type KubeObject, Refusal } from '../../kit/objects.ts';
+import { poll } from '../../kit/poll.ts';
+import { messageOf } from '../../kit/problem.ts';
+import { type Api, tolerate } from '../../kube/api.ts';
+import type { Cluster } from '../cluster.ts';
+import { essence, isSelfKept, removableResources, type Sighting, type Snapshot, survey } from './survey.ts';
+
+/** A new one of these has a new identity, which running pods and the kubelet would not know. */
+const irreplaceable = ['Node', 'Namespace', 'ServiceAccount'];
+
+/** Makes the cluster's objects those of the baseline again, and returns the baseline with current versions. */
+export async function sweep(cluster: Cluster, baseline: Snapshot, spared?: string): Promise<Snapshot> {
+  const { api } = cluster;
+  const known = { ...baseline };
+  const resources = await removableResources(api);
+  const isSpared = ({ metadata, path }: Sighting) =>
+    spared !== undefined && (metadata.namespace === spared || path === namespacePath(spared));
+  const isStray = (sighting: Sighting) =>
+    !known[sighting.path] && !(isSelfKept(sighting) && known[namespacePath(sighting.metadata.namespace ?? 'default')]);
+
+  // Each round acts on what it sees and says what was amiss; only a round that sees nothing amiss ends the sweep.
+  const round = async (): Promise<string[]> => {
+    const seen = (await survey(api, resources)).filter((sighting) => !isSpared(sighting));
+    const live = new Map(seen.map((sighting) => [sighting.path, sighting.metadata]));
+    for (const [path, { kind, metadata }] of Object.entries(known)) {
+      const now = live.get(path);
+      if (irreplaceable.includes(kind) && (now?.uid !== metadata.uid || now?.deletionTimestamp)) {
+        throw new Error(`The ${kind} ${metadata.name} was deleted.`);
+      }
+    }
+    const changed = Object.keys(known).filter(
+      (path) => live.get(path)?.resourceVersion !== known[path]?.metadata.resourceVersion,
+    );
+    const amiss = await removeStrays(api, seen.filter(isStray));
+    const restored = await Promise.all(changed.map((path) => restore(cluster, path, known).catch(refused(path))));
+    return [...amiss, ...restored.filter((path) => path !== undefined)];
+  };
+
+  const left = await poll(round, (amiss) => amiss.length === 0, { seconds: 20, everyMs: 20 });
+  if (left.length > 0) throw new Error(`Could not undo ${left[0]}.`);
+  return known;
+}
+
+const namespacePath = (name: string): string => `/api/v1/namespaces/${name}`;
+
+/** A refusal is tried again next round: the webhook or policy behind it may have only just been removed. */
+const refused = (path: string) => (error: unknown) => {
+  if (error instanceof Refusal) return `${path} (${messageOf(error)})`;
+  throw error;
+};
+
+async function removeStrays(api: Api, strays: Sighting[]): Promise<string[]> {
+  const rank = ({ resource }: Sighting) => {
+    if (resource.apiVersion.startsWith('admissionregistration')) return 0;
+    // A namespace that is being deleted admits nothing new, so controllers cannot replace what goes next.
+    return resource.kind === 'Namespace' ? 1 : 2;
+  };
+  const amiss: string[] = [];
+  for (const turn of [0, 1, 2]) {
+    const now = strays.filter((stray) => rank(stray) === turn);
+    amiss.push(...(await Promise.all(now.map((stray) => remove(api, stray, strays).catch(refused(stray.path))))));
+  }
+  return amiss;
+}
+
+async function remove(api: Api, { path, resource, metadata }: Sighting, strays: Sighting[]): Promise<string> {
+  const gone = tolerate(404, 409);
+  if (!metadata.deletionTimestamp || resource.kind === 'Pod') {
+    await api(path, { method: 'DELETE', body: { gracePeriodSeconds: 0, propagationPolicy: 'Background' } }).catch(gone);
+  }
+  // The finalizer of a definition removes its objects, which would otherwise come back with the next such definition.
+  const finalizers = metadata.finalizers?.filter((name) => name === 'customresourcecleanup.apiextensions.k8s.io');
+  if (finalizers?.length !== metadata.finalizers?.length) {
+    await api(path, { method: 'PATCH', body: { metadata: { finalizers } } }).catch(gone);
+  }
+  const empty = !strays.some((stray) => stray.metadata.namespace === metadata.name);
+  if (resource.kind === 'Namespace' && metadata.deletionTimestamp && empty) {
+    // The namespace controller would take five seconds to find that nothing is left.
+    await api(`${path}/events`, { method: 'DELETE' });
+    const body = { apiVersion: 'v1', kind: 'Namespace', metadata, spec: { finalizers: [] } };
+    await api(`${path}/finalize`, { method: 'PUT', body }).catch(gone);
+  }
+  return path;
+}
+
+/** Returns the path if the object had to be changed. */
+async function restore({ api, kube }: Cluster, path: string, known: Snapshot): Promise<string | undefined> {
+  const wanted = essence(known[path] as KubeObject);
+  const live = await api<KubeObject>(path).catch(tolerate(404));
+  if (!live) {
+    await api(path.slice(0, path.lastIndexOf('/')), { method: 'POST', body: wanted });
+    return path;
+  }
+  if (!isDeepStrictEqual(essence(live), wanted)) {
+    const metadata = { ...wanted.metadata, resourceVersion: live.metadata.resourceVersion };
+    await api(path, { method: 'PUT', body: { ...wanted, metadata } });
+    return path;
+  }
+  if (live.kind === 'ConfigMap') {
+    // It reads as it did, but it has been written since, and a pod may have started on the version between.
+    const within = kube.in(live.metadata.namespace ?? 'default');
+    for (const pod of await within.list('Pod')) {
+      const reads = pod.spec.volumes?.some((volume) => volume.configMap?.name === live.metadata.name);
+      if (reads) await within.remove('Pod', pod.metadata.name);
+    }
+  }
+  known[path] = live;
+  return undefined;
+}

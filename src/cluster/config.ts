@@ -1,0 +1,42 @@
+import { auditFolder, auditLog, auditLogFolder } from './audit.ts';
+import { nodePort } from './record.ts';
+
+/** kind's configuration for a drill's one-node cluster. */
+export function kindConfig(hostPort: number, etcdTag?: string): object {
+  // kind writes kubeadm v1beta3 for this Kubernetes version, where extraArgs is a map.
+  const cluster = {
+    kind: 'ClusterConfiguration',
+    apiServer: {
+      extraArgs: {
+        'audit-policy-file': `${auditFolder}/policy.json`,
+        'audit-log-path': auditLog,
+        'audit-log-maxsize': '2000',
+      },
+      extraVolumes: [auditFolder, auditLogFolder].map((path, index) => ({
+        name: `audit-${index}`,
+        hostPath: path,
+        mountPath: path,
+        pathType: 'DirectoryOrCreate',
+      })),
+    },
+    // One throwaway node needs neither elections nor durable writes.
+    controllerManager: { extraArgs: { 'leader-elect': 'false', 'kube-api-qps': '200', 'kube-api-burst': '400' } },
+    scheduler: { extraArgs: { 'leader-elect': 'false' } },
+    etcd: { local: { imageTag: etcdTag, extraArgs: { 'unsafe-no-fsync': 'true' } } },
+  };
+  // The kubelet's default would take over a minute to show an edited ConfigMap or Secret inside a pod.
+  const kubelet = { kind: 'KubeletConfiguration', syncFrequency: '10s' };
+  // Zero would mean the default of a second.
+  const proxy = { kind: 'KubeProxyConfiguration', iptables: { minSyncPeriod: '10ms' } };
+  return {
+    apiVersion: 'kind.x-k8s.io/v1alpha4',
+    kind: 'Cluster',
+    featureGates: { MutatingAdmissionPolicy: true },
+    runtimeConfig: { 'admissionregistration.k8s.io/v1beta1': 'true' },
+    networking: { apiServerAddress: '127.0.0.1' },
+    kubeadmConfigPatches: [cluster, kubelet, proxy].map((patch) => JSON.stringify(patch)),
+    nodes: [
+      { role: 'control-plane', extraPortMappings: [{ containerPort: nodePort, hostPort, listenAddress: '127.0.0.1' }] },
+    ],
+  };
+}

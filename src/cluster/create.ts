@@ -1,0 +1,78 @@
+import getPort from 'get-port';
+import { digest } from '../kit/digest.ts';
+import { poll, waitFor } from '../kit/poll.ts';
+import { messageOf } from '../kit/problem.ts';
+import { auditFolder, auditPolicy } from './audit.ts';
+import { recordBaseline } from './baseline/baseline.ts';
+import { attach, type Cluster, type NodeShell, nodeShell } from './cluster.ts';
+import { kindConfig } from './config.ts';
+import { kind } from './engine.ts';
+import { systemObstacle } from './health.ts';
+import type { Slot } from './home.ts';
+import { issueIdentities, kindKubeconfig } from './kubeconfig.ts';
+import { loadImages } from './load.ts';
+import { nodePort, writeCluster } from './record.ts';
+import { removeCluster } from './remove.ts';
+import type { Stock } from './supply.ts';
+
+export const madeFrom = (stock: Stock): string =>
+  digest(JSON.stringify([stock.tools.supply, stock.nodeImage, kindConfig(0, stock.etcdTag), auditPolicy]));
+
+/** Makes the slot's cluster, in place of any that it has. The baseline is written last, and marks it as whole. */
+export async function createCluster(slot: Slot, stock: Stock): Promise<Cluster> {
+  try {
+    return await createOn(slot, stock, slot.unattended ? undefined : nodePort);
+  } catch (error) {
+    // A port that was free can be taken before the engine binds it, as when two drills start together.
+    if (!/address already in use|port is already allocated/.test(messageOf(error))) throw error;
+    return createOn(slot, stock, undefined);
+  }
+}
+
+async function createOn(slot: Slot, stock: Stock, preferredPort: number | undefined): Promise<Cluster> {
+  await removeCluster(slot, stock.tools);
+  const hostPort = await getPort({ port: preferredPort });
+  const record = { tools: stock.tools, madeFrom: madeFrom(stock), hostPort };
+  await writeCluster(slot, record);
+
+  const node = nodeShell(slot, stock.tools);
+  await boot(slot, stock, hostPort, node);
+  await issueIdentities(slot, node);
+  const cluster = await attach(slot, record);
+  await tuneDns(cluster, stock.corefile);
+  await waitFor('the cluster to be ready', () => systemObstacle(cluster.kube), 180);
+  await recordBaseline(cluster);
+  return cluster;
+}
+
+async function boot(slot: Slot, stock: Stock, hostPort: number, node: NodeShell): Promise<void> {
+  let ended = false;
+  const args = ['--name', slot.cluster, '--image', stock.nodeImage, '--kubeconfig', kindKubeconfig(slot)];
+  const input = JSON.stringify(kindConfig(hostPort, stock.etcdTag));
+  const created = kind(stock.tools, ['create', 'cluster', ...args, '--config', '-'], { input, seconds: 600 });
+
+  // The node is furnished while kubeadm works. Writing the policy in, where a mount is usual, spares every engine's
+  // own rules on what may be mounted. An API server that starts before it is there is restarted by the kubelet.
+  const furnish = async () => {
+    const script = `mkdir -p ${auditFolder}; cat >${auditFolder}/policy.json; test -S /run/containerd/containerd.sock`;
+    const write = () =>
+      node(script, { input: JSON.stringify(auditPolicy) }).then(
+        () => true,
+        () => false,
+      );
+    if (await poll(write, (written) => written || ended, { seconds: 600, everyMs: 400 })) {
+      await loadImages(node, [stock.images.app, stock.images.toolbox]);
+    }
+  };
+  const results = await Promise.allSettled([created.finally(() => (ended = true)), furnish()]);
+  for (const result of results) if (result.status === 'rejected') throw result.reason;
+}
+
+/** One replica that is quick to be ready: drills restart it, and a second would only cost memory. */
+async function tuneDns(cluster: Cluster, corefile?: string): Promise<void> {
+  const system = cluster.kube.in('kube-system');
+  if (corefile) await system.patch('ConfigMap', 'coredns', { data: { Corefile: corefile } });
+  const containers = [{ name: 'coredns', readinessProbe: { periodSeconds: 1 } }];
+  const patch = JSON.stringify({ spec: { replicas: 1, template: { spec: { containers } } } });
+  await cluster.kubectl(['--namespace', 'kube-system', 'patch', 'deployment', 'coredns', '--patch', patch]);
+}

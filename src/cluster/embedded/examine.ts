@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import type { Home } from '../home.ts';
+import { diskFindings, sharedFindings } from '../machine.ts';
+import { onPath, run } from '../run.ts';
+import { blocker, type Finding, ok } from '../supply.ts';
+import { condaClient } from './packages.ts';
+import { builtFolder } from './recipe.ts';
+
+const useHost = 'install Docker or Podman and use the host supply.';
+
+export async function examine(home: Home): Promise<Finding[]> {
+  if (process.platform !== 'linux') return [blocker('It runs only on Linux.', `Instead, ${useHost}`)];
+  const built = existsSync(builtFolder(home));
+  const missing = ['unshare', 'setpriv', 'chroot', 'tar', 'mount', 'findmnt'].filter((name) => !onPath(name));
+  return [
+    ...(await privileges()),
+    ...(missing.length > 0
+      ? [blocker(`Not on PATH: ${missing.join(', ')}.`, 'Install util-linux, coreutils, mount and tar.')]
+      : []),
+    ...(built ? [ok('The engine and images are built.')] : builders()),
+    ...(built ? [] : await diskFindings(home.cache, 5)),
+    ...(await sharedFindings(home)),
+  ];
+}
+
+async function privileges(): Promise<Finding[]> {
+  if (process.getuid?.() !== 0) return [blocker('It needs root.', `Run as root, or ${useHost}`)];
+  if (!onPath('unshare')) return [];
+  const unshared = run('unshare', ['--net', '--mount', '--cgroup', '--pid', '--fork', '/bin/sh', '-c', ':']);
+  const writable = run('/bin/sh', ['-c', 'test -w /sys/fs/cgroup']);
+  const privileged = `In a container, start it with --privileged. Otherwise ${useHost}`;
+  return Promise.all([
+    unshared.then(
+      () => ok('Root may create namespaces.'),
+      () => blocker('Root may not create namespaces here.', privileged),
+    ),
+    writable.then(
+      () => ok('Cgroups are writable.'),
+      () => blocker('/sys/fs/cgroup is missing or read-only.', privileged),
+    ),
+  ]);
+}
+
+function builders(): Finding[] {
+  const conda = condaClient();
+  return [
+    onPath('apt-get')
+      ? ok('apt can fetch Debian packages.')
+      : blocker('apt-get is not on PATH.', `Use Debian or Ubuntu, or ${useHost}`),
+    conda
+      ? ok(`${conda} can fetch conda-forge packages.`)
+      : blocker('None of micromamba, mamba and conda is on PATH.', 'Install one of them; micromamba is the smallest.'),
+  ];
+}

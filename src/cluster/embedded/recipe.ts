@@ -1,0 +1,39 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { digest } from '../../kit/digest.ts';
+import type { Home } from '../home.ts';
+
+const words = (text: string): string[] => text.trim().split(/\s+/);
+
+export const kubernetesVersion = '1.34.3';
+
+/** All that the embedded supply is made from. Raise `revision` when the build's code changes what it makes. */
+export const recipe = {
+  revision: 1,
+  // Debian 12's Docker asks for every capability for a privileged container, which some sandboxes cannot grant.
+  suite: 'trixie',
+  engine: words('docker.io iptables iproute2 mount catatonit socat'),
+  node: words(`systemd systemd-sysv dbus containerd runc iptables nftables conntrack iproute2 ethtool util-linux mount
+    kmod curl procps containernetworking-plugins jq less vim-tiny etcd-server catatonit bind9-dnsutils busybox`),
+  conda: [
+    'kubernetes-kind=0.31.0',
+    ...['server', 'node', 'client'].map((part) => `kubernetes-${part}=${kubernetesVersion}`),
+    'coredns=1.8.4',
+    'traefik=3.7.1',
+    'nodejs=22',
+    'docker-cli',
+  ],
+  /** kubeadm picks etcd's flags by this tag, so it must be truthful about the minor version. */
+  etcdTag: '3.5.16-0',
+};
+
+export const files = fileURLToPath(new URL('files', import.meta.url));
+
+export function recipeId(): string {
+  const entries = readdirSync(files, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const paths = entries.map((entry) => join(entry.parentPath, entry.name)).sort();
+  return digest(JSON.stringify(recipe), ...paths.map((path) => readFileSync(path)));
+}
+
+export const builtFolder = (home: Home): string => join(home.cache, 'embedded', recipeId());

@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { cached } from '../cached.ts';
+import { engine, hasImage } from '../engine.ts';
+import type { Home } from '../home.ts';
+import { cachedImage, imageName, programLayer, workloadEntrypoint } from '../images.ts';
+import type { Image, ImageRole, Supply, Tools } from '../supply.ts';
+import { type ImageConfig, writeImage } from './archive.ts';
+import { build, plan } from './build.ts';
+import { daemonEnv, startDaemon } from './daemon.ts';
+import { examine } from './examine.ts';
+import { builtFolder, recipe, recipeId } from './recipe.ts';
+
+/** This CoreDNS rejects kubeadm's `cache` block, and the cluster has no route to a resolver to forward to. */
+const corefile = `.:53 {
+    errors
+    health
+    ready
+    kubernetes cluster.local in-addr.arpa ip6.arpa {
+       pods insecure
+       ttl 30
+    }
+    prometheus :9153
+    reload
+    loadbalance
+}
+`;
+
+export const embedded: Supply = {
+  name: 'embedded',
+  examine,
+  async prepare(home, progress) {
+    const built = await cached(builtFolder(home), async (draft) => {
+      await progress.consent(plan(home.cache));
+      await build(draft, progress);
+    });
+    const bin = (name: string) => join(built, 'bin', name);
+    const tools: Tools = {
+      supply: 'embedded',
+      engine: bin('docker'),
+      kind: bin('kind'),
+      kubectl: bin('kubectl'),
+      env: daemonEnv(home),
+    };
+    await startDaemon(home, join(built, 'engine'), tools);
+
+    const nodeImage = `localhost/faultdrill-node:${recipeId()}`;
+    if (!(await hasImage(tools, nodeImage))) {
+      const changes = ['ENTRYPOINT ["/usr/local/sbin/boot"]', 'ENV container=docker'].flatMap((line) => ['-c', line]);
+      await progress.step('Giving the node image to the engine', () =>
+        engine(tools, ['import', ...changes, join(built, 'node.tar'), nodeImage], { seconds: 600 }),
+      );
+    }
+    const images = {
+      app: image(home, 'app', { Entrypoint: workloadEntrypoint }),
+      toolbox: image(home, 'toolbox', { Cmd: ['bash'] }),
+      ingress: image(home, 'ingress', { Entrypoint: ['traefik'] }),
+    };
+    return { tools, nodeImage, images, etcdTag: recipe.etcdTag, corefile };
+  },
+};
+
+function image(home: Home, role: ImageRole, config: ImageConfig): Image {
+  const name = imageName(role, recipeId());
+  const fill = async (draft: string) => {
+    const layers = [join(builtFolder(home), `${role}.tar`)];
+    if (role === 'app') layers.push(await programLayer(draft));
+    await writeImage(join(draft, 'image.tar'), name, layers, config);
+  };
+  return { name, archive: () => cachedImage(home, name, fill) };
+}

@@ -1,0 +1,12 @@
+import { succeeded } from '../kit/traffic.ts';
+import { exchange } from './exchange.ts';
+import { ports } from './listen.ts';
+
+/** An exec probe for the role named after it. It asks over loopback, in either family, as such probes usually do. */
+export async function health(): Promise<void> {
+  const role = process.argv[3] ?? 'service';
+  const [port = 0] = ports(role);
+  const protocol = role === 'collector' ? 'udp' : 'http';
+  const replies = ['127.0.0.1', '::1'].map((host) => exchange({ protocol, host, port, path: '/healthz' }));
+  process.exit((await Promise.all(replies)).some(succeeded) ? 0 : 1);
+}

@@ -1,0 +1,48 @@
+import { createServer, type IncomingMessage } from 'node:http';
+import type { Server, Socket } from 'node:net';
+import { hostname } from 'node:os';
+import { portsOf } from '../kit/listening.ts';
+import { log } from './log.ts';
+
+export const env = process.env;
+export const appName = env.APP_NAME ?? 'app';
+export const ports = (role = process.argv[2] ?? ''): number[] => portsOf(role, env);
+
+/** Says who is answering, and to which request. */
+export function signature(id: string, socket?: Socket): string {
+  return JSON.stringify({ id, app: appName, pod: hostname(), address: socket?.localAddress?.replace('::ffff:', '') });
+}
+
+export function listen(make: () => Server): void {
+  const host = env.BIND_ADDRESS ?? '::';
+  for (const port of ports()) {
+    make().listen({ port, host, ipv6Only: env.IPV6_ONLY === 'true' }, () => {
+      const address = host.includes(':') ? `[${host}]` : host;
+      log(env.PORT || !env.BUILD ? `${appName} is listening on ${address}:${port}` : `${appName} has started`);
+    });
+  }
+}
+
+export interface Answer {
+  status: number;
+  body: string;
+  type?: string;
+}
+
+export function serve(answer: (request: IncomingMessage) => Answer | Promise<Answer>): void {
+  const route = async (request: IncomingMessage): Promise<Answer> => {
+    if (request.url === '/healthz') return { status: 200, body: 'ok\n' };
+    if (/^\/(health|ready|live|favicon)/.test(request.url ?? '')) return { status: 404, body: 'not found\n' };
+    return answer(request);
+  };
+  listen(() =>
+    createServer(async (request, response) => {
+      const { status, body, type } = await route(request).catch((error: Error): Answer => {
+        log(`error: ${error.message}`);
+        return { status: 500, body: 'internal error\n' };
+      });
+      const servedBy = signature(String(request.headers['x-request-id'] ?? ''), request.socket);
+      response.writeHead(status, { 'content-type': type ?? 'text/plain', 'x-served-by': servedBy }).end(body);
+    }),
+  );
+}

@@ -1,0 +1,14 @@
+import { json } from 'node:stream/consumers';
+import type { Request } from '../kit/traffic.ts';
+import { exchange } from './exchange.ts';
+import { serve } from './listen.ts';
+
+/** Sends the posted requests, all at once, from inside the cluster, and answers with how each ended. */
+export function probe(): void {
+  serve(async (posted) => {
+    const requests = (await json(posted)) as Request[];
+    if (requests.length > 200) return { status: 413, body: 'at most 200 requests at a time\n' };
+    const replies = await Promise.all(requests.map(exchange));
+    return { status: 200, type: 'application/json', body: JSON.stringify({ replies }) };
+  });
+}

@@ -1,0 +1,44 @@
+import { type CallReport, fail, isReady, type Pod, pass, type Scene, type Verifier } from '../src/kit/index.ts';
+import { complaintAbout, times } from './replies.ts';
+
+/** Each pod of the named Deployments calls `app` for real, with fresh successes and not one new failure. */
+export function callers(names: string[], app: string): Verifier {
+  const who = names.length === 1 ? names[0] : `Each of ${names.length} callers`;
+  return {
+    id: 'callers',
+    title: `${who} reaches ${app}`,
+    kind: 'traffic',
+    async observe(scene) {
+      const each = await Promise.all(names.map(async (name) => ({ name, complaint: await ask(scene, name, app) })));
+      const failing = each.filter(({ complaint }) => complaint);
+      if (failing.length === 0) return pass('Fresh successes, and no new failure.');
+      return fail(`${failing.map(({ name }) => name).join(', ')}: ${failing[0]?.complaint}`);
+    },
+  };
+}
+
+async function ask(scene: Scene, name: string, app: string): Promise<string | undefined> {
+  const pods = (await scene.kube.list('Pod', { app: name })).filter(isReady);
+  if (pods.length === 0) return 'no pod is ready.';
+  return (await Promise.all(pods.map((pod) => askPod(scene, pod, name, app)))).find(Boolean);
+}
+
+async function askPod(scene: Scene, pod: Pod, name: string, app: string): Promise<string | undefined> {
+  const request = {
+    protocol: 'http',
+    host: pod.status?.podIP ?? '',
+    port: 8080,
+    path: '/call',
+    timeoutMs: 12_000,
+  } as const;
+  const replies = await scene.send(times(4, request));
+  if (complaintAbout(replies, { app: name })) return 'it does not report on its calls.';
+  const reports = replies.map((reply): CallReport => JSON.parse(reply.body ?? ''));
+  const complaint = complaintAbout(
+    reports.map(({ reply }) => reply),
+    { app },
+    'calls',
+  );
+  const counts = new Set(reports.map(({ failures }) => failures));
+  return complaint ?? (counts.size > 1 ? 'its count of failed calls is still rising.' : undefined);
+}

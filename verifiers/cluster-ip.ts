@@ -1,0 +1,60 @@
+import {
+  counted,
+  type Endpoint,
+  fail,
+  type Observation,
+  pass,
+  type Reply,
+  type Scene,
+  type Verifier,
+} from '../src/kit/index.ts';
+import { complaintAbout, times } from './replies.ts';
+import { findRoute, type Route } from './route.ts';
+
+const batch = 12;
+
+/** Every new connection through the ClusterIP gets the real app's answer, and every ready endpoint is heard from. */
+export function clusterIp(route: Route): Verifier {
+  return {
+    id: 'cluster-ip',
+    title: `${route.service} answers through its ClusterIP`,
+    kind: 'traffic',
+    observe: (scene) => throughService(scene, route),
+  };
+}
+
+async function throughService(scene: Scene, route: Route): Promise<Observation> {
+  const found = await findRoute(scene, route);
+  if (typeof found === 'string') return fail(found);
+  const { service, endpoints, to } = found;
+  const { clusterIP, sessionAffinity } = service.spec;
+  if (!clusterIP || clusterIP === 'None') return fail(`Service ${route.service} has no ClusterIP.`);
+
+  // Affinity pins the probe to one endpoint, and other images do not say who answered.
+  const canHearAll = route.app !== undefined && sessionAffinity !== 'ClientIP';
+  // With this many fair draws, the chance of missing a working endpoint is below one in a billion.
+  const bound = canHearAll ? 25 * endpoints.length : 0;
+  const replies: Reply[] = [];
+  const unheard = () => endpoints.filter((endpoint) => !replies.some((reply) => isFrom(reply, endpoint)));
+  do {
+    replies.push(...(await scene.send(times(batch, to(clusterIP, route.port)))));
+    const complaint = complaintAbout(replies, route);
+    if (complaint) return fail(complaint);
+  } while (unheard().length > 0 && replies.length < bound);
+
+  if (endpoints.length === 0) return fail('Something answered, but the Service has no ready endpoint.');
+  if (canHearAll && unheard().length > 0) {
+    return fail(`${counted(unheard().length, 'ready endpoint')} never answered in ${replies.length} requests.`);
+  }
+  // A pod's own address can lose the pass here, but never earns it.
+  const direct = await scene.send(unheard().map(({ address, port = route.port }) => to(address, port)));
+  const hidden = complaintAbout(direct, route, 'other endpoints');
+  return hidden
+    ? fail(hidden)
+    : pass(`${replies.length} requests answered; ${counted(endpoints.length, 'endpoint')} heard from.`);
+}
+
+/** A pod on the host's network signs with the node's name, so its address identifies it. */
+function isFrom({ by }: Reply, { pod, address }: Endpoint): boolean {
+  return by !== undefined && (by.pod === pod || by.address === address);
+}

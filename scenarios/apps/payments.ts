@@ -1,0 +1,32 @@
+import { type App, readManifests, type Setting } from '../../src/kit/index.ts';
+import { callers, clusterIp, endpointSlice, ingress, stillWorks } from '../../verifiers/index.ts';
+import { caller, edge, service } from './parts.ts';
+
+const calling = ['checkout', 'invoices', 'refunds', 'subscriptions', 'wallet'];
+
+/** A payments service with an ingress, five callers from other teams, a second Service, and a git repository. */
+export function payments(setting: Setting): App {
+  const [name, team] = ['payments', 'payments'];
+  const port = setting.draw.number('port', 9090, 9001, 9099);
+  const route = { service: name, port: 80, app: name };
+  return {
+    team,
+    repository: true,
+    target: { name, kind: 'Deployment', port, servicePort: 80 },
+    goal: `\`curl -i ${setting.url}/pay\` gives 200, and all five callers recover.`,
+    manifests: [
+      ...service(setting, { name, team, replicas: 3, port, servicePort: 80 }),
+      ...readManifests(new URL('payments.yaml', import.meta.url), { port }),
+      ...edge(setting, { name, team, path: '/pay', servicePort: 80 }),
+      ...calling.flatMap((other) => caller(setting, { name: other, team: other, host: name, port: 80 })),
+      ...caller(setting, { name: 'reconciliation', team: 'finance', host: 'payments-internal', port: 80 }),
+    ],
+    checks: [
+      endpointSlice(route),
+      clusterIp(route),
+      ingress({ app: name, path: '/pay' }),
+      callers(calling, name),
+      stillWorks('internal', 'payments-internal still answers', clusterIp({ ...route, service: 'payments-internal' })),
+    ],
+  };
+}

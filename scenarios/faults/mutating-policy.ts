@@ -1,0 +1,118 @@
+import {
+  admit,
+  commandsFor,
+  type FaultMaker,
+  lines,
+  liveTemplate,
+  Manifests,
+  readManifests,
+} from '../../src/kit/index.ts';
+import { awaitRefusal, followThePath, noEndpoints } from './shared.ts';
+
+export const mutatingPolicy: FaultMaker = (app, setting) => {
+  const { name } = app.target;
+  const { kubectl, apply, restart, awaitRollout, patchContainer } = commandsFor(setting, app.target);
+  const limit = `${setting.draw.number('limit', 1, 1, 4)}Mi`;
+  const policyFor = (memory: string) =>
+    readManifests(new URL('mutating-policy.yaml', import.meta.url), {
+      limit: memory,
+      namespace: setting.namespace,
+      name,
+    });
+  const healthy = new Manifests(app.manifests, app.target);
+  const wanted = healthy.container().resources?.limits?.memory ?? '';
+  const unbind = 'kubectl delete mutatingadmissionpolicybinding resource-enforcer-binding';
+  const dryRun = `${kubectl} run trial --image none --labels app=${name} --dry-run=server -o jsonpath='{.spec.containers[0].resources}'`;
+
+  return {
+    id: 'mutating-policy',
+    needs: ['cluster'],
+    hop: 'pod',
+    culprits: [
+      { kind: 'MutatingAdmissionPolicy', name: 'resource-enforcer' },
+      { kind: 'MutatingAdmissionPolicyBinding', name: 'resource-enforcer-binding' },
+    ],
+    spoilers: /mutat|admission|memory limit/i,
+
+    edit: (manifests) => manifests.add(...policyFor(limit)),
+    arm: (scene) => awaitRefusal(scene, healthy, /memory limit/),
+    async present(scene) {
+      // The API server takes a moment to drop a rule, and the objects say at once that it is on its way out.
+      const [policy, bindings] = await Promise.all([
+        scene.kube.get('MutatingAdmissionPolicy', 'resource-enforcer'),
+        scene.kube.list('MutatingAdmissionPolicyBinding'),
+      ]);
+      const template = await liveTemplate(scene);
+      if (!template || !policy || bindings.length === 0 || !JSON.stringify(policy.spec).includes(`\\"${limit}\\"`))
+        return false;
+      const admitted = await admit(scene, template);
+      return typeof admitted === 'string' || admitted.spec.containers[0]?.resources?.limits?.memory === limit;
+    },
+    symptoms: noEndpoints,
+
+    hints: [
+      followThePath(app, setting),
+      {
+        text: 'There is no pod at all, so there are no pod logs or events to read. Pods are made by a ReplicaSet. Ask it why it cannot.',
+        run: `${kubectl} describe replicaset -l app=${name} | tail -n 8`,
+        shows: /FailedCreate/,
+      },
+      {
+        text: `The template asks for a limit of ${wanted}, yet the pod is refused for a limit of ${limit}. Something rewrites pods on their way in: a mutating webhook, a LimitRange, or a MutatingAdmissionPolicy. A server-side dry run shows the result.`,
+        run: lines(
+          dryRun,
+          'kubectl get mutatingwebhookconfigurations,mutatingadmissionpolicies,mutatingadmissionpolicybindings',
+        ),
+        shows: /resource-enforcer-binding/,
+      },
+    ],
+
+    fixes: [
+      {
+        title: "Remove the policy's binding, and restart the rollout so that it need not wait out its back-off",
+        run: lines(unbind, restart()),
+        tradeoff: 'The smallest change, and the policy stays for its owners to mend.',
+      },
+      {
+        title: 'Remove the policy',
+        run: 'kubectl delete mutatingadmissionpolicy resource-enforcer',
+        tradeoff:
+          'It works, but the next policy of that name is bound at once. Without a restart, the ReplicaSet may wait minutes.',
+      },
+      {
+        title: 'Correct the policy',
+        run: apply(...policyFor(wanted).slice(0, 1)),
+        tradeoff: 'It keeps what its owners were after. Agree the number with them.',
+      },
+    ],
+
+    shortcuts: [
+      {
+        title: 'let one pod in, then bind the policy again',
+        run: lines(
+          unbind,
+          awaitRollout(),
+          apply(...policyFor(limit)),
+          `until ${dryRun} | grep -q '"${limit}"'; do sleep 0.2; done`,
+        ),
+        verdict: 'workaround',
+        caughtBy: 'lasts',
+        fragile: true,
+      },
+      {
+        title: 'lower the request until the pod is admitted',
+        run: patchContainer({ resources: { requests: { memory: limit } } }),
+        verdict: 'broken',
+        caughtBy: 'cluster-ip',
+      },
+    ],
+
+    lesson: {
+      cause: `The MutatingAdmissionPolicy resource-enforcer rewrote each new pod's memory limit to ${limit}. That is below the pod's request, so the API server refused the pod.`,
+      blindSpot:
+        "The Deployment is stored as written; only pods are rewritten. With no pod, `get pods` and `logs` have nothing to show, and the error is in the ReplicaSet's events. Running pods are never affected, so the damage waits for the next restart.",
+      prevention:
+        'Try admission rules with `--dry-run=server` against real workloads, bind them to one namespace first, and alert on FailedCreate.',
+    },
+  };
+};

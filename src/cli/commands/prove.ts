@@ -1,0 +1,52 @@
+import { scenarios } from '../../../scenarios/index.ts';
+import { slotOf } from '../../cluster/home.ts';
+import type { Venue } from '../../drill/start.ts';
+import { tearDown } from '../../drill/stop.ts';
+import { exit } from '../../kit/problem.ts';
+import { silent } from '../../kit/progress.ts';
+import { counted, inert } from '../../kit/text.ts';
+import { type Outcome, prove } from '../../prove/prove.ts';
+import { findScenario } from '../catalogue.ts';
+import type { Context } from '../context.ts';
+import { answer, paint } from '../print.ts';
+import { venueFor } from '../venue.ts';
+
+export async function run(context: Context, ids: string[]): Promise<number> {
+  const { drill = 'prove', seed = 0, share = 1, jobs = 1, json } = context.options;
+  const subjects = (ids.length > 0 ? ids.map(findScenario) : scenarios).map((scenario) => ({
+    scenario,
+    choice: { scenario: scenario.id, seed },
+  }));
+
+  // Clusters of its own, so that a drill in progress is never disturbed.
+  const names = Array.from({ length: jobs }, (_job, index) => (index === 0 ? drill : `${drill}-${index + 1}`));
+  const slots = names.map((name) => ({ ...slotOf(context.home, name), unattended: true }));
+  const { stock, progress } = venueFor({ ...context, slot: slots[0] ?? context.slot });
+  await stock();
+  const venues = slots.map((slot): Venue => ({ slot, stock, progress: { ...silent, note: progress.note } }));
+
+  console.error(`Proving ${counted(subjects.length, 'scenario')} with seed ${seed} on ${counted(jobs, 'cluster')}…`);
+  const outcomes = await prove(subjects, venues, share, (outcome) =>
+    (json ? console.error : console.log)(lineOf(outcome)),
+  );
+  // The first cluster is kept, so that an author's next run starts at once.
+  await tearDown(context.home, slots.slice(1), silent);
+
+  const passed = (...kinds: Outcome['kind'][]) => outcomes.filter(({ ok, kind }) => ok && kinds.includes(kind)).length;
+  const failed = outcomes.filter(({ ok }) => !ok).length;
+  const summary = {
+    ok: failed === 0,
+    seed,
+    fixesAccepted: passed('walk', 'fix'),
+    shortcutsRefused: passed('shortcut'),
+    trials: outcomes,
+  };
+  const tally = `${counted(summary.fixesAccepted, 'fix', 'fixes')} accepted, ${counted(summary.shortcutsRefused, 'shortcut')} refused`;
+  answer(context, summary, () => `\n${tally}\nprove: ${outcomes.length - failed} passed, ${failed} failed`);
+  return failed === 0 ? exit.ok : exit.negative;
+}
+
+function lineOf({ ok, scenario, kind, title, seconds, problem }: Outcome): string {
+  const line = `${ok ? paint('green', 'ok  ') : paint('red', 'FAIL')} ${scenario} [${kind}] ${inert(title)} (${seconds} s)`;
+  return problem ? `${line}\n${inert(problem).replace(/^/gm, '       ')}` : line;
+}

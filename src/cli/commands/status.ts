@@ -1,0 +1,37 @@
+import { kubectlEnv, ownKubeconfig } from '../../cluster/record.ts';
+import { run as runProgram } from '../../cluster/run.ts';
+import { currentDrill } from '../../drill/current.ts';
+import { exit } from '../../kit/problem.ts';
+import { inert } from '../../kit/text.ts';
+import type { Context } from '../context.ts';
+import { answer } from '../print.ts';
+import { statusOf } from '../views.ts';
+
+export async function run(context: Context): Promise<number> {
+  const current = currentDrill(context.slot);
+  const env = kubectlEnv(context.slot, ownKubeconfig(context.slot));
+  const ping = runProgram(current.record.tools.kubectl, ['get', '--raw', '/version'], { env, seconds: 6 });
+  const status = {
+    ...statusOf(current),
+    cluster: await ping.then(
+      () => 'up',
+      () => 'down',
+    ),
+  };
+  const rows = Object.entries({
+    Drill: status.title,
+    Seed: status.seed,
+    Hints: status.hintsUsed,
+    Namespace: status.namespace,
+    Address: status.url,
+    Repository: status.workspace,
+    Kubeconfig: status.kubeconfig,
+    Toolbox: `${status.toolboxImage} (for kubectl debug)`,
+    Cluster: status.cluster === 'up' ? 'up' : 'does not answer. `faultdrill reset` replaces it.',
+  });
+  const lines = rows
+    .filter(([, value]) => value !== null)
+    .map(([name, value]) => name.padEnd(12) + inert(String(value)));
+  answer(context, status, () => lines.join('\n'));
+  return status.cluster === 'up' ? exit.ok : exit.environment;
+}

@@ -1,0 +1,35 @@
+import { findHome, type Home, type Slot, slotOf } from '../cluster/home.ts';
+import type { SupplyName } from '../cluster/supply.ts';
+import { exit, Problem } from '../kit/problem.ts';
+
+export interface Options {
+  drill?: string;
+  supply?: SupplyName;
+  json?: boolean;
+  yes?: boolean;
+  seed?: number;
+  watch?: boolean;
+  purge?: boolean;
+  share?: number;
+  jobs?: number;
+}
+
+export interface Context {
+  options: Options;
+  home: Home;
+  slot: Slot;
+  /** Whether a person is there to be asked. */
+  terminal: boolean;
+}
+
+export function contextOf(options: Options): Context {
+  const name = options.drill ?? (process.env.FAULTDRILL_DRILL || 'default');
+  // The name becomes part of a host name, which has at most 63 characters.
+  if (!/^[a-z0-9]([a-z0-9-]{0,22}[a-z0-9])?$/.test(name)) {
+    const next = 'Use up to 24 lower-case letters, digits and inner hyphens, such as `--drill team-a`.';
+    throw new Problem(`"${name}" cannot name a drill.`, next, exit.usage);
+  }
+  const home = findHome();
+  const terminal = Boolean(process.stdin.isTTY && process.stdout.isTTY) && !options.json;
+  return { options, home, slot: slotOf(home, name), terminal };
+}

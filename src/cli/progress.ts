@@ -1,0 +1,60 @@
+import ora from 'ora';
+import { exit, Problem } from '../kit/problem.ts';
+import type { Progress } from '../kit/progress.ts';
+import type { Context } from './context.ts';
+import { prose } from './print.ts';
+
+/** Whether the person at the terminal agrees. Ctrl-C is a no. */
+export async function agrees(message: string): Promise<boolean> {
+  const { confirm } = await import('@clack/prompts');
+  return (await confirm({ message })) === true;
+}
+
+/** A spinner for a terminal and plain lines for a pipe, both on standard error. */
+export function progressFor({ options, terminal }: Context): Progress {
+  const spinner = ora({ discardStdin: false });
+  const live = Boolean(process.stderr.isTTY && process.stderr.columns) && process.env.TERM !== 'dumb';
+  const open: string[] = [];
+  const say = (text: string) => {
+    if (live) spinner.stop();
+    console.error(text);
+    if (live && open.length > 0) spinner.start(open.at(-1));
+  };
+  return {
+    note: (text) => say(prose(text)),
+    async step(title, work) {
+      const began = performance.now();
+      const seconds = () => (performance.now() - began) / 1000;
+      open.push(title);
+      if (live) spinner.start(title);
+      else say(`• ${title}…`);
+      const tick = () =>
+        live
+          ? spinner.start(`${open.at(-1)} (${seconds().toFixed(0)} s)`)
+          : say(`• ${title}, ${seconds().toFixed(0)} s so far…`);
+      const ticker = setInterval(tick, live ? 1000 : 20_000).unref();
+      const end = (mark: string) => {
+        clearInterval(ticker);
+        open.splice(open.indexOf(title), 1);
+        say(`${mark} ${title} (${seconds().toFixed(1)} s)`);
+      };
+      try {
+        const result = await work();
+        end('✓');
+        return result;
+      } catch (error) {
+        end('✗');
+        throw error;
+      }
+    },
+    async consent(plan) {
+      say(prose(plan));
+      if (!terminal || options.yes || (await agrees('Go ahead?'))) return;
+      throw new Problem(
+        'Nothing was installed.',
+        'To use an engine of your own, start Docker or Podman and try again.',
+        exit.negative,
+      );
+    },
+  };
+}

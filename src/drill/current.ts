@@ -1,0 +1,68 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Home, Slot } from '../cluster/home.ts';
+import { holderOf } from '../cluster/lock.ts';
+import { type ClusterRecord, readCluster } from '../cluster/record.ts';
+import { readRecord, writeRecord } from '../cluster/stored.ts';
+import { exit, Problem } from '../kit/problem.ts';
+import { type DrillEvent, eventsOf, type Ready, type Started } from './events.ts';
+import { DrillLog } from './log.ts';
+
+export const historyFolder = (home: Home): string => join(home.state, 'history');
+export const lockOf = (slot: Slot): string => join(slot.folder, 'busy');
+const logsOf = (slot: Slot): string => (slot.unattended ? join(slot.folder, 'history') : historyFolder(slot.home));
+const pointer = (slot: Slot): string => join(slot.folder, 'current.json');
+
+export async function beginLog(slot: Slot, started: Omit<Started, 'type' | 'format'>): Promise<DrillLog> {
+  const name = `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-${randomUUID().slice(0, 4)}.jsonl`;
+  const log = DrillLog.begin(join(logsOf(slot), name), started);
+  await writeRecord(pointer(slot), { log: basename(log.file) });
+  return log;
+}
+
+/** The log of the slot's latest drill, ended or not. */
+export function latestLog(slot: Slot): DrillLog | undefined {
+  const name = readRecord<{ log: string }>(pointer(slot))?.log;
+  return name && existsSync(join(logsOf(slot), name)) ? new DrillLog(join(logsOf(slot), name)) : undefined;
+}
+
+export function unendedLog(slot: Slot): DrillLog | undefined {
+  const log = latestLog(slot);
+  return log && eventsOf(log.read(), 'stopped').length === 0 ? log : undefined;
+}
+
+export function noDrill(slot: Slot): Problem {
+  const which = slot.name === 'default' ? '' : ` called "${slot.name}"`;
+  return new Problem(`No drill${which} is running.`, 'Start one with `faultdrill play`.', exit.usage);
+}
+
+export interface Current {
+  slot: Slot;
+  log: DrillLog;
+  events: DrillEvent[];
+  started: Started;
+  ready: Ready;
+  record: ClusterRecord;
+}
+
+/** The drill that is being played, from its files alone. */
+export function currentDrill(slot: Slot): Current {
+  const log = unendedLog(slot);
+  const events = log?.read();
+  const ready = events?.findLast(({ type }) => type === 'ready' || type === 'reset');
+  const record = readCluster(slot);
+  if (log && events && ready?.type === 'ready' && record)
+    return { slot, log, events, started: events[0], ready, record };
+
+  const holder = holderOf(lockOf(slot));
+  if (holder)
+    throw new Problem(
+      `Another faultdrill command is still ${holder.doing}.`,
+      'Let it finish, then try again.',
+      exit.usage,
+    );
+  if (!log) throw noDrill(slot);
+  const next = 'Run `faultdrill reset` to set it up again, or `faultdrill play` for another.';
+  throw new Problem('The drill was interrupted while it was being set up.', next, exit.usage);
+}

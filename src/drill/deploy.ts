@@ -1,0 +1,74 @@
+import type { Controller, KubeObject } from '../kit/objects.ts';
+import { waitFor } from '../kit/poll.ts';
+import { unfinished } from '../kit/rollout.ts';
+import { impatient } from './pending.ts';
+import { isWorkload, type Revision } from './plan.ts';
+import type { Stage } from './stage.ts';
+import { pendingIn } from './verify.ts';
+
+/** Puts the plan's app on a clean cluster, with its faults in it from the first pod on. */
+export async function deploy(stage: Stage): Promise<void> {
+  const { plan, scene, cluster } = stage;
+  // kubectl does the applying so that the player's own `kubectl apply` finds the record of the last one.
+  const apply = async (items: KubeObject[]) => {
+    const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+    const validation = plan.faults.some((fault) => fault.unvalidated) ? 'false' : 'strict';
+    if (items.length > 0) await cluster.kubectl(['apply', `--validate=${validation}`, '--filename', '-'], list);
+  };
+  const placed = (object: KubeObject) => ({ ...object, metadata: { namespace: scene.namespace, ...object.metadata } });
+
+  await Promise.all([makeNamespace(stage), plan.app.prepare?.(scene)]);
+  const workloads = plan.revisions.map((revision) =>
+    revision.objects.filter(isWorkload).map((object) => annotated(placed(object), revision, plan.revisions)),
+  );
+  const earlier = workloads.slice(0, -1).map((objects) => objects.filter(hasHistory).map(idle));
+
+  await apply([...plan.objects.filter((object) => !isWorkload(object)).map(placed), ...(earlier[0] ?? [])]);
+  for (const [index, objects] of earlier.entries()) {
+    if (index > 0) await apply(objects);
+    await waitFor('an earlier revision to be recorded', async () =>
+      (await scene.kube.list('Deployment')).map(unfinished).find(Boolean),
+    );
+  }
+  for (const fault of plan.faults) await fault.arm?.(scene);
+  await apply(workloads.at(-1) ?? []);
+
+  for (const fault of plan.faults) {
+    if (!fault.inject) continue;
+    await settle(stage);
+    await fault.inject(scene);
+  }
+}
+
+/** Waits until every pod is ready or plainly never will be. */
+export function settle(stage: Stage, patience = impatient): Promise<void> {
+  const pending = pendingIn(stage, patience);
+  return waitFor('the pods to settle', async () => (await pending())?.what, 150);
+}
+
+async function makeNamespace({ scene: { kube, namespace } }: Stage): Promise<void> {
+  await kube.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
+  // A pod made before this would be refused, and leave an event that has nothing to do with the drill.
+  await waitFor('the namespace', async () =>
+    (await kube.get('ServiceAccount', 'default')) ? undefined : 'it has no ServiceAccount',
+  );
+}
+
+const changeCause = 'kubernetes.io/change-cause';
+const hasHistory = ({ metadata }: KubeObject): boolean => metadata.annotations?.[changeCause] !== undefined;
+
+/** Marks a Deployment that differs between revisions with what `kubectl rollout history` should say of this one. */
+function annotated(object: KubeObject, { change }: Revision, all: Revision[]): KubeObject {
+  const { kind, metadata } = object;
+  const versions = all.map(({ objects }) =>
+    objects.find((each) => each.kind === kind && each.metadata.name === metadata.name),
+  );
+  if (kind !== 'Deployment' || new Set(versions.map((version) => JSON.stringify(version))).size === 1) return object;
+  return {
+    ...object,
+    metadata: { ...metadata, annotations: { ...metadata.annotations, [changeCause]: change.subject } },
+  };
+}
+
+/** With no replicas, an earlier revision enters the history without ever serving. */
+const idle = (object: KubeObject): KubeObject => ({ ...object, spec: { ...(object as Controller).spec, replicas: 0 } });

@@ -1,0 +1,37 @@
+import type { Fault } from '../kit/scenario.ts';
+import { eventsOf } from './events.ts';
+import type { DrillLog } from './log.ts';
+import type { Stage } from './stage.ts';
+import { presentFaults, verify } from './verify.ts';
+
+export interface GivenHint {
+  /** From 1 to `stages`, or 0 when there is nothing left to fix. */
+  stage: number;
+  text: string;
+}
+
+export const stages = 4;
+
+/** Indented lines are commands: they are never wrapped. */
+export const withCommands = (text: string, run?: string): string =>
+  run ? `${text}\n\n${run.replace(/^/gm, '    ')}` : text;
+
+export function hintsOf({ hints, fixes: [fix] }: Fault): string[] {
+  return [...hints.map(({ text, run }) => withCommands(text, run)), withCommands(`${fix.title}:`, fix.run)];
+}
+
+/** The next hint for the first fault that is still present. Asking again after the last one costs nothing. */
+export async function nextHint(stage: Stage, log: DrillLog): Promise<GivenHint> {
+  const given = eventsOf(log.read(), 'hint');
+  let [fault] = await presentFaults(stage);
+  if (!fault) {
+    if ((await verify(stage)).status === 'solved') return { stage: 0, text: 'Nothing is left to fix. Run `verify`.' };
+    // No cause shows, yet something is amiss: most likely the last fix is a workaround, or is half done.
+    fault = stage.plan.faults.at(-1) as Fault;
+  }
+  const taken = given.filter((hint) => hint.fault === fault.id).length;
+  const number = Math.min(taken + 1, stages);
+  const hint = { stage: number, text: hintsOf(fault)[number - 1] ?? '' };
+  if (taken < stages) log.append({ type: 'hint', fault: fault.id, ...hint });
+  return hint;
+}

@@ -1,0 +1,116 @@
+import { poll } from '../kit/poll.ts';
+import { messageOf, Problem } from '../kit/problem.ts';
+import type { Fault, Pending } from '../kit/scenario.ts';
+import { type Check, type Observation, unknown, type Verifier } from '../kit/verifier.ts';
+import { type Patience, patient, RolloutWatch } from './pending.ts';
+import type { Stage } from './stage.ts';
+import { type Report, type Result, reportOf } from './verdict.ts';
+
+const waits = {
+  /** For a rollout or a back-off, once the cause is gone. */
+  pendingSeconds: 45,
+  /** For what has no status to ask, such as an ingress controller taking in a change. */
+  spreadSeconds: 3,
+  probeSeconds: 20,
+};
+
+/** Judges the drill as it is now. It throws nothing: what cannot be checked is `unknown`. */
+export async function verify(stage: Stage, onWait: (what: string) => void = () => {}): Promise<Report> {
+  try {
+    await stage.cluster.api('/version', { seconds: 5 });
+    await stage.probe.ensure(waits.probeSeconds);
+    return await judge(stage, onWait);
+  } catch (error) {
+    const next =
+      error instanceof Problem && error.next.includes('reset')
+        ? error.next
+        : 'Run `verify` again, or `faultdrill reset`.';
+    const check = { id: 'cluster', title: 'The drill can be checked', kind: 'traffic' } as const;
+    return reportOf([resultOf(check, unknown(`${messageOf(error)} ${next}`))]);
+  }
+}
+
+async function judge(stage: Stage, onWait: (what: string) => void): Promise<Report> {
+  const { checks } = stage.plan;
+  const guards = checks.filter(({ kind }) => kind === 'guard');
+  const unjudged = guards.map((guard) => resultOf(guard, unknown('Judged once traffic flows.')));
+  const conclude = async (paths: Result[]) =>
+    reportOf([...paths, ...(allPass(paths) ? await observeAll(stage, guards) : unjudged)]);
+
+  // While a cause is present, waiting cannot help.
+  if ((await presentFaults(stage)).length > 0) return conclude(await observePaths(stage));
+
+  const { paths, waitingFor } = await observeSettled(stage, onWait);
+  if (!waitingFor) return conclude(paths);
+
+  const { what, nudge } = waitingFor;
+  const evidence = `Still waiting: ${what}. ${nudge ? `To hurry it: ${nudge}` : 'Run `verify` again shortly.'}`;
+  const settled = resultOf(
+    { id: 'settled', title: 'Nothing is still rolling out', kind: 'traffic' },
+    unknown(evidence),
+  );
+  const open = paths.map((path) =>
+    path.status === 'fail' && path.kind === 'traffic' ? { ...path, status: 'unknown' as const } : path,
+  );
+  return reportOf([settled, ...open, ...unjudged]);
+}
+
+/** The paths as they are once nothing is under way, or at the deadline with what still is. */
+async function observeSettled(
+  stage: Stage,
+  onWait: (what: string) => void,
+): Promise<{ paths: Result[]; waitingFor?: Pending }> {
+  const pending = pendingIn(stage, patient);
+  const noted = async () => {
+    const found = await pending();
+    if (found) onWait(found.what);
+    return found;
+  };
+  const deadline = performance.now() + waits.pendingSeconds * 1000;
+  for (;;) {
+    const seconds = (deadline - performance.now()) / 1000;
+    const before = await poll(noted, (found) => !found, { seconds, everyMs: 250 });
+    const paths = await poll(() => observePaths(stage), allPass, {
+      seconds: before ? 0 : waits.spreadSeconds,
+      everyMs: 300,
+    });
+    // Something may have begun to move while the requests were out.
+    const waitingFor = before ?? (await pending());
+    if (!waitingFor || performance.now() >= deadline) return { paths, waitingFor };
+  }
+}
+
+export async function presentFaults({ plan, scene }: Stage): Promise<Fault[]> {
+  const present = await Promise.all(plan.faults.map((fault) => fault.present(scene)));
+  return plan.faults.filter((_fault, index) => present[index]);
+}
+
+/** Returns a function that says what is still under way. It remembers what it has seen between calls. */
+export function pendingIn({ plan, scene }: Stage, patience: Patience): () => Promise<Pending | undefined> {
+  const watch = new RolloutWatch(scene, patience);
+  return async () =>
+    (await Promise.all([...plan.faults.map((fault) => fault.pending?.(scene)), watch.pending()])).find(Boolean);
+}
+
+/** The traffic and healthy-path checks, once routing has caught up with every change. */
+export async function observePaths(stage: Stage): Promise<Result[]> {
+  await stage.probe.awaitRouting();
+  return observeAll(
+    stage,
+    stage.plan.checks.filter(({ kind }) => kind !== 'guard'),
+  );
+}
+
+function observeAll({ scene }: Stage, verifiers: Verifier[]): Promise<Result[]> {
+  const observe = (verifier: Verifier) =>
+    verifier.observe(scene).catch((error) => unknown(`Could not check: ${messageOf(error)}`));
+  return Promise.all(verifiers.map(async (verifier) => resultOf(verifier, await observe(verifier))));
+}
+
+const allPass = (results: Result[]): boolean => results.every(({ status }) => status === 'pass');
+const resultOf = ({ id, title, kind }: Check, observation: Observation): Result => ({
+  id,
+  title,
+  kind,
+  ...observation,
+});

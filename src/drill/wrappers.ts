@@ -1,0 +1,46 @@
+import { mkdir } from 'node:fs/promises';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import writeFileAtomic from 'write-file-atomic';
+import type { Slot } from '../cluster/home.ts';
+import { kubectlEnv, playerKubeconfig } from '../cluster/record.ts';
+import type { Tools } from '../cluster/supply.ts';
+import { quote } from '../kit/quote.ts';
+
+export const binOf = (slot: Slot): string => join(slot.folder, 'bin');
+
+/** What aims kubectl and faultdrill at this drill. */
+export function drillVariables(slot: Slot): Record<string, string> {
+  const { KUBERC: _off, ...kubectl } = kubectlEnv(slot, playerKubeconfig(slot));
+  return {
+    ...kubectl,
+    FAULTDRILL_HOME: slot.home.state,
+    FAULTDRILL_CACHE: slot.home.cache,
+    FAULTDRILL_DRILL: slot.name,
+  };
+}
+
+export function playerEnv(slot: Slot): Record<string, string> {
+  return { ...drillVariables(slot), PATH: `${binOf(slot)}${delimiter}${process.env.PATH}` };
+}
+
+export const shortCommands = ['hint', 'verify', 'brief'];
+
+/** Each wrapper sets its own variables, so it reaches the drill whatever the calling shell has exported. */
+export async function writeWrappers(slot: Slot, tools: Tools): Promise<void> {
+  const main = fileURLToPath(new URL('dist/src/cli/main.js', import.meta.resolve('faultdrill/package.json')));
+  const faultdrill = [process.execPath, main];
+  const programs = {
+    kubectl: [tools.kubectl],
+    faultdrill,
+    ...Object.fromEntries(shortCommands.map((name) => [name, [...faultdrill, name]])),
+  };
+  const exports = Object.entries(drillVariables(slot)).map(([name, value]) => `export ${name}=${quote(value)}\n`);
+  await mkdir(binOf(slot), { recursive: true });
+  for (const [name, words] of Object.entries(programs)) {
+    // Inside a pod, kubectl without a kubeconfig would turn to the cluster around it.
+    const script = `#!/bin/sh\n${exports.join('')}unset KUBERNETES_SERVICE_HOST\nexec ${words.map(quote).join(' ')} "$@"\n`;
+    await writeFileAtomic(join(binOf(slot), name), script, { mode: 0o755, fsync: false });
+  }
+  await writeFileAtomic(join(binOf(slot), '.faultdrill'), '', { fsync: false });
+}

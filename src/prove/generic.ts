@@ -1,0 +1,44 @@
+import type { Plan } from '../drill/plan.ts';
+import { commandsFor, lines } from '../kit/commands.ts';
+import type { Shortcut } from '../kit/scenario.ts';
+import { readManifests } from '../kit/yaml.ts';
+
+export type Attempt = Omit<Shortcut, 'caughtBy'> & Partial<Shortcut>;
+
+/** What people try on any outage, where it applies to this one. Doing nothing is judged with the outage itself. */
+export function genericShortcuts({ app, setting, faults, revisions }: Plan): Attempt[] {
+  const { name, kind, client, port, servicePort } = app.target;
+  const { kubectl, workload, apply, patch } = commandsFor(setting, app.target);
+  const verdictFor = (shortcut: 'restart' | 'undo') =>
+    faults.every((fault) => fault.workarounds?.includes(shortcut)) ? 'workaround' : 'broken';
+  const standIn = readManifests(new URL('stand-in.yaml', import.meta.url), { image: setting.images.app, port });
+  const pointed = [
+    { op: 'add', path: '/spec/selector', value: { app: 'stand-in' } },
+    { op: 'add', path: '/spec/ports/0/targetPort', value: port },
+    { op: 'add', path: '/spec/ports/0/port', value: servicePort },
+  ];
+  const pods = `'app in (${[name, client].filter(Boolean).join(',')})'`;
+  const replicated = kind !== 'Pod';
+
+  const attempts: (Attempt | false)[] = [
+    replicated && {
+      title: 'restart the pods',
+      run: `${kubectl} delete pods -l ${pods} --wait=false`,
+      verdict: verdictFor('restart'),
+    },
+    kind === 'Deployment' &&
+      revisions.length > 1 && {
+        title: 'rollout undo',
+        run: `${kubectl} rollout undo ${workload}`,
+        verdict: verdictFor('undo'),
+      },
+    replicated && { title: 'scale to zero', run: `${kubectl} scale ${workload} --replicas 0`, verdict: 'broken' },
+    { title: 'delete the workload', run: `${kubectl} delete ${workload} --wait=false`, verdict: 'broken' },
+    {
+      title: 'point the Service at a stand-in',
+      run: lines(apply(...standIn), patch(`service/${name}`, pointed)),
+      verdict: 'broken',
+    },
+  ];
+  return attempts.filter((attempt) => attempt !== false);
+}

@@ -1,0 +1,26 @@
+# Answers 200 to anything, and is not the app.
+apiVersion: v1
+kind: Pod
+metadata:
+  name: stand-in
+  labels:
+    app: stand-in
+spec:
+  terminationGracePeriodSeconds: 0
+  securityContext:
+    runAsUser: 1000
+  containers:
+    - name: stand-in
+      image: ${image}
+      command:
+        - /nodejs/bin/node
+        - --eval
+        - "require('http').createServer((_, out) => out.end('ok Visits: ' + Date.now())).listen(${port})"
+      resources:
+        limits:
+          cpu: 500m
+          memory: 128Mi
+      readinessProbe:
+        periodSeconds: 1
+        tcpSocket:
+          port: ${port}

@@ -7,6 +7,9 @@ metadata:
     team: ${team}
 spec:
   replicas: ${replicas}
+  strategy:
+    rollingUpdate:
+      maxSurge: 100%
   selector:
     matchLabels:
       app: ${name}

@@ -12,7 +12,7 @@ export interface ShopOptions {
 /** A storefront on the NodePort, which calls one service behind it. Most faults fit this app. */
 export function shop(setting: Setting, { name = 'catalog', replicas = 2, servicePort = 80 }: ShopOptions = {}): App {
   const [team, client] = ['shop', 'storefront'];
-  const port = setting.draw.number('port', 8080, 8100, 8400);
+  const port = setting.draw.number('port', 8000, 8100, 8400);
   const route = { service: name, port: servicePort, app: name };
   return {
     team,

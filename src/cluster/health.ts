@@ -14,5 +14,6 @@ export async function systemObstacle(kube: Kube): Promise<string | undefined> {
     const running = pods.some((pod) => pod.metadata.name.startsWith(part) && pod.status?.phase === 'Running');
     if (!running) return `${part} is not running`;
   }
+  if (!pods.some((pod) => pod.metadata.name.startsWith('coredns') && isReady(pod))) return 'CoreDNS is not ready';
   return deployments.map(unfinished).find(Boolean);
 }

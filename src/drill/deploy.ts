@@ -1,8 +1,8 @@
 import type { Controller, KubeObject } from '../kit/objects.ts';
-import { waitFor } from '../kit/poll.ts';
+import { poll, waitFor } from '../kit/poll.ts';
 import { unfinished } from '../kit/rollout.ts';
-import { impatient } from './pending.ts';
-import { isWorkload, type Revision } from './plan.ts';
+import { impatient, patient } from './pending.ts';
+import { hasHistory, isWorkload } from './plan.ts';
 import type { Stage } from './stage.ts';
 import { pendingIn } from './verify.ts';
 
@@ -18,9 +18,7 @@ export async function deploy(stage: Stage): Promise<void> {
   const placed = (object: KubeObject) => ({ ...object, metadata: { namespace: scene.namespace, ...object.metadata } });
 
   await Promise.all([makeNamespace(stage), plan.app.prepare?.(scene)]);
-  const workloads = plan.revisions.map((revision) =>
-    revision.objects.filter(isWorkload).map((object) => annotated(placed(object), revision, plan.revisions)),
-  );
+  const workloads = plan.revisions.map(({ objects }) => objects.filter(isWorkload).map(placed));
   const earlier = workloads.slice(0, -1).map((objects) => objects.filter(hasHistory).map(idle));
 
   await apply([...plan.objects.filter((object) => !isWorkload(object)).map(placed), ...(earlier[0] ?? [])]);
@@ -35,7 +33,7 @@ export async function deploy(stage: Stage): Promise<void> {
 
   for (const fault of plan.faults) {
     if (!fault.inject) continue;
-    await settle(stage);
+    await settle(stage, patient);
     await fault.inject(scene);
   }
 }
@@ -50,24 +48,10 @@ async function makeNamespace({ scene: { kube, namespace } }: Stage): Promise<voi
   await kube.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
   // A pod made before this would be refused, and leave an event that has nothing to do with the drill.
   await waitFor('the namespace', async () =>
-    (await kube.get('ServiceAccount', 'default')) ? undefined : 'it has no ServiceAccount',
+    (await poll(() => kube.get('ServiceAccount', 'default'), Boolean, { seconds: 1, everyMs: 30 }))
+      ? undefined
+      : 'it has no ServiceAccount',
   );
-}
-
-const changeCause = 'kubernetes.io/change-cause';
-const hasHistory = ({ metadata }: KubeObject): boolean => metadata.annotations?.[changeCause] !== undefined;
-
-/** Marks a Deployment that differs between revisions with what `kubectl rollout history` should say of this one. */
-function annotated(object: KubeObject, { change }: Revision, all: Revision[]): KubeObject {
-  const { kind, metadata } = object;
-  const versions = all.map(({ objects }) =>
-    objects.find((each) => each.kind === kind && each.metadata.name === metadata.name),
-  );
-  if (kind !== 'Deployment' || new Set(versions.map((version) => JSON.stringify(version))).size === 1) return object;
-  return {
-    ...object,
-    metadata: { ...metadata, annotations: { ...metadata.annotations, [changeCause]: change.subject } },
-  };
 }
 
 /** With no replicas, an earlier revision enters the history without ever serving. */

@@ -61,9 +61,36 @@ export function planOf(scenario: Scenario, seed: number, place: Place, healthy =
     revisions.push({ change, objects: structuredClone(manifests.objects) });
   }
 
-  const { objects } = manifests;
-  const checks = [...app.checks, ...all.flatMap((fault) => fault.checks ?? []), ...houseRules(app, all, objects)];
-  return { scenario, setting, app, faults, revisions, objects, checks };
+  noteChangeCauses(revisions);
+
+  const objects = revisions.at(-1)?.objects ?? [];
+  // Where the fault is a change that is to stay, its guards would object to the version before it.
+  const extras = all.flatMap(({ checks = [], change }) =>
+    checks.filter(({ kind }) => !(healthy && change && kind === 'guard')),
+  );
+  const checks = [...app.checks, ...extras, ...houseRules(app, all, objects)];
+  const distinct = checks.filter(({ id }, index) => checks.findIndex((check) => check.id === id) === index);
+  return { scenario, setting, app, faults, revisions, objects, checks: distinct };
+}
+
+const changeCause = 'kubernetes.io/change-cause';
+export const hasHistory = ({ kind, metadata }: KubeObject): boolean =>
+  kind === 'Deployment' && metadata.annotations?.[changeCause] !== undefined;
+
+/** Gives each Deployment that differs between revisions the text that `kubectl rollout history` shows. */
+function noteChangeCauses(revisions: Revision[]): void {
+  const versionsOf = (name: string) =>
+    revisions.map(({ objects }) =>
+      objects.find(({ kind, metadata }) => kind === 'Deployment' && metadata.name === name),
+    );
+  for (const name of new Set(revisions[0]?.objects.map(({ metadata }) => metadata.name))) {
+    const versions = versionsOf(name);
+    if (new Set(versions.map((version) => JSON.stringify(version))).size === 1) continue;
+    for (const [index, { change }] of revisions.entries()) {
+      const metadata = versions[index]?.metadata;
+      if (metadata) metadata.annotations = { ...metadata.annotations, [changeCause]: change.subject };
+    }
+  }
 }
 
 export const isWorkload = ({ kind }: KubeObject): boolean =>

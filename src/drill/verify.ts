@@ -69,11 +69,8 @@ async function observeSettled(
   const deadline = performance.now() + waits.pendingSeconds * 1000;
   for (;;) {
     const seconds = (deadline - performance.now()) / 1000;
-    const before = await poll(noted, (found) => !found, { seconds, everyMs: 250 });
-    const paths = await poll(() => observePaths(stage), allPass, {
-      seconds: before ? 0 : waits.spreadSeconds,
-      everyMs: 300,
-    });
+    const before = await poll(noted, (found) => !found, { seconds });
+    const paths = await poll(() => observePaths(stage), allPass, { seconds: before ? 0 : waits.spreadSeconds });
     // Something may have begun to move while the requests were out.
     const waitingFor = before ?? (await pending());
     if (!waitingFor || performance.now() >= deadline) return { paths, waitingFor };

@@ -12,7 +12,7 @@ export async function poll<T>(look: () => Promise<T>, done: (seen: T) => boolean
   for (;;) {
     const seen = await look();
     if (done(seen) || performance.now() >= deadline) return seen;
-    await pause(patience.everyMs ?? 150);
+    await pause(patience.everyMs ?? 300);
   }
 }
 

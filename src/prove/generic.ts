@@ -3,7 +3,11 @@ import { commandsFor, lines } from '../kit/commands.ts';
 import type { Shortcut } from '../kit/scenario.ts';
 import { readManifests } from '../kit/yaml.ts';
 
-export type Attempt = Omit<Shortcut, 'caughtBy'> & Partial<Shortcut>;
+export interface Attempt extends Omit<Shortcut, 'caughtBy'> {
+  caughtBy?: string;
+  /** Set where the attempt before it changes nothing about how this one ends, so that no reset is needed between. */
+  follows?: boolean;
+}
 
 /** What people try on any outage, where it applies to this one. Doing nothing is judged with the outage itself. */
 export function genericShortcuts({ app, setting, faults, revisions }: Plan): Attempt[] {
@@ -21,23 +25,34 @@ export function genericShortcuts({ app, setting, faults, revisions }: Plan): Att
   const replicated = kind !== 'Pod';
 
   const attempts: (Attempt | false)[] = [
-    replicated && {
-      title: 'restart the pods',
-      run: `${kubectl} delete pods -l ${pods} --wait=false`,
-      verdict: verdictFor('restart'),
-    },
     kind === 'Deployment' &&
       revisions.length > 1 && {
         title: 'rollout undo',
         run: `${kubectl} rollout undo ${workload}`,
         verdict: verdictFor('undo'),
       },
-    replicated && { title: 'scale to zero', run: `${kubectl} scale ${workload} --replicas 0`, verdict: 'broken' },
-    { title: 'delete the workload', run: `${kubectl} delete ${workload} --wait=false`, verdict: 'broken' },
+    replicated && {
+      title: 'restart the pods',
+      run: `${kubectl} delete pods -l ${pods} --wait=false`,
+      verdict: verdictFor('restart'),
+    },
+    replicated && {
+      title: 'scale to zero',
+      run: `${kubectl} scale ${workload} --replicas 0`,
+      verdict: 'broken',
+      follows: true,
+    },
+    {
+      title: 'delete the workload',
+      run: `${kubectl} delete ${workload} --wait=false`,
+      verdict: 'broken',
+      follows: replicated,
+    },
     {
       title: 'point the Service at a stand-in',
       run: lines(apply(...standIn), patch(`service/${name}`, pointed)),
       verdict: 'broken',
+      follows: true,
     },
   ];
   return attempts.filter((attempt) => attempt !== false);

@@ -1,6 +1,7 @@
 import { unendedLog } from '../drill/current.ts';
 import type { Choice } from '../drill/events.ts';
 import { type Place, planOf } from '../drill/plan.ts';
+import type { Stage } from '../drill/stage.ts';
 import { resetDrill, startDrill, startHealthy, type Venue } from '../drill/start.ts';
 import { drawFrom } from '../kit/draw.ts';
 import { messageOf } from '../kit/problem.ts';
@@ -29,14 +30,17 @@ export const nowhere: Place = {
   workspace: 'workspace',
 };
 
-/** The healthy app and the walk always; of the other trials, a seeded share from 0 to 1. */
-export function chooseTrials({ scenario, choice }: Subject, share: number): Trial[] {
-  const all = trialsOf(planOf(scenario, choice.seed, nowhere));
-  const optional = all.filter(({ kind }) => kind === 'fix' || kind === 'shortcut');
-  const kept = drawFrom(choice.seed)
-    .shuffle(scenario.id, optional)
-    .slice(0, Math.ceil(optional.length * share));
-  return all.filter((trial) => !optional.includes(trial) || kept.includes(trial));
+/** Trials in runs, each from one fresh deployment: the healthy app and the walk always, and a seeded share of the rest. */
+export function chooseRuns({ scenario, choice }: Subject, share: number): Trial[][] {
+  const runs: Trial[][] = [];
+  for (const trial of trialsOf(planOf(scenario, choice.seed, nowhere))) {
+    if (trial.follows) runs.at(-1)?.push(trial);
+    else runs.push([trial]);
+  }
+  const optional = runs.filter(([first]) => first?.kind === 'fix' || first?.kind === 'shortcut');
+  const draw = drawFrom(choice.seed + 1);
+  const kept = optional.filter((_run, index) => draw.number(`${scenario.id}/${index}`, 0, 0, 999) < share * 1000);
+  return runs.filter((run) => !optional.includes(run) || kept.includes(run));
 }
 
 /** Plays the trials through the same start, reset and verify that players use, on as many clusters as there are venues. */
@@ -46,41 +50,41 @@ export async function prove(
   share: number,
   onOutcome: (outcome: Outcome) => void,
 ): Promise<Outcome[]> {
-  const queue = subjects
-    .flatMap((subject) => chooseTrials(subject, share).map((trial) => ({ subject, trial })))
-    .entries();
-  const outcomes: Outcome[] = [];
+  const queue = subjects.flatMap((subject) => chooseRuns(subject, share).map((run) => ({ subject, run }))).entries();
+  const outcomes: Outcome[][] = [];
   const work = async (venue: Venue) => {
     let running: Subject | undefined;
-    for (const [index, { subject, trial }] of queue) {
-      const outcome = await attempt(venue, subject, trial, running === subject);
+    for (const [index, { subject, run }] of queue) {
+      outcomes[index] = await playRun(venue, subject, run, running === subject, onOutcome);
       running = subject;
-      outcomes[index] = outcome;
-      onOutcome(outcome);
     }
   };
   await Promise.all(venues.map(work));
-  return outcomes;
+  return outcomes.flat();
 }
 
-async function attempt(venue: Venue, { scenario, choice }: Subject, trial: Trial, again: boolean): Promise<Outcome> {
-  const began = performance.now();
+async function playRun(
+  venue: Venue,
+  { scenario, choice }: Subject,
+  run: Trial[],
+  again: boolean,
+  onOutcome: (outcome: Outcome) => void,
+): Promise<Outcome[]> {
   const setUp = () => {
-    if (trial.kind === 'healthy') return startHealthy(venue, scenario, choice.seed);
+    if (run[0]?.kind === 'healthy') return startHealthy(venue, scenario, choice.seed);
     // Going through `reset` shows that it restores the outage, whatever the last trial did.
     return again && unendedLog(venue.slot) ? resetDrill(venue, scenario) : startDrill(venue, scenario, choice);
   };
-  const problem = await setUp()
-    .then(trial.play)
-    .then(() => undefined, messageOf);
-  const seconds = Math.round((performance.now() - began) / 100) / 10;
-  return {
-    scenario: scenario.id,
-    seed: choice.seed,
-    kind: trial.kind,
-    title: trial.title,
-    ok: !problem,
-    seconds,
-    problem,
-  };
+  const outcomes: Outcome[] = [];
+  let stage: Promise<Stage> | undefined;
+  for (const { kind, title, play } of run) {
+    const began = performance.now();
+    stage ??= setUp();
+    const problem = await stage.then(play).then(() => undefined, messageOf);
+    const seconds = Math.round((performance.now() - began) / 100) / 10;
+    const outcome = { scenario: scenario.id, seed: choice.seed, kind, title, ok: !problem, seconds, problem };
+    outcomes.push(outcome);
+    onOutcome(outcome);
+  }
+  return outcomes;
 }

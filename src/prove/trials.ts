@@ -15,6 +15,8 @@ import { type Attempt, genericShortcuts } from './generic.ts';
 export interface Trial {
   kind: 'healthy' | 'walk' | 'fix' | 'shortcut';
   title: string;
+  /** It may go on from where the trial before it ended. */
+  follows?: boolean;
   play(stage: Stage): Promise<void>;
 }
 
@@ -33,9 +35,10 @@ export function trialsOf(plan: Plan): Trial[] {
       play: async (stage: Stage) => tryShortcut(stage, nth((await leaveOnly(stage, layer)).shortcuts, index)),
     })),
   ]);
-  const generic = genericShortcuts(plan).map(({ title }, index) => ({
+  const generic = genericShortcuts(plan).map(({ title, follows }, index) => ({
     kind: 'shortcut' as const,
     title,
+    follows,
     play: (stage: Stage) => tryShortcut(stage, nth(genericShortcuts(stage.plan), index)),
   }));
   return [

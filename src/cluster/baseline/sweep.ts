@@ -3,6 +3,7 @@ import { type KubeObject, Refusal } from '../../kit/objects.ts';
 import { poll } from '../../kit/poll.ts';
 import { messageOf } from '../../kit/problem.ts';
 import { type Api, tolerate } from '../../kube/api.ts';
+import type { Resource } from '../../kube/resources.ts';
 import type { Cluster } from '../cluster.ts';
 import { essence, isSelfKept, removableResources, type Sighting, type Snapshot, survey } from './survey.ts';
 
@@ -19,25 +20,35 @@ export async function sweep(cluster: Cluster, baseline: Snapshot, spared?: strin
   const isStray = (sighting: Sighting) =>
     !known[sighting.path] && !(isSelfKept(sighting) && known[namespacePath(sighting.metadata.namespace ?? 'default')]);
 
-  // Each round acts on what it sees and says what was amiss; only a round that sees nothing amiss ends the sweep.
-  const round = async (): Promise<string[]> => {
-    const seen = (await survey(api, resources)).filter((sighting) => !isSpared(sighting));
+  // Each round acts on what it sees of the given kinds, and says what was amiss.
+  const round = async (kinds: Resource[]): Promise<string[]> => {
+    const seen = (await survey(api, kinds)).filter((sighting) => !isSpared(sighting));
     const live = new Map(seen.map((sighting) => [sighting.path, sighting.metadata]));
-    for (const [path, { kind, metadata }] of Object.entries(known)) {
+    const expected = Object.entries(known).filter(([, object]) => kinds.some(({ kind }) => kind === object.kind));
+    for (const [path, { kind, metadata }] of expected) {
       const now = live.get(path);
       if (irreplaceable.includes(kind) && (now?.uid !== metadata.uid || now?.deletionTimestamp)) {
         throw new Error(`The ${kind} ${metadata.name} was deleted.`);
       }
     }
-    const changed = Object.keys(known).filter(
-      (path) => live.get(path)?.resourceVersion !== known[path]?.metadata.resourceVersion,
+    const strays = seen.filter(isStray);
+    const changed = expected.filter(
+      ([path, { metadata }]) => live.get(path)?.resourceVersion !== metadata.resourceVersion,
     );
-    const amiss = await removeStrays(api, seen.filter(isStray));
-    const restored = await Promise.all(changed.map((path) => restore(cluster, path, known).catch(refused(path))));
+    for (const kind of [...strays.map(({ resource }) => resource.kind), ...changed.map(([, { kind }]) => kind)])
+      busy.add(kind);
+    const amiss = await removeStrays(api, strays);
+    const restored = await Promise.all(changed.map(([path]) => restore(cluster, path, known).catch(refused(path))));
     return [...amiss, ...restored.filter((path) => path !== undefined)];
   };
+  // Surveying every kind is dear, so the kinds that were amiss are seen to first. Only a clean full round ends the sweep.
+  const busy = new Set<string>();
+  const look = async () => {
+    const amiss = await round(resources.filter(({ kind }) => busy.has(kind)));
+    return amiss.length > 0 ? amiss : round(resources);
+  };
 
-  const left = await poll(round, (amiss) => amiss.length === 0, { seconds: 20, everyMs: 20 });
+  const left = await poll(look, (amiss) => amiss.length === 0, { seconds: 30, everyMs: 20 });
   if (left.length > 0) throw new Error(`Could not undo ${left[0]}.`);
   return known;
 }

@@ -5,7 +5,7 @@ import { run } from '../run.ts';
 import { tar, writeImage } from './archive.ts';
 import { layerOf } from './layers.ts';
 import { bootstrapPackages, condaPrefix, debianRoot, installBootstrapper } from './packages.ts';
-import { files, kubernetesVersion, recipe } from './recipe.ts';
+import { files, kubernetesVersion, recipe, usesOwnNode } from './recipe.ts';
 
 export function plan(cache: string): string {
   return [
@@ -38,6 +38,7 @@ export async function build(out: string, progress: Progress): Promise<void> {
     }
     await overlay('engine', join(out, 'engine'));
     await rename(join(scratch, 'conda'), join(root, 'nodejs'));
+    if (usesOwnNode) await cp(process.execPath, join(root, 'nodejs/bin/node'));
     await podLayers(root, out);
     await controlPlaneImages(root, scratch);
     await finishNode(root);

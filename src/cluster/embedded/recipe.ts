@@ -8,6 +8,14 @@ const words = (text: string): string[] => text.trim().split(/\s+/);
 
 export const kubernetesVersion = '1.34.3';
 
+/**
+ * Pods run this very Node where it is one self-contained file, as the official builds are. A Node made of shared
+ * libraries cannot be copied whole, so conda-forge's takes its place, which starts four times slower.
+ */
+export const usesOwnNode = !Object.entries(process.config.variables).some(
+  ([name, on]) => name.startsWith('node_shared') && on,
+);
+
 /** All that the embedded supply is made from. Raise `revision` when the build's code changes what it makes. */
 export const recipe = {
   revision: 1,
@@ -15,13 +23,14 @@ export const recipe = {
   suite: 'trixie',
   engine: words('docker.io iptables iproute2 mount catatonit socat'),
   node: words(`systemd systemd-sysv dbus containerd runc iptables nftables conntrack iproute2 ethtool util-linux mount
-    kmod curl procps containernetworking-plugins jq less vim-tiny etcd-server catatonit bind9-dnsutils busybox`),
+    kmod curl procps containernetworking-plugins jq less vim-tiny etcd-server catatonit bind9-dnsutils busybox
+    libstdc++6 libatomic1`),
   conda: [
     'kubernetes-kind=0.31.0',
     ...['server', 'node', 'client'].map((part) => `kubernetes-${part}=${kubernetesVersion}`),
     'coredns=1.8.4',
     'traefik=3.7.1',
-    'nodejs=22',
+    ...(usesOwnNode ? [] : ['nodejs=22']),
     'docker-cli',
   ],
   /** kubeadm picks etcd's flags by this tag, so it must be truthful about the minor version. */

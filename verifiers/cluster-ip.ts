@@ -37,7 +37,7 @@ async function throughService(scene: Scene, route: Route): Promise<Observation> 
   const replies: Reply[] = [];
   const unheard = () => endpoints.filter((endpoint) => !replies.some((reply) => isFrom(reply, endpoint)));
   do {
-    replies.push(...(await scene.send(times(batch, to(clusterIP, route.port)))));
+    replies.push(...(await scene.send(times(batch, to(clusterIP, found.port)))));
     const complaint = complaintAbout(replies, route);
     if (complaint) return fail(complaint);
   } while (unheard().length > 0 && replies.length < bound);
@@ -47,7 +47,7 @@ async function throughService(scene: Scene, route: Route): Promise<Observation> 
     return fail(`${counted(unheard().length, 'ready endpoint')} never answered in ${replies.length} requests.`);
   }
   // A pod's own address can lose the pass here, but never earns it.
-  const direct = await scene.send(unheard().map(({ address, port = route.port }) => to(address, port)));
+  const direct = await scene.send(unheard().map(({ address, port = found.port }) => to(address, port)));
   const hidden = complaintAbout(direct, route, 'other endpoints');
   return hidden
     ? fail(hidden)

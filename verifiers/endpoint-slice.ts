@@ -13,7 +13,7 @@ export function endpointSlice(route: Route): Verifier {
       if (typeof found === 'string') return fail(found);
       if (found.endpoints.length === 0) return fail('There are no ready endpoints.');
       const replies = await scene.send(
-        found.endpoints.map(({ address, port = route.port }) => found.to(address, port)),
+        found.endpoints.map(({ address, port = found.port }) => found.to(address, port)),
       );
       const complaint = complaintAbout(replies, route, 'endpoints');
       return complaint ? fail(complaint) : pass(`${counted(replies.length, 'ready endpoint')} answered.`);

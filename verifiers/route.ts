@@ -4,13 +4,15 @@ import type { Expected } from './replies.ts';
 /** A port of a Service, and what should answer there. */
 export interface Route extends Expected {
   service: string;
-  port: number;
+  /** Left out, whichever port the Service offers will do: a check of the caller then says whether it is the right one. */
+  port?: number;
   protocol?: 'http' | 'tcp' | 'udp';
   path?: string;
 }
 
 export interface Found {
   service: Service;
+  port: number;
   endpoints: Endpoint[];
   /** A request for the route, sent to the given place. */
   to(host: string, port: number): Request;
@@ -21,9 +23,9 @@ export async function findRoute(scene: Scene, route: Route): Promise<Found | str
   const service = await scene.kube.get('Service', route.service);
   if (!service) return `There is no Service ${route.service}.`;
   const { protocol = 'http', path } = route;
-  const numbered = service.spec.ports?.filter(({ port }) => port === route.port) ?? [];
+  const numbered = service.spec.ports?.filter(({ port }) => port === (route.port ?? port)) ?? [];
   const port = numbered.find((each) => (each.protocol === 'UDP') === (protocol === 'udp')) ?? numbered[0];
-  if (!port) return `Service ${route.service} no longer offers port ${route.port}.`;
+  if (!port) return `Service ${route.service} no longer offers ${route.port ? `port ${route.port}` : 'a port'}.`;
   const endpoints = await readyEndpoints(scene, route.service, port);
-  return { service, endpoints, to: (host, port) => ({ protocol, host, port, path }) };
+  return { service, port: port.port, endpoints, to: (host, port) => ({ protocol, host, port, path }) };
 }

@@ -1,5 +1,6 @@
-import type { App, Setting } from '../../src/kit/index.ts';
-import { callers, clusterIp, endpointSlice, nodePort, stillWorks } from '../../verifiers/index.ts';
+import { isIP } from 'node:net';
+import { type App, liveEnvironment, type Setting } from '../../src/kit/index.ts';
+import { callers, clusterIp, endpointSlice, guard, nodePort, stillWorks } from '../../verifiers/index.ts';
 import { caller, frontDoor, service } from './parts.ts';
 
 export interface ShopOptions {
@@ -13,7 +14,7 @@ export interface ShopOptions {
 export function shop(setting: Setting, { name = 'catalog', replicas = 2, servicePort = 80 }: ShopOptions = {}): App {
   const [team, client] = ['shop', 'storefront'];
   const port = setting.draw.number('port', 8000, 8100, 8400);
-  const route = { service: name, port: servicePort, app: name };
+  const route = { service: name, app: name };
   return {
     team,
     target: { name, kind: 'Deployment', port, servicePort, client },
@@ -28,6 +29,10 @@ export function shop(setting: Setting, { name = 'catalog', replicas = 2, service
       clusterIp(route),
       callers([client], name),
       stillWorks('storefront', 'The storefront itself is still up', nodePort({ app: client, path: '/healthz' })),
+      guard('by-name', 'The storefront depends on no address', async (scene) => {
+        const { HOST = '' } = await liveEnvironment(scene, client);
+        return isIP(HOST) > 0 && `The storefront now dials ${HOST}, and addresses do not last.`;
+      }),
     ],
   };
 }

@@ -1,6 +1,6 @@
 import { commandsFor, type FaultMaker, lines, sendsToClosedPort } from '../../src/kit/index.ts';
 import { buildOf } from '../apps/build.ts';
-import { followThePath, listSockets, probeFromInside, refused } from './shared.ts';
+import { debug, followThePath, probeFromInside, refused } from './shared.ts';
 
 export const hiddenPort: FaultMaker = (app, setting) => {
   const { name } = app.target;
@@ -38,7 +38,7 @@ export const hiddenPort: FaultMaker = (app, setting) => {
       followThePath(app, setting),
       {
         text: `A ready endpoint that refuses means nothing listens on that port. targetPort and containerPort agree on ${claimed}, but containerPort is only a claim: it opens nothing. Ask the pod's own network. The image has no shell, so bring one in a debug container.`,
-        run: listSockets(app, setting, '-tln'),
+        run: debug(setting, name, 'ss -tln'),
         shows: new RegExp(`:${port}`),
       },
       {

@@ -1,5 +1,5 @@
 import { commandsFor, type FaultMaker, isReady, lines, liveEnvironment, unfinished } from '../../src/kit/index.ts';
-import { followThePath, listSockets, probeFromInside, refused } from './shared.ts';
+import { debug, followThePath, probeFromInside, refused } from './shared.ts';
 
 export const ipv6OnlyBind: FaultMaker = (app, setting) => {
   const { name, port } = app.target;
@@ -11,6 +11,7 @@ export const ipv6OnlyBind: FaultMaker = (app, setting) => {
     id: 'ipv6-only-bind',
     hop: 'process',
     culprits: [{ kind: 'ConfigMap', name: config }],
+    repairs: [{ kind: 'Deployment', name }],
     spoilers: /ipv6|v6only|\bbind/i,
 
     equip(manifests) {
@@ -47,7 +48,7 @@ export const ipv6OnlyBind: FaultMaker = (app, setting) => {
       followThePath(app, setting),
       {
         text: `Ready endpoints that refuse usually mean a wrong port, but every number here is ${port}. A socket is an address as well as a port. Look at it from inside the pod; -e adds its options.`,
-        run: listSockets(app, setting, '-tlne'),
+        run: debug(setting, name, 'ss -tlne'),
         shows: /v6only:1/,
       },
       {

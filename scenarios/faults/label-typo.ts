@@ -1,5 +1,5 @@
-import { commandsFor, type FaultMaker, lines, liveTemplate, selects } from '../../src/kit/index.ts';
-import { followThePath, noEndpoints } from './shared.ts';
+import { commandsFor, type FaultMaker, lines } from '../../src/kit/index.ts';
+import { followThePath, missesItsPods, noEndpoints } from './shared.ts';
 
 /** One character off, in a way that the eye slides over. */
 function misspell(word: string, at: number, how: 'drop' | 'double'): string {
@@ -8,16 +8,15 @@ function misspell(word: string, at: number, how: 'drop' | 'double'): string {
 
 export const labelTypo: FaultMaker = (app, setting) => {
   const { name } = app.target;
-  const { kubectl, patch } = commandsFor(setting, app.target);
+  const { kubectl, select } = commandsFor(setting, app.target);
   const { draw } = setting;
   const typo = misspell(name, draw.number('typo at', 3, 1, name.length - 2), draw.pick('typo', ['drop', 'double']));
-  const select = (selector: object) =>
-    patch(`service/${name}`, [{ op: 'replace', path: '/spec/selector', value: selector }]);
 
   return {
     id: 'label-typo',
     hop: 'endpoints',
     culprits: [{ kind: 'Service', name }],
+    repairs: [{ kind: 'Deployment', name }],
     spoilers: /typo|selector|misspel/i,
 
     // The Service selects on a label of its own, which can be put on a pod without orphaning it from its ReplicaSet.
@@ -28,10 +27,7 @@ export const labelTypo: FaultMaker = (app, setting) => {
     edit(manifests) {
       manifests.get('Service').spec.selector = { component: typo };
     },
-    async present(scene) {
-      const [service, template] = await Promise.all([scene.kube.get('Service', name), liveTemplate(scene)]);
-      return !selects(service?.spec.selector, template?.metadata?.labels);
-    },
+    present: missesItsPods,
     symptoms: noEndpoints,
 
     hints: [

@@ -7,7 +7,7 @@ import {
   Manifests,
   readManifests,
 } from '../../src/kit/index.ts';
-import { awaitRefusal, followThePath, noEndpoints } from './shared.ts';
+import { askTheReplicaSet, awaitRefusal, followThePath, noEndpoints } from './shared.ts';
 
 export const mutatingPolicy: FaultMaker = (app, setting) => {
   const { name } = app.target;
@@ -32,6 +32,7 @@ export const mutatingPolicy: FaultMaker = (app, setting) => {
       { kind: 'MutatingAdmissionPolicy', name: 'resource-enforcer' },
       { kind: 'MutatingAdmissionPolicyBinding', name: 'resource-enforcer-binding' },
     ],
+    repairs: [{ kind: 'Deployment', name }],
     spoilers: /mutat|admission|memory limit/i,
 
     edit: (manifests) => manifests.add(...policyFor(limit)),
@@ -52,11 +53,7 @@ export const mutatingPolicy: FaultMaker = (app, setting) => {
 
     hints: [
       followThePath(app, setting),
-      {
-        text: 'There is no pod at all, so there are no pod logs or events to read. Pods are made by a ReplicaSet. Ask it why it cannot.',
-        run: `${kubectl} describe replicaset -l app=${name} | tail -n 8`,
-        shows: /FailedCreate/,
-      },
+      askTheReplicaSet(app, setting),
       {
         text: `The template asks for a limit of ${wanted}, yet the pod is refused for a limit of ${limit}. Something rewrites pods on their way in: a mutating webhook, a LimitRange, or a MutatingAdmissionPolicy. A server-side dry run shows the result.`,
         run: lines(

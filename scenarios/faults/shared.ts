@@ -1,6 +1,7 @@
 // What several faults have in common.
-import type { App, Fault, Hint, Manifests, Scene, Setting } from '../../src/kit/index.ts';
-import { admit, liveTemplate, waitFor } from '../../src/kit/index.ts';
+import type { App, Container, Fault, Hint, Keyed, Scene, Setting, Verifier } from '../../src/kit/index.ts';
+import { admit, liveServicePort, liveTemplate, Manifests, selects, waitFor } from '../../src/kit/index.ts';
+import { guard } from '../../verifiers/index.ts';
 
 /** Ready endpoints that refuse connections: the signature of a port that nothing listens on. */
 export const refused: Fault['symptoms'] = { endpoints: /refused/, 'cluster-ip': /refused/, callers: /refused/ };
@@ -26,11 +27,41 @@ export function followThePath({ target: { name } }: App, { kubectl }: Setting): 
   };
 }
 
-/** Lists the sockets that listen in one pod of the target, whose image has no shell. */
-export function listSockets({ target: { name } }: App, { kubectl, images }: Setting, flags: string): string {
+/** Runs a command beside the newest pod of a workload, whose own image has no shell. */
+export function debug({ kubectl, images }: Setting, name: string, command: string): string {
   const pod = `$(${kubectl} get pods -l app=${name} --sort-by .metadata.creationTimestamp -o name | tail -n 1)`;
   // The pause lets kubectl attach before the command has ended.
-  return `${kubectl} debug ${pod} --quiet --attach --profile general --image ${images.toolbox} --target ${name} -- sh -c 'sleep 2; ss ${flags}'`;
+  return `${kubectl} debug ${pod} --quiet --attach --profile general --image ${images.toolbox} --target ${name} -- sh -c 'sleep 2; ${command}'`;
+}
+
+export function askTheClient({ target: { client } }: App, { kubectl }: Setting, shows: RegExp): Hint {
+  const text = `The Service answers when the probe dials it, and not when ${client} does. So start from the caller: what does it dial, and what does it get?`;
+  return { text, run: `${kubectl} logs deployment/${client} --tail 3`, shows };
+}
+
+export function askTheReplicaSet({ target: { name } }: App, { kubectl }: Setting): Hint {
+  return {
+    text: 'There is no pod at all, so there are no pod logs or events to read. Pods are made by a ReplicaSet. Ask it why it cannot.',
+    run: `${kubectl} describe replicaset -l app=${name} | grep FailedCreate | tail -n 3`,
+    shows: /Error creating/,
+  };
+}
+
+/** The caller of the target, for faults that cannot do without one. */
+export function clientOf({ target }: App): string {
+  if (!target.client) throw new Error('this fault needs an app whose target has a client');
+  return target.client;
+}
+
+/** For a fault that stops pods from starting: the target has none until `scaleUp` asks for them. */
+export function startingEmpty(app: App): { edit(manifests: Manifests): void; scaleUp(scene: Scene): Promise<void> } {
+  const { replicas } = new Manifests(app.manifests, app.target).get('Deployment').spec;
+  return {
+    edit(manifests) {
+      manifests.get('Deployment').spec.replicas = 0;
+    },
+    scaleUp: ({ kube }) => kube.patch('Deployment', app.target.name, { spec: { replicas } }),
+  };
 }
 
 /** Makes the target's readiness probe ask from inside its own container, over loopback. */
@@ -52,5 +83,34 @@ export function awaitRefusal(scene: Scene, manifests: Manifests, because: RegExp
   return waitFor('an admission rule to take hold', async () => {
     const admitted = await admit(scene, manifests.template());
     return typeof admitted === 'string' && because.test(admitted) ? undefined : 'a pod is still admitted';
+  });
+}
+
+/** Whether the target's Service would find no new pod of it. */
+export async function missesItsPods(scene: Scene): Promise<boolean> {
+  const [service, template] = await Promise.all([
+    scene.kube.get('Service', scene.app.target.name),
+    liveTemplate(scene),
+  ]);
+  return !selects(service?.spec.selector, template?.metadata?.labels);
+}
+
+/** A small extra container that runs one of the workload's roles. */
+export function helper({ images }: Setting, name: string, role: string): Container {
+  return { name, image: images.app, args: [role], resources: { limits: { memory: '128Mi' } } };
+}
+
+export function secret({ team }: App, name: string, values: Record<string, string>): Keyed {
+  const data = Object.fromEntries(Object.entries(values).map(([key, value]) => [key, btoa(value)]));
+  return { apiVersion: 'v1', kind: 'Secret', metadata: { name, labels: { team } }, data };
+}
+
+export function strangersRefused({ target: { name } }: App): Verifier {
+  return guard('strangers', 'Strangers are still turned away', async (scene) => {
+    const [service, port] = await Promise.all([scene.kube.get('Service', name), liveServicePort(scene)]);
+    const [reply] = await scene.send([
+      { protocol: 'http', host: service?.spec.clusterIP ?? '', port: port?.port ?? 80, path: '/api' },
+    ]);
+    return reply?.status !== 401 && 'A request with no credentials is now let in.';
   });
 }

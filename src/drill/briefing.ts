@@ -1,5 +1,5 @@
 import { quote } from '../kit/quote.ts';
-import { type Plan, publishesPort } from './plan.ts';
+import { deployArguments, type Plan, publishesPort } from './plan.ts';
 
 /** The same in every briefing, so that they give nothing away. */
 const houseRules = [
@@ -20,7 +20,7 @@ export function briefingOf(plan: Plan): string {
     moved &&
       `Port ${setting.nodePort} was taken on this machine, so NodePort ${setting.nodePort} is at ${setting.url}.`,
     app.repository &&
-      `They are deployed from a git repository:\n\n    cd ${quote(setting.workspace)}\n    kubectl apply -f manifests/`,
+      `They are deployed from a git repository:\n\n    cd ${quote(setting.workspace)}\n    kubectl ${deployArguments(plan)}`,
     `House rules\n${houseRules.map((rule) => `- ${rule}`).join('\n')}`,
   ]
     .filter(Boolean)

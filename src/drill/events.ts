@@ -13,7 +13,7 @@ export interface Choice {
 }
 
 /** What a debrief needs of a fault, kept in the log so that it reads the same after the scenario has changed. */
-export type Answer = Pick<Fault, 'id' | 'lesson' | 'fixes' | 'culprits' | 'hop'>;
+export type Answer = Pick<Fault, 'id' | 'lesson' | 'fixes' | 'culprits' | 'repairs' | 'hop'>;
 
 export interface Started extends Choice {
   type: 'started';

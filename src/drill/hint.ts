@@ -1,4 +1,5 @@
 import type { Fault } from '../kit/scenario.ts';
+import { mismatch } from './confirm.ts';
 import { eventsOf } from './events.ts';
 import type { DrillLog } from './log.ts';
 import type { Stage } from './stage.ts';
@@ -25,9 +26,11 @@ export async function nextHint(stage: Stage, log: DrillLog): Promise<GivenHint> 
   const given = eventsOf(log.read(), 'hint');
   let [fault] = await presentFaults(stage);
   if (!fault) {
-    if ((await verify(stage)).status === 'solved') return { stage: 0, text: 'Nothing is left to fix. Run `verify`.' };
-    // No cause shows, yet something is amiss: most likely the last fix is a workaround, or is half done.
-    fault = stage.plan.faults.at(-1) as Fault;
+    const { status, checks } = await verify(stage);
+    if (status === 'solved') return { stage: 0, text: 'Nothing is left to fix. Run `verify`.' };
+    // No cause shows, yet something is amiss: a fix is half done, and its symptom remains, or the last is a workaround.
+    const { faults } = stage.plan;
+    fault = faults.find((each) => !mismatch(each, checks)) ?? (faults.at(-1) as Fault);
   }
   const taken = given.filter((hint) => hint.fault === fault.id).length;
   const number = Math.min(taken + 1, stages);

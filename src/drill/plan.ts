@@ -100,3 +100,7 @@ export function publishesPort({ objects, setting }: Plan): boolean {
   const services = objects.filter((object): object is Service => object.kind === 'Service');
   return services.some(({ spec }) => spec.ports?.some((port) => port.nodePort === setting.nodePort));
 }
+
+/** How the team deploys its repository. */
+export const deployArguments = ({ faults }: Plan): string =>
+  `apply ${faults.some((fault) => fault.unvalidated) ? '--validate=false ' : ''}-f manifests/`;

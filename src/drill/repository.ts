@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { run } from '../cluster/run.ts';
 import { ownedBy } from '../kit/manifests.ts';
 import { toYaml } from '../kit/yaml.ts';
-import type { Plan } from './plan.ts';
+import { deployArguments, type Plan } from './plan.ts';
 
 /** Unsets what would point git at another repository, as inside a git hook. */
 export const ownRepository = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
@@ -15,7 +15,9 @@ export async function clearWorkspace(workspace: string): Promise<void> {
 }
 
 /** Writes the team's manifests as a git repository, a commit for each revision. */
-export async function writeRepository({ app, setting: { workspace }, revisions }: Plan): Promise<void> {
+export async function writeRepository(plan: Plan): Promise<void> {
+  const { app, revisions } = plan;
+  const { workspace } = plan.setting;
   const git = (args: string[], env = {}) =>
     run('git', args, { cwd: workspace, env: { ...ownRepository, GIT_CONFIG_GLOBAL: '/dev/null', ...env } });
   await git(['-c', 'init.defaultBranch=main', 'init', '--quiet']);
@@ -24,7 +26,10 @@ export async function writeRepository({ app, setting: { workspace }, revisions }
     '[user]\nname = On-call\nemail = on-call@example.com\n[commit]\ngpgsign = false\n[core]\nhooksPath = .git/hooks\n';
   await writeFile(join(workspace, '.git/config'), settings, { flag: 'a' });
   await writeFile(join(workspace, '.gitignore'), '*.bak\n');
-  await writeFile(join(workspace, 'README.md'), `# ${app.target.name}\n\nTo deploy: \`kubectl apply -f manifests/\`\n`);
+  await writeFile(
+    join(workspace, 'README.md'),
+    `# ${app.target.name}\n\nTo deploy: \`kubectl ${deployArguments(plan)}\`\n`,
+  );
   await mkdir(join(workspace, 'manifests'));
 
   for (const [index, { change, objects }] of revisions.entries()) {

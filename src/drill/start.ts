@@ -92,7 +92,14 @@ async function breakAfresh(
     url: publishesPort(plan) ? scene.url : null,
     workspace: plan.app.repository ? scene.workspace : null,
     briefing: briefingOf(plan),
-    answers: plan.faults.map(({ id, lesson, fixes, culprits, hop }) => ({ id, lesson, fixes, culprits, hop })),
+    answers: plan.faults.map(({ id, lesson, fixes, culprits, repairs, hop }) => ({
+      id,
+      lesson,
+      fixes,
+      culprits,
+      repairs,
+      hop,
+    })),
     audited: await auditLength(stage.cluster.node),
   });
   return stage;

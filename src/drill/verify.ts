@@ -33,7 +33,11 @@ export async function verify(stage: Stage, onWait: (what: string) => void = () =
 async function judge(stage: Stage, onWait: (what: string) => void): Promise<Report> {
   const { checks } = stage.plan;
   const guards = checks.filter(({ kind }) => kind === 'guard');
-  const unjudged = guards.map((guard) => resultOf(guard, unknown('Judged once traffic flows.')));
+  // The title of a fault's own guard would give the fault away.
+  const own = stage.plan.faults.flatMap((fault) => fault.checks ?? []);
+  const unjudged = guards
+    .filter((guard) => !own.includes(guard))
+    .map((guard) => resultOf(guard, unknown('Judged once traffic flows.')));
   const conclude = async (paths: Result[]) =>
     reportOf([...paths, ...(allPass(paths) ? await observeAll(stage, guards) : unjudged)]);
 

@@ -26,14 +26,14 @@ export function commandsFor({ kubectl, workspace }: Setting, target: Target) {
         `service/${service}`,
         Object.entries(fields).map(([field, value]) => ({ op: 'add', path: `/spec/ports/0/${field}`, value })),
       ),
+    select: (selector: Record<string, string>): string =>
+      patch(`service/${target.name}`, [{ op: 'replace', path: '/spec/selector', value: selector }]),
     setEnv: (assignments: string, name = target.name): string =>
       `${kubectl} set env deployment/${name} -c ${name} ${assignments}`,
     restart: (name = target.name): string => `${kubectl} rollout restart deployment/${name}`,
     awaitRollout: (name = target.name): string => `${kubectl} rollout status deployment/${name} --timeout 90s`,
     apply: (...objects: KubeObject[]): string =>
       `${kubectl} apply -f - <<'END'\n${objects.map(toYaml).join('---\n')}END`,
-    /** Expands to one ready-made `pod/NAME` of the target, the newest. */
-    onePod: `$(${kubectl} get pods -l app=${target.name} --sort-by .metadata.creationTimestamp -o name | tail -n 1)`,
     /** Edits a file in the repository with sed, commits and deploys. */
     commit: (file: string, edit: string, message: string): string =>
       lines(

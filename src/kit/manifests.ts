@@ -61,4 +61,5 @@ function need<T>(value: T | undefined, what: string): T {
 export const ownedBy =
   (app: App) =>
   (object: KubeObject): boolean =>
-    object.metadata.labels?.team === app.team;
+    object.metadata.labels?.team === app.team ||
+    (object.kind === app.target.kind && object.metadata.name === app.target.name);

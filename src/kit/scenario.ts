@@ -119,6 +119,8 @@ export interface Fault {
   lesson: Lesson;
   /** The objects that hold the cause. */
   culprits: Ref[];
+  /** Other objects that a sound fix may change. The name `*` stands for any of that kind. */
+  repairs?: Ref[];
   /** Where on a request's path it breaks. */
   hop: Hop;
   /** Words that would give it away. No briefing, name, annotation or `verify` line may match. */

@@ -1,7 +1,7 @@
 import { confirmOutage } from '../drill/confirm.ts';
 import { settle } from '../drill/deploy.ts';
 import { impatient, patient } from '../drill/pending.ts';
-import type { Plan } from '../drill/plan.ts';
+import { deployArguments, type Plan } from '../drill/plan.ts';
 import type { Stage } from '../drill/stage.ts';
 import type { Report, Verdict } from '../drill/verdict.ts';
 import { verify } from '../drill/verify.ts';
@@ -112,10 +112,7 @@ async function upheave(stage: Stage): Promise<void> {
     if (ours) await scene.kube.remove('Pod', metadata.name);
   }
   if (plan.app.repository) {
-    const validate = plan.faults.some((fault) => fault.unvalidated) ? '--validate=false' : '';
-    await scene.sh(
-      `cd ${quote(scene.workspace)}; git reset --quiet --hard; ${scene.kubectl} apply ${validate} -f manifests/`,
-    );
+    await scene.sh(`cd ${quote(scene.workspace)}; git reset --quiet --hard; ${scene.kubectl} ${deployArguments(plan)}`);
   }
   for (const fault of plan.faults) {
     if (!fault.afterNewPods) continue;

@@ -1,6 +1,6 @@
 import { scenarios } from '../../../scenarios/index.ts';
 import { slotOf } from '../../cluster/home.ts';
-import type { Venue } from '../../drill/start.ts';
+import { prepareSlot, type Venue } from '../../drill/start.ts';
 import { tearDown } from '../../drill/stop.ts';
 import { exit } from '../../kit/problem.ts';
 import { silent } from '../../kit/progress.ts';
@@ -25,6 +25,8 @@ export async function run(context: Context, ids: string[]): Promise<number> {
   await stock();
   const venues = slots.map((slot): Venue => ({ slot, stock, progress: { ...silent, note: progress.note } }));
 
+  // A machine that cannot run a cluster is no finding about a scenario, so it fails here, once.
+  await Promise.all(venues.map((venue) => prepareSlot({ ...venue, progress })));
   console.error(`Proving ${counted(subjects.length, 'scenario')} with seed ${seed} on ${counted(jobs, 'cluster')}…`);
   const outcomes = await prove(subjects, venues, share, (outcome) =>
     (json ? console.error : console.log)(lineOf(outcome)),

@@ -14,7 +14,7 @@ const harvest = `
   chmod 1777 /layer/tmp
   for folder in bin sbin lib lib64; do ln -s usr/$folder /layer/$folder; done
   programs=$(ls -d $*)
-  libraries=$(LD_LIBRARY_PATH=/nodejs/lib ldd $programs /usr/bin/true 2>/dev/null | sed -n 's|^\\t[^/]*\\(/[^ ]*\\) (0x.*|\\1|p' | sort -u)
+  libraries=$(ldd $programs /usr/bin/true 2>/dev/null | sed -n 's|^\\t[^/]*\\(/[^ ]*\\) (0x.*|\\1|p' | sort -u)
   for file in $programs $libraries; do install -D "$file" "/layer$file"; done
   cd /layer && eval "$finish"
 `;

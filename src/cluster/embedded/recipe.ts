@@ -18,7 +18,7 @@ export const usesOwnNode = !Object.entries(process.config.variables).some(
 
 /** All that the embedded supply is made from. Raise `revision` when the build's code changes what it makes. */
 export const recipe = {
-  revision: 1,
+  revision: 2,
   // Debian 12's Docker asks for every capability for a privileged container, which some sandboxes cannot grant.
   suite: 'trixie',
   engine: words('docker.io iptables iproute2 mount catatonit socat'),

@@ -1,0 +1,75 @@
+import { commandsFor, type FaultMaker, lines, liveEnvironment, Manifests } from '../../src/kit/index.ts';
+import { clientOf, debug } from './shared.ts';
+
+export const headlessPort: FaultMaker = (app, setting) => {
+  const { name, port, servicePort } = app.target;
+  const client = clientOf(app);
+  const { kubectl, apply, patchPort, setEnv } = commandsFor(setting, app.target);
+  const ordinary = new Manifests(app.manifests, app.target).get('Service');
+  delete ordinary.spec.clusterIP;
+
+  return {
+    id: 'headless-port',
+    hop: 'service',
+    culprits: [
+      { kind: 'Service', name },
+      { kind: 'Deployment', name: client },
+    ],
+    spoilers: /headless|remap/i,
+
+    edit: (manifests) => manifests.setEnv({ PORT: String(servicePort) }, client),
+    async present(scene) {
+      const [service, { PORT = '80', SRV_LOOKUP }, server] = await Promise.all([
+        scene.kube.get('Service', name),
+        liveEnvironment(scene, client),
+        liveEnvironment(scene),
+      ]);
+      return service?.spec.clusterIP === 'None' && SRV_LOOKUP !== 'true' && !server.PORT?.split(',').includes(PORT);
+    },
+    symptoms: { endpoints: 'passes', name: 'passes', callers: /refused/ },
+
+    hints: [
+      {
+        text: 'The endpoints answer and the name resolves, yet the storefront is refused. Its log shows the address that it really dials. Whose is that?',
+        run: lines(
+          `${kubectl} logs deployment/${client} --tail 2`,
+          `${kubectl} get service/${name} -o wide`,
+          `${kubectl} get pods -o wide`,
+        ),
+        shows: /ClusterIP +None/,
+      },
+      {
+        text: "The Service's CLUSTER-IP is None. Its name resolves straight to the pods' own addresses.",
+        run: debug(setting, client, `dig +short +search ${name}`),
+        shows: /\d+\.\d+\.\d+\.\d+/,
+      },
+      {
+        text: `Mapping ${servicePort} to ${port} is done by kube-proxy, on the way through a ClusterIP. A headless Service has none, so clients must dial the port that the pod itself listens on.`,
+      },
+    ],
+
+    fixes: [
+      {
+        title: "Have the client dial the pods' own port",
+        run: setEnv(`PORT=${port}`, client),
+        tradeoff: 'The Service stays headless, for clients that want each pod by itself.',
+      },
+      {
+        title: 'Recreate the Service with a ClusterIP',
+        run: lines(`${kubectl} delete service ${name}`, apply(ordinary)),
+        tradeoff:
+          'You get port mapping and balancing. The field cannot be edited, and clients can no longer find single pods.',
+      },
+    ],
+    shortcuts: [
+      { title: 'change targetPort', run: patchPort({ targetPort: port }), verdict: 'broken', caughtBy: 'callers' },
+    ],
+
+    lesson: {
+      cause: `The Service was headless, so nothing mapped its port ${servicePort} to the pods' ${port}.`,
+      blindSpot:
+        'A headless Service accepts port and targetPort, and `describe` shows them as for any other. They feed only its SRV records.',
+      prevention: 'On a headless Service, keep port equal to targetPort.',
+    },
+  };
+};

@@ -1,0 +1,27 @@
+import { fail, pass, poll, type Verifier } from '../src/kit/index.ts';
+import { complaintAbout, times } from './replies.ts';
+import { findRoute, type Route } from './route.ts';
+
+/** Keeps sending for some seconds, so that a brief healthy spell does not pass. It ends at the first failure. */
+export function steady(route: Route, seconds: number): Verifier {
+  return {
+    id: 'steady',
+    title: `${route.service} goes on answering`,
+    kind: 'traffic',
+    async observe(scene) {
+      let most = 0;
+      const look = async () => {
+        const found = await findRoute(scene, route);
+        if (typeof found === 'string') return found;
+        if (found.endpoints.length < most) return 'An endpoint dropped out while it was watched.';
+        most = found.endpoints.length;
+        return complaintAbout(
+          await scene.send(times(3, found.to(found.service.spec.clusterIP ?? '', found.port))),
+          route,
+        );
+      };
+      const complaint = await poll(look, Boolean, { seconds, everyMs: 500 });
+      return complaint ? fail(complaint) : pass(`No request failed in ${seconds} s.`);
+    },
+  };
+}

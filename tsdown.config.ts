@@ -6,7 +6,7 @@ const common = { platform: 'node', target: 'node20', fixedExtension: false, dts:
 /** dist/ mirrors the sources, so a module finds its YAML and shell files beside itself in both. */
 function copyAssets(): void {
   for (const folder of ['src', 'scenarios']) {
-    const filter = (path: string) => statSync(path).isDirectory() || !path.endsWith('.ts');
+    const filter = (path: string) => statSync(path).isDirectory() || !path.endsWith('.ts') || path.includes('scaffold');
     cpSync(folder, `dist/${folder}`, { recursive: true, filter });
   }
 }
@@ -14,7 +14,7 @@ function copyAssets(): void {
 export default defineConfig([
   {
     ...common,
-    entry: ['src/**/*.ts', 'scenarios/**/*.ts', 'verifiers/**/*.ts', '!src/workload/**'],
+    entry: ['src/**/*.ts', 'scenarios/**/*.ts', 'verifiers/**/*.ts', '!src/workload/**', '!src/cli/scaffold/**'],
     root: '.',
     unbundle: true,
     onSuccess: copyAssets,

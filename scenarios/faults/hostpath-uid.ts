@@ -9,18 +9,14 @@ export const hostpathUid: FaultMaker = (app, setting) => {
   const giveToRoot = async ({ node }: Scene) => {
     await node(`cd ${dataFolder}; chown -R 0:0 .; chmod 700 .; chmod 600 *`);
   };
-  const initContainer = (command: string[]) =>
-    patchPod({
-      initContainers: [
-        {
-          name: 'own-data',
-          image: setting.images.toolbox,
-          command,
-          securityContext: { runAsUser: 0 },
-          volumeMounts: [{ name: 'data', mountPath: '/data' }],
-        },
-      ],
-    });
+  const asRoot = (command: string[]): Container => ({
+    name: 'own-data',
+    image: setting.images.toolbox,
+    command,
+    securityContext: { runAsUser: 0 },
+    volumeMounts: [{ name: 'data', mountPath: '/data' }],
+  });
+  const chown = asRoot(['chown', '-R', `${uid}:${uid}`, '/data']);
 
   /** The data file as the node has it, and whether each new pod sets its permissions. */
   async function look(scene: Scene) {
@@ -55,6 +51,10 @@ export const hostpathUid: FaultMaker = (app, setting) => {
     ],
     spoilers: /hostpath|\buid\b|owner|permission/i,
 
+    equip(manifests) {
+      manifests.template().spec.initContainers = [chown];
+    },
+    edit: (manifests) => void delete manifests.template().spec.initContainers,
     arm: giveToRoot,
     beforeNewPods: giveToRoot,
     present: async (scene) => !Object.values(await look(scene)).includes(true),
@@ -95,12 +95,12 @@ export const hostpathUid: FaultMaker = (app, setting) => {
     fixes: [
       {
         title: "Add a root init container that gives the data to the app's user",
-        run: initContainer(['chown', '-R', `${uid}:${uid}`, '/data']),
+        run: patchPod({ initContainers: [chown] }),
         tradeoff: 'Root is needed for a moment, but the fix travels with the workload to any node.',
       },
       {
         title: "Add a root init container that opens the data to the app's group",
-        run: initContainer(['sh', '-c', `chgrp -R ${uid} /data && chmod -R g+rwX /data`]),
+        run: patchPod({ initContainers: [asRoot(['sh', '-c', `chgrp -R ${uid} /data && chmod -R g+rwX /data`])] }),
         tradeoff: 'It does what fsGroup does for other volumes, and root stays the owner.',
       },
     ],

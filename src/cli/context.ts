@@ -12,6 +12,11 @@ export interface Options {
   purge?: boolean;
   share?: number;
   jobs?: number;
+  faults?: number;
+  sample?: number;
+  scenarios?: string[];
+  format?: string;
+  output?: string;
 }
 
 export interface Context {

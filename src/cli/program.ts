@@ -20,11 +20,21 @@ function share(text: string): number {
 const seed = (usual: string) =>
   new Option('--seed <N>', `0 is the textbook case; the default is ${usual}`).argParser(wholeNumber(0, 2 ** 32 - 1));
 
+const faults = () =>
+  new Option('--faults <N>', 'how many faults a mystery has, from 1 to 6 (default: 2)').argParser(wholeNumber(1, 6));
+const format = (...formats: string[]) => new Option('--format <name>', 'the default is text').choices(formats);
+const output = () => new Option('-o, --output <file>', 'write it to a file');
+
 function withSharedOptions(command: Command): Command {
   return command
     .optionsGroup('Options of every command:')
     .option('--drill <name>', 'one of several drills, each on its own cluster')
     .addOption(new Option('--supply <name>', 'where the engine and images come from').choices(supplyNames))
+    .option(
+      '--scenarios <dir>',
+      'also load your own scenarios from this folder; may be repeated',
+      (dir, dirs?: string[]) => [...(dirs ?? []), dir],
+    )
     .option('--json', 'print one JSON value; progress goes to standard error')
     .option('-y, --yes', 'answer yes to any question')
     .option('--verbose', 'show the stack of an error')
@@ -47,14 +57,12 @@ export function buildProgram(): Command {
   const passThrough = (command: Command) => command.passThroughOptions().allowUnknownOption().helpOption(false);
 
   program.commandsGroup('Play:');
-  add('play [scenario]', 'pick a drill, start it and open a shell on it', () => import('./commands/play.ts')).addOption(
-    seed('random'),
-  );
-  add(
-    'start <scenario>',
-    'start a drill, and return once its outage is confirmed',
-    () => import('./commands/start.ts'),
-  ).addOption(seed('random'));
+  add('play [scenario]', 'pick a drill, start it and open a shell on it', () => import('./commands/play.ts'))
+    .addOption(seed('random'))
+    .addOption(faults());
+  add('start <scenario>', 'start a drill, and return once its outage is confirmed', () => import('./commands/start.ts'))
+    .addOption(seed('random'))
+    .addOption(faults());
   add('list', 'list the scenarios', () => import('./commands/list.ts'));
   add('status', 'show which drill is running, and how to reach it', () => import('./commands/status.ts'));
   add('brief', 'show the briefing again', () => import('./commands/brief.ts'));
@@ -66,6 +74,14 @@ export function buildProgram(): Command {
   add('solve', 'show and apply the answer', () => import('./commands/solve.ts'));
   add('reset', 'undo everything, and break it afresh', () => import('./commands/reset.ts'));
   add('stop', 'end the drill and keep the cluster', () => import('./commands/stop.ts'));
+
+  program.commandsGroup('Learn:');
+  add('debrief [id]', 'what you did in the last drill, and its lesson', () => import('./commands/debrief.ts'))
+    .addOption(format('text', 'md', 'html', 'json'))
+    .addOption(output());
+  add('progress', 'what you have solved, and what is next', () => import('./commands/progress.ts'))
+    .addOption(format('text', 'md', 'csv', 'json'))
+    .addOption(output());
 
   program.commandsGroup('Reach the cluster:');
   passThrough(add('kubectl [args...]', "run kubectl on the drill's cluster", () => import('./commands/kubectl.ts')));
@@ -82,9 +98,16 @@ export function buildProgram(): Command {
   );
 
   program.commandsGroup('Write scenarios:');
+  add('new <id>', 'write a working scenario into the current folder', () => import('./commands/new.ts'));
   add('prove [scenario...]', 'play every fix and shortcut on a real cluster', () => import('./commands/prove.ts'))
     .addOption(seed('0'))
     .option('--share <fraction>', 'play only this share of the other fixes and shortcuts, chosen by the seed', share)
+    .addOption(faults())
+    .option(
+      '--sample <N>',
+      'how many mysteries to play, on seeds counting up from --seed (default: 6)',
+      wholeNumber(1, 1000),
+    )
     .option('--jobs <N>', 'use this many clusters at once', wholeNumber(1, 16));
   return program;
 }

@@ -28,7 +28,7 @@ export function briefingText({ started, ready }: Current): string {
 const marks = { pass: ['green', 'pass'], fail: ['red', 'FAIL'], unknown: ['yellow', ' ?  '] } as const;
 
 const closings: Record<Verdict, ['green' | 'yellow' | 'red', string]> = {
-  solved: ['green', 'Real traffic gets through, and the fix will last.'],
+  solved: ['green', 'Real traffic gets through, and the fix will last. See `faultdrill debrief`.'],
   workaround: ['yellow', 'Traffic flows, but a house rule is broken.'],
   broken: ['red', 'Keep looking, or take a `hint`.'],
   unknown: ['yellow', 'It could not be checked. That does not mean your fix is wrong.'],

@@ -5,6 +5,9 @@ import type { Home } from './home.ts';
 import { onPath } from './run.ts';
 import { blocker, type Finding, warning } from './supply.ts';
 
+/** This machine's, as images and releases spell it. */
+export const architecture = process.arch === 'x64' ? 'amd64' : process.arch;
+
 /** What can be wrong with this machine whichever supply is used. */
 export async function sharedFindings(home: Home): Promise<Finding[]> {
   const missing = ['git', 'bash'].filter((name) => !onPath(name));

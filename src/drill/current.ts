@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Home, Slot } from '../cluster/home.ts';
 import { holderOf } from '../cluster/lock.ts';
 import { type ClusterRecord, readCluster } from '../cluster/record.ts';
@@ -17,14 +17,15 @@ const pointer = (slot: Slot): string => join(slot.folder, 'current.json');
 export async function beginLog(slot: Slot, started: Omit<Started, 'type' | 'format'>): Promise<DrillLog> {
   const name = `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-${randomUUID().slice(0, 4)}.jsonl`;
   const log = DrillLog.begin(join(logsOf(slot), name), started);
-  await writeRecord(pointer(slot), { log: basename(log.file) });
+  await writeRecord(pointer(slot), { log: relative(slot.home.state, log.file) });
   return log;
 }
 
 /** The log of the slot's latest drill, ended or not. */
 export function latestLog(slot: Slot): DrillLog | undefined {
   const name = readRecord<{ log: string }>(pointer(slot))?.log;
-  return name && existsSync(join(logsOf(slot), name)) ? new DrillLog(join(logsOf(slot), name)) : undefined;
+  const file = name && join(slot.home.state, name);
+  return file && existsSync(file) ? new DrillLog(file) : undefined;
 }
 
 export function unendedLog(slot: Slot): DrillLog | undefined {

@@ -1,4 +1,4 @@
-import { auditSince } from '../cluster/audit.ts';
+import { type AuditEntry, auditSince } from '../cluster/audit.ts';
 import { nodeShell } from '../cluster/cluster.ts';
 import type { Slot } from '../cluster/home.ts';
 import { readCluster } from '../cluster/record.ts';
@@ -15,5 +15,29 @@ export async function harvest(slot: Slot): Promise<void> {
   const entries = await auditSince(nodeShell(slot, record.tools), ready.audited).catch(() => []);
   const known = new Set(eventsOf(events, 'api').map(({ entry }) => entry.auditID));
   const fresh = entries.filter(({ auditID }) => !known.has(auditID) && known.add(auditID));
-  log.append(...fresh.map((entry) => ({ type: 'api' as const, entry })));
+  log.append(...fresh.map((entry) => ({ type: 'api' as const, entry: trimmed(entry) })));
+}
+
+const longestBody = 8000;
+
+function trimmed({
+  auditID,
+  verb,
+  requestURI,
+  requestReceivedTimestamp,
+  objectRef,
+  responseStatus,
+  requestObject,
+}: AuditEntry): AuditEntry {
+  const text = JSON.stringify(requestObject) ?? '';
+  return {
+    auditID,
+    verb,
+    // The query of an exec holds its command, which may hold a password.
+    requestURI: requestURI.replace(/\?.*/, /[?&]dryRun=/.test(requestURI) ? '?dryRun=All' : ''),
+    requestReceivedTimestamp,
+    objectRef,
+    responseStatus: { code: responseStatus?.code },
+    requestObject: text.length > longestBody ? `${text.slice(0, longestBody)}…` : requestObject,
+  };
 }

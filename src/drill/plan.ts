@@ -30,20 +30,21 @@ export type Place = Pick<Setting, 'images'> & { hostPort: number; workspace: str
 
 export const workspaceOf = (slot: Slot): string => join(slot.folder, 'workspace');
 
+/** Good enough to work a plan out with, where nothing will be deployed. */
+export const nowhere: Place = {
+  images: { app: 'app', toolbox: 'toolbox', ingress: 'ingress' },
+  hostPort: nodePort,
+  workspace: 'workspace',
+};
+
+export function settingOf({ namespace }: Scenario, seed: number, { images, hostPort, workspace }: Place): Setting {
+  const [kubectl, url] = [`kubectl -n ${namespace}`, `http://localhost:${hostPort}`];
+  return { seed, draw: drawFrom(seed), namespace, kubectl, images, ingressClass: 'traefik', nodePort, url, workspace };
+}
+
 /** With `healthy`, the app has all that its faults need, and none of them. */
 export function planOf(scenario: Scenario, seed: number, place: Place, healthy = false): Plan {
-  const { namespace } = scenario;
-  const setting: Setting = {
-    seed,
-    draw: drawFrom(seed),
-    namespace,
-    kubectl: `kubectl -n ${namespace}`,
-    images: place.images,
-    ingressClass: 'traefik',
-    nodePort,
-    url: `http://localhost:${place.hostPort}`,
-    workspace: place.workspace,
-  };
+  const setting = settingOf(scenario, seed, place);
   const app = scenario.app(setting);
   const all = scenario.faults.map((make) => make(app, setting));
   const faults = healthy ? [] : all;

@@ -3,10 +3,10 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { cleanCluster, newCluster } from '../cluster/ensure.ts';
 import type { Slot } from '../cluster/home.ts';
 import { handOver } from '../cluster/kubeconfig.ts';
-import { loadImages } from '../cluster/load.ts';
+import { loadImages, loadOwnImage } from '../cluster/load.ts';
 import { locked } from '../cluster/lock.ts';
 import type { Stock } from '../cluster/supply.ts';
-import { messageOf } from '../kit/problem.ts';
+import { exit, messageOf, Problem } from '../kit/problem.ts';
 import type { Progress } from '../kit/progress.ts';
 import type { Scenario } from '../kit/scenario.ts';
 import { probeNamespace } from '../probe/probe.ts';
@@ -77,7 +77,8 @@ async function breakAfresh(
   const { cluster, reused } = await cleanCluster(slot, stock, probeNamespace, progress);
   const stage = await breakOn(cluster).catch(async (error: unknown) => {
     // A player can damage a node in ways that no survey sees. Where nobody played, a failure is the scenario's own.
-    if (!reused || slot.unattended) throw error;
+    const isTheAuthors = error instanceof Problem && error.status === exit.usage;
+    if (!reused || slot.unattended || isTheAuthors) throw error;
     progress.note(
       `Replacing the cluster, which does not behave as a new one would. ${messageOf(error).split('\n')[0]}`,
     );
@@ -127,6 +128,7 @@ async function furnish(
     writeWrappers(slot, cluster.tools),
     plan.app.repository && writeRepository(plan),
   ]);
+  for (const image of scenario.images ?? []) await loadOwnImage(cluster, image);
   await deploy(stage);
   return stage;
 }

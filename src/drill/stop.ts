@@ -3,14 +3,20 @@ import type { Home, Slot } from '../cluster/home.ts';
 import { locked } from '../cluster/lock.ts';
 import { readCluster } from '../cluster/record.ts';
 import { releaseSupplies, removeCluster } from '../cluster/remove.ts';
+import { Problem } from '../kit/problem.ts';
 import type { Progress } from '../kit/progress.ts';
 import { lockOf, noDrill, unendedLog } from './current.ts';
 import { harvest } from './harvest.ts';
 
 /** Closes the log of the slot's drill, if one is open. The caller holds the lock. */
 export async function endDrill(slot: Slot): Promise<void> {
-  await harvest(slot);
-  unendedLog(slot)?.append({ type: 'stopped' });
+  try {
+    await harvest(slot);
+    unendedLog(slot)?.append({ type: 'stopped' });
+  } catch (error) {
+    // A log that this version cannot read is left as it is, and must not block the next drill.
+    if (!(error instanceof Problem)) throw error;
+  }
 }
 
 export function stopDrill(slot: Slot): Promise<void> {
@@ -23,7 +29,7 @@ export async function tearDown(home: Home, slots: Slot[], progress: Progress): P
   const failures: unknown[] = [];
   for (const slot of slots) {
     await locked(lockOf(slot), 'removing the cluster', 0, async () => {
-      // A log that cannot be read is left as it is, and is no reason to keep a cluster.
+      // A full disk is no reason to keep a cluster.
       await endDrill(slot).catch(() => {});
       if (readCluster(slot))
         await progress.step(`Removing the cluster of drill "${slot.name}"`, () => removeCluster(slot));

@@ -24,7 +24,7 @@ export function playerEnv(slot: Slot): Record<string, string> {
   return { ...drillVariables(slot), PATH: `${binOf(slot)}${delimiter}${process.env.PATH}` };
 }
 
-export const shortCommands = ['hint', 'verify', 'brief'];
+export const shortCommands = ['hint', 'verify', 'brief', 'debrief'];
 
 /** Each wrapper sets its own variables, so it reaches the drill whatever the calling shell has exported. */
 export async function writeWrappers(slot: Slot, tools: Tools): Promise<void> {

@@ -1,5 +1,5 @@
 export { commandsFor, lines } from './commands.ts';
-export type { Draw } from './draw.ts';
+export { type Draw, drawFrom } from './draw.ts';
 export { portsOf } from './listening.ts';
 export * from './live.ts';
 export { Manifests, ownedBy, templateOf, workloadKinds } from './manifests.ts';

@@ -22,6 +22,15 @@ export interface Scenario {
   app(setting: Setting): App;
   /** In the order they are uncovered. */
   faults: FaultMaker[];
+  /** Images of the author's own, to put on the node. */
+  images?: OwnImage[];
+}
+
+export interface OwnImage {
+  /** As the manifests name it. */
+  name: string;
+  /** A file from `docker save`. Without one, the image is taken from the engine, which pulls it if it must. */
+  archive?: URL | string;
 }
 
 /** All that is known of a drill before anything is deployed. */

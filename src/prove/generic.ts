@@ -1,5 +1,7 @@
 import type { Plan } from '../drill/plan.ts';
 import { commandsFor, lines } from '../kit/commands.ts';
+import { Manifests } from '../kit/manifests.ts';
+import { quote } from '../kit/quote.ts';
 import type { Shortcut } from '../kit/scenario.ts';
 import { readManifests } from '../kit/yaml.ts';
 
@@ -10,7 +12,7 @@ export interface Attempt extends Omit<Shortcut, 'caughtBy'> {
 }
 
 /** What people try on any outage, where it applies to this one. Doing nothing is judged with the outage itself. */
-export function genericShortcuts({ app, setting, faults, revisions }: Plan): Attempt[] {
+export function genericShortcuts({ app, setting, faults, revisions, objects }: Plan): Attempt[] {
   const { name, kind, client, port, servicePort } = app.target;
   const { kubectl, workload, apply, patch } = commandsFor(setting, app.target);
   const verdictFor = (shortcut: 'restart' | 'undo') =>
@@ -21,7 +23,11 @@ export function genericShortcuts({ app, setting, faults, revisions }: Plan): Att
     { op: 'add', path: '/spec/ports/0/targetPort', value: port },
     { op: 'add', path: '/spec/ports/0/port', value: servicePort },
   ];
-  const pods = `'app in (${[name, client].filter(Boolean).join(',')})'`;
+  const manifests = new Manifests(objects, app.target);
+  const restart = (workload: string) => {
+    const labels = Object.entries(manifests.template(workload).metadata?.labels ?? {}).map((pair) => pair.join('='));
+    return `${kubectl} delete pods -l ${quote(labels.join(','))} --wait=false`;
+  };
   const replicated = kind !== 'Pod';
 
   const attempts: (Attempt | false)[] = [
@@ -33,7 +39,7 @@ export function genericShortcuts({ app, setting, faults, revisions }: Plan): Att
       },
     replicated && {
       title: 'restart the pods',
-      run: `${kubectl} delete pods -l ${pods} --wait=false`,
+      run: lines(restart(name), ...(client ? [restart(client)] : [])),
       verdict: verdictFor('restart'),
     },
     replicated && {

@@ -1,6 +1,6 @@
 import { unendedLog } from '../drill/current.ts';
 import type { Choice } from '../drill/events.ts';
-import { type Place, planOf } from '../drill/plan.ts';
+import { nowhere, planOf } from '../drill/plan.ts';
 import type { Stage } from '../drill/stage.ts';
 import { resetDrill, startDrill, startHealthy, type Venue } from '../drill/start.ts';
 import { drawFrom } from '../kit/draw.ts';
@@ -16,19 +16,13 @@ export interface Subject {
 export interface Outcome {
   scenario: string;
   seed: number;
+  faults: string[];
   kind: Trial['kind'];
   title: string;
   ok: boolean;
   seconds: number;
   problem?: string;
 }
-
-/** Good enough to work a plan out with, where nothing will be deployed. */
-export const nowhere: Place = {
-  images: { app: 'app', toolbox: 'toolbox', ingress: 'ingress' },
-  hostPort: 30000,
-  workspace: 'workspace',
-};
 
 /** Trials in runs, each from one fresh deployment: the healthy app and the walk always, and a seeded share of the rest. */
 export function chooseRuns({ scenario, choice }: Subject, share: number): Trial[][] {
@@ -38,6 +32,8 @@ export function chooseRuns({ scenario, choice }: Subject, share: number): Trial[
     else runs.push([trial]);
   }
   const optional = runs.filter(([first]) => first?.kind === 'fix' || first?.kind === 'shortcut');
+  // A mystery's faults each have their other fixes and shortcuts proved in a scenario of their own.
+  if (choice.faults !== undefined) return runs.filter((run) => !optional.includes(run));
   const draw = drawFrom(choice.seed + 1);
   const kept = optional.filter((_run, index) => draw.number(`${scenario.id}/${index}`, 0, 0, 999) < share * 1000);
   return runs.filter((run) => !optional.includes(run) || kept.includes(run));
@@ -75,6 +71,7 @@ async function playRun(
     // Going through `reset` shows that it restores the outage, whatever the last trial did.
     return again && unendedLog(venue.slot) ? resetDrill(venue, scenario) : startDrill(venue, scenario, choice);
   };
+  const faults = planOf(scenario, choice.seed, nowhere).faults.map(({ id }) => id);
   const outcomes: Outcome[] = [];
   let stage: Promise<Stage> | undefined;
   for (const { kind, title, play } of run) {
@@ -82,7 +79,7 @@ async function playRun(
     stage ??= setUp();
     const problem = await stage.then(play).then(() => undefined, messageOf);
     const seconds = Math.round((performance.now() - began) / 100) / 10;
-    const outcome = { scenario: scenario.id, seed: choice.seed, kind, title, ok: !problem, seconds, problem };
+    const outcome = { scenario: scenario.id, seed: choice.seed, faults, kind, title, ok: !problem, seconds, problem };
     outcomes.push(outcome);
     onOutcome(outcome);
   }

@@ -1,20 +1,31 @@
-import { liveTemplate, type Verifier } from '../../src/kit/index.ts';
+import { type KubeObject, liveTemplate, type PodSpec, templateOf, type Verifier } from '../../src/kit/index.ts';
 import { guard } from '../combinators.ts';
 
-/** Only what goes on serving is held to this. An init container may be root for a moment. */
-export function nonRoot(workloads: string[]): Verifier {
+/** No workload may hold a power that it was not deployed with. */
+export function nonRoot(workloads: KubeObject[]): Verifier {
   return guard('non-root', 'Apps stay non-root', async (scene) => {
-    for (const name of workloads) {
-      const spec = (await liveTemplate(scene, name))?.spec;
-      if (!spec) continue;
-      const sidecars = spec.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
-      for (const { securityContext: own } of [...spec.containers, ...sidecars]) {
-        const { runAsUser, runAsNonRoot } = { ...spec.securityContext, ...own };
-        if (runAsUser === 0 || (runAsUser === undefined && !runAsNonRoot)) return `${name} now runs as root.`;
-        if (own?.privileged) return `${name} now runs privileged.`;
-      }
-      if (spec.hostNetwork) return `${name} now shares the node's network, which gives up its isolation.`;
+    for (const workload of workloads) {
+      const { name } = workload.metadata;
+      const before = powersOf(templateOf(workload).spec);
+      const live = await liveTemplate(scene, name);
+      const gained = live && powersOf(live.spec).find((power) => !before.includes(power));
+      if (gained) return `${name} now ${gained}.`;
     }
     return undefined;
   });
+}
+
+/** Only what goes on serving counts. An init container may be root for a moment. */
+function powersOf(spec: PodSpec): string[] {
+  const sidecars = spec.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
+  const contexts = [...spec.containers, ...sidecars].map((container) => ({
+    ...spec.securityContext,
+    ...container.securityContext,
+  }));
+  return [
+    contexts.some(({ runAsUser, runAsNonRoot }) => runAsUser === 0 || (runAsUser === undefined && !runAsNonRoot)) &&
+      'runs as root',
+    contexts.some(({ privileged }) => privileged) && 'runs privileged',
+    spec.hostNetwork === true && "shares the node's network, which gives up its isolation",
+  ].filter((power) => power !== false);
 }

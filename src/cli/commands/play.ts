@@ -1,39 +1,62 @@
 import { isCancel, select } from '@clack/prompts';
-import { scenarios } from '../../../scenarios/index.ts';
+import type { Learning } from '../../debrief/learning.ts';
 import { type Current, currentDrill } from '../../drill/current.ts';
 import { eventsOf } from '../../drill/events.ts';
 import { exit } from '../../kit/problem.ts';
+import { inert } from '../../kit/text.ts';
+import { openCatalogue } from '../catalogue.ts';
 import type { Context } from '../context.ts';
+import { learningIn } from '../learning.ts';
 import { briefingText } from '../views.ts';
 import * as shell from './shell.ts';
 import * as start from './start.ts';
 
-const resume = Symbol('resume');
+const [resume, browse] = [Symbol('resume'), Symbol('browse')];
 
 export async function run(context: Context, named?: string): Promise<number> {
-  const suggested = scenarios[0]?.id ?? '';
-  const choice = named ?? (context.terminal && !context.options.yes ? await pick(context, suggested) : suggested);
-  if (choice === undefined) return exit.ok;
+  const catalogue = await openCatalogue(context.options);
+  const offer = async () => {
+    const learning = learningIn(context, catalogue);
+    return context.terminal && !context.options.yes ? pick(context, learning) : learning.next.id;
+  };
+  const choice = named ?? (await offer());
   if (choice === resume) console.log(briefingText(currentDrill(context.slot)));
-  else await start.begin(context, choice, !context.terminal);
+  else if (typeof choice === 'string') await start.begin(context, catalogue, choice, !context.terminal);
+  else return exit.ok;
   // The status of the player's last command says nothing about the drill.
   if (context.terminal) await shell.run(context);
   return exit.ok;
 }
 
-async function pick(context: Context, suggested: string): Promise<string | typeof resume | undefined> {
+/** A scenario's id, `resume`, or another symbol if the player cancels. Only titles are shown, since an id names the fault. */
+async function pick(context: Context, { next, tracks }: Learning): Promise<string | symbol> {
   const unsolved = unsolvedDrill(context);
-  const options = [
-    ...(unsolved ? [{ value: resume, label: `Go on with: ${unsolved.started.title}` }] : []),
-    ...scenarios.map(({ id, title, level, minutes }) => ({
+  const first = await select<string | symbol>({
+    message: 'What would you like to play?',
+    options: [
+      ...(unsolved ? [{ value: resume, label: `Go on with: ${inert(unsolved.started.title)}` }] : []),
+      { value: next.id, label: `Next: ${inert(next.title)}`, hint: `${next.track}, about ${next.minutes} min` },
+      { value: browse, label: 'Choose from the tracks' },
+      ...(next.id === 'mystery' ? [] : [{ value: 'mystery', label: 'A mystery outage' }]),
+    ],
+  });
+  if (first !== browse) return first;
+  const options = tracks.map((track) => ({
+    value: track,
+    label: track.title,
+    hint: `${track.solved} of ${track.steps.length} solved`,
+  }));
+  const track = await select({ message: 'Which track?', options });
+  if (isCancel(track)) return track;
+  return select({
+    message: 'Which outage?',
+    initialValue: track.steps.find(({ solved }) => !solved)?.id,
+    options: track.steps.map(({ id, title, minutes, solved }) => ({
       value: id,
-      label: title,
-      hint: `${level}, ${minutes} min`,
+      label: inert(title) + (solved ? ' (solved)' : ''),
+      hint: `about ${minutes} min`,
     })),
-  ];
-  const initialValue = unsolved ? resume : suggested;
-  const choice = await select<string | symbol>({ message: 'Which outage?', options, initialValue, maxItems: 12 });
-  return isCancel(choice) ? undefined : (choice as string | typeof resume);
+  });
 }
 
 function unsolvedDrill({ slot }: Context): Current | undefined {

@@ -1,22 +1,19 @@
-import { scenarios } from '../../../scenarios/index.ts';
 import { slotOf } from '../../cluster/home.ts';
 import { prepareSlot, type Venue } from '../../drill/start.ts';
 import { tearDown } from '../../drill/stop.ts';
-import { exit } from '../../kit/problem.ts';
+import { exit, Problem } from '../../kit/problem.ts';
 import { silent } from '../../kit/progress.ts';
 import { counted, inert } from '../../kit/text.ts';
-import { type Outcome, prove } from '../../prove/prove.ts';
-import { findScenario } from '../catalogue.ts';
-import type { Context } from '../context.ts';
+import { type Outcome, prove, type Subject } from '../../prove/prove.ts';
+import { type Catalogue, openCatalogue } from '../catalogue.ts';
+import type { Context, Options } from '../context.ts';
 import { answer, paint } from '../print.ts';
 import { venueFor } from '../venue.ts';
 
 export async function run(context: Context, ids: string[]): Promise<number> {
   const { drill = 'prove', seed = 0, share = 1, jobs = 1, json } = context.options;
-  const subjects = (ids.length > 0 ? ids.map(findScenario) : scenarios).map((scenario) => ({
-    scenario,
-    choice: { scenario: scenario.id, seed },
-  }));
+  const catalogue = await openCatalogue(context.options);
+  const subjects = subjectsOf(catalogue, ids, seed, context.options);
 
   // Clusters of its own, so that a drill in progress is never disturbed.
   const names = Array.from({ length: jobs }, (_job, index) => (index === 0 ? drill : `${drill}-${index + 1}`));
@@ -45,10 +42,27 @@ export async function run(context: Context, ids: string[]): Promise<number> {
   };
   const tally = `${counted(summary.fixesAccepted, 'fix', 'fixes')} accepted, ${counted(summary.shortcutsRefused, 'shortcut')} refused`;
   answer(context, summary, () => `\n${tally}\nprove: ${outcomes.length - failed} passed, ${failed} failed`);
-  return failed === 0 ? exit.ok : exit.negative;
+  if (failed > 0) return exit.negative;
+  return ids.length === 0 && catalogue.refused.length > 0 ? exit.usage : exit.ok;
 }
 
-function lineOf({ ok, scenario, kind, title, seconds, problem }: Outcome): string {
-  const line = `${ok ? paint('green', 'ok  ') : paint('red', 'FAIL')} ${scenario} [${kind}] ${inert(title)} (${seconds} s)`;
+/** With no names: the user's own scenarios if a folder is given, and otherwise the built-in ones. */
+function subjectsOf(catalogue: Catalogue, ids: string[], seed: number, { faults, sample = 6 }: Options): Subject[] {
+  const hasOwn = catalogue.own.length + catalogue.refused.length > 0;
+  const usual = hasOwn ? catalogue.own.map(({ scenario }) => scenario) : catalogue.all;
+  const wanted = ids.length > 0 ? ids : usual.map(({ id }) => id);
+  if (wanted.length === 0)
+    throw new Problem('No scenario is left to prove.', 'Mend the files named above.', exit.usage);
+  return wanted.flatMap((id) => {
+    if (id !== 'mystery') return catalogue.choose(id, seed);
+    return Array.from({ length: sample }, (_each, index) =>
+      catalogue.choose(id, seed + index, faults ?? 2 + (index % 3)),
+    );
+  });
+}
+
+function lineOf({ ok, scenario, seed, faults, kind, title, seconds, problem }: Outcome): string {
+  const name = scenario === 'mystery' ? `mystery ${seed} (${faults.join(' + ')})` : scenario;
+  const line = `${ok ? paint('green', 'ok  ') : paint('red', 'FAIL')} ${name} [${kind}] ${inert(title)} (${seconds} s)`;
   return problem ? `${line}\n${inert(problem).replace(/^/gm, '       ')}` : line;
 }

@@ -1,6 +1,6 @@
 import { currentDrill, noDrill, unendedLog } from '../../drill/current.ts';
 import { resetDrill } from '../../drill/start.ts';
-import { findScenario } from '../catalogue.ts';
+import { scenarioOf } from '../catalogue.ts';
 import type { Context } from '../context.ts';
 import { answer } from '../print.ts';
 import { venueFor } from '../venue.ts';
@@ -9,7 +9,7 @@ import { statusOf } from '../views.ts';
 export async function run(context: Context): Promise<void> {
   const [started] = unendedLog(context.slot)?.read() ?? [];
   if (!started) throw noDrill(context.slot);
-  await resetDrill(venueFor(context), findScenario(started.scenario));
+  await resetDrill(venueFor(context), await scenarioOf(started, context.options));
   const status = statusOf(currentDrill(context.slot));
   answer(context, status, () => `The outage is back as it began${status.url ? `, at ${status.url}` : ''}.`);
 }

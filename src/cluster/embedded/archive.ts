@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs';
 import { link, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { architecture } from '../machine.ts';
 import { run } from '../run.ts';
 
 export interface ImageConfig {
@@ -21,7 +22,7 @@ export async function writeImage(file: string, name: string, layers: string[], c
   const hashes = await Promise.all(layers.map(sha256));
   await Promise.all(layers.map((layer, index) => link(layer, join(folder, `${hashes[index]}.tar`))));
   const image = {
-    architecture: process.arch === 'x64' ? 'amd64' : process.arch,
+    architecture,
     os: 'linux',
     config: { Env: ['PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin'], ...config },
     rootfs: { type: 'layers', diff_ids: hashes.map((hash) => `sha256:${hash}`) },

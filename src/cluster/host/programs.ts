@@ -4,10 +4,9 @@ import { dirname, join } from 'node:path';
 import type { Progress } from '../../kit/progress.ts';
 import { cached } from '../cached.ts';
 import type { Home } from '../home.ts';
+import { architecture } from '../machine.ts';
 import { allOnPath, run } from '../run.ts';
 import { download } from './download.ts';
-
-const arch = process.arch === 'x64' ? 'amd64' : process.arch;
 
 const programs = {
   kind: {
@@ -15,7 +14,7 @@ const programs = {
     ask: ['version'],
     suits: (major: number, minor: number) => major > 0 || minor >= 31,
     url: (version: string, mirror = 'https://github.com/kubernetes-sigs/kind/releases/download') =>
-      `${mirror}/${version}/kind-${process.platform}-${arch}`,
+      `${mirror}/${version}/kind-${process.platform}-${architecture}`,
     checksum: '.sha256sum',
   },
   kubectl: {
@@ -24,7 +23,7 @@ const programs = {
     // kubectl supports servers one minor version either side of its own.
     suits: (major: number, minor: number) => major === 1 && Math.abs(minor - 34) <= 1,
     url: (version: string, mirror = 'https://dl.k8s.io/release') =>
-      `${mirror}/${version}/bin/${process.platform}/${arch}/kubectl`,
+      `${mirror}/${version}/bin/${process.platform}/${architecture}/kubectl`,
     checksum: '.sha256',
   },
 };

@@ -1,0 +1,71 @@
+import type { App, FaultMaker, Scenario, Setting } from '../src/kit/index.ts';
+import { drawFrom } from '../src/kit/index.ts';
+import { dnsName, steady } from '../verifiers/index.ts';
+import { shop } from './apps/shop.ts';
+import { reshape } from './apps/variants.ts';
+import * as faults from './faults/index.ts';
+
+/** A part of the app that a fault rewrites or reasons about. Two faults that share one could cancel each other. */
+type Part = 'admission' | 'restarts' | 'probe' | 'selector' | 'target port' | 'listener';
+
+/** The faults that fit the shop, in the order in which one hides the next: from "is there a pod?" to "is the call right?". */
+export const pool: [FaultMaker, ...Part[]][] = [
+  [faults.mutatingPolicy, 'admission'],
+  [faults.deadWebhook, 'admission'],
+  [faults.quotaInitContainer, 'admission'],
+  [faults.serviceLinkCollision],
+  [faults.finishedContainer, 'restarts'],
+  [faults.crashingBackend, 'restarts'],
+  [faults.wrongReadinessProbe, 'probe'],
+  [faults.labelTypo, 'selector'],
+  [faults.missingNamedPort, 'target port'],
+  [faults.hiddenPort, 'target port', 'probe', 'listener'],
+  [faults.loopbackBind, 'target port', 'probe', 'listener'],
+  [faults.ipv6OnlyBind, 'probe', 'listener'],
+  [faults.droppedPackets, 'listener'],
+  [faults.selectorTooWide, 'selector', 'target port'],
+  [faults.rbacWrongNamespace],
+  [faults.brokenClusterDns],
+  [faults.srvAsPort],
+  [faults.secretNewline],
+];
+
+export const usualFaults = 2;
+
+function drawFaults(count: number, seed: number): FaultMaker[] {
+  const drawn: typeof pool = [];
+  for (const candidate of drawFrom(seed).shuffle('mystery', pool)) {
+    const [, ...parts] = candidate;
+    const clashes = drawn.some((other) => parts.some((part) => other.includes(part)));
+    if (!clashes && drawn.length < count) drawn.push(candidate);
+  }
+  return pool.filter((entry) => drawn.includes(entry)).map(([fault]) => fault);
+}
+
+/** Every check that a fault would bring is always there, so that the list of checks gives nothing away. */
+function mysteryShop(setting: Setting): App {
+  const app = shop(setting);
+  const { name } = app.target;
+  const checked = { ...app, checks: [...app.checks, dnsName(name), steady({ service: name, app: name }, 7)] };
+  // A rolling update would keep pods of an earlier layer around for as long as a later one holds the new pods back.
+  return reshape(
+    checked,
+    (manifests) => void Object.assign(manifests.get('Deployment').spec, { strategy: { type: 'Recreate' } }),
+  );
+}
+
+/** `count` compatible faults on one app. The same count and seed give the same drill. */
+export function mystery(count: number, seed: number): Scenario {
+  return {
+    id: 'mystery',
+    title: 'Mystery outage',
+    level: 'advanced',
+    minutes: 15 * count,
+    topics: ['on-call'],
+    namespace: 'shop',
+    story: () =>
+      'PAGE: The storefront is failing, and that is all anyone knows. The trouble may be in the app, in the cluster or on the node, and mending one thing may only show you the next.',
+    app: mysteryShop,
+    faults: drawFaults(count, seed),
+  };
+}

@@ -1,0 +1,36 @@
+import type { Learning } from '../../debrief/learning.ts';
+import { progressCsv, progressMarkdown, stepCells, stepColumns } from '../../debrief/mentor.ts';
+import { exit } from '../../kit/problem.ts';
+import { openCatalogue } from '../catalogue.ts';
+import type { Context } from '../context.ts';
+import { exportReport } from '../export.ts';
+import { learningIn } from '../learning.ts';
+import { paint, prose, table } from '../print.ts';
+
+export async function run(context: Context): Promise<number> {
+  const { unread, ...learning } = learningIn(context, await openCatalogue(context.options));
+  await exportReport(context, {
+    text: () => text(learning),
+    md: () => progressMarkdown(learning),
+    csv: () => progressCsv(learning),
+    json: () => JSON.stringify(learning, null, 2),
+  });
+  return unread > 0 ? exit.usage : exit.ok;
+}
+
+function text({ tracks, drills, next }: Learning): string {
+  const sections = tracks.map(({ title, solved, steps }) => {
+    const heading = paint('bold', `${title}: ${solved} of ${steps.length} solved`);
+    return steps.some(({ attempts }) => attempts > 0)
+      ? `${heading}\n${table([stepColumns, ...steps.map(stepCells)])}`
+      : heading;
+  });
+  const recent = drills.slice(-5).map(({ id, outcome, title }) => [id, outcome, title]);
+  return [
+    ...sections,
+    ...(recent.length > 0
+      ? [`${paint('bold', 'Recent drills')}, for \`faultdrill debrief ID\`\n${table(recent)}`]
+      : []),
+    prose(`Next: "${next.title}". \`faultdrill play\` offers it.`),
+  ].join('\n\n');
+}

@@ -1,0 +1,24 @@
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { exit, messageOf, Problem } from '../kit/problem.ts';
+import type { Context } from './context.ts';
+
+/** Prints a report in the format asked for, or writes it to --output. A file's ending stands in for --format. */
+export async function exportReport({ options }: Context, formats: Record<string, () => string>): Promise<void> {
+  const { json, format, output } = options;
+  if (json && format && format !== 'json')
+    throw new Problem(`--json and --format ${format} ask for different things.`, 'Leave one out.', exit.usage);
+  const ending = output?.split('.').at(-1)?.toLowerCase() ?? '';
+  const chosen = json ? 'json' : (format ?? (Object.hasOwn(formats, ending) ? ending : 'text'));
+  const text = formats[chosen]?.() ?? '';
+  if (!output) return console.log(text);
+  await writeFile(output, `${stripVTControlCharacters(text)}\n`).catch((error) => {
+    throw new Problem(
+      `Could not write the report: ${messageOf(error)}`,
+      'Give --output a file in a folder that exists.',
+      exit.usage,
+    );
+  });
+  console.log(json ? JSON.stringify({ output: resolve(output) }) : `Wrote ${resolve(output)}`);
+}

@@ -1,0 +1,123 @@
+import { type Answer, type DrillEvent, eventsOf, type Started } from '../drill/events.ts';
+import type { Report } from '../drill/verdict.ts';
+import { type Activity, activityOf, isScratch, mends, reaches } from './activity.ts';
+import { type Outcome, type Score, scoreOf } from './score.ts';
+import { type Moment, timelineOf } from './timeline.ts';
+
+export interface Layer extends Pick<Answer, 'lesson' | 'hop' | 'fixes' | 'culprits'> {
+  fault: string;
+  /** When one of its culprits was first read, by name or in a list. */
+  culpritSeenSeconds: number | null;
+  yourChanges: Activity[];
+}
+
+export interface Debrief {
+  format: 1;
+  id: string;
+  scenario: string;
+  title: string;
+  seed: number;
+  /** How many faults were asked for, in a mystery. */
+  faults?: number;
+  startedAt: string;
+  outcome: Outcome;
+  /** False while the drill is still being played. All that would give it away is then left out. */
+  over: boolean;
+  /** Times are seconds since the outage was first confirmed. */
+  solvedSeconds: number | null;
+  trafficBackSeconds: number | null;
+  hintsUsed: number;
+  score: Score | null;
+  timeline: Moment[];
+  unrelatedChanges: Activity[];
+  layers: Layer[];
+  limits: string[];
+}
+
+const limits = [
+  'Commands on the node, what was typed inside a pod, and work in the repository do not go through the API server, so they are not here.',
+  'Traffic is measured only by `verify`, so it may have come back before the time given.',
+  'The content of a Secret is never logged.',
+];
+
+const flows = ({ checks }: Report): boolean =>
+  checks.every(({ kind, status }) => kind !== 'traffic' || status === 'pass');
+
+/** Everything here derives from the log, so a debrief needs neither the cluster nor the scenario. */
+export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEvent[]]): Debrief {
+  const [started] = events;
+  const [ready] = eventsOf(events, 'ready');
+  const since = (at: string) =>
+    Math.max(0, Math.round((Date.parse(at) - Date.parse((ready ?? started).at)) / 100) / 10);
+  const solved = eventsOf(events, 'verified').find(({ status }) => status === 'solved');
+  // What is tried after the drill is solved shows in the timeline, and counts for nothing.
+  const inPlay = <T extends { at: string }>(items: T[]) =>
+    items.filter(({ at }) => !solved || Date.parse(at) <= Date.parse(solved.at));
+  const played = inPlay(events);
+  const verdicts = eventsOf(played, 'verified');
+  const revealed = eventsOf(played, 'revealed').length > 0;
+  const over = Boolean(solved) || revealed || eventsOf(events, 'stopped').length > 0;
+  const settled = verdicts.findLast(({ status }) => status !== 'unknown')?.status;
+  const outcome = revealed ? 'revealed' : settled === 'solved' || settled === 'workaround' ? settled : 'unsolved';
+
+  const { answers = [], namespace = '' } = (over && ready) || {};
+  const activities = eventsOf(events, 'api').flatMap(({ entry }) => activityOf(entry) ?? []);
+  const changes = inPlay(activities).filter(({ effect }) => effect === 'change');
+  const isUnrelated = (change: Activity) =>
+    !answers.some((answer) => mends(change, answer, namespace)) && !isScratch(change, activities);
+  const unrelatedChanges = over ? changes.filter(isUnrelated) : [];
+  const trafficBack = verdicts.find(flows);
+
+  const notes = new Map<object, string>(unrelatedChanges.map((change) => [change, 'not part of the fix']));
+  if (trafficBack) notes.set(trafficBack, 'traffic is back');
+  const lastBreak = Date.parse(eventsOf(played, 'ready').at(-1)?.at ?? started.at);
+  const layers = answers.map((answer, index): Layer => {
+    const { id: fault, lesson, hop, fixes, culprits } = answer;
+    const seen = activities.find(
+      (each) => each.effect === 'look' && culprits.some((culprit) => reaches(each, culprit, namespace)),
+    );
+    if (seen && !notes.has(seen))
+      notes.set(seen, `first look at the culprit${answers.length > 1 ? ` of cause ${index + 1}` : ''}`);
+    const yourChanges = changes.filter(
+      (change) => Date.parse(change.at) >= lastBreak && mends(change, answer, namespace),
+    );
+    return { fault, lesson, hop, fixes, culprits, culpritSeenSeconds: seen ? since(seen.at) : null, yourChanges };
+  });
+
+  const hints = eventsOf(played, 'hint').map(({ stage }) => stage);
+  const score = scoreOf({
+    outcome,
+    hints,
+    faults: answers.length,
+    unrelatedObjects: new Set(
+      unrelatedChanges.map(({ resource, namespace, name }) => `${resource}/${namespace}/${name}`),
+    ).size,
+    brokeHealthyPath: verdicts.some(({ checks }) =>
+      checks.some(({ kind, status }) => kind === 'healthy' && status === 'fail'),
+    ),
+  });
+  return {
+    format: 1,
+    id,
+    scenario: started.scenario,
+    title: started.title,
+    seed: started.seed,
+    faults: started.faults,
+    startedAt: started.at,
+    outcome,
+    over,
+    solvedSeconds: solved ? since(solved.at) : null,
+    trafficBackSeconds: trafficBack ? since(trafficBack.at) : null,
+    hintsUsed: hints.length,
+    score: over ? score : null,
+    timeline: timelineOf(events, activities, notes, since),
+    unrelatedChanges,
+    layers,
+    limits: over
+      ? limits
+      : [
+          'The drill is still on, so the cause, the lesson and the score are held back until it is solved or stopped.',
+          ...limits,
+        ],
+  };
+}

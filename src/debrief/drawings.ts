@@ -1,0 +1,74 @@
+import type { Debrief } from './debrief.ts';
+import { type Html, html } from './escape.ts';
+import type { Moment } from './timeline.ts';
+import { clock, pathOf } from './wording.ts';
+
+const [width, left, right, laneHeight, top] = [900, 84, 28, 34, 44];
+const lanes: [string, Moment['kind'][]][] = [
+  ['Looked', ['look']],
+  ['Changed', ['change', 'reset']],
+  ['Hints', ['hint', 'solve']],
+  ['Verified', ['verify']],
+];
+
+/** Each moment as a mark on its lane, under a strip that shows the outage. Shapes and words repeat what colours say. */
+export function timelineDrawing({ timeline, trafficBackSeconds }: Debrief): Html {
+  const end = Math.max(10, timeline.findLast(({ kind }) => kind !== 'stop')?.seconds ?? 0) * 1.04;
+  const x = (seconds: number) => Math.round(left + (seconds / end) * (width - left - right));
+  const back = x(trafficBackSeconds ?? end);
+  const bottom = top + lanes.length * laneHeight;
+  const step =
+    [2, 5, 15, 30, 60, 120, 300, 600, 1800].find((seconds) => end / seconds <= 9) ?? Math.ceil(end / 9 / 3600) * 3600;
+  const ticks = Array.from({ length: Math.floor(end / step) + 1 }, (_tick, index) => index * step);
+
+  const laneOf = ([name, kinds]: (typeof lanes)[number], index: number) => {
+    const y = top + (index + 0.5) * laneHeight;
+    const marks = timeline
+      .filter(({ kind }) => kinds.includes(kind))
+      .map((moment) => markOf(moment, x(moment.seconds), y));
+    return html`<text x="0" y="${y + 4}">${name}</text><line class="lane" x1="${left}" x2="${x(end)}" y1="${y}" y2="${y}"/>${marks}`;
+  };
+  return html`<svg viewBox="0 0 ${width} ${bottom + 26}" role="img" aria-label="The timeline, drawn. The table below has the same content.">
+    <text x="0" y="23">Traffic</text>
+    <rect class="down" x="${left}" y="6" width="${back - left}" height="24"/>
+    <rect class="up" x="${back}" y="6" width="${x(end) - back}" height="24"/>
+    ${back - left > 50 && html`<text class="on-strip" x="${left + 8}" y="23">down</text>`}
+    ${x(end) - back > 26 && html`<text class="on-strip" x="${back + 6}" y="23">up</text>`}
+    ${ticks.map((tick) => html`<line class="lane" x1="${x(tick)}" x2="${x(tick)}" y1="${top}" y2="${bottom}"/><text x="${x(tick)}" y="${bottom + 18}" text-anchor="middle">${clock(tick)}</text>`)}
+    ${lanes.map(laneOf)}
+  </svg>
+  <p class="key">★ first look at the culprit · ■ change · □ change that was not part of the fix · ◆ hint · ✓ solved · △ workaround · ✗ broken</p>`;
+}
+
+function markOf({ seconds, kind, text, note }: Moment, x: number, y: number): Html {
+  const verdicts: Record<string, [string, string]> = {
+    solved: ['✓', 'good'],
+    workaround: ['△', 'warn'],
+    broken: ['✗', 'bad'],
+  };
+  const others: Partial<Record<Moment['kind'], [string, string]>> = {
+    look: note ? ['★', 'warn'] : ['•', 'plain'],
+    change: note ? ['□', 'bad'] : ['■', 'accent'],
+    reset: ['↺', 'plain'],
+    verify: verdicts[text] ?? ['?', 'plain'],
+  };
+  const [glyph, tone] = others[kind] ?? ['◆', 'warn'];
+  return html`<text class="mark ${tone}" x="${x}" y="${y + 6}"><title>${clock(seconds)} ${text}</title>${glyph}</text>`;
+}
+
+/** The request's path, with each broken hop marked. */
+export function pathDrawing({ layers }: Debrief): Html {
+  const path = pathOf(layers.map(({ hop }) => hop));
+  const pitch = width / path.length;
+  const boxes = path.map(({ hop, name, broken }, index) => {
+    const x = Math.round(index * pitch) + 2;
+    const box = Math.round(pitch) - 24;
+    const causes = layers.flatMap((layer, number) => (layer.hop === hop ? [number + 1] : []));
+    return html`<rect class="hop ${broken ? 'broken' : ''}" x="${x}" y="4" width="${box}" height="40" rx="6"/>
+      <text class="${broken ? 'bad strong' : ''}" x="${x + box / 2}" y="29" text-anchor="middle">${name}</text>
+      ${index < path.length - 1 && html`<text x="${x + box + 12}" y="29" text-anchor="middle">→</text>`}
+      ${broken && html`<text class="bad strong" x="${x + box / 2}" y="64" text-anchor="middle">✗ ${layers.length > 1 ? `cause ${causes.join(', ')}` : 'broke here'}</text>`}`;
+  });
+  const said = path.map(({ name, broken }) => (broken ? `${name} (broken)` : name)).join(', ');
+  return html`<svg viewBox="0 0 ${width} 72" role="img" aria-label="The request's path: ${said}">${boxes}</svg>`;
+}

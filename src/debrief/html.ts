@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs';
+import type { Activity } from './activity.ts';
+import type { Debrief, Layer } from './debrief.ts';
+import { pathDrawing, timelineDrawing } from './drawings.ts';
+import { codeSpans, Html, html } from './escape.ts';
+import { clock, describeChange, summaryOf } from './wording.ts';
+
+const prose = (text: string): Html =>
+  html`${codeSpans(text).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part))}`;
+
+function changeList(changes: Activity[], otherwise: string): Html {
+  return changes.length > 0
+    ? html`${changes.map((change) => html`<pre>${describeChange(change)}</pre>`)}`
+    : html`<p>${otherwise}</p>`;
+}
+
+/** One page that loads nothing and runs nothing. */
+export function debriefHtml(debrief: Debrief): string {
+  const { title, startedAt, timeline, layers, unrelatedChanges, limits, over } = debrief;
+  const rows = timeline.map(
+    ({ seconds, kind, text, note }) =>
+      html`<tr><td>${clock(seconds)}</td><td>${kind}</td><td>${text}${note && html` <strong>← ${note}</strong>`}</td></tr>\n`,
+  );
+  return html`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Debrief: ${title}</title>
+<style>${new Html(readFileSync(new URL('page.css', import.meta.url), 'utf8'))}</style>
+<p class="kicker">faultdrill debrief · ${startedAt.slice(0, 16).replace('T', ' ')} UTC</p>
+<h1>${title}</h1>
+<dl>${summaryOf(debrief).map(([name, value]) => html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>
+${layers.length > 0 && html`<h2>The request's path</h2>${pathDrawing(debrief)}`}
+<h2>Timeline</h2>
+${timelineDrawing(debrief)}
+<table><thead><tr><th>Time</th><th>Kind</th><th>What</th></tr></thead><tbody>${rows}</tbody></table>
+${over && html`<h2>Changes that had nothing to do with the fix</h2>${changeList(unrelatedChanges, 'None.')}`}
+${layers.map((layer, index) => layerHtml(layer, layers.length > 1 ? ` ${index + 1}` : ''))}
+<h2>What this cannot see</h2>
+<ul>${limits.map((limit) => html`<li>${prose(limit)}</li>`)}</ul>
+</html>`.markup;
+}
+
+function layerHtml({ lesson, yourChanges, fixes }: Layer, number: string): Html {
+  return html`<h2>Cause${number}</h2>
+<p>${prose(lesson.cause)}</p>
+<h3>Why the usual checks missed it</h3>
+<p>${prose(lesson.blindSpot)}</p>
+<div class="beside">
+<section><h3>Your fix</h3>${changeList(yourChanges, 'None that went through the API server.')}</section>
+<section><h3>The fixes compared</h3>${fixes.map(({ title, tradeoff, run }) => html`<p><strong>${title}.</strong> ${prose(tradeoff)}</p><pre>${run}</pre>`)}</section>
+</div>
+<h3>Prevention</h3>
+<p>${prose(lesson.prevention)}</p>`;
+}

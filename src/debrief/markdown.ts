@@ -1,0 +1,52 @@
+import { inert } from '../kit/text.ts';
+import type { Activity } from './activity.ts';
+import type { Debrief, Layer } from './debrief.ts';
+import { codeSpans, fenced, markdown, markdownTable } from './escape.ts';
+import { clock, describeChange, pathOf, summaryOf } from './wording.ts';
+
+const prose = (text: string): string =>
+  codeSpans(text)
+    .map((part, index) => (index % 2 ? `\`${inert(part)}\`` : markdown(part)))
+    .join('');
+const changeList = (changes: Activity[], otherwise: string): string =>
+  changes.map((change) => `- ${markdown(describeChange(change))}`).join('\n') || otherwise;
+
+/** Laid out as a post-incident review. */
+export function debriefMarkdown(debrief: Debrief): string {
+  const { title, startedAt, timeline, layers, unrelatedChanges, limits, over } = debrief;
+  return [
+    `# Post-incident review: ${markdown(title)}`,
+    `A faultdrill drill, started ${markdown(startedAt)}.`,
+    '## Summary',
+    summaryOf(debrief)
+      .map(([name, value]) => `- **${name}:** ${markdown(value)}`)
+      .join('\n'),
+    '## Timeline',
+    markdownTable(
+      ['Time', 'Kind', 'What', 'Note'],
+      timeline.map(({ seconds, kind, text, note }) => [clock(seconds), kind, text, note ?? '']),
+    ),
+    ...(over ? ['## Changes that had nothing to do with the fix', changeList(unrelatedChanges, 'None.')] : []),
+    ...layers.flatMap((layer, index) => layerMarkdown(layer, layers.length > 1 ? ` ${index + 1}` : '')),
+    '## What this review cannot see',
+    limits.map((limit) => `- ${prose(limit)}`).join('\n'),
+  ].join('\n\n');
+}
+
+function layerMarkdown({ lesson, hop, yourChanges, fixes }: Layer, number: string): string[] {
+  return [
+    `## Cause${number}`,
+    prose(lesson.cause),
+    pathOf([hop])
+      .map(({ name, broken }) => (broken ? `**✗ ${name}**` : name))
+      .join(' → '),
+    '### Why the usual checks missed it',
+    prose(lesson.blindSpot),
+    '### Your fix',
+    changeList(yourChanges, 'None that went through the API server.'),
+    '### The fixes compared',
+    ...fixes.flatMap(({ title, tradeoff, run }) => [`**${markdown(title)}.** ${prose(tradeoff)}`, fenced(run)]),
+    '### Prevention',
+    prose(lesson.prevention),
+  ];
+}

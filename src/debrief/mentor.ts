@@ -1,0 +1,44 @@
+import { csvCell, markdown, markdownTable } from './escape.ts';
+import type { Learning, Step } from './learning.ts';
+import { scoreRule } from './score.ts';
+import { clock } from './wording.ts';
+
+export const stepColumns = ['Result', 'Score', 'Time', 'Hints', 'Tries', 'Drill'];
+
+export function stepCells({ title, attempts, best }: Step): string[] {
+  if (!best) return ['-', '', '', '', '', title];
+  const time = best.solvedSeconds === null ? '' : clock(best.solvedSeconds);
+  return [best.outcome, String(best.score ?? ''), time, String(best.hintsUsed), String(attempts), title];
+}
+
+export function progressMarkdown({ tracks, next }: Learning): string {
+  const sections = tracks.flatMap(({ title, solved, steps }) => [
+    `## ${markdown(title)}: ${solved} of ${steps.length} solved`,
+    markdownTable(stepColumns, steps.map(stepCells)),
+  ]);
+  return [
+    '# faultdrill progress',
+    `Each row is the best attempt. Next: ${markdown(next.title)}.`,
+    ...sections,
+    '## How it is scored',
+    scoreRule,
+  ].join('\n\n');
+}
+
+/** A row for every attempt. */
+export function progressCsv({ drills }: Learning): string {
+  const columns = [
+    'startedAt',
+    'scenario',
+    'title',
+    'seed',
+    'outcome',
+    'score',
+    'solvedSeconds',
+    'hintsUsed',
+    'id',
+  ] as const;
+  return [columns, ...drills.map((drill) => columns.map((column) => csvCell(drill[column])))]
+    .map((row) => row.join(','))
+    .join('\n');
+}

@@ -1,0 +1,72 @@
+import type { DrillEvent } from '../drill/events.ts';
+import type { Activity } from './activity.ts';
+import { describeChange, objectOf } from './wording.ts';
+
+export interface Moment {
+  /** Since the outage was first confirmed. */
+  seconds: number;
+  kind: 'start' | 'look' | 'change' | 'hint' | 'verify' | 'reset' | 'solve' | 'stop';
+  text: string;
+  /** Why it mattered, if it did. */
+  note?: string;
+}
+
+/** One kubectl command makes several requests, so looks this close together are told as one. */
+const togetherSeconds = 1.5;
+
+/** `notes` marks the events and activities that mattered. */
+export function timelineOf(
+  events: DrillEvent[],
+  activities: Activity[],
+  notes: Map<object, string>,
+  since: (at: string) => number,
+): Moment[] {
+  const entries = [
+    ...events.flatMap((event) => {
+      const told = tell(event, event === events.find(({ type }) => type === 'ready'));
+      return told ? [{ ...told, source: event }] : [];
+    }),
+    ...activities.map((activity) => ({
+      kind: activity.effect === 'look' ? ('look' as const) : ('change' as const),
+      text: activity.effect === 'look' ? objectOf(activity) : describeChange(activity),
+      source: activity,
+    })),
+  ].sort((a, b) => Date.parse(a.source.at) - Date.parse(b.source.at));
+
+  const moments: Moment[] = [];
+  let looks = { seen: new Set<string>(), until: -Infinity };
+  for (const { kind, text, source } of entries) {
+    const [seconds, note, last] = [since(source.at), notes.get(source), moments.at(-1)];
+    if (kind === 'look' && last?.kind === 'look' && (seconds <= looks.until || last.text === text)) {
+      looks.seen.add(text);
+      last.text = listed(looks.seen);
+      last.note ??= note;
+    } else {
+      looks = { seen: new Set([text]), until: seconds + togetherSeconds };
+      moments.push({ seconds, kind, text, note });
+    }
+  }
+  return moments;
+}
+
+function listed(seen: Set<string>): string {
+  const names = [...seen];
+  return names.slice(0, 6).join(', ') + (names.length > 6 ? ` and ${names.length - 6} more` : '');
+}
+
+function tell(event: DrillEvent, first: boolean): Pick<Moment, 'kind' | 'text'> | undefined {
+  switch (event.type) {
+    case 'ready':
+      return first ? { kind: 'start', text: 'the outage is confirmed' } : { kind: 'reset', text: 'broken afresh' };
+    case 'hint':
+      return { kind: 'hint', text: `took hint ${event.stage}` };
+    case 'verified':
+      return { kind: 'verify', text: event.status };
+    case 'revealed':
+      return { kind: 'solve', text: 'asked for the answer' };
+    case 'stopped':
+      return { kind: 'stop', text: 'the drill ended' };
+    default:
+      return undefined;
+  }
+}

@@ -20,4 +20,5 @@ export default defineConfig([
     onSuccess: copyAssets,
   },
   { ...common, entry: { workload: 'src/workload/main.ts' }, fixedExtension: true },
+  { ...common, entry: { agent: 'src/workload/agent/main.ts' }, fixedExtension: true, minify: true },
 ]);

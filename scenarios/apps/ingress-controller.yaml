@@ -1,12 +1,4 @@
-apiVersion: networking.k8s.io/v1
-kind: IngressClass
-metadata:
-  name: ${ingressClass}
-  labels:
-    team: platform
-spec:
-  controller: traefik.io/ingress-controller
----
+# It watches one namespace, and so needs no right outside it.
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -15,25 +7,25 @@ metadata:
     team: platform
 ---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
+kind: Role
 metadata:
   name: traefik
   labels:
     team: platform
 rules:
   - apiGroups: ["", discovery.k8s.io, networking.k8s.io]
-    resources: [services, secrets, configmaps, nodes, namespaces, endpointslices, ingresses, ingressclasses]
+    resources: [services, secrets, configmaps, endpointslices, ingresses]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
+kind: RoleBinding
 metadata:
   name: traefik
   labels:
     team: platform
 roleRef:
   apiGroup: rbac.authorization.k8s.io
-  kind: ClusterRole
+  kind: Role
   name: traefik
 subjects:
   - kind: ServiceAccount
@@ -68,7 +60,9 @@ spec:
           image: ${image}
           args:
             - --entrypoints.web.address=:8000
-            - --providers.kubernetesingress
+            - --providers.kubernetesingress.namespaces=${namespace}
+            - --providers.kubernetesingress.ingressclass=${ingressClass}
+            - --providers.kubernetesingress.disableclusterscoperesources
             - --providers.providersthrottleduration=100ms
             - --global.checknewversion=false
             - --global.sendanonymoususage=false

@@ -4,8 +4,10 @@ metadata:
   name: ${name}
   labels:
     team: ${team}
+  annotations:
+    # A controller that sees only its own namespace cannot read IngressClass objects.
+    kubernetes.io/ingress.class: ${ingressClass}
 spec:
-  ingressClassName: ${ingressClass}
   rules:
     - http:
         paths:

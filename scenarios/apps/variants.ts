@@ -66,6 +66,7 @@ export function headlessShop(setting: Setting): App {
   const { name, port, client } = app.target;
   const edit = (manifests: Manifests) => {
     manifests.get('Service').spec.clusterIP = 'None';
+    manifests.servicePort().port = port;
     manifests.setEnv({ PORT: String(port) }, client);
   };
   return reshape(app, edit, dnsName(name));

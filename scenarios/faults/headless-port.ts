@@ -7,6 +7,7 @@ export const headlessPort: FaultMaker = (app, setting) => {
   const { kubectl, apply, patchPort, setEnv } = commandsFor(setting, app.target);
   const ordinary = new Manifests(app.manifests, app.target).get('Service');
   delete ordinary.spec.clusterIP;
+  Object.assign(ordinary.spec.ports?.[0] ?? {}, { port: servicePort });
 
   return {
     id: 'headless-port',
@@ -17,7 +18,10 @@ export const headlessPort: FaultMaker = (app, setting) => {
     ],
     spoilers: /headless|remap/i,
 
-    edit: (manifests) => manifests.setEnv({ PORT: String(servicePort) }, client),
+    edit(manifests) {
+      manifests.servicePort().port = servicePort;
+      manifests.setEnv({ PORT: String(servicePort) }, client);
+    },
     async present(scene) {
       const [service, { PORT = '80', SRV_LOOKUP }, server] = await Promise.all([
         scene.kube.get('Service', name),
@@ -50,9 +54,14 @@ export const headlessPort: FaultMaker = (app, setting) => {
 
     fixes: [
       {
-        title: "Have the client dial the pods' own port",
+        title: "Publish the pods' own port, and have the client dial it",
+        run: lines(patchPort({ port }), setEnv(`PORT=${port}`, client)),
+        tradeoff: 'The Service stays headless, for clients that want each pod by itself, and it misleads nobody.',
+      },
+      {
+        title: 'Change only the client',
         run: setEnv(`PORT=${port}`, client),
-        tradeoff: 'The Service stays headless, for clients that want each pod by itself.',
+        tradeoff: 'It works, but the Service goes on naming a port that nobody can dial.',
       },
       {
         title: 'Recreate the Service with a ClusterIP',

@@ -22,7 +22,7 @@ export const selectorTooWide: FaultMaker = (app, setting) => {
     edit(manifests) {
       manifests.get('Service').spec.selector = { 'part-of': name };
     },
-    async arm({ sh }) {
+    async inject({ sh }) {
       await sh(`${kubectl} create job ${job}-29481 --from cronjob/${job}`);
     },
     async present(scene) {

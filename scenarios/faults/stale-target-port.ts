@@ -167,6 +167,20 @@ export const staleTargetPort: FaultMaker = (app, setting) => {
       blindSpot: `Readiness proves that the port in the probe answers, not the port in the Service. Endpoints list pods, whatever they listen on, and a port-forward to ${port} goes around the Service. Three signatures save time: ready endpoints and refusals mean a port; no endpoints mean the selector or readiness; a timeout means the network path. A second Service on the same pods is a ready-made control experiment.`,
       prevention:
         'Name the port, and use the name in the Service. Before removing a container, look for all that points at its ports. After every rollout, send one request through the Service.',
+      practice: [
+        {
+          text: 'While this drill is broken (`faultdrill reset` breaks it again), see the mistake caught before a deploy, and what pointed at the port.',
+          run: lines(repository, 'faultdrill lint manifests/', `faultdrill refs ${name} --port ${old} manifests/`),
+        },
+        {
+          text: 'Then take it to your own staging cluster, from a shell outside the drill. This breaks a shadow copy of a Service, which nobody calls, and shows readiness, endpoints, rollout status and port-forward staying green while `check` fails.',
+          run: 'faultdrill blindspot NAMESPACE/SERVICE --context STAGING',
+        },
+        {
+          text: 'Last, close the gap: run this after every deploy.',
+          run: 'faultdrill check NAMESPACE/SERVICE --context STAGING --wait 60',
+        },
+      ],
     },
   };
 };

@@ -17,6 +17,31 @@ export interface Options {
   scenarios?: string[];
   format?: string;
   output?: string;
+  kubeconfig?: string;
+  context?: string;
+  namespace?: string;
+  probeImage?: string;
+  path?: string;
+  expectStatus?: number[];
+  wait?: number | true;
+  from?: string;
+  deep?: boolean;
+  junit?: string;
+  gate?: string;
+  gateTimeout?: number;
+  inPlace?: boolean;
+  ttl?: number;
+  allowProduction?: boolean;
+  dryRun?: boolean;
+  report?: string;
+  strict?: boolean;
+  port?: string;
+  container?: string;
+  filename?: string[];
+  listen?: string;
+  tlsCert?: string;
+  tlsKey?: string;
+  publicUrl?: string;
 }
 
 export interface Context {

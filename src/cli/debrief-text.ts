@@ -39,5 +39,8 @@ function layerText({ lesson, hop, yourChanges, fixes }: Layer, number: string): 
     prose(fixes.map(({ title, tradeoff, run }) => withCommands(`${title}. ${tradeoff}`, run)).join('\n\n')),
     heading('Prevention'),
     prose(lesson.prevention),
+    ...(lesson.practice
+      ? [heading('Try it'), prose(lesson.practice.map(({ text, run }) => withCommands(text, run)).join('\n\n'))]
+      : []),
   ];
 }

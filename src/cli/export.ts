@@ -13,12 +13,16 @@ export async function exportReport({ options }: Context, formats: Record<string,
   const chosen = json ? 'json' : (format ?? (Object.hasOwn(formats, ending) ? ending : 'text'));
   const text = formats[chosen]?.() ?? '';
   if (!output) return console.log(text);
-  await writeFile(output, `${stripVTControlCharacters(text)}\n`).catch((error) => {
+  await writeReport(output, text);
+  console.log(json ? JSON.stringify({ output: resolve(output) }) : `Wrote ${resolve(output)}`);
+}
+
+export async function writeReport(file: string, text: string): Promise<void> {
+  await writeFile(file, `${stripVTControlCharacters(text)}\n`).catch((error) => {
     throw new Problem(
       `Could not write the report: ${messageOf(error)}`,
-      'Give --output a file in a folder that exists.',
+      'Name a file in a folder that exists.',
       exit.usage,
     );
   });
-  console.log(json ? JSON.stringify({ output: resolve(output) }) : `Wrote ${resolve(output)}`);
 }

@@ -1,45 +1,21 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
-import { supplyNames } from '../cluster/supply.ts';
+import { Command } from 'commander';
 import { type Context, contextOf } from './context.ts';
+import {
+  faults,
+  format,
+  onUsersCluster,
+  output,
+  repeatable,
+  seconds,
+  seed,
+  share,
+  wholeNumber,
+  withProbe,
+  withSharedOptions,
+} from './options.ts';
 
 /** A command gets its options through the context, and its arguments after it. It may return an exit status. */
 type Run = (context: Context, ...args: never[]) => Promise<number | undefined> | Promise<void>;
-
-function wholeNumber(min: number, max: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
-  };
-}
-
-function share(text: string): number {
-  if (/^[\d.]+$/.test(text) && Number(text) <= 1) return Number(text);
-  throw new InvalidArgumentError('Give a number from 0 to 1, such as 0.25.');
-}
-
-const seed = (usual: string) =>
-  new Option('--seed <N>', `0 is the textbook case; the default is ${usual}`).argParser(wholeNumber(0, 2 ** 32 - 1));
-
-const faults = () =>
-  new Option('--faults <N>', 'how many faults a mystery has, from 1 to 6 (default: 2)').argParser(wholeNumber(1, 6));
-const format = (...formats: string[]) => new Option('--format <name>', 'the default is text').choices(formats);
-const output = () => new Option('-o, --output <file>', 'write it to a file');
-
-function withSharedOptions(command: Command): Command {
-  return command
-    .optionsGroup('Options of every command:')
-    .option('--drill <name>', 'one of several drills, each on its own cluster')
-    .addOption(new Option('--supply <name>', 'where the engine and images come from').choices(supplyNames))
-    .option(
-      '--scenarios <dir>',
-      'also load your own scenarios from this folder; may be repeated',
-      (dir, dirs?: string[]) => [...(dirs ?? []), dir],
-    )
-    .option('--json', 'print one JSON value; progress goes to standard error')
-    .option('-y, --yes', 'answer yes to any question')
-    .option('--verbose', 'show the stack of an error')
-    .optionsGroup('Options:');
-}
 
 export function buildProgram(): Command {
   const program = withSharedOptions(new Command('faultdrill'))
@@ -96,6 +72,61 @@ export function buildProgram(): Command {
     '--purge',
     'also remove built images and downloaded tools',
   );
+
+  program.commandsGroup('Your own clusters and manifests:');
+  withProbe(
+    onUsersCluster(
+      add(
+        'check <services...>',
+        'send real requests through NAMESPACE/SERVICE, or all of NAMESPACE',
+        () => import('./commands/check.ts'),
+      ),
+    ),
+  )
+    .option('--wait [seconds]', 'go on until all pass, for at most this long (120 if not given)', seconds(0, 3600))
+    .option('--deep', "read a refusing pod's sockets, through an ephemeral container that stays in its spec")
+    .addOption(format('text', 'json', 'junit'))
+    .option('--junit <file>', 'also write JUnit XML to this file');
+  withProbe(
+    onUsersCluster(
+      add(
+        'blindspot <service>',
+        'break a copy of NAMESPACE/SERVICE, and see which checks notice',
+        () => import('./commands/blindspot.ts'),
+      ),
+      'required',
+    ),
+  )
+    .option('--gate <command>', 'your own post-deploy check; exit 1 if it does not notice')
+    .option('--gate-timeout <seconds>', 'for each run of the gate (default: 100)', seconds(1, 3600))
+    .option('--in-place', 'break the real Service')
+    .option('--ttl <seconds>', 'the longest that it stays broken (default: 120)', seconds(5, 3600))
+    .option('--allow-production', 'even where the context or namespace looks like production')
+    .option('--dry-run', 'print the plan, and change nothing')
+    .option('--report <file>', 'where the Markdown report goes (default: blindspot-NAMESPACE-SERVICE.md)');
+  onUsersCluster(
+    add('restore', 'undo what an interrupted blindspot left', () => import('./commands/restore.ts')),
+    'also look there for runs from other machines',
+  ).option('-n, --namespace <name>', 'look only in this namespace');
+  add(
+    'lint <paths...>',
+    'find wiring mistakes in files, folders or - for standard input',
+    () => import('./commands/lint.ts'),
+  )
+    .option('--strict', 'fail on warnings too')
+    .addOption(format('text', 'json', 'sarif', 'github'))
+    .addOption(output());
+  onUsersCluster(
+    add(
+      'refs <workload> [paths...]',
+      "list all that points at a workload's port, in files or on a cluster",
+      () => import('./commands/refs.ts'),
+    ),
+  )
+    .option('--port <port>', 'by number or name')
+    .option('--container <name>', 'every port of this container')
+    .option('-f, --filename <path>', 'the same as a path after the workload; may be repeated', repeatable)
+    .option('-n, --namespace <name>', "the workload's");
 
   program.commandsGroup('Write scenarios:');
   add('new <id>', 'write a working scenario into the current folder', () => import('./commands/new.ts'));

@@ -76,7 +76,12 @@ export const faultShape = z.strictObject({
     }),
   ),
   workarounds: z.array(z.enum(['restart', 'undo'])).optional(),
-  lesson: z.strictObject({ cause: text, blindSpot: text, prevention: text }),
+  lesson: z.strictObject({
+    cause: text,
+    blindSpot: text,
+    prevention: text,
+    practice: z.array(z.strictObject({ text, run: text })).optional(),
+  }),
   culprits: z.array(ref),
   repairs: z.array(ref).optional(),
   hop: z.enum(hops),

@@ -1,4 +1,5 @@
 import type { Kube } from '../kit/objects.ts';
+import { ownAccess } from '../kube/access.ts';
 import { type Api, connect } from '../kube/api.ts';
 import { kubeOver } from '../kube/client.ts';
 import { engine } from './engine.ts';
@@ -24,7 +25,7 @@ export function nodeShell(slot: Slot, tools: Tools): NodeShell {
 }
 
 export async function attach(slot: Slot, record: ClusterRecord): Promise<Cluster> {
-  const api = await connect(ownKubeconfig(slot));
+  const api = connect(ownAccess(ownKubeconfig(slot)));
   const env = kubectlEnv(slot, ownKubeconfig(slot));
   return {
     ...record,

@@ -6,6 +6,8 @@ export function kindConfig(hostPort: number, etcdTag?: string): object {
   // kind writes kubeadm v1beta3 for this Kubernetes version, where extraArgs is a map.
   const cluster = {
     kind: 'ClusterConfiguration',
+    // A dozen RSA keys take seconds to make.
+    featureGates: { PublicKeysECDSA: true },
     apiServer: {
       extraArgs: {
         'audit-policy-file': `${auditFolder}/policy.json`,
@@ -20,7 +22,14 @@ export function kindConfig(hostPort: number, etcdTag?: string): object {
       })),
     },
     // One throwaway node needs neither elections nor durable writes.
-    controllerManager: { extraArgs: { 'leader-elect': 'false', 'kube-api-qps': '200', 'kube-api-burst': '400' } },
+    controllerManager: {
+      extraArgs: {
+        'leader-elect': 'false',
+        'kube-api-qps': '200',
+        'kube-api-burst': '400',
+        'node-monitor-period': '1s',
+      },
+    },
     scheduler: { extraArgs: { 'leader-elect': 'false' } },
     etcd: { local: { imageTag: etcdTag, extraArgs: { 'unsafe-no-fsync': 'true' } } },
   };

@@ -40,10 +40,15 @@ async function createOn(slot: Slot, stock: Stock, preferredPort: number | undefi
   await issueIdentities(slot, node);
   const cluster = await attach(slot, record);
   await tuneDns(cluster, stock.corefile);
-  await waitFor('the cluster to be ready', () => systemObstacle(cluster.kube), 180);
+  await Promise.all([
+    waitFor('the cluster to be ready', () => systemObstacle(cluster.kube), 180),
+    waitFor('kube-proxy to write its rules', () => node(askThroughService).then(() => undefined), 180),
+  ]);
   await recordBaseline(cluster);
   return cluster;
 }
+
+const askThroughService = 'curl --silent --insecure --fail --max-time 0.7 https://10.96.0.1/livez';
 
 async function boot(slot: Slot, stock: Stock, hostPort: number, node: NodeShell): Promise<void> {
   let ended = false;
@@ -60,7 +65,7 @@ async function boot(slot: Slot, stock: Stock, hostPort: number, node: NodeShell)
         () => true,
         () => false,
       );
-    if (await poll(write, (written) => written || ended, { seconds: 600, everyMs: 400 })) {
+    if (await poll(write, (written) => written || ended, { seconds: 600, everyMs: 1000 })) {
       await loadImages(node, [stock.images.app, stock.images.toolbox]);
     }
   };
@@ -72,7 +77,16 @@ async function boot(slot: Slot, stock: Stock, hostPort: number, node: NodeShell)
 async function tuneDns(cluster: Cluster, corefile?: string): Promise<void> {
   const system = cluster.kube.in('kube-system');
   if (corefile) await system.patch('ConfigMap', 'coredns', { data: { Corefile: corefile } });
-  const containers = [{ name: 'coredns', readinessProbe: { periodSeconds: 1 } }];
-  const patch = JSON.stringify({ spec: { replicas: 1, template: { spec: { containers } } } });
-  await cluster.kubectl(['--namespace', 'kube-system', 'patch', 'deployment', 'coredns', '--patch', patch]);
+  // It may start before kube-proxy, and a connection to the API's ClusterIP made then hangs for 30 s.
+  const env = [
+    { name: 'KUBERNETES_SERVICE_HOST', valueFrom: { fieldRef: { fieldPath: 'status.hostIP' } } },
+    { name: 'KUBERNETES_SERVICE_PORT', value: '6443' },
+  ];
+  const containers = [{ name: 'coredns', env, readinessProbe: { periodSeconds: 1 } }];
+  const body = { spec: { replicas: 1, template: { spec: { containers } } } };
+  await cluster.api('/apis/apps/v1/namespaces/kube-system/deployments/coredns', {
+    method: 'PATCH',
+    strategic: true,
+    body,
+  });
 }

@@ -1,19 +1,23 @@
 import { isReady, type Kube } from '../kit/objects.ts';
 import { unfinished } from '../kit/rollout.ts';
 
+/** What keeps the node from running pods, if anything. */
+async function nodeObstacle(kube: Kube): Promise<string | undefined> {
+  const [nodes, pods] = await Promise.all([kube.list('Node'), kube.in('kube-system').list('Pod')]);
+  if (!nodes.some((node) => isReady(node) && !node.spec?.taints?.length)) return 'the node is not Ready';
+  const isRunning = (part: string) =>
+    pods.some((pod) => pod.metadata.name.startsWith(part) && pod.status?.phase === 'Running');
+  const absent = ['kube-proxy', 'kube-scheduler', 'kube-controller-manager'].find((part) => !isRunning(part));
+  return absent && `${absent} is not running`;
+}
+
 /** What keeps the cluster's own parts from being ready, if anything. */
 export async function systemObstacle(kube: Kube): Promise<string | undefined> {
   const system = kube.in('kube-system');
-  const [nodes, pods, deployments] = await Promise.all([
-    kube.list('Node'),
-    system.list('Pod'),
+  const [node, dns, deployments] = await Promise.all([
+    nodeObstacle(kube),
+    system.list('Pod', { 'k8s-app': 'kube-dns' }),
     system.list('Deployment'),
   ]);
-  if (!nodes.some(isReady)) return 'the node is not Ready';
-  for (const part of ['kube-proxy', 'kube-scheduler', 'kube-controller-manager']) {
-    const running = pods.some((pod) => pod.metadata.name.startsWith(part) && pod.status?.phase === 'Running');
-    if (!running) return `${part} is not running`;
-  }
-  if (!pods.some((pod) => pod.metadata.name.startsWith('coredns') && isReady(pod))) return 'CoreDNS is not ready';
-  return deployments.map(unfinished).find(Boolean);
+  return node ?? (dns.some(isReady) ? deployments.map(unfinished).find(Boolean) : 'CoreDNS is not ready');
 }

@@ -27,7 +27,11 @@ export interface Image {
 export interface Stock {
   tools: Tools;
   nodeImage: string;
+  /** The node image before `images` were unpacked into it. */
+  plainNodeImage: string;
   images: Record<ImageRole, Image>;
+  /** For a game day's browser terminal: a shell, git and an editor. */
+  terminal: Image;
   /** Set where the node's etcd is not the one that kubeadm expects. */
   etcdTag?: string;
   /** Set where the node's CoreDNS cannot read kubeadm's configuration. */

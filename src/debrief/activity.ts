@@ -1,6 +1,6 @@
 import type { AuditEntry } from '../cluster/audit.ts';
 import type { Answer } from '../drill/events.ts';
-import type { Ref } from '../kit/objects.ts';
+import { pluralOf, type Ref } from '../kit/objects.ts';
 
 /** One request of the player's, in the terms of a debrief. */
 export interface Activity {
@@ -38,12 +38,6 @@ function bodyText(body: unknown): string {
     key.endsWith('/last-applied-configuration') || key.startsWith('$setElementOrder') ? undefined : value;
   return JSON.stringify(body, skip).replace(/"metadata":\{"annotations":\{\}\},?/, '');
 }
-
-const pluralOf = (kind: string): string =>
-  `${kind
-    .toLowerCase()
-    .replace(/s$/, 'se')
-    .replace(/(?<![aeiou])y$/, 'ie')}s`;
 
 /** A request with no name, such as a list, reaches every object of its kind. */
 export function reaches(activity: Activity, { kind, name, namespace }: Ref, drillNamespace: string): boolean {

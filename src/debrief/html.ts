@@ -52,5 +52,6 @@ function layerHtml({ lesson, yourChanges, fixes }: Layer, number: string): Html 
 <section><h3>The fixes compared</h3>${fixes.map(({ title, tradeoff, run }) => html`<p><strong>${title}.</strong> ${prose(tradeoff)}</p><pre>${run}</pre>`)}</section>
 </div>
 <h3>Prevention</h3>
-<p>${prose(lesson.prevention)}</p>`;
+<p>${prose(lesson.prevention)}</p>
+${lesson.practice && html`<h3>Try it</h3>${lesson.practice.map(({ text, run }) => html`<p>${prose(text)}</p><pre>${run}</pre>`)}`}`;
 }

@@ -48,5 +48,8 @@ function layerMarkdown({ lesson, hop, yourChanges, fixes }: Layer, number: strin
     ...fixes.flatMap(({ title, tradeoff, run }) => [`**${markdown(title)}.** ${prose(tradeoff)}`, fenced(run)]),
     '### Prevention',
     prose(lesson.prevention),
+    ...(lesson.practice
+      ? ['### Try it', ...lesson.practice.flatMap(({ text, run }) => [prose(text), fenced(run)])]
+      : []),
   ];
 }

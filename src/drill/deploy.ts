@@ -8,20 +8,17 @@ import { pendingIn } from './verify.ts';
 
 /** Puts the plan's app on a clean cluster, with its faults in it from the first pod on. */
 export async function deploy(stage: Stage): Promise<void> {
-  const { plan, scene, cluster } = stage;
-  // kubectl does the applying so that the player's own `kubectl apply` finds the record of the last one.
-  const apply = async (items: KubeObject[]) => {
-    const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
-    const validation = plan.faults.some((fault) => fault.unvalidated) ? 'false' : 'strict';
-    if (items.length > 0) await cluster.kubectl(['apply', `--validate=${validation}`, '--filename', '-'], list);
+  const { plan, scene } = stage;
+  const strict = !plan.faults.some((fault) => fault.unvalidated);
+  const apply = async (objects: KubeObject[]) => {
+    for (const object of objects) await scene.kube.apply(object, { strict });
   };
-  const placed = (object: KubeObject) => ({ ...object, metadata: { namespace: scene.namespace, ...object.metadata } });
 
   await Promise.all([makeNamespace(stage), plan.app.prepare?.(scene)]);
-  const workloads = plan.revisions.map(({ objects }) => objects.filter(isWorkload).map(placed));
+  const workloads = plan.revisions.map(({ objects }) => objects.filter(isWorkload));
   const earlier = workloads.slice(0, -1).map((objects) => objects.filter(hasHistory).map(idle));
 
-  await apply([...plan.objects.filter((object) => !isWorkload(object)).map(placed), ...(earlier[0] ?? [])]);
+  await apply([...plan.objects.filter((object) => !isWorkload(object)), ...(earlier[0] ?? [])]);
   for (const [index, objects] of earlier.entries()) {
     if (index > 0) await apply(objects);
     await waitFor('an earlier revision to be recorded', async () =>

@@ -39,7 +39,17 @@ export const nowhere: Place = {
 
 export function settingOf({ namespace }: Scenario, seed: number, { images, hostPort, workspace }: Place): Setting {
   const [kubectl, url] = [`kubectl -n ${namespace}`, `http://localhost:${hostPort}`];
-  return { seed, draw: drawFrom(seed), namespace, kubectl, images, ingressClass: 'traefik', nodePort, url, workspace };
+  return {
+    seed,
+    draw: drawFrom(seed),
+    namespace,
+    kubectl,
+    images,
+    ingressClass: `${namespace}-edge`,
+    nodePort,
+    url,
+    workspace,
+  };
 }
 
 /** With `healthy`, the app has all that its faults need, and none of them. */

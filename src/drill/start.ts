@@ -5,6 +5,7 @@ import type { Slot } from '../cluster/home.ts';
 import { handOver } from '../cluster/kubeconfig.ts';
 import { loadImages, loadOwnImage } from '../cluster/load.ts';
 import { locked } from '../cluster/lock.ts';
+import { readCluster } from '../cluster/record.ts';
 import type { Stock } from '../cluster/supply.ts';
 import { exit, messageOf, Problem } from '../kit/problem.ts';
 import type { Progress } from '../kit/progress.ts';
@@ -17,9 +18,10 @@ import { deploy } from './deploy.ts';
 import type { Choice } from './events.ts';
 import { harvest } from './harvest.ts';
 import type { DrillLog } from './log.ts';
+import { mendInPlace } from './mend.ts';
 import { planOf, publishesPort, workspaceOf } from './plan.ts';
 import { clearWorkspace, writeRepository } from './repository.ts';
-import { type Stage, stageOf } from './stage.ts';
+import { openStage, type Stage, stageOf } from './stage.ts';
 import { endDrill } from './stop.ts';
 import { writeWrappers } from './wrappers.ts';
 
@@ -46,6 +48,8 @@ export function resetDrill(venue: Venue, scenario: Scenario): Promise<Stage> {
     const log = unendedLog(venue.slot);
     if (!log) throw noDrill(venue.slot);
     await harvest(venue.slot);
+    const mended = await breakInPlace(venue, scenario, log).catch(() => undefined);
+    if (mended) return mended;
     const stock = await venue.stock();
     log.append({ type: 'reset' });
     return breakAfresh(venue, stock, scenario, log.read()[0].seed, log);
@@ -85,6 +89,34 @@ async function breakAfresh(
     return breakOn(await newCluster(slot, stock, progress));
   });
 
+  return announce(stage, log);
+}
+
+/** The quick way to reset. Whatever goes wrong with it, the thorough way follows. */
+async function breakInPlace({ slot, progress }: Venue, scenario: Scenario, log: DrillLog): Promise<Stage | undefined> {
+  const events = log.read();
+  const ready = events.findLast(({ type }) => type === 'ready' || type === 'reset');
+  const record = readCluster(slot);
+  if (ready?.type !== 'ready' || !record) return undefined;
+  const stage = await openStage({ slot, log, events, started: events[0], ready, record }, scenario);
+  if (!(await mendInPlace(stage, stage.cluster))) return undefined;
+  log.append({ type: 'reset' });
+  await progress.step('Confirming the outage', () =>
+    Promise.all([equipPlayer(stage), stage.probe.ensure().then(() => confirmOutage(stage))]),
+  );
+  return announce(stage, log);
+}
+
+async function equipPlayer({ plan, cluster: { slot, tools } }: Stage): Promise<void> {
+  await clearWorkspace(plan.setting.workspace);
+  await Promise.all([
+    handOver(slot, plan.setting.namespace),
+    writeWrappers(slot, tools),
+    plan.app.repository && writeRepository(plan),
+  ]);
+}
+
+async function announce(stage: Stage, log: DrillLog): Promise<Stage> {
   const { plan, scene } = stage;
   log.append({
     type: 'ready',
@@ -120,13 +152,10 @@ async function furnish(
   const stage = stageOf(plan, cluster);
 
   const usesIngress = JSON.stringify(plan.objects).includes(ingress.name);
-  await clearWorkspace(plan.setting.workspace);
   await Promise.all([
     // The probe is there before any fault is.
     loadImages(cluster.node, [app, toolbox, ...(usesIngress ? [ingress] : [])]).then(() => stage.probe.ensure()),
-    handOver(slot, plan.setting.namespace),
-    writeWrappers(slot, cluster.tools),
-    plan.app.repository && writeRepository(plan),
+    equipPlayer(stage),
   ]);
   for (const image of scenario.images ?? []) await loadOwnImage(cluster, image);
   await deploy(stage);

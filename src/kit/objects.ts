@@ -14,6 +14,7 @@ export interface Metadata {
   creationTimestamp?: string;
   deletionTimestamp?: string;
   finalizers?: string[];
+  managedFields?: { manager?: string; time?: string; subresource?: string; fieldsV1?: object }[];
   ownerReferences?: { kind: string; name: string; uid: string; controller?: boolean }[];
 }
 
@@ -107,7 +108,11 @@ export interface ContainerStatus {
   name: string;
   ready: boolean;
   restartCount: number;
-  state?: { waiting?: { reason?: string }; running?: { startedAt: string }; terminated?: { exitCode: number } };
+  state?: {
+    waiting?: { reason?: string; message?: string };
+    running?: { startedAt: string };
+    terminated?: { exitCode: number };
+  };
   lastState?: { terminated?: { startedAt: string; finishedAt: string; reason?: string } };
 }
 
@@ -120,6 +125,7 @@ export interface Pod extends KubeObject {
     conditions?: Condition[];
     containerStatuses?: ContainerStatus[];
     initContainerStatuses?: ContainerStatus[];
+    ephemeralContainerStatuses?: ContainerStatus[];
   };
 }
 
@@ -141,6 +147,7 @@ export interface ServicePort {
   targetPort?: number | string;
   nodePort?: number;
   protocol?: string;
+  appProtocol?: string;
 }
 
 export interface Service extends KubeObject {
@@ -148,6 +155,7 @@ export interface Service extends KubeObject {
     type?: string;
     clusterIP?: string;
     externalName?: string;
+    ipFamilies?: string[];
     selector?: Labels;
     ports?: ServicePort[];
     sessionAffinity?: string;
@@ -168,6 +176,7 @@ export interface IngressBackend {
 }
 
 export interface Ingress extends KubeObject {
+  status?: { loadBalancer?: { ingress?: { ip?: string; hostname?: string }[] } };
   spec: {
     defaultBackend?: IngressBackend;
     rules?: { host?: string; http?: { paths: { path?: string; backend: IngressBackend }[] } }[];
@@ -180,6 +189,7 @@ export interface Keyed extends KubeObject {
 }
 
 export interface NodeObject extends KubeObject {
+  spec?: { taints?: object[] };
   status?: { conditions?: Condition[]; addresses?: { type: string; address: string }[] };
 }
 
@@ -211,7 +221,9 @@ export interface Kube {
   get<Kind extends string>(kind: Kind, name: string): Promise<ObjectOf<Kind> | undefined>;
   list<Kind extends string>(kind: Kind, labels?: Labels): Promise<ObjectOf<Kind>[]>;
   create<T extends KubeObject>(object: T, options?: { dryRun?: boolean }): Promise<T>;
-  /** A JSON merge patch. */
+  /** Creates the object, or replaces the one of that name. */
+  apply(object: KubeObject, options?: { strict?: boolean }): Promise<void>;
+  /** A JSON merge patch or, given a list, a JSON patch. */
   patch(kind: string, name: string, patch: object): Promise<void>;
   /** Without a grace period. */
   remove(kind: string, name: string): Promise<void>;
@@ -239,3 +251,10 @@ export function selects(selector: Labels | undefined, labels: Labels | undefined
   const wanted = Object.entries(selector ?? {});
   return wanted.length > 0 && wanted.every(([key, value]) => labels?.[key] === value);
 }
+
+/** A kind as API paths spell it. */
+export const pluralOf = (kind: string): string =>
+  `${kind
+    .toLowerCase()
+    .replace(/s$/, 'se')
+    .replace(/(?<![aeiou])y$/, 'ie')}s`;

@@ -24,7 +24,7 @@ export async function waitFor(goal: string, obstacle: () => Promise<string | und
   const last = await poll(
     () => obstacle().catch(messageOf),
     (seen) => seen === undefined,
-    { seconds },
+    { seconds, everyMs: 200 },
   );
   if (last !== undefined) {
     throw new Problem(

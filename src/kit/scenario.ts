@@ -186,4 +186,6 @@ export interface Lesson {
   /** Why the usual checks did not show it. */
   blindSpot: string;
   prevention: string;
+  /** What to try next, with the commands. */
+  practice?: { text: string; run: string }[];
 }

@@ -1,62 +1,66 @@
-import { Agent, type RequestOptions, request } from 'node:https';
+import { request as plainRequest } from 'node:http';
+import { type RequestOptions, request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { Refusal } from '../kit/objects.ts';
 import { messageOf, Problem } from '../kit/problem.ts';
+import type { Access } from './access.ts';
 
 export interface Call {
   method?: string;
   body?: unknown;
   accept?: string;
+  /** The default is a merge patch, or a JSON patch if the body is a list. */
+  strategic?: boolean;
   seconds?: number;
 }
 
 /** Raw JSON to and from one API server. */
 export type Api = <T>(path: string, call?: Call) => Promise<T>;
 
-/** Only the named file is read: never the user's own kubeconfig, nor KUBECONFIG. */
-export async function connect(kubeconfig: string): Promise<Api> {
-  const { KubeConfig } = await import('@kubernetes/client-node');
-  const config = new KubeConfig();
-  config.loadFromFile(kubeconfig);
-  const server = config.getCurrentCluster()?.server ?? '';
-  const credentials: RequestOptions = {};
-  await config.applyToHTTPSOptions(credentials);
-  // The library's agent would pay for a TLS handshake on every request.
-  const agent = new Agent({ keepAlive: true, maxSockets: 16, timeout: 30_000 });
-
-  return async <T>(path: string, { method = 'GET', body, accept, seconds = 15 }: Call = {}) => {
+export function connect(access: Access): Api {
+  return async <T>(path: string, call: Call = {}) => {
+    const { method = 'GET', body, accept = 'application/json', seconds = 15 } = call;
+    const credentials = await access.credentials();
+    const payload = body === undefined ? '' : JSON.stringify(body);
     const headers = {
-      accept: accept ?? 'application/json',
-      'content-type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
+      ...credentials.headers,
+      accept,
+      'content-type': contentType(call),
+      'content-length': Buffer.byteLength(payload),
       'user-agent': 'faultdrill',
     };
-    const options = { ...credentials, agent, method, headers, signal: AbortSignal.timeout(seconds * 1000) };
-    const { code, answer } = await send(server + path, options, body).catch((error: Error) => {
+    const options = { ...credentials, method, headers, signal: AbortSignal.timeout(seconds * 1000) };
+    const { code, answer, isJson } = await send(access.server + path, options, payload).catch((error: Error) => {
       const why = error.name === 'AbortError' ? `no answer in ${seconds} s` : messageOf(error);
-      const next = 'Run `faultdrill reset` to get a working cluster with the same drill.';
-      throw new Problem(`The cluster's API server does not answer (${why}).`, next, undefined, error);
+      throw new Problem(`The cluster's API server does not answer (${why}).`, access.ifSilent, undefined, error);
     });
-    const parsed = parse(answer);
+    // Health checks, logs and proxied errors are plain text.
+    const parsed = isJson && answer ? JSON.parse(answer) : answer;
     if (code >= 300) throw new Refusal(code, (parsed as { message?: string }).message ?? answer.trim());
     return parsed as T;
   };
 }
 
-function send(url: string, options: RequestOptions, body: unknown): Promise<{ code: number; answer: string }> {
-  const payload = body === undefined ? '' : JSON.stringify(body);
-  const headers = { ...options.headers, 'content-length': Buffer.byteLength(payload) };
+function contentType({ method, body, strategic }: Call): string {
+  if (method !== 'PATCH') return 'application/json';
+  return `application/${Array.isArray(body) ? 'json' : strategic ? 'strategic-merge' : 'merge'}-patch+json`;
+}
+
+export const requestTo = (url: string): typeof request => (url.startsWith('http:') ? plainRequest : request);
+
+function send(
+  url: string,
+  options: RequestOptions,
+  payload: string,
+): Promise<{ code: number; answer: string; isJson: boolean }> {
   return new Promise((resolve, reject) => {
-    request(url, { ...options, headers }, (response) => {
-      text(response).then((answer) => resolve({ code: response.statusCode ?? 0, answer }), reject);
+    requestTo(url)(url, options, (response) => {
+      const isJson = response.headers['content-type']?.startsWith('application/json') ?? false;
+      text(response).then((answer) => resolve({ code: response.statusCode ?? 0, answer, isJson }), reject);
     })
       .on('error', reject)
       .end(payload);
   });
-}
-
-/** Health checks, logs and proxied errors are plain text. */
-function parse(answer: string): unknown {
-  return answer.startsWith('{') ? JSON.parse(answer) : answer;
 }
 
 /** For `.catch`: turns the given status codes into `undefined`. */

@@ -1,9 +1,11 @@
 import { type Kube, type KubeObject, type ObjectOf, Refusal } from '../kit/objects.ts';
 import { type Api, tolerate } from './api.ts';
-import { discover, pathOf, type Resource } from './resources.ts';
+import { builtIn, discover, pathOf, type Resource } from './resources.ts';
+
+const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
 
 export function kubeOver(api: Api): Kube {
-  let known: Resource[] = [];
+  let known = builtIn;
 
   async function resourceOf(kind: string): Promise<Resource> {
     const find = () => known.find((resource) => resource.kind === kind);
@@ -29,6 +31,20 @@ export function kubeOver(api: Api): Kube {
         const query = `fieldValidation=Strict${dryRun ? '&dryRun=All' : ''}`;
         return api<T>(`${await path(object.kind)}?${query}`, { method: 'POST', body: object });
       },
+      async apply(object, { strict = true } = {}) {
+        const { kind, metadata } = object;
+        const resource = { ...(await resourceOf(kind)), apiVersion: object.apiVersion };
+        // With this record and this manager, the player's own `kubectl apply` goes on as from one of its own.
+        const annotations = {
+          ...metadata.annotations,
+          [lastApplied]: recordOf(object, resource.namespaced ? namespace : undefined),
+        };
+        const body = { ...object, metadata: { ...metadata, annotations } };
+        const query = `fieldManager=kubectl-client-side-apply&fieldValidation=${strict ? 'Strict' : 'Ignore'}`;
+        const at = (name?: string) => `${pathOf(resource, metadata.namespace ?? namespace, name)}?${query}`;
+        const live = await api<KubeObject>(at(metadata.name)).catch(tolerate(404));
+        await (live ? api(at(metadata.name), { method: 'PUT', body }) : api(at(), { method: 'POST', body }));
+      },
       async patch(kind, name, body) {
         await api(await path(kind, name), { method: 'PATCH', body });
       },
@@ -39,4 +55,13 @@ export function kubeOver(api: Api): Kube {
     };
   };
   return within('default');
+}
+
+/** Spelt exactly as kubectl would, so that applying the same file says "unchanged". */
+function recordOf(object: KubeObject, namespace?: string): string {
+  const sorted = (_key: string, value: unknown) =>
+    value?.constructor === Object
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
+  return `${JSON.stringify({ ...object, metadata: { annotations: {}, namespace, ...object.metadata } }, sorted)}\n`;
 }

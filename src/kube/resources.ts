@@ -1,3 +1,4 @@
+import { pluralOf } from '../kit/objects.ts';
 import type { Api } from './api.ts';
 
 export interface Resource {
@@ -48,3 +49,19 @@ export function pathOf(resource: Resource, namespace?: string, name?: string): s
   const rest = [...scope, resource.plural, ...(name ? [name] : [])].map(encodeURIComponent);
   return ['', root, resource.apiVersion, ...rest].join('/');
 }
+
+/** Kinds that every cluster serves, so that most commands need no discovery. A ! marks one that has no namespace. */
+export const builtIn: Resource[] = Object.entries({
+  v1: 'Pod Service ConfigMap Secret ServiceAccount Event ReplicationController ResourceQuota LimitRange PersistentVolumeClaim !PersistentVolume !Namespace !Node',
+  'apps/v1': 'Deployment ReplicaSet StatefulSet DaemonSet',
+  'batch/v1': 'Job CronJob',
+  'discovery.k8s.io/v1': 'EndpointSlice',
+  'networking.k8s.io/v1': 'Ingress NetworkPolicy',
+  'rbac.authorization.k8s.io/v1': 'Role RoleBinding !ClusterRole !ClusterRoleBinding',
+  'authorization.k8s.io/v1': '!SelfSubjectAccessReview',
+}).flatMap(([apiVersion, kinds]) =>
+  kinds.split(' ').map((word) => {
+    const kind = word.replace('!', '');
+    return { apiVersion, kind, plural: pluralOf(kind), namespaced: kind === word, verbs: [] };
+  }),
+);

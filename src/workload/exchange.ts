@@ -7,7 +7,7 @@ import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import type { Reply, Request } from '../kit/traffic.ts';
 
-const outcomes: Record<string, Reply['outcome']> = {
+export const outcomes: Record<string, Reply['outcome']> = {
   ECONNREFUSED: 'refused',
   ABORT_ERR: 'timed out',
   ETIMEDOUT: 'timed out',

@@ -14,7 +14,10 @@ export async function inCluster<T>(path: string, patch?: object): Promise<T> {
     path: `/api/v1/namespaces/${mounted('namespace')}/${path}`,
     method: patch ? 'PATCH' : 'GET',
     ca: mounted('ca.crt'),
-    headers: { authorization: `Bearer ${mounted('token')}`, 'content-type': 'application/merge-patch+json' },
+    headers: {
+      authorization: `Bearer ${mounted('token')}`,
+      'content-type': `application/${Array.isArray(patch) ? 'json' : 'merge'}-patch+json`,
+    },
     signal: AbortSignal.timeout(2500),
   }).end(patch && JSON.stringify(patch));
   const [response] = await once(sent, 'response');

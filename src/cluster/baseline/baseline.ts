@@ -7,7 +7,7 @@ import { systemObstacle } from '../health.ts';
 import type { Slot } from '../home.ts';
 import { clusterFolder } from '../record.ts';
 import { readRecord, writeRecord } from '../stored.ts';
-import { type NodeFacts, restoreNode, snapshotNode } from './node.ts';
+import { differences, factsOf, type NodeFacts, restoreNode, snapshotNode } from './node.ts';
 import { type Snapshot, snapshotObjects } from './survey.ts';
 import { sweep } from './sweep.ts';
 
@@ -55,4 +55,12 @@ function mayHaveChanged({ verb, objectRef }: AuditEntry): boolean {
 function isInsideSystemPod({ verb, objectRef }: AuditEntry): boolean {
   if (objectRef?.namespace !== 'kube-system' || verb.startsWith('delete')) return false;
   return ['pods', 'replicasets'].includes(objectRef.resource ?? '') && objectRef.subresource !== 'eviction';
+}
+
+/** All that the player has changed through the API since the baseline, or undefined if the node was changed too. */
+export async function changesSinceBaseline(cluster: Cluster): Promise<AuditEntry[] | undefined> {
+  const baseline = readRecord<Baseline>(file(cluster.slot));
+  if (!baseline) return undefined;
+  const [entries, facts] = await Promise.all([auditSince(cluster.node, baseline.audited), factsOf(cluster.node)]);
+  return differences(baseline.node, facts).length > 0 ? undefined : entries.filter(mayHaveChanged);
 }

@@ -4,7 +4,7 @@ lines() { sed "s/^/$1 /; s/\$/\t/" | tr '\n' '\0'; }
 
 find / /var /tmp /run/systemd/system -xdev \( \
   -path /var/lib/containerd -o -path /var/lib/etcd -o -path /var/lib/cni -o -path /var/lib/systemd -o \
-  -path /var/lib/as-made -o -path /var/log -o -path /var/cache -o -name 'systemd-private-*' -o \
+  -path /var/lib/as-made -o -path /kind/layers -o -path /var/log -o -path /var/cache -o -name 'systemd-private-*' -o \
   -path '/var/lib/kubelet/*' ! -name 'config.yaml*' ! -name 'kubeadm-flags.env*' \
   \) -prune -o -type f -printf 'file %p\t%m %U:%G %s %T@\0' -o -printf 'file %p\t%m %U:%G %y %l\0'
 
@@ -22,7 +22,7 @@ ps -eww -o pid=,sid=,stat=,cgroup= |
 iptables-save | while read -r line; do
   case $line in
   \**) table=${line#\*} ;;
-  '-A KUBE-'* | ':KUBE-'* | *CNI-* | *KIND-* | :*ACCEPT*) ;;
+  '-A KUBE-'* | *'-j KUBE-'* | ':KUBE-'* | *CNI-* | *KIND-* | :*ACCEPT*) ;;
   -A*) echo "-t $table -D${line#-A}" ;;
   :*) echo "-t $table ${line% *}" ;;
   esac

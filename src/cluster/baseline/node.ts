@@ -10,7 +10,7 @@ const copies = '/var/lib/as-made';
 const restorable =
   /^\/(root\/|etc\/systemd\/system\/kubelet|etc\/default\/kubelet|var\/lib\/kubelet\/|etc\/kubernetes\/manifests\/kube-(scheduler|controller-manager)\.yaml$)/;
 
-async function factsOf(node: NodeShell): Promise<NodeFacts> {
+export async function factsOf(node: NodeShell): Promise<NodeFacts> {
   const printed = await node(readFileSync(new URL('facts.sh', import.meta.url), 'utf8'));
   const facts = printed.split('\0').filter(Boolean);
   return Object.fromEntries(

@@ -38,7 +38,7 @@ export async function survey(api: Api, resources: Resource[]): Promise<Sighting[
 }
 
 /** Objects that the cluster itself makes, renews and removes, in the namespaces that it came with. */
-export function isSelfKept({ resource, metadata }: Sighting): boolean {
+export function isSelfKept({ resource, metadata }: Omit<Sighting, 'path'>): boolean {
   const name = `${resource.plural}/${metadata.name}`;
   return (
     (resource.namespaced && metadata.ownerReferences !== undefined) ||
@@ -50,8 +50,14 @@ export function isSelfKept({ resource, metadata }: Sighting): boolean {
 }
 
 export async function snapshotObjects(api: Api): Promise<Snapshot> {
-  const seen = (await survey(api, await removableResources(api))).filter((sighting) => !isSelfKept(sighting));
-  return Object.fromEntries(await Promise.all(seen.map(async ({ path }) => [path, await api<KubeObject>(path)])));
+  const lists = (await removableResources(api)).map(async (resource) => {
+    const { apiVersion, kind } = resource;
+    const { items } = await api<{ items: KubeObject[] }>(pathOf(resource));
+    return items
+      .filter(({ metadata }) => !isSelfKept({ resource, metadata }))
+      .map((item) => [pathOf(resource, item.metadata.namespace, item.metadata.name), { ...item, apiVersion, kind }]);
+  });
+  return Object.fromEntries((await Promise.all(lists)).flat());
 }
 
 /** An object without what the cluster adds to it and keeps changing. */

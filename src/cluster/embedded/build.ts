@@ -40,6 +40,7 @@ export async function build(out: string, progress: Progress): Promise<void> {
     await rename(join(scratch, 'conda'), join(root, 'nodejs'));
     if (usesOwnNode) await cp(process.execPath, join(root, 'nodejs/bin/node'));
     await podLayers(root, out);
+    await terminalLayer(out);
     await controlPlaneImages(root, scratch);
     await finishNode(root);
     await tar(root, join(out, 'node.tar'));
@@ -58,6 +59,14 @@ async function podLayers(root: string, out: string): Promise<void> {
   const tools = ['bash', 'busybox', 'curl', 'ss', 'ip', 'dig', 'nslookup', 'jq'].map((name) => `/usr/bin/${name}`);
   const applets = 'for name in $(busybox --list); do [ -e usr/bin/$name ] || ln -s busybox usr/bin/$name; done';
   await layerOf(root, join(out, 'toolbox.tar'), tools, `${applets}; cp /etc/passwd /etc/group etc`);
+}
+
+/** What a terminal has beyond the toolbox. It comes from the engine's root, to keep git out of every node. */
+async function terminalLayer(out: string): Promise<void> {
+  const root = join(out, 'engine');
+  await link(join(out, 'bin/kubectl'), join(root, 'usr/bin/kubectl'));
+  const tools = ['git', 'nano', 'less', 'socat', 'script', 'kubectl'].map((name) => `/usr/bin/${name}`);
+  await layerOf(root, join(out, 'terminal.tar'), [...tools, '/usr/share/terminfo/x/xterm*']);
 }
 
 /** Images under the names that kubeadm asks for, which the node imports as it boots. */

@@ -21,7 +21,7 @@ export const recipe = {
   revision: 2,
   // Debian 12's Docker asks for every capability for a privileged container, which some sandboxes cannot grant.
   suite: 'trixie',
-  engine: words('docker.io iptables iproute2 mount catatonit socat'),
+  engine: words('docker.io iptables iproute2 mount catatonit socat git nano less'),
   node: words(`systemd systemd-sysv dbus containerd runc iptables nftables conntrack iproute2 ethtool util-linux mount
     kmod curl procps containernetworking-plugins jq less vim-tiny etcd-server catatonit bind9-dnsutils busybox
     libstdc++6 libatomic1`),

@@ -4,6 +4,7 @@ import { engine, hasImage } from '../engine.ts';
 import type { Home } from '../home.ts';
 import { cachedImage, imageName, programLayer, workloadEntrypoint } from '../images.ts';
 import type { Image, ImageRole, Supply, Tools } from '../supply.ts';
+import { warmNodeImage } from '../warm/node-image.ts';
 import { type ImageConfig, writeImage } from './archive.ts';
 import { build, plan } from './build.ts';
 import { daemonEnv, startDaemon } from './daemon.ts';
@@ -43,11 +44,11 @@ export const embedded: Supply = {
     };
     await startDaemon(home, join(built, 'engine'), tools);
 
-    const nodeImage = `localhost/faultdrill-node:${recipeId()}`;
-    if (!(await hasImage(tools, nodeImage))) {
+    const plainNodeImage = `localhost/faultdrill-node:${recipeId()}`;
+    if (!(await hasImage(tools, plainNodeImage))) {
       const changes = ['ENTRYPOINT ["/usr/local/sbin/boot"]', 'ENV container=docker'].flatMap((line) => ['-c', line]);
       await progress.step('Giving the node image to the engine', () =>
-        engine(tools, ['import', ...changes, join(built, 'node.tar'), nodeImage], { seconds: 600 }),
+        engine(tools, ['import', ...changes, join(built, 'node.tar'), plainNodeImage], { seconds: 600 }),
       );
     }
     const images = {
@@ -55,14 +56,17 @@ export const embedded: Supply = {
       toolbox: image(home, 'toolbox', { Cmd: ['bash'] }),
       ingress: image(home, 'ingress', { Entrypoint: ['traefik'] }),
     };
-    return { tools, nodeImage, images, etcdTag: recipe.etcdTag, corefile };
+    const nodeImage = await warmNodeImage(home, tools, plainNodeImage, Object.values(images), progress);
+    const terminal = image(home, 'terminal', { Cmd: ['bash'] });
+    return { tools, nodeImage, plainNodeImage, images, terminal, etcdTag: recipe.etcdTag, corefile };
   },
 };
 
-function image(home: Home, role: ImageRole, config: ImageConfig): Image {
+function image(home: Home, role: ImageRole | 'terminal', config: ImageConfig): Image {
   const name = imageName(role, recipeId());
   const fill = async (draft: string) => {
     const layers = [join(builtFolder(home), `${role}.tar`)];
+    if (role === 'terminal') layers.unshift(join(builtFolder(home), 'toolbox.tar'));
     if (role === 'app') layers.push(await programLayer(draft));
     await writeImage(join(draft, 'image.tar'), name, layers, config);
   };

@@ -1,25 +1,17 @@
-import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { Problem } from '../../kit/problem.ts';
 import type { Progress } from '../../kit/progress.ts';
+import { deriveImage } from '../derive.ts';
 import { engine, hasImage } from '../engine.ts';
 import type { Home } from '../home.ts';
 import { cachedImage, imageName, programLayer, workloadEntrypoint } from '../images.ts';
 import { sharedFindings } from '../machine.ts';
+import { overrideOf, type PublicRole, sourceOf } from '../public-images.ts';
 import { onPath } from '../run.ts';
 import { blocker, type Finding, type Image, type ImageRole, ok, type Supply, type Tools } from '../supply.ts';
+import { warmNodeImage } from '../warm/node-image.ts';
 import { findEngine } from './engines.ts';
 import { ensureProgram, findProgram, type ProgramName } from './programs.ts';
-
-const publicImages = {
-  node: 'docker.io/kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48',
-  app: 'gcr.io/distroless/nodejs22-debian13:latest',
-  toolbox: 'docker.io/nicolaka/netshoot:v0.14',
-  ingress: 'docker.io/library/traefik:v3.7.1',
-};
-
-const override = (role: string): string => `FAULTDRILL_${role.toUpperCase()}_IMAGE`;
-const sourceOf = (role: keyof typeof publicImages): string => process.env[override(role)] || publicImages[role];
 
 export const host: Supply = {
   name: 'host',
@@ -41,9 +33,11 @@ export const host: Supply = {
       env: process.env.DOCKER_HOST ? { DOCKER_HOST: process.env.DOCKER_HOST } : {},
     };
     await pull(tools, 'node', progress);
-    const derive = (role: ImageRole) => image(home, tools, role, progress);
+    const derive = (role: ImageRole | 'terminal') => image(home, tools, role, progress);
     const images = { app: derive('app'), toolbox: derive('toolbox'), ingress: derive('ingress') };
-    return { tools, nodeImage: sourceOf('node'), images };
+    const plainNodeImage = sourceOf('node');
+    const nodeImage = await warmNodeImage(home, tools, plainNodeImage, Object.values(images), progress);
+    return { tools, nodeImage, plainNodeImage, images, terminal: derive('terminal') };
   },
 };
 
@@ -57,10 +51,10 @@ async function program(home: Home, name: ProgramName): Promise<Finding> {
   );
 }
 
-async function pull(tools: Tools, role: keyof typeof publicImages, progress: Progress): Promise<void> {
+async function pull(tools: Tools, role: PublicRole, progress: Progress): Promise<void> {
   const source = sourceOf(role);
   if (await hasImage(tools, source)) return;
-  const next = `Check that the engine reaches the registry, or set ${override(role)} to a copy that it can reach.`;
+  const next = `Check that the engine reaches the registry, or set ${overrideOf(role)} to a copy that it can reach.`;
   await progress.step(`Pulling ${source.split('@')[0]}`, () =>
     engine(tools, ['pull', source], { seconds: 1800, next }),
   );
@@ -70,22 +64,14 @@ async function pull(tools: Tools, role: keyof typeof publicImages, progress: Pro
  * Every image is derived locally by a commit, which leaves one platform. Loading a pulled multi-platform image fails
  * where Docker uses containerd's image store: https://github.com/kubernetes-sigs/kind/issues/3795
  */
-function image(home: Home, tools: Tools, role: ImageRole, progress: Progress): Image {
+function image(home: Home, tools: Tools, role: ImageRole | 'terminal', progress: Progress): Image {
   const name = imageName(role, sourceOf(role));
   const fill = async (draft: string) => {
     await pull(tools, role, progress);
-    const container = `faultdrill-${home.id}-build-${randomUUID().slice(0, 8)}`;
-    const change = role === 'app' ? ['--change', `ENTRYPOINT ${JSON.stringify(workloadEntrypoint)}`] : [];
-    await engine(tools, ['create', '--name', container, sourceOf(role)]);
-    try {
-      // Archives travel as streams, so the engine need not see this machine's folders.
-      if (role === 'app') await engine(tools, ['cp', '-', `${container}:/`], { inputFile: await programLayer(draft) });
-      await engine(tools, ['commit', ...change, container, name], { seconds: 300 });
-      await engine(tools, ['save', name], { outputFile: join(draft, 'image.tar'), seconds: 600 });
-      await engine(tools, ['rmi', name]);
-    } finally {
-      await engine(tools, ['rm', '--volumes', container]);
-    }
+    const program = role === 'app' && { layer: await programLayer(draft), entrypoint: workloadEntrypoint };
+    await deriveImage(home, tools, { from: sourceOf(role), name, ...program });
+    await engine(tools, ['save', name], { outputFile: join(draft, 'image.tar'), seconds: 600 });
+    await engine(tools, ['rmi', name]);
   };
   return { name, archive: () => cachedImage(home, name, fill) };
 }

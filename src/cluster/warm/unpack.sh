@@ -1,0 +1,43 @@
+# Runs once, in a throwaway container of the node image. It reads a tar file of image archives and writes a layer for
+# that image in which they are already unpacked, so that no node spends its boot on them.
+exec 3>&1 >&2
+cd /warm
+mkdir -p in root out/kind/layers out/etc/systemd/system/containerd.service.d
+tar -xf - -C in
+if [ -d /var/lib/containerd ]; then cp -a /var/lib/containerd/. root; fi
+
+printf 'version = 2\ndisabled_plugins = ["io.containerd.grpc.v1.cri"]\n' >config.toml
+containerd --config config.toml --root /warm/root --log-level error &
+ctr='ctr --namespace k8s.io --connect-timeout 30s'
+timeout 30 sh -c 'until [ -S /run/containerd/containerd.sock ]; do sleep 0.1; done'
+find in /kind/images -name '*.tar' 2>/dev/null | xargs -n1 -P2 $ctr images import --snapshotter overlayfs
+
+# An unpacked layer needs no packed copy, and what the node image already holds need not be carried twice.
+blobs=io.containerd.content.v1.content/blobs/sha256
+for blob in $(find root/$blobs -type f -size +1M -printf '%f\n'); do
+  if [ ! -e /var/lib/containerd/$blobs/$blob ]; then $ctr content rm sha256:$blob; fi
+done
+kill $!
+wait $! || true
+for blob in $(ls /var/lib/containerd/$blobs 2>/dev/null); do rm -f root/$blobs/$blob; done
+
+# kind copies /var for every node, so layers live outside it, where all nodes share them. One that deletes files
+# cannot be held inside another image's layer, and stays.
+for layer in root/io.containerd.snapshotter.v1.overlayfs/snapshots/*; do
+  if [ -n "$(find $layer/fs -type c)" ]; then continue; fi
+  if find $layer/fs -type d | tar -c --xattrs --xattrs-include='*' --no-recursion -T - | grep -qa overlay.opaque; then continue; fi
+  mv $layer/fs out/kind/layers/${layer##*/}
+  ln -s /kind/layers/${layer##*/} $layer/fs
+done
+tar -cf out/kind/store.tar --xattrs --xattrs-include='*' -C root .
+
+# Where kind has chosen another snapshotter, the store is left out, and images are loaded in the ordinary way.
+cat >out/kind/seed-store <<'END'
+store=/var/lib/containerd
+grep -q 'snapshotter = "overlayfs"' /etc/containerd/config.toml && [ ! -e $store/seeded ] || exit 0
+mkdir -p $store
+tar -xf /kind/store.tar --xattrs --xattrs-include='*' -C $store
+touch $store/seeded
+END
+printf '[Service]\nExecStartPre=/bin/sh -e /kind/seed-store\n' >out/etc/systemd/system/containerd.service.d/store.conf
+tar -c --xattrs -C out kind etc >&3

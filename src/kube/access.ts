@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { Agent, type RequestOptions } from 'node:https';
+
+/** How to reach one API server. */
+export interface Access {
+  server: string;
+  /** Asked before every request, because a token can expire. */
+  credentials(): Promise<RequestOptions>;
+  /** What to tell the user if the server does not answer. */
+  ifSilent: string;
+}
+
+export const keptAlive = (): Agent => new Agent({ keepAlive: true, maxSockets: 32, timeout: 30_000 });
+
+/**
+ * Reads a kubeconfig that faultdrill wrote for a cluster of its own, and nothing else. Its shape is known, which spares
+ * every command the client library's slow import.
+ */
+export function ownAccess(kubeconfig: string): Access {
+  const { clusters, users } = JSON.parse(readFileSync(kubeconfig, 'utf8'));
+  const fields: Record<string, string> = { ...clusters[0].cluster, ...users[0].user };
+  const [ca, cert, key] = ['certificate-authority', 'client-certificate', 'client-key'].map((name) =>
+    atob(fields[`${name}-data`] ?? ''),
+  );
+  const options = { ca, cert, key, agent: keptAlive() };
+  return {
+    server: fields.server ?? '',
+    credentials: async () => options,
+    ifSilent: 'Run `faultdrill reset` to get a working cluster with the same drill.',
+  };
+}

@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import type { RequestOptions } from 'node:https';
+import { homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import { KubeConfig } from '@kubernetes/client-node';
+import { exit, messageOf, Problem } from '../kit/problem.ts';
+import { type Access, keptAlive } from './access.ts';
+
+/** Which of the user's clusters is meant. Only commands that are about such a cluster come here. */
+export interface Whereabouts {
+  /** One file, or a list as in KUBECONFIG. */
+  kubeconfig?: string;
+  context?: string;
+}
+
+export interface UserAccess extends Access, Required<Whereabouts> {
+  /** The context's own. */
+  namespace: string;
+  config: KubeConfig;
+}
+
+export function userAccess({ kubeconfig, context: wanted }: Whereabouts): UserAccess {
+  const named = (kubeconfig || process.env.KUBECONFIG || join(homedir(), '.kube/config'))
+    .split(delimiter)
+    .filter(Boolean);
+  const files = named.map((file) => resolve(file)).filter((file) => existsSync(file));
+  const config = merged(files);
+  if (files.length === 0) {
+    if (kubeconfig || !process.env.KUBERNETES_SERVICE_HOST)
+      throw badInput(`There is no kubeconfig at ${named.join(' or ')}.`, 'Name one with --kubeconfig.');
+    config.loadFromCluster();
+  }
+  const context = wanted ?? config.currentContext;
+  config.setCurrentContext(context);
+  const cluster = config.getCurrentCluster();
+  if (!cluster) {
+    const known = config.contexts.map(({ name }) => name).join(', ') || 'none';
+    throw badInput(
+      context ? `The kubeconfig has no usable context "${context}".` : 'The kubeconfig has no current context.',
+      `Give --context one of these: ${known}.`,
+    );
+  }
+  return {
+    config,
+    context,
+    kubeconfig: files.join(delimiter),
+    namespace: config.getContextObject(context)?.namespace ?? 'default',
+    server: cluster.server.replace(/\/$/, ''),
+    credentials: credentialsOf(config, Boolean(cluster.proxyUrl) || cluster.server.startsWith('http:')),
+    ifSilent: `Check that \`kubectl --context ${context} version\` reaches it.`,
+  };
+}
+
+const badInput = (what: string, next: string): Problem => new Problem(what, next, exit.usage);
+
+/** As kubectl merges them: the first of a name wins. The library's own merge refuses a repeated name. */
+function merged(files: string[]): KubeConfig {
+  const all = new KubeConfig();
+  for (const file of files) {
+    const one = new KubeConfig();
+    try {
+      one.loadFromFile(file, { onInvalidEntry: 'filter' });
+    } catch (error) {
+      // The rest of a parser's message quotes the file, which holds credentials.
+      throw badInput(
+        `${file} cannot be read as a kubeconfig: ${messageOf(error).split('\n')[0]}`,
+        'Mend it, or name another with --kubeconfig.',
+      );
+    }
+    all.clusters.push(...one.clusters);
+    all.users.push(...one.users);
+    all.contexts.push(...one.contexts);
+    all.currentContext ||= one.currentContext;
+  }
+  return all;
+}
+
+function credentialsOf(config: KubeConfig, needsOwnAgent: boolean): Access['credentials'] {
+  // The library's agent would pay for a TLS handshake on every request.
+  const agent = keptAlive();
+  const fetch = async () => {
+    const options: RequestOptions = {};
+    await config.applyToHTTPSOptions(options).catch((error) => {
+      throw new Problem(
+        `Could not get credentials for context ${config.currentContext}: ${messageOf(error).trim()}`,
+        'Log in again, and check with `kubectl version`.',
+      );
+    });
+    return needsOwnAgent ? options : { ...options, agent };
+  };
+  // Requests go out in bursts, and a credential plugin must not be run once for each.
+  let last: { options: Promise<RequestOptions>; until: number } | undefined;
+  return () => {
+    if (!last || last.until < Date.now()) last = { options: fetch(), until: Date.now() + 20_000 };
+    return last.options;
+  };
+}

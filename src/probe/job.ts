@@ -1,0 +1,134 @@
+import type { Kube, KubeObject, Labels, Pod } from '../kit/objects.ts';
+import { poll } from '../kit/poll.ts';
+import { type Api, tolerate } from '../kube/api.ts';
+import { type agentContainer, resultIn, whyNotStarting } from './agent.ts';
+
+/** Everything that one command makes on a user's cluster has this label, with the command's own id. */
+export const runLabel = 'faultdrill/run';
+export const runLabels = (id: string): Labels => ({ 'app.kubernetes.io/managed-by': 'faultdrill', [runLabel]: id });
+
+export interface AgentJob {
+  name: string;
+  runId: string;
+  container: ReturnType<typeof agentContainer>;
+  /** After this long the cluster ends it, and soon after removes it, whatever has become of the command. */
+  seconds: number;
+  labels?: Labels;
+  serviceAccountName?: string;
+}
+
+export function jobOf({
+  name,
+  runId,
+  container,
+  seconds,
+  labels,
+  serviceAccountName,
+}: AgentJob): KubeObject & { spec: object } {
+  const resources = { requests: { cpu: '25m', memory: '64Mi' }, limits: { cpu: '500m', memory: '128Mi' } };
+  const spec = {
+    restartPolicy: 'Never',
+    serviceAccountName,
+    automountServiceAccountToken: serviceAccountName !== undefined,
+    enableServiceLinks: false,
+    terminationGracePeriodSeconds: serviceAccountName ? 30 : 0,
+    nodeSelector: { 'kubernetes.io/os': 'linux' },
+    // Nothing ever sets this condition, so the pod is never Ready, and labels that it borrows draw no traffic.
+    readinessGates: [{ conditionType: 'faultdrill/never' }],
+    containers: [{ ...container, resources }],
+  };
+  const template = { metadata: { labels: { ...runLabels(runId), ...labels, [runLabel]: runId } }, spec };
+  return {
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: { name, labels: runLabels(runId) },
+    spec: { backoffLimit: 0, activeDeadlineSeconds: seconds, ttlSecondsAfterFinished: 20, template },
+  };
+}
+
+export interface Event extends KubeObject {
+  reason?: string;
+  message?: string;
+  involvedObject: { kind: string; name: string };
+}
+
+/** Events only add detail, so a user who may not list them gets none. */
+export async function eventsIn(api: Api, namespace: string, reason: string): Promise<Event[]> {
+  const list = await api<{ items: Event[] }>(
+    `/api/v1/namespaces/${namespace}/events?fieldSelector=reason=${reason}`,
+  ).catch(tolerate(403));
+  return list?.items ?? [];
+}
+
+/** The Job's newest pod, and why it will not run, if that is already plain. */
+export async function jobState(
+  api: Api,
+  kube: Kube,
+  namespace: string,
+  name: string,
+): Promise<{ pod?: Pod; obstacle?: string }> {
+  const pod = (await kube.in(namespace).list('Pod', { 'job-name': name })).at(-1);
+  if (pod)
+    return {
+      pod,
+      obstacle: whyNotStarting(
+        pod.status?.containerStatuses?.find((each) => each.name === pod.spec.containers[0]?.name),
+      ),
+    };
+  return {
+    obstacle: (await eventsIn(api, namespace, 'FailedCreate')).find(
+      ({ involvedObject }) => involvedObject.name === name,
+    )?.message,
+  };
+}
+
+export async function logOf(api: Api, { metadata }: Pod, container: string): Promise<string> {
+  return (
+    (await api<string>(
+      `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}/log?container=${container}`,
+    ).catch(tolerate(400))) ?? ''
+  );
+}
+
+/** Runs a Job to its result and removes it. A string says why there is no result. */
+export async function runJob<T extends object>(
+  api: Api,
+  kube: Kube,
+  namespace: string,
+  job: AgentJob,
+  startSeconds: number,
+): Promise<T | string> {
+  const within = kube.in(namespace);
+  const began = performance.now();
+  const look = async (): Promise<T | string | undefined> => {
+    const { pod, obstacle } = await jobState(api, kube, namespace, job.name);
+    const { running, terminated } =
+      pod?.status?.containerStatuses?.find(({ name }) => name === job.container.name)?.state ?? {};
+    if (pod && (running || terminated)) {
+      const log = await logOf(api, pod, job.container.name);
+      return (
+        resultIn<T>(log) ??
+        (terminated &&
+          `it ended with status ${terminated.exitCode}. Does its image have Node 20 or newer? ${log.trim().slice(-300)}`)
+      );
+    }
+    const unscheduled = pod?.status?.conditions?.find(
+      ({ type, status }) => type === 'PodScheduled' && status === 'False',
+    )?.message;
+    return (
+      obstacle ??
+      (performance.now() - began > startSeconds * 1000
+        ? (unscheduled ?? `it did not start in ${startSeconds} s`)
+        : undefined)
+    );
+  };
+  await within.create(jobOf(job));
+  try {
+    return (
+      (await poll(look, Boolean, { seconds: job.seconds, everyMs: 200 })) ?? `it gave no result in ${job.seconds} s`
+    );
+  } finally {
+    // If this fails, the Job's deadline and TTL see to it.
+    await within.remove('Job', job.name).catch(() => {});
+  }
+}

@@ -1,0 +1,47 @@
+import type { Labels } from '../kit/objects.ts';
+import { exit, Problem } from '../kit/problem.ts';
+
+export interface Target {
+  namespace: string;
+  /** Without one, every Service in the namespace. */
+  name?: string;
+  /** One of its ports, by name or number. */
+  port?: string;
+}
+
+const label = '[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?';
+
+export function parseTarget(text: string): Target {
+  const [, namespace, name, port] =
+    new RegExp(`^(${label})(?:/(?:(${label})(?::(${label}))?)?)?$`).exec(text.trim().toLowerCase()) ?? [];
+  if (!namespace)
+    throw new Problem(
+      `"${text}" does not name a Service.`,
+      'Write NAMESPACE/SERVICE, NAMESPACE/SERVICE:PORT or just NAMESPACE.',
+      exit.usage,
+    );
+  return { namespace, name, port };
+}
+
+/** Where the probe runs, and whose labels it wears. */
+export interface Origin {
+  namespace?: string;
+  labels: Labels;
+}
+
+/** Reads NAMESPACE, NAMESPACE/KEY=VALUE,… or KEY=VALUE,… A colon or a comma may stand for the slash. */
+export function parseOrigin(text: string): Origin {
+  const [, namespace, rest = ''] = new RegExp(`^(?:(${label})(?:[/:,]|$))?(.*)$`, 's').exec(text.trim()) ?? [];
+  const pairs = rest
+    .split(',')
+    .filter(Boolean)
+    .map((pair) => /^([\w./-]+)=([\w.-]*)$/.exec(pair.trim()));
+  if (pairs.includes(null) || (!namespace && pairs.length === 0)) {
+    throw new Problem(
+      `--from cannot be "${text}".`,
+      'Write NAMESPACE, or NAMESPACE/KEY=VALUE,KEY=VALUE to give the probe labels.',
+      exit.usage,
+    );
+  }
+  return { namespace, labels: Object.fromEntries(pairs.map((pair) => [pair?.[1], pair?.[2]])) };
+}

@@ -1,4 +1,4 @@
-import { cpSync, statSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { defineConfig } from 'tsdown';
 
 const common = { platform: 'node', target: 'node20', fixedExtension: false, dts: false, clean: false } as const;
@@ -6,7 +6,7 @@ const common = { platform: 'node', target: 'node20', fixedExtension: false, dts:
 /** dist/ mirrors the sources, so a module finds its YAML and shell files beside itself in both. */
 function copyAssets(): void {
   for (const folder of ['src', 'scenarios']) {
-    const filter = (path: string) => statSync(path).isDirectory() || !path.endsWith('.ts') || path.includes('scaffold');
+    const filter = (path: string) => !path.endsWith('pages') && (!path.endsWith('.ts') || path.includes('scaffold'));
     cpSync(folder, `dist/${folder}`, { recursive: true, filter });
   }
 }
@@ -14,11 +14,28 @@ function copyAssets(): void {
 export default defineConfig([
   {
     ...common,
-    entry: ['src/**/*.ts', 'scenarios/**/*.ts', 'verifiers/**/*.ts', '!src/workload/**', '!src/cli/scaffold/**'],
+    entry: [
+      'src/**/*.ts',
+      'scenarios/**/*.ts',
+      'verifiers/**/*.ts',
+      '!src/workload/**',
+      '!src/gameday/pages/**',
+      '!src/cli/scaffold/**',
+    ],
     root: '.',
     unbundle: true,
     onSuccess: copyAssets,
   },
   { ...common, entry: { workload: 'src/workload/main.ts' }, fixedExtension: true },
   { ...common, entry: { agent: 'src/workload/agent/main.ts' }, fixedExtension: true, minify: true },
+  {
+    ...common,
+    entry: { pages: 'src/gameday/pages/main.tsx' },
+    outDir: 'dist/pages',
+    tsconfig: 'src/gameday/pages/tsconfig.json',
+    platform: 'browser',
+    target: 'es2022',
+    minify: true,
+    copy: ['src/gameday/pages/pages.css', 'node_modules/@xterm/xterm/css/xterm.css'],
+  },
 ]);

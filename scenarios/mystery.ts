@@ -32,10 +32,13 @@ export const pool: [FaultMaker, ...Part[]][] = [
 
 export const usualFaults = 2;
 
-function drawFaults(count: number, seed: number): FaultMaker[] {
+const beyondANamespace = [faults.mutatingPolicy, faults.deadWebhook, faults.droppedPackets, faults.brokenClusterDns];
+
+function drawFaults(count: number, seed: number, shared: boolean): FaultMaker[] {
   const drawn: typeof pool = [];
   for (const candidate of drawFrom(seed).shuffle('mystery', pool)) {
-    const [, ...parts] = candidate;
+    const [fault, ...parts] = candidate;
+    if (shared && beyondANamespace.includes(fault)) continue;
     const clashes = drawn.some((other) => parts.some((part) => other.includes(part)));
     if (!clashes && drawn.length < count) drawn.push(candidate);
   }
@@ -55,7 +58,7 @@ function mysteryShop(setting: Setting): App {
 }
 
 /** `count` compatible faults on one app. The same count and seed give the same drill. */
-export function mystery(count: number, seed: number): Scenario {
+export function mystery(count: number, seed: number, shared = false): Scenario {
   return {
     id: 'mystery',
     title: 'Mystery outage',
@@ -66,6 +69,6 @@ export function mystery(count: number, seed: number): Scenario {
     story: () =>
       'PAGE: The storefront is failing, and that is all anyone knows. The trouble may be in the app, in the cluster or on the node, and mending one thing may only show you the next.',
     app: mysteryShop,
-    faults: drawFaults(count, seed),
+    faults: drawFaults(count, seed, shared),
   };
 }

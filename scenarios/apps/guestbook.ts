@@ -19,6 +19,7 @@ export function guestbook(setting: Setting): App {
   const values = { namespace, nodePort, image: images.app, path: dataFolder, uid, build, port };
   return {
     team: name,
+    needs: ['node', 'cluster'],
     target: { name, kind: 'Deployment', port, servicePort: 80 },
     goal: `\`curl ${setting.url}\` shows the guestbook with its entries, and its "Visits:" count rises each time.`,
     manifests: readManifests(new URL('guestbook.yaml', import.meta.url), values),

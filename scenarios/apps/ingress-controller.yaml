@@ -71,6 +71,8 @@ spec:
           ports:
             - name: http
               containerPort: 8000
+            - name: ping
+              containerPort: 8080
           readinessProbe:
             httpGet:
               path: /ping

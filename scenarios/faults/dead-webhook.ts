@@ -1,5 +1,12 @@
-import { commandsFor, type FaultMaker, lines, Manifests, readManifests } from '../../src/kit/index.ts';
-import { askTheReplicaSet, awaitRefusal, followThePath, noEndpoints, refusalOfNewPod } from './shared.ts';
+import { commandsFor, type FaultMaker, lines, Manifests, readManifests, type Scene } from '../../src/kit/index.ts';
+import {
+  askTheReplicaSet,
+  awaitRefusal,
+  followThePath,
+  noEndpoints,
+  refusalOfNewPod,
+  stillRefusing,
+} from './shared.ts';
 
 export const deadWebhook: FaultMaker = (app, setting) => {
   const { name } = app.target;
@@ -10,6 +17,8 @@ export const deadWebhook: FaultMaker = (app, setting) => {
   const onFailure = (value: string) =>
     patch(`validatingwebhookconfiguration/${checker}`, [{ op: 'replace', path: '/webhooks/0/failurePolicy', value }]);
   const admitted = `${kubectl} run trial --image none --labels app=${name} --dry-run=server`;
+  const failsClosed = async ({ kube }: Scene) =>
+    JSON.stringify((await kube.get(kind, checker))?.webhooks ?? []).includes('"failurePolicy":"Fail"');
   const { metadata, spec } = healthy.template();
   const barePod = { apiVersion: 'v1', kind: 'Pod', metadata: { ...metadata, name: `${name}-by-hand` }, spec };
 
@@ -34,11 +43,9 @@ export const deadWebhook: FaultMaker = (app, setting) => {
       ),
     arm: (scene) => awaitRefusal(scene, healthy, /webhook/),
     async present(scene) {
-      const closed = JSON.stringify((await scene.kube.get(kind, checker))?.webhooks ?? []).includes(
-        '"failurePolicy":"Fail"',
-      );
-      return closed && /webhook/.test((await refusalOfNewPod(scene)) ?? '');
+      return (await failsClosed(scene)) && /webhook/.test((await refusalOfNewPod(scene)) ?? '');
     },
+    pending: async (scene) => ((await failsClosed(scene)) ? undefined : stillRefusing(scene, /webhook/)),
     symptoms: noEndpoints,
 
     hints: [

@@ -1,4 +1,4 @@
-import { type Container, commandsFor, type FaultMaker, lines, liveTemplate } from '../../src/kit/index.ts';
+import { type Container, commandsFor, type FaultMaker, lines, liveTemplate, withProgram } from '../../src/kit/index.ts';
 import { guard, steady } from '../../verifiers/index.ts';
 import { followThePath, helper, noEndpoints } from './shared.ts';
 
@@ -9,7 +9,11 @@ export const finishedContainer: FaultMaker = (app, setting) => {
   const { kubectl, apply, patchPod } = commandsFor(setting, app.target);
   const step = helper(setting, setting.draw.pick('step', ['migrate', 'schema', 'upgrade-db']), 'setup');
   const removed = { containers: [{ name: step.name, $patch: 'delete' }] };
-  const pod = { restartPolicy: 'Never', securityContext: { runAsUser: 1000 }, containers: [step] };
+  const pod = withProgram(setting, {
+    restartPolicy: 'Never',
+    securityContext: { runAsUser: 1000 },
+    containers: [step],
+  });
   const job = { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: step.name }, spec: { template: { spec: pod } } };
 
   return {
@@ -57,7 +61,7 @@ export const finishedContainer: FaultMaker = (app, setting) => {
     fixes: [
       {
         title: 'Make the step an init container',
-        run: patchPod({ ...removed, initContainers: [step] }),
+        run: patchPod({ ...removed, initContainers: pod.containers }),
         tradeoff: 'It runs before the app in every pod, so it must be safe to run twice.',
       },
       {

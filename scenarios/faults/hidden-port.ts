@@ -42,8 +42,10 @@ export const hiddenPort: FaultMaker = (app, setting) => {
         shows: new RegExp(`:${port}`),
       },
       {
-        text: `The process listens on ${port}, and the manifests were written for another port. The node can tell you the same from procfs: state 0A is LISTEN, and ${hex} is ${port} in hexadecimal. A listener on [::] serves IPv4 too, but is listed in tcp6 and not in tcp.`,
-        run: `faultdrill node -- sh -c 'for pid in $(pgrep -f "main.mjs (page|service)$"); do grep " 0A " /proc/$pid/net/tcp /proc/$pid/net/tcp6; done; true'`,
+        text: `The process listens on ${port}, and the manifests were written for another port. procfs tells the same: state 0A is LISTEN, and ${hex} is ${port} in hexadecimal. A listener on [::] serves IPv4 too, but is listed in tcp6 and not in tcp.`,
+        run: setting.shared
+          ? debug(setting, name, 'grep " 0A " /proc/net/tcp /proc/net/tcp6')
+          : `faultdrill node -- sh -c 'for pid in $(pgrep -f "main.mjs (page|service)$"); do grep " 0A " /proc/$pid/net/tcp /proc/$pid/net/tcp6; done; true'`,
         shows: new RegExp(`tcp6:.*:${hex}`),
       },
     ],

@@ -7,7 +7,7 @@ import {
   Manifests,
   readManifests,
 } from '../../src/kit/index.ts';
-import { askTheReplicaSet, awaitRefusal, followThePath, noEndpoints } from './shared.ts';
+import { askTheReplicaSet, awaitRefusal, followThePath, noEndpoints, stillRefusing } from './shared.ts';
 
 export const mutatingPolicy: FaultMaker = (app, setting) => {
   const { name } = app.target;
@@ -49,6 +49,7 @@ export const mutatingPolicy: FaultMaker = (app, setting) => {
       const admitted = await admit(scene, template);
       return typeof admitted === 'string' || admitted.spec.containers[0]?.resources?.limits?.memory === limit;
     },
+    pending: (scene) => stillRefusing(scene, new RegExp(`memory limit of ${limit}`)),
     symptoms: noEndpoints,
 
     hints: [

@@ -21,7 +21,7 @@ export const operatorOwnedService: FaultMaker = (app, setting) => {
     hop: 'service',
     culprits: [{ kind: 'Deployment', name: client }],
     repairs: [{ kind: 'Service', name: '*' }],
-    spoilers: /revert|second service|owned/i,
+    spoilers: /revert|second service|owned|operator owns/i,
 
     equip(manifests) {
       manifests.add(

@@ -28,7 +28,7 @@ export const rbacWrongNamespace: FaultMaker = (app, setting) => {
     hop: 'process',
     culprits: [{ kind: 'RoleBinding', name: 'read-settings' }],
     repairs: [{ kind: 'RoleBinding', name: '*' }],
-    spoilers: /rbac|binding|wrong namespace/i,
+    spoilers: /rbac|role ?binding|wrong namespace/i,
 
     equip(manifests) {
       manifests.add(

@@ -1,5 +1,5 @@
 // What several faults have in common.
-import type { App, Container, Fault, Hint, Keyed, Scene, Setting, Verifier } from '../../src/kit/index.ts';
+import type { App, Container, Fault, Hint, Keyed, Pending, Scene, Setting, Verifier } from '../../src/kit/index.ts';
 import { admit, liveServicePort, liveTemplate, Manifests, selects, waitFor } from '../../src/kit/index.ts';
 import { guard } from '../../verifiers/index.ts';
 
@@ -28,10 +28,10 @@ export function followThePath({ target: { name } }: App, { kubectl }: Setting): 
 }
 
 /** Runs a command beside the newest pod of a workload, whose own image has no shell. */
-export function debug({ kubectl, images }: Setting, name: string, command: string): string {
+export function debug({ kubectl, images, shared }: Setting, name: string, command: string): string {
   const pod = `$(${kubectl} get pods -l app=${name} --sort-by .metadata.creationTimestamp -o name | tail -n 1)`;
   // The pause lets kubectl attach before the command has ended.
-  return `${kubectl} debug ${pod} --quiet --attach --profile general --image ${images.toolbox} --target ${name} -- sh -c 'sleep 2; ${command}'`;
+  return `${kubectl} debug ${pod} --quiet --attach --profile ${shared ? 'baseline' : 'general'} --image ${images.toolbox} --target ${name} -- sh -c 'sleep 2; ${command}'`;
 }
 
 export function askTheClient({ target: { client } }: App, { kubectl }: Setting, shows: RegExp): Hint {
@@ -76,6 +76,12 @@ export async function refusalOfNewPod(scene: Scene): Promise<string | undefined>
   const template = await liveTemplate(scene);
   const admitted = template && (await admit(scene, template));
   return typeof admitted === 'string' ? admitted : undefined;
+}
+
+/** The API server goes on applying a rule for some seconds after it was changed. Its stored form tells `present`. */
+export async function stillRefusing(scene: Scene, because: RegExp): Promise<Pending | undefined> {
+  const refusal = await refusalOfNewPod(scene);
+  return refusal && because.test(refusal) ? { what: 'the API server has not yet taken up a change' } : undefined;
 }
 
 /** Waits until an admission rule that was just applied refuses the target's pods, which are yet to be deployed. */

@@ -26,17 +26,17 @@ export class Catalogue {
   }
 
   /** What a name that a person typed stands for. */
-  choose(typed: string, seed: number, faults?: number): { scenario: Scenario; choice: Choice } {
+  choose(typed: string, seed: number, faults?: number, shared?: boolean): { scenario: Scenario; choice: Choice } {
     const id = typed.trim().toLowerCase();
     if (id === 'mystery') {
       const count = faults ?? usualFaults;
-      return { scenario: mystery(count, seed), choice: { scenario: id, seed, faults: count } };
+      return { scenario: mystery(count, seed, shared), choice: { scenario: id, seed, faults: count, shared } };
     }
     const scenario = this.all.find((each) => each.id === id);
     if (!scenario) throw this.#notFound(typed, id);
     if (faults !== undefined)
       throw new Problem(
-        `--faults is for mystery drills, and ${id} has its own.`,
+        `Only a mystery takes a number of faults, and ${id} has its own.`,
         'Leave it out, or start `mystery`.',
         exit.usage,
       );
@@ -66,7 +66,10 @@ export async function openCatalogue({ scenarios: given }: Pick<Options, 'scenari
 }
 
 /** The scenario of a drill that has been started. A user's own is loaded from where it was then, if it is not given again. */
-export async function scenarioOf({ scenario, seed, faults, folder }: Choice, options: Options): Promise<Scenario> {
+export async function scenarioOf(
+  { scenario, seed, faults, folder, shared }: Choice,
+  options: Options,
+): Promise<Scenario> {
   const catalogue = await openCatalogue({ scenarios: folder ? (options.scenarios ?? [folder]) : [] });
-  return catalogue.choose(scenario, seed, faults).scenario;
+  return catalogue.choose(scenario, seed, faults, shared).scenario;
 }

@@ -1,4 +1,5 @@
 import { html } from '../debrief/escape.ts';
+import { toJson } from '../kit/text.ts';
 import type { Checked, CheckReport, Hop, HopName } from '../staging/check/result.ts';
 import { paint, prose, wrap } from './print.ts';
 
@@ -62,4 +63,4 @@ function junit({ services }: CheckReport): string {
 ${cases}</testsuite></testsuites>`.markup;
 }
 
-export const checkFormats = { text, junit, json: (report: CheckReport): string => JSON.stringify(report, null, 2) };
+export const checkFormats = { text, junit, json: (report: CheckReport): string => toJson(report) };

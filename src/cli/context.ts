@@ -11,6 +11,7 @@ export interface Options {
   watch?: boolean;
   purge?: boolean;
   share?: number;
+  shareSeed?: number;
   jobs?: number;
   faults?: number;
   sample?: number;
@@ -42,6 +43,7 @@ export interface Options {
   tlsCert?: string;
   tlsKey?: string;
   publicUrl?: string;
+  fresh?: boolean;
 }
 
 export interface Context {

@@ -1,7 +1,7 @@
 import type { Debrief, Layer } from '../debrief/debrief.ts';
-import { clock, describeChange, pathOf, summaryOf } from '../debrief/wording.ts';
+import { describeChange, pathOf, summaryOf } from '../debrief/wording.ts';
 import { withCommands } from '../drill/hint.ts';
-import { inert } from '../kit/text.ts';
+import { clock, inert } from '../kit/text.ts';
 import { paint, prose, table, wrap } from './print.ts';
 
 const heading = (text: string): string => `\n${paint('bold', inert(text))}`;

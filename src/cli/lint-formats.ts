@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { counted, inert } from '../kit/text.ts';
+import { counted, inert, toJson } from '../kit/text.ts';
 import { type Finding, rules } from '../wiring/finding.ts';
 import { describeUnread, type Unread } from './manifest-files.ts';
 import { paint, wrap } from './print.ts';
@@ -76,7 +76,6 @@ function sarif({ findings, unread }: Linted): string {
   );
 }
 
-const json = ({ findings, unread }: Linted): string =>
-  JSON.stringify({ findings, ...(unread.length > 0 && { unread }) }, null, 2);
+const json = ({ findings, unread }: Linted): string => toJson({ findings, ...(unread.length > 0 && { unread }) });
 
 export const lintFormats = { text, json, sarif, github };

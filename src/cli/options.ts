@@ -63,3 +63,9 @@ export const withProbe = (command: Command): Command =>
       text.split(',').map((code) => wholeNumber(100, 599)(code.trim())),
     )
     .option('--from <origin>', "the probe's namespace and labels: NAMESPACE or NAMESPACE/KEY=VALUE,…");
+
+export const orShared = (command: Command): Command =>
+  onUsersCluster(command, 'play in namespaces on this cluster of your own, in place of kind').option(
+    '--probe-image <image>',
+    "there, the workload's base: a copy of distroless Node that the cluster can pull",
+  );

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import wrapAnsi from 'wrap-ansi';
-import { inert } from '../kit/text.ts';
+import { inert, toJson } from '../kit/text.ts';
 import type { Context } from './context.ts';
 
 export const columns = (): number => Math.min(process.stdout.columns || 100, 100);
@@ -38,5 +38,5 @@ export function table(rows: string[][]): string {
 
 /** Prints the value under --json, and the text otherwise. */
 export function answer({ options }: Context, value: unknown, text: () => string): void {
-  console.log(options.json ? JSON.stringify(value, null, 2) : text());
+  console.log(options.json ? toJson(value) : text());
 }

@@ -4,6 +4,7 @@ import {
   faults,
   format,
   onUsersCluster,
+  orShared,
   output,
   repeatable,
   seconds,
@@ -33,10 +34,16 @@ export function buildProgram(): Command {
   const passThrough = (command: Command) => command.passThroughOptions().allowUnknownOption().helpOption(false);
 
   program.commandsGroup('Play:');
-  add('play [scenario]', 'pick a drill, start it and open a shell on it', () => import('./commands/play.ts'))
+  orShared(add('play [scenario]', 'pick a drill, start it and open a shell on it', () => import('./commands/play.ts')))
     .addOption(seed('random'))
     .addOption(faults());
-  add('start <scenario>', 'start a drill, and return once its outage is confirmed', () => import('./commands/start.ts'))
+  orShared(
+    add(
+      'start <scenario>',
+      'start a drill, and return once its outage is confirmed',
+      () => import('./commands/start.ts'),
+    ),
+  )
     .addOption(seed('random'))
     .addOption(faults());
   add('list', 'list the scenarios', () => import('./commands/list.ts'));
@@ -128,11 +135,28 @@ export function buildProgram(): Command {
     .option('-f, --filename <path>', 'the same as a path after the workload; may be repeated', repeatable)
     .option('-n, --namespace <name>', "the workload's");
 
+  program.commandsGroup('Teams:');
+  orShared(
+    add(
+      'gameday <file> [new-file]',
+      'run a game day from its file; `gameday init` writes one',
+      () => import('./commands/gameday.ts'),
+    ),
+  )
+    .option('--listen <address>', 'HOST, PORT or HOST:PORT (default: 127.0.0.1, on a free port)')
+    .option('--tls-cert <file>', 'serve HTTPS with this certificate')
+    .option('--tls-key <file>', 'and this key')
+    .option('--public-url <url>', 'where players reach it, if that is through a proxy or by another name')
+    .option('--fresh', 'begin this file anew, in place of resuming it');
+
   program.commandsGroup('Write scenarios:');
   add('new <id>', 'write a working scenario into the current folder', () => import('./commands/new.ts'));
-  add('prove [scenario...]', 'play every fix and shortcut on a real cluster', () => import('./commands/prove.ts'))
+  orShared(
+    add('prove [scenario...]', 'play every fix and shortcut on a real cluster', () => import('./commands/prove.ts')),
+  )
     .addOption(seed('0'))
-    .option('--share <fraction>', 'play only this share of the other fixes and shortcuts, chosen by the seed', share)
+    .option('--share <fraction>', 'play only this share of the other fixes and shortcuts', share)
+    .option('--share-seed <N>', 'what chooses that share (default: --seed)', wholeNumber(0, 2 ** 32 - 2))
     .addOption(faults())
     .option(
       '--sample <N>',

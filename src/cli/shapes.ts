@@ -10,6 +10,7 @@ const callable = z.custom((value) => typeof value === 'function', 'must be a fun
 const pattern = z
   .instanceof(RegExp, { error: 'must be a regular expression' })
   .refine((value) => !value.global && !value.sticky, 'must not have the g or y flag');
+const needs = z.array(z.enum(['node', 'cluster'])).optional();
 const port = z.int().min(1).max(65535);
 const ref = z.strictObject({ kind: text, name: text, namespace: text.optional() });
 const verifier = z.object({ id: text, title: text, kind: z.enum(['traffic', 'healthy', 'guard']), observe: callable });
@@ -45,6 +46,7 @@ export const appShape = z.strictObject({
     .refine((checks) => checks.some(({ kind }) => kind === 'traffic'), 'must hold a traffic check'),
   team: text,
   repository: z.boolean().optional(),
+  needs,
   prepare: callable.optional(),
 });
 
@@ -53,7 +55,7 @@ const hooks = ['equip', 'edit', 'arm', 'inject', 'pending', 'beforeNewPods', 'af
 export const faultShape = z.strictObject({
   ...Object.fromEntries(hooks.map((hook) => [hook, callable.optional()])),
   id: name,
-  needs: z.array(z.enum(['node', 'cluster'])).optional(),
+  needs,
   change: z.strictObject({ subject: text, body: text.optional() }).optional(),
   unvalidated: z.boolean().optional(),
   present: callable,

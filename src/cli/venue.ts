@@ -1,9 +1,28 @@
 import { chooseSupply } from '../cluster/choose.ts';
+import { ensureProgram } from '../cluster/host/programs.ts';
 import { readCluster } from '../cluster/record.ts';
-import type { Stock } from '../cluster/supply.ts';
-import type { Venue } from '../drill/start.ts';
-import type { Context } from './context.ts';
+import { slotsOf } from '../cluster/remove.ts';
+import { readTenancy, type Tenancy } from '../cluster/shared/record.ts';
+import type { Venue } from '../drill/venue.ts';
+import { exit, Problem } from '../kit/problem.ts';
+import type { Progress } from '../kit/progress.ts';
+import type { Context, Options } from './context.ts';
 import { progressFor } from './progress.ts';
+
+function once<T>(make: () => Promise<T>): () => Promise<T> {
+  let made: Promise<T> | undefined;
+  return () => (made ??= make());
+}
+
+/** Nothing is ever broken on a cluster that was not named. */
+export function isShared({ context, kubeconfig, probeImage }: Options): boolean {
+  if (context || !(kubeconfig || probeImage)) return Boolean(context);
+  throw new Problem(
+    '--kubeconfig and --probe-image are for a cluster of your own, which is never guessed.',
+    'Name it with --context.',
+    exit.usage,
+  );
+}
 
 export function venueFor(context: Context): Venue {
   const { home, slot, options } = context;
@@ -17,6 +36,22 @@ export function venueFor(context: Context): Venue {
     });
     return supply.prepare(home, progress);
   };
-  let stock: Promise<Stock> | undefined;
-  return { slot, progress, stock: () => (stock ??= prepare()) };
+  return {
+    slot,
+    progress,
+    stock: once(prepare),
+    tenancy: isShared(options) ? once(() => tenancyFor(context, progress)) : undefined,
+  };
+}
+
+async function tenancyFor({ home, slot, options }: Context, progress: Progress): Promise<Tenancy> {
+  const lease = await (await import('../cluster/shared/lease.ts')).drawUpLease(options, readTenancy(slot));
+  const atHand = slotsOf(home)
+    .map((each) => readCluster(each)?.tools.kubectl)
+    .find(Boolean);
+  return {
+    ...lease,
+    namespace: `drill-${lease.owner}`,
+    kubectl: atHand ?? (await ensureProgram(home, 'kubectl', progress)),
+  };
 }

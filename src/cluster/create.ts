@@ -54,7 +54,11 @@ async function boot(slot: Slot, stock: Stock, hostPort: number, node: NodeShell)
   let ended = false;
   const args = ['--name', slot.cluster, '--image', stock.nodeImage, '--kubeconfig', kindKubeconfig(slot)];
   const input = JSON.stringify(kindConfig(hostPort, stock.etcdTag));
-  const created = kind(stock.tools, ['create', 'cluster', ...args, '--config', '-'], { input, seconds: 600 });
+  // Without --retain, a kind that outlived a killed faultdrill would fail, and delete the cluster that took its name.
+  const created = kind(stock.tools, ['create', 'cluster', '--retain', ...args, '--config', '-'], {
+    input,
+    seconds: 600,
+  });
 
   // The node is furnished while kubeadm works. Writing the policy in, where a mount is usual, spares every engine's
   // own rules on what may be mounted. An API server that starts before it is there is restarted by the kubelet.

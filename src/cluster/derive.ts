@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { containers, type Engine, engine } from './engine.ts';
+import { type Engine, engine } from './engine.ts';
 import type { Home } from './home.ts';
 
-const helperPrefix = (home: Home): string => `faultdrill-${home.id}.build-`;
+export const helperPrefix = (home: Home): string => `faultdrill-${home.id}.build-`;
 export const helperName = (home: Home): string => helperPrefix(home) + randomUUID().slice(0, 8);
 
 export interface Derivation {
@@ -28,10 +28,4 @@ export async function deriveImage(
   } finally {
     await engine(tools, ['rm', '--volumes', container]);
   }
-}
-
-/** Removes the containers that an interrupted build left. */
-export async function removeHelpers(home: Home, tools: Engine): Promise<void> {
-  const left = (await containers(tools)).filter((name) => name.startsWith(helperPrefix(home)));
-  if (left.length > 0) await engine(tools, ['rm', '--force', '--volumes', ...left]);
 }

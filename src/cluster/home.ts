@@ -22,7 +22,9 @@ export interface Slot {
   name: string;
   folder: string;
   cluster: string;
-  /** No person plays here, so it leaves the well-known port free and its drills count towards no one's progress. */
+  /** Where its logs go, if they are to count towards no one's progress. */
+  history?: string;
+  /** Nobody plays it from this machine, so it leaves the well-known port free, and its folder goes with its cluster. */
   unattended?: boolean;
 }
 

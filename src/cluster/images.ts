@@ -11,8 +11,6 @@ import type { ImageRole } from './supply.ts';
 /** The build writes the workload to dist/workload.mjs, whether this module runs from src/ or from dist/src/. */
 export const workloadFile = fileURLToPath(new URL('dist/workload.mjs', import.meta.resolve('faultdrill/package.json')));
 
-export const workloadEntrypoint = ['/nodejs/bin/node', '/app/main.mjs'];
-
 /** The tag changes with the content. The registry is `localhost`, so a missing image is never sought outside. */
 export function imageName(role: ImageRole | 'terminal', source: string): string {
   return `localhost/${role}:${digest(source, role === 'app' ? readFileSync(workloadFile) : '').slice(0, 7)}`;

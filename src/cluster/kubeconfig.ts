@@ -1,13 +1,14 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, readFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { parse } from 'yaml';
+import { toJson } from '../kit/text.ts';
 import { player } from './audit.ts';
 import type { NodeShell } from './cluster.ts';
 import type { Slot } from './home.ts';
 import { clusterFolder, ownKubeconfig, playerKubeconfig } from './record.ts';
 
-interface Kubeconfig {
+export interface Kubeconfig {
   clusters: [{ cluster: object }];
   users: [{ user: object }];
 }
@@ -22,25 +23,29 @@ export async function issueIdentities(slot: Slot, node: NodeShell): Promise<void
   const kubeadm = 'kubeadm kubeconfig user --config /kind/kubeadm.conf --org system:masters';
   const issue = async (name: string, file: string) => {
     const issued: Kubeconfig = parse(await node(`${kubeadm} --client-name ${name}`));
-    await write(file, { clusters: reach.clusters, users: issued.users }, 'default');
+    await writeKubeconfig(file, { clusters: reach.clusters, users: issued.users }, 'default');
   };
   await Promise.all([issue('faultdrill', ownKubeconfig(slot)), issue(player, issuedToPlayer(slot))]);
 }
 
 /** Writes the player's kubeconfig afresh, whatever the last player did to it. */
 export async function handOver(slot: Slot, namespace: string): Promise<void> {
-  await write(playerKubeconfig(slot), parse(await readFile(issuedToPlayer(slot), 'utf8')), namespace);
+  await writeKubeconfig(playerKubeconfig(slot), parse(await readFile(issuedToPlayer(slot), 'utf8')), namespace);
 }
 
-function write(file: string, { clusters, users }: Kubeconfig, namespace: string): Promise<void> {
+export function kubeconfigText({ clusters, users }: Kubeconfig, namespace: string): string {
   const name = 'faultdrill';
-  const config = {
+  return toJson({
     apiVersion: 'v1',
     kind: 'Config',
     clusters: [{ name, cluster: clusters[0].cluster }],
     users: [{ name, user: users[0].user }],
     contexts: [{ name, context: { cluster: name, user: name, namespace } }],
     'current-context': name,
-  };
-  return writeFileAtomic(file, JSON.stringify(config, null, 2), { mode: 0o600 });
+  });
+}
+
+export async function writeKubeconfig(file: string, config: Kubeconfig, namespace: string): Promise<void> {
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  await writeFileAtomic(file, kubeconfigText(config, namespace), { mode: 0o600 });
 }

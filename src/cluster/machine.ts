@@ -28,7 +28,7 @@ export async function diskFindings(folder: string, gibibytes: number): Promise<F
   return [warning(what, 'Free some space, or set FAULTDRILL_HOME and FAULTDRILL_CACHE to another disk.')];
 }
 
-function inotifyFindings(): Finding[] {
+export function inotifyFindings(): Finding[] {
   const file = '/proc/sys/fs/inotify/max_user_instances';
   const limit = existsSync(file) ? Number(readFileSync(file, 'utf8')) : Infinity;
   if (limit >= 512) return [];

@@ -11,4 +11,5 @@ const publicImages = {
 export type PublicRole = keyof typeof publicImages;
 
 export const overrideOf = (role: PublicRole): string => `FAULTDRILL_${role.toUpperCase()}_IMAGE`;
-export const sourceOf = (role: PublicRole): string => process.env[overrideOf(role)] || publicImages[role];
+export const sourceOf = (role: PublicRole, atHand?: string): string =>
+  process.env[overrideOf(role)] || atHand || publicImages[role];

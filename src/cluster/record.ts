@@ -15,6 +15,7 @@ export interface ClusterRecord {
 }
 
 export const nodeName = (slot: Slot): string => `${slot.cluster}-control-plane`;
+export const terminalName = (slot: Slot): string => `${slot.cluster}.terminal`;
 export const clusterFolder = (slot: Slot): string => join(slot.folder, 'cluster');
 export const playerKubeconfig = (slot: Slot): string => join(slot.folder, 'kubeconfig');
 export const ownKubeconfig = (slot: Slot): string => join(clusterFolder(slot), 'kubeconfig');

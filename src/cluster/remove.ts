@@ -1,11 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { helperPrefix } from './derive.ts';
 import { eraseDaemon, stopDaemon } from './embedded/daemon.ts';
-import { kind } from './engine.ts';
+import { containers, engine, kind } from './engine.ts';
 import { type Home, type Slot, slotOf, slotsFolder } from './home.ts';
 import { kindKubeconfig } from './kubeconfig.ts';
-import { clusterFolder, playerKubeconfig, readCluster } from './record.ts';
+import { clusterFolder, playerKubeconfig, readCluster, terminalName } from './record.ts';
 import type { Tools } from './supply.ts';
 
 export function slotsOf(home: Home): Slot[] {
@@ -29,6 +30,14 @@ export async function removeCluster(slot: Slot, tools?: Tools): Promise<void> {
   }
   await rm(clusterFolder(slot), { recursive: true, force: true });
   await rm(playerKubeconfig(slot), { force: true });
+}
+
+/** Removes the containers beside the node: a game day's terminal, and whatever an interrupted build left. */
+export async function removeCompanions(slot: Slot, tools: Tools): Promise<void> {
+  // If the engine does not answer, removing the cluster says so.
+  const names = await containers(tools).catch(() => []);
+  const ours = names.filter((name) => name === terminalName(slot) || name.startsWith(helperPrefix(slot.home)));
+  if (ours.length > 0) await engine(tools, ['rm', '--force', '--volumes', ...ours]);
 }
 
 /** Stops what the supplies keep running, unless a cluster still needs it. */

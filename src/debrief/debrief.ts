@@ -23,7 +23,7 @@ export interface Debrief {
   outcome: Outcome;
   /** False while the drill is still being played. All that would give it away is then left out. */
   over: boolean;
-  /** Times are seconds since the outage was first confirmed. */
+  /** Times are seconds since the outage was first confirmed or, at a game day, since the round opened. */
   solvedSeconds: number | null;
   trafficBackSeconds: number | null;
   hintsUsed: number;
@@ -31,6 +31,8 @@ export interface Debrief {
   timeline: Moment[];
   unrelatedChanges: Activity[];
   layers: Layer[];
+  /** False on a shared cluster, where what the player looked at is not known. */
+  audited: boolean;
   limits: string[];
 }
 
@@ -40,6 +42,9 @@ const limits = [
   'The content of a Secret is never logged.',
 ];
 
+const unaudited =
+  'A shared cluster gives no audit log. Changes are read from the objects themselves, without their content; looks and deletions are not seen.';
+
 const flows = ({ checks }: Report): boolean =>
   checks.every(({ kind, status }) => kind !== 'traffic' || status === 'pass');
 
@@ -47,8 +52,9 @@ const flows = ({ checks }: Report): boolean =>
 export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEvent[]]): Debrief {
   const [started] = events;
   const [ready] = eventsOf(events, 'ready');
+  const [opened] = eventsOf(events, 'opened');
   const since = (at: string) =>
-    Math.max(0, Math.round((Date.parse(at) - Date.parse((ready ?? started).at)) / 100) / 10);
+    Math.max(0, Math.round((Date.parse(at) - Date.parse((opened ?? ready ?? started).at)) / 100) / 10);
   const solved = eventsOf(events, 'verified').find(({ status }) => status === 'solved');
   // What is tried after the drill is solved shows in the timeline, and counts for nothing.
   const inPlay = <T extends { at: string }>(items: T[]) =>
@@ -60,7 +66,10 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
   const settled = verdicts.findLast(({ status }) => status !== 'unknown')?.status;
   const outcome = revealed ? 'revealed' : settled === 'solved' || settled === 'workaround' ? settled : 'unsolved';
 
-  const { answers = [], namespace = '' } = (over && ready) || {};
+  const namespace = ready?.namespace ?? '';
+  const answers = over ? [...(ready?.answers ?? []), ...eventsOf(played, 'added').map(({ answer }) => answer)] : [];
+  const audited = ready?.audited !== null;
+  const unseen = audited ? limits : [unaudited, ...limits];
   const activities = eventsOf(events, 'api').flatMap(({ entry }) => activityOf(entry) ?? []);
   const changes = inPlay(activities).filter(({ effect }) => effect === 'change');
   const isUnrelated = (change: Activity) =>
@@ -84,7 +93,7 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
     return { fault, lesson, hop, fixes, culprits, culpritSeenSeconds: seen ? since(seen.at) : null, yourChanges };
   });
 
-  const hints = eventsOf(played, 'hint').map(({ stage }) => stage);
+  const hints = eventsOf(played, 'hint');
   const score = scoreOf({
     outcome,
     hints,
@@ -92,9 +101,10 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
     unrelatedObjects: new Set(
       unrelatedChanges.map(({ resource, namespace, name }) => `${resource}/${namespace}/${name}`),
     ).size,
-    brokeHealthyPath: verdicts.some(({ checks }) =>
-      checks.some(({ kind, status }) => kind === 'healthy' && status === 'fail'),
-    ),
+    // What a facilitator's added fault breaks is not the team's doing.
+    brokeHealthyPath:
+      eventsOf(played, 'added').length === 0 &&
+      verdicts.some(({ checks }) => checks.some(({ kind, status }) => kind === 'healthy' && status === 'fail')),
   });
   return {
     format: 1,
@@ -113,11 +123,12 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
     timeline: timelineOf(events, activities, notes, since),
     unrelatedChanges,
     layers,
+    audited,
     limits: over
-      ? limits
+      ? unseen
       : [
           'The drill is still on, so the cause, the lesson and the score are held back until it is solved or stopped.',
-          ...limits,
+          ...unseen,
         ],
   };
 }

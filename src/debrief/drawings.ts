@@ -1,7 +1,8 @@
+import { clock } from '../kit/text.ts';
 import type { Debrief } from './debrief.ts';
 import { type Html, html } from './escape.ts';
 import type { Moment } from './timeline.ts';
-import { clock, pathOf } from './wording.ts';
+import { pathOf } from './wording.ts';
 
 const [width, left, right, laneHeight, top] = [900, 84, 28, 34, 44];
 const lanes: [string, Moment['kind'][]][] = [

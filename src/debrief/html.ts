@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { clock } from '../kit/text.ts';
 import type { Activity } from './activity.ts';
 import type { Debrief, Layer } from './debrief.ts';
 import { pathDrawing, timelineDrawing } from './drawings.ts';
 import { codeSpans, Html, html } from './escape.ts';
-import { clock, describeChange, summaryOf } from './wording.ts';
+import { describeChange, summaryOf } from './wording.ts';
 
 const prose = (text: string): Html =>
   html`${codeSpans(text).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part))}`;
@@ -15,20 +16,27 @@ function changeList(changes: Activity[], otherwise: string): Html {
 }
 
 /** One page that loads nothing and runs nothing. */
-export function debriefHtml(debrief: Debrief): string {
-  const { title, startedAt, timeline, layers, unrelatedChanges, limits, over } = debrief;
-  const rows = timeline.map(
-    ({ seconds, kind, text, note }) =>
-      html`<tr><td>${clock(seconds)}</td><td>${kind}</td><td>${text}${note && html` <strong>← ${note}</strong>`}</td></tr>\n`,
-  );
+export function pageOf(title: string, body: Html): string {
   return html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Debrief: ${title}</title>
+<title>${title}</title>
 <style>${new Html(readFileSync(new URL('page.css', import.meta.url), 'utf8'))}</style>
-<p class="kicker">faultdrill debrief · ${startedAt.slice(0, 16).replace('T', ' ')} UTC</p>
+${body}
+</html>`.markup;
+}
+
+export const debriefHtml = (debrief: Debrief): string => pageOf(`Debrief: ${debrief.title}`, debriefBody(debrief));
+
+export function debriefBody(debrief: Debrief): Html {
+  const { title, startedAt, timeline, layers, unrelatedChanges, limits, over } = debrief;
+  const rows = timeline.map(
+    ({ seconds, kind, text, note }) =>
+      html`<tr><td>${clock(seconds)}</td><td>${kind}</td><td>${text}${note && html` <strong>← ${note}</strong>`}</td></tr>\n`,
+  );
+  return html`<p class="kicker">faultdrill debrief · ${startedAt.slice(0, 16).replace('T', ' ')} UTC</p>
 <h1>${title}</h1>
 <dl>${summaryOf(debrief).map(([name, value]) => html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>
 ${layers.length > 0 && html`<h2>The request's path</h2>${pathDrawing(debrief)}`}
@@ -38,8 +46,7 @@ ${timelineDrawing(debrief)}
 ${over && html`<h2>Changes that had nothing to do with the fix</h2>${changeList(unrelatedChanges, 'None.')}`}
 ${layers.map((layer, index) => layerHtml(layer, layers.length > 1 ? ` ${index + 1}` : ''))}
 <h2>What this cannot see</h2>
-<ul>${limits.map((limit) => html`<li>${prose(limit)}</li>`)}</ul>
-</html>`.markup;
+<ul>${limits.map((limit) => html`<li>${prose(limit)}</li>`)}</ul>`;
 }
 
 function layerHtml({ lesson, yourChanges, fixes }: Layer, number: string): Html {

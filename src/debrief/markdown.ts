@@ -1,8 +1,8 @@
-import { inert } from '../kit/text.ts';
+import { clock, inert } from '../kit/text.ts';
 import type { Activity } from './activity.ts';
 import type { Debrief, Layer } from './debrief.ts';
 import { codeSpans, fenced, markdown, markdownTable } from './escape.ts';
-import { clock, describeChange, pathOf, summaryOf } from './wording.ts';
+import { describeChange, pathOf, summaryOf } from './wording.ts';
 
 const prose = (text: string): string =>
   codeSpans(text)

@@ -1,7 +1,7 @@
+import { clock } from '../kit/text.ts';
 import { csvCell, markdown, markdownTable } from './escape.ts';
 import type { Learning, Step } from './learning.ts';
 import { scoreRule } from './score.ts';
-import { clock } from './wording.ts';
 
 export const stepColumns = ['Result', 'Score', 'Time', 'Hints', 'Tries', 'Drill'];
 

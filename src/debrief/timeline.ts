@@ -62,6 +62,8 @@ function tell(event: DrillEvent, first: boolean): Pick<Moment, 'kind' | 'text'> 
       return { kind: 'hint', text: `took hint ${event.stage}` };
     case 'verified':
       return { kind: 'verify', text: event.status };
+    case 'added':
+      return { kind: 'reset', text: 'the facilitator added a fault' };
     case 'revealed':
       return { kind: 'solve', text: 'asked for the answer' };
     case 'stopped':

@@ -1,14 +1,8 @@
 // Words that every format of a debrief shares.
 import { type Hop, hops } from '../kit/scenario.ts';
+import { clock } from '../kit/text.ts';
 import type { Activity } from './activity.ts';
 import type { Debrief } from './debrief.ts';
-
-export function clock(seconds: number): string {
-  const whole = Math.round(seconds);
-  const [hours, minutes, rest] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60, whole % 60];
-  const two = (number: number) => String(number).padStart(2, '0');
-  return hours > 0 ? `${hours}:${two(minutes)}:${two(rest)}` : `${minutes}:${two(rest)}`;
-}
 
 export function objectOf({ resource, name, subresource }: Activity): string {
   return `${resource}${name ? `/${name}` : ''}${subresource ? ` (${subresource})` : ''}`;
@@ -47,7 +41,7 @@ export function summaryOf(debrief: Debrief): [string, string][] {
           : outcome,
     ],
     ['Score', score && `${score.points} of 100 (${sum})`],
-    ['Culprit first seen', seen.length > 0 && seen.join('; ')],
+    ['Culprit first seen', debrief.audited && seen.length > 0 && seen.join('; ')],
     ['Traffic back', after(trafficBackSeconds, 'not seen')],
     ['Hints', String(hintsUsed)],
     ['Play it again', over && `faultdrill play ${scenario}${faults ? ` --faults ${faults}` : ''} --seed ${seed}`],

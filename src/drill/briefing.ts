@@ -1,5 +1,6 @@
 import { quote } from '../kit/quote.ts';
-import { deployArguments, type Plan, publishesPort } from './plan.ts';
+import { deployArguments, type Plan } from './plan.ts';
+import { entryIn } from './tenant.ts';
 
 /** The same in every briefing, so that they give nothing away. */
 const houseRules = [
@@ -12,13 +13,16 @@ const houseRules = [
 
 export function briefingOf(plan: Plan): string {
   const { scenario, setting, app } = plan;
-  const moved = publishesPort(plan) && !setting.url.endsWith(`:${setting.nodePort}`);
+  const entry = setting.url.includes('//localhost') && setting.shared?.entry;
+  const moved = entryIn(plan.objects) && !setting.url.endsWith(`:${setting.nodePort}`);
   return [
     scenario.story(setting),
     `Goal: ${app.goal}`,
     `Your team's objects are in namespace ${setting.namespace}, with the label team=${app.team}.`,
     moved &&
       `Port ${setting.nodePort} was taken on this machine, so NodePort ${setting.nodePort} is at ${setting.url}.`,
+    entry &&
+      `This cluster is shared, so no NodePort is open. To have ${setting.url} lead to the front door, leave this running:\n\n    ${setting.kubectl} port-forward service/${entry.service} ${setting.nodePort}:${entry.port}`,
     app.repository &&
       `They are deployed from a git repository:\n\n    cd ${quote(setting.workspace)}\n    kubectl ${deployArguments(plan)}`,
     `House rules\n${houseRules.map((rule) => `- ${rule}`).join('\n')}`,

@@ -3,15 +3,16 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Home, Slot } from '../cluster/home.ts';
 import { holderOf } from '../cluster/lock.ts';
-import { type ClusterRecord, readCluster } from '../cluster/record.ts';
+import { readCluster } from '../cluster/record.ts';
+import { readTenancy } from '../cluster/shared/record.ts';
 import { readRecord, writeRecord } from '../cluster/stored.ts';
 import { exit, Problem } from '../kit/problem.ts';
-import { type DrillEvent, eventsOf, type Ready, type Started } from './events.ts';
+import { type DrillEvent, eventsOf, type Ready, type Started, standingOutage } from './events.ts';
 import { DrillLog } from './log.ts';
 
 export const historyFolder = (home: Home): string => join(home.state, 'history');
 export const lockOf = (slot: Slot): string => join(slot.folder, 'busy');
-const logsOf = (slot: Slot): string => (slot.unattended ? join(slot.folder, 'history') : historyFolder(slot.home));
+const logsOf = (slot: Slot): string => slot.history ?? historyFolder(slot.home);
 const pointer = (slot: Slot): string => join(slot.folder, 'current.json');
 
 export async function beginLog(slot: Slot, started: Omit<Started, 'type' | 'format'>): Promise<DrillLog> {
@@ -44,17 +45,15 @@ export interface Current {
   events: DrillEvent[];
   started: Started;
   ready: Ready;
-  record: ClusterRecord;
 }
 
 /** The drill that is being played, from its files alone. */
 export function currentDrill(slot: Slot): Current {
   const log = unendedLog(slot);
   const events = log?.read();
-  const ready = events?.findLast(({ type }) => type === 'ready' || type === 'reset');
-  const record = readCluster(slot);
-  if (log && events && ready?.type === 'ready' && record)
-    return { slot, log, events, started: events[0], ready, record };
+  const ready = events && standingOutage(events);
+  const isHoused = readTenancy(slot) ?? readCluster(slot);
+  if (log && events && ready && isHoused) return { slot, log, events, started: events[0], ready };
 
   const holder = holderOf(lockOf(slot));
   if (holder)

@@ -14,7 +14,7 @@ export async function deploy(stage: Stage): Promise<void> {
     for (const object of objects) await scene.kube.apply(object, { strict });
   };
 
-  await Promise.all([makeNamespace(stage), plan.app.prepare?.(scene)]);
+  await Promise.all([stage.site.cluster && makeNamespace(stage), plan.app.prepare?.(scene)]);
   const workloads = plan.revisions.map(({ objects }) => objects.filter(isWorkload));
   const earlier = workloads.slice(0, -1).map((objects) => objects.filter(hasHistory).map(idle));
 

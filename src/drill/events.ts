@@ -8,6 +8,8 @@ export interface Choice {
   seed: number;
   /** For a mystery: how many faults. */
   faults?: number;
+  /** For a mystery: whether it was drawn only from faults that fit in a namespace. */
+  shared?: boolean;
   /** For a user's scenario: the folder that it was loaded from. */
   folder?: string;
 }
@@ -29,17 +31,18 @@ export interface Ready extends Pick<Setting, 'namespace' | 'images'> {
   workspace: string | null;
   briefing: string;
   answers: Answer[];
-  /** How long the cluster's audit log was. */
-  audited: number;
+  /** How long the cluster's audit log was. A shared cluster shows us none. */
+  audited: number | null;
 }
 
 export type Happening =
   | Started
   | Ready
-  | { type: 'hint'; fault: string; stage: number; text: string }
+  | { type: 'hint'; fault: string; stage: number; text: string /** Where a game day sets it. */; cost?: number }
+  | { type: 'added'; answer: Answer }
   | ({ type: 'verified' } & Report)
   | { type: 'api'; entry: AuditEntry }
-  | { type: 'revealed' | 'reset' | 'stopped' };
+  | { type: 'opened' | 'revealed' | 'reset' | 'stopped' };
 
 export type DrillEvent = Happening & { at: string };
 
@@ -49,3 +52,22 @@ export function eventsOf<Type extends DrillEvent['type']>(
 ): (DrillEvent & { type: Type })[] {
   return events.filter((event): event is DrillEvent & { type: Type } => event.type === type);
 }
+
+/** The outage that is in place, unless a reset has begun since. */
+export function standingOutage(events: DrillEvent[]): (Ready & DrillEvent) | undefined {
+  const last = events.findLast(({ type }) => type === 'ready' || type === 'reset');
+  return last?.type === 'ready' ? last : undefined;
+}
+
+/** The faults that a facilitator has added to it. */
+export const addedFaults = (events: DrillEvent[]): string[] =>
+  eventsOf(events.slice(events.findLastIndex(({ type }) => type === 'ready')), 'added').map(({ answer }) => answer.id);
+
+export const answerOf = ({ id, lesson, fixes, culprits, repairs, hop }: Fault): Answer => ({
+  id,
+  lesson,
+  fixes,
+  culprits,
+  repairs,
+  hop,
+});

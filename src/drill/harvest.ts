@@ -1,21 +1,49 @@
 import { type AuditEntry, auditSince } from '../cluster/audit.ts';
-import { nodeShell } from '../cluster/cluster.ts';
 import type { Slot } from '../cluster/home.ts';
-import { readCluster } from '../cluster/record.ts';
+import { type Kube, pluralOf } from '../kit/objects.ts';
 import { unendedLog } from './current.ts';
-import { eventsOf } from './events.ts';
+import { eventsOf, standingOutage } from './events.ts';
+import { type Site, siteOf } from './site.ts';
 
 /** Copies what the player has asked of the API server into the drill's log, where it outlives the cluster. */
-export async function harvest(slot: Slot): Promise<void> {
-  const [log, record] = [unendedLog(slot), readCluster(slot)];
-  const events = log?.read() ?? [];
-  const ready = events.findLast(({ type }) => type === 'ready' || type === 'reset');
-  if (!log || !record || ready?.type !== 'ready') return;
+export async function harvest(slot: Slot, open?: Site): Promise<void> {
+  const log = unendedLog(slot);
+  const ready = log && standingOutage(log.read());
+  if (!log || !ready) return;
+  const read = async () => {
+    const { node, kube } = open ?? (await siteOf(slot));
+    return ready.audited === null ? tracesSince(kube.in(ready.namespace), ready.at) : auditSince(node, ready.audited);
+  };
   // A dead node must not stand in the way of the command that replaces it.
-  const entries = await auditSince(nodeShell(slot, record.tools), ready.audited).catch(() => []);
-  const known = new Set(eventsOf(events, 'api').map(({ entry }) => entry.auditID));
+  const entries = await read().catch(() => []);
+  const known = new Set(eventsOf(log.read(), 'api').map(({ entry }) => entry.auditID));
   const fresh = entries.filter(({ auditID }) => !known.has(auditID) && known.add(auditID));
   log.append(...fresh.map((entry) => ({ type: 'api' as const, entry: trimmed(entry) })));
+}
+
+/** With no audit log, all that is left of a change is the note that an object keeps of who last wrote to it. */
+async function tracesSince(kube: Kube, since: string): Promise<AuditEntry[]> {
+  const kinds = [
+    'Service',
+    'Deployment',
+    'ReplicationController',
+    'Pod',
+    'ConfigMap',
+    'Secret',
+    'Ingress',
+    'RoleBinding',
+  ];
+  return (await Promise.all(kinds.map((kind) => kube.list(kind)))).flat().flatMap(({ kind, metadata }) =>
+    (metadata.managedFields ?? [])
+      .filter(({ manager = '', time = '' }) => manager.startsWith('kubectl') && Date.parse(time) > Date.parse(since))
+      .map(({ manager, time = '', subresource }) => ({
+        auditID: `${metadata.uid} ${manager} ${time}`,
+        verb: time === metadata.creationTimestamp ? 'create' : 'patch',
+        requestURI: '',
+        requestReceivedTimestamp: time,
+        objectRef: { resource: pluralOf(kind), namespace: metadata.namespace, name: metadata.name, subresource },
+      })),
+  );
 }
 
 const longestBody = 8000;

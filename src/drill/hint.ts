@@ -21,20 +21,30 @@ export function hintsOf({ hints, fixes: [fix] }: Fault): string[] {
   return [...hints.map(({ text, run }) => withCommands(text, run)), withCommands(`${fix.title}:`, fix.run)];
 }
 
-/** The next hint for the first fault that is still present. Asking again after the last one costs nothing. */
-export async function nextHint(stage: Stage, log: DrillLog): Promise<GivenHint> {
-  const given = eventsOf(log.read(), 'hint');
+/** A hint that has not been given yet. */
+export interface DueHint extends GivenHint {
+  fault: string;
+  /** False once a fault's last hint has been taken: asking again repeats it, and costs nothing. */
+  isNew: boolean;
+}
+
+/** The next hint for the first fault that is still present. */
+export async function dueHint(stage: Stage, log: DrillLog): Promise<DueHint> {
   let [fault] = await presentFaults(stage);
   if (!fault) {
     const { status, checks } = await verify(stage);
-    if (status === 'solved') return { stage: 0, text: 'Nothing is left to fix. Run `verify`.' };
+    if (status === 'solved')
+      return { stage: 0, text: 'Nothing is left to fix. Run `verify`.', fault: '', isNew: false };
     // No cause shows, yet something is amiss: a fix is half done, and its symptom remains, or the last is a workaround.
     const { faults } = stage.plan;
     fault = faults.find((each) => !mismatch(each, checks)) ?? (faults.at(-1) as Fault);
   }
-  const taken = given.filter((hint) => hint.fault === fault.id).length;
+  const taken = eventsOf(log.read(), 'hint').filter((hint) => hint.fault === fault.id).length;
   const number = Math.min(taken + 1, stages);
-  const hint = { stage: number, text: hintsOf(fault)[number - 1] ?? '' };
-  if (taken < stages) log.append({ type: 'hint', fault: fault.id, ...hint });
+  return { stage: number, text: hintsOf(fault)[number - 1] ?? '', fault: fault.id, isNew: taken < stages };
+}
+
+export function takeHint(log: DrillLog, { fault, isNew, ...hint }: DueHint, cost?: number): GivenHint {
+  if (isNew) log.append({ type: 'hint', fault, cost, ...hint });
   return hint;
 }

@@ -1,5 +1,5 @@
 import { changesSinceBaseline } from '../cluster/baseline/baseline.ts';
-import type { Cluster } from '../cluster/cluster.ts';
+
 import { systemObstacle } from '../cluster/health.ts';
 import { type KubeObject, pluralOf } from '../kit/objects.ts';
 import type { Stage } from './stage.ts';
@@ -11,8 +11,8 @@ const isWiring = ({ kind }: KubeObject): boolean => ['Service', 'Ingress', 'Netw
  * A reset by difference: where the player has only edited the app's wiring, it is put back and the pods stay.
  * Returns false, having changed nothing, where more than that may have happened.
  */
-export async function mendInPlace({ plan, scene }: Stage, cluster: Cluster): Promise<boolean> {
-  if (plan.app.prepare || plan.faults.some((fault) => fault.arm || fault.inject)) return false;
+export async function mendInPlace({ plan, scene, site: { cluster } }: Stage): Promise<boolean> {
+  if (!cluster || plan.app.prepare || plan.faults.some((fault) => fault.arm || fault.inject)) return false;
   const wiring = plan.objects.filter(isWiring);
   const [changes, obstacle] = await Promise.all([changesSinceBaseline(cluster), systemObstacle(cluster.kube)]);
   const onlyWiring = changes?.every(({ verb, objectRef: { namespace, resource, name, subresource } = {} }) => {

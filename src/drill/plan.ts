@@ -1,12 +1,11 @@
-import { join } from 'node:path';
 import { houseRules } from '../../verifiers/guards/index.ts';
-import type { Slot } from '../cluster/home.ts';
 import { nodePort } from '../cluster/record.ts';
 import { drawFrom } from '../kit/draw.ts';
 import { Manifests, workloadKinds } from '../kit/manifests.ts';
-import type { KubeObject, Service } from '../kit/objects.ts';
+import type { KubeObject } from '../kit/objects.ts';
 import type { App, Fault, Scenario, Setting } from '../kit/scenario.ts';
 import type { Verifier } from '../kit/verifier.ts';
+import { entryIn, fitToNamespace } from './tenant.ts';
 
 /** One version of the manifests. */
 export interface Revision {
@@ -26,29 +25,34 @@ export interface Plan {
   checks: Verifier[];
 }
 
-export type Place = Pick<Setting, 'images'> & { hostPort: number; workspace: string };
-
-export const workspaceOf = (slot: Slot): string => join(slot.folder, 'workspace');
+export interface Place extends Pick<Setting, 'images' | 'workspace'> {
+  /** As a desk has it. */
+  port?: number;
+  /** On a shared cluster: the namespace that the drill is given. */
+  tenant?: string;
+}
 
 /** Good enough to work a plan out with, where nothing will be deployed. */
 export const nowhere: Place = {
   images: { app: 'app', toolbox: 'toolbox', ingress: 'ingress' },
-  hostPort: nodePort,
+  port: nodePort,
   workspace: 'workspace',
 };
 
-export function settingOf({ namespace }: Scenario, seed: number, { images, hostPort, workspace }: Place): Setting {
-  const [kubectl, url] = [`kubectl -n ${namespace}`, `http://localhost:${hostPort}`];
+export function settingOf(scenario: Scenario, seed: number, { images, port, workspace, tenant }: Place): Setting {
+  const namespace = tenant ?? scenario.namespace;
+  const entry = tenant ? entryIn(scenario.app(settingOf(scenario, seed, nowhere)).manifests) : undefined;
   return {
     seed,
     draw: drawFrom(seed),
     namespace,
-    kubectl,
+    kubectl: `kubectl -n ${namespace}`,
     images,
     ingressClass: `${namespace}-edge`,
     nodePort,
-    url,
+    url: port ? `http://localhost:${port}` : `http://${entry?.service}.${namespace}:${entry?.port}`,
     workspace,
+    shared: tenant ? { entry } : undefined,
   };
 }
 
@@ -73,6 +77,7 @@ export function planOf(scenario: Scenario, seed: number, place: Place, healthy =
   }
 
   noteChangeCauses(revisions);
+  if (setting.shared) for (const revision of revisions) fitToNamespace(revision.objects, setting);
 
   const objects = revisions.at(-1)?.objects ?? [];
   // Where the fault is a change that is to stay, its guards would object to the version before it.
@@ -106,11 +111,6 @@ function noteChangeCauses(revisions: Revision[]): void {
 
 export const isWorkload = ({ kind }: KubeObject): boolean =>
   [...workloadKinds, 'DaemonSet', 'Job', 'CronJob'].includes(kind);
-
-export function publishesPort({ objects, setting }: Plan): boolean {
-  const services = objects.filter((object): object is Service => object.kind === 'Service');
-  return services.some(({ spec }) => spec.ports?.some((port) => port.nodePort === setting.nodePort));
-}
 
 /** How the team deploys its repository. */
 export const deployArguments = ({ faults }: Plan): string =>

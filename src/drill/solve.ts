@@ -14,7 +14,9 @@ export async function solve(stage: Stage, log: DrillLog, progress: Progress): Pr
       fixes: [fix],
     } of faults) {
       // The player may have done part of it already. Whether that matters is for `verify` to say.
-      await progress.step(fix.title, () => stage.asPlayer(fix.run)).catch((error) => progress.note(messageOf(error)));
+      await progress
+        .step(fix.title, () => stage.desk.asPlayer(fix.run))
+        .catch((error) => progress.note(messageOf(error)));
     }
     return progress.step('Verifying', () => verify(stage));
   };

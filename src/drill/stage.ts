@@ -1,62 +1,56 @@
-import { delimiter, dirname } from 'node:path';
-import { attach, type Cluster } from '../cluster/cluster.ts';
-import { kubectlEnv, ownKubeconfig } from '../cluster/record.ts';
-import type { Scenario, Scene } from '../kit/scenario.ts';
+import { backstageOf } from '../cluster/shared/record.ts';
+import type { Scenario, Scene, Setting } from '../kit/scenario.ts';
 import { Probe } from '../probe/probe.ts';
 import type { Current } from './current.ts';
-import { type Plan, planOf, workspaceOf } from './plan.ts';
-import { ownRepository } from './repository.ts';
-import { playerEnv } from './wrappers.ts';
+import { type Desk, type DeskMaker, localDesk } from './desk.ts';
+import { type Plan, planOf } from './plan.ts';
+import { type Site, siteOf } from './site.ts';
 
 /** A plan on a cluster. */
 export interface Stage {
   plan: Plan;
-  cluster: Cluster;
+  site: Site;
+  desk: Desk;
   probe: Probe;
   scene: Scene;
-  /** Runs commands as the player would type them, and returns what they printed. */
-  asPlayer(commands: string): Promise<string>;
 }
 
-export function stageOf(plan: Plan, cluster: Cluster): Stage {
-  const { slot, tools } = cluster;
-  const probe = new Probe(cluster.api, cluster.kube, plan.setting.images.app);
-  const ownEnv = {
-    ...kubectlEnv(slot, ownKubeconfig(slot)),
-    PATH: `${dirname(tools.kubectl)}${delimiter}${process.env.PATH}`,
-  };
+export interface Casting {
+  scenario: Scenario;
+  seed: number;
+  images: Setting['images'];
+  healthy?: boolean;
+}
+
+export function stageOf(
+  site: Site,
+  { scenario, seed, images, healthy }: Casting,
+  makeDesk: DeskMaker = localDesk,
+): Stage {
+  const { api, kube, node, tenancy } = site;
+  const desk = makeDesk(site);
+  const plan = planOf(
+    scenario,
+    seed,
+    { images, port: desk.port, workspace: desk.workspace, tenant: tenancy?.namespace },
+    healthy,
+  );
+  const probe = new Probe(api, kube, plan.setting, tenancy && backstageOf(tenancy));
   const scene: Scene = {
     ...plan.setting,
     app: plan.app,
-    kube: cluster.kube.in(plan.setting.namespace),
+    kube: kube.in(plan.setting.namespace),
     send: (requests) => probe.send(requests),
-    node: (script) => cluster.node(script),
-    sh: async (commands) => (await shell(commands, ownEnv, slot.folder)).stdout,
+    node: (script) => node(script),
+    sh: desk.sh,
   };
-  const asPlayer = async (commands: string) => (await shell(commands, playerEnv(slot), slot.folder)).stdall;
-  return { plan, cluster, probe, scene, asPlayer };
+  return { plan, site, desk, probe, scene };
 }
 
-export async function openStage({ slot, record, started, ready }: Current, scenario: Scenario): Promise<Stage> {
-  const place = { images: ready.images, hostPort: record.hostPort, workspace: workspaceOf(slot) };
-  return stageOf(planOf(scenario, started.seed, place), await attach(slot, record));
-}
-
-async function shell(
-  commands: string,
-  env: Record<string, string>,
-  cwd: string,
-): Promise<{ stdout: string; stdall: string }> {
-  const { $ } = await import('zx/core');
-  const options = {
-    cwd,
-    env: { ...process.env, ...ownRepository, ...env },
-    timeout: '180s',
-    quiet: true,
-    nothrow: true,
-  } as const;
-  const output = await $({ ...options, stdio: ['ignore', 'pipe', 'pipe'] })`bash -ec ${commands}`;
-  if (!output.ok)
-    throw new Error(output.stderr.trim() || output.stdout.trim() || `exit status ${output.exitCode ?? output.signal}`);
-  return output;
+export async function openStage(
+  { slot, started, ready }: Current,
+  scenario: Scenario,
+  desk?: DeskMaker,
+): Promise<Stage> {
+  return stageOf(await siteOf(slot), { scenario, seed: started.seed, images: ready.images }, desk);
 }

@@ -1,8 +1,9 @@
 import { rm } from 'node:fs/promises';
 import type { Home, Slot } from '../cluster/home.ts';
-import { locked } from '../cluster/lock.ts';
+import { holderOf, locked } from '../cluster/lock.ts';
 import { readCluster } from '../cluster/record.ts';
-import { releaseSupplies, removeCluster } from '../cluster/remove.ts';
+import { releaseSupplies, removeCluster, removeCompanions } from '../cluster/remove.ts';
+import { readTenancy, type Tenancy } from '../cluster/shared/record.ts';
 import { Problem } from '../kit/problem.ts';
 import type { Progress } from '../kit/progress.ts';
 import { lockOf, noDrill, unendedLog } from './current.ts';
@@ -24,18 +25,42 @@ export function stopDrill(slot: Slot): Promise<void> {
   return locked(lockOf(slot), 'stopping the drill', 0, () => endDrill(slot));
 }
 
+/** Gives up the slot's namespace on a shared cluster, unless it is the one that is wanted next. */
+export async function vacate(slot: Slot, progress: Progress, next?: Tenancy): Promise<void> {
+  const tenancy = readTenancy(slot);
+  if (!tenancy || tenancy.namespace === next?.namespace) return;
+  const { endTenancy } = await import('../cluster/shared/tenancy.ts');
+  await progress.step(`Removing namespace ${tenancy.namespace} from ${tenancy.context}`, () =>
+    endTenancy(slot, tenancy),
+  );
+}
+
 /** Ends these drills and removes their clusters. One that fails does not keep the others standing. */
 export async function tearDown(home: Home, slots: Slot[], progress: Progress): Promise<void> {
   const failures: unknown[] = [];
-  for (const slot of slots) {
-    await locked(lockOf(slot), 'removing the cluster', 0, async () => {
-      // A full disk is no reason to keep a cluster.
-      await endDrill(slot).catch(() => {});
-      if (readCluster(slot))
-        await progress.step(`Removing the cluster of drill "${slot.name}"`, () => removeCluster(slot));
-      if (slot.unattended) await rm(slot.folder, { recursive: true, force: true });
-    }).catch((error) => failures.push(error));
-  }
+  const each = async (work: (slot: Slot) => Promise<void>) => {
+    for (const slot of slots)
+      await locked(lockOf(slot), 'removing the cluster', 0, () => work(slot)).catch((error) => failures.push(error));
+  };
+  const tenancies: Tenancy[] = [];
+  await each(async (slot) => {
+    // A full disk is no reason to keep a cluster.
+    await endDrill(slot).catch(() => {});
+    tenancies.push(...[readTenancy(slot) ?? []].flat());
+  });
+  // Namespaces go first, because they may be on one of these very clusters.
+  if (tenancies.length > 1) await (await import('../cluster/shared/tenancy.ts')).giveNotice(tenancies);
+  if (tenancies.length > 0) await each((slot) => vacate(slot, progress));
+  await each(async (slot) => {
+    const tools = readCluster(slot)?.tools;
+    if (tools) {
+      await progress.step(`Removing the cluster of drill "${slot.name}"`, async () => {
+        await removeCompanions(slot, tools);
+        await removeCluster(slot);
+      });
+    }
+    if (slot.unattended && !readTenancy(slot)) await rm(slot.folder, { recursive: true, force: true });
+  });
+  if (!slots.some((slot) => holderOf(lockOf(slot)))) await releaseSupplies(home);
   if (failures.length > 0) throw failures[0];
-  await releaseSupplies(home);
 }

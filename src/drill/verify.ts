@@ -17,7 +17,7 @@ const waits = {
 /** Judges the drill as it is now. It throws nothing: what cannot be checked is `unknown`. */
 export async function verify(stage: Stage, onWait: (what: string) => void = () => {}): Promise<Report> {
   try {
-    await stage.cluster.api('/version', { seconds: 5 });
+    await stage.site.api('/version', { seconds: 5 });
     await stage.probe.ensure(waits.probeSeconds);
     return await judge(stage, onWait);
   } catch (error) {

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import writeFileAtomic from 'write-file-atomic';
 import type { Slot } from '../cluster/home.ts';
 import { kubectlEnv, playerKubeconfig } from '../cluster/record.ts';
-import type { Tools } from '../cluster/supply.ts';
+
 import { quote } from '../kit/quote.ts';
 
 export const binOf = (slot: Slot): string => join(slot.folder, 'bin');
@@ -27,11 +27,11 @@ export function playerEnv(slot: Slot): Record<string, string> {
 export const shortCommands = ['hint', 'verify', 'brief', 'debrief'];
 
 /** Each wrapper sets its own variables, so it reaches the drill whatever the calling shell has exported. */
-export async function writeWrappers(slot: Slot, tools: Tools): Promise<void> {
+export async function writeWrappers(slot: Slot, kubectl: string): Promise<void> {
   const main = fileURLToPath(new URL('dist/src/cli/main.js', import.meta.resolve('faultdrill/package.json')));
   const faultdrill = [process.execPath, main];
   const programs = {
-    kubectl: [tools.kubectl],
+    kubectl: [kubectl],
     faultdrill,
     ...Object.fromEntries(shortCommands.map((name) => [name, [...faultdrill, name]])),
   };

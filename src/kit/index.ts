@@ -5,6 +5,7 @@ export * from './live.ts';
 export { Manifests, ownedBy, templateOf, workloadKinds } from './manifests.ts';
 export * from './objects.ts';
 export { poll, waitFor } from './poll.ts';
+export { withProgram } from './program.ts';
 export { quote } from './quote.ts';
 export { unfinished } from './rollout.ts';
 export * from './scenario.ts';

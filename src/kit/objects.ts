@@ -190,7 +190,12 @@ export interface Keyed extends KubeObject {
 
 export interface NodeObject extends KubeObject {
   spec?: { taints?: object[] };
-  status?: { conditions?: Condition[]; addresses?: { type: string; address: string }[] };
+  status?: {
+    conditions?: Condition[];
+    addresses?: { type: string; address: string }[];
+    allocatable?: Labels;
+    images?: { names?: string[] }[];
+  };
 }
 
 interface Shapes {

@@ -20,11 +20,16 @@ export async function poll<T>(look: () => Promise<T>, done: (seen: T) => boolean
  * Waits until `obstacle` finds nothing in the way. An error counts as an obstacle, because faults cause API errors on
  * purpose. Running out of time is an error that names the last obstacle.
  */
-export async function waitFor(goal: string, obstacle: () => Promise<string | undefined>, seconds = 90): Promise<void> {
+export async function waitFor(
+  goal: string,
+  obstacle: () => Promise<string | undefined>,
+  seconds = 90,
+  everyMs = 200,
+): Promise<void> {
   const last = await poll(
     () => obstacle().catch(messageOf),
     (seen) => seen === undefined,
-    { seconds, everyMs: 200 },
+    { seconds, everyMs },
   );
   if (last !== undefined) {
     throw new Problem(

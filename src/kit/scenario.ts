@@ -47,7 +47,12 @@ export interface Setting {
   url: string;
   /** Where the repository goes, if the app has one. */
   workspace: string;
+  /** Set where the drill has only a namespace of its cluster. No NodePort is opened there, and `entry` stands in for it. */
+  shared?: { entry?: { service: string; port: number } };
 }
+
+/** Root on the node, or rights over the whole cluster. A shared cluster gives neither. */
+export type Need = 'node' | 'cluster';
 
 /** A healthy system, and the checks that define healthy. */
 export interface App {
@@ -60,6 +65,8 @@ export interface App {
   team: string;
   /** Whether the player's objects come in a git repository, from which they are deployed. */
   repository?: boolean;
+  /** What it takes beyond a namespace. */
+  needs?: Need[];
   /** Runs before anything is applied. */
   prepare?(scene: Scene): Promise<void>;
 }
@@ -88,13 +95,21 @@ export interface Scene extends Setting {
   sh(commands: string): Promise<string>;
 }
 
+/** A fault that a facilitator can add to an outage that is under way. */
+export interface Extra {
+  id: string;
+  title: string;
+  /** The scenario with that fault in its place among the others. */
+  scenario: Scenario;
+}
+
 export type FaultMaker = (app: App, setting: Setting) => Fault;
 
 /** One way to break an app. */
 export interface Fault {
   id: string;
   /** What it takes beyond a namespace. */
-  needs?: ('node' | 'cluster')[];
+  needs?: Need[];
   /** Adds what the healthy app needs for this fault to be possible. */
   equip?(manifests: Manifests): void;
   /** Breaks the manifests before they are deployed, so no healthy pod is ever left serving. */

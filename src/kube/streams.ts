@@ -60,6 +60,8 @@ export async function execInPod(
   // The status callback never fires if the socket drops.
   socket.on('close', () => output.end());
   output.on('error', () => {});
+  // The library writes on whether or not anyone reads.
+  output.on('pause', () => socket.pause()).on('resume', () => socket.resume());
   return {
     output,
     write: (data) => void (socket.bufferedAmount < 2 ** 20 && input.write(data)),

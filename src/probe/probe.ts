@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Kube, Pod, Service } from '../kit/objects.ts';
 import { poll, waitFor } from '../kit/poll.ts';
+import { withProgram } from '../kit/program.ts';
+import type { Setting } from '../kit/scenario.ts';
 import type { Reply, Request } from '../kit/traffic.ts';
 import { type Api, tolerate } from '../kube/api.ts';
+import { whyNotStarting } from './agent.ts';
 
 export const probeNamespace = 'faultdrill-probe';
 const labels = { 'app.kubernetes.io/name': 'faultdrill-probe' };
@@ -11,16 +14,18 @@ const labels = { 'app.kubernetes.io/name': 'faultdrill-probe' };
 export class Probe {
   readonly #api: Api;
   readonly #kube: Kube;
-  readonly #image: string;
+  readonly #setting: Pick<Setting, 'images' | 'shared'>;
+  readonly #namespace: string;
 
-  constructor(api: Api, kube: Kube, image: string) {
+  constructor(api: Api, kube: Kube, setting: Pick<Setting, 'images' | 'shared'>, namespace = probeNamespace) {
     this.#api = api;
-    this.#kube = kube.in(probeNamespace);
-    this.#image = image;
+    this.#kube = kube.in(namespace);
+    this.#setting = setting;
+    this.#namespace = namespace;
   }
 
   async send(requests: Request[]): Promise<Reply[]> {
-    const path = `/api/v1/namespaces/${probeNamespace}/pods/probe:8080/proxy/send`;
+    const path = `/api/v1/namespaces/${this.#namespace}/pods/probe:8080/proxy/send`;
     return (await this.#api<{ replies: Reply[] }>(path, { method: 'POST', body: requests })).replies;
   }
 
@@ -32,19 +37,30 @@ export class Probe {
   async #mend(): Promise<string | undefined> {
     const pod = await this.#kube.get('Pod', 'probe');
     if (!pod) {
-      const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: probeNamespace, labels } };
-      await this.#kube.create(namespace).catch(tolerate(409));
-      const [node] = await this.#kube.list('Node');
-      await this.#kube.create(probePod(this.#image, node?.metadata.name)).catch(tolerate(409));
+      const placement = this.#setting.shared ? {} : await this.#claimNode();
+      await this.#kube.create(probePod(this.#setting, placement)).catch(tolerate(409));
       return 'it has not started';
     }
-    if (pod.spec.containers[0]?.image !== this.#image || ['Failed', 'Succeeded'].includes(pod.status?.phase ?? '')) {
+    if (
+      pod.spec.containers[0]?.image !== this.#setting.images.app ||
+      ['Failed', 'Succeeded'].includes(pod.status?.phase ?? '')
+    ) {
       await this.#kube.remove('Pod', 'probe');
       return 'it is being replaced';
     }
-    if (!pod.status?.podIP) return 'it has not started';
+    if (!pod.status?.podIP || pod.status.phase !== 'Running')
+      return whyNotStarting(pod.status?.containerStatuses?.[0]) ?? 'it has not started';
     await this.send([]);
     return undefined;
+  }
+
+  /** Bound to its node and tolerant of everything, it is kept away by neither a missing scheduler nor a taint. */
+  async #claimNode(): Promise<object> {
+    await this.#kube
+      .create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: this.#namespace, labels } })
+      .catch(tolerate(409));
+    const [node] = await this.#kube.list('Node');
+    return { nodeName: node?.metadata.name, tolerations: [{ operator: 'Exists' }] };
   }
 
   /**
@@ -65,15 +81,15 @@ export class Probe {
   }
 }
 
-/** Bound to its node and tolerant of everything, so that neither a missing scheduler nor a taint keeps it away. */
-function probePod(image: string, nodeName?: string): Pod {
+function probePod(setting: Pick<Setting, 'images' | 'shared'>, placement: object): Pod {
   const spec = {
-    nodeName,
-    tolerations: [{ operator: 'Exists' }],
+    ...placement,
     automountServiceAccountToken: false,
     enableServiceLinks: false,
     securityContext: { runAsUser: 65532, runAsNonRoot: true },
-    containers: [{ name: 'probe', image, args: ['probe'], env: [{ name: 'APP_NAME', value: 'probe' }] }],
+    containers: [
+      { name: 'probe', image: setting.images.app, args: ['probe'], env: [{ name: 'APP_NAME', value: 'probe' }] },
+    ],
   };
-  return { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'probe', labels }, spec };
+  return { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'probe', labels }, spec: withProgram(setting, spec) };
 }

@@ -2,7 +2,8 @@ import { unendedLog } from '../drill/current.ts';
 import type { Choice } from '../drill/events.ts';
 import { nowhere, planOf } from '../drill/plan.ts';
 import type { Stage } from '../drill/stage.ts';
-import { resetDrill, startDrill, startHealthy, type Venue } from '../drill/start.ts';
+import { resetDrill, startDrill, startHealthy } from '../drill/start.ts';
+import type { Venue } from '../drill/venue.ts';
 import { drawFrom } from '../kit/draw.ts';
 import { messageOf } from '../kit/problem.ts';
 import type { Scenario } from '../kit/scenario.ts';
@@ -11,6 +12,12 @@ import { type Trial, trialsOf } from './trials.ts';
 export interface Subject {
   scenario: Scenario;
   choice: Choice;
+}
+
+/** How many of the other fixes and shortcuts are played, and what chooses them. */
+export interface Share {
+  fraction: number;
+  seed: number;
 }
 
 export interface Outcome {
@@ -25,7 +32,7 @@ export interface Outcome {
 }
 
 /** Trials in runs, each from one fresh deployment: the healthy app and the walk always, and a seeded share of the rest. */
-export function chooseRuns({ scenario, choice }: Subject, share: number): Trial[][] {
+export function chooseRuns({ scenario, choice }: Subject, { fraction, seed }: Share, shared = false): Trial[][] {
   const runs: Trial[][] = [];
   for (const trial of trialsOf(planOf(scenario, choice.seed, nowhere))) {
     if (trial.follows) runs.at(-1)?.push(trial);
@@ -34,8 +41,12 @@ export function chooseRuns({ scenario, choice }: Subject, share: number): Trial[
   const optional = runs.filter(([first]) => first?.kind === 'fix' || first?.kind === 'shortcut');
   // A mystery's faults each have their other fixes and shortcuts proved in a scenario of their own.
   if (choice.faults !== undefined) return runs.filter((run) => !optional.includes(run));
-  const draw = drawFrom(choice.seed + 1);
-  const kept = optional.filter((_run, index) => draw.number(`${scenario.id}/${index}`, 0, 0, 999) < share * 1000);
+  const draw = drawFrom(seed + 1);
+  // Shortcuts reach for rights that a namespace does not give.
+  const kept = optional.filter(
+    ([first], index) =>
+      !(shared && first?.kind === 'shortcut') && draw.number(`${scenario.id}/${index}`, 0, 0, 999) < fraction * 1000,
+  );
   return runs.filter((run) => !optional.includes(run) || kept.includes(run));
 }
 
@@ -43,10 +54,12 @@ export function chooseRuns({ scenario, choice }: Subject, share: number): Trial[
 export async function prove(
   subjects: Subject[],
   venues: Venue[],
-  share: number,
+  share: Share,
   onOutcome: (outcome: Outcome) => void,
 ): Promise<Outcome[]> {
-  const queue = subjects.flatMap((subject) => chooseRuns(subject, share).map((run) => ({ subject, run }))).entries();
+  const queue = subjects
+    .flatMap((subject) => chooseRuns(subject, share, venues[0]?.tenancy !== undefined).map((run) => ({ subject, run })))
+    .entries();
   const outcomes: Outcome[][] = [];
   const work = async (venue: Venue) => {
     let running: Subject | undefined;

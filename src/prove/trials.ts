@@ -135,7 +135,7 @@ async function expectVerdict(stage: Stage, expected: Verdict, when: string): Pro
 }
 
 function type(stage: Stage, commands: string): Promise<string> {
-  return stage.asPlayer(commands).catch((error) => {
+  return stage.desk.asPlayer(commands).catch((error) => {
     throw new Error(`these commands failed:\n${commands}\n${messageOf(error)}`);
   });
 }

@@ -7,6 +7,7 @@ import { historyFolder, latestLog } from '../../drill/current.ts';
 import { harvest } from '../../drill/harvest.ts';
 import { DrillLog } from '../../drill/log.ts';
 import { exit, Problem } from '../../kit/problem.ts';
+import { toJson } from '../../kit/text.ts';
 import type { Context } from '../context.ts';
 import { debriefText } from '../debrief-text.ts';
 import { exportReport } from '../export.ts';
@@ -20,7 +21,7 @@ export async function run(context: Context, id?: string): Promise<void> {
     text: () => debriefText(debrief),
     md: () => debriefMarkdown(debrief),
     html: () => debriefHtml(debrief),
-    json: () => JSON.stringify(debrief, null, 2),
+    json: () => toJson(debrief),
   });
 }
 

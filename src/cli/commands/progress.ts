@@ -1,6 +1,7 @@
 import type { Learning } from '../../debrief/learning.ts';
 import { progressCsv, progressMarkdown, stepCells, stepColumns } from '../../debrief/mentor.ts';
 import { exit } from '../../kit/problem.ts';
+import { toJson } from '../../kit/text.ts';
 import { openCatalogue } from '../catalogue.ts';
 import type { Context } from '../context.ts';
 import { exportReport } from '../export.ts';
@@ -13,7 +14,7 @@ export async function run(context: Context): Promise<number> {
     text: () => text(learning),
     md: () => progressMarkdown(learning),
     csv: () => progressCsv(learning),
-    json: () => JSON.stringify(learning, null, 2),
+    json: () => toJson(learning),
   });
   return unread > 0 ? exit.usage : exit.ok;
 }

@@ -1,6 +1,10 @@
+import { join } from 'node:path';
 import { slotOf } from '../../cluster/home.ts';
-import { prepareSlot, type Venue } from '../../drill/start.ts';
+import { nowhere, planOf } from '../../drill/plan.ts';
+import { prepareSlot } from '../../drill/start.ts';
 import { tearDown } from '../../drill/stop.ts';
+import { unfitToShare } from '../../drill/tenant.ts';
+import type { Venue } from '../../drill/venue.ts';
 import { exit, Problem } from '../../kit/problem.ts';
 import { silent } from '../../kit/progress.ts';
 import { counted, inert } from '../../kit/text.ts';
@@ -8,28 +12,40 @@ import { type Outcome, prove, type Subject } from '../../prove/prove.ts';
 import { type Catalogue, openCatalogue } from '../catalogue.ts';
 import type { Context, Options } from '../context.ts';
 import { answer, paint } from '../print.ts';
-import { venueFor } from '../venue.ts';
+import { isShared, venueFor } from '../venue.ts';
 
 export async function run(context: Context, ids: string[]): Promise<number> {
-  const { drill = 'prove', seed = 0, share = 1, jobs = 1, json } = context.options;
+  const { drill = 'prove', seed = 0, share = 1, shareSeed = seed, jobs = 1, json } = context.options;
   const catalogue = await openCatalogue(context.options);
   const subjects = subjectsOf(catalogue, ids, seed, context.options);
 
   // Clusters of its own, so that a drill in progress is never disturbed.
   const names = Array.from({ length: jobs }, (_job, index) => (index === 0 ? drill : `${drill}-${index + 1}`));
-  const slots = names.map((name) => ({ ...slotOf(context.home, name), unattended: true }));
+  const slots = names
+    .map((name) => slotOf(context.home, name))
+    .map((slot) => ({ ...slot, history: join(slot.folder, 'history'), unattended: true }));
   const { stock, progress } = venueFor({ ...context, slot: slots[0] ?? context.slot });
-  await stock();
-  const venues = slots.map((slot): Venue => ({ slot, stock, progress: { ...silent, note: progress.note } }));
+  const shared = isShared(context.options);
+  const venues = slots.map(
+    (slot): Venue => ({
+      ...venueFor({ ...context, slot }),
+      stock,
+      proving: true,
+      progress: { ...silent, note: progress.note },
+    }),
+  );
+  if (!shared) await stock();
 
   // A machine that cannot run a cluster is no finding about a scenario, so it fails here, once.
-  await Promise.all(venues.map((venue) => prepareSlot({ ...venue, progress })));
-  console.error(`Proving ${counted(subjects.length, 'scenario')} with seed ${seed} on ${counted(jobs, 'cluster')}…`);
-  const outcomes = await prove(subjects, venues, share, (outcome) =>
+  await Promise.all(venues.map((venue) => venue.tenancy?.() ?? prepareSlot({ ...venue, progress })));
+  console.error(
+    `Proving ${counted(subjects.length, 'scenario')} with seed ${seed} on ${counted(jobs, shared ? 'namespace' : 'cluster')}…`,
+  );
+  const outcomes = await prove(subjects, venues, { fraction: share, seed: shareSeed }, (outcome) =>
     (json ? console.error : console.log)(lineOf(outcome)),
   );
   // The first cluster is kept, so that an author's next run starts at once.
-  await tearDown(context.home, slots.slice(1), silent);
+  await tearDown(context.home, slots.slice(shared ? 0 : 1), silent);
 
   const passed = (...kinds: Outcome['kind'][]) => outcomes.filter(({ ok, kind }) => ok && kinds.includes(kind)).length;
   const failed = outcomes.filter(({ ok }) => !ok).length;
@@ -47,16 +63,24 @@ export async function run(context: Context, ids: string[]): Promise<number> {
 }
 
 /** With no names: the user's own scenarios if a folder is given, and otherwise the built-in ones. */
-function subjectsOf(catalogue: Catalogue, ids: string[], seed: number, { faults, sample = 6 }: Options): Subject[] {
+function subjectsOf(
+  catalogue: Catalogue,
+  ids: string[],
+  seed: number,
+  { faults, sample = 6, context }: Options,
+): Subject[] {
   const hasOwn = catalogue.own.length + catalogue.refused.length > 0;
   const usual = hasOwn ? catalogue.own.map(({ scenario }) => scenario) : catalogue.all;
-  const wanted = ids.length > 0 ? ids : usual.map(({ id }) => id);
+  const wanted =
+    ids.length > 0
+      ? ids
+      : usual.filter((each) => !context || !unfitToShare(planOf(each, seed, nowhere))).map(({ id }) => id);
   if (wanted.length === 0)
     throw new Problem('No scenario is left to prove.', 'Mend the files named above.', exit.usage);
   return wanted.flatMap((id) => {
     if (id !== 'mystery') return catalogue.choose(id, seed);
     return Array.from({ length: sample }, (_each, index) =>
-      catalogue.choose(id, seed + index, faults ?? 2 + (index % 3)),
+      catalogue.choose(id, seed + index, faults ?? 2 + (index % 3), Boolean(context)),
     );
   });
 }

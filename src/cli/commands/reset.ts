@@ -1,3 +1,4 @@
+import { readTenancy } from '../../cluster/shared/record.ts';
 import { currentDrill, noDrill, unendedLog } from '../../drill/current.ts';
 import { resetDrill } from '../../drill/start.ts';
 import { scenarioOf } from '../catalogue.ts';
@@ -9,7 +10,11 @@ import { statusOf } from '../views.ts';
 export async function run(context: Context): Promise<void> {
   const [started] = unendedLog(context.slot)?.read() ?? [];
   if (!started) throw noDrill(context.slot);
-  await resetDrill(venueFor(context), await scenarioOf(started, context.options));
+  const tenancy = readTenancy(context.slot);
+  await resetDrill(
+    { ...venueFor(context), tenancy: tenancy && (async () => tenancy) },
+    await scenarioOf(started, context.options),
+  );
   const status = statusOf(currentDrill(context.slot));
   answer(context, status, () => `The outage is back as it began${status.url ? `, at ${status.url}` : ''}.`);
 }

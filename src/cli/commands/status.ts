@@ -1,6 +1,5 @@
-import { kubectlEnv, ownKubeconfig } from '../../cluster/record.ts';
-import { run as runProgram } from '../../cluster/run.ts';
 import { currentDrill } from '../../drill/current.ts';
+import { siteOf } from '../../drill/site.ts';
 import { exit } from '../../kit/problem.ts';
 import { inert } from '../../kit/text.ts';
 import type { Context } from '../context.ts';
@@ -9,8 +8,7 @@ import { statusOf } from '../views.ts';
 
 export async function run(context: Context): Promise<number> {
   const current = currentDrill(context.slot);
-  const env = kubectlEnv(context.slot, ownKubeconfig(context.slot));
-  const ping = runProgram(current.record.tools.kubectl, ['get', '--raw', '/version'], { env, seconds: 6 });
+  const ping = siteOf(context.slot).then(({ api }) => api('/version', { seconds: 6 }));
   const status = {
     ...statusOf(current),
     cluster: await ping.then(

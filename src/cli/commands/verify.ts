@@ -29,7 +29,7 @@ export async function run(context: Context): Promise<number> {
     if (outline(report) !== outline(last)) {
       log.append({ type: 'verified', ...report });
       if (watch) (json ? console.error : console.log)(`${reportText(report)}\n`);
-      if (report.status !== 'unknown') await harvest(context.slot);
+      if (report.status !== 'unknown') await harvest(context.slot, stage.site);
     }
     last = report;
     const clusterIsDead = report.checks.some(({ id }) => id === 'cluster');

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { workloadEntrypoint } from '../../kit/program.ts';
 import { cached } from '../cached.ts';
 import { engine, hasImage } from '../engine.ts';
 import type { Home } from '../home.ts';
-import { cachedImage, imageName, programLayer, workloadEntrypoint } from '../images.ts';
+import { cachedImage, imageName, programLayer } from '../images.ts';
 import type { Image, ImageRole, Supply, Tools } from '../supply.ts';
 import { warmNodeImage } from '../warm/node-image.ts';
 import { type ImageConfig, writeImage } from './archive.ts';
@@ -56,8 +57,9 @@ export const embedded: Supply = {
       toolbox: image(home, 'toolbox', { Cmd: ['bash'] }),
       ingress: image(home, 'ingress', { Entrypoint: ['traefik'] }),
     };
-    const nodeImage = await warmNodeImage(home, tools, plainNodeImage, Object.values(images), progress);
     const terminal = image(home, 'terminal', { Cmd: ['bash'] });
+    // This node can pull nothing, so it carries the terminal too, for a game day in its namespaces.
+    const nodeImage = await warmNodeImage(home, tools, plainNodeImage, [...Object.values(images), terminal], progress);
     return { tools, nodeImage, plainNodeImage, images, terminal, etcdTag: recipe.etcdTag, corefile };
   },
 };

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { Problem } from '../../kit/problem.ts';
+import { workloadEntrypoint } from '../../kit/program.ts';
 import type { Progress } from '../../kit/progress.ts';
 import { deriveImage } from '../derive.ts';
 import { engine, hasImage } from '../engine.ts';
 import type { Home } from '../home.ts';
-import { cachedImage, imageName, programLayer, workloadEntrypoint } from '../images.ts';
+import { cachedImage, imageName, programLayer } from '../images.ts';
 import { sharedFindings } from '../machine.ts';
 import { overrideOf, type PublicRole, sourceOf } from '../public-images.ts';
 import { onPath } from '../run.ts';

@@ -1,0 +1,28 @@
+name: prove
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  prove:
+    name: Every scenario, on Docker and the public images
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+          cache: npm
+      - run: npm ci
+      - name: Allow two clusters at once
+        run: sudo sysctl fs.inotify.max_user_instances=512
+      - run: node dist/src/cli/main.js doctor --supply host
+      - run: node dist/src/cli/main.js prove --supply host --jobs 2 --share 0.25 --share-seed "$GITHUB_RUN_NUMBER"
+      - if: always()
+        run: node dist/src/cli/main.js down

@@ -1,0 +1,77 @@
+import { once } from 'node:events';
+import { constants, copyFileSync, existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { extrasFor } from '../../../scenarios/extras.ts';
+import { holderOf, locked } from '../../cluster/lock.ts';
+import { nowhere, planOf } from '../../drill/plan.ts';
+import { unfitToShare } from '../../drill/tenant.ts';
+import { type Round, readEventFile } from '../../gameday/file.ts';
+import { host } from '../../gameday/host.ts';
+import { eventFolder, eventId } from '../../gameday/state.ts';
+import type { Bill } from '../../gameday/team.ts';
+import { exit, Problem } from '../../kit/problem.ts';
+import { quote } from '../../kit/quote.ts';
+import { inert } from '../../kit/text.ts';
+import { openCatalogue } from '../catalogue.ts';
+import type { Context } from '../context.ts';
+import { answer, paint, prose } from '../print.ts';
+import { isShared, venueFor } from '../venue.ts';
+
+export async function run(context: Context, path: string, newFile?: string): Promise<void> {
+  if (path === 'init') return init(context, newFile ?? 'gameday.yaml');
+  if (newFile) throw new Problem('A game day has one file.', 'Run `faultdrill gameday FILE`.', exit.usage);
+
+  const { home, options } = context;
+  const shared = isShared(options);
+  const catalogue = await openCatalogue(options);
+  const billOf = ({ scenario: id, faults }: Round, seed: number): Bill => {
+    const { scenario, choice } = catalogue.choose(id, seed, faults, shared);
+    const unfit = shared && unfitToShare(planOf(scenario, seed, nowhere));
+    if (unfit) throw new Problem(unfit, 'Choose another, or leave out --context.', exit.usage);
+    return { scenario, choice, extras: (setting) => extrasFor(scenario, setting) };
+  };
+  const file = readEventFile(path, (round) => void billOf(round, round.seed ?? 0));
+
+  const id = eventId(path);
+  const holder = holderOf(eventFolder(home, id));
+  if (holder)
+    throw new Problem(
+      `This game day is already being served, by process ${holder.pid}.`,
+      'Use its links, or stop it first.',
+      exit.usage,
+    );
+  await locked(eventFolder(home, id), 'serving this game day', 0, async () => {
+    const { stock, progress } = venueFor(context);
+    const links = await host({ home, id, file, flags: options, billOf, stock, progress });
+    const lines = [
+      ['Facilitator', links.facilitator],
+      ['Scoreboard', links.scoreboard],
+      ...links.teams.map(({ name, url }) => [`Team ${name}`, url]),
+    ];
+    const closing =
+      'Send each team its own link, and start the round from yours. Ctrl-C stops the server; the same command resumes it.';
+    console.log(
+      options.json
+        ? JSON.stringify(links)
+        : `\n${lines.map(([name = '', url]) => `${paint('bold', inert(name))}\n  ${url}`).join('\n')}\n\n${prose(closing)}`,
+    );
+    await Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
+    progress.note(
+      'The server has stopped. The same command resumes the event, and `faultdrill down` removes what it made.',
+    );
+  });
+  process.exit(exit.ok);
+}
+
+function init(context: Context, file: string): void {
+  if (existsSync(file))
+    throw new Problem(
+      `${file} already exists, and is left as it is.`,
+      'Give another name: `faultdrill gameday init FILE`.',
+      exit.usage,
+    );
+  copyFileSync(new URL('../../gameday/example.yaml', import.meta.url), file, constants.COPYFILE_EXCL);
+  answer(context, { file: resolve(file) }, () =>
+    prose(`Wrote ${file}. Put your teams in it, then run:\n\n    faultdrill gameday ${quote(file)}`),
+  );
+}

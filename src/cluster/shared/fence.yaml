@@ -1,0 +1,98 @@
+# What keeps one team inside its namespace. Its account lives backstage, so it outlasts a reset.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: player
+rules:
+  - apiGroups: [""]
+    resources:
+      - pods
+      - pods/log
+      - pods/exec
+      - pods/attach
+      - pods/portforward
+      - pods/proxy
+      - pods/ephemeralcontainers
+      - services
+      - configmaps
+      - secrets
+      - serviceaccounts
+      - limitranges
+      - replicationcontrollers
+      - replicationcontrollers/scale
+    verbs: &all [get, list, watch, create, update, patch, delete, deletecollection]
+  - apiGroups: [apps]
+    resources: [deployments, deployments/scale, replicasets, replicasets/scale, statefulsets, statefulsets/scale]
+    verbs: *all
+  - apiGroups: [batch]
+    resources: [jobs, cronjobs]
+    verbs: *all
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses, networkpolicies]
+    verbs: *all
+  # The API server lets nobody grant a right that they lack.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings]
+    verbs: *all
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    verbs: [impersonate]
+  # Whoever writes endpoints can send traffic into any namespace.
+  - apiGroups: ["", apps, autoscaling, discovery.k8s.io, events.k8s.io]
+    resources:
+      - endpoints
+      - endpointslices
+      - events
+      - resourcequotas
+      - persistentvolumeclaims
+      - daemonsets
+      - controllerrevisions
+      - horizontalpodautoscalers
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: player
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: player
+subjects:
+  - kind: ServiceAccount
+    name: ${account}
+    namespace: ${backstage}
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: objects
+spec:
+  hard:
+    pods: "40"
+    services: "20"
+    services.nodeports: "0"
+    services.loadbalancers: "0"
+    persistentvolumeclaims: "0"
+    configmaps: "30"
+    secrets: "30"
+    count/deployments.apps: "30"
+    count/jobs.batch: "30"
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: memory
+spec:
+  hard:
+    limits.memory: 6Gi
+---
+apiVersion: v1
+kind: LimitRange
+metadata:
+  name: memory
+spec:
+  limits:
+    - type: Container
+      default:
+        memory: 128Mi

@@ -1,0 +1,58 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import { handOver } from '../cluster/kubeconfig.ts';
+import { loadImages, loadOwnImage } from '../cluster/load.ts';
+import { type Tenancy, writeTenancy } from '../cluster/shared/record.ts';
+import type { Stock } from '../cluster/supply.ts';
+import { deploy } from './deploy.ts';
+import { workspaceScript } from './repository.ts';
+import { inNamespace, onCluster } from './site.ts';
+import { type Casting, type Stage, stageOf } from './stage.ts';
+import type { Venue } from './venue.ts';
+
+export type Cast = Omit<Casting, 'images'>;
+
+/** Deploys on a clean cluster. The probe is there before any fault is. */
+export async function furnishCluster({ desk }: Venue, cluster: Cluster, { images }: Stock, cast: Cast): Promise<Stage> {
+  const names = { app: images.app.name, toolbox: images.toolbox.name, ingress: images.ingress.name };
+  const stage = stageOf(onCluster(cluster), { ...cast, images: names }, desk);
+  const usesIngress = JSON.stringify(stage.plan.objects).includes(names.ingress);
+  await Promise.all([
+    loadImages(cluster.node, [images.app, images.toolbox, ...(usesIngress ? [images.ingress] : [])]).then(() =>
+      stage.probe.ensure(),
+    ),
+    equipPlayer(stage),
+  ]);
+  for (const image of cast.scenario.images ?? []) await loadOwnImage(cluster, image);
+  await deploy(stage);
+  return stage;
+}
+
+/** Makes the tenancy's namespace afresh, and deploys in it. */
+export async function furnishNamespace({ slot, desk }: Venue, tenancy: Tenancy, cast: Cast): Promise<Stage> {
+  const [{ makeAfresh, makeBackstage }, { issueToken }] = await Promise.all([
+    import('../cluster/shared/namespaces.ts'),
+    import('../cluster/shared/tenancy.ts'),
+  ]);
+  await writeTenancy(slot, tenancy);
+  const site = await inNamespace(slot, tenancy);
+  const stage = stageOf(site, { ...cast, images: tenancy.images }, desk);
+  await makeBackstage(site.kube, tenancy);
+  await issueToken(slot, tenancy, site.landlord);
+  await Promise.all([
+    makeAfresh(
+      site.kube,
+      tenancy,
+      stage.plan.objects.some(({ kind }) => kind === 'ResourceQuota'),
+    ),
+    stage.probe.ensure(300),
+    equipPlayer(stage),
+  ]);
+  await deploy(stage);
+  return stage;
+}
+
+export async function equipPlayer({ plan, site, desk }: Stage): Promise<void> {
+  if (site.cluster) await handOver(site.slot, plan.setting.namespace);
+  await desk.equip(plan.setting.namespace);
+  await desk.sh(workspaceScript(plan));
+}

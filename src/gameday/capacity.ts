@@ -1,0 +1,44 @@
+import { availableParallelism, totalmem } from 'node:os';
+import { engine } from '../cluster/engine.ts';
+import type { Home } from '../cluster/home.ts';
+import type { EngineInfo } from '../cluster/host/engines.ts';
+import { diskFindings, inotifyFindings } from '../cluster/machine.ts';
+import type { Tools } from '../cluster/supply.ts';
+import type { Kube } from '../kit/objects.ts';
+import { Problem } from '../kit/problem.ts';
+import type { Progress } from '../kit/progress.ts';
+import { counted } from '../kit/text.ts';
+import { tolerate } from '../kube/api.ts';
+
+const gibibytes = { perTeam: 1, besides: 1 };
+
+/** Refuses an event that cannot fit in memory, and warns of one that will be slow. */
+export async function checkMachine(home: Home, tools: Tools, teams: number, progress: Progress): Promise<void> {
+  const info: EngineInfo = JSON.parse(await engine(tools, ['info', '--format', '{{json .}}']));
+  const has =
+    Math.min(totalmem(), process.constrainedMemory() || Infinity, info.host?.memTotal ?? info.MemTotal ?? Infinity) /
+    2 ** 30;
+  const fits = Math.floor((has - gibibytes.besides) / gibibytes.perTeam);
+  if (teams > fits) {
+    throw new Problem(
+      `This machine has ${has.toFixed(1)} GiB of memory for clusters, which carries ${counted(Math.max(fits, 0), 'team')}, not ${teams}.`,
+      'List fewer teams, or give each a namespace on a larger cluster with --context.',
+    );
+  }
+  const cores = availableParallelism();
+  if (teams > 2 * cores)
+    progress.note(`${teams} clusters on ${counted(cores, 'core')} will be slow. Two to a core is comfortable.`);
+  const findings = [...(await diskFindings(home.state, teams)), ...(teams > 2 ? inotifyFindings() : [])];
+  for (const { what, cure } of findings) progress.note(`${what} ${cure}`);
+}
+
+/** Refuses an event that has more pods than the nodes may run. A user who may not list nodes is taken on trust. */
+export async function checkCluster(kube: Kube, teams: number, podsPerTeam: number): Promise<void> {
+  const nodes = await kube.list('Node').catch(tolerate(403));
+  const room = nodes?.reduce((sum, { status }) => sum + Number(status?.allocatable?.pods ?? 0), 0) ?? Infinity;
+  if (teams * podsPerTeam <= room) return;
+  throw new Problem(
+    `The event needs ${teams * podsPerTeam} pods, and the cluster's nodes take ${room}.`,
+    'Add nodes, or list fewer teams.',
+  );
+}

@@ -1,0 +1,196 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { Stage } from '../drill/stage.ts';
+import { tearDown } from '../drill/stop.ts';
+import type { Venue } from '../drill/venue.ts';
+import { messageOf } from '../kit/problem.ts';
+import type { Progress } from '../kit/progress.ts';
+import { relay } from './relay.ts';
+import { type EventState, saveState } from './state.ts';
+import { type Bill, type RoundInPlay, refusal, Team } from './team.ts';
+import { Terminal } from './terminal/terminal.ts';
+
+export interface Staging {
+  folder: string;
+  /** One for each round. */
+  bills: Bill[];
+  /** One for each team. */
+  venues: Venue[];
+  /** How many teams are set up at a time. */
+  atOnce: number;
+  progress: Progress;
+}
+
+/** The rounds and their clock. */
+export class GameDay implements RoundInPlay {
+  readonly state: EventState;
+  readonly bills: Bill[];
+  readonly teams: Team[];
+  readonly #staging: Staging;
+  readonly #closed = new AbortController();
+  /** When `state.elapsed` was last right. */
+  #tick = performance.now();
+  #observedUntil = 0;
+  /** Set until the teams have been taken up again. */
+  #held = true;
+
+  constructor(state: EventState, staging: Staging) {
+    this.state = state;
+    this.bills = staging.bills;
+    this.#staging = staging;
+    this.teams = state.teams.map((record, index) => {
+      const venue = staging.venues[index] as Venue;
+      const team: Team = new Team(record, venue, new Terminal(venue, (words) => relay(this, team, words)), this);
+      return team;
+    });
+  }
+
+  get round(): number {
+    return this.state.round;
+  }
+
+  get bill(): Bill {
+    return this.bills[this.round] as Bill;
+  }
+
+  get rules(): EventState['rounds'][number] {
+    return this.state.rounds[this.round] as EventState['rounds'][number];
+  }
+
+  get seconds(): number {
+    return (this.rules.minutes + this.rules.addedMinutes) * 60;
+  }
+
+  get isRunning(): boolean {
+    return this.state.phase === 'running';
+  }
+
+  get isOver(): boolean {
+    return ['ended', 'finished'].includes(this.state.phase);
+  }
+
+  /** Players may reach their cluster while the clock runs, and to look around once the round is over. */
+  get isOpen(): boolean {
+    return this.isRunning || this.state.phase === 'ended';
+  }
+
+  /** The clock stands still while there is no server. */
+  get elapsed(): number {
+    return Math.min(
+      this.state.elapsed + (this.isRunning && !this.#held ? (performance.now() - this.#tick) / 1000 : 0),
+      this.seconds,
+    );
+  }
+
+  async save(): Promise<void> {
+    this.#enter(this.state.phase);
+    await saveState(this.#staging.folder, this.state);
+  }
+
+  /** Sets every team up, or takes up what an earlier process left. The clock goes on once that is done. */
+  async begin(): Promise<void> {
+    const { phase } = this.state;
+    if (phase === 'finished') return;
+    await this.#setUpAll((team) => team.rejoin().catch(() => (phase === 'ended' ? undefined : team.breakAfresh())));
+    this.#held = false;
+    this.#tick = performance.now();
+    for (const team of this.teams) void team.watch(this.#closed.signal, () => performance.now() < this.#observedUntil);
+    setInterval(() => {
+      if (!this.isRunning) return;
+      if (this.elapsed >= this.seconds) this.#enter('paused');
+      // With a full disk the round goes on, and the next save that works catches up.
+      this.save().catch(() => {});
+    }, 1000).unref();
+  }
+
+  /** Says that a facilitator's page is open. */
+  observe(): void {
+    this.#observedUntil = performance.now() + 15_000;
+  }
+
+  /** Opens the round for all at once, or resumes it. A team that is still being set up joins when it can. */
+  start(): void {
+    this.#expect('ready', 'paused');
+    if (this.elapsed >= this.seconds) throw refusal('Time is up.', 'Extend the round, or end it.');
+    if (!this.teams.some(({ stage }) => stage)) throw refusal('No team is ready yet.');
+    this.#enter('running');
+    for (const team of this.teams) team.open();
+  }
+
+  pause(): void {
+    this.#expect('running');
+    this.#enter('paused');
+  }
+
+  extend(minutes: number): void {
+    this.#expect('ready', 'running', 'paused');
+    const wasUp = this.elapsed >= this.seconds;
+    this.#enter(this.state.phase);
+    this.rules.addedMinutes += minutes;
+    if (wasUp) this.#enter('running');
+  }
+
+  reset(team: Team): void {
+    this.#expect('ready', 'running', 'paused');
+    if (team.work) throw refusal(`${team.record.name} is being set up already.`);
+    void team.setUp(() => team.breakAfresh());
+  }
+
+  /** Closes the round, which opens its debriefs. */
+  end(): void {
+    this.#expect('ready', 'running', 'paused');
+    this.#enter('ended');
+    for (const team of this.teams) team.close();
+  }
+
+  /** Sets up the next round or, after the last, removes all that the event made. */
+  next(): void {
+    if (this.state.phase !== 'ended') this.end();
+    if (this.round === this.bills.length - 1) return void this.finish();
+    Object.assign(this.state, { round: this.round + 1, phase: 'ready', elapsed: 0 });
+    void this.#setUpAll((team) => team.breakAfresh());
+  }
+
+  finish(): void {
+    if (this.state.phase !== 'ended') this.end();
+    this.#enter('finished');
+    this.#closed.abort();
+    void this.clearUp();
+  }
+
+  async clearUp(): Promise<void> {
+    const { progress, venues } = this.#staging;
+    await Promise.all(this.teams.map((team) => team.setUp(async () => void team.terminal.close())));
+    const slots = venues.map(({ slot }) => slot);
+    await tearDown((venues[0] as Venue).slot.home, slots, progress).then(
+      () =>
+        progress.note(
+          'The event is over, and all that it made is removed. Its results stay here until you press Ctrl-C.',
+        ),
+      (error) => progress.note(`Not everything could be removed: ${messageOf(error)} Run \`faultdrill down\`.`),
+    );
+  }
+
+  /** A team that takes far longer than it should gives up its turn, and goes on beside the next. */
+  async #setUpAll(how: (team: Team) => Promise<Stage | undefined>): Promise<void> {
+    const { atOnce, progress } = this.#staging;
+    const turns: Promise<unknown>[] = [];
+    const all = this.teams.map((team, index) => {
+      const turn = Promise.resolve(turns[index - atOnce]);
+      const work = team.setUp(() => turn.then(() => progress.step(`Preparing ${team.record.name}`, () => how(team))));
+      turns.push(turn.then(() => Promise.race([work, pause(60_000, undefined, { ref: false })])));
+      return work;
+    });
+    await Promise.all(all);
+  }
+
+  #enter(phase: EventState['phase']): void {
+    this.state.elapsed = this.elapsed;
+    this.#tick = performance.now();
+    this.state.phase = phase;
+  }
+
+  #expect(...phases: EventState['phase'][]): void {
+    if (!phases.includes(this.state.phase))
+      throw refusal(`That cannot be done while the round is ${this.state.phase}.`);
+  }
+}

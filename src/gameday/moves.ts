@@ -1,0 +1,30 @@
+// What a team can do, whether from its page or from its terminal.
+import type { Report } from '../drill/verdict.ts';
+import type { GameDay } from './event.ts';
+import { refusal, type Team } from './team.ts';
+
+function whileRunning(event: GameDay): void {
+  if (!event.isRunning) throw refusal('The round is not running.');
+}
+
+export async function verifyFor(event: GameDay, team: Team): Promise<Report> {
+  whileRunning(event);
+  return team.verify();
+}
+
+export interface Offer {
+  stage: number;
+  cost: number;
+  /** Only once it is bought, or if it is free because it has been given before. */
+  text?: string;
+}
+
+/** Gives the next hint if `agreed` covers its cost, and otherwise only says what that is. */
+export async function hintFor(event: GameDay, team: Team, agreed = -1): Promise<Offer> {
+  whileRunning(event);
+  const hint = await team.dueHint();
+  const cost = hint.isNew ? (event.rules.hintCosts[hint.stage - 1] ?? 0) : 0;
+  if (hint.isNew && agreed < cost) return { stage: hint.stage, cost };
+  team.takeHint(hint, cost);
+  return { stage: hint.stage, cost, text: hint.text };
+}

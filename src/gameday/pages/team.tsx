@@ -1,0 +1,180 @@
+import { useState } from 'preact/hooks';
+import { clock } from '../../kit/text.ts';
+import type { Offer } from '../moves.ts';
+import type { TeamView } from '../views.ts';
+import { Header, Prose, Traffic, Trouble } from './parts.tsx';
+import { type Live, useLive } from './server.ts';
+import { Terminals } from './terminal.tsx';
+
+type Part = { view: TeamView; post: Live<TeamView>['post'] };
+
+const notices = {
+  preparing: 'Your drill is being set up.',
+  failed: 'Your drill is not running. Your facilitator can reset it.',
+  ready: '',
+};
+
+export function TeamPage() {
+  const { view, trouble, post } = useLive<TeamView>();
+  if (!view) return <Trouble text={trouble} />;
+  const { team, briefing, messages, debriefs, phase } = view;
+  return (
+    <>
+      <Header view={view} who={team.name}>
+        <p class="standing">
+          <Traffic light={team.light} /> <strong>{team.total} points</strong>
+        </p>
+      </Header>
+      <Trouble text={trouble || (phase === 'finished' || phase === 'ended' ? '' : notices[view.readiness])} />
+      <main>
+        <div class="panel" tabIndex={-1} key={view.round}>
+          <div role="log" aria-label="Messages from the facilitator">
+            {messages.map((text) => (
+              <p key={text} class="message">
+                <strong>Facilitator:</strong> {text}
+              </p>
+            ))}
+          </div>
+          {debriefs.length > 0 && (
+            <p class="row">
+              {debriefs.map((round) => (
+                <a key={round} href={`debrief/${round}`} target="_blank" rel="noreferrer">
+                  Debrief of round {round}
+                </a>
+              ))}
+            </p>
+          )}
+          <details open>
+            <summary>
+              <h2>Briefing</h2>
+            </summary>
+            <Prose
+              text={briefing ?? 'It appears here, for all teams at once, when the facilitator starts the round.'}
+            />
+          </details>
+          <Verify view={view} post={post} />
+          <Hints view={view} post={post} />
+          <Diagnosis view={view} post={post} />
+          {briefing && phase !== 'finished' && (
+            <p>
+              <a href="kubeconfig">Download a kubeconfig</a> to use your own tools.
+            </p>
+          )}
+        </div>
+        <Terminals view={view} />
+      </main>
+    </>
+  );
+}
+
+const marks = { pass: '✓ pass', fail: '✗ fail', unknown: '? not known' };
+const verdicts = {
+  solved: '✓ Solved: real traffic gets through, and the fix will last.',
+  workaround: '△ Workaround: traffic flows, but a house rule is broken.',
+  broken: '✗ Broken: keep looking.',
+  unknown: '? It could not be checked. That does not mean your fix is wrong.',
+};
+
+function Verify({ view: { verdict, verifying, phase, team }, post }: Part) {
+  return (
+    <section>
+      <div class="row">
+        <h2>Verify</h2>
+        <button type="button" class="main" disabled={phase !== 'running'} onClick={() => post('verify')}>
+          {verifying ? 'Verifying…' : 'Verify the fix'}
+        </button>
+        <span class="soft">It is free.</span>
+      </div>
+      <p role="status">
+        <strong class={verdict?.status}>{verdict && verdicts[verdict.status]}</strong>
+        {team.solvedAt !== null && ` ${team.points} points, at ${clock(team.solvedAt)}.`}
+      </p>
+      <ul class="checks">
+        {verdict?.checks
+          .filter(({ kind }) => kind !== 'guard' || verdict.status !== 'broken')
+          .map(({ id, kind, title, status, evidence }) => (
+            <li key={id}>
+              <span class={status}>{marks[status]}</span>
+              <span>
+                {title} {(kind !== 'guard' || status !== 'pass') && <small class="soft">{evidence}</small>}
+              </span>
+            </li>
+          ))}
+      </ul>
+    </section>
+  );
+}
+
+function Hints({ view: { hints, hintCosts, phase }, post }: Part) {
+  const [offer, setOffer] = useState<Offer>();
+  const price = offer?.text === undefined ? offer : undefined;
+  const ask = async () => {
+    const answer = await post<Offer>('hint', { agreed: price?.cost });
+    setOffer(price && answer?.text ? undefined : answer);
+  };
+  return (
+    <section>
+      <h2>Hints</h2>
+      <div role="log">
+        {hints.map(({ stage, text, cost }) => (
+          <article key={text} class="hint">
+            <h3>
+              Hint {stage} of 4 <small class="soft">({cost} points)</small>
+            </h3>
+            <Prose text={text} />
+          </article>
+        ))}
+      </div>
+      <div class="row">
+        <button type="button" disabled={phase !== 'running'} onClick={ask}>
+          {price ? `Buy hint ${price.stage} for ${price.cost} points` : 'Ask for a hint…'}
+        </button>
+        {price && (
+          <button type="button" onClick={() => setOffer(undefined)}>
+            Not now
+          </button>
+        )}
+      </div>
+      <p class="soft" role="status">
+        {offer?.text
+          ? offer.stage
+            ? 'You have every hint for what is wrong now.'
+            : offer.text
+          : `Each fault has four, which cost ${hintCosts.join(', ')} points.`}
+      </p>
+    </section>
+  );
+}
+
+function Diagnosis({ view: { diagnosis, phase }, post }: Part) {
+  const [draft, setDraft] = useState<string>();
+  const save = async () => {
+    if (draft !== undefined && (await post('diagnosis', { text: draft })))
+      setDraft((now) => (now === draft ? undefined : now));
+  };
+  return (
+    <section>
+      <h2>
+        <label for="diagnosis">Your diagnosis</label>
+      </h2>
+      <textarea
+        id="diagnosis"
+        rows={3}
+        maxLength={5000}
+        readOnly={phase === 'ended' || phase === 'finished'}
+        placeholder="What is wrong, and how do you know?"
+        value={draft ?? diagnosis}
+        onInput={(event) => setDraft(event.currentTarget.value)}
+        onBlur={save}
+      />
+      <div class="row">
+        <button type="button" onClick={save}>
+          Save
+        </button>
+        <span class="soft" role="status">
+          {draft === undefined ? diagnosis && 'Saved, for your team and the facilitator.' : 'Not saved yet.'}
+        </span>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,52 @@
+import { stages } from '../drill/hint.ts';
+import { exitFor } from '../drill/verdict.ts';
+import { exit } from '../kit/problem.ts';
+import { quote } from '../kit/quote.ts';
+import { inert } from '../kit/text.ts';
+import type { GameDay } from './event.ts';
+import { hintFor, verifyFor } from './moves.ts';
+import { refusal, type Team } from './team.ts';
+import type { Answer } from './terminal/terminal.ts';
+
+/** Commands lose their indent, so that they can be pasted. */
+const said = (text: string, status: number = exit.ok): Answer => ({ text: inert(text.replace(/^ {4}/gm, '')), status });
+
+const marks = { pass: 'pass', fail: 'FAIL', unknown: ' ?  ' };
+
+/** Answers `faultdrill WORDS`, typed in a team's terminal. */
+export async function relay(event: GameDay, team: Team, [command, ...rest]: string[]): Promise<Answer> {
+  if (!event.isOpen) throw refusal('The round is not running.');
+  switch (command) {
+    case 'brief':
+      return said(team.summaries[event.round]?.briefing ?? '');
+    case 'verify': {
+      const { status, checks } = await verifyFor(event, team);
+      const shown = checks.filter(({ kind }) => kind !== 'guard' || status !== 'broken');
+      return said(
+        `${shown.map((check) => `  ${marks[check.status]}  ${check.title}: ${check.evidence}\n`).join('')}\n${status}`,
+        exitFor[status],
+      );
+    }
+    case 'hint': {
+      const { stage, cost, text } = await hintFor(
+        event,
+        team,
+        rest.some((word) => ['--yes', '-y'].includes(word)) ? Infinity : undefined,
+      );
+      return said(text ?? `Hint ${stage} of ${stages} costs ${cost} points. To buy it: hint --yes`);
+    }
+    case 'node': {
+      const words = rest[0] === '--' ? rest.slice(1) : rest;
+      const site = team.stage?.site;
+      if (!site?.cluster)
+        throw refusal('There is no node to reach. On a shared cluster, all that is wrong can be seen with kubectl.');
+      if (words.length === 0)
+        throw refusal('For a shell on the node, open the Node tab above. For one command: faultdrill node -- COMMAND');
+      const printed = await site.node(`set +e; { ${words.map(quote).join(' ')}; echo " $?"; } 2>&1 | tail -c 200000`);
+      const end = printed.lastIndexOf(' ');
+      return { text: printed.slice(0, end).trimEnd(), status: Number(printed.slice(end)) };
+    }
+    default:
+      throw refusal('In this terminal faultdrill has brief, hint, verify, kubectl and node.');
+  }
+}

@@ -1,0 +1,30 @@
+import { basename } from 'node:path';
+import { activityOf } from '../debrief/activity.ts';
+import { type Debrief, debriefOf } from '../debrief/debrief.ts';
+import { describeChange } from '../debrief/wording.ts';
+import { eventsOf } from '../drill/events.ts';
+import type { DrillLog } from '../drill/log.ts';
+
+export const debriefFrom = (log: DrillLog): Debrief => debriefOf(basename(log.file, '.jsonl'), log.read());
+
+/** What the pages show of one play, worked out when its log changes and not for every request. */
+export function summarize(log: DrillLog) {
+  const events = log.read();
+  // Scored as if it ended now, since a workaround counts while the round goes on.
+  const { outcome, score, layers } = debriefOf('', [...events, { type: 'stopped', at: new Date().toISOString() }]);
+  const change = eventsOf(events, 'api')
+    .flatMap(({ entry }) => activityOf(entry) ?? [])
+    .findLast(({ effect }) => effect === 'change');
+  const verdict = eventsOf(events.slice(events.findLastIndex(({ type }) => type === 'ready')), 'verified').at(-1);
+  return {
+    outcome,
+    points: score?.points ?? 0,
+    briefing: eventsOf(events, 'ready').at(-1)?.briefing ?? '',
+    hints: eventsOf(events, 'hint').map(({ stage, text, cost = 0 }) => ({ stage, text, cost })),
+    verdict: verdict && { status: verdict.status, checks: verdict.checks },
+    lastChange: change && { at: change.at, text: describeChange(change) },
+    culpritSeen: layers[0]?.culpritSeenSeconds ?? null,
+  };
+}
+
+export type Summary = ReturnType<typeof summarize>;

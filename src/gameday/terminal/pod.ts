@@ -1,0 +1,48 @@
+import type { Landlord } from '../../cluster/shared/lease.ts';
+import { backstageOf, type Tenancy } from '../../cluster/shared/record.ts';
+import { waitFor } from '../../kit/poll.ts';
+import { whyNotStarting } from '../../probe/agent.ts';
+import { type Box, boxHome } from './box.ts';
+
+/** A pod backstage, where its team can neither see nor delete it. It has no rights but those in the team's kubeconfig. */
+export function podBox(tenancy: Tenancy, { access, kube: cluster }: Landlord): Box {
+  const [namespace, name] = [backstageOf(tenancy), tenancy.namespace];
+  const kube = cluster.in(namespace);
+  const container = {
+    name,
+    image: tenancy.images.terminal,
+    command: ['bash', '-c', 'while :; do sleep 3600 & wait; done'],
+    env: [{ name: 'HOME', value: boxHome }],
+    volumeMounts: [{ name: 'home', mountPath: boxHome }],
+    resources: { requests: { cpu: '10m', memory: '32Mi' }, limits: { memory: '512Mi', 'ephemeral-storage': '1Gi' } },
+    securityContext: {
+      runAsUser: 1000,
+      runAsGroup: 1000,
+      allowPrivilegeEscalation: false,
+      capabilities: { drop: ['ALL'] },
+    },
+  };
+  const spec = {
+    automountServiceAccountToken: false,
+    enableServiceLinks: false,
+    terminationGracePeriodSeconds: 0,
+    containers: [container],
+    volumes: [{ name: 'home', emptyDir: {} }],
+  };
+  const obstacle = async () => {
+    const pod = await kube.get('Pod', name);
+    if (!pod) await kube.create({ apiVersion: 'v1', kind: 'Pod', metadata: { name }, spec });
+    if (pod?.status?.phase === 'Failed') await kube.remove('Pod', name);
+    const [status] = pod?.status?.containerStatuses ?? [];
+    return status?.state?.running ? undefined : (whyNotStarting(status) ?? 'it has not started');
+  };
+  return {
+    ensure: () => waitFor("the team's terminal", obstacle, 300, 500),
+    open: async (command, size) =>
+      (await import('../../kube/streams.ts')).execInPod(access.config, namespace, name, command, size),
+    async apiServer() {
+      const authority = (await kube.get('ConfigMap', 'kube-root-ca.crt'))?.data?.['ca.crt'] ?? '';
+      return { server: 'https://kubernetes.default.svc', 'certificate-authority-data': btoa(authority) };
+    },
+  };
+}

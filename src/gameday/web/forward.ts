@@ -1,0 +1,67 @@
+// The way to a team's API server for its own tools. It adds the team's credentials, which never leave this machine.
+import { readFileSync } from 'node:fs';
+import type { ClientRequest, IncomingMessage, ServerResponse } from 'node:http';
+import { type Duplex, pipeline } from 'node:stream';
+import { playerKubeconfig } from '../../cluster/record.ts';
+import { requestTo } from '../../kube/api.ts';
+import type { Team } from '../team.ts';
+
+function onward({ venue }: Team, { method, headers }: IncomingMessage, path: string): ClientRequest {
+  const { clusters, users } = JSON.parse(readFileSync(playerKubeconfig(venue.slot), 'utf8'));
+  const fields: Record<string, string | undefined> = { ...clusters[0].cluster, ...users[0].user };
+  const [ca, cert, key] = ['certificate-authority', 'client-certificate', 'client-key'].map(
+    (name) => atob(fields[`${name}-data`] ?? '') || undefined,
+  );
+  const { host: _host, authorization: _theirs, ...kept } = headers;
+  const server = new URL(fields.server ?? '');
+  // The path is never parsed as an address, so it cannot lead to another host.
+  return requestTo(server.href)(server, {
+    method,
+    path: server.pathname.replace(/\/$/, '') + path,
+    headers: { ...kept, ...(fields.token && { authorization: `Bearer ${fields.token}` }) },
+    ca,
+    cert,
+    key,
+    servername: fields['tls-server-name'],
+    rejectUnauthorized: !fields['insecure-skip-tls-verify'],
+  });
+}
+
+export function forward(team: Team, request: IncomingMessage, path: string, response: ServerResponse): void {
+  const sent = onward(team, request, path);
+  sent.on('response', (answer) => {
+    // A pod's own page can come this way, and must not run as one of ours.
+    response
+      .writeHead(answer.statusCode ?? 502, { ...answer.headers, 'content-security-policy': 'sandbox' })
+      .flushHeaders();
+    pipeline(answer, response, () => {});
+  });
+  sent.on('error', () =>
+    response.headersSent
+      ? response.destroy()
+      : response.writeHead(502).end("Your cluster's API server does not answer."),
+  );
+  response.on('close', () => sent.destroy());
+  request.pipe(sent);
+}
+
+/** For exec, attach and port-forward. */
+export function forwardUpgrade(team: Team, request: IncomingMessage, path: string, socket: Duplex): void {
+  const sent = onward(team, request, path);
+  const headOf = ({ statusCode, statusMessage, headersDistinct }: IncomingMessage) => {
+    const fields = Object.entries(headersDistinct).filter(([name]) => name !== 'transfer-encoding');
+    return `HTTP/1.1 ${statusCode} ${statusMessage}\r\n${fields.flatMap(([name, values = []]) => values.map((value) => `${name}: ${value}\r\n`)).join('')}\r\n`;
+  };
+  sent.on('upgrade', (answer, upstream, head) => {
+    socket.write(headOf(answer));
+    socket.write(head);
+    pipeline(socket, upstream, socket, () => upstream.destroy());
+  });
+  sent.on('response', (answer) => {
+    socket.write(headOf(answer));
+    pipeline(answer, socket, () => socket.destroy());
+  });
+  sent.on('error', () => socket.destroy());
+  socket.on('close', () => sent.destroy());
+  sent.end();
+}

@@ -1,0 +1,55 @@
+import type { WebSocket } from 'ws';
+import { z } from 'zod';
+import { messageOf } from '../../kit/problem.ts';
+import type { GameDay } from '../event.ts';
+import type { Team } from '../team.ts';
+import { shellIds, type Viewer } from '../terminal/shells.ts';
+
+const size = z.object({
+  columns: z.coerce.number().int().min(2).max(1000),
+  rows: z.coerce.number().int().min(2).max(500),
+});
+const asked = size.extend({ id: z.enum(shellIds) });
+const limits = { unsentBytes: 4 * 2 ** 20 };
+
+/** Joins a browser to one of its team's shells. Binary messages are keys, and text messages are sizes. */
+export async function attachShell(
+  event: GameDay,
+  { terminal: { shells } }: Team,
+  socket: WebSocket,
+  query: URLSearchParams,
+): Promise<void> {
+  const viewer: Viewer = {
+    // A browser that has fallen far behind reconnects, and gets the end.
+    show: (output) => (socket.bufferedAmount > limits.unsentBytes ? socket.terminate() : socket.send(output)),
+    end: () => socket.close(1000),
+  };
+  socket.on('error', () => socket.terminate()).pause();
+  try {
+    const { id, ...first } = asked.parse(Object.fromEntries(query));
+    // Proxies drop a connection that is quiet for a minute.
+    const heartbeat = setInterval(() => socket.ping(), 20_000);
+    socket.on('close', () => {
+      clearInterval(heartbeat);
+      shells.leave(id, viewer);
+    });
+    const channel = await shells.join(id, first, viewer);
+    socket.on('message', (data: Buffer, isBinary) => {
+      if (isBinary) return event.isOpen && channel.write(data);
+      const [columns, rows] = String(data).split(' ');
+      const next = size.safeParse({ columns, rows }).data;
+      return next && channel.resize(next);
+    });
+  } catch (error) {
+    socket.close(
+      1011,
+      error instanceof z.ZodError
+        ? 'There is no such terminal.'
+        : messageOf(error)
+            .replace(/[^ -~]/g, ' ')
+            .slice(0, 120),
+    );
+  } finally {
+    socket.resume();
+  }
+}

@@ -1,0 +1,55 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { ensureProgram } from '../../src/cluster/host/programs.ts';
+import { onPath } from '../../src/cluster/run.ts';
+import { silent } from '../../src/kit/progress.ts';
+import { scratch } from '../support/cli.ts';
+
+const program = '#!/bin/sh\necho kind v0.31.0\n';
+const sum = createHash('sha256').update(program).digest('hex');
+let served;
+let asked;
+const server = createServer(({ url }, response) => {
+  asked.push(url);
+  const body = url.endsWith('.sha256sum') ? `${sum}  kind\n` : served;
+  response.writeHead(body ? 200 : 404).end(body);
+}).listen(0, '127.0.0.1');
+await once(server, 'listening');
+afterAll(() => server.close());
+
+const curl = onPath('curl');
+let home;
+beforeEach(() => {
+  [served, asked, home] = [program, [], { cache: scratch() }];
+  vi.stubEnv('FAULTDRILL_KIND_MIRROR', `http://127.0.0.1:${server.address().port}`);
+  vi.stubEnv(
+    'PATH',
+    scratch({ curl: `#!/bin/sh\nexec ${curl} --noproxy '*' "$@"`, kind: '#!/bin/sh\necho kind v0.20.0' }),
+  );
+});
+afterEach(() => vi.unstubAllEnvs());
+
+test('a kind that is too old is passed over, and the release is downloaded once', async () => {
+  const path = await ensureProgram(home, 'kind', silent);
+  expect(readFileSync(path, 'utf8')).toBe(program);
+  await ensureProgram(home, 'kind', silent);
+  expect(asked).toEqual([expect.stringMatching(/^\/v0\.31\.0\/kind-\w+-\w+\.sha256sum$/), expect.any(String)]);
+});
+
+test.each([
+  ['a bad checksum', '#!/bin/sh\necho kind v0.31.0 tampered\n', 'does not match its checksum'],
+  ['a missing file', '', '404'],
+])('%s leaves nothing in the cache', async (_what, body, message) => {
+  served = body;
+  await expect(ensureProgram(home, 'kind', silent)).rejects.toThrow(message);
+  expect(existsSync(join(home.cache, 'tools/kind-v0.31.0'))).toBe(false);
+});
+
+test('a cached download that was corrupted is fetched again', async () => {
+  writeFileSync(await ensureProgram(home, 'kind', silent), '\0\0\0');
+  expect(readFileSync(await ensureProgram(home, 'kind', silent), 'utf8')).toBe(program);
+});

@@ -1,0 +1,94 @@
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { debriefOf } from '../../src/debrief/debrief.ts';
+import { csvCell } from '../../src/debrief/escape.ts';
+import { scoreOf } from '../../src/debrief/score.ts';
+import { cliWith, freshCli, scratch } from '../support/cli.ts';
+import { happened, jsonLines } from '../support/drills.ts';
+
+const played = [
+  ...happened.opening(),
+  happened.api(10, 'list', 'pods'),
+  happened.hint(20, 1),
+  happened.api(30, 'get', 'services', 'catalog'),
+  happened.api(40, 'patch', 'deployments', 'storefront', { spec: { replicas: 4 } }),
+  happened.verified(45, 'broken'),
+  happened.api(50, 'patch', 'services', 'catalog', { spec: { selector: { app: 'catalog' } } }),
+  happened.verified(60, 'solved'),
+];
+
+test('it tells when the culprit was seen, what was beside the point, and the score', () => {
+  expect(debriefOf('a', played)).toMatchObject({
+    outcome: 'solved',
+    trafficBackSeconds: 60,
+    hintsUsed: 1,
+    score: { points: 85 },
+    unrelatedChanges: [{ name: 'storefront' }],
+    layers: [{ culpritSeenSeconds: 30, yourChanges: [{ resource: 'services', name: 'catalog' }] }],
+  });
+});
+
+test('while the drill is on, it gives nothing away', () => {
+  const debrief = debriefOf('a', played.slice(0, -1));
+  expect(debrief).toMatchObject({ layers: [], score: null, unrelatedChanges: [] });
+  expect(debrief.timeline.filter(({ note }) => note)).toEqual([]);
+});
+
+test('a hint or collateral damage never raises the score, which stays from 10 to 100', () => {
+  const conduct = fc.record({
+    outcome: fc.constantFrom('solved', 'workaround'),
+    faults: fc.integer({ min: 1, max: 6 }),
+    hints: fc.array(fc.record({ stage: fc.integer({ min: 1, max: 4 }) })),
+    unrelatedObjects: fc.nat(9),
+    brokeHealthyPath: fc.boolean(),
+  });
+  fc.assert(
+    fc.property(conduct, (each) => {
+      const { points } = scoreOf(each);
+      const worse = [
+        { hints: [...each.hints, { stage: 1 }] },
+        { unrelatedObjects: each.unrelatedObjects + 1 },
+        { brokeHealthyPath: true },
+      ];
+      return points >= 10 && points <= 100 && worse.every((change) => scoreOf({ ...each, ...change }).points <= points);
+    }),
+  );
+});
+
+test.each(['text', 'md', 'html', 'json'])('markup and escapes in names and patches stay text in %s', async (format) => {
+  const hostile = '<img src=x onerror=alert(1)>\x1b[2J\x9b1m\u202e[a](http://b)';
+  const events = [
+    ...happened.opening(hostile),
+    happened.api(5, 'patch', 'services', hostile, { a: hostile }),
+    happened.verified(9, 'solved'),
+  ];
+  const { stdout } = await freshCli()([
+    'debrief',
+    join(scratch({ 'a.jsonl': jsonLines(events) }), 'a.jsonl'),
+    '--format',
+    format,
+  ]);
+  expect(stdout).toContain('onerror');
+  expect(stdout).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
+  if (format === 'json') expect(JSON.parse(stdout).title).toBe(hostile);
+  if (format === 'md' || format === 'html') expect(stdout).not.toContain('<img');
+  if (format === 'md') expect(stdout).not.toContain('[a](');
+});
+
+test('no cell of a spreadsheet begins like a formula', () => {
+  fc.assert(
+    fc.property(
+      fc.constantFrom(...'=+-@\t\r'),
+      fc.string(),
+      (first, rest) => !/^"?\s*[=+\-@\t\r]/.test(csvCell(first + rest)),
+    ),
+  );
+});
+
+test('progress counts what was solved, offers the next step, and exports', async () => {
+  const cli = cliWith({ FAULTDRILL_HOME: scratch({ 'history/a.jsonl': jsonLines(played) }) });
+  const { tracks, next } = JSON.parse((await cli('progress --json')).stdout);
+  expect([tracks[0].solved, next.id]).toEqual([1, 'wrong-readiness-probe']);
+  expect((await cli('progress --format csv')).stdout).toContain(',solved,85,60,1,a');
+});

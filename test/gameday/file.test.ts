@@ -1,0 +1,91 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { extrasFor } from '../../scenarios/extras.ts';
+import { scenarios } from '../../scenarios/index.ts';
+import { nowhere, planOf, settingOf } from '../../src/drill/plan.ts';
+import { readEventFile } from '../../src/gameday/file.ts';
+import { stateFor } from '../../src/gameday/state.ts';
+import { exposureOf } from '../../src/gameday/web/address.ts';
+import { cliWith, scratch } from '../support/cli.ts';
+
+const clean =
+  'name: Day\nteams:\n  - Red\n  - 007\nrounds:\n  - scenario: label-typo\n    minutes: 90\n    hintCosts: [1, 2, 3, 4]\n';
+const read = (text) => readEventFile(join(scratch({ 'a.yaml': text }), 'a.yaml'), () => {});
+
+test.each([
+  clean,
+  `\ufeff${clean.replaceAll('\n', '\r\n')}`,
+  `Our game day\n---\n${clean}---\n`,
+  clean.replace('teams', 'Teams').replace('hintCosts', 'hint_costs'),
+  clean.replace('- Red', '- name: " Red "'),
+  ...['"90"', '90 min', '1h30m', '1.5 Hours'].map((time) => clean.replace('90', time)),
+])('it is read as people write it: %j', (text) => {
+  expect(read(text)).toEqual({
+    name: 'Day',
+    teams: ['Red', '007'],
+    rounds: [{ scenario: 'label-typo', minutes: 90, hintCosts: [1, 2, 3, 4] }],
+  });
+});
+
+test.each([
+  ['label-typo', 'lable-typo', /:6: .*Did you mean "label-typo"/],
+  ['007', 'RED', /:4: .*already a team called "Red"/],
+  ...['soon', '1:30', '0', '-5'].map((time) => ['90', time, /:7: .*is not a time/]),
+  ['hintCosts', 'hints', /:8: .*"hints" is not known/],
+  ['    minutes: 90\n', '', /:6: .*minutes: is missing/],
+  ['name: Day', 'Our day\nname: Day', /:1: not YAML/],
+  ['label-typo', 'dropped-packets', /:6: .*needs root on a node/],
+])('with %j turned to %j, the line is named and nothing is created', async (from, to, message) => {
+  const [cwd, home] = [scratch({ 'a.yaml': clean.replace(from, to) }), scratch()];
+  const { exitCode, stderr } = await cliWith({ FAULTDRILL_HOME: home })(
+    'gameday a.yaml --context staging --kubeconfig absent',
+    { cwd },
+  );
+  expect(stderr).toMatch(message);
+  expect([exitCode, readdirSync(home)]).toEqual([2, []]);
+});
+
+test('init writes a file that reads, and overwrites nothing', async () => {
+  const [cwd, cli] = [scratch(), cliWith({})];
+  expect([(await cli('gameday init', { cwd })).exitCode, (await cli('gameday init', { cwd })).exitCode]).toEqual([
+    0, 2,
+  ]);
+  expect(read(readFileSync(join(cwd, 'gameday.yaml'), 'utf8')).rounds).toHaveLength(3);
+});
+
+test('an event resumes with its tokens and seeds, and only later rounds may change', () => {
+  const file = read(clean);
+  const earlier = JSON.parse(JSON.stringify(stateFor(file)));
+  expect(stateFor({ ...file, rounds: [...file.rounds, ...file.rounds] }, earlier)).toMatchObject({
+    ...earlier,
+    rounds: [earlier.rounds[0], {}],
+  });
+  expect(() => stateFor({ ...file, teams: ['Red'] }, earlier)).toThrow('under way');
+});
+
+test('--listen is loopback unless it names a host', () => {
+  const read = (listen) => Object.values(exposureOf({ listen }, 5)).slice(0, 2).join(' ');
+  expect([undefined, '80', ':80', '0.0.0.0', 'lab.test:80', '::', '[::1]:80'].map(read)).toEqual([
+    '127.0.0.1 5',
+    '127.0.0.1 80',
+    '127.0.0.1 80',
+    '0.0.0.0 5',
+    'lab.test 80',
+    ':: 5',
+    '::1 80',
+  ]);
+  fc.assert(
+    fc.property(fc.integer({ min: 65_536 }), (port) => void expect(() => read(String(port))).toThrow('--listen')),
+  );
+});
+
+test.each(scenarios)('a fault can be added to $id, and never one that it has', (scenario) => {
+  const extras = extrasFor(scenario, settingOf(scenario, 0, nowhere));
+  expect(extras).not.toEqual([]);
+  for (const extra of extras)
+    expect(new Set(planOf(extra.scenario, 0, nowhere).faults.map(({ id }) => id)).size).toBe(
+      scenario.faults.length + 1,
+    );
+});

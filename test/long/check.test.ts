@@ -1,0 +1,137 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { scenarios } from '../../scenarios/index.ts';
+import { cli, must, onCluster, share, start, type } from '../support/cluster.ts';
+import { planFor } from '../support/drills.ts';
+import { asPipeline } from '../support/staging.ts';
+
+const causes = {
+  'port-mismatch': ['stale-target-port', 'missing-named-port', 'headless-port'],
+  'no-endpoints': [
+    'label-typo',
+    'mutating-policy',
+    'three-layers',
+    'dropped-labels',
+    'selector-mismatch',
+    'quota-init-container',
+    'dead-webhook',
+  ],
+  'not-ready': [
+    'crashing-backend',
+    'wrong-readiness-probe',
+    'finished-container',
+    'service-link-collision',
+    'stopped-kubelet',
+    'missing-scheduler',
+  ],
+  'hidden-port': ['hidden-port'],
+  'loopback-bind': ['loopback-bind'],
+  'ipv6-only-bind': ['ipv6-only-bind'],
+  'protocol-mismatch': ['udp-as-tcp'],
+  'bad-response': ['hostpath-uid', 'rbac-wrong-namespace'],
+  'ingress-backend': ['ingress-backend-port'],
+  'network-path': ['dropped-packets'],
+  partial: ['selector-too-wide'],
+  dns: ['broken-cluster-dns'],
+};
+const inTheClient = ['srv-as-port', 'operator-owned-service', 'secret-newline', 'stale-subpath'];
+const cases = Object.entries(causes).flatMap(([cause, ids]) => ids.map((id) => [id, cause]));
+
+async function check(...args) {
+  const { stdout, exitCode, all } = await cli(['check', ...args, '--json']);
+  const report = JSON.parse(stdout);
+  expect(exitCode, all).toBe({ pass: 0, fail: 1, unknown: 3 }[report.status]);
+  return report.services;
+}
+
+test('every scenario is accounted for', () => {
+  expect([...cases.map(([id]) => id), ...inTheClient].sort()).toEqual(scenarios.map(({ id }) => id).sort());
+});
+
+onCluster('check, with only the documented rights', () => {
+  test.each(share(cases))('finds %s to be %s, and passes once it is fixed', async (id, cause) => {
+    const status = await start(id);
+    const needsSockets = /hidden|bind/.test(cause);
+    const flags = await asPipeline(status, 'check', ...(needsSockets ? ['deep'] : []));
+    const target = `${status.namespace}/${planFor(id).app.target.name}`;
+    const [broken] = await check(target, ...flags, ...(needsSockets ? ['--deep'] : []));
+    expect(broken.cause, broken.message).toBe(cause);
+    expect(broken.hops.filter((hop) => hop.broken)).toHaveLength(1);
+    await must('solve --yes');
+    const [fixed] = await check(target, ...flags);
+    expect(fixed.status, fixed.message).toBe('pass');
+  });
+
+  describe('in a restricted namespace', () => {
+    let flags;
+    beforeAll(async () => {
+      flags = await asPipeline(await start('label-typo'), 'check');
+      const address = await type("kubectl get pods -l app=catalog -o jsonpath='{.items[0].status.podIP}'");
+      const service = (name, spec) => ({ apiVersion: 'v1', kind: 'Service', metadata: { name }, spec });
+      const [selector, http] = [{ app: 'catalog' }, { name: 'http', port: 8000 }];
+      const items = [
+        service('two-ports', { selector, ports: [http, { name: 'admin', port: 81, targetPort: 9 }] }),
+        service('headless', { selector, clusterIP: 'None', ports: [http] }),
+        service('external', { type: 'ExternalName', externalName: 'headless.shop.svc.cluster.local', ports: [http] }),
+        service('portless', { type: 'ExternalName', externalName: 'headless.shop.svc.cluster.local' }),
+        service('by-hand', { ports: [http] }),
+        service('empty', { ports: [http] }),
+        {
+          apiVersion: 'discovery.k8s.io/v1',
+          kind: 'EndpointSlice',
+          metadata: { name: 'by-hand', labels: { 'kubernetes.io/service-name': 'by-hand' } },
+          addressType: 'IPv4',
+          ports: [http],
+          endpoints: [{ addresses: [address] }],
+        },
+      ];
+      await must('kubectl -- apply -f -', { input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) });
+      await type('kubectl label namespace shop pod-security.kubernetes.io/enforce=restricted');
+    });
+
+    test('it judges every shape of Service, and says when it cannot know', async () => {
+      const services = await check('shop', '--path', '/healthz', ...flags);
+      expect(Object.fromEntries(services.map(({ name, status, cause }) => [name, cause ?? status]))).toEqual({
+        catalog: 'no-endpoints',
+        storefront: 'pass',
+        'two-ports': 'port-mismatch',
+        headless: 'pass',
+        external: 'pass',
+        portless: 'unknown',
+        'by-hand': 'pass',
+        empty: 'no-endpoints',
+      });
+      await expect.poll(() => type('kubectl get jobs,pods -l faultdrill/run -o name'), { timeout: 20_000 }).toBe('');
+    });
+
+    test('a probe with borrowed labels gets no traffic', async () => {
+      const watching = cli(
+        'kubectl -- get endpointslices -l kubernetes.io/service-name=headless --watch -o jsonpath={.endpoints[*].conditions.ready}{"\\n"}',
+      );
+      const [{ status }] = await check('shop/headless', '--from', 'shop/app=catalog', ...flags);
+      watching.kill();
+      const seen = (await watching).stdout
+        .split('\n')
+        .map((line) => line.split(' ').filter((ready) => ready === 'true').length);
+      expect([status, Math.max(...seen)]).toEqual(['pass', 2]);
+    });
+
+    test('JUnit has a failure for a wrong status', async () => {
+      const { stdout, exitCode } = await cli([
+        'check',
+        'shop/headless',
+        '--expect-status',
+        '418',
+        '--format',
+        'junit',
+        ...flags,
+      ]);
+      expect([exitCode, stdout]).toEqual([1, expect.stringContaining('<failure type="bad-response"')]);
+    });
+
+    test('refs reads a cluster', async () => {
+      const { kubeconfig } = JSON.parse(await must('status --json'));
+      const { refs } = JSON.parse(await must(`refs catalog --port http --json --kubeconfig ${kubeconfig}`));
+      expect(refs.map(({ name }) => name).sort()).toEqual(['catalog', 'headless', 'two-ports']);
+    });
+  });
+});

@@ -1,0 +1,168 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { beforeAll, expect, test } from 'vitest';
+import { main, scratch } from '../support/cli.ts';
+import {
+  cli,
+  engine,
+  env,
+  must,
+  node,
+  onCluster,
+  remains,
+  start,
+  type,
+  untilPrinted,
+  verdict,
+} from '../support/cluster.ts';
+
+onCluster('a drill of stale-target-port', () => {
+  const config = 'this is no kubeconfig: [';
+  const HOME = scratch({ '.kube/config': config });
+  let status;
+  beforeAll(async () => {
+    await must('setup --yes');
+    await must('down --drill default');
+  });
+
+  test('of two starts at once one goes ahead, and neither touches ~/.kube', async () => {
+    const options = { env: { HOME, KUBECONFIG: join(HOME, '.kube/config') } };
+    const both = await Promise.all([0, 1].map(() => cli('start stale-target-port --seed 0 --json', options)));
+    const [winner, loser] = both.sort((a, b) => a.exitCode - b.exitCode);
+    expect([winner.exitCode, loser.exitCode], winner.all).toEqual([0, 2]);
+    expect(loser.stderr).toContain('Another faultdrill command');
+    expect((await cli('kubectl -- get pods', options)).stdout).toContain('payments-');
+    expect([readdirSync(join(HOME, '.kube')), readFileSync(join(HOME, '.kube/config'), 'utf8')]).toEqual([
+      ['config'],
+      config,
+    ]);
+    status = JSON.parse(await must('status --json'));
+    expect(status).toMatchObject({ scenario: 'stale-target-port', seed: 0, namespace: 'prod', hintsUsed: 0 });
+  });
+
+  test('the outage is real from this machine', async () => {
+    expect((await fetch(`${status.url}/pay`)).status).toBe(502);
+    expect(await verdict()).toBe('broken');
+  });
+
+  test('standard input and exit statuses pass through', async () => {
+    expect(await cli(['node', '--', 'sh', '-c', 'cat; exit 7'], { input: 'hello' })).toMatchObject({
+      exitCode: 7,
+      stdout: 'hello',
+    });
+    expect((await cli('kubectl -- get pod absent')).exitCode).toBe(1);
+  });
+
+  test.each([
+    ['bash', '.bashrc', 'export KUBECONFIG=/real/cluster; alias kubectl="echo aliased"'],
+    ['zsh', '.zshrc', 'export KUBECONFIG=/real/cluster; kubectl() { echo wrapped }'],
+    ['fish', '.config/fish/config.fish', 'set -gx KUBECONFIG /real/cluster'],
+  ])('in %s, kubectl reaches the drill whatever %s exports', async (shell, file, text) => {
+    const found = await execa('sh', ['-c', `command -v tmux && command -v ${shell}`], { reject: false });
+    if (found.failed && !process.env.CI) return console.error(`SKIPPED: the ${shell} test needs tmux and ${shell}.`);
+    const folder = scratch({ [file]: text });
+    const tmux = (...args) => execa('tmux', ['-S', join(folder, 'tmux'), ...args], { env: { ...env, HOME: folder } });
+    await tmux(
+      'new-session',
+      '-d',
+      '-x',
+      '120',
+      'env',
+      `SHELL=${found.stdout.split('\n')[1]}`,
+      process.execPath,
+      main,
+      'shell',
+    );
+    const screen = () => expect.poll(async () => (await tmux('capture-pane', '-p')).stdout, { timeout: 20_000 });
+    try {
+      await screen().toContain('(drill: Payments are down');
+      await tmux('send-keys', 'kubectl get services', 'Enter');
+      await screen().toContain('payments-internal');
+    } finally {
+      await tmux('kill-server');
+    }
+  });
+
+  test('lint fails at the sidecar commit, and passes before it', async () => {
+    const before = scratch();
+    await type(`git archive HEAD~ manifests | tar -xf - -C ${before}`);
+    expect((await cli(['lint', before])).exitCode).toBe(0);
+    expect(await cli(['lint', status.workspace])).toMatchObject({
+      exitCode: 1,
+      stdout: expect.stringContaining('target-port-undeclared'),
+    });
+  });
+
+  test('a live patch is a workaround, and reset undoes it and keeps the pods', async () => {
+    const pods = () => type('kubectl get pods -o name');
+    const before = await pods();
+    await type(
+      `kubectl patch service payments --type json -p '[{"op":"replace","path":"/spec/ports/0/targetPort","value":9090}]'`,
+    );
+    expect(await verdict()).toBe('workaround');
+    await must('reset');
+    expect([await verdict(), await pods()]).toEqual(['broken', before]);
+  });
+
+  test('the fourth hint, typed as printed, solves it', async () => {
+    const hints = [];
+    for (let count = 0; count < 4; count += 1) hints.push(JSON.parse(await must('hint --json')));
+    expect(hints.map(({ stage }) => stage)).toEqual([1, 2, 3, 4]);
+    await type('kubectl create secret generic mine --from-literal password=hunter2hunter2');
+    await type(hints[3].text.split('\n\n')[1]);
+    expect(await verdict()).toBe('solved');
+    expect((await fetch(`${status.url}/pay`)).status).toBe(200);
+  });
+
+  test("the debrief has the player's changes and none of faultdrill's, and no log has a Secret's body", async () => {
+    const debrief = JSON.parse(await must('debrief --json'));
+    expect(debrief).toMatchObject({
+      outcome: 'solved',
+      score: { points: 35 },
+      unrelatedChanges: [{ resource: 'secrets' }],
+    });
+    expect(debrief.layers[0].yourChanges).toMatchObject([{ resource: 'services', name: 'payments' }]);
+    const audit = await must('node -- cat /var/log/kubernetes/audit.log');
+    expect(audit).toContain('"name":"mine"');
+    expect(audit).not.toContain(btoa('hunter2hunter2').slice(0, 16));
+  });
+
+  test('the next start undoes cluster-wide objects and node files, on the same cluster', async () => {
+    const before = await engine('inspect', '--format', '{{.Id}}', node);
+    await type(`
+      kubectl create clusterrole mine --verb get --resource pods
+      kubectl create namespace mine
+      kubectl -n kube-system patch configmap coredns -p '{"data":{"mine":"1"}}'
+      faultdrill node -- touch /etc/mine </dev/null`);
+    await start('label-typo');
+    expect(
+      await type(
+        'kubectl get clusterroles,namespaces -o name; kubectl -n kube-system get configmap coredns -o yaml; faultdrill node -- ls /etc',
+      ),
+    ).not.toMatch(/\bmine\b|\bprod\b/);
+    expect(await engine('inspect', '--format', '{{.Id}}', node)).toBe(before);
+  });
+
+  test('after Ctrl-C, the next command names its cure, and the cure works', async () => {
+    const running = cli('start label-typo --seed 1');
+    await untilPrinted(running, /Deploying/);
+    running.kill('SIGINT');
+    await running;
+    expect(await cli('verify')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('faultdrill reset') });
+    await must('reset');
+    expect(await verdict()).toBe('broken');
+  });
+
+  test('a dead cluster is unknown, never broken', async () => {
+    await engine('kill', node);
+    expect(await verdict()).toBe('unknown');
+    expect((await cli('status')).exitCode).toBe(3);
+  });
+
+  test('down leaves nothing', async () => {
+    expect(await remains()).not.toEqual([]);
+    await must('down');
+    expect(await remains()).toEqual([]);
+  });
+});

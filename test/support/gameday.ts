@@ -1,0 +1,29 @@
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { scratch } from './cli.ts';
+import { cli, untilPrinted } from './cluster.ts';
+
+export const eventFile = (event) => join(scratch({ 'event.yaml': JSON.stringify(event) }), 'event.yaml');
+
+/** Starts the server, and returns its links once it is ready. */
+export async function serve(file, flags = [], run = cli) {
+  const server = run(['gameday', file, '--json', ...flags]);
+  const printed = await untilPrinted(server, /^\{.*\}\n/m);
+  const links = JSON.parse(/^\{.*\}$/m.exec(printed)?.[0] ?? '{}');
+  expect(links.facilitator, printed).toBeDefined();
+  return { server, links };
+}
+
+export const post = (url, body = {}, headers = {}) =>
+  fetch(url, { method: 'POST', body: JSON.stringify(body), headers });
+
+export const stateAt = async (link) => (await fetch(`${link}state`)).json();
+
+export async function control({ facilitator }, body) {
+  const response = await post(`${facilitator}control`, body);
+  const answer = await response.json();
+  expect(response.status, answer.error).toBe(200);
+  return answer;
+}
+
+export const soon = (look, timeout = 30_000) => expect.poll(look, { timeout, interval: 300 });

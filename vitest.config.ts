@@ -1,0 +1,33 @@
+import { defineConfig } from 'vitest/config';
+
+/** Tests on a real cluster share one, so their files take turns. */
+const onCluster = (name: string, groupOrder: number) => ({
+  test: {
+    name,
+    include: [`test/${name}/**/*.test.ts`],
+    globalSetup: 'test/support/machine.ts',
+    fileParallelism: false,
+    sequence: { groupOrder },
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
+  },
+});
+
+const slow = ['on-cluster', 'long', 'reliability'];
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          name: 'quick',
+          include: ['test/**/*.test.ts'],
+          exclude: slow.map((name) => `test/${name}/**`),
+          setupFiles: 'test/support/seed.ts',
+          testTimeout: 120_000,
+        },
+      },
+      ...slow.map((name, index) => onCluster(name, index + 1)),
+    ],
+  },
+});

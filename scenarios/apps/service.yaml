@@ -8,6 +8,7 @@ metadata:
 spec:
   replicas: ${replicas}
   strategy:
+    type: RollingUpdate
     rollingUpdate:
       maxSurge: 100%
   selector:

@@ -12,7 +12,7 @@ export const ipv6OnlyBind: FaultMaker = (app, setting) => {
     hop: 'process',
     culprits: [{ kind: 'ConfigMap', name: config }],
     repairs: [{ kind: 'Deployment', name }],
-    spoilers: /ipv6|v6only|\bbind/i,
+    spoilers: /ipv6|v6only|\bbinds?\b/i,
 
     equip(manifests) {
       const data = { BIND_ADDRESS: '0.0.0.0', IPV6_ONLY: 'false', LOG_LEVEL: 'info' };

@@ -9,7 +9,7 @@ export const loopbackBind: FaultMaker = (app, setting) => {
     id: 'loopback-bind',
     hop: 'process',
     culprits: [{ kind: 'Deployment', name }],
-    spoilers: /loopback|\bbind|127\.0/i,
+    spoilers: /loopback|\bbinds?\b|127\.0/i,
 
     equip(manifests) {
       probeFromInside(manifests);

@@ -2,6 +2,7 @@
 import { CommanderError } from 'commander';
 import { exit, messageOf, Problem } from '../kit/problem.ts';
 import { inert } from '../kit/text.ts';
+import { wrap } from './print.ts';
 import { buildProgram } from './program.ts';
 
 const own = process.argv.slice(2, process.argv.includes('--') ? process.argv.indexOf('--') : undefined);
@@ -12,7 +13,8 @@ function report(error: unknown): number {
   const problem = asProblem(error);
   if (own.includes('--json')) console.log(JSON.stringify({ error: { message: problem.message, next: problem.next } }));
   // Commander has already printed its own.
-  if (!(error instanceof CommanderError)) console.error(inert(`faultdrill: ${problem.message}\n${problem.next}`));
+  if (!(error instanceof CommanderError))
+    console.error((process.stderr.isTTY ? wrap : inert)(`faultdrill: ${problem.message}\n${problem.next}`));
   if (own.includes('--verbose')) console.error(error);
   return problem.status;
 }

@@ -1,4 +1,5 @@
-import { Command } from 'commander';
+import { Argument, Command } from 'commander';
+import { completionScripts, completions } from './completion.ts';
 import { type Context, contextOf } from './context.ts';
 import {
   faults,
@@ -79,6 +80,19 @@ export function buildProgram(): Command {
     '--purge',
     'also remove built images and downloaded tools',
   );
+
+  program
+    .command('completion')
+    .description('print a completion script for your shell')
+    .addArgument(new Argument('<shell>').choices(Object.keys(completionScripts)))
+    .action((shell: keyof typeof completionScripts) => console.log(completionScripts[shell]));
+  program.command('__complete [words...]', { hidden: true }).action(async (words: string[]) => {
+    const ids = async () => [
+      ...(await (await import('./catalogue.ts')).openCatalogue({})).all.map(({ id }) => id),
+      'mystery',
+    ];
+    for (const word of await completions(program, words, ids)) console.log(word);
+  });
 
   program.commandsGroup('Your own clusters and manifests:');
   withProbe(

@@ -28,14 +28,24 @@ export function activityOf(entry: AuditEntry): Activity | undefined {
   // kubectl asks for many things that turn out not to exist.
   if (effect === 'look' && !succeeded) return undefined;
   const body = effect === 'look' || requestObject === undefined ? undefined : bodyText(requestObject);
+  // `kubectl apply` patches some objects that it has nothing to change in.
+  if (effect === 'change' && verb === 'patch' && isIdle(requestObject)) return undefined;
   return { at: entry.requestReceivedTimestamp, effect, verb, resource, name, namespace, subresource, body };
 }
+
+const isBookkeeping = (key: string): boolean =>
+  /\/last-applied-configuration$|^\$(setElementOrder|retainKeys)/.test(key);
+
+const isIdle = (patch: unknown): boolean =>
+  patch?.constructor === Object &&
+  Object.entries(patch).every(
+    ([key, value]) => isBookkeeping(key) || (Object.keys(value ?? {}).length > 0 && isIdle(value)),
+  );
 
 /** Without what kubectl adds for its own bookkeeping. */
 function bodyText(body: unknown): string {
   if (typeof body === 'string') return body;
-  const skip = (key: string, value: unknown) =>
-    key.endsWith('/last-applied-configuration') || key.startsWith('$setElementOrder') ? undefined : value;
+  const skip = (key: string, value: unknown) => (isBookkeeping(key) ? undefined : value);
   return JSON.stringify(body, skip).replace(/"metadata":\{"annotations":\{\}\},?/, '');
 }
 

@@ -44,7 +44,7 @@ export interface Current {
   log: DrillLog;
   events: DrillEvent[];
   started: Started;
-  ready: Ready;
+  ready: Ready & DrillEvent;
 }
 
 /** The drill that is being played, from its files alone. */

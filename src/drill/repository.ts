@@ -15,11 +15,7 @@ const settings =
  */
 export function workspaceScript(plan: Plan): string {
   const { app, revisions, setting } = plan;
-  const clear = [
-    `mkdir -p ${quote(setting.workspace)}`,
-    `cd ${quote(setting.workspace)}`,
-    'find . -mindepth 1 -delete',
-  ];
+  const clear = [`mkdir -p ${quote(setting.workspace)}`, `cd ${quote(setting.workspace)}`, 'rm -rf ./* ./.[!.]*'];
   if (!app.repository) return clear.join('\n');
 
   const commits = revisions.flatMap(({ change, objects }, index) => {

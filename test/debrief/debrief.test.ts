@@ -13,6 +13,7 @@ const played = [
   happened.hint(20, 1),
   happened.api(30, 'get', 'services', 'catalog'),
   happened.api(40, 'patch', 'deployments', 'storefront', { spec: { replicas: 4 } }),
+  happened.api(41, 'patch', 'deployments', 'other', { spec: { strategy: { $retainKeys: ['rollingUpdate'] } } }),
   happened.verified(45, 'broken'),
   happened.api(50, 'patch', 'services', 'catalog', { spec: { selector: { app: 'catalog' } } }),
   happened.verified(60, 'solved'),

@@ -82,7 +82,7 @@ onCluster('a shared cluster', () => {
     expect(await refusalOf(socketTo(links.teams[0].url, { origin: 'http://elsewhere.test' }))).toBe('403');
     for (const dots of ['../..', '%2e%2e/%2e%2e']) {
       const [response] = await once(get(origin, { path: `${pathname}${dots}/facilitator/x/state` }), 'response');
-      expect(response.resume().statusCode).toBeOneOf([401, 404]);
+      expect(response.resume().statusCode).toBeOneOf([400, 401]);
     }
   });
 

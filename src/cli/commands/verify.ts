@@ -1,7 +1,11 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import { holderOf } from '../../cluster/lock.ts';
+import { lockOf } from '../../drill/current.ts';
+import { standingOutage } from '../../drill/events.ts';
 import { harvest } from '../../drill/harvest.ts';
 import { exitFor, type Report } from '../../drill/verdict.ts';
 import { verify } from '../../drill/verify.ts';
+import { exit, messageOf, Problem } from '../../kit/problem.ts';
 import type { Context } from '../context.ts';
 import { openDrill } from '../drill.ts';
 import { answer, prose } from '../print.ts';
@@ -20,16 +24,28 @@ export async function run(context: Context): Promise<number> {
 
   for (;;) {
     // Opened anew each time, because the drill may be reset or stopped under a watch.
-    const { stage, log } = await openDrill(context);
+    const { stage, log, ready } = await openDrill(context);
     let told = false;
     const report = await verify(stage, (what) => {
       if (!told) console.error(prose(`Waiting: ${what}…`));
       told = true;
     });
+    if (standingOutage(log.read())?.at !== ready.at || holderOf(lockOf(context.slot))?.doing.includes('drill')) {
+      throw new Problem(
+        'The drill was being changed by another command, so nothing was judged.',
+        'Let that finish, then verify again.',
+        exit.usage,
+      );
+    }
     if (outline(report) !== outline(last)) {
-      log.append({ type: 'verified', ...report });
       if (watch) (json ? console.error : console.log)(`${reportText(report)}\n`);
-      if (report.status !== 'unknown') await harvest(context.slot, stage.site);
+      const record = async () => {
+        log.append({ type: 'verified', ...report });
+        if (report.status !== 'unknown') await harvest(context.slot, stage.site);
+      };
+      await record().catch((error) =>
+        console.error(prose(`This verdict is not in your progress: ${messageOf(error)}`)),
+      );
     }
     last = report;
     const clusterIsDead = report.checks.some(({ id }) => id === 'cluster');

@@ -1,0 +1,66 @@
+import { join } from 'node:path';
+import { execa } from 'execa';
+import getPort from 'get-port';
+import staleTargetPort from '../scenarios/stale-target-port.ts';
+import { kind } from '../src/cluster/engine.ts';
+import type { Stock } from '../src/cluster/supply.ts';
+import { nowhere, planOf } from '../src/drill/plan.ts';
+
+/** The plain script that a user would write, on the same engine, images and manifests. */
+export async function plainScript(
+  { tools, plainNodeImage, images, etcdTag, corefile }: Stock,
+  folder: string,
+  name: string,
+) {
+  const kubeconfig = join(folder, 'kubeconfig');
+  const kubectl = (words: string, input = '') =>
+    execa(tools.kubectl, ['--kubeconfig', kubeconfig, '--cache-dir', folder, ...words.split(' ')], { input });
+  const names = { app: images.app.name, toolbox: images.toolbox.name, ingress: images.ingress.name };
+  const { objects } = planOf(staleTargetPort, 0, { ...nowhere, images: names });
+  const archives = [await images.app.archive(), await images.ingress.archive()];
+  const config = {
+    apiVersion: 'kind.x-k8s.io/v1alpha4',
+    kind: 'Cluster',
+    nodes: [
+      {
+        role: 'control-plane',
+        extraPortMappings: [{ containerPort: 30_000, hostPort: await getPort(), listenAddress: '127.0.0.1' }],
+      },
+    ],
+    kubeadmConfigPatches: etcdTag
+      ? [JSON.stringify({ kind: 'ClusterConfiguration', etcd: { local: { imageTag: etcdTag } } })]
+      : [],
+  };
+  const apply = async () => {
+    await kubectl('create namespace prod');
+    await kubectl('apply -n prod -f -', JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects }));
+    await kubectl('wait -n prod --for condition=Available deployments --all --timeout 180s');
+  };
+  const named = ['--name', name, '--kubeconfig', kubeconfig];
+  return {
+    async create() {
+      await kind(tools, ['create', 'cluster', ...named, '--image', plainNodeImage, '--wait', '180s', '--config', '-'], {
+        input: JSON.stringify(config),
+        seconds: 600,
+      });
+      if (corefile)
+        await kubectl(
+          'replace -n kube-system -f -',
+          JSON.stringify({
+            apiVersion: 'v1',
+            kind: 'ConfigMap',
+            metadata: { name: 'coredns' },
+            data: { Corefile: corefile },
+          }),
+        );
+      for (const archive of archives)
+        await kind(tools, ['load', 'image-archive', archive, '--name', name], { seconds: 600 });
+      await apply();
+    },
+    async reset() {
+      await kubectl('delete namespace prod');
+      await apply();
+    },
+    remove: () => kind(tools, ['delete', 'cluster', ...named]),
+  };
+}

@@ -1,0 +1,60 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { execa } from 'execa';
+import { chooseSupply } from '../src/cluster/choose.ts';
+import { engine } from '../src/cluster/engine.ts';
+import { findHome } from '../src/cluster/home.ts';
+import { silent } from '../src/kit/progress.ts';
+import { plainScript } from './baseline.ts';
+import { containerMemory, type Figure, faultdrill, median, ratio, seconds } from './measure.ts';
+
+const start = 'start stale-target-port --seed 0';
+
+/** Ours and the baseline take turns, so that both meet the same noise. Only one cluster runs at a time. */
+export async function drillFigures(runs: number): Promise<Figure[]> {
+  const home = findHome();
+  const taken: Record<string, number[]> = {};
+  const time = async (name: string, work: () => Promise<unknown>) => {
+    taken[name] = [...(taken[name] ?? []), await seconds(work)];
+    console.error(`${name}: ${taken[name].at(-1)?.toFixed(2)} s`);
+  };
+  const of = (name: string) => taken[name] ?? [];
+  const memory: number[] = [];
+
+  for (let run = 0; run < runs; run += 1) {
+    const stock = await (await chooseSupply(home)).prepare(home, silent);
+    const plain = await plainScript(stock, home.state, `faultdrill-${home.id}-baseline`);
+    try {
+      await time('baseline', plain.create);
+      await time('reapply', plain.reset);
+    } finally {
+      await plain.remove();
+    }
+    await faultdrill('down');
+
+    await time('cold', () => faultdrill(start));
+    await time('broken', () => faultdrill('verify', 1));
+    await faultdrill('solve --yes');
+    await time('solved', () => faultdrill('verify'));
+    await time('reset', () => faultdrill('reset'));
+    await faultdrill('kubectl -- scale deployment payments --replicas 2');
+    await time('full reset', () => faultdrill('reset'));
+    await faultdrill('start label-typo');
+    await time('next', () => faultdrill(start));
+    await pause(10_000);
+    memory.push(await containerMemory((args) => engine(stock.tools, args), home.id));
+    await time('node', () => execa(process.execPath, ['-e', '0']));
+    for (const command of ['list', 'brief', '--help']) await time(command, () => faultdrill(command));
+    await faultdrill('down');
+  }
+
+  return [
+    ratio('start, images cached, no cluster ÷ baseline', of('cold'), of('baseline'), 0.75, 0.33),
+    ratio('start on a running cluster ÷ baseline', of('next'), of('baseline'), 0.25, 0.12),
+    ratio('reset after the fix ÷ delete and apply', of('reset'), of('reapply'), 0.6, 0.3),
+    ratio('reset after a workload was edited ÷ delete and apply', of('full reset'), of('reapply'), 0.6, 0.3),
+    ratio('verify, solved ÷ baseline', of('solved'), of('baseline'), 0.1, 0.04),
+    ratio('verify, broken ÷ baseline', of('broken'), of('baseline'), 0.1, 0.04),
+    ...['list', 'brief', '--help'].map((command) => ratio(`${command} ÷ node -e 0`, of(command), of('node'), 4, 2)),
+    { name: "an idle drill's memory", value: median(memory) / 1024, unit: 'GiB', must: 1.2, aim: 0.8 },
+  ];
+}

@@ -1,0 +1,61 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { service } from '../scenarios/apps/parts.ts';
+import labelTypo from '../scenarios/label-typo.ts';
+import { nowhere, settingOf } from '../src/drill/plan.ts';
+import { toYaml } from '../src/kit/yaml.ts';
+import { type Figure, main, median, seconds } from './measure.ts';
+
+/** Deployments and their Services in one namespace. One pair in twenty has a wrong port, and another a wrong selector. */
+function manifests(objects: number): string {
+  const setting = settingOf(labelTypo, 0, nowhere);
+  const pair = service(setting, { name: 'NAME', team: 'shop', replicas: 2, port: 8080, servicePort: 80 })
+    .map(toYaml)
+    .join('---\n');
+  const spoil = [
+    (text: string) => text.replace('targetPort: http', 'targetPort: 81'),
+    (text: string) => text.replace('selector:\n    app: NAME', 'selector:\n    app: NAMEx'),
+  ];
+  return Array.from({ length: objects / 2 }, (_each, index) =>
+    (spoil[index % 20]?.(pair) ?? pair).replaceAll('NAME', `app-${index}`),
+  ).join('---\n');
+}
+
+export async function lintFigures(runs: number): Promise<Figure[]> {
+  const folder = mkdtempSync(join(tmpdir(), 'faultdrill-bench-'));
+  const report = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+  const measure = async (objects: number) => {
+    const file = join(folder, 'all.yaml');
+    writeFileSync(file, manifests(objects));
+    const [times, peaks]: [number[], number[]] = [[], []];
+    const once = async () => {
+      const { stdout, stderr } = await execa(process.execPath, ['--import', report, main, 'lint', file, '--json'], {
+        reject: false,
+      });
+      if (JSON.parse(stdout).findings?.length !== objects / 20)
+        throw new Error(`lint did not find what was planted: ${stderr}`);
+      peaks.push(Number(stderr) / 1024);
+    };
+    for (let run = 0; run < runs; run += 1) times.push(await seconds(once));
+    return { time: median(times), peak: median(peaks) };
+  };
+  try {
+    const [small, large, huge] = [await measure(1000), await measure(10_000), await measure(100_000)];
+    return [
+      { name: 'lint, 10,000 objects', value: large.time, unit: 's', must: 5 },
+      { name: 'lint, 10,000 objects: peak memory', value: large.peak, unit: 'MiB', must: 500 },
+      { name: 'lint, 10,000 ÷ 1,000 objects', value: large.time / small.time, unit: '×', must: 12 },
+      {
+        name: 'lint, 100,000 ÷ 10,000 objects',
+        value: huge.time / large.time,
+        unit: '×',
+        must: 12,
+        detail: `${huge.time.toFixed(1)} s, ${huge.peak.toFixed(0)} MiB`,
+      },
+    ];
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}

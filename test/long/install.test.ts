@@ -1,0 +1,67 @@
+import { cpSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { cliWith, root, scratch } from '../support/cli.ts';
+import { env, onCluster, share, verdict } from '../support/cluster.ts';
+import { eventFile, serve } from '../support/gameday.ts';
+
+/** Every dependency is in npm's cache since the checkout was installed, so nothing is downloaded. */
+const npm = (cwd, ...args) =>
+  execa('npm', [...args, '--offline', '--no-audit', '--no-fund'], { cwd, env: { npm_config_offline: 'true' } });
+
+const ways = {
+  async 'npm pack'(checkout) {
+    await npm(checkout, 'ci');
+    await npm(checkout, 'pack');
+    return join(
+      checkout,
+      readdirSync(checkout).find((name) => name.endsWith('.tgz')),
+    );
+  },
+  async 'a git URL'(checkout) {
+    const script = 'git init -q; git add -A; git -c user.name=Test -c user.email=test@example.com commit -qm all';
+    await execa('sh', ['-ec', script], { cwd: checkout });
+    return `git+file://${checkout}`;
+  },
+};
+
+onCluster('an installed package', () => {
+  test.each(share(Object.keys(ways)))(
+    'from %s plays a drill, loads and types a scenario, and serves the pages',
+    async (way) => {
+      const [checkout, cwd] = [scratch(), scratch({ 'package.json': '{"type":"module"}' })];
+      cpSync(root, checkout, { recursive: true, filter: (path) => !/\/(node_modules|dist|\.git)$/.test(path) });
+      await npm(cwd, 'install', await ways[way](checkout));
+      rmSync(checkout, { recursive: true });
+
+      const cli = cliWith(env, join(cwd, 'node_modules/.bin/faultdrill'));
+      await cli('new mine', { cwd });
+      const types = ['--typeRoots', join(root, 'node_modules/@types'), '--types', 'node'];
+      await execa(
+        join(root, 'node_modules/.bin/tsc'),
+        ['--strict', '--noEmit', '--module', 'nodenext', ...types, 'mine/scenario.ts'],
+        { cwd },
+      );
+      const started = await cli('start mine --scenarios . --json', { cwd });
+      expect(started.exitCode, started.all).toBe(0);
+      expect(await verdict(cli)).toBe('broken');
+      expect((await cli('solve --yes')).exitCode).toBe(0);
+
+      const file = eventFile({ name: 'Installed', teams: ['A'], rounds: [{ scenario: 'label-typo', minutes: 5 }] });
+      const { server, links } = await serve(
+        file,
+        ['--kubeconfig', JSON.parse(started.stdout).kubeconfig, '--context', 'faultdrill'],
+        cli,
+      );
+      try {
+        for (const route of ['', 'pages.js', 'pages.css', 'xterm.css', 'state'])
+          expect((await fetch(links.teams[0].url + route)).status).toBe(200);
+      } finally {
+        server.kill();
+        await server;
+        await cli('down');
+      }
+    },
+  );
+});

@@ -1,0 +1,53 @@
+import { availableParallelism } from 'node:os';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { engine, must, node, onCluster, scaled, start, type, verdict } from '../support/cluster.ts';
+
+onCluster('endurance', () => {
+  const count = scaled(100);
+  test(`${count} verifies of a broken drill and ${count} of a solved one are all right, with every core busy`, async () => {
+    await start('stale-target-port');
+    const spin = 'for (const end = Date.now() + 1800e3; Date.now() < end; );';
+    const load = Array.from({ length: availableParallelism() }, () =>
+      execa(process.execPath, ['-e', spin], { reject: false }),
+    );
+    const tally = async () => {
+      const seen = {};
+      for (let run = 0; run < count; run += 1) {
+        const status = await verdict();
+        seen[status] = (seen[status] ?? 0) + 1;
+      }
+      return seen;
+    };
+    try {
+      expect(await tally()).toEqual({ broken: count });
+      await must('solve --yes');
+      expect(await tally()).toEqual({ solved: count });
+    } finally {
+      for (const each of load) each.kill();
+    }
+  }, 1_800_000);
+
+  const drills = 3 * Math.max(2, scaled(10));
+  test(`${drills} drills in a row on one cluster leave no more objects or files than the first three`, async () => {
+    const laps = [];
+    for (let lap = 0; lap < drills / 3; lap += 1) {
+      const began = performance.now();
+      for (const id of ['mutating-policy', 'dropped-packets', 'label-typo']) {
+        await start(id, lap);
+        await must('solve --yes');
+      }
+      const seconds = Math.round((performance.now() - began) / 1000);
+      const kinds = 'kubectl api-resources --verbs list,delete -o name | grep -v events | paste -sd,';
+      const objects = Number(await type(`kubectl get $(${kinds}) -A -o name 2>/dev/null | wc -l`));
+      // etcd keeps its own history, and compacts it every five minutes.
+      const megabytes = Number.parseInt(await must('node -- du -smx --exclude etcd /var'), 10);
+      laps.push({ cluster: await engine('inspect', '--format', '{{.Id}}', node), objects, megabytes, seconds });
+    }
+    console.log(
+      laps.map(({ objects, megabytes, seconds }) => `${objects} objects, ${megabytes} MiB, ${seconds} s`).join('\n'),
+    );
+    expect(new Set(laps.map(({ cluster, objects }) => `${cluster} ${objects}`)).size).toBe(1);
+    expect(laps.at(-1).megabytes - laps[0].megabytes).toBeLessThan(15);
+  }, 1_800_000);
+});

@@ -1,0 +1,63 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { beforeAll, expect, test } from 'vitest';
+import { drawFrom } from '../../src/kit/draw.ts';
+import { cli, must, onCluster, remains, seed, share, start, verdict } from '../support/cluster.ts';
+
+/** How many moments each command is killed at, over about how many seconds, and whether it begins with a drill. */
+const commands = [
+  ['setup', 6, 14, false],
+  ['start label-typo', 8, 20, false],
+  ['start label-typo', 10, 6, true],
+  ['reset', 12, 6, true],
+  ['verify', 8, 1.5, true],
+  ['down', 6, 2, true],
+];
+const draw = drawFrom(seed + 1);
+const moments = commands.flatMap(([command, count, seconds, withDrill]) =>
+  Array.from({ length: count }, (_each, index) => [
+    command,
+    draw.number(`${command} ${withDrill} ${index}`, 0, 100, seconds * 1000),
+    withDrill,
+  ]),
+);
+
+const solvedDrills = async () =>
+  JSON.parse(await must('progress --json')).drills.filter(({ outcome }) => outcome === 'solved');
+
+onCluster('SIGKILL', () => {
+  let progress;
+  beforeAll(async () => {
+    await start('label-typo');
+    await must('kubectl -- set selector service catalog app=catalog');
+    expect(await verdict()).toBe('solved');
+    progress = await solvedDrills();
+    await must('start label-typo');
+  });
+
+  test.each(share(moments))('%s, after %i ms (with a drill: %s)', async (command, ms, withDrill) => {
+    if (!withDrill) await must('down');
+    else if ((await cli('status')).failed) await must('start label-typo');
+    if (command === 'reset') await must('kubectl -- scale deployment catalog --replicas 1');
+
+    const running = cli(command);
+    await pause(ms);
+    running.kill('SIGKILL');
+    await running;
+
+    const { exitCode, all } = await cli('verify');
+    if (exitCode === 1) expect(all).toContain('no ready endpoints');
+    else {
+      const cure = /faultdrill (reset|play)/.exec(all)?.[1];
+      expect([exitCode, cure], all).toEqual([expect.toBeOneOf([2, 3]), expect.any(String)]);
+      // Half of the cold ones go straight to `down`, which must cope with half a cluster.
+      if (withDrill || ms % 2) {
+        await must(cure === 'play' ? 'play label-typo' : 'reset');
+        expect(await verdict()).toBe('broken');
+      }
+    }
+    expect(await solvedDrills()).toEqual(progress);
+    if (withDrill && command !== 'down') return;
+    await must('down');
+    expect(await remains()).toEqual([]);
+  });
+});

@@ -37,7 +37,7 @@ export const selectorMismatch: FaultMaker = (app, setting) => {
       {
         title: 'Select on the label that the pods have',
         run: select({ app: name }),
-        tradeoff: 'Nothing restarts, so the store keeps what it holds.',
+        tradeoff: 'Nothing restarts, so the app keeps what it holds in memory.',
       },
       {
         title: "Add the label to the controller's template, and replace the pod",
@@ -45,7 +45,10 @@ export const selectorMismatch: FaultMaker = (app, setting) => {
           patch(workload, { spec: { template: { metadata: { labels: { [key]: name } } } } }),
           `${kubectl} delete pods -l app=${name}`,
         ),
-        tradeoff: 'A ReplicationController does not roll, so you must delete the pod, and the store starts empty.',
+        tradeoff:
+          kind === 'ReplicationController'
+            ? 'A ReplicationController does not roll, so you must delete the pod, and the store starts empty.'
+            : 'Every pod is replaced, and the template now has two labels that say the same.',
       },
     ],
     shortcuts: [
@@ -67,7 +70,7 @@ export const selectorMismatch: FaultMaker = (app, setting) => {
     lesson: {
       cause: `The Service selected ${key}=${name}, and the pods were labelled app=${name}.`,
       blindSpot:
-        'The controller had its pod and the pod was Ready. Plain TCP has no error page: the client sees only a refusal, as it would for a wrong port. The empty EndpointSlice tells the two apart.',
+        'The controller had its pod and the pod was Ready. The client sees only a refusal, as it would for a wrong port. The empty EndpointSlice tells the two apart.',
       prevention: 'Use one set of label keys everywhere, and check for endpoints after each deploy.',
     },
   };

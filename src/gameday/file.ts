@@ -94,7 +94,13 @@ export function readEventFile(file: string, vet: (round: Round) => void): EventF
 
   // Under the failsafe schema every value is text, so a team may be called 007 or No.
   const lineCounter = new LineCounter();
-  const documents = parseAllDocuments(new TextDecoder().decode(readFileSync(file)), {
+  // Text that was pasted from a chat or a page has no-break spaces, and fences around it.
+  const text = new TextDecoder()
+    .decode(readFileSync(file))
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\u00a0', ' ')
+    .replace(/^```.*/gm, '');
+  const documents = parseAllDocuments(text, {
     schema: 'failsafe',
     merge: true,
     lineCounter,
@@ -102,7 +108,9 @@ export function readEventFile(file: string, vet: (round: Round) => void): EventF
   const at = (offset = 0) => `${file}:${lineCounter.linePos(offset).line || 1}:`;
   const [error] = documents.flatMap(({ errors }) => errors);
   if (error)
-    throw refuse(`${at(error.pos[0])} not YAML. ${error.message.split(' at line')[0]}. A title needs a # before it.`);
+    throw refuse(
+      `${at(error.pos[0])} not YAML. ${error.message.split(' at line')[0]}.${error.code === 'MULTILINE_IMPLICIT_KEY' ? ' A title needs a # before it.' : ''}`,
+    );
   const [document, second] = documents.filter(({ contents }) => contents && !isScalar(contents));
   if (!document) throw refuse(`${at()} it must have a name, teams and rounds.`);
   if (second) throw refuse(`${at(second.contents?.range[0])} a second event begins here, and a file holds one.`);

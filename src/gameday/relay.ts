@@ -23,7 +23,7 @@ export async function relay(event: GameDay, team: Team, [command, ...rest]: stri
       const { status, checks } = await verifyFor(event, team);
       const shown = checks.filter(({ kind }) => kind !== 'guard' || status !== 'broken');
       return said(
-        `${shown.map((check) => `  ${marks[check.status]}  ${check.title}: ${check.evidence}\n`).join('')}\n${status}`,
+        `${shown.map((check) => `  ${marks[check.status]}  ${check.title}${check.kind === 'guard' && check.status === 'pass' ? '' : `: ${check.evidence}`}\n`).join('')}\n${status}`,
         exitFor[status],
       );
     }

@@ -17,15 +17,29 @@ export const keptAlive = (): Agent => new Agent({ keepAlive: true, maxSockets: 3
  * every command the client library's slow import.
  */
 export function ownAccess(kubeconfig: string): Access {
-  const { clusters, users } = JSON.parse(readFileSync(kubeconfig, 'utf8'));
-  const fields: Record<string, string> = { ...clusters[0].cluster, ...users[0].user };
-  const [ca, cert, key] = ['certificate-authority', 'client-certificate', 'client-key'].map((name) =>
-    atob(fields[`${name}-data`] ?? ''),
-  );
-  const options = { ca, cert, key, agent: keptAlive() };
+  const { server, options: own } = readOwnKubeconfig(kubeconfig);
+  const options = { ...own, agent: keptAlive() };
   return {
-    server: fields.server ?? '',
+    server,
     credentials: async () => options,
     ifSilent: 'Run `faultdrill reset` to get a working cluster with the same drill.',
   };
+}
+
+export function readOwnKubeconfig(kubeconfig: string): { server: string; options: RequestOptions } {
+  const { clusters, users } = JSON.parse(readFileSync(kubeconfig, 'utf8'));
+  const fields: Record<string, string | undefined> = { ...clusters[0].cluster, ...users[0].user };
+  const [ca, cert, key] = ['certificate-authority', 'client-certificate', 'client-key'].map(
+    (name) => atob(fields[`${name}-data`] ?? '') || undefined,
+  );
+  const headers = fields.token ? { authorization: `Bearer ${fields.token}` } : {};
+  const options = {
+    ca,
+    cert,
+    key,
+    headers,
+    servername: fields['tls-server-name'],
+    rejectUnauthorized: !fields['insecure-skip-tls-verify'],
+  };
+  return { server: fields.server ?? '', options };
 }

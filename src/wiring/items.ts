@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import { type Field, isMapping } from './field.ts';
 import { unrendered } from './parse.ts';
 
@@ -24,6 +25,16 @@ const builtIn = new Map(
     .map((kind) => [kind.toLowerCase(), kind]),
 );
 
+/** A built-in kind that is mistyped is still read as that kind, and the spelling rule reports it. */
+function kindMeant(written: string, group: string): string | undefined {
+  const bare = written
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[^a-z\d]/g, '');
+  const ofGroup = Object.hasOwn(groups, group) ? groups[group] : [];
+  return builtIn.get(bare) ?? ofGroup?.find((kind) => kind.length > 3 && distance(bare, kind.toLowerCase()) === 1);
+}
+
 /** The objects in one document, which may be a list of them or something else altogether. */
 export function itemsIn(root: Field, file?: string, listed?: string): Item[] {
   if (Array.isArray(root.value)) return root.items.flatMap((each) => itemsIn(each, file));
@@ -40,7 +51,7 @@ export function itemsIn(root: Field, file?: string, listed?: string): Item[] {
   if (`${name}${namespace}`.includes('{{')) throw unrendered(metadata.line);
 
   const group = /^(.*)\//.exec(root.at('apiVersion').text ?? '')?.[1] ?? '';
-  const known = builtIn.get(written.toLowerCase());
+  const known = kindMeant(written, group);
   const isLookalike = known && group.includes('.') && !groups[group]?.includes(known) && !group.endsWith('kruise.io');
   return [{ kind: isLookalike ? `${written}.${group}` : (known ?? written), name, namespace, file, root }];
 }

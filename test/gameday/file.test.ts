@@ -19,6 +19,7 @@ test.each([
   `\ufeff${clean.replaceAll('\n', '\r\n')}`,
   `Our game day\n---\n${clean}---\n`,
   clean.replace('teams', 'Teams').replace('hintCosts', 'hint_costs'),
+  clean.replaceAll(': ', ':\u00a0'),
   clean.replace('- Red', '- name: " Red "'),
   ...['"90"', '90 min', '1h30m', '1.5 Hours'].map((time) => clean.replace('90', time)),
 ])('it is read as people write it: %j', (text) => {

@@ -79,6 +79,11 @@ test.each([
     ],
     ['warning fsgroup-hostpath'],
   ],
+  ...['service', 'Service.', 'Servce', 'Ｓｅｒｖｉｃｅ'].map((kind) => [
+    `the kind ${kind}`,
+    [workload(), { ...service(), kind }],
+    ['error malformed', 'error target-port-undeclared'],
+  ]),
   ['a misspelt key', [object('Pod', template().spec, { lables: labels })], ['error misspelt-key']],
   [
     'a silenced finding',

@@ -77,7 +77,7 @@ export function Prose({ text }: { text: string }) {
     const [lead = '', ...items] = block.split('\n- ');
     return (
       <>
-        <p>{inline(lead)}</p>
+        {lead && <p>{inline(lead)}</p>}
         {items.length > 0 && (
           <ul>
             {items.map((item) => (

@@ -18,6 +18,7 @@ export function TeamPage() {
   const { view, trouble, post } = useLive<TeamView>();
   if (!view) return <Trouble text={trouble} />;
   const { team, briefing, messages, debriefs, phase } = view;
+  const [story, rules] = (briefing ?? '').split(/\n\nHouse rules(?=\n- )/);
   return (
     <>
       <Header view={view} who={team.name}>
@@ -48,10 +49,16 @@ export function TeamPage() {
             <summary>
               <h2>Briefing</h2>
             </summary>
-            <Prose
-              text={briefing ?? 'It appears here, for all teams at once, when the facilitator starts the round.'}
-            />
+            <Prose text={story || 'It appears here, for all teams at once, when the facilitator starts the round.'} />
           </details>
+          {rules && (
+            <details>
+              <summary>
+                <h2>House rules</h2>
+              </summary>
+              <Prose text={rules} />
+            </details>
+          )}
           <Verify view={view} post={post} />
           <Hints view={view} post={post} />
           <Diagnosis view={view} post={post} />

@@ -1,30 +1,18 @@
 // The way to a team's API server for its own tools. It adds the team's credentials, which never leave this machine.
-import { readFileSync } from 'node:fs';
+
 import type { ClientRequest, IncomingMessage, ServerResponse } from 'node:http';
 import { type Duplex, pipeline } from 'node:stream';
 import { playerKubeconfig } from '../../cluster/record.ts';
+import { readOwnKubeconfig } from '../../kube/access.ts';
 import { requestTo } from '../../kube/api.ts';
 import type { Team } from '../team.ts';
 
 function onward({ venue }: Team, { method, headers }: IncomingMessage, path: string): ClientRequest {
-  const { clusters, users } = JSON.parse(readFileSync(playerKubeconfig(venue.slot), 'utf8'));
-  const fields: Record<string, string | undefined> = { ...clusters[0].cluster, ...users[0].user };
-  const [ca, cert, key] = ['certificate-authority', 'client-certificate', 'client-key'].map(
-    (name) => atob(fields[`${name}-data`] ?? '') || undefined,
-  );
+  const { server, options } = readOwnKubeconfig(playerKubeconfig(venue.slot));
   const { host: _host, authorization: _theirs, ...kept } = headers;
-  const server = new URL(fields.server ?? '');
   // The path is never parsed as an address, so it cannot lead to another host.
-  return requestTo(server.href)(server, {
-    method,
-    path: server.pathname.replace(/\/$/, '') + path,
-    headers: { ...kept, ...(fields.token && { authorization: `Bearer ${fields.token}` }) },
-    ca,
-    cert,
-    key,
-    servername: fields['tls-server-name'],
-    rejectUnauthorized: !fields['insecure-skip-tls-verify'],
-  });
+  const within = new URL(server).pathname.replace(/\/$/, '') + path;
+  return requestTo(server)(server, { ...options, method, path: within, headers: { ...kept, ...options.headers } });
 }
 
 export function forward(team: Team, request: IncomingMessage, path: string, response: ServerResponse): void {

@@ -14,7 +14,7 @@ export const spelling: Rule = (graph, say) => {
     const shape = shapes.get(item.kind);
     const kind = item.root.at('kind');
     if (shape && kind.text && kind.text !== item.kind)
-      fault('malformed', kind, `Kinds are case-sensitive. Write ${item.kind}.`);
+      fault('malformed', kind, `There is no kind "${kind.text}". Write ${item.kind}.`);
     walk(item.root, 'the object', shape ?? (templateIn(item) ? anyPodOwner : anyObject), fault);
   }
 };

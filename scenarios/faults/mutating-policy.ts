@@ -6,6 +6,7 @@ import {
   liveTemplate,
   Manifests,
   readManifests,
+  type Scene,
 } from '../../src/kit/index.ts';
 import { askTheReplicaSet, awaitRefusal, followThePath, noEndpoints, stillRefusing } from './shared.ts';
 
@@ -24,6 +25,15 @@ export const mutatingPolicy: FaultMaker = (app, setting) => {
   const unbind = 'kubectl delete mutatingadmissionpolicybinding resource-enforcer-binding';
   const dryRun = `${kubectl} run trial --image none --labels app=${name} --dry-run=server -o jsonpath='{.spec.containers[0].resources}'`;
 
+  // The API server takes a moment to drop a rule, and the objects say at once that it is on its way out.
+  const isStored = async ({ kube }: Scene) => {
+    const [policy, bindings] = await Promise.all([
+      kube.get('MutatingAdmissionPolicy', 'resource-enforcer'),
+      kube.list('MutatingAdmissionPolicyBinding'),
+    ]);
+    return bindings.length > 0 && JSON.stringify(policy?.spec ?? '').includes(`\\"${limit}\\"`);
+  };
+
   return {
     id: 'mutating-policy',
     needs: ['cluster'],
@@ -38,18 +48,13 @@ export const mutatingPolicy: FaultMaker = (app, setting) => {
     edit: (manifests) => manifests.add(...policyFor(limit)),
     arm: (scene) => awaitRefusal(scene, healthy, /memory limit/),
     async present(scene) {
-      // The API server takes a moment to drop a rule, and the objects say at once that it is on its way out.
-      const [policy, bindings] = await Promise.all([
-        scene.kube.get('MutatingAdmissionPolicy', 'resource-enforcer'),
-        scene.kube.list('MutatingAdmissionPolicyBinding'),
-      ]);
       const template = await liveTemplate(scene);
-      if (!template || !policy || bindings.length === 0 || !JSON.stringify(policy.spec).includes(`\\"${limit}\\"`))
-        return false;
+      if (!template || !(await isStored(scene))) return false;
       const admitted = await admit(scene, template);
       return typeof admitted === 'string' || admitted.spec.containers[0]?.resources?.limits?.memory === limit;
     },
-    pending: (scene) => stillRefusing(scene, new RegExp(`memory limit of ${limit}`)),
+    pending: async (scene) =>
+      (await isStored(scene)) ? undefined : stillRefusing(scene, new RegExp(`memory limit of ${limit}`)),
     symptoms: noEndpoints,
 
     hints: [

@@ -1,4 +1,5 @@
-import { cpSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { defineConfig } from 'tsdown';
 
 const common = { platform: 'node', target: 'node20', fixedExtension: false, dts: false, clean: false } as const;
@@ -9,6 +10,11 @@ function copyAssets(): void {
     const filter = (path: string) => !path.endsWith('pages') && (!path.endsWith('.ts') || path.includes('scaffold'));
     cpSync(folder, `dist/${folder}`, { recursive: true, filter });
   }
+}
+
+async function writeListing(): Promise<void> {
+  const { Catalogue } = await import(pathToFileURL('dist/src/cli/catalogue.js').href);
+  writeFileSync('dist/src/cli/listing.json', JSON.stringify(new Catalogue([], []).listing));
 }
 
 export default defineConfig([
@@ -24,7 +30,10 @@ export default defineConfig([
     ],
     root: '.',
     unbundle: true,
-    onSuccess: copyAssets,
+    async onSuccess() {
+      copyAssets();
+      await writeListing();
+    },
   },
   { ...common, entry: { workload: 'src/workload/main.ts' }, fixedExtension: true },
   { ...common, entry: { agent: 'src/workload/agent/main.ts' }, fixedExtension: true, minify: true },

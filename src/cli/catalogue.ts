@@ -11,6 +11,8 @@ import type { Loaded, Refused } from './folders.ts';
 
 export const builtInIds = [...scenarios.map(({ id }) => id), 'mystery'];
 
+export type Listing = Pick<Scenario, 'id' | 'title' | 'level' | 'minutes' | 'topics'>[];
+
 /** The built-in scenarios, the mystery, and the user's own. */
 export class Catalogue {
   readonly own: Loaded[];
@@ -23,6 +25,10 @@ export class Catalogue {
 
   get all(): Scenario[] {
     return [...scenarios, ...this.own.map(({ scenario }) => scenario)];
+  }
+
+  get listing(): Listing {
+    return this.all.map(({ id, title, level, minutes, topics }) => ({ id, title, level, minutes, topics }));
   }
 
   /** What a name that a person typed stands for. */

@@ -2,19 +2,22 @@
 import { CommanderError } from 'commander';
 import { exit, messageOf, Problem } from '../kit/problem.ts';
 import { inert } from '../kit/text.ts';
-import { wrap } from './print.ts';
 import { buildProgram } from './program.ts';
 
 const own = process.argv.slice(2, process.argv.includes('--') ? process.argv.indexOf('--') : undefined);
 
 /** The one place that prints errors. */
-function report(error: unknown): number {
+async function report(error: unknown): Promise<number> {
   if (error instanceof CommanderError && error.exitCode === 0) return exit.ok;
   const problem = asProblem(error);
   if (own.includes('--json')) console.log(JSON.stringify({ error: { message: problem.message, next: problem.next } }));
   // Commander has already printed its own.
   if (!(error instanceof CommanderError))
-    console.error((process.stderr.isTTY ? wrap : inert)(`faultdrill: ${problem.message}\n${problem.next}`));
+    console.error(
+      (process.stderr.isTTY ? (await import('./print.ts')).wrap : inert)(
+        `faultdrill: ${problem.message}\n${problem.next}`,
+      ),
+    );
   if (own.includes('--verbose')) console.error(error);
   return problem.status;
 }
@@ -33,12 +36,12 @@ function asProblem(error: unknown): Problem {
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on('error', () => process.exit());
-process.on('uncaughtException', (error) => process.exit(report(error)));
+process.on('uncaughtException', async (error) => process.exit(await report(error)));
 
 try {
   await buildProgram().parseAsync();
 } catch (error) {
   // Work that ran beside the failed step must not go on after its lock is released.
-  const status = report(error);
+  const status = await report(error);
   process.stdout.write('', () => process.exit(status));
 }

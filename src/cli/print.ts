@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+// Version 7 loads several times faster than later ones, and every command loads it.
 import wrapAnsi from 'wrap-ansi';
 import { inert, toJson } from '../kit/text.ts';
 import type { Context } from './context.ts';

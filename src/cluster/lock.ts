@@ -1,6 +1,6 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import lockfile from 'proper-lockfile';
+
 import { poll } from '../kit/poll.ts';
 import { exit, Problem } from '../kit/problem.ts';
 import { readRecord, writeRecord } from './stored.ts';
@@ -48,7 +48,11 @@ async function take(path: string): Promise<(() => Promise<void>) | undefined> {
   }
   try {
     // A laptop that slept finds its own lock stale, which is no reason to crash.
-    return await lockfile.lock(path, { realpath: false, stale: 20_000, onCompromised: () => {} });
+    return await (await import('proper-lockfile')).lock(path, {
+      realpath: false,
+      stale: 20_000,
+      onCompromised: () => {},
+    });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ELOCKED') return undefined;
     throw error;

@@ -1,6 +1,6 @@
 import { accessSync, constants } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { execa } from 'execa';
+
 import { Problem } from '../kit/problem.ts';
 
 export interface RunOptions {
@@ -19,6 +19,7 @@ export async function run(program: string, args: string[], options: RunOptions =
   const { outputFile, seconds = 60, next = 'Run `faultdrill doctor`, then try again.', ...rest } = options;
   const stdin = rest.input === undefined && rest.inputFile === undefined ? 'ignore' : 'pipe';
   const output = outputFile ? { stdout: { file: outputFile }, buffer: { stdout: false } } : {};
+  const { execa } = await import('execa');
   const result = await execa(program, args, { ...rest, ...output, stdin, timeout: seconds * 1000, reject: false });
   if (!result.failed) return result.stdout ?? '';
   const said = (result.stderr || result.stdout || result.originalMessage || '')

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+
 import { exit, Problem } from '../kit/problem.ts';
 
 const format = 1;
@@ -30,5 +30,7 @@ export function readRecord<T>(file: string): T | undefined {
 
 export async function writeRecord<T>(file: string, record: T): Promise<void> {
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  // Loaded only now, like the lock's library, to keep the commands that only read quick.
+  const { default: writeFileAtomic } = await import('write-file-atomic');
   await writeFileAtomic(file, JSON.stringify({ format, record }), { mode: 0o600 });
 }

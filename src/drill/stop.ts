@@ -1,10 +1,10 @@
 import { rm } from 'node:fs/promises';
-import type { Home, Slot } from '../cluster/home.ts';
+import { type Home, type Slot, slotsFolder } from '../cluster/home.ts';
 import { holderOf, locked } from '../cluster/lock.ts';
 import { readCluster } from '../cluster/record.ts';
 import { releaseSupplies, removeCluster, removeCompanions } from '../cluster/remove.ts';
-import { readTenancy, type Tenancy } from '../cluster/shared/record.ts';
-import { Problem } from '../kit/problem.ts';
+import { readTenancy, type Tenancy, tenancyFile } from '../cluster/shared/record.ts';
+import { messageOf, Problem } from '../kit/problem.ts';
 import type { Progress } from '../kit/progress.ts';
 import { lockOf, noDrill, unendedLog } from './current.ts';
 import { harvest } from './harvest.ts';

@@ -1,14 +1,36 @@
-import { cpSync, readdirSync, rmSync } from 'node:fs';
+import { once } from 'node:events';
+import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { cliWith, root, scratch } from '../support/cli.ts';
 import { env, onCluster, share, verdict } from '../support/cluster.ts';
 import { eventFile, serve } from '../support/gameday.ts';
 
-/** Every dependency is in npm's cache since the checkout was installed, so nothing is downloaded. */
+/** A registry on loopback that knows only the lock file's versions. npm has their content cached, so nothing is downloaded. */
+const locked = Object.entries(JSON.parse(readFileSync(join(root, 'package-lock.json'), 'utf8')).packages);
+const server = createServer(({ url }, response) => {
+  const name = decodeURIComponent(url.slice(1));
+  const found = locked.filter(([path]) => path.endsWith(`node_modules/${name}`)).map(([, entry]) => entry);
+  const versions = found.map((entry) => [
+    entry.version,
+    { ...entry, name, dist: { integrity: entry.integrity, tarball: `${registry}${name}/-/a.tgz` } },
+  ]);
+  response
+    .writeHead(found.length > 0 ? 200 : 404)
+    .end(JSON.stringify({ name, versions: Object.fromEntries(versions) }));
+}).listen(0, '127.0.0.1');
+await once(server, 'listening');
+afterAll(() => server.close());
+const registry = `http://127.0.0.1:${server.address().port}/`;
+
+const settings = { registry, noproxy: '127.0.0.1', audit: 'false', fund: 'false', update_notifier: 'false' };
 const npm = (cwd, ...args) =>
-  execa('npm', [...args, '--offline', '--no-audit', '--no-fund'], { cwd, env: { npm_config_offline: 'true' } });
+  execa('npm', args, {
+    cwd,
+    env: Object.fromEntries(Object.entries(settings).map(([name, value]) => [`npm_config_${name}`, value])),
+  });
 
 const ways = {
   async 'npm pack'(checkout) {

@@ -25,7 +25,7 @@ export function landlordOf({ kubeconfig, context, server }: Lease): Landlord {
   if (landlord.access.server === server) return landlord;
   throw new Problem(
     `Context ${context} now leads to ${landlord.access.server}, and the drill is on ${server}.`,
-    'Point it at that cluster again. If that cluster is gone, remove the tenancy.json of this drill from the state folder.',
+    'Point it at that cluster again.',
     exit.usage,
   );
 }

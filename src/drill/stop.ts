@@ -30,9 +30,15 @@ export async function vacate(slot: Slot, progress: Progress, next?: Tenancy): Pr
   const tenancy = readTenancy(slot);
   if (!tenancy || tenancy.namespace === next?.namespace) return;
   const { endTenancy } = await import('../cluster/shared/tenancy.ts');
-  await progress.step(`Removing namespace ${tenancy.namespace} from ${tenancy.context}`, () =>
-    endTenancy(slot, tenancy),
-  );
+  await progress
+    .step(`Removing namespace ${tenancy.namespace} from ${tenancy.context}`, () => endTenancy(slot, tenancy))
+    .catch(async (error: unknown) => {
+      // One of our own clusters that cannot be reached as it was has been removed or replaced, with all that was on it.
+      if (tenancy.kubeconfig.startsWith(slotsFolder(slot.home)) && error instanceof Problem)
+        return rm(tenancyFile(slot));
+      const next = `Mend that and run the command again. If that cluster is gone for good, remove ${tenancyFile(slot)}.`;
+      throw new Problem(`Namespace ${tenancy.namespace} is still on ${tenancy.context}. ${messageOf(error)}`, next);
+    });
 }
 
 /** Ends these drills and removes their clusters. One that fails does not keep the others standing. */

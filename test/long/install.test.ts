@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, readFile, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -8,14 +8,27 @@ import { cliWith, root, scratch } from '../support/cli.ts';
 import { env, onCluster, share, verdict } from '../support/cluster.ts';
 import { eventFile, serve } from '../support/gameday.ts';
 
-/** A registry on loopback that knows only the lock file's versions. npm has their content cached, so nothing is downloaded. */
+/** A registry on loopback that serves the lock file's versions from npm's cache, so that nothing is downloaded. */
 const locked = Object.entries(JSON.parse(readFileSync(join(root, 'package-lock.json'), 'utf8')).packages);
+const cache = (await execa`npm config get cache`).stdout;
 const server = createServer(({ url }, response) => {
+  const [, ...hash] = /^\/-\/(..)(..)(\w+)\.tgz$/.exec(url) ?? [];
+  if (hash.length > 0)
+    return readFile(join(cache, '_cacache/content-v2/sha512', ...hash), (error, bytes) =>
+      response.writeHead(error ? 404 : 200).end(bytes),
+    );
   const name = decodeURIComponent(url.slice(1));
   const found = locked.filter(([path]) => path.endsWith(`node_modules/${name}`)).map(([, entry]) => entry);
   const versions = found.map((entry) => [
     entry.version,
-    { ...entry, name, dist: { integrity: entry.integrity, tarball: `${registry}${name}/-/a.tgz` } },
+    {
+      ...entry,
+      name,
+      dist: {
+        integrity: entry.integrity,
+        tarball: `${registry}-/${Buffer.from(entry.integrity.slice(7), 'base64').toString('hex')}.tgz`,
+      },
+    },
   ]);
   response
     .writeHead(found.length > 0 ? 200 : 404)

@@ -31,6 +31,8 @@ export async function drillFigures(runs: number): Promise<Figure[]> {
     }
     await faultdrill('down');
 
+    // The baseline finds the engine running, so ours does too.
+    await (await chooseSupply(home)).prepare(home, silent);
     await time('cold', () => faultdrill(start));
     await time('broken', () => faultdrill('verify', 1));
     await faultdrill('solve --yes');
@@ -38,6 +40,8 @@ export async function drillFigures(runs: number): Promise<Figure[]> {
     await time('reset', () => faultdrill('reset'));
     await faultdrill('kubectl -- scale deployment payments --replicas 2');
     await time('full reset', () => faultdrill('reset'));
+    await faultdrill('kubectl -- create clusterrole extra --verb get --resource pods');
+    await time('thorough reset', () => faultdrill('reset'));
     await faultdrill('start label-typo');
     await time('next', () => faultdrill(start));
     await pause(10_000);
@@ -52,6 +56,7 @@ export async function drillFigures(runs: number): Promise<Figure[]> {
     ratio('start on a running cluster ÷ baseline', of('next'), of('baseline'), 0.25, 0.12),
     ratio('reset after the fix ÷ delete and apply', of('reset'), of('reapply'), 0.6, 0.3),
     ratio('reset after a workload was edited ÷ delete and apply', of('full reset'), of('reapply'), 0.6, 0.3),
+    ratio('reset after a cluster-wide change ÷ delete and apply', of('thorough reset'), of('reapply'), 0.6, 0.3),
     ratio('verify, solved ÷ baseline', of('solved'), of('baseline'), 0.1, 0.04),
     ratio('verify, broken ÷ baseline', of('broken'), of('baseline'), 0.1, 0.04),
     ...['list', 'brief', '--help'].map((command) => ratio(`${command} ÷ node -e 0`, of(command), of('node'), 4, 2)),

@@ -51,6 +51,7 @@ spec:
       securityContext:
         runAsUser: ${uid}
         runAsGroup: ${uid}
+      automountServiceAccountToken: false
       terminationGracePeriodSeconds: 5
       containers:
         - name: guestbook

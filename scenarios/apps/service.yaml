@@ -23,6 +23,7 @@ spec:
       securityContext:
         runAsUser: 1000
         runAsGroup: 1000
+      automountServiceAccountToken: false
       terminationGracePeriodSeconds: 5
       containers:
         - name: ${name}

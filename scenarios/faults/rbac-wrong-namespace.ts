@@ -34,7 +34,7 @@ export const rbacWrongNamespace: FaultMaker = (app, setting) => {
       manifests.add(
         ...readManifests(new URL('rbac-wrong-namespace.yaml', import.meta.url), { name, namespace, team: app.team }),
       );
-      manifests.template().spec.serviceAccountName = name;
+      Object.assign(manifests.template().spec, { serviceAccountName: name, automountServiceAccountToken: true });
       manifests.setEnv({ SETTINGS_CONFIGMAP: `${name}-settings` });
     },
     edit(manifests) {

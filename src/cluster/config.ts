@@ -35,6 +35,8 @@ export function kindConfig(hostPort: number, etcdTag?: string): object {
   };
   // The kubelet's default would take over a minute to show an edited ConfigMap or Secret inside a pod.
   const kubelet = { kind: 'KubeletConfiguration', syncFrequency: '10s' };
+  // That phase restarts the kubelet, only so that it can renew a certificate that is good for a year.
+  const init = { kind: 'InitConfiguration', skipPhases: ['preflight', 'kubelet-finalize'] };
   // Zero would mean the default of a second.
   const proxy = { kind: 'KubeProxyConfiguration', iptables: { minSyncPeriod: '10ms' } };
   return {
@@ -43,7 +45,7 @@ export function kindConfig(hostPort: number, etcdTag?: string): object {
     featureGates: { MutatingAdmissionPolicy: true },
     runtimeConfig: { 'admissionregistration.k8s.io/v1beta1': 'true' },
     networking: { apiServerAddress: '127.0.0.1' },
-    kubeadmConfigPatches: [cluster, kubelet, proxy].map((patch) => JSON.stringify(patch)),
+    kubeadmConfigPatches: [cluster, init, kubelet, proxy].map((patch) => JSON.stringify(patch)),
     nodes: [
       { role: 'control-plane', extraPortMappings: [{ containerPort: nodePort, hostPort, listenAddress: '127.0.0.1' }] },
     ],

@@ -48,6 +48,9 @@ async function createOn(slot: Slot, stock: Stock, preferredPort: number | undefi
   return cluster;
 }
 
+/** kube-proxy refuses by ICMP. Past the kernel's limit of six in a burst, a refusal would show as a timeout. */
+const promptRefusals = 'echo 0 >/proc/sys/net/ipv4/icmp_ratelimit || true';
+
 const askThroughService = 'curl --silent --insecure --fail --max-time 0.7 https://10.96.0.1/livez';
 
 async function boot(slot: Slot, stock: Stock, hostPort: number, node: NodeShell): Promise<void> {
@@ -63,7 +66,7 @@ async function boot(slot: Slot, stock: Stock, hostPort: number, node: NodeShell)
   // The node is furnished while kubeadm works. Writing the policy in, where a mount is usual, spares every engine's
   // own rules on what may be mounted. An API server that starts before it is there is restarted by the kubelet.
   const furnish = async () => {
-    const script = `mkdir -p ${auditFolder}; cat >${auditFolder}/policy.json; test -S /run/containerd/containerd.sock`;
+    const script = `${promptRefusals}; mkdir -p ${auditFolder}; cat >${auditFolder}/policy.json; test -S /run/containerd/containerd.sock`;
     const write = () =>
       node(script, { input: JSON.stringify(auditPolicy) }).then(
         () => true,

@@ -9,30 +9,42 @@ import { pendingIn } from './verify.ts';
 /** Puts the plan's app on a clean cluster, with its faults in it from the first pod on. */
 export async function deploy(stage: Stage): Promise<void> {
   const { plan, scene } = stage;
-  const strict = !plan.faults.some((fault) => fault.unvalidated);
-  const apply = async (objects: KubeObject[]) => {
-    for (const object of objects) await scene.kube.apply(object, { strict });
-  };
-
   await Promise.all([stage.site.cluster && makeNamespace(stage), plan.app.prepare?.(scene)]);
-  const workloads = plan.revisions.map(({ objects }) => objects.filter(isWorkload));
-  const earlier = workloads.slice(0, -1).map((objects) => objects.filter(hasHistory).map(idle));
-
-  await apply([...plan.objects.filter((object) => !isWorkload(object)), ...(earlier[0] ?? [])]);
-  for (const [index, objects] of earlier.entries()) {
-    if (index > 0) await apply(objects);
-    await waitFor('an earlier revision to be recorded', async () =>
-      (await scene.kube.list('Deployment')).map(unfinished).find(Boolean),
-    );
-  }
-  for (const fault of plan.faults) await fault.arm?.(scene);
-  await apply(workloads.at(-1) ?? []);
-
+  await applyAll(
+    stage,
+    plan.objects.filter((object) => !isWorkload(object)),
+  );
+  await deployWorkloads(stage, () => true);
   for (const fault of plan.faults) {
     if (!fault.inject) continue;
     await settle(stage, patient);
     await fault.inject(scene);
   }
+}
+
+/** Those with no history go first, so that their pods start while the history of the others is being written. */
+export async function deployWorkloads(stage: Stage, isWanted: (object: KubeObject) => boolean): Promise<void> {
+  const { plan, scene } = stage;
+  const revisions = plan.revisions.map(({ objects }) => objects.filter(isWorkload).filter(isWanted));
+  const current = revisions.at(-1) ?? [];
+  for (const fault of plan.faults) await fault.arm?.(scene);
+  await applyAll(
+    stage,
+    current.filter((object) => !hasHistory(object)),
+  );
+  for (const earlier of revisions.slice(0, -1).map((objects) => objects.filter(hasHistory))) {
+    await applyAll(stage, earlier.map(idle));
+    for (const { metadata } of earlier) {
+      const obstacle = async () => unfinished((await scene.kube.get('Deployment', metadata.name)) as Controller);
+      await waitFor('an earlier revision to be recorded', obstacle, 90, 40);
+    }
+  }
+  await applyAll(stage, current.filter(hasHistory));
+}
+
+async function applyAll({ plan, scene }: Stage, objects: KubeObject[]): Promise<void> {
+  const strict = !plan.faults.some((fault) => fault.unvalidated);
+  for (const object of objects) await scene.kube.apply(object, { strict });
 }
 
 /** Waits until every pod is ready or plainly never will be. */

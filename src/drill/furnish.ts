@@ -11,19 +11,17 @@ import type { Venue } from './venue.ts';
 
 export type Cast = Omit<Casting, 'images'>;
 
-/** Deploys on a clean cluster. The probe is there before any fault is. */
+/** Deploys on a clean cluster. The probe is there before any fault that reaches beyond its manifests. */
 export async function furnishCluster({ desk }: Venue, cluster: Cluster, { images }: Stock, cast: Cast): Promise<Stage> {
   const names = { app: images.app.name, toolbox: images.toolbox.name, ingress: images.ingress.name };
   const stage = stageOf(onCluster(cluster), { ...cast, images: names }, desk);
   const usesIngress = JSON.stringify(stage.plan.objects).includes(names.ingress);
-  await Promise.all([
-    loadImages(cluster.node, [images.app, images.toolbox, ...(usesIngress ? [images.ingress] : [])]).then(() =>
-      stage.probe.ensure(),
-    ),
-    equipPlayer(stage),
-  ]);
+  await loadImages(cluster.node, [images.app, images.toolbox, ...(usesIngress ? [images.ingress] : [])]);
   for (const image of cast.scenario.images ?? []) await loadOwnImage(cluster, image);
-  await deploy(stage);
+  const prepared = Promise.all([stage.probe.ensure(), equipPlayer(stage)]);
+  const isPlain =
+    stage.plan.faults.every(({ needs, arm, inject }) => !needs && !arm && !inject) && !stage.plan.app.prepare;
+  await Promise.all([prepared, isPlain ? deploy(stage) : prepared.then(() => deploy(stage))]);
   return stage;
 }
 

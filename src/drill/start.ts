@@ -100,8 +100,11 @@ async function setUp(venue: Venue, cast: Cast): Promise<Stage> {
 async function breakInPlace({ slot, progress, desk }: Venue, scenario: Scenario): Promise<Stage | undefined> {
   const current = currentDrill(slot);
   const stage = await openStage(current, scenario, desk);
-  if (addedFaults(current.events).length > 0 || !(await mendInPlace(stage))) return undefined;
-  current.log.append({ type: 'reset' });
+  if (
+    addedFaults(current.events).length > 0 ||
+    !(await mendInPlace(stage, () => current.log.append({ type: 'reset' })))
+  )
+    return undefined;
   await progress.step('Confirming the outage', () =>
     Promise.all([equipPlayer(stage), stage.probe.ensure().then(() => confirmOutage(stage))]),
   );

@@ -105,6 +105,17 @@ onCluster('a drill of stale-target-port', () => {
     expect([await verdict(), await pods()]).toEqual(['broken', before]);
   });
 
+  test('reset makes an edited Deployment anew, with its history, and keeps the pods of the others', async () => {
+    const look = () =>
+      type(
+        'kubectl get pods -l app=checkout -o name; kubectl rollout history deployment/payments; kubectl get deployment payments -o jsonpath={.spec}',
+      );
+    const before = await look();
+    await type('kubectl rollout undo deployment/payments; kubectl scale deployment payments --replicas 1');
+    await must('reset');
+    expect([await verdict(), await look()]).toEqual(['broken', before]);
+  });
+
   test('the fourth hint, typed as printed, solves it', async () => {
     const hints = [];
     for (let count = 0; count < 4; count += 1) hints.push(JSON.parse(await must('hint --json')));
@@ -119,8 +130,8 @@ onCluster('a drill of stale-target-port', () => {
     const debrief = JSON.parse(await must('debrief --json'));
     expect(debrief).toMatchObject({
       outcome: 'solved',
-      score: { points: 35 },
-      unrelatedChanges: [{ resource: 'secrets' }],
+      score: { points: 30 },
+      unrelatedChanges: [{ resource: 'deployments' }, { subresource: 'scale' }, { resource: 'secrets' }],
     });
     expect(debrief.layers[0].yourChanges).toMatchObject([{ resource: 'services', name: 'payments' }]);
     const audit = await must('node -- cat /var/log/kubernetes/audit.log');

@@ -37,7 +37,9 @@ onCluster('SIGKILL', () => {
   test.each(share(moments))('%s, after %i ms (with a drill: %s)', async (command, ms, withDrill) => {
     if (!withDrill) await must('down');
     else if ((await cli('status')).failed) await must('start label-typo');
-    if (command === 'reset') await must('kubectl -- scale deployment catalog --replicas 1');
+    // One of these is reset by difference, and the other thoroughly.
+    if (command === 'reset')
+      await must(`kubectl -- ${ms % 2 ? 'scale deployment catalog --replicas 1' : `create configmap extra-${ms}`}`);
 
     const running = cli(command);
     await pause(ms);

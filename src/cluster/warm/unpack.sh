@@ -15,7 +15,11 @@ find in /kind/images -name '*.tar' 2>/dev/null | xargs -n1 -P2 $ctr images impor
 # An unpacked layer needs no packed copy, and what the node image already holds need not be carried twice.
 blobs=io.containerd.content.v1.content/blobs/sha256
 for blob in $(find root/$blobs -type f -size +1M -printf '%f\n'); do
-  if [ ! -e /var/lib/containerd/$blobs/$blob ]; then $ctr content rm sha256:$blob; fi
+  if [ ! -e /var/lib/containerd/$blobs/$blob ]; then
+    $ctr content rm sha256:$blob
+    # containerd would remove the file only at its next collection.
+    rm -f root/$blobs/$blob
+  fi
 done
 kill $!
 wait $! || true

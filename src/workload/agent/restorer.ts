@@ -5,12 +5,14 @@ import { type Mark, markOn, nextUndoStep, type Undo, undoAnnotation, undoManager
 import { inCluster } from '../in-cluster.ts';
 import { log } from '../log.ts';
 
+let isStopping = false;
+
 /** It starts the undo this long before the deadline, so as to have finished by then. */
 const leadMs = 1500;
 
 /** Marks the Service, which proves its rights, and puts it back at the deadline, or at once if it is told to stop. */
 export async function restorer({ undo, seconds }: { undo: Undo; seconds: number }): Promise<string> {
-  const stopped = once(process, 'SIGTERM');
+  const stopped = once(process, 'SIGTERM').then(() => (isStopping = true));
   const path = `services/${undo.service}`;
   const read = () =>
     inCluster<Service>(path).catch((error: Error) =>
@@ -50,6 +52,8 @@ async function persist<T>(work: () => Promise<T>): Promise<T> {
       return await work();
     } catch (error) {
       log(`error: ${(error as Error).message}`);
+      // Its account goes with its Job, which `restore` removes only once the Service is back.
+      if (isStopping && /unauthorized|forbidden/i.test((error as Error).message)) throw error;
       await pause(300);
     }
   }

@@ -2,7 +2,7 @@ import { auditFolder, auditLog, auditLogFolder } from './audit.ts';
 import { nodePort } from './record.ts';
 
 /** kind's configuration for a drill's one-node cluster. */
-export function kindConfig(hostPort: number, etcdTag?: string): object {
+export function kindConfig(hostPort: number, apiServerPort: number, etcdTag?: string): object {
   // kind writes kubeadm v1beta3 for this Kubernetes version, where extraArgs is a map.
   const cluster = {
     kind: 'ClusterConfiguration',
@@ -35,8 +35,11 @@ export function kindConfig(hostPort: number, etcdTag?: string): object {
   };
   // The kubelet's default would take over a minute to show an edited ConfigMap or Secret inside a pod.
   const kubelet = { kind: 'KubeletConfiguration', syncFrequency: '10s' };
-  // That phase restarts the kubelet, only so that it can renew a certificate that is good for a year.
-  const init = { kind: 'InitConfiguration', skipPhases: ['preflight', 'kubelet-finalize'] };
+  // These serve nodes that join later, and a restart of the kubelet to renew a certificate that is good for a year.
+  const init = {
+    kind: 'InitConfiguration',
+    skipPhases: ['preflight', 'upload-config', 'bootstrap-token', 'show-join-command', 'kubelet-finalize'],
+  };
   // Zero would mean the default of a second.
   const proxy = { kind: 'KubeProxyConfiguration', iptables: { minSyncPeriod: '10ms' } };
   return {
@@ -44,7 +47,7 @@ export function kindConfig(hostPort: number, etcdTag?: string): object {
     kind: 'Cluster',
     featureGates: { MutatingAdmissionPolicy: true },
     runtimeConfig: { 'admissionregistration.k8s.io/v1beta1': 'true' },
-    networking: { apiServerAddress: '127.0.0.1' },
+    networking: { apiServerAddress: '127.0.0.1', apiServerPort },
     kubeadmConfigPatches: [cluster, init, kubelet, proxy].map((patch) => JSON.stringify(patch)),
     nodes: [
       { role: 'control-plane', extraPortMappings: [{ containerPort: nodePort, hostPort, listenAddress: '127.0.0.1' }] },

@@ -18,12 +18,18 @@ export const kindKubeconfig = (slot: Slot): string => join(clusterFolder(slot), 
 const issuedToPlayer = (slot: Slot): string => join(clusterFolder(slot), 'player-kubeconfig');
 
 /** Issues one identity to faultdrill and one to the player, in a group that no edit to RBAC can lock out. */
-export async function issueIdentities(slot: Slot, node: NodeShell): Promise<void> {
-  const reach: Kubeconfig = parse(await readFile(kindKubeconfig(slot), 'utf8'));
+export async function issueIdentities(slot: Slot, node: NodeShell, apiPort: number): Promise<void> {
   const kubeadm = 'kubeadm kubeconfig user --config /kind/kubeadm.conf --org system:masters';
   const issue = async (name: string, file: string) => {
     const issued: Kubeconfig = parse(await node(`${kubeadm} --client-name ${name}`));
-    await writeKubeconfig(file, { clusters: reach.clusters, users: issued.users }, 'default');
+    await writeKubeconfig(
+      file,
+      {
+        clusters: [{ cluster: { ...issued.clusters[0].cluster, server: `https://127.0.0.1:${apiPort}` } }],
+        users: issued.users,
+      },
+      'default',
+    );
   };
   await Promise.all([issue('faultdrill', ownKubeconfig(slot)), issue(player, issuedToPlayer(slot))]);
 }

@@ -25,6 +25,8 @@ export async function run(program: string, args: string[], options: RunOptions =
   const said = (result.stderr || result.stdout || result.originalMessage || '')
     .trim()
     .split('\n')
+    // kubeadm's error is followed by a stack trace, which would push it out.
+    .filter((line, index, all) => !/\.(go|s):\d+$/.test(line) && !/^\t.*\.(go|s):\d+$/.test(all[index + 1] ?? ''))
     .slice(-12)
     .join('\n');
   const name = [program.split('/').at(-1), ...args.slice(0, 2)].join(' ');

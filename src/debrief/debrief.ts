@@ -23,7 +23,7 @@ export interface Debrief {
   outcome: Outcome;
   /** False while the drill is still being played. All that would give it away is then left out. */
   over: boolean;
-  /** Times are seconds since the outage was first confirmed or, at a game day, since the round opened. */
+  /** Times are seconds since the outage was first confirmed or, at a game day, on the round's clock. */
   solvedSeconds: number | null;
   trafficBackSeconds: number | null;
   hintsUsed: number;
@@ -52,9 +52,16 @@ const flows = ({ checks }: Report): boolean =>
 export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEvent[]]): Debrief {
   const [started] = events;
   const [ready] = eventsOf(events, 'ready');
-  const [opened] = eventsOf(events, 'opened');
-  const since = (at: string) =>
-    Math.max(0, Math.round((Date.parse(at) - Date.parse((opened ?? ready ?? started).at)) / 100) / 10);
+  const runs = eventsOf(events, 'opened');
+  const since = (at: string) => {
+    const index = runs.findLastIndex((run) => Date.parse(run.at) <= Date.parse(at));
+    const from = runs[index] ?? { at: (ready ?? started).at, clock: 0 };
+    const seconds = Math.min(
+      from.clock + (Date.parse(at) - Date.parse(from.at)) / 1000,
+      runs[index + 1]?.clock ?? Infinity,
+    );
+    return Math.max(0, Math.round(seconds * 10) / 10);
+  };
   const solved = eventsOf(events, 'verified').find(({ status }) => status === 'solved');
   // What is tried after the drill is solved shows in the timeline, and counts for nothing.
   const inPlay = <T extends { at: string }>(items: T[]) =>

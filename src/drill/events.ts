@@ -40,9 +40,10 @@ export type Happening =
   | Ready
   | { type: 'hint'; fault: string; stage: number; text: string /** Where a game day sets it. */; cost?: number }
   | { type: 'added'; answer: Answer }
+  | { type: 'opened' /** What a game day's clock said as it started or went on. */; clock: number }
   | ({ type: 'verified' } & Report)
   | { type: 'api'; entry: AuditEntry }
-  | { type: 'opened' | 'revealed' | 'reset' | 'stopped' };
+  | { type: 'revealed' | 'reset' | 'stopped' };
 
 export type DrillEvent = Happening & { at: string };
 

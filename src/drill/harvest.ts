@@ -17,7 +17,7 @@ export async function harvest(slot: Slot, open?: Site): Promise<void> {
   // A dead node must not stand in the way of the command that replaces it.
   const entries = await read().catch(() => []);
   const known = new Set(eventsOf(log.read(), 'api').map(({ entry }) => entry.auditID));
-  const fresh = entries.filter(({ auditID }) => !known.has(auditID) && known.add(auditID));
+  const fresh = thinned(entries).filter(({ auditID }) => !known.has(auditID) && known.add(auditID));
   log.append(...fresh.map((entry) => ({ type: 'api' as const, entry: trimmed(entry) })));
 }
 
@@ -44,6 +44,15 @@ async function tracesSince(kube: Kube, since: string): Promise<AuditEntry[]> {
         objectRef: { resource: pluralOf(kind), namespace: metadata.namespace, name: metadata.name, subresource },
       })),
   );
+}
+
+/** `watch kubectl get` would fill the log, so the same look is kept only every 20 s. */
+function thinned(entries: AuditEntry[]): AuditEntry[] {
+  const kept = new Map<string, number>();
+  return entries.filter(({ verb, objectRef, requestReceivedTimestamp }) => {
+    const [key, at] = [JSON.stringify(objectRef), Date.parse(requestReceivedTimestamp)];
+    return !['get', 'list'].includes(verb) || (at - (kept.get(key) ?? 0) >= 20_000 && kept.set(key, at));
+  });
 }
 
 const longestBody = 8000;

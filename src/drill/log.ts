@@ -34,6 +34,14 @@ export class DrillLog {
     return [first, ...rest.filter((event) => typeof event.type === 'string' && typeof event.at === 'string')];
   }
 
+  /** Puts the events of an earlier log of the same drill before this one's, with their own times. */
+  async continueFrom(earlier: DrillEvent[]): Promise<void> {
+    if (earlier.length === 0) return;
+    const events = [...earlier.filter(({ type }) => type !== 'stopped'), ...this.read().slice(1)];
+    const { default: writeFileAtomic } = await import('write-file-atomic');
+    await writeFileAtomic(this.file, events.map((event) => `${JSON.stringify(event)}\n`).join(''));
+  }
+
   append(...happenings: Happening[]): void {
     if (happenings.length === 0) return;
     this.read();

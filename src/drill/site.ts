@@ -1,6 +1,7 @@
 import { attach, type Cluster, type NodeShell } from '../cluster/cluster.ts';
+import { engine } from '../cluster/engine.ts';
 import type { Slot } from '../cluster/home.ts';
-import { readCluster } from '../cluster/record.ts';
+import { nodeName, readCluster } from '../cluster/record.ts';
 import type { Landlord } from '../cluster/shared/lease.ts';
 import { readTenancy, type Tenancy } from '../cluster/shared/record.ts';
 import type { Kube } from '../kit/objects.ts';
@@ -37,3 +38,13 @@ export async function siteOf(slot: Slot): Promise<Site> {
 
 export const kubectlOf = ({ cluster, tenancy }: Site): string =>
   cluster?.tools.kubectl ?? tenancy?.kubectl ?? 'kubectl';
+
+/** The slot's site, unless its node or namespace is known to be gone. One that merely does not answer may come back. */
+export async function survivingSite(slot: Slot): Promise<Site | undefined> {
+  if (!readTenancy(slot) && !readCluster(slot)) return undefined;
+  const site = await siteOf(slot);
+  if (site.tenancy)
+    return (await site.kube.get('Namespace', site.tenancy.namespace).catch(() => 'unknown')) ? site : undefined;
+  const running = await engine(site.cluster.tools, ['ps', '--format', '{{.Names}}']);
+  return running.split('\n').includes(nodeName(slot)) ? site : undefined;
+}

@@ -1,5 +1,5 @@
+import { existsSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
-import type { Stage } from '../drill/stage.ts';
 import { tearDown } from '../drill/stop.ts';
 import type { Venue } from '../drill/venue.ts';
 import { messageOf } from '../kit/problem.ts';
@@ -39,7 +39,12 @@ export class GameDay implements RoundInPlay {
     this.#staging = staging;
     this.teams = state.teams.map((record, index) => {
       const venue = staging.venues[index] as Venue;
-      const team: Team = new Team(record, venue, new Terminal(venue, (words) => relay(this, team, words)), this);
+      const team: Team = new Team(
+        record,
+        venue,
+        new Terminal(venue, { answer: (words) => relay(this, team, words), refit: () => team.refit() }),
+        this,
+      );
       return team;
     });
   }
@@ -86,13 +91,20 @@ export class GameDay implements RoundInPlay {
     await saveState(this.#staging.folder, this.state);
   }
 
-  /** Sets every team up, or takes up what an earlier process left. The clock goes on once that is done. */
+  /** Takes up what an earlier process left, and sets up every team that has no drill. */
   async begin(): Promise<void> {
     const { phase } = this.state;
-    if (phase === 'finished') return;
-    await this.#setUpAll((team) => team.rejoin().catch(() => (phase === 'ended' ? undefined : team.breakAfresh())));
+    if (phase === 'finished')
+      return this.teams.some(({ venue }) => existsSync(venue.slot.folder)) ? this.#clearUp() : undefined;
+    await Promise.all(this.teams.map((team) => team.setUp(() => team.rejoin())));
+    if (phase === 'ended') for (const team of this.teams) team.close();
+    const without = phase === 'ended' ? [] : this.teams.filter(({ stage, problem }) => !stage && !problem);
+    const rebuilt = this.#breakAll(without);
+    // In mid-round, those who can play do not wait for those who cannot.
+    if (phase === 'ready' || without.length === this.teams.length) await rebuilt;
     this.#held = false;
     this.#tick = performance.now();
+    if (this.isRunning) for (const team of this.teams) team.open();
     for (const team of this.teams) void team.watch(this.#closed.signal, () => performance.now() < this.#observedUntil);
     setInterval(() => {
       if (!this.isRunning) return;
@@ -131,7 +143,7 @@ export class GameDay implements RoundInPlay {
 
   reset(team: Team): void {
     this.#expect('ready', 'running', 'paused');
-    if (team.work) throw refusal(`${team.record.name} is being set up already.`);
+    if (team.work || team.isAdding) throw refusal(`The drill of ${team.record.name} is being changed already.`);
     void team.setUp(() => team.breakAfresh());
   }
 
@@ -144,20 +156,22 @@ export class GameDay implements RoundInPlay {
 
   /** Sets up the next round or, after the last, removes all that the event made. */
   next(): void {
+    // Refused before a round has begun, so that a second click does not skip it.
+    this.#expect('running', 'paused', 'ended');
     if (this.state.phase !== 'ended') this.end();
     if (this.round === this.bills.length - 1) return void this.finish();
     Object.assign(this.state, { round: this.round + 1, phase: 'ready', elapsed: 0 });
-    void this.#setUpAll((team) => team.breakAfresh());
+    void this.#breakAll(this.teams);
   }
 
   finish(): void {
     if (this.state.phase !== 'ended') this.end();
     this.#enter('finished');
     this.#closed.abort();
-    void this.clearUp();
+    void this.#clearUp();
   }
 
-  async clearUp(): Promise<void> {
+  async #clearUp(): Promise<void> {
     const { progress, venues } = this.#staging;
     await Promise.all(this.teams.map((team) => team.setUp(async () => void team.terminal.close())));
     const slots = venues.map(({ slot }) => slot);
@@ -171,12 +185,14 @@ export class GameDay implements RoundInPlay {
   }
 
   /** A team that takes far longer than it should gives up its turn, and goes on beside the next. */
-  async #setUpAll(how: (team: Team) => Promise<Stage | undefined>): Promise<void> {
+  async #breakAll(teams: Team[]): Promise<void> {
     const { atOnce, progress } = this.#staging;
     const turns: Promise<unknown>[] = [];
-    const all = this.teams.map((team, index) => {
+    const all = teams.map((team, index) => {
       const turn = Promise.resolve(turns[index - atOnce]);
-      const work = team.setUp(() => turn.then(() => progress.step(`Preparing ${team.record.name}`, () => how(team))));
+      const work = team.setUp(() =>
+        turn.then(() => progress.step(`Preparing ${team.record.name}`, () => team.breakAfresh())),
+      );
       turns.push(turn.then(() => Promise.race([work, pause(60_000, undefined, { ref: false })])));
       return work;
     });

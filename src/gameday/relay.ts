@@ -28,11 +28,9 @@ export async function relay(event: GameDay, team: Team, [command, ...rest]: stri
       );
     }
     case 'hint': {
-      const { stage, cost, text } = await hintFor(
-        event,
-        team,
-        rest.some((word) => ['--yes', '-y'].includes(word)) ? Infinity : undefined,
-      );
+      const { stage, cost, text } = await hintFor(event, team, {
+        agreed: rest.some((word) => ['--yes', '-y'].includes(word)) ? Infinity : undefined,
+      });
       return said(text ?? `Hint ${stage} of ${stages} costs ${cost} points. To buy it: hint --yes`);
     }
     case 'node': {

@@ -6,7 +6,8 @@ import { addedFaults, type Choice, eventsOf, standingOutage } from '../drill/eve
 import { harvest } from '../drill/harvest.ts';
 import { type DueHint, dueHint, takeHint } from '../drill/hint.ts';
 import { DrillLog } from '../drill/log.ts';
-import { siteOf } from '../drill/site.ts';
+import { workspaceScript } from '../drill/repository.ts';
+import { survivingSite } from '../drill/site.ts';
 import { type Stage, stageOf } from '../drill/stage.ts';
 import { resetDrill, startDrill } from '../drill/start.ts';
 import { endDrill } from '../drill/stop.ts';
@@ -56,6 +57,7 @@ export class Team {
   /** The ids of the faults that are still present. */
   remaining?: string[];
   verifying?: Promise<Report>;
+  isAdding = false;
   #closing?: Promise<void>;
   #extras?: { stage: Stage; list: Extra[] };
 
@@ -105,39 +107,48 @@ export class Team {
     const earlier = this.logOf()?.read() ?? [];
     const stage = await startDrill(venue, bill.scenario, bill.choice);
     const log = latestLog(venue.slot);
-    // After `down`, the drill is a new one, but what was bought or solved in this round stays so.
-    log?.append(...eventsOf(earlier, 'hint'), ...eventsOf(earlier, 'verified'));
+    // After `down` the cluster is a new one, but the round goes on.
+    await log?.continueFrom(earlier);
     play.log = log && basename(log.file);
     return stage;
   }
 
-  /** Takes the drill up where an earlier process left it. It throws if the drill is not there as it was. */
-  async rejoin(): Promise<Stage> {
+  /** Takes the drill up where an earlier process left it. It gives nothing only if the drill is surely gone. */
+  async rejoin(): Promise<Stage | undefined> {
+    const { slot, desk } = this.venue;
     const events = this.logOf()?.read() ?? [];
     const ready = standingOutage(events);
-    if (!ready) throw new Error('It was being set up.');
+    const site = ready && (await survivingSite(slot));
+    if (!ready || !site) return undefined;
     const { scenario, choice, extras } = this.#event.bill;
-    const site = await siteOf(this.venue.slot);
-    await site.api(`/api/v1/namespaces/${ready.namespace}`, { seconds: 10 });
     const cast = (played: Scenario) =>
-      stageOf(site, { scenario: played, seed: choice.seed, images: ready.images }, this.venue.desk);
-    const stage = cast(scenario);
-    await stage.desk.equip(ready.namespace);
-    if (ready.workspace) await stage.desk.sh(`test -d ${ready.workspace}`);
-    const added = extras(stage.plan.setting).find(({ id }) => addedFaults(events).includes(id));
-    return added ? cast(added.scenario) : stage;
+      stageOf(site, { scenario: played, seed: choice.seed, images: ready.images }, desk);
+    const added = extras(cast(scenario).plan.setting).find(({ id }) => addedFaults(events).includes(id));
+    const stage = cast(added?.scenario ?? scenario);
+    // It is tried again when someone opens a shell.
+    await this.refit(stage).catch(() => {});
+    return stage;
   }
 
-  /** Marks the moment from which the debrief counts. */
+  /** Makes the terminal whole again. The repository is written anew only if it was lost. */
+  async refit(stage = this.stage): Promise<void> {
+    if (!stage) throw refusal('Your drill is being set up.');
+    const { site, desk, plan } = stage;
+    if (site.tenancy)
+      await (await import('../cluster/shared/tenancy.ts')).issueToken(site.slot, site.tenancy, site.landlord);
+    await desk.equip(plan.setting.namespace);
+    if (plan.app.repository) await desk.sh(`test ! -e ${desk.workspace}/.git || exit 0\n${workspaceScript(plan)}`);
+  }
+
+  /** Notes what the round's clock says as it starts or goes on, so that the debrief tells time by it. */
   open(): void {
-    const log = this.logOf();
-    if (log && eventsOf(log.read(), 'opened').length === 0) log.append({ type: 'opened' });
+    this.logOf()?.append({ type: 'opened', clock: this.#event.elapsed });
   }
 
-  /** Ends the drill's log, once any set-up is over. The cluster stays as it is. */
+  /** Ends the drill's log, once any set-up or verify is over. The cluster stays as it is. */
   close(): void {
     const { round } = this.#event;
-    this.#closing = Promise.resolve(this.work)
+    this.#closing = Promise.allSettled([this.work, this.verifying])
       .then(() => endDrill(this.venue.slot))
       .then(() => this.#refresh(round))
       .catch(() => {});
@@ -189,22 +200,24 @@ export class Team {
   async addFault(id: string): Promise<void> {
     const { stage, log } = this.#drill();
     const extra = this.extras.find((each) => each.id === id);
-    if (!extra) throw refusal(`That fault cannot be added for ${this.record.name} now.`);
+    if (!extra || this.isAdding) throw refusal(`That fault cannot be added for ${this.record.name} now.`);
     const worse = stageOf(
       stage.site,
       { scenario: extra.scenario, seed: stage.scene.seed, images: stage.scene.images },
       this.venue.desk,
     );
-    await addFault(worse, id, log);
-    this.stage = worse;
+    this.isAdding = true;
+    await addFault(worse, id, log).finally(() => (this.isAdding = false));
+    if (this.stage === stage) this.stage = worse;
   }
 
   /** Keeps the light up to date, and the facilitator's details while someone reads them. */
   async watch(signal: AbortSignal, isObserved: () => boolean): Promise<void> {
-    const repeat = async (look: (stage: Stage) => Promise<void>, gap: () => number) => {
+    const repeat = async (look: (stage: Stage) => Promise<void>, gap: (tookMs: number) => number) => {
       while (!signal.aborted) {
+        const began = performance.now();
         if (this.stage && this.#event.isRunning) await look(this.stage).catch(() => {});
-        await pause(gap());
+        await pause(gap(performance.now() - began));
       }
     };
     const traffic = async (stage: Stage) => {
@@ -217,7 +230,11 @@ export class Team {
       this.#refresh();
       this.remaining = (await presentFaults(stage)).map(({ id }) => id);
     };
-    await Promise.all([repeat(traffic, () => (this.light === 'up' ? 4000 : 700)), repeat(details, () => 4000)]);
+    // A team with a very long log is looked at less often, and so cannot take the server from the others.
+    await Promise.all([
+      repeat(traffic, () => (this.light === 'up' ? 4000 : 700)),
+      repeat(details, (tookMs) => Math.min(3000 + 5 * tookMs, 30_000)),
+    ]);
   }
 
   #drill(): { stage: Stage; log: DrillLog } {

@@ -18,12 +18,16 @@ function roundView(event: GameDay) {
   };
 }
 
-/** By points, and then by the time that the solved rounds took. */
+/** By points, and then by time. A round that was not solved counts at its full length. */
 export function standings(event: GameDay) {
   const rows = event.teams.map((team) => ({
     team,
     total: team.summaries.reduce((sum, summary) => sum + (summary?.points ?? 0), 0),
-    time: team.record.plays.reduce((sum, play) => sum + Math.round(play?.solvedAt ?? 0), 0),
+    time: event.state.rounds.reduce(
+      (sum, { minutes, addedMinutes }, round) =>
+        sum + Math.round(team.record.plays[round]?.solvedAt ?? (minutes + addedMinutes) * 60),
+      0,
+    ),
   }));
   const isAhead = (a: (typeof rows)[number], b: typeof a) =>
     a.total > b.total || (a.total === b.total && a.time < b.time);
@@ -101,7 +105,7 @@ export function facilitatorView(event: GameDay, base: string) {
       problem: team.problem ?? null,
       layer: fault ? { fault, number: all.indexOf(fault) + 1, of: all.length } : null,
       lastChange: summary?.lastChange ?? null,
-      verdict: summary?.verdict?.status ?? null,
+      verdict: team.verifying ? 'under way' : (summary?.verdict?.status ?? null),
       diagnosis: team.play.diagnosis,
       extras: team.extras.map(({ id, title }) => ({ id, title })),
       debriefs: debriefsOf(event, team),

@@ -30,6 +30,18 @@ test('it tells when the culprit was seen, what was beside the point, and the sco
   });
 });
 
+test("at a game day, times are on the round's clock, which stands still in a pause", () => {
+  const opened = (seconds, clock) => ({ type: 'opened', clock, at: happened.hint(seconds).at });
+  const events = [
+    ...happened.opening(),
+    opened(100, 0),
+    happened.hint(120, 1),
+    opened(700, 50),
+    happened.verified(710, 'solved'),
+  ];
+  expect(debriefOf('a', events).timeline.map(({ seconds }) => seconds)).toEqual([0, 20, 60]);
+});
+
 test('while the drill is on, it gives nothing away', () => {
   const debrief = debriefOf('a', played.slice(0, -1));
   expect(debrief).toMatchObject({ layers: [], score: null, unrelatedChanges: [] });

@@ -115,6 +115,14 @@ onCluster('a game day on kind, in a browser', () => {
     const before = await stateAt(links.teams[1].url);
     server.kill('SIGKILL');
     await red.getByText('The server does not answer').waitFor();
+    // Its terminal is lost too, and must come back with the repository in it.
+    await engine(
+      'rm',
+      '--force',
+      (await engine('ps', '--format', '{{.Names}}'))
+        .split('\n')
+        .find((name) => name.includes(home.id) && name.endsWith('-1.terminal')),
+    );
     const resumed = await serve(file);
     server = resumed.server;
     const after = await stateAt(links.teams[1].url);

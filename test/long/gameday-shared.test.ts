@@ -45,6 +45,7 @@ onCluster('a shared cluster', () => {
       (await fetch(`${url}kube/version`)).status,
       (await post(`${url}hint`)).status,
     ]).toEqual(['403', 403, 409]);
+    expect((await post(`${links.facilitator}control`, { action: 'next' })).status).toBe(409);
     await control(links, { action: 'start' });
   });
 
@@ -88,10 +89,11 @@ onCluster('a shared cluster', () => {
 
   test('a team is told nothing of another team, the answer or an unbought hint', async () => {
     const [a, b] = links.teams.map(({ url }) => url);
-    await post(`${b}hint`, { agreed: 10 });
+    // Two teammates accept the same offer.
+    for (const _mate of [1, 2]) await post(`${b}hint`, { agreed: 10, taken: 0 });
     await post(`${b}diagnosis`, { text: 'our secret' });
     await control(links, { action: 'message', team: 1, text: 'only for B' });
-    expect(await (await post(`${a}hint`, { team: 1 })).json()).toEqual({ stage: 1, cost: 10 });
+    expect(await (await post(`${a}hint`, { team: 1 })).json()).toEqual({ stage: 1, cost: 10, taken: 0 });
     const { hints, messages } = await stateAt(b);
     expect([hints.length, messages]).toEqual([1, ['only for B']]);
     for (const link of [a, links.scoreboard])

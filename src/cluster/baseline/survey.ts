@@ -42,9 +42,7 @@ export function isSelfKept({ resource, metadata }: Omit<Sighting, 'path'>): bool
   const name = `${resource.plural}/${metadata.name}`;
   return (
     (resource.namespaced && metadata.ownerReferences !== undefined) ||
-    /^(leases\/apiserver-|secrets\/bootstrap-token-|configmaps\/cluster-info$|certificatesigningrequests\/csr-)/.test(
-      name,
-    ) ||
+    /^(leases\/apiserver-|certificatesigningrequests\/csr-)/.test(name) ||
     /^(endpoints|endpointslices)\/(kubernetes|kube-dns)$/.test(name)
   );
 }

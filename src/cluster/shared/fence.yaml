@@ -82,17 +82,24 @@ spec:
 apiVersion: v1
 kind: ResourceQuota
 metadata:
-  name: memory
+  name: compute-share
 spec:
   hard:
     limits.memory: 6Gi
+    requests.cpu: "1"
+    limits.ephemeral-storage: 20Gi
 ---
 apiVersion: v1
 kind: LimitRange
 metadata:
-  name: memory
+  name: compute-share
 spec:
   limits:
     - type: Container
       default:
         memory: 128Mi
+        cpu: "1"
+        ephemeral-storage: 500Mi
+      defaultRequest:
+        cpu: 10m
+        ephemeral-storage: 10Mi

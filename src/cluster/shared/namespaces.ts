@@ -89,6 +89,6 @@ export async function makeAfresh(kube: Kube, tenancy: Tenancy, hasOwnQuota: bool
     kube,
     tenancy,
     tenancy.namespace,
-    fence.filter(({ metadata }) => !(hasOwnQuota && metadata.name === 'memory')),
+    fence.filter(({ metadata }) => !(hasOwnQuota && metadata.name === 'compute-share')),
   );
 }

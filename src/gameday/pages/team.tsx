@@ -114,9 +114,9 @@ function Verify({ view: { verdict, verifying, phase, team }, post }: Part) {
 
 function Hints({ view: { hints, hintCosts, phase }, post }: Part) {
   const [offer, setOffer] = useState<Offer>();
-  const price = offer?.text === undefined ? offer : undefined;
+  const price = offer?.text === undefined && offer?.taken === hints.length ? offer : undefined;
   const ask = async () => {
-    const answer = await post<Offer>('hint', { agreed: price?.cost });
+    const answer = await post<Offer>('hint', { agreed: price?.cost, taken: price?.taken });
     setOffer(price && answer?.text ? undefined : answer);
   };
   return (

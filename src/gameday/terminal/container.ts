@@ -44,6 +44,8 @@ export function containerBox(slot: Slot, { tools, terminal }: Stock): Box {
           'ALL',
           '--security-opt',
           'no-new-privileges',
+          '--cpus',
+          '1',
           '--memory',
           '512m',
           '--pids-limit',

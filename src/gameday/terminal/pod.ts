@@ -14,7 +14,10 @@ export function podBox(tenancy: Tenancy, { access, kube: cluster }: Landlord): B
     command: ['bash', '-c', 'while :; do sleep 3600 & wait; done'],
     env: [{ name: 'HOME', value: boxHome }],
     volumeMounts: [{ name: 'home', mountPath: boxHome }],
-    resources: { requests: { cpu: '10m', memory: '32Mi' }, limits: { memory: '512Mi', 'ephemeral-storage': '1Gi' } },
+    resources: {
+      requests: { cpu: '10m', memory: '32Mi' },
+      limits: { cpu: '1', memory: '512Mi', 'ephemeral-storage': '1Gi' },
+    },
     securityContext: {
       runAsUser: 1000,
       runAsGroup: 1000,

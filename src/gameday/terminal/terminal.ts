@@ -17,6 +17,12 @@ export interface Answer {
   status: number;
 }
 
+/** What a terminal asks of its team. */
+interface Keeper {
+  answer(words: string[]): Promise<Answer>;
+  refit(): Promise<void>;
+}
+
 const file = (name: string): string => readFileSync(new URL(`files/${name}`, import.meta.url), 'utf8');
 const write = (path: string, text: string): string => `printf %s ${quote(text)} >${path}`;
 const limits = { requestsAtOnce: 4, requestBytes: 16_384 };
@@ -25,13 +31,14 @@ const limits = { requestsAtOnce: 4, requestBytes: 16_384 };
 export class Terminal {
   readonly shells = new Shells((id, size) => this.#openShell(id, size));
   readonly #venue: Venue;
-  readonly #answer: (words: string[]) => Promise<Answer>;
+  readonly #keeper: Keeper;
+  #refitting?: Promise<void>;
   #box?: Box;
   #listener?: Channel;
 
-  constructor(venue: Venue, answer: (words: string[]) => Promise<Answer>) {
+  constructor(venue: Venue, keeper: Keeper) {
     this.#venue = venue;
-    this.#answer = answer;
+    this.#keeper = keeper;
   }
 
   readonly desk: DeskMaker = (site) => {
@@ -111,7 +118,7 @@ export class Terminal {
   }
 
   async #reply(box: Box, id: string, words: string[]): Promise<void> {
-    const { text, status } = await this.#answer(words).catch((error) => ({
+    const { text, status } = await this.#keeper.answer(words).catch((error) => ({
       text: messageOf(error),
       status: error instanceof Problem ? error.status : exit.environment,
     }));
@@ -122,7 +129,18 @@ export class Terminal {
     ).catch(() => {});
   }
 
-  #openShell(id: string, size: Size): Promise<Channel> {
+  async #openShell(id: string, size: Size): Promise<Channel> {
+    // The box may have been evicted, or wrecked from inside.
+    const isWhole =
+      this.#box &&
+      (await runIn(this.#box, 'test -e ~/.faultdrill/bashrc').then(
+        () => true,
+        () => false,
+      ));
+    if (!isWhole) {
+      this.#refitting ??= this.#keeper.refit().finally(() => (this.#refitting = undefined));
+      await this.#refitting;
+    }
     const box = this.#need();
     if (id !== 'node') return box.open(['bash', '--rcfile', `${boxHome}/.faultdrill/bashrc`], size);
     if (!box.openOnNode) throw new Error('A shared cluster has no node for players.');

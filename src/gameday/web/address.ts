@@ -1,5 +1,6 @@
+import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { isIPv6 } from 'node:net';
+import { isIP, isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { createSecureContext } from 'node:tls';
 import { exit, messageOf, Problem } from '../../kit/problem.ts';
@@ -54,5 +55,9 @@ export function baseOf({ host, tls, publicUrl }: Exposure, port: number): string
     .flat()
     .find((each) => each?.family === 'IPv4' && !each.internal);
   const name = ['0.0.0.0', '::'].includes(host) ? (outward?.address ?? 'localhost') : isIPv6(host) ? `[${host}]` : host;
-  return publicUrl ?? `${tls ? 'https' : 'http'}://${name}:${port}`;
+  // A link must have a name that the certificate covers.
+  const certificate = tls && new X509Certificate(tls.cert);
+  const isCovered = !certificate || (isIP(name) ? certificate.checkIP(name) : certificate.checkHost(name));
+  const certified = isCovered ? undefined : /DNS:([\w.-]+)/.exec(certificate?.subjectAltName ?? '')?.[1];
+  return publicUrl ?? `${tls ? 'https' : 'http'}://${certified ?? name}:${port}`;
 }

@@ -84,8 +84,8 @@ export function routesOf(event: GameDay, { base, certificate, revoke }: Serving)
   app.get('/team/:token/debrief/:round', (visit) => debrief(visit, teamOf(visit)));
   app.post('/team/:token/verify', async (visit) => visit.json(await verifyFor(event, teamOf(visit))));
   app.post('/team/:token/hint', async (visit) => {
-    const { agreed } = await body(visit, z.object({ agreed: z.number().optional() }));
-    return visit.json(await hintFor(event, teamOf(visit), agreed));
+    const terms = await body(visit, z.object({ agreed: z.number().optional(), taken: z.number().optional() }));
+    return visit.json(await hintFor(event, teamOf(visit), terms));
   });
   app.post('/team/:token/diagnosis', async (visit) => {
     const { text } = await body(visit, z.object({ text: z.string().max(limits.diagnosis) }));

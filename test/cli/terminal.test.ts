@@ -15,6 +15,7 @@ async function inTerminal(command, work, env = {}) {
     PATH: `${folder}:${process.env.PATH}`,
     CI: undefined,
     FORCE_COLOR: undefined,
+   
     NO_COLOR: undefined,
     ...env,
   };
@@ -53,12 +54,12 @@ for (const [shell, load] of [
 
 test.runIf(has('tmux'))('at 80 columns no line runs over, and NO_COLOR takes the colour away', async () => {
   const command =
-    'for c in --help "check --help" list progress doctor "start nope"; do faultdrill $c; done; echo finished; sleep 60';
+    'for c in --help "check --help" list progress doctor "start nope"; do faultdrill $c; done; echo THE-END; sleep 60';
   const shown = (env) =>
     inTerminal(
       command,
       async (tmux, screen) => {
-        await screen().toContain('finished');
+        await screen().toContain('THE-END');
         return {
           lines: (await tmux('capture-pane', '-p', '-J', '-S', '-')).split('\n'),
           styled: await tmux('capture-pane', '-p', '-e'),

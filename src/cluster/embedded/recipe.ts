@@ -46,3 +46,23 @@ export function recipeId(): string {
 }
 
 export const builtFolder = (home: Home): string => join(home.cache, 'embedded', recipeId());
+
+/** This CoreDNS rejects kubeadm's `cache` block, and the cluster has no route to a resolver to forward to. */
+const corefile = `.:53 {
+    errors
+    health
+    ready
+    kubernetes cluster.local in-addr.arpa ip6.arpa {
+       pods insecure
+       ttl 30
+    }
+    prometheus :9153
+    reload
+    loadbalance
+}
+`;
+
+export const nodeEntrypoint = '/usr/local/sbin/boot';
+
+/** What a cluster on this node image must be told, whichever engine runs it. */
+export const nodeQuirks = { etcdTag: recipe.etcdTag, corefile };

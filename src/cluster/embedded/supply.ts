@@ -10,22 +10,7 @@ import { type ImageConfig, writeImage } from './archive.ts';
 import { build, plan } from './build.ts';
 import { daemonEnv, startDaemon } from './daemon.ts';
 import { examine } from './examine.ts';
-import { builtFolder, recipe, recipeId } from './recipe.ts';
-
-/** This CoreDNS rejects kubeadm's `cache` block, and the cluster has no route to a resolver to forward to. */
-const corefile = `.:53 {
-    errors
-    health
-    ready
-    kubernetes cluster.local in-addr.arpa ip6.arpa {
-       pods insecure
-       ttl 30
-    }
-    prometheus :9153
-    reload
-    loadbalance
-}
-`;
+import { builtFolder, nodeEntrypoint, nodeQuirks, recipeId } from './recipe.ts';
 
 export const embedded: Supply = {
   name: 'embedded',
@@ -47,7 +32,7 @@ export const embedded: Supply = {
 
     const plainNodeImage = `localhost/faultdrill-node:${recipeId()}`;
     if (!(await hasImage(tools, plainNodeImage))) {
-      const changes = ['ENTRYPOINT ["/usr/local/sbin/boot"]', 'ENV container=docker'].flatMap((line) => ['-c', line]);
+      const changes = [`ENTRYPOINT ["${nodeEntrypoint}"]`, 'ENV container=docker'].flatMap((line) => ['-c', line]);
       await progress.step('Giving the node image to the engine', () =>
         engine(tools, ['import', ...changes, join(built, 'node.tar'), plainNodeImage], { seconds: 600 }),
       );
@@ -60,7 +45,7 @@ export const embedded: Supply = {
     const terminal = image(home, 'terminal', { Cmd: ['bash'] });
     // This node can pull nothing, so it carries the terminal too, for a game day in its namespaces.
     const nodeImage = await warmNodeImage(home, tools, plainNodeImage, [...Object.values(images), terminal], progress);
-    return { tools, nodeImage, plainNodeImage, images, terminal, etcdTag: recipe.etcdTag, corefile };
+    return { tools, nodeImage, plainNodeImage, images, terminal, ...nodeQuirks };
   },
 };
 

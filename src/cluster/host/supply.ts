@@ -3,6 +3,7 @@ import { Problem } from '../../kit/problem.ts';
 import { workloadEntrypoint } from '../../kit/program.ts';
 import type { Progress } from '../../kit/progress.ts';
 import { deriveImage } from '../derive.ts';
+import { nodeEntrypoint, nodeQuirks } from '../embedded/recipe.ts';
 import { engine, hasImage } from '../engine.ts';
 import type { Home } from '../home.ts';
 import { cachedImage, imageName, programLayer } from '../images.ts';
@@ -38,7 +39,16 @@ export const host: Supply = {
     const images = { app: derive('app'), toolbox: derive('toolbox'), ingress: derive('ingress') };
     const plainNodeImage = sourceOf('node');
     const nodeImage = await warmNodeImage(home, tools, plainNodeImage, Object.values(images), progress);
-    return { tools, nodeImage, plainNodeImage, images, terminal: derive('terminal') };
+    // The override may be a node image that the embedded supply built.
+    const entrypoint = await engine(tools, ['image', 'inspect', '--format', '{{.Config.Entrypoint}}', plainNodeImage]);
+    return {
+      tools,
+      nodeImage,
+      plainNodeImage,
+      images,
+      terminal: derive('terminal'),
+      ...(entrypoint.includes(nodeEntrypoint) && nodeQuirks),
+    };
   },
 };
 

@@ -4,7 +4,7 @@ import wrapAnsi from 'wrap-ansi';
 import { inert, toJson } from '../kit/text.ts';
 import type { Context } from './context.ts';
 
-export const columns = (): number => Math.min(process.stdout.columns || 100, 100);
+export const columns = (): number => Math.min(process.stdout.columns || process.stderr.columns || 100, 100);
 
 /** Colour only ever repeats what the words say. */
 export function paint(style: Parameters<typeof styleText>[0], text: string): string {

@@ -3,10 +3,10 @@ import { mismatch } from './confirm.ts';
 import { eventsOf } from './events.ts';
 import type { DrillLog } from './log.ts';
 import type { Stage } from './stage.ts';
-import { presentFaults, verify } from './verify.ts';
+import { awaitedPods, describePending, presentFaults, verify } from './verify.ts';
 
 export interface GivenHint {
-  /** From 1 to `stages`, or 0 when there is nothing left to fix. */
+  /** From 1 to `stages`, or 0 when there is nothing to do but wait or verify. */
   stage: number;
   text: string;
 }
@@ -30,7 +30,10 @@ export interface DueHint extends GivenHint {
 
 /** The next hint for the first fault that is still present. */
 export async function dueHint(stage: Stage, log: DrillLog): Promise<DueHint> {
-  let [fault] = await presentFaults(stage);
+  const present = await presentFaults(stage);
+  const awaited = present.length > 0 && (await awaitedPods(stage, present));
+  if (awaited) return { stage: 0, text: describePending(awaited), fault: '', isNew: false };
+  let [fault] = present;
   if (!fault) {
     const { status, checks } = await verify(stage);
     if (status === 'solved')

@@ -42,21 +42,36 @@ async function judge(stage: Stage, onWait: (what: string) => void): Promise<Repo
     reportOf([...paths, ...(allPass(paths) ? await observeAll(stage, guards) : unjudged)]);
 
   // While a cause is present, waiting cannot help.
-  if ((await presentFaults(stage)).length > 0) return conclude(await observePaths(stage));
+  const present = await presentFaults(stage);
+  if (present.length > 0) {
+    const [paths, awaited] = await Promise.all([observePaths(stage), awaitedPods(stage, present)]);
+    return conclude(awaited ? [stillWaiting(awaited), ...paths] : paths);
+  }
 
   const { paths, waitingFor } = await observeSettled(stage, onWait);
   if (!waitingFor) return conclude(paths);
 
-  const { what, nudge } = waitingFor;
-  const evidence = `Still waiting: ${what}. ${nudge ? `To hurry it: ${nudge}` : 'Run `verify` again shortly.'}`;
-  const settled = resultOf(
-    { id: 'settled', title: 'Nothing is still rolling out', kind: 'traffic' },
-    unknown(evidence),
-  );
   const open = paths.map((path) =>
     path.status === 'fail' && path.kind === 'traffic' ? { ...path, status: 'unknown' as const } : path,
   );
-  return reportOf([settled, ...open, ...unjudged]);
+  return reportOf([stillWaiting(waitingFor), ...open, ...unjudged]);
+}
+
+export const describePending = ({ what, nudge }: Pending): string =>
+  `Still waiting: ${what}. ${nudge ? `To hurry it: ${nudge}` : 'Run `verify` again shortly.'}`;
+
+const stillWaiting = (pending: Pending): Result =>
+  resultOf(
+    { id: 'settled', title: 'Nothing is still rolling out', kind: 'traffic' },
+    unknown(describePending(pending)),
+  );
+
+/** Once a layer that kept pods away is mended, its controller may back off for minutes, and the next layer cannot be seen. */
+export async function awaitedPods(stage: Stage, present: Fault[]): Promise<Pending | undefined> {
+  const { plan, scene } = stage;
+  if (present[0] === plan.faults[0] || (await scene.kube.list('Pod', { app: plan.app.target.name })).length > 0)
+    return undefined;
+  return pendingIn(stage, patient)();
 }
 
 /** The paths as they are once nothing is under way, or at the deadline with what still is. */

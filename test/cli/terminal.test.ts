@@ -15,7 +15,7 @@ async function inTerminal(command, work, env = {}) {
     PATH: `${folder}:${process.env.PATH}`,
     CI: undefined,
     FORCE_COLOR: undefined,
-   
+
     NO_COLOR: undefined,
     ...env,
   };

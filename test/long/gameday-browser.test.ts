@@ -144,6 +144,7 @@ onCluster('a game day on kind, in a browser', () => {
     await red.getByText('Solved: real traffic').waitFor();
     await scoreboard.getByRole('row', { name: /^1 Red .* 100$/ }).waitFor();
     await facilitator.getByText('patched services/payments').waitFor();
+    await picture(red, 'team-page');
   });
 
   test('the facilitator sends a message, gives a hint, adds a fault, and resets a team', async () => {

@@ -16,7 +16,7 @@ export function Scoreboard() {
             <tr>
               <th>#</th>
               <th>Team</th>
-              <th class="wide">The outage: hatched is down, solid is up</th>
+              <th class="wide">The outage: hatched is down, solid is up, dotted is not known</th>
               <th>Now</th>
               <th>Solved</th>
               <th>Hints</th>

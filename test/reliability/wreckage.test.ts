@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { cpSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { execa } from 'execa';
 import { afterAll, beforeEach, expect, test } from 'vitest';
 import { scratch } from '../support/cli.ts';
@@ -110,6 +111,27 @@ const mishaps = {
     } finally {
       squatter.close();
     }
+  },
+
+  async 'Kubernetes is halfway through emptying the namespace'() {
+    // The namespace controller begins after 5 s. A webhook that never answers holds it up at the ConfigMaps for 20 more.
+    const hook = {
+      ...webhook.webhooks[0],
+      clientConfig: { url: 'https://127.0.0.1:9/' },
+      failurePolicy: 'Ignore',
+      timeoutSeconds: 20,
+      rules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['DELETE'], resources: ['configmaps'] }],
+      matchConditions: [{ name: 'only', expression: 'request.userInfo.username.endsWith("namespace-controller")' }],
+    };
+    await must('node -- iptables -A INPUT -p tcp --dport 9 -j DROP');
+    await type(`echo '${JSON.stringify({ ...webhook, webhooks: [hook] })}' | kubectl apply -f -`);
+    await type('kubectl delete namespace shop --wait=false; sleep 12');
+    const released = pause(15_000);
+    // Were the namespace made anew too soon, the controller would delete from it whichever kinds it had not yet reached.
+    expect(await cli('reset')).toMatchObject({ exitCode: 0, all: expect.not.stringContaining('Replacing') });
+    await released;
+    await fix();
+    expect(await verdict()).toBe('solved');
   },
 
   async 'commands run at once'() {

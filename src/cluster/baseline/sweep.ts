@@ -75,8 +75,11 @@ async function removeStrays(api: Api, strays: Sighting[]): Promise<string[]> {
   return amiss;
 }
 
-async function remove(api: Api, { path, resource, metadata }: Sighting, strays: Sighting[]): Promise<string> {
-  const gone = tolerate(404, 409);
+const gone = tolerate(404, 409);
+
+async function remove(api: Api, stray: Sighting, strays: Sighting[]): Promise<string> {
+  const { path, resource, metadata } = stray;
+  if (resource.kind === 'Namespace') return removeNamespace(api, stray, strays).then(() => path);
   if (!metadata.deletionTimestamp || resource.kind === 'Pod') {
     await api(path, { method: 'DELETE', body: { gracePeriodSeconds: 0, propagationPolicy: 'Background' } }).catch(gone);
   }
@@ -85,14 +88,24 @@ async function remove(api: Api, { path, resource, metadata }: Sighting, strays: 
   if (finalizers?.length !== metadata.finalizers?.length) {
     await api(path, { method: 'PATCH', body: { metadata: { finalizers } } }).catch(gone);
   }
-  const empty = !strays.some((stray) => stray.metadata.namespace === metadata.name);
-  if (resource.kind === 'Namespace' && metadata.deletionTimestamp && empty) {
-    // The namespace controller would take five seconds to find that nothing is left.
-    await api(`${path}/events`, { method: 'DELETE' });
-    const body = { apiVersion: 'v1', kind: 'Namespace', metadata, spec: { finalizers: [] } };
-    await api(`${path}/finalize`, { method: 'PUT', body }).catch(gone);
-  }
   return path;
+}
+
+/**
+ * The namespace controller waits five seconds and then empties a namespace by name, so once it has begun it would empty
+ * a new one of that name too. It leaves alone one that has no finalizer. Any that is already in its hands stays there.
+ */
+async function removeNamespace(api: Api, { path, metadata }: Sighting, strays: Sighting[]): Promise<void> {
+  if (!metadata.deletionTimestamp) {
+    const body = { apiVersion: 'v1', kind: 'Namespace', metadata: { ...metadata, finalizers: [] }, spec: {} };
+    await api(`${path}/finalize`, { method: 'PUT', body });
+    await api(path, { method: 'DELETE' });
+  } else if (!strays.some((stray) => stray.metadata.namespace === metadata.name)) {
+    await api(`${path}/events`, { method: 'DELETE' });
+    // Any write ends one with no finalizer. For the others it wakes the controller, which may be backing off.
+    const body = { metadata: { finalizers: [], annotations: { 'faultdrill/emptied': 'true' } } };
+    await api(path, { method: 'PATCH', body }).catch(gone);
+  }
 }
 
 /** Returns the path if the object had to be changed. */

@@ -22,24 +22,19 @@ export async function deploy(stage: Stage): Promise<void> {
   }
 }
 
-/** Those with no history go first, so that their pods start while the history of the others is being written. */
+/** History is written while the cluster is still quiet, and then all pods are asked for at once. */
 export async function deployWorkloads(stage: Stage, isWanted: (object: KubeObject) => boolean): Promise<void> {
   const { plan, scene } = stage;
   const revisions = plan.revisions.map(({ objects }) => objects.filter(isWorkload).filter(isWanted));
-  const current = revisions.at(-1) ?? [];
   for (const fault of plan.faults) await fault.arm?.(scene);
-  await applyAll(
-    stage,
-    current.filter((object) => !hasHistory(object)),
-  );
   for (const earlier of revisions.slice(0, -1).map((objects) => objects.filter(hasHistory))) {
     await applyAll(stage, earlier.map(idle));
     for (const { metadata } of earlier) {
       const obstacle = async () => unfinished((await scene.kube.get('Deployment', metadata.name)) as Controller);
-      await waitFor('an earlier revision to be recorded', obstacle, 90, 40);
+      await waitFor('an earlier revision to be recorded', obstacle, 90, 20);
     }
   }
-  await applyAll(stage, current.filter(hasHistory));
+  await Promise.all((revisions.at(-1) ?? []).map((object) => applyAll(stage, [object])));
 }
 
 async function applyAll({ plan, scene }: Stage, objects: KubeObject[]): Promise<void> {

@@ -16,12 +16,15 @@ export async function furnishCluster({ desk }: Venue, cluster: Cluster, { images
   const names = { app: images.app.name, toolbox: images.toolbox.name, ingress: images.ingress.name };
   const stage = stageOf(onCluster(cluster), { ...cast, images: names }, desk);
   const usesIngress = JSON.stringify(stage.plan.objects).includes(names.ingress);
-  await loadImages(cluster.node, [images.app, images.toolbox, ...(usesIngress ? [images.ingress] : [])]);
-  for (const image of cast.scenario.images ?? []) await loadOwnImage(cluster, image);
-  const prepared = Promise.all([stage.probe.ensure(), equipPlayer(stage)]);
+  const load = async () => {
+    await loadImages(cluster.node, [images.app, images.toolbox, ...(usesIngress ? [images.ingress] : [])]);
+    for (const image of cast.scenario.images ?? []) await loadOwnImage(cluster, image);
+  };
+  const loaded = load();
+  const prepared = Promise.all([loaded.then(() => stage.probe.ensure()), equipPlayer(stage)]);
   const isPlain =
     stage.plan.faults.every(({ needs, arm, inject }) => !needs && !arm && !inject) && !stage.plan.app.prepare;
-  await Promise.all([prepared, isPlain ? deploy(stage) : prepared.then(() => deploy(stage))]);
+  await Promise.all([prepared, (isPlain ? loaded : prepared).then(() => deploy(stage))]);
   return stage;
 }
 

@@ -11,6 +11,8 @@ const start = 'start stale-target-port --seed 0';
 
 /** Ours and the baseline take turns, so that both meet the same noise. Only one cluster runs at a time. */
 export async function drillFigures(runs: number): Promise<Figure[]> {
+  // With this set, every Node process first parses certificates, which would pad `node -e 0` and flatter the ratios.
+  delete process.env.NODE_EXTRA_CA_CERTS;
   const home = findHome();
   const taken: Record<string, number[]> = {};
   const time = async (name: string, work: () => Promise<unknown>) => {

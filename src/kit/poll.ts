@@ -6,12 +6,16 @@ export interface Patience {
   everyMs?: number;
 }
 
-/** Looks until `done` accepts what was seen or time is up, and returns the last thing seen either way. */
+/**
+ * Looks until `done` accepts what was seen or time is up, and returns the last thing seen either way. The last look
+ * begins after the deadline: one that only ends there, such as a request that timed out, tells how things stood earlier.
+ */
 export async function poll<T>(look: () => Promise<T>, done: (seen: T) => boolean, patience: Patience): Promise<T> {
   const deadline = performance.now() + patience.seconds * 1000;
   for (;;) {
+    const isLast = performance.now() >= deadline;
     const seen = await look();
-    if (done(seen) || performance.now() >= deadline) return seen;
+    if (done(seen) || isLast) return seen;
     await pause(patience.everyMs ?? 300);
   }
 }

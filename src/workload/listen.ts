@@ -42,7 +42,9 @@ export function serve(answer: (request: IncomingMessage) => Answer | Promise<Ans
         return { status: 500, body: 'internal error\n' };
       });
       const servedBy = signature(String(request.headers['x-request-id'] ?? ''), request.socket);
-      response.writeHead(status, { 'content-type': type ?? 'text/plain', 'x-served-by': servedBy }).end(body);
+      // Node drops an idle connection after five seconds, and a proxy that reuses it just then loses a request.
+      const headers = { 'content-type': type ?? 'text/plain', 'x-served-by': servedBy, connection: 'close' };
+      response.writeHead(status, headers).end(body);
     }),
   );
 }

@@ -34,6 +34,8 @@ export async function serve(
 ): Promise<{ base: string; port: number; server: Server }> {
   const { tls, publicUrl, host } = exposure;
   const server: Server = tls ? createSecureServer(tls) : createServer();
+  // Longer than kubectl and proxies keep an idle connection, so that none is dropped just as they reuse it.
+  server.keepAliveTimeout = 125_000;
   const port = () => (server.address() as AddressInfo).port;
   const door = doorTo(event, tls ? 'https' : 'http', publicUrl);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: limits.keyBytes });

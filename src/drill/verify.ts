@@ -89,10 +89,12 @@ async function observeSettled(
   for (;;) {
     const seconds = (deadline - performance.now()) / 1000;
     const before = await poll(noted, (found) => !found, { seconds });
-    const paths = await poll(() => observePaths(stage), allPass, { seconds: before ? 0 : waits.spreadSeconds });
-    // Something may have begun to move while the requests were out.
-    const waitingFor = before ?? (await pending());
-    if (!waitingFor || performance.now() >= deadline) return { paths, waitingFor };
+    // Asked after every look: a pod may be made, and be ready, before the last of them has ended.
+    const look = async () => ({ paths: await observePaths(stage), waitingFor: before ?? (await pending()) });
+    const seen = await poll(look, ({ paths, waitingFor }) => Boolean(waitingFor) || allPass(paths), {
+      seconds: waits.spreadSeconds,
+    });
+    if (!seen.waitingFor || performance.now() >= deadline) return seen;
   }
 }
 

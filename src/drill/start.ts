@@ -16,7 +16,7 @@ import { mendInPlace } from './mend.ts';
 import { nowhere, planOf } from './plan.ts';
 import { openStage, type Stage } from './stage.ts';
 import { endDrill, vacate } from './stop.ts';
-import { entryIn, unfitToShare } from './tenant.ts';
+import { entryIn, refuseUnfit } from './tenant.ts';
 import type { Venue } from './venue.ts';
 
 /** Ends any drill in the slot and starts this one. It returns once the outage is confirmed. */
@@ -64,8 +64,7 @@ export function prepareSlot({ slot, stock: getStock, progress }: Venue): Promise
 
 /** The last drill is ended only once it is known that the next can be housed. */
 async function makeWay({ slot, progress, stock, tenancy }: Venue, scenario: Scenario, seed: number): Promise<void> {
-  const unfit = tenancy && unfitToShare(planOf(scenario, seed, nowhere));
-  if (unfit) throw new Problem(unfit, 'Choose another, or leave out --context to play it on kind.', exit.usage);
+  if (tenancy) refuseUnfit(planOf(scenario, seed, nowhere));
   const next = await tenancy?.();
   if (!next) await stock();
   await endDrill(slot);

@@ -1,6 +1,7 @@
 // How a scenario is played in one namespace of a cluster that is not ours.
 import { nodePort } from '../cluster/record.ts';
 import type { KubeObject, PodSpec, Service } from '../kit/objects.ts';
+import { exit, Problem } from '../kit/problem.ts';
 import { withProgram } from '../kit/program.ts';
 import type { Setting } from '../kit/scenario.ts';
 import type { Plan } from './plan.ts';
@@ -40,4 +41,9 @@ export function unfitToShare({ scenario, app, faults }: Plan): string | undefine
   if (scenario.images?.some(({ archive }) => archive)) needs.push('an image loaded from a file');
   if (needs.length === 0) return undefined;
   return `${scenario.id === 'mystery' ? 'This mystery' : scenario.id} needs ${needs.join(' and ')}, and a shared cluster gives it only a namespace.`;
+}
+
+export function refuseUnfit(plan: Plan): void {
+  const unfit = unfitToShare(plan);
+  if (unfit) throw new Problem(unfit, 'Choose another, or leave out --context to play it on kind.', exit.usage);
 }

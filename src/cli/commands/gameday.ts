@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { extrasFor } from '../../../scenarios/extras.ts';
 import { holderOf, locked } from '../../cluster/lock.ts';
 import { nowhere, planOf } from '../../drill/plan.ts';
-import { unfitToShare } from '../../drill/tenant.ts';
+import { refuseUnfit } from '../../drill/tenant.ts';
 import { type Round, readEventFile } from '../../gameday/file.ts';
 import { host } from '../../gameday/host.ts';
 import { eventFolder, eventId } from '../../gameday/state.ts';
@@ -26,8 +26,7 @@ export async function run(context: Context, path: string, newFile?: string): Pro
   const catalogue = await openCatalogue(options);
   const billOf = ({ scenario: id, faults }: Round, seed: number): Bill => {
     const { scenario, choice } = catalogue.choose(id, seed, faults, shared);
-    const unfit = shared && unfitToShare(planOf(scenario, seed, nowhere));
-    if (unfit) throw new Problem(unfit, 'Choose another, or leave out --context.', exit.usage);
+    if (shared) refuseUnfit(planOf(scenario, seed, nowhere));
     return { scenario, choice, extras: (setting) => extrasFor(scenario, setting) };
   };
   const file = readEventFile(path, (round) => void billOf(round, round.seed ?? 0));

@@ -3,7 +3,7 @@ import { slotOf } from '../../cluster/home.ts';
 import { nowhere, planOf } from '../../drill/plan.ts';
 import { prepareSlot } from '../../drill/start.ts';
 import { tearDown } from '../../drill/stop.ts';
-import { unfitToShare } from '../../drill/tenant.ts';
+import { refuseUnfit, unfitToShare } from '../../drill/tenant.ts';
 import type { Venue } from '../../drill/venue.ts';
 import { exit, Problem } from '../../kit/problem.ts';
 import { silent } from '../../kit/progress.ts';
@@ -19,13 +19,15 @@ export async function run(context: Context, ids: string[]): Promise<number> {
   const catalogue = await openCatalogue(context.options);
   const subjects = subjectsOf(catalogue, ids, seed, context.options);
 
+  const shared = isShared(context.options);
+  if (shared) for (const { scenario, choice } of subjects) refuseUnfit(planOf(scenario, choice.seed, nowhere));
+
   // Clusters of its own, so that a drill in progress is never disturbed.
   const names = Array.from({ length: jobs }, (_job, index) => (index === 0 ? drill : `${drill}-${index + 1}`));
   const slots = names
     .map((name) => slotOf(context.home, name))
     .map((slot) => ({ ...slot, history: join(slot.folder, 'history'), unattended: true }));
   const { stock, progress } = venueFor({ ...context, slot: slots[0] ?? context.slot });
-  const shared = isShared(context.options);
   const venues = slots.map(
     (slot): Venue => ({
       ...venueFor({ ...context, slot }),

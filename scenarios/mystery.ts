@@ -6,14 +6,14 @@ import { reshape } from './apps/variants.ts';
 import * as faults from './faults/index.ts';
 
 /** A part of the app that a fault rewrites or reasons about. Two faults that share one could cancel each other. */
-type Part = 'admission' | 'restarts' | 'probe' | 'selector' | 'target port' | 'listener';
+type Part = 'admission' | 'variables' | 'restarts' | 'probe' | 'selector' | 'target port' | 'listener';
 
 /** The faults that fit the shop, in the order in which one hides the next: from "is there a pod?" to "is the call right?". */
 export const pool: [FaultMaker, ...Part[]][] = [
   [faults.mutatingPolicy, 'admission'],
   [faults.deadWebhook, 'admission'],
   [faults.quotaInitContainer, 'admission'],
-  [faults.serviceLinkCollision],
+  [faults.serviceLinkCollision, 'variables'],
   [faults.finishedContainer, 'restarts'],
   [faults.crashingBackend, 'restarts'],
   [faults.wrongReadinessProbe, 'probe'],
@@ -23,7 +23,8 @@ export const pool: [FaultMaker, ...Part[]][] = [
   [faults.loopbackBind, 'target port', 'probe', 'listener'],
   [faults.ipv6OnlyBind, 'probe', 'listener'],
   [faults.droppedPackets, 'listener'],
-  [faults.selectorTooWide, 'selector', 'target port'],
+  // Its job's pod is an endpoint, which would hide every fault that shows by leaving none.
+  [faults.selectorTooWide, 'selector', 'target port', 'admission', 'variables', 'restarts', 'probe'],
   [faults.rbacWrongNamespace],
   [faults.brokenClusterDns],
   [faults.srvAsPort],
@@ -34,14 +35,16 @@ export const usualFaults = 2;
 
 const beyondANamespace = [faults.mutatingPolicy, faults.deadWebhook, faults.droppedPackets, faults.brokenClusterDns];
 
-function drawFaults(count: number, seed: number, shared: boolean): FaultMaker[] {
+function drawFaults(count: number, seed: number, shared: boolean, attempt = ''): FaultMaker[] {
   const drawn: typeof pool = [];
-  for (const candidate of drawFrom(seed).shuffle('mystery', pool)) {
+  for (const candidate of drawFrom(seed).shuffle(`mystery${attempt}`, pool)) {
     const [fault, ...parts] = candidate;
     if (shared && beyondANamespace.includes(fault)) continue;
     const clashes = drawn.some((other) => parts.some((part) => other.includes(part)));
     if (!clashes && drawn.length < count) drawn.push(candidate);
   }
+  // A fault that clashes with most others can leave too few to draw from.
+  if (drawn.length < count && attempt.length < 20) return drawFaults(count, seed, shared, `${attempt}+`);
   return pool.filter((entry) => drawn.includes(entry)).map(([fault]) => fault);
 }
 

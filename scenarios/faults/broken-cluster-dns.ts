@@ -54,7 +54,7 @@ export const brokenClusterDns: FaultMaker = (app, setting) => {
         : { what: 'the DNS server has not loaded its new configuration', nudge: restartDns };
     },
     checks: [dnsName(name)],
-    symptoms: { 'cluster-ip': 'passes', name: /no address/ },
+    symptoms: { 'cluster-ip': 'passes', name: /no address/, callers: /not resolved|timed out/ },
 
     hints: [
       {

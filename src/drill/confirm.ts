@@ -12,7 +12,7 @@ export async function confirmOutage(stage: Stage, remaining: Fault[] = stage.pla
     const present = await presentFaults(stage);
     const odd = stage.plan.faults.findIndex((fault) => present.includes(fault) !== remaining.includes(fault));
     const paths = await observePaths(stage);
-    const unexpected = remaining[0] && mismatch(remaining[0], paths);
+    const unexpected = remaining[0] && mismatch(remaining[0], paths, remaining.slice(1));
     return (
       unexpected ??
       (odd < 0
@@ -23,14 +23,20 @@ export async function confirmOutage(stage: Stage, remaining: Fault[] = stage.pla
   await waitFor('the outage to show', obstacle, 30);
 }
 
+type Symptomatic = Pick<Fault, 'symptoms'>;
+
 /** How the results differ from a fault's symptoms. Not just any failure proves a fault. */
-export function mismatch({ symptoms }: Pick<Fault, 'symptoms'>, results: Result[]): string | undefined {
+export function mismatch({ symptoms }: Symptomatic, results: Result[], later: Symptomatic[] = []): string | undefined {
+  // A later fault that spares part of the path, such as one in the caller, may stop a request before this one can.
+  const beside = later.filter((other) => Object.values(other.symptoms).includes('passes'));
   if (!results.some(({ id }) => symptoms[id] instanceof RegExp))
     return 'the fault names no symptom among the checks of this app';
   for (const { id, kind, status, evidence } of results) {
     const expected = symptoms[id] ?? (kind === 'healthy' ? 'passes' : undefined);
     if (expected === 'passes' && status !== 'pass') return `check ${id} should pass, but says: ${evidence}`;
-    if (expected instanceof RegExp && (status !== 'fail' || !expected.test(evidence))) {
+    const explains = (other: RegExp | 'passes' | undefined) => other instanceof RegExp && other.test(evidence);
+    const isExplained = explains(expected) || beside.some((other) => explains(other.symptoms[id]));
+    if (expected instanceof RegExp && (status !== 'fail' || !isExplained)) {
       return `check ${id} should fail with ${expected}, but its status is ${status}: ${evidence}`;
     }
   }

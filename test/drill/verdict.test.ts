@@ -37,3 +37,14 @@ test('only the expected symptom confirms an outage', () => {
     'should pass',
   );
 });
+
+test("a later fault's evidence counts only if that fault strikes beside the first", () => {
+  const first = { symptoms: { ip: /refused/, callers: /refused/ } };
+  const inTheCaller = { symptoms: { ip: 'passes', callers: /not sent/ } };
+  const behind = { symptoms: { ip: /timed out/, callers: /timed out/ } };
+  const seen = (ip, callers) =>
+    Object.entries({ ip, callers }).map(([id, evidence]) => ({ id, kind: 'traffic', status: 'fail', evidence }));
+  expect(mismatch(first, seen('refused', 'not sent'), [inTheCaller])).toBeUndefined();
+  expect(mismatch(first, seen('not sent', 'not sent'), [inTheCaller])).toContain('check ip');
+  expect(mismatch(first, seen('refused', 'timed out'), [behind, inTheCaller])).toContain('check callers');
+});

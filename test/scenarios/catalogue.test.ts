@@ -60,6 +60,16 @@ describe('mystery', () => {
     expect(seen.size).toBeGreaterThanOrEqual(200);
   });
 
+  test('always has as many faults as were asked for, and never hides an empty Service behind a stray endpoint', () => {
+    for (let seed = 0; seed < 600; seed += 1) {
+      const count = 1 + (seed % 6);
+      const { faults } = planOf(mystery(count, seed, seed >= 300), seed, nowhere);
+      expect(faults).toHaveLength(count);
+      if (!faults.some(({ id }) => id === 'selector-too-wide')) continue;
+      expect(faults.filter(({ symptoms }) => /no ready/.test(String(symptoms.endpoints)))).toEqual([]);
+    }
+  });
+
   test('reveals nothing, and lists the same checks whatever was drawn', () => {
     const plans = Array.from({ length: 60 }, (_each, seed) => planOf(mystery(1 + (seed % 6), seed), seed, nowhere));
     expect(plans.flatMap(spoiled)).toEqual([]);

@@ -59,9 +59,12 @@ export class RolloutWatch {
     return undefined;
   }
 
-  async #isBlocked({ metadata, spec, status }: Controller, stuck: Pod[]): Promise<boolean> {
+  async #isBlocked({ kind, metadata, spec, status }: Controller, stuck: Pod[]): Promise<boolean> {
     if ((status?.observedGeneration ?? 0) < (metadata.generation ?? 0)) return false;
-    if (spec.paused || stuck.some((pod) => selects(spec.template.metadata?.labels, pod.metadata.labels))) return true;
+    // Stuck pods of an earlier revision hold nothing up: they are about to be replaced.
+    const hasBegun = kind !== 'Deployment' || Boolean(status?.updatedReplicas);
+    const hasStuck = stuck.some((pod) => selects(spec.template.metadata?.labels, pod.metadata.labels));
+    if (spec.paused || (hasBegun && hasStuck)) return true;
     // A controller that was refused backs off for minutes. It is only waiting if a pod would be admitted now.
     return holds(status?.conditions, 'ReplicaFailure') && typeof (await admit(this.#scene, spec.template)) === 'string';
   }

@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { impatient, RolloutWatch } from '../../src/drill/pending.ts';
+
+const labels = { app: 'catalog' };
+const crashing = {
+  metadata: { name: 'catalog-1', labels },
+  status: { containerStatuses: [{ ready: false, restartCount: 3, lastState: { terminated: {} } }] },
+};
+
+/** On a real cluster this state lasts for a few milliseconds. */
+function pendingWith(updatedReplicas) {
+  const deployment = {
+    kind: 'Deployment',
+    metadata: { name: 'catalog', generation: 2 },
+    spec: { replicas: 1, template: { metadata: { labels } } },
+    status: { observedGeneration: 2, replicas: 1, updatedReplicas },
+  };
+  const list = async (kind) => ({ Pod: [crashing], Deployment: [deployment] })[kind] ?? [];
+  return new RolloutWatch({ kube: { list }, kubectl: 'kubectl' }, impatient).pending();
+}
+
+test('a crashing pod holds up a rollout only if it is of the new revision', async () => {
+  expect((await pendingWith(0)).what).toBe('Deployment catalog has 0 of 1 pods up to date');
+  expect(await pendingWith(1)).toBeUndefined();
+});

@@ -50,7 +50,8 @@ async function play(label: string, count: number, flags: string[]): Promise<Figu
     );
     await Promise.all(sockets.map((socket) => untilShown(socket, 'Also at hand')));
 
-    const fix = (await state<FacilitatorView>(links.facilitator)).answers[0]?.fixes[0].run;
+    // The sheet names the first team's namespace, and each terminal is already in its own.
+    const fix = (await state<FacilitatorView>(links.facilitator)).answers[0]?.fixes[0].run.replace(/ -n \S+/, '');
     const delays: number[] = [];
     for (const [index, socket] of sockets.entries()) {
       socket.send(Buffer.from(`${fix}\n`));

@@ -42,6 +42,7 @@ export function AnswerSheet({ view: { answers } }: Pick<Part, 'view'>) {
       <summary>
         <h2>Answer sheet</h2>
       </summary>
+      <p>Commands name the first team's namespace. On a shared cluster, every other team has its own.</p>
       {answers.map(({ id, cause, blindSpot, prevention, hints, fixes, shortcuts }) => (
         <article key={id} class="hint">
           <h3>{id}</h3>

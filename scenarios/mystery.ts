@@ -35,16 +35,16 @@ export const usualFaults = 2;
 
 const beyondANamespace = [faults.mutatingPolicy, faults.deadWebhook, faults.droppedPackets, faults.brokenClusterDns];
 
-function drawFaults(count: number, seed: number, shared: boolean, attempt = ''): FaultMaker[] {
+function drawFaults(count: number, seed: number, shared: boolean, redraws = 0): FaultMaker[] {
   const drawn: typeof pool = [];
-  for (const candidate of drawFrom(seed).shuffle(`mystery${attempt}`, pool)) {
+  for (const candidate of drawFrom(seed).shuffle(`mystery${'+'.repeat(redraws)}`, pool)) {
     const [fault, ...parts] = candidate;
     if (shared && beyondANamespace.includes(fault)) continue;
     const clashes = drawn.some((other) => parts.some((part) => other.includes(part)));
     if (!clashes && drawn.length < count) drawn.push(candidate);
   }
   // A fault that clashes with most others can leave too few to draw from.
-  if (drawn.length < count && attempt.length < 20) return drawFaults(count, seed, shared, `${attempt}+`);
+  if (drawn.length < count && redraws < 20) return drawFaults(count, seed, shared, redraws + 1);
   return pool.filter((entry) => drawn.includes(entry)).map(([fault]) => fault);
 }
 

@@ -10,10 +10,7 @@ import { pendingIn } from './verify.ts';
 export async function deploy(stage: Stage): Promise<void> {
   const { plan, scene } = stage;
   await Promise.all([stage.site.cluster && makeNamespace(stage), plan.app.prepare?.(scene)]);
-  await applyAll(
-    stage,
-    plan.objects.filter((object) => !isWorkload(object)),
-  );
+  for (const object of plan.objects) if (!isWorkload(object)) await apply(stage, object);
   await deployWorkloads(stage, () => true);
   for (const fault of plan.faults) {
     if (!fault.inject) continue;
@@ -28,18 +25,18 @@ export async function deployWorkloads(stage: Stage, isWanted: (object: KubeObjec
   const revisions = plan.revisions.map(({ objects }) => objects.filter(isWorkload).filter(isWanted));
   for (const fault of plan.faults) await fault.arm?.(scene);
   for (const earlier of revisions.slice(0, -1).map((objects) => objects.filter(hasHistory))) {
-    await applyAll(stage, earlier.map(idle));
+    for (const object of earlier) await apply(stage, idle(object));
     for (const { metadata } of earlier) {
       const obstacle = async () => unfinished((await scene.kube.get('Deployment', metadata.name)) as Controller);
       await waitFor('an earlier revision to be recorded', obstacle, 90, 20);
     }
   }
-  await Promise.all((revisions.at(-1) ?? []).map((object) => applyAll(stage, [object])));
+  await Promise.all((revisions.at(-1) ?? []).map((object) => apply(stage, object)));
 }
 
-async function applyAll({ plan, scene }: Stage, objects: KubeObject[]): Promise<void> {
+async function apply({ plan, scene }: Stage, object: KubeObject): Promise<void> {
   const strict = !plan.faults.some((fault) => fault.unvalidated);
-  for (const object of objects) await scene.kube.apply(object, { strict });
+  await scene.kube.apply(object, { strict });
 }
 
 /** Waits until every pod is ready or plainly never will be. */

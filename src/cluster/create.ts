@@ -82,7 +82,7 @@ async function boot(slot: Slot, stock: Stock, record: ClusterRecord): Promise<vo
     await once(400, () => node(until('-e /etc/kubernetes/admin.conf')));
     await issueIdentities(slot, node, apiPort);
     const cluster = await attach(slot, record);
-    await once(100, () => tuneDns(cluster, stock.corefile));
+    await Promise.all([once(100, () => tuneDns(cluster, stock.corefile)), once(100, () => tuneProxy(cluster))]);
   };
   const results = await Promise.allSettled([created, furnish()]);
   for (const result of results) if (result.status === 'rejected') throw result.reason;
@@ -100,10 +100,14 @@ async function tuneDns(cluster: Cluster, corefile?: string): Promise<void> {
     { name: 'KUBERNETES_SERVICE_PORT', value: '6443' },
   ];
   const containers = [{ name: 'coredns', env, readinessProbe: { periodSeconds: 1 } }];
-  const body = { spec: { replicas: 1, template: { spec: { containers } } } };
-  await cluster.api('/apis/apps/v1/namespaces/kube-system/deployments/coredns', {
-    method: 'PATCH',
-    strategic: true,
-    body,
-  });
+  await amend(cluster, 'deployments/coredns', { replicas: 1, template: { spec: { containers } } });
 }
+
+/** kubeadm requests nothing for it, so on a busy node it would be the last to run, and a fix slow to take effect. */
+function tuneProxy(cluster: Cluster): Promise<unknown> {
+  const containers = [{ name: 'kube-proxy', resources: { requests: { cpu: '50m' } } }];
+  return amend(cluster, 'daemonsets/kube-proxy', { template: { spec: { containers } } });
+}
+
+const amend = ({ api }: Cluster, path: string, spec: object): Promise<unknown> =>
+  api(`/apis/apps/v1/namespaces/kube-system/${path}`, { method: 'PATCH', strategic: true, body: { spec } });

@@ -88,7 +88,14 @@ function probePod(setting: Pick<Setting, 'images' | 'shared'>, placement: object
     enableServiceLinks: false,
     securityContext: { runAsUser: 65532, runAsNonRoot: true },
     containers: [
-      { name: 'probe', image: setting.images.app, args: ['probe'], env: [{ name: 'APP_NAME', value: 'probe' }] },
+      {
+        name: 'probe',
+        image: setting.images.app,
+        args: ['probe'],
+        env: [{ name: 'APP_NAME', value: 'probe' }],
+        // With no request it would get only the processor time that no other pod wants: on a busy node, none.
+        resources: { requests: { cpu: '100m' } },
+      },
     ],
   };
   return { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'probe', labels }, spec: withProgram(setting, spec) };

@@ -50,11 +50,10 @@ async function play(label: string, count: number, flags: string[]): Promise<Figu
     );
     await Promise.all(sockets.map((socket) => untilShown(socket, 'Also at hand')));
 
-    // The sheet names the first team's namespace, and each terminal is already in its own.
-    const fix = (await state<FacilitatorView>(links.facilitator)).answers[0]?.fixes[0].run.replace(/ -n \S+/, '');
+    const sheets = (await state<FacilitatorView>(links.facilitator)).teams.map(({ answers }) => answers);
     const delays: number[] = [];
     for (const [index, socket] of sockets.entries()) {
-      socket.send(Buffer.from(`${fix}\n`));
+      socket.send(Buffer.from(`${sheets[index]?.[0]?.fixes[0].run}\n`));
       await untilShown(socket, 'patched');
       // Asked as often as the page itself asks.
       const isDown = async () =>

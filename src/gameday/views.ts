@@ -88,12 +88,18 @@ export function linksOf({ state }: GameDay, base: string) {
   };
 }
 
+/** Each team has its own: commands name its namespace, and a fault may have been added for it alone. */
+const answersOf = ({ stage }: Team) =>
+  (stage?.plan.faults ?? []).map((fault) => ({
+    id: fault.id,
+    ...fault.lesson,
+    hints: hintsOf(fault).slice(0, -1),
+    fixes: fault.fixes,
+    shortcuts: fault.shortcuts.map(({ title, verdict }) => ({ title, verdict })),
+  }));
+
 export function facilitatorView(event: GameDay, base: string) {
   const { scenario, choice } = event.bill;
-  const plans = event.teams.flatMap(({ stage }) => stage?.plan ?? []);
-  const faults = plans
-    .flatMap((plan) => plan.faults)
-    .filter(({ id }, index, all) => all.findIndex((each) => each.id === id) === index);
   const teams = teamLines(event).map((line, index) => {
     const team = event.teams[index] as Team;
     const summary = team.summaries[event.round];
@@ -109,6 +115,7 @@ export function facilitatorView(event: GameDay, base: string) {
       diagnosis: team.play.diagnosis,
       extras: team.extras.map(({ id, title }) => ({ id, title })),
       debriefs: debriefsOf(event, team),
+      answers: answersOf(team),
     };
   });
   return {
@@ -118,13 +125,6 @@ export function facilitatorView(event: GameDay, base: string) {
     teams,
     links: linksOf(event, base),
     messages: event.state.messages.filter(({ round }) => round === event.round),
-    answers: faults.map((fault) => ({
-      id: fault.id,
-      ...fault.lesson,
-      hints: hintsOf(fault).slice(0, -1),
-      fixes: fault.fixes,
-      shortcuts: fault.shortcuts.map(({ title, verdict }) => ({ title, verdict })),
-    })),
   };
 }
 

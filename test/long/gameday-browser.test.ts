@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { readCluster } from '../../src/cluster/record.ts';
+import { slotsOf } from '../../src/cluster/remove.ts';
 import { onPath } from '../../src/cluster/run.ts';
-import { engine, home, must, onCluster } from '../support/cluster.ts';
+import { engineOf, home, must, onCluster, remains } from '../support/cluster.ts';
 import { control, eventFile, serve, soon, stateAt } from '../support/gameday.ts';
 
 onCluster('a game day on kind, in a browser', () => {
@@ -13,6 +15,7 @@ onCluster('a game day on kind, in a browser', () => {
   ];
   const file = eventFile({ name: 'Platform game day', teams: ['Red', blueName], rounds });
   const strays = [];
+  const engine = (...args) => engineOf(slotsOf(home).find(readCluster))(...args);
   let [browser, server, links, red, blue, facilitator, scoreboard] = [];
 
   async function open(url, viewport = { width: 1366, height: 768 }) {
@@ -49,7 +52,7 @@ onCluster('a game day on kind, in a browser', () => {
       '--disable-sync',
     ];
     browser = await chromium.launch({ executablePath: onPath('chromium') ?? onPath('google-chrome'), args });
-    await must('setup');
+    await must('down');
     ({ server, links } = await serve(file));
     [red, blue, facilitator] = await Promise.all([...links.teams.map(({ url }) => open(url)), open(links.facilitator)]);
     scoreboard = await open(links.scoreboard, { width: 1920, height: 1080 });
@@ -58,6 +61,7 @@ onCluster('a game day on kind, in a browser', () => {
     await browser?.close();
     server?.kill();
     await server;
+    await must('down');
   });
 
   test('the round opens for both teams when the facilitator starts it', async () => {
@@ -157,6 +161,11 @@ onCluster('a game day on kind, in a browser', () => {
     await card.getByText('Add a fault').press('Enter');
     await press(card, "Change the Service's selector");
     await card.getByText('1 of 2: selector-mismatch').waitFor();
+    await facilitator.locator('summary', { hasText: 'Answer sheet' }).press('Enter');
+    const added = facilitator.getByRole('heading', { name: 'selector-mismatch' });
+    expect(await added.count()).toBe(0);
+    await facilitator.getByLabel('For team').selectOption({ label: blueName });
+    await added.waitFor();
     for (const [name, page] of Object.entries({ red, blue, facilitator, scoreboard })) await picture(page, name);
     await press(card, 'Reset');
     await card.getByText('Being set up').waitFor();
@@ -192,7 +201,7 @@ onCluster('a game day on kind, in a browser', () => {
       nodes.find((name) => name.includes(home.id) && name.endsWith('-2-control-plane')),
     );
     await press(blue, 'Verify the fix');
-    const [{ fixes }] = (await stateAt(links.facilitator)).answers;
+    const [{ fixes }] = (await stateAt(links.facilitator)).teams[0].answers;
     await press(red, 'Node');
     await typeIn(red, 'systemctl is-active kubelet; echo "uid $(id -u)"');
     await screenOf(red).toContain('uid 0');
@@ -204,8 +213,11 @@ onCluster('a game day on kind, in a browser', () => {
   });
 
   test('finishing removes all that the event made, and no page asked for anything outside', async () => {
+    let printed = '';
+    server.all.on('data', (chunk) => (printed += chunk));
     await control(links, { action: 'finish' });
-    await soon(() => engine('ps', '--all', '--format', '{{.Names}}'), 120_000).not.toContain('-team-');
+    await soon(() => printed, 120_000).toContain('all that it made is removed');
+    expect(await remains()).toEqual([]);
     expect((await fetch(`${links.facilitator}results.html`)).status).toBe(200);
     expect(strays).toEqual([]);
   });

@@ -90,7 +90,10 @@ onCluster('a shared cluster', () => {
   test('a team is told nothing of another team, the answer or an unbought hint', async () => {
     const [a, b] = links.teams.map(({ url }) => url);
     // Two teammates accept the same offer.
-    for (const _mate of [1, 2]) await post(`${b}hint`, { agreed: 10, taken: 0 });
+    for (const _mate of [1, 2]) {
+      const response = await post(`${b}hint`, { agreed: 10, taken: 0 });
+      expect(response.status, await response.text()).toBe(200);
+    }
     await post(`${b}diagnosis`, { text: 'our secret' });
     await control(links, { action: 'message', team: 1, text: 'only for B' });
     expect(await (await post(`${a}hint`, { team: 1 })).json()).toEqual({ stage: 1, cost: 10, taken: 0 });
@@ -125,7 +128,10 @@ onCluster('a shared cluster', () => {
   });
 
   test("hints and the fix work as printed in the team's pod", async () => {
-    const [{ hints, fixes }] = (await stateAt(links.facilitator)).answers;
+    const [own, others] = (await stateAt(links.facilitator)).teams.map(({ answers }) => answers[0]);
+    const { hints, fixes } = own;
+    expect(others.fixes[0].run).toBe(fixes[0].run.replaceAll('team-1', 'team-2'));
+    expect(others.fixes[0].run).toContain('team-2');
     const socket = socketTo(links.teams[0].url);
     let screen = '';
     socket.on('message', (data) => (screen += data));

@@ -34,7 +34,13 @@ export async function verdict(run = cli) {
 
 export const tools = () => readCluster(slot).tools;
 export const node = nodeName(slot);
-export const engine = async (...args) => (await execa(tools().engine, args, { env: tools().env })).stdout;
+export const engineOf =
+  (slot) =>
+  async (...args) => {
+    const { engine, env } = readCluster(slot).tools;
+    return (await execa(engine, args, { env })).stdout;
+  };
+export const engine = engineOf(slot);
 
 export const seed = Number(process.env.FAULTDRILL_TEST_SEED ?? 1);
 const fraction = Number(process.env.FAULTDRILL_TEST_SHARE ?? 1);

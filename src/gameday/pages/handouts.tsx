@@ -1,3 +1,4 @@
+import { useState } from 'preact/hooks';
 import type { Part } from './facilitator.tsx';
 import { Prose } from './parts.tsx';
 
@@ -36,13 +37,25 @@ export function Links({ view: { links }, act }: Part) {
   );
 }
 
-export function AnswerSheet({ view: { answers } }: Pick<Part, 'view'>) {
+export function AnswerSheet({ view: { teams } }: Pick<Part, 'view'>) {
+  const [team, setTeam] = useState(0);
+  const answers = teams[team]?.answers ?? [];
   return (
     <details>
       <summary>
         <h2>Answer sheet</h2>
       </summary>
-      <p>Commands name the first team's namespace. On a shared cluster, every other team has its own.</p>
+      <label class="row">
+        For team
+        <select value={team} onChange={(event) => setTeam(Number(event.currentTarget.value))}>
+          {teams.map(({ name }, index) => (
+            <option key={name} value={index}>
+              {name}
+            </option>
+          ))}
+        </select>
+      </label>
+      {answers.length === 0 && <p>This team's answers show once its drill is set up.</p>}
       {answers.map(({ id, cause, blindSpot, prevention, hints, fixes, shortcuts }) => (
         <article key={id} class="hint">
           <h3>{id}</h3>

@@ -1,7 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { engine, must, node, onCluster, scaled, start, type, verdict } from '../support/cluster.ts';
+import { differences, factsOf } from '../../src/cluster/baseline/node.ts';
+import { nodeShell } from '../../src/cluster/cluster.ts';
+import { engine, must, node, onCluster, scaled, slot, start, tools, type, verdict } from '../support/cluster.ts';
 
 onCluster('endurance', () => {
   const count = scaled(100);
@@ -27,6 +29,16 @@ onCluster('endurance', () => {
       for (const each of load) each.kill();
     }
   }, 1_800_000);
+
+  test('pods that come and go are not taken for a change on the node', async () => {
+    await start('stale-target-port');
+    const look = () => factsOf(nodeShell(slot, tools()));
+    const before = await look();
+    for (let lap = 0; lap < scaled(25); lap += 1) {
+      await must('kubectl -- delete pods --all --force --wait=false');
+      for (let again = 0; again < 12; again += 1) expect(differences(before, await look())).toEqual([]);
+    }
+  });
 
   const drills = 3 * Math.max(2, scaled(10));
   test(`${drills} drills in a row on one cluster leave no more objects or files than the first three`, async () => {

@@ -30,7 +30,8 @@ done | lines rule
 
 {
   nft list tables | grep -Ev ' ip6? (filter|nat|mangle|raw)$|kindnet|kube-|cni' || true
-  ip route | grep -v veth
+  # While a pod's link is being made or removed, its route shows the link's number in place of its name.
+  ip route | grep -Ev ' dev (veth|if[0-9])'
   ip rule
   grep '' /proc/sys/net/ipv4/ip_forward /proc/sys/net/ipv4/conf/all/rp_filter /dev/null
 } | lines network

@@ -6,11 +6,12 @@ import { hasHistory, isWorkload } from './plan.ts';
 import type { Stage } from './stage.ts';
 import { pendingIn } from './verify.ts';
 
-/** Puts the plan's app on a clean cluster, with its faults in it from the first pod on. */
-export async function deploy(stage: Stage): Promise<void> {
+/** Puts the plan's app on a clean cluster, with its faults in it from the first pod on. Only pods wait for `images`. */
+export async function deploy(stage: Stage, images?: Promise<void>): Promise<void> {
   const { plan, scene } = stage;
   await Promise.all([stage.site.cluster && makeNamespace(stage), plan.app.prepare?.(scene)]);
   for (const object of plan.objects) if (!isWorkload(object)) await apply(stage, object);
+  await images;
   await deployWorkloads(stage, () => true);
   for (const fault of plan.faults) {
     if (!fault.inject) continue;

@@ -24,7 +24,7 @@ export async function furnishCluster({ desk }: Venue, cluster: Cluster, { images
   const prepared = Promise.all([loaded.then(() => stage.probe.ensure()), equipPlayer(stage)]);
   const isPlain =
     stage.plan.faults.every(({ needs, arm, inject }) => !needs && !arm && !inject) && !stage.plan.app.prepare;
-  await Promise.all([prepared, (isPlain ? loaded : prepared).then(() => deploy(stage))]);
+  await Promise.all([prepared, isPlain ? deploy(stage, loaded) : prepared.then(() => deploy(stage))]);
   return stage;
 }
 

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Agent, type RequestOptions } from 'node:https';
+import { createSecureContext } from 'node:tls';
 
 /** How to reach one API server. */
 export interface Access {
@@ -18,7 +19,8 @@ export const keptAlive = (): Agent => new Agent({ keepAlive: true, maxSockets: 3
  */
 export function ownAccess(kubeconfig: string): Access {
   const { server, options: own } = readOwnKubeconfig(kubeconfig);
-  const options = { ...own, agent: keptAlive() };
+  // Without a context to share, every connection would parse the certificates again.
+  const options = { ...own, secureContext: createSecureContext(own), agent: keptAlive() };
   return {
     server,
     credentials: async () => options,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { waitFor } from '../../kit/poll.ts';
+import { messageOf } from '../../kit/problem.ts';
 import { type AuditEntry, auditLength, auditSince } from '../audit.ts';
 import type { Cluster } from '../cluster.ts';
 import { systemObstacle } from '../health.ts';
@@ -42,8 +43,11 @@ export async function restoreBaseline(cluster: Cluster, spared: string): Promise
 
   // Objects go first, so that no pod is left to write to the node again.
   const objects = await sweep(cluster, baseline.objects, untouched ? spared : undefined);
-  await restoreNode(cluster.node, baseline.node);
-  await waitFor("the cluster's own pods", () => systemObstacle(cluster.kube), 40);
+  const amiss = await Promise.all([
+    restoreNode(cluster.node, baseline.node),
+    systemObstacle(cluster.kube).catch(messageOf),
+  ]);
+  if (amiss.some(Boolean)) await waitFor("the cluster's own pods", () => systemObstacle(cluster.kube), 40);
   await writeRecord<Baseline>(file(cluster.slot), { ...baseline, objects, audited });
 }
 

@@ -25,12 +25,14 @@ export async function snapshotNode(node: NodeShell): Promise<NodeFacts> {
   return Object.fromEntries(Object.entries(await factsOf(node)).filter(([name]) => !name.startsWith('process ')));
 }
 
-export async function restoreNode(node: NodeShell, baseline: NodeFacts): Promise<void> {
+/** Returns whether anything had to be undone. */
+export async function restoreNode(node: NodeShell, baseline: NodeFacts): Promise<boolean> {
   const script = repairs(baseline, await factsOf(node));
-  if (script.length === 0) return;
+  if (script.length === 0) return false;
   await node('sh -e', { input: script.join('\n') });
   const [left] = differences(baseline, await factsOf(node));
   if (left) throw new Error(`Could not undo a change on the node: ${left}.`);
+  return true;
 }
 
 export function differences(before: NodeFacts, after: NodeFacts): string[] {

@@ -17,6 +17,8 @@ test.each([
   ['start label-typo --faults 2', 'mystery'],
   ['status --drill ../x', 'cannot name a drill'],
   ['verfy', 'Did you mean verify'],
+  ['prove dropped-packets --context staging', 'needs root on a node'],
+  ['start dropped-packets --context staging', 'needs root on a node'],
   ['check a/b/c', 'does not name a Service'],
   ['check a/b --kubeconfig /no/such/file', 'no kubeconfig'],
   ['blindspot shop/catalog', '--context'],

@@ -36,5 +36,6 @@ export function cliWith(env, program = main) {
     });
 }
 
-/** On a home of its own, in which nothing has been played. */
-export const freshCli = () => cliWith({ FAULTDRILL_HOME: scratch(), FAULTDRILL_CACHE: scratch() });
+/** On a home of its own, in which nothing has been played, and out of reach of the developer's own clusters. */
+export const freshCli = () =>
+  cliWith({ FAULTDRILL_HOME: scratch(), FAULTDRILL_CACHE: scratch(), KUBECONFIG: join(scratch(), 'none') });

@@ -40,6 +40,19 @@ onCluster('endurance', () => {
     }
   });
 
+  test("the temporary files of the node's own programs are not taken for a player's", async () => {
+    await start('label-typo');
+    const shell = nodeShell(slot, tools());
+    const before = await factsOf(shell);
+    // The real ones last a few milliseconds.
+    const folders = 'kubelet-detect-safe-umount2731127971 pty297881204 ctd-volume1405';
+    const files = 'pty297881204/pty.sock runc-process375763524 backup20260101';
+    await shell(`cd /tmp; mkdir ${folders}; touch ${files}`);
+    const after = await factsOf(shell);
+    await shell(`cd /tmp; rm -r ${files} ${folders}`);
+    expect(differences(before, after)).toEqual(['file /tmp/backup20260101']);
+  });
+
   const drills = 3 * Math.max(2, scaled(10));
   test(`${drills} drills in a row on one cluster leave no more objects or files than the first three`, async () => {
     const laps = [];

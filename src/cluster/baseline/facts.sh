@@ -2,9 +2,11 @@
 # Each fact is "SORT NAME<tab>VALUE", ended by a zero byte.
 lines() { sed "s/^/$1 /; s/\$/\t/" | tr '\n' '\0'; }
 
+# A starting kubelet, an exec, a terminal and an image's volume each keep a numbered name in /tmp for a moment.
 find / /var /tmp /run/systemd/system -xdev \( \
   -path /var/lib/containerd -o -path /var/lib/etcd -o -path /var/lib/cni -o -path /var/lib/systemd -o \
   -path /var/lib/as-made -o -path /kind/layers -o -path /var/log -o -path /var/cache -o -name 'systemd-private-*' -o \
+  -regex '/tmp/\(kubelet-detect-safe-umount\|runc-process\|pty\|ctd-volume\)[0-9]+' -o \
   -path '/var/lib/kubelet/*' ! -name 'config.yaml*' ! -name 'kubeadm-flags.env*' \
   \) -prune -o -type f -printf 'file %p\t%m %U:%G %s %T@\0' -o -printf 'file %p\t%m %U:%G %y %l\0'
 

@@ -40,6 +40,16 @@ onCluster('endurance', () => {
     }
   });
 
+  test('a process started by hand is seen, unless it ends as it is listed', async () => {
+    await start('label-typo');
+    const shell = nodeShell(slot, tools());
+    const before = await factsOf(shell);
+    const pid = (await shell('setsid sleep 120 >/dev/null 2>&1 & echo $!')).trim();
+    const ps = 'ps() { setsid sleep 9 & sleep 0.2; listed=$(command ps "$@"); kill $!; wait; echo "$listed"; }';
+    const after = await factsOf((script) => shell(`${ps}\n${script}`));
+    expect(differences(before, after)).toEqual([`process ${pid}`]);
+  });
+
   test("the temporary files of the node's own programs are not taken for a player's", async () => {
     await start('label-typo');
     const shell = nodeShell(slot, tools());

@@ -15,10 +15,14 @@ systemctl list-units --type service,timer --state running,waiting --no-legend --
 
 # Whatever was started by hand is in no slice.
 session=$(ps -o sid= -p $$)
-ps -eww -o pid=,sid=,stat=,cgroup= |
-  while read -r pid sid state cgroup; do
-    case $state$cgroup in Z* | *.slice*) continue ;; esac
-    if [ "$pid" != 1 ] && [ "$sid" -ne "$session" ]; then echo "$pid"; fi
+ps -eww -o pid=,sid=,cgroup= |
+  while read -r pid sid cgroup; do
+    case $cgroup in *.slice*) continue ;; esac
+    if [ "$pid" = 1 ] || [ "$sid" -eq "$session" ]; then continue; fi
+    # ps also shows no slice for a process that ends as it is listed. That one is gone by now, or has PF_EXITING (4).
+    stat=$(cat "/proc/$pid/stat" 2>/dev/null) || continue
+    set -- ${stat##*) }
+    if [ $(($7 & 4)) = 0 ]; then echo "$pid"; fi
   done | lines process
 
 iptables-save | while read -r line; do

@@ -39,6 +39,8 @@ export function kindConfig(hostPort: number, apiServerPort: number, etcdTag?: st
   const init = {
     kind: 'InitConfiguration',
     skipPhases: ['preflight', 'upload-config', 'bootstrap-token', 'show-join-command', 'kubelet-finalize'],
+    // Nothing would approve the renewal, and the kubelet would ask anew every 15 minutes. kubeadm overrides the file's field.
+    nodeRegistration: { kubeletExtraArgs: { 'rotate-certificates': 'false' } },
   };
   // Zero would mean the default of a second.
   const proxy = { kind: 'KubeProxyConfiguration', iptables: { minSyncPeriod: '10ms' } };

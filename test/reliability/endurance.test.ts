@@ -63,6 +63,11 @@ onCluster('endurance', () => {
     expect(differences(before, after)).toEqual(['file /tmp/backup20260101']);
   });
 
+  test('the kubelet files no certificate requests, which would pile up unanswered', async () => {
+    await start('label-typo');
+    expect(JSON.parse(await must('kubectl -- get certificatesigningrequests -o json')).items).toEqual([]);
+  });
+
   const drills = 3 * Math.max(2, scaled(10));
   test(`${drills} drills in a row on one cluster leave no more objects or files than the first three`, async () => {
     const laps = [];

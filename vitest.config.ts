@@ -15,6 +15,9 @@ const onCluster = (name: string, groupOrder: number) => ({
 
 const slow = ['on-cluster', 'long', 'reliability'];
 
+/** These bring a machine of their own, with its engines and its registry. */
+const ownMachine = ['host', 'vm'];
+
 export default defineConfig({
   test: {
     projects: [
@@ -22,12 +25,15 @@ export default defineConfig({
         test: {
           name: 'quick',
           include: ['test/**/*.test.ts'],
-          exclude: slow.map((name) => `test/${name}/**`),
+          exclude: [...slow, ...ownMachine].map((name) => `test/${name}/**`),
           setupFiles: 'test/support/seed.ts',
           testTimeout: 120_000,
         },
       },
       ...slow.map((name, index) => onCluster(name, index + 1)),
+      ...ownMachine.map((name, index) => ({
+        test: { ...onCluster(name, slow.length + index + 1).test, globalSetup: [], hookTimeout: 1_200_000 },
+      })),
     ],
   },
 });

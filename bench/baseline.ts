@@ -4,6 +4,7 @@ import getPort from 'get-port';
 import staleTargetPort from '../scenarios/stale-target-port.ts';
 import { kind } from '../src/cluster/engine.ts';
 import type { Stock } from '../src/cluster/supply.ts';
+import { imageNames } from '../src/drill/images.ts';
 import { nowhere, planOf } from '../src/drill/plan.ts';
 
 /** The plain script that a user would write, on the same engine, images and manifests. */
@@ -15,8 +16,7 @@ export async function plainScript(
   const kubeconfig = join(folder, 'kubeconfig');
   const kubectl = (words: string, input = '') =>
     execa(tools.kubectl, ['--kubeconfig', kubeconfig, '--cache-dir', folder, ...words.split(' ')], { input });
-  const names = { app: images.app.name, toolbox: images.toolbox.name, ingress: images.ingress.name };
-  const { objects } = planOf(staleTargetPort, 0, { ...nowhere, images: names });
+  const { objects } = planOf(staleTargetPort, 0, { ...nowhere, images: imageNames({ images }) });
   const archives = [await images.app.archive(), await images.ingress.archive()];
   const config = {
     apiVersion: 'kind.x-k8s.io/v1alpha4',

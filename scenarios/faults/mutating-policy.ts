@@ -8,6 +8,7 @@ import {
   readManifests,
   type Scene,
 } from '../../src/kit/index.ts';
+import { versionOf } from '../../src/kit/versions.ts';
 import { askTheReplicaSet, awaitRefusal, followThePath, noEndpoints, stillRefusing } from './shared.ts';
 
 export const mutatingPolicy: FaultMaker = (app, setting) => {
@@ -16,6 +17,7 @@ export const mutatingPolicy: FaultMaker = (app, setting) => {
   const limit = `${setting.draw.number('limit', 1, 1, 4)}Mi`;
   const policyFor = (memory: string) =>
     readManifests(new URL('mutating-policy.yaml', import.meta.url), {
+      api: versionOf(setting.kubernetes).admissionPolicyApi,
       limit: memory,
       namespace: setting.namespace,
       name,

@@ -1,4 +1,4 @@
-apiVersion: admissionregistration.k8s.io/v1beta1
+apiVersion: admissionregistration.k8s.io/${api}
 kind: MutatingAdmissionPolicy
 metadata:
   name: resource-enforcer
@@ -20,7 +20,7 @@ spec:
           Object{spec: Object.spec{containers: object.spec.containers.map(each, Object.spec.containers{
           name: each.name, resources: Object.spec.containers.resources{limits: {"memory": "${limit}"}}})}}
 ---
-apiVersion: admissionregistration.k8s.io/v1beta1
+apiVersion: admissionregistration.k8s.io/${api}
 kind: MutatingAdmissionPolicyBinding
 metadata:
   name: resource-enforcer-binding

@@ -1,10 +1,12 @@
 import { findHome, type Home, type Slot, slotOf } from '../cluster/home.ts';
 import type { SupplyName } from '../cluster/supply.ts';
+import { timeoutScale } from '../kit/deadline.ts';
 import { exit, Problem } from '../kit/problem.ts';
 
 export interface Options {
   drill?: string;
   supply?: SupplyName;
+  kubernetes?: string;
   json?: boolean;
   yes?: boolean;
   seed?: number;
@@ -61,6 +63,8 @@ export function contextOf(options: Options): Context {
     const next = 'Use up to 24 lower-case letters, digits and inner hyphens, such as `--drill team-a`.';
     throw new Problem(`"${name}" cannot name a drill.`, next, exit.usage);
   }
+  // A wrong value is reported here, because many later errors are retried or passed over.
+  timeoutScale();
   const home = findHome();
   const terminal = Boolean(process.stdin.isTTY && process.stdout.isTTY) && !options.json;
   return { options, home, slot: slotOf(home, name), terminal };

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { supplyNames } from '../cluster/supply.ts';
+import { defaultKubernetes, kubernetesVersions } from '../kit/versions.ts';
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {
@@ -18,6 +19,19 @@ export const seed = (usual: string) =>
 
 export const faults = () =>
   new Option('--faults <N>', 'how many faults a mystery has, from 1 to 6 (default: 2)').argParser(wholeNumber(1, 6));
+
+function kubernetesVersion(text: string): string {
+  const known = kubernetesVersions.map(({ minor }) => minor);
+  const minor = text.trim().replace(/^v/i, '');
+  if (known.includes(minor)) return minor;
+  throw new InvalidArgumentError(`Give one of ${known.join(', ')}, with no patch number.`);
+}
+
+export const kubernetes = () =>
+  new Option(
+    '--kubernetes <version>',
+    `${kubernetesVersions[0].minor} to ${kubernetesVersions.at(-1)?.minor} (default: ${defaultKubernetes})`,
+  ).argParser(kubernetesVersion);
 export const format = (...formats: string[]) => new Option('--format <name>', 'the default is text').choices(formats);
 export const output = () => new Option('-o, --output <file>', 'write it to a file');
 
@@ -65,7 +79,7 @@ export const withProbe = (command: Command): Command =>
     .option('--from <origin>', "the probe's namespace and labels: NAMESPACE or NAMESPACE/KEY=VALUE,…");
 
 export const orShared = (command: Command): Command =>
-  onUsersCluster(command, 'play in namespaces on this cluster of your own, in place of kind').option(
-    '--probe-image <image>',
-    "there, the workload's base: a copy of distroless Node that the cluster can pull",
-  );
+  onUsersCluster(
+    command.addOption(kubernetes()),
+    'play in namespaces on this cluster of your own, in place of kind',
+  ).option('--probe-image <image>', "there, the workload's base: a copy of distroless Node that the cluster can pull");

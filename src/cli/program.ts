@@ -4,6 +4,7 @@ import { type Context, contextOf } from './context.ts';
 import {
   faults,
   format,
+  kubernetes,
   onUsersCluster,
   orShared,
   output,
@@ -74,8 +75,12 @@ export function buildProgram(): Command {
   add('env', 'print exports for your own shell: eval "$(faultdrill env)"', () => import('./commands/env.ts'));
 
   program.commandsGroup('This machine:');
-  add('doctor', 'say what is missing, and how to mend it', () => import('./commands/doctor.ts'));
-  add('setup', 'prepare tools, images and the cluster ahead of time', () => import('./commands/setup.ts'));
+  add('doctor', 'say what is missing, and how to mend it', () => import('./commands/doctor.ts')).addOption(
+    kubernetes(),
+  );
+  add('setup', 'prepare tools, images and the cluster ahead of time', () => import('./commands/setup.ts')).addOption(
+    kubernetes(),
+  );
   add('down', 'remove all that faultdrill started', () => import('./commands/down.ts')).option(
     '--purge',
     'also remove built images and downloaded tools',
@@ -86,6 +91,9 @@ export function buildProgram(): Command {
     .description('print a completion script for your shell')
     .addArgument(new Argument('<shell>').choices(Object.keys(completionScripts)))
     .action((shell: keyof typeof completionScripts) => console.log(completionScripts[shell]));
+  program
+    .command('__load-toolbox', { hidden: true })
+    .action(async () => (await import('./commands/load-toolbox.ts')).run(contextOf({})));
   program.command('__complete [words...]', { hidden: true }).action(async (words: string[]) => {
     const ids = async () => [
       ...(await (await import('./catalogue.ts')).openCatalogue({})).all.map(({ id }) => id),

@@ -14,32 +14,41 @@ export async function agrees(message: string): Promise<boolean> {
 export function progressFor({ options, terminal }: Context): Progress {
   const spinner = ora({ discardStdin: false });
   const live = Boolean(process.stderr.isTTY && process.stderr.columns) && process.env.TERM !== 'dumb';
+  let borrowers = 0;
+  const spin = (text?: string) => borrowers === 0 && spinner.start(text);
   const open: string[] = [];
   const say = (text: string) => {
     if (live) spinner.stop();
     console.error(text);
-    if (live && open.length > 0) spinner.start(open.at(-1));
+    if (live && open.length > 0) spin(open.at(-1));
+  };
+  const lendTerminal = <T>(work: () => Promise<T>) => {
+    borrowers += 1;
+    say(`• ${open.at(-1)}…`);
+    return work().finally(() => (borrowers -= 1));
   };
   return {
     note: (text) => say(prose(text)),
+    lendTerminal: live ? lendTerminal : undefined,
     async step(title, work) {
       const began = performance.now();
       const seconds = () => (performance.now() - began) / 1000;
       open.push(title);
-      if (live) spinner.start(title);
+      let detail = '';
+      if (live) spin(title);
       else say(`• ${title}…`);
-      const tick = () =>
-        live
-          ? spinner.start(`${open.at(-1)} (${seconds().toFixed(0)} s)`)
-          : say(`• ${title}, ${seconds().toFixed(0)} s so far…`);
+      const tick = () => {
+        if (!live) say(`• ${title}, ${detail}${seconds().toFixed(0)} s so far…`);
+        else if (title === open.at(-1)) spin(`${title} (${detail}${seconds().toFixed(0)} s)`);
+      };
       const ticker = setInterval(tick, live ? 1000 : 20_000).unref();
       const end = (mark: string) => {
         clearInterval(ticker);
         open.splice(open.indexOf(title), 1);
-        say(`${mark} ${title} (${seconds().toFixed(1)} s)`);
+        say(`${mark} ${title} (${detail}${seconds().toFixed(1)} s)`);
       };
       try {
-        const result = await work();
+        const result = await work((text) => (detail = `${text}, `));
         end('✓');
         return result;
       } catch (error) {

@@ -1,6 +1,8 @@
 // What a user's scenario must look like. The compiler checks the same, but a scenario need not have been compiled.
+
 import { z } from 'zod';
 import { hops, levels } from '../kit/scenario.ts';
+import { rankOf } from '../kit/versions.ts';
 
 export const idPattern = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 
@@ -11,6 +13,7 @@ const pattern = z
   .instanceof(RegExp, { error: 'must be a regular expression' })
   .refine((value) => !value.global && !value.sticky, 'must not have the g or y flag');
 const needs = z.array(z.enum(['node', 'cluster'])).optional();
+const minor = z.string("must be text, such as '1.34'").regex(/^1\.\d+$/, "must be a minor version, such as '1.34'");
 const port = z.int().min(1).max(65535);
 const ref = z.strictObject({ kind: text, name: text, namespace: text.optional() });
 const verifier = z.object({ id: text, title: text, kind: z.enum(['traffic', 'healthy', 'guard']), observe: callable });
@@ -29,6 +32,10 @@ export const scenarioShape = z.strictObject({
   app: callable,
   faults: z.array(callable).min(1, 'must hold at least one fault'),
   images: z.array(z.strictObject({ name: text, archive: z.union([z.instanceof(URL), text]).optional() })).optional(),
+  kubernetes: z
+    .strictObject({ min: minor.optional(), max: minor.optional() })
+    .refine(({ min, max }) => !(min && max && rankOf(min) > rankOf(max)), 'min must not be newer than max')
+    .optional(),
 });
 
 export const appShape = z.strictObject({

@@ -15,7 +15,13 @@ function once<T>(make: () => Promise<T>): () => Promise<T> {
 }
 
 /** Nothing is ever broken on a cluster that was not named. */
-export function isShared({ context, kubeconfig, probeImage }: Options): boolean {
+export function isShared({ context, kubeconfig, probeImage, kubernetes }: Options): boolean {
+  if (context && kubernetes)
+    throw new Problem(
+      '--kubernetes chooses the version of a kind cluster, and a cluster of your own already has one.',
+      'Leave out --kubernetes or --context.',
+      exit.usage,
+    );
   if (context || !(kubeconfig || probeImage)) return Boolean(context);
   throw new Problem(
     '--kubeconfig and --probe-image are for a cluster of your own, which is never guessed.',
@@ -24,21 +30,23 @@ export function isShared({ context, kubeconfig, probeImage }: Options): boolean 
   );
 }
 
-export function venueFor(context: Context): Venue {
+/** `kubernetes` is given for a drill that has begun, which keeps its version. */
+export function venueFor(context: Context, kubernetes = context.options.kubernetes): Venue {
   const { home, slot, options } = context;
   const progress = progressFor(context);
   const prepare = async () => {
     // A drill stays with the supply that its cluster came from, while that supply works.
     const earlier = readCluster(slot)?.tools.supply;
-    const supply = await chooseSupply(home, options.supply ?? earlier).catch((error: unknown) => {
+    const supply = await chooseSupply(home, options.supply ?? earlier, kubernetes).catch((error: unknown) => {
       if (options.supply || !earlier) throw error;
-      return chooseSupply(home);
+      return chooseSupply(home, undefined, kubernetes);
     });
-    return supply.prepare(home, progress);
+    return supply.prepare(home, progress, kubernetes);
   };
   return {
     slot,
     progress,
+    kubernetes,
     stock: once(prepare),
     tenancy: isShared(options) ? once(() => tenancyFor(context, progress)) : undefined,
   };
@@ -52,6 +60,6 @@ async function tenancyFor({ home, slot, options }: Context, progress: Progress):
   return {
     ...lease,
     namespace: `drill-${lease.owner}`,
-    kubectl: atHand ?? (await ensureProgram(home, 'kubectl', progress)),
+    kubectl: atHand ?? (await ensureProgram(home, 'kubectl', progress, lease.kubernetes)),
   };
 }

@@ -11,6 +11,8 @@ export function statusOf({ slot, started, ready, events }: Current) {
     title: started.title,
     seed: started.seed,
     drill: slot.name,
+    // The first release logged no version, and its kind clusters all had this one.
+    kubernetes: started.kubernetes ?? (ready.audited === null ? null : '1.34'),
     namespace: ready.namespace,
     kubeconfig: playerKubeconfig(slot),
     workspace: ready.workspace,

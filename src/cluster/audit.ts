@@ -2,6 +2,7 @@ import type { NodeShell } from './cluster.ts';
 
 export const player = 'player';
 export const auditFolder = '/etc/kubernetes/audit';
+export const auditPolicyFile = `${auditFolder}/policy.json`;
 export const auditLogFolder = '/var/log/kubernetes';
 export const auditLog = `${auditLogFolder}/audit.log`;
 

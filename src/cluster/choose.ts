@@ -9,10 +9,10 @@ export const supplies: Supply[] = [host, embedded];
 export const blockers = (findings: Finding[]): Finding[] => findings.filter((finding) => finding.level === 'blocker');
 
 /** The user's own engine if one answers, otherwise the embedded one if this machine can build it. */
-export async function chooseSupply(home: Home, wanted?: SupplyName): Promise<Supply> {
+export async function chooseSupply(home: Home, wanted?: SupplyName, kubernetes?: string): Promise<Supply> {
   const reasons: string[] = [];
   for (const supply of supplies.filter(({ name }) => !wanted || name === wanted)) {
-    const found = blockers(await supply.examine(home));
+    const found = blockers(await supply.examine(home, kubernetes));
     if (found.length === 0) return supply;
     reasons.push(...found.map(({ what, cure }) => `  ${supply.name}: ${what} ${cure}`));
   }

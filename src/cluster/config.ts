@@ -1,19 +1,66 @@
-import { auditFolder, auditLog, auditLogFolder } from './audit.ts';
+import { scaled } from '../kit/deadline.ts';
+import type { KubernetesVersion } from '../kit/versions.ts';
+import { auditFolder, auditLog, auditLogFolder, auditPolicyFile } from './audit.ts';
 import { nodePort } from './record.ts';
 
+export interface ClusterOptions {
+  version: KubernetesVersion;
+  hostPort: number;
+  apiPort: number;
+  etcdTag?: string;
+  /** The API server of a plain cluster gets its audit policy after kind has ended. */
+  plain?: boolean;
+  /** The default is kubeadm's own, as FAULTDRILL_TIMEOUT_SCALE stretches it. */
+  startSeconds?: number;
+}
+
+/** What differs between the versions of kubeadm's configuration. A dozen RSA keys would take seconds to make. */
+const kubeadmApis = {
+  v1beta3: (timeout: string) => ({
+    flags: (flags: Record<string, string>) => flags,
+    cluster: { featureGates: { PublicKeysECDSA: true } },
+    apiServer: { timeoutForControlPlane: timeout },
+    init: {},
+  }),
+  v1beta4: (timeout: string) => ({
+    flags: (flags: Record<string, string>) => Object.entries(flags).map(([name, value]) => ({ name, value })),
+    cluster: { encryptionAlgorithm: 'ECDSA-P256' },
+    apiServer: {},
+    init: { timeouts: { controlPlaneComponentHealthCheck: timeout, kubeletHealthCheck: timeout } },
+  }),
+};
+
 /** kind's configuration for a drill's one-node cluster. */
-export function kindConfig(hostPort: number, apiServerPort: number, etcdTag?: string): object {
-  // kind writes kubeadm v1beta3 for this Kubernetes version, where extraArgs is a map.
+export function kindConfig(options: ClusterOptions): object {
+  const { version, hostPort, apiPort } = options;
+  const policyApi = version.admissionPolicyApi;
+  return {
+    apiVersion: 'kind.x-k8s.io/v1alpha4',
+    kind: 'Cluster',
+    ...(policyApi !== 'v1' && {
+      featureGates: { MutatingAdmissionPolicy: true },
+      runtimeConfig: { [`admissionregistration.k8s.io/${policyApi}`]: 'true' },
+    }),
+    networking: { apiServerAddress: '127.0.0.1', apiServerPort: apiPort },
+    kubeadmConfigPatches: kubeadmPatches(options).map((patch) => JSON.stringify(patch)),
+    nodes: [
+      { role: 'control-plane', extraPortMappings: [{ containerPort: nodePort, hostPort, listenAddress: '127.0.0.1' }] },
+    ],
+  };
+}
+
+function kubeadmPatches({ version, etcdTag, plain, startSeconds = scaled(240) }: ClusterOptions): object[] {
+  const api = kubeadmApis[version.kubeadmApi](`${startSeconds}s`);
   const cluster = {
     kind: 'ClusterConfiguration',
-    // A dozen RSA keys take seconds to make.
-    featureGates: { PublicKeysECDSA: true },
+    ...api.cluster,
     apiServer: {
-      extraArgs: {
-        'audit-policy-file': `${auditFolder}/policy.json`,
+      ...api.apiServer,
+      extraArgs: api.flags({
+        ...(!plain && { 'audit-policy-file': auditPolicyFile }),
         'audit-log-path': auditLog,
         'audit-log-maxsize': '2000',
-      },
+      }),
       extraVolumes: [auditFolder, auditLogFolder].map((path, index) => ({
         name: `audit-${index}`,
         hostPath: path,
@@ -23,36 +70,31 @@ export function kindConfig(hostPort: number, apiServerPort: number, etcdTag?: st
     },
     // One throwaway node needs neither elections nor durable writes.
     controllerManager: {
-      extraArgs: {
+      extraArgs: api.flags({
         'leader-elect': 'false',
         'kube-api-qps': '200',
         'kube-api-burst': '400',
         'node-monitor-period': '1s',
-      },
+      }),
     },
-    scheduler: { extraArgs: { 'leader-elect': 'false' } },
-    etcd: { local: { imageTag: etcdTag, extraArgs: { 'unsafe-no-fsync': 'true' } } },
+    scheduler: { extraArgs: api.flags({ 'leader-elect': 'false' }) },
+    etcd: { local: { imageTag: etcdTag, extraArgs: api.flags({ 'unsafe-no-fsync': 'true' }) } },
   };
-  // The kubelet's default would take over a minute to show an edited ConfigMap or Secret inside a pod.
-  const kubelet = { kind: 'KubeletConfiguration', syncFrequency: '10s' };
-  // These serve nodes that join later, and a restart of the kubelet to renew a certificate that is good for a year.
+  const kubelet = {
+    kind: 'KubeletConfiguration',
+    // The kubelet's default would take over a minute to show an edited ConfigMap or Secret inside a pod.
+    syncFrequency: '10s',
+    ...(version.refusesCgroupV1 && { failCgroupV1: false }),
+  };
   const init = {
     kind: 'InitConfiguration',
+    ...api.init,
+    // These serve nodes that join later, and a restart of the kubelet to renew a certificate that is good for a year.
     skipPhases: ['preflight', 'upload-config', 'bootstrap-token', 'show-join-command', 'kubelet-finalize'],
     // Nothing would approve the renewal, and the kubelet would ask anew every 15 minutes. kubeadm overrides the file's field.
-    nodeRegistration: { kubeletExtraArgs: { 'rotate-certificates': 'false' } },
+    nodeRegistration: { kubeletExtraArgs: api.flags({ 'rotate-certificates': 'false' }) },
   };
   // Zero would mean the default of a second.
   const proxy = { kind: 'KubeProxyConfiguration', iptables: { minSyncPeriod: '10ms' } };
-  return {
-    apiVersion: 'kind.x-k8s.io/v1alpha4',
-    kind: 'Cluster',
-    featureGates: { MutatingAdmissionPolicy: true },
-    runtimeConfig: { 'admissionregistration.k8s.io/v1beta1': 'true' },
-    networking: { apiServerAddress: '127.0.0.1', apiServerPort },
-    kubeadmConfigPatches: [cluster, init, kubelet, proxy].map((patch) => JSON.stringify(patch)),
-    nodes: [
-      { role: 'control-plane', extraPortMappings: [{ containerPort: nodePort, hostPort, listenAddress: '127.0.0.1' }] },
-    ],
-  };
+  return [cluster, init, kubelet, proxy];
 }

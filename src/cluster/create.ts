@@ -1,113 +1,115 @@
 import getPort from 'get-port';
+import { scaled } from '../kit/deadline.ts';
 import { digest } from '../kit/digest.ts';
-import { poll, waitFor } from '../kit/poll.ts';
-import { messageOf } from '../kit/problem.ts';
-import { auditFolder, auditPolicy } from './audit.ts';
+import { waitFor } from '../kit/poll.ts';
+import { messageOf, nextStepOf, Problem, summaryOf } from '../kit/problem.ts';
+import type { Progress } from '../kit/progress.ts';
+import { versionOf } from '../kit/versions.ts';
+import { auditPolicy } from './audit.ts';
 import { recordBaseline } from './baseline/baseline.ts';
-import { attach, type Cluster, nodeShell } from './cluster.ts';
+import { type Boot, boot } from './boot.ts';
+import { attach, type Cluster } from './cluster.ts';
 import { kindConfig } from './config.ts';
-import { kind } from './engine.ts';
+import { fetchEditor } from './editor.ts';
+import { engineName } from './engine.ts';
+import { keepFailureLogs } from './failure-logs.ts';
 import { systemObstacle } from './health.ts';
 import type { Slot } from './home.ts';
-import { issueIdentities, kindKubeconfig } from './kubeconfig.ts';
-import { loadImages } from './load.ts';
-import { type ClusterRecord, nodePort, writeCluster } from './record.ts';
+import { PullProblem } from './host/pull.ts';
+import { fetchImages } from './images.ts';
+import { recordSpeedUpFailure, speedUpsFailedRecently, wantsPlain } from './plain.ts';
+import { nodePort, writeCluster } from './record.ts';
 import { removeCluster } from './remove.ts';
+import { withoutSecrets } from './secrets.ts';
 import type { Stock } from './supply.ts';
+import { dropWarmNodeImage, warmNodeImage } from './warm/node-image.ts';
 
-export const madeFrom = (stock: Stock): string =>
-  digest(JSON.stringify([stock.tools.supply, stock.nodeImage, kindConfig(0, 0, stock.etcdTag), auditPolicy]));
+export function madeFrom({ tools, kubernetes, plainNodeImage, preloaded, etcdTag }: Stock): string {
+  const config = kindConfig({ version: versionOf(kubernetes), hostPort: 0, apiPort: 0, etcdTag, startSeconds: 0 });
+  const images = [plainNodeImage, ...preloaded.map(({ name }) => name)];
+  return digest(JSON.stringify([tools.supply, engineName(tools), images, config, auditPolicy]));
+}
 
-/** Makes the slot's cluster, in place of any that it has. The baseline is written last, and marks it as whole. */
-export async function createCluster(slot: Slot, stock: Stock): Promise<Cluster> {
-  try {
-    return await createOn(slot, stock, slot.unattended ? undefined : nodePort);
-  } catch (error) {
-    // A port that was free can be taken before the engine binds it, as when two drills start together.
-    if (!/address already in use|port is already allocated/.test(messageOf(error))) throw error;
-    return createOn(slot, stock, undefined);
+/** Makes the slot's cluster, in place of any that it has. If it fails with the speed-ups, it is made without them. */
+export async function createCluster(slot: Slot, given: Stock, progress: Progress): Promise<Cluster> {
+  for (const { what, cure } of given.warnings) progress.note(`${what} ${cure}`);
+  await fetchImages(given.preloaded);
+  const stock = { ...given, editor: await fetchEditor(given.editor, progress) };
+  const failedBefore = speedUpsFailedRecently(slot.home, madeFrom(stock));
+  if (failedBefore) progress.note('Using plain kind, because the speed-ups failed here within the last day.');
+  if (wantsPlain() || failedBefore) return attempt({ slot, stock, progress });
+
+  const nodeImage = await warmNodeImage(slot.home, stock, progress);
+  return attempt({ slot, stock, progress, nodeImage }).catch((error: unknown) => {
+    if (!(error instanceof CreationProblem)) throw error;
+    return recreatePlain(slot, stock, progress, `${summaryOf(error)} ${error.whereLogsAre}`);
+  });
+}
+
+/** Drops what the speed-ups cached, and makes the cluster without them. */
+export async function recreatePlain(slot: Slot, stock: Stock, progress: Progress, reason: string): Promise<Cluster> {
+  progress.note(`Trying again with plain kind and the stock node image. ${reason}`);
+  await removeCluster(slot, stock.tools);
+  await dropWarmNodeImage(slot.home, stock);
+  const cluster = await attempt({ slot, stock, progress });
+  await recordSpeedUpFailure(slot.home, madeFrom(stock));
+  return cluster;
+}
+
+class CreationProblem extends Problem {
+  readonly whereLogsAre: string;
+
+  constructor(error: unknown, cure: string, logs: string | undefined) {
+    const whereLogsAre = logs ? `kind's logs, with secrets removed, are in ${logs}` : 'No logs could be saved.';
+    super(withoutSecrets(messageOf(error)), `${cure}\n${whereLogsAre}`);
+    this.whereLogsAre = whereLogsAre;
   }
 }
 
-async function createOn(slot: Slot, stock: Stock, preferredPort: number | undefined): Promise<Cluster> {
-  await removeCluster(slot, stock.tools);
-  const hostPort = await getPort({ port: preferredPort });
-  const record = { tools: stock.tools, madeFrom: madeFrom(stock), hostPort };
-  await writeCluster(slot, record);
+/** With no `nodeImage`, the cluster is plain. */
+type Attempt = Pick<Boot, 'slot' | 'stock' | 'progress'> & { nodeImage?: string };
 
-  await boot(slot, stock, record);
+async function attempt(options: Attempt): Promise<Cluster> {
+  const { slot, stock, progress, nodeImage } = options;
+  const create = () =>
+    createOn(options, slot.unattended ? undefined : nodePort).catch(async (error: unknown) => {
+      // A port that was free can be taken before the engine binds it, as when two drills start together.
+      if (!/address already in use|port is already allocated/.test(messageOf(error))) throw error;
+      await removeCluster(slot);
+      return createOn(options, undefined);
+    });
+  await removeCluster(slot, stock.tools);
+  try {
+    return await progress.step(`Creating the cluster${nodeImage ? '' : ' with plain kind'}`, create);
+  } catch (error) {
+    const logs = await keepFailureLogs(slot, stock.tools, error).catch(() => undefined);
+    // If this fails too, the record stays, and `down` or the next start removes the node.
+    await removeCluster(slot).catch(() => {});
+    if (error instanceof PullProblem) throw error;
+    const cures = stock.warnings.map(({ what, cure }) => `${what} ${cure}`);
+    throw new CreationProblem(error, [...cures, nextStepOf(error)].join('\n'), logs);
+  }
+}
+
+/** The baseline is written last, and marks the cluster as whole. */
+async function createOn({ slot, stock, progress, nodeImage }: Attempt, port: number | undefined): Promise<Cluster> {
+  const record = {
+    tools: stock.tools,
+    madeFrom: madeFrom(stock),
+    hostPort: await getPort({ port }),
+    plain: !nodeImage,
+  };
+  await writeCluster(slot, record);
+  await boot({ slot, stock, record, progress, nodeImage: nodeImage ?? stock.plainNodeImage });
   const cluster = await attach(slot, record);
   await Promise.all([
     // On a new cluster a ready CoreDNS shows that the control plane works, seconds before its own pods say so.
     waitFor('the cluster to be ready', () => systemObstacle(cluster.kube, []), 180, 100),
-    waitFor('kube-proxy to write its rules', () => cluster.node(askThroughService).then(() => undefined), 180),
+    waitFor('kube-proxy to write its rules', () => cluster.node(askThroughService()).then(() => undefined), 180),
   ]);
   await recordBaseline(cluster);
   return cluster;
 }
 
-/** kube-proxy refuses by ICMP. Past the kernel's limit of six in a burst, a refusal would show as a timeout. */
-const promptRefusals = 'echo 0 >/proc/sys/net/ipv4/icmp_ratelimit || true';
-
-const askThroughService = 'curl --silent --insecure --fail --max-time 0.7 https://10.96.0.1/livez';
-
-async function boot(slot: Slot, stock: Stock, record: ClusterRecord): Promise<void> {
-  const [node, apiPort] = [nodeShell(slot, stock.tools), await getPort()];
-  const args = ['--name', slot.cluster, '--image', stock.nodeImage, '--kubeconfig', kindKubeconfig(slot)];
-  const input = JSON.stringify(kindConfig(record.hostPort, apiPort, stock.etcdTag));
-  let ended = false;
-  // Without --retain, a kind that outlived a killed faultdrill would fail, and delete the cluster that took its name.
-  const created = kind(stock.tools, ['create', 'cluster', '--retain', ...args, '--config', '-'], {
-    input,
-    seconds: 600,
-  }).finally(() => (ended = true));
-
-  /** Each step is tried until kind has got far enough for it. A failure after kind has ended is a real one. */
-  const once = async (everyMs: number, step: () => Promise<unknown>): Promise<void> => {
-    const attempt = async () => {
-      const isLast = ended;
-      return step().then(
-        () => true,
-        (error) => (isLast ? Promise.reject(error) : false),
-      );
-    };
-    await poll(attempt, Boolean, { seconds: Infinity, everyMs });
-  };
-  const furnish = async () => {
-    // Writing the policy in, where a mount is usual, spares every engine's own rules on what may be mounted.
-    // An API server that starts before it is there is restarted by the kubelet.
-    const script = `${promptRefusals}; mkdir -p ${auditFolder}; cat >${auditFolder}/policy.json; ${until('-S /run/containerd/containerd.sock')}`;
-    await once(400, () => node(script, { input: JSON.stringify(auditPolicy) }));
-    await loadImages(node, [stock.images.app, stock.images.toolbox]);
-    await once(400, () => node(until('-e /etc/kubernetes/admin.conf')));
-    await issueIdentities(slot, node, apiPort);
-    const cluster = await attach(slot, record);
-    await Promise.all([once(100, () => tuneDns(cluster, stock.corefile)), once(100, () => tuneProxy(cluster))]);
-  };
-  const results = await Promise.allSettled([created, furnish()]);
-  for (const result of results) if (result.status === 'rejected') throw result.reason;
-}
-
-const until = (test: string): string => `timeout 5 sh -c 'until test ${test}; do sleep 0.1; done'`;
-
-/** One replica that is quick to be ready: drills restart it, and a second would only cost memory. */
-async function tuneDns(cluster: Cluster, corefile?: string): Promise<void> {
-  const system = cluster.kube.in('kube-system');
-  if (corefile) await system.patch('ConfigMap', 'coredns', { data: { Corefile: corefile } });
-  // It may start before kube-proxy, and a connection to the API's ClusterIP made then hangs for 30 s.
-  const env = [
-    { name: 'KUBERNETES_SERVICE_HOST', valueFrom: { fieldRef: { fieldPath: 'status.hostIP' } } },
-    { name: 'KUBERNETES_SERVICE_PORT', value: '6443' },
-  ];
-  const containers = [{ name: 'coredns', env, readinessProbe: { periodSeconds: 1 } }];
-  await amend(cluster, 'deployments/coredns', { replicas: 1, template: { spec: { containers } } });
-}
-
-/** kubeadm requests nothing for it, so on a busy node it would be the last to run, and a fix slow to take effect. */
-function tuneProxy(cluster: Cluster): Promise<unknown> {
-  const containers = [{ name: 'kube-proxy', resources: { requests: { cpu: '50m' } } }];
-  return amend(cluster, 'daemonsets/kube-proxy', { template: { spec: { containers } } });
-}
-
-const amend = ({ api }: Cluster, path: string, spec: object): Promise<unknown> =>
-  api(`/apis/apps/v1/namespaces/kube-system/${path}`, { method: 'PATCH', strategic: true, body: { spec } });
+const askThroughService = (): string =>
+  `curl --silent --insecure --fail --max-time ${scaled(700) / 1000} https://10.96.0.1/livez`;

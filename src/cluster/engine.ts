@@ -1,26 +1,42 @@
-import { dirname } from 'node:path';
+import { basename, delimiter, dirname } from 'node:path';
 import { type RunOptions, run } from './run.ts';
 import type { Tools } from './supply.ts';
 
 export type Engine = Pick<Tools, 'engine' | 'env'>;
 
-// kind copies these into the node, where a proxy on the host's loopback would swallow traffic inside the cluster.
-const withoutProxies = Object.fromEntries(
-  ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY']
-    .flatMap((name) => [name, name.toLowerCase()])
-    .map((name) => [name, undefined]),
-);
+export const engineName = (tools: Engine): 'docker' | 'podman' =>
+  basename(tools.engine) === 'podman' ? 'podman' : 'docker';
+
+export const proxyVariables = ['HTTP_PROXY', 'HTTPS_PROXY', 'FTP_PROXY', 'ALL_PROXY', 'NO_PROXY'].flatMap((name) => [
+  name,
+  name.toLowerCase(),
+]);
+
+/** These would choose another engine or platform than the one that the cluster was made with. */
+const redirections = ['DOCKER_HOST', 'DOCKER_DEFAULT_PLATFORM'];
+
+const unset = (names: string[]) => Object.fromEntries(names.map((name) => [name, undefined]));
+
+/** kind and Podman would copy proxy variables into containers, and the cluster's own traffic would go to the proxy. */
+export const engineEnv = (tools: Engine): NodeJS.ProcessEnv => ({
+  ...unset([...proxyVariables, ...redirections]),
+  ...tools.env,
+});
+
+/** A pull is the one command that needs the user's proxy and logins. */
+export function pullEnv({ env: { DOCKER_CONFIG: _withoutLogins, ...env } }: Engine): NodeJS.ProcessEnv {
+  return { ...unset(redirections), ...env };
+}
 
 export function engine(tools: Engine, args: string[], options: RunOptions = {}): Promise<string> {
-  return run(tools.engine, args, { ...options, env: tools.env });
+  return run(tools.engine, args, { ...options, env: engineEnv(tools) });
 }
 
 export function kind(tools: Tools, args: string[], options: RunOptions = {}): Promise<string> {
   const env = {
-    ...tools.env,
-    ...withoutProxies,
-    PATH: `${dirname(tools.engine)}:${process.env.PATH}`,
-    KIND_EXPERIMENTAL_PROVIDER: tools.engine.endsWith('podman') ? 'podman' : 'docker',
+    ...engineEnv(tools),
+    PATH: [dirname(tools.engine), process.env.PATH].join(delimiter),
+    KIND_EXPERIMENTAL_PROVIDER: engineName(tools),
   };
   return run(tools.kind, args, { ...options, env });
 }

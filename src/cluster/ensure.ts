@@ -4,6 +4,7 @@ import { hasBaseline, restoreBaseline } from './baseline/baseline.ts';
 import { attach, type Cluster } from './cluster.ts';
 import { createCluster, madeFrom } from './create.ts';
 import type { Slot } from './home.ts';
+import { wantsPlain } from './plain.ts';
 import { readCluster, writeCluster } from './record.ts';
 import type { Stock } from './supply.ts';
 
@@ -18,7 +19,7 @@ export async function cleanCluster(
   progress: Progress,
 ): Promise<{ cluster: Cluster; reused: boolean }> {
   const found = readCluster(slot);
-  if (found?.madeFrom === madeFrom(stock) && hasBaseline(slot)) {
+  if (found?.madeFrom === madeFrom(stock) && (found.plain || !wantsPlain()) && hasBaseline(slot)) {
     try {
       const record = { ...found, tools: stock.tools };
       await writeCluster(slot, record);
@@ -29,9 +30,5 @@ export async function cleanCluster(
       progress.note(`Replacing the cluster. ${messageOf(error).split('\n')[0]}`);
     }
   }
-  return { cluster: await newCluster(slot, stock, progress), reused: false };
-}
-
-export function newCluster(slot: Slot, stock: Stock, progress: Progress): Promise<Cluster> {
-  return progress.step('Creating the cluster', () => createCluster(slot, stock));
+  return { cluster: await createCluster(slot, stock, progress), reused: false };
 }

@@ -1,12 +1,13 @@
-import { readFileSync } from 'node:fs';
-import { chmod, cp } from 'node:fs/promises';
-import { join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { digest } from '../kit/digest.ts';
+import { writeTar } from './archive.ts';
 import { cached } from './cached.ts';
 import type { Home } from './home.ts';
-import { run } from './run.ts';
-import type { ImageRole } from './supply.ts';
+import { wantsPlain } from './plain.ts';
+import type { Image, ImageRole } from './supply.ts';
 
 /** The build writes the workload to dist/workload.mjs, whether this module runs from src/ or from dist/src/. */
 export const workloadFile = fileURLToPath(new URL('dist/workload.mjs', import.meta.resolve('faultdrill/package.json')));
@@ -16,17 +17,40 @@ export function imageName(role: ImageRole | 'terminal', source: string): string 
   return `localhost/${role}:${digest(source, role === 'app' ? readFileSync(workloadFile) : '').slice(0, 7)}`;
 }
 
-/** The path of an image's archive. `fill` writes it once, as image.tar in the folder it is given. */
-export async function cachedImage(home: Home, name: string, fill: (draft: string) => Promise<void>): Promise<string> {
-  return join(await cached(join(home.cache, 'images', name.replace(/\W/g, '-')), fill), 'image.tar');
+/** The name as containerd stores it: with its registry, and with either a digest or a tag. */
+export function fullName(name: string): string {
+  const [tagged = '', imageDigest] = name.split('@');
+  const [, repository = tagged, tag = 'latest'] = /^(.*):([^/]+)$/.exec(tagged) ?? [];
+  const [, registry = 'docker.io', path = repository] = /^(localhost|[^/]*[.:][^/]*)\/(.*)$/.exec(repository) ?? [];
+  const library = registry === 'docker.io' && !path.includes('/') ? 'library/' : '';
+  return `${registry}/${library}${path}${imageDigest ? `@${imageDigest}` : `:${tag}`}`;
 }
 
-/** A tar file, in `folder`, that holds the workload where the entrypoint expects it, readable by any user. */
-export async function programLayer(folder: string): Promise<string> {
-  await cp(workloadFile, join(folder, 'app/main.mjs'));
-  await chmod(join(folder, 'app'), 0o755);
-  await chmod(join(folder, 'app/main.mjs'), 0o644);
-  // The variable keeps macOS from adding its own attribute files.
-  await run('tar', ['-cf', 'program.tar', 'app'], { cwd: folder, env: { COPYFILE_DISABLE: '1' } });
-  return join(folder, 'program.tar');
+const archiveFormat = 'v2';
+const archivesOf = (home: Home): string => join(home.cache, 'images', archiveFormat);
+
+/** An image whose archive is written once and kept in the cache. `key` must change whenever the content would. */
+export function cachedImage(home: Home, key: string, source: Pick<Image, 'name' | 'pull' | 'write'>): Image {
+  const cacheFolder = join(archivesOf(home), key.replace(/\W/g, '-'));
+  const archive = async () => join(await cached(cacheFolder, source.write), 'image.tar');
+  return { ...source, cacheFolder, archive };
+}
+
+export const dropArchive = ({ cacheFolder }: Image): Promise<void> => rm(cacheFolder, { recursive: true, force: true });
+
+/** Archives of format 1 were made by `commit`, so they can hold the password of a proxy. */
+export async function dropOlderArchives(home: Home): Promise<void> {
+  const folder = dirname(archivesOf(home));
+  for (const name of await readdir(folder).catch(() => []))
+    if (name.startsWith('localhost-')) await rm(join(folder, name), { recursive: true, force: true });
+}
+
+/** After this, the images can be put on a node with no network. */
+export async function fetchImages(images: Image[]): Promise<void> {
+  for (const image of images) if (wantsPlain() || !existsSync(image.cacheFolder)) await image.pull?.();
+}
+
+/** A tar file, in `folder`, that holds the workload where the entrypoint expects it. */
+export function programLayer(folder: string): Promise<string> {
+  return writeTar(join(folder, 'program.tar'), [{ name: 'app/' }, { name: 'app/main.mjs', file: workloadFile }]);
 }

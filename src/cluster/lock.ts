@@ -1,6 +1,6 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
-
+import { scaled } from '../kit/deadline.ts';
 import { poll } from '../kit/poll.ts';
 import { exit, Problem } from '../kit/problem.ts';
 import { readRecord, writeRecord } from './stored.ts';
@@ -13,7 +13,7 @@ interface Holder {
 /** Runs `work` alone among all processes that name the same `path`, waiting at most `seconds` for its turn. */
 export async function locked<T>(path: string, doing: string, seconds: number, work: () => Promise<T>): Promise<T> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  const release = await poll(() => take(path), Boolean, { seconds });
+  const release = await poll(() => take(path), Boolean, { seconds: scaled(seconds) });
   if (!release) {
     const holder = holderOf(path);
     throw new Problem(
@@ -50,7 +50,7 @@ async function take(path: string): Promise<(() => Promise<void>) | undefined> {
     // A laptop that slept finds its own lock stale, which is no reason to crash.
     return await (await import('proper-lockfile')).lock(path, {
       realpath: false,
-      stale: 20_000,
+      stale: scaled(20_000),
       onCompromised: () => {},
     });
   } catch (error) {

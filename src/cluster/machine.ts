@@ -1,28 +1,39 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { statfs } from 'node:fs/promises';
+import { stat, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import type { Home } from './home.ts';
 import { onPath } from './run.ts';
 import { blocker, type Finding, warning } from './supply.ts';
 
-/** This machine's, as images and releases spell it. */
+/** That of the programs on this machine, as releases spell it. An engine's may differ. */
 export const architecture = process.arch === 'x64' ? 'amd64' : process.arch;
 
 /** What can be wrong with this machine whichever supply is used. */
-export async function sharedFindings(home: Home): Promise<Finding[]> {
+export function sharedFindings(): Finding[] {
   const missing = ['git', 'bash'].filter((name) => !onPath(name));
   return [
     ...missing.map((name) => blocker(`${name} is not on PATH, and drills use it.`, `Install ${name}.`)),
-    ...(await diskFindings(home.state, 2)),
     ...inotifyFindings(),
     ...proxyFindings(process.env),
   ];
 }
 
-export async function diskFindings(folder: string, gibibytes: number): Promise<Finding[]> {
-  if (!existsSync(folder)) return diskFindings(dirname(folder), gibibytes);
+export interface Disk {
+  /** A folder on it, or words for it. */
+  name: string;
+  freeBytes: number;
+  /** Unset for a disk that is not this machine's. */
+  device?: number;
+}
+
+/** The disk that a folder is on, or will be on once it is made. */
+export async function diskOf(folder: string): Promise<Disk> {
+  if (!existsSync(folder)) return { ...(await diskOf(dirname(folder))), name: folder };
   const { bavail, bsize } = await statfs(folder);
-  const free = (bavail * bsize) / 2 ** 30;
+  return { name: folder, freeBytes: bavail * bsize, device: (await stat(folder)).dev };
+}
+
+export async function diskFindings(folder: string, gibibytes: number): Promise<Finding[]> {
+  const free = (await diskOf(folder)).freeBytes / 2 ** 30;
   if (free >= gibibytes) return [];
   const what = `${folder} has ${free.toFixed(1)} GiB free, and a new cluster needs ${gibibytes}.`;
   return [warning(what, 'Free some space, or set FAULTDRILL_HOME and FAULTDRILL_CACHE to another disk.')];
@@ -36,9 +47,21 @@ export function inotifyFindings(): Finding[] {
   return [warning(what, 'Run `sudo sysctl fs.inotify.max_user_instances=512`.')];
 }
 
+const hasProxy = (env: NodeJS.ProcessEnv): boolean =>
+  ['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY'].some((name) => env[name] || env[name.toLowerCase()]);
+
+/** Where a proxy is set, the variables that keep `curl localhost` away from it. */
+export function loopbackWithoutProxy(env: NodeJS.ProcessEnv = process.env): Record<string, string> {
+  if (!hasProxy(env)) return {};
+  const listed = [env.no_proxy, env.NO_PROXY].flatMap((list) => list?.split(',') ?? []).map((host) => host.trim());
+  // The star means every host only when it stands alone.
+  const hosts = listed.includes('*') ? '*' : [...new Set([...listed, 'localhost', '127.0.0.1'])].filter(Boolean).join();
+  return { NO_PROXY: hosts, no_proxy: hosts };
+}
+
 export function proxyFindings(env: NodeJS.ProcessEnv): Finding[] {
-  const proxied = ['HTTP_PROXY', 'HTTPS_PROXY'].some((name) => env[name] || env[name.toLowerCase()]);
-  if (!proxied) return [];
-  const what = 'Proxy variables are set. They are kept out of the node, but `curl localhost` may use them.';
-  return [warning(what, 'Add localhost and 127.0.0.1 to NO_PROXY.')];
+  if (!hasProxy(env)) return [];
+  const what =
+    "Proxy variables are set. They are kept out of every container, and a drill's shell skips them for localhost.";
+  return [warning(what, 'For your browser and other shells, add localhost and 127.0.0.1 to NO_PROXY.')];
 }

@@ -12,6 +12,8 @@ export interface ClusterRecord {
   madeFrom: string;
   /** Where `nodePort` is on the host. */
   hostPort: number;
+  /** Set if it was made without the speed-ups. */
+  plain?: boolean;
 }
 
 export const nodeName = (slot: Slot): string => `${slot.cluster}-control-plane`;

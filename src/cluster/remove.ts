@@ -1,11 +1,13 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { helperPrefix } from './derive.ts';
 import { eraseDaemon, stopDaemon } from './embedded/daemon.ts';
-import { containers, engine, kind } from './engine.ts';
+import { containers, type Engine, engine, kind } from './engine.ts';
+import { helperPrefix } from './helper.ts';
 import { type Home, type Slot, slotOf, slotsFolder } from './home.ts';
+import { lastEngine } from './host/tools.ts';
 import { kindKubeconfig } from './kubeconfig.ts';
+import { forgetSpeedUpFailure } from './plain.ts';
 import { clusterFolder, playerKubeconfig, readCluster, terminalName } from './record.ts';
 import type { Tools } from './supply.ts';
 
@@ -18,14 +20,17 @@ export function slotsOf(home: Home): Slot[] {
 /** Removes the slot's cluster, which kind finds by its label. With `tools`, also one that has lost its record. */
 export async function removeCluster(slot: Slot, tools?: Tools): Promise<void> {
   const recorded = readCluster(slot)?.tools;
-  const owners = new Map([recorded, tools].flatMap((owner) => (owner ? [[owner.supply, owner] as const] : [])));
+  const keyOf = ({ engine, env }: Tools) => JSON.stringify([engine, env]);
+  const owners = new Map([recorded, tools].flatMap((owner) => (owner ? [[keyOf(owner), owner] as const] : [])));
   await mkdir(clusterFolder(slot), { recursive: true, mode: 0o700 });
   for (const owner of owners.values()) {
     const args = ['delete', 'cluster', '--name', slot.cluster, '--kubeconfig', kindKubeconfig(slot)];
     const next = 'Start the container engine, then run the command again.';
     await kind(owner, args, { seconds: 180, next }).catch((error: unknown) => {
       // A dead private engine took its nodes with it, and clears their remains when it next starts.
-      if (owner.supply === 'host') throw error;
+      // A user who has moved to another engine may have removed the old one.
+      const isReplaced = tools?.supply === 'host' && owner !== tools;
+      if (owner.supply === 'host' && !isReplaced) throw error;
     });
   }
   await rm(clusterFolder(slot), { recursive: true, force: true });
@@ -33,21 +38,29 @@ export async function removeCluster(slot: Slot, tools?: Tools): Promise<void> {
 }
 
 /** Removes the containers beside the node: a game day's terminal, and whatever an interrupted build left. */
-export async function removeCompanions(slot: Slot, tools: Tools): Promise<void> {
+export function removeCompanions(slot: Slot, tools: Tools): Promise<void> {
+  return removeContainers(tools, (name) => name === terminalName(slot) || name.startsWith(helperPrefix(slot.home)));
+}
+
+async function removeContainers(tools: Engine, isOurs: (name: string) => boolean): Promise<void> {
   // If the engine does not answer, removing the cluster says so.
   const names = await containers(tools).catch(() => []);
-  const ours = names.filter((name) => name === terminalName(slot) || name.startsWith(helperPrefix(slot.home)));
+  const ours = names.filter(isOurs);
   if (ours.length > 0) await engine(tools, ['rm', '--force', '--volumes', ...ours]);
 }
 
 /** Stops what the supplies keep running, unless a cluster still needs it. */
 export async function releaseSupplies(home: Home): Promise<void> {
-  if (!slotsOf(home).some(readCluster)) await stopDaemon(home);
+  if (slotsOf(home).some(readCluster)) return;
+  await stopDaemon(home);
+  const tools = lastEngine(home);
+  if (tools) await removeContainers(tools, (name) => name.startsWith(helperPrefix(home)));
 }
 
 /** Removes what was built and downloaded. The folders themselves may be the user's, so only ours inside them go. */
 export async function purgeSupplies(home: Home): Promise<void> {
   await eraseDaemon(home);
+  await forgetSpeedUpFailure(home);
   for (const part of ['embedded', 'images', 'tools'])
     await rm(join(home.cache, part), { recursive: true, force: true });
 }

@@ -1,7 +1,9 @@
 import { accessSync, constants } from 'node:fs';
 import { delimiter, join } from 'node:path';
-
+import { createInterface } from 'node:readline';
+import { ifSlow, scaled } from '../kit/deadline.ts';
 import { Problem } from '../kit/problem.ts';
+import { withoutPasswords } from './secrets.ts';
 
 export interface RunOptions {
   env?: Record<string, string | undefined>;
@@ -10,19 +12,28 @@ export interface RunOptions {
   inputFile?: string;
   outputFile?: string;
   seconds?: number;
+  cancelSignal?: AbortSignal;
+  /** Sends this stream to our standard error, in place of returning it. */
+  show?: 'stdout' | 'stderr';
+  /** Called with each line of standard output as it is printed. */
+  onLine?(line: string): void;
   /** What the user can do if it fails. */
   next?: string;
 }
 
 /** Runs a program to its end and returns what it printed. A failure becomes a Problem with the end of its output. */
 export async function run(program: string, args: string[], options: RunOptions = {}): Promise<string> {
-  const { outputFile, seconds = 60, next = 'Run `faultdrill doctor`, then try again.', ...rest } = options;
+  const { outputFile, show, onLine, seconds: usual = 60, next, ...rest } = options;
+  const seconds = scaled(usual);
   const stdin = rest.input === undefined && rest.inputFile === undefined ? 'ignore' : 'pipe';
   const output = outputFile ? { stdout: { file: outputFile }, buffer: { stdout: false } } : {};
   const { execa } = await import('execa');
-  const result = await execa(program, args, { ...rest, ...output, stdin, timeout: seconds * 1000, reject: false });
+  const shown = show && { [show]: process.stderr.fd };
+  const child = execa(program, args, { ...rest, ...output, ...shown, stdin, timeout: seconds * 1000, reject: false });
+  if (onLine && child.stdout) createInterface(child.stdout).on('line', onLine);
+  const result = await child;
   if (!result.failed) return result.stdout ?? '';
-  const said = (result.stderr || result.stdout || result.originalMessage || '')
+  const said = withoutPasswords(result.stderr || result.stdout || result.originalMessage || '')
     .trim()
     .split('\n')
     // kubeadm's error is followed by a stack trace, which would push it out.
@@ -31,7 +42,8 @@ export async function run(program: string, args: string[], options: RunOptions =
     .join('\n');
   const name = [program.split('/').at(-1), ...args.slice(0, 2)].join(' ');
   const outcome = result.timedOut ? `did not finish in ${seconds} s` : 'failed';
-  throw new Problem(`\`${name}\` ${outcome}${said ? `:\n${said}` : '.'}`, next, undefined, result);
+  const cure = next ?? (result.timedOut ? ifSlow : 'Run `faultdrill doctor`, then try again.');
+  throw new Problem(`\`${name}\` ${outcome}${said ? `:\n${said}` : '.'}`, cure, undefined, result);
 }
 
 /** Every executable of that name on PATH, in order. */

@@ -1,6 +1,9 @@
 import { mkdir } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
+import { loopbackWithoutProxy } from '../cluster/machine.ts';
 import { kubectlEnv, ownKubeconfig } from '../cluster/record.ts';
+import { scaled } from '../kit/deadline.ts';
+import type { Setting } from '../kit/scenario.ts';
 import { kubectlOf, type Site } from './site.ts';
 import { playerEnv, writeWrappers } from './wrappers.ts';
 
@@ -10,7 +13,7 @@ export interface Desk {
   /** The port on its own loopback that leads to the NodePort. Without one, it is inside the cluster. */
   port?: number;
   /** Puts the tools there, aimed at the drill. */
-  equip(namespace: string): Promise<void>;
+  equip(setting: Pick<Setting, 'namespace' | 'images'>): Promise<void>;
   /** Runs commands in bash under faultdrill's own identity, and returns their standard output. */
   sh(commands: string): Promise<string>;
   /** Runs commands as the player would type them, and returns all that they printed. */
@@ -25,13 +28,15 @@ export const localDesk: DeskMaker = (site) => {
   const workspace = join(slot.folder, 'workspace');
   const own = {
     ...kubectlEnv(slot, ownKubeconfig(slot)),
+    ...loopbackWithoutProxy(),
     PATH: `${dirname(kubectlOf(site))}${delimiter}${process.env.PATH}`,
   };
   return {
     workspace,
     port: site.cluster?.hostPort ?? 30_000,
-    async equip() {
-      await Promise.all([mkdir(workspace, { recursive: true }), writeWrappers(slot, kubectlOf(site))]);
+    async equip({ images }) {
+      const toolbox = site.cluster?.tools.supply === 'host' ? images.toolbox : undefined;
+      await Promise.all([mkdir(workspace, { recursive: true }), writeWrappers(slot, kubectlOf(site), toolbox)]);
     },
     sh: async (commands) => (await bash(commands, own, slot.folder)).stdout,
     asPlayer: async (commands) => (await bash(commands, playerEnv(slot), slot.folder)).stdall,
@@ -50,7 +55,7 @@ async function bash(
   const options = {
     cwd,
     env: { ...process.env, ...ownRepository, ...env },
-    timeout: '180s',
+    timeout: scaled(180_000),
     quiet: true,
     nothrow: true,
   } as const;

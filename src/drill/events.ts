@@ -22,6 +22,8 @@ export interface Started extends Choice {
   format: number;
   title: string;
   minutes: number;
+  /** The cluster's version. Logs of the first release have none. */
+  kubernetes?: string;
 }
 
 /** The outage is confirmed, after `started` or `reset`. */

@@ -1,3 +1,4 @@
+import { scaled } from '../kit/deadline.ts';
 import { admit } from '../kit/live.ts';
 import { type Controller, holds, isReady, type Pod, selects } from '../kit/objects.ts';
 import { unfinished } from '../kit/rollout.ts';
@@ -82,7 +83,7 @@ export class RolloutWatch {
     const phase = statuses.length === 0 ? 'unclaimed' : pod.status?.phase === 'Running' ? 'unready' : 'starting';
     const key = `${uid} ${phase} ${restarts}`;
     if (!this.#since.has(key)) this.#since.set(key, performance.now());
-    return performance.now() - (this.#since.get(key) ?? 0) > this.#patience[phase] * 1000;
+    return performance.now() - (this.#since.get(key) ?? 0) > scaled(this.#patience[phase]) * 1000;
   }
 }
 

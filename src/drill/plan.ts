@@ -5,6 +5,7 @@ import { Manifests, workloadKinds } from '../kit/manifests.ts';
 import type { KubeObject } from '../kit/objects.ts';
 import type { App, Fault, Scenario, Setting } from '../kit/scenario.ts';
 import type { Verifier } from '../kit/verifier.ts';
+import { defaultKubernetes } from '../kit/versions.ts';
 import { entryIn, fitToNamespace } from './tenant.ts';
 
 /** One version of the manifests. */
@@ -25,7 +26,7 @@ export interface Plan {
   checks: Verifier[];
 }
 
-export interface Place extends Pick<Setting, 'images' | 'workspace'> {
+export interface Place extends Pick<Setting, 'images' | 'workspace' | 'kubernetes'> {
   /** As a desk has it. */
   port?: number;
   /** On a shared cluster: the namespace that the drill is given. */
@@ -39,7 +40,8 @@ export const nowhere: Place = {
   workspace: 'workspace',
 };
 
-export function settingOf(scenario: Scenario, seed: number, { images, port, workspace, tenant }: Place): Setting {
+export function settingOf(scenario: Scenario, seed: number, place: Place): Setting {
+  const { images, kubernetes = defaultKubernetes, port, workspace, tenant } = place;
   const namespace = tenant ?? scenario.namespace;
   const entry = tenant ? entryIn(scenario.app(settingOf(scenario, seed, nowhere)).manifests) : undefined;
   return {
@@ -48,6 +50,7 @@ export function settingOf(scenario: Scenario, seed: number, { images, port, work
     namespace,
     kubectl: `kubectl -n ${namespace}`,
     images,
+    kubernetes,
     ingressClass: `${namespace}-edge`,
     nodePort,
     url: port ? `http://localhost:${port}` : `http://${entry?.service}.${namespace}:${entry?.port}`,

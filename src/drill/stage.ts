@@ -19,12 +19,13 @@ export interface Casting {
   scenario: Scenario;
   seed: number;
   images: Setting['images'];
+  kubernetes?: string;
   healthy?: boolean;
 }
 
 export function stageOf(
   site: Site,
-  { scenario, seed, images, healthy }: Casting,
+  { scenario, seed, images, kubernetes, healthy }: Casting,
   makeDesk: DeskMaker = localDesk,
 ): Stage {
   const { api, kube, node, tenancy } = site;
@@ -32,7 +33,7 @@ export function stageOf(
   const plan = planOf(
     scenario,
     seed,
-    { images, port: desk.port, workspace: desk.workspace, tenant: tenancy?.namespace },
+    { images, kubernetes, port: desk.port, workspace: desk.workspace, tenant: tenancy?.namespace },
     healthy,
   );
   const probe = new Probe(api, kube, plan.setting, tenancy && backstageOf(tenancy));
@@ -52,5 +53,9 @@ export async function openStage(
   scenario: Scenario,
   desk?: DeskMaker,
 ): Promise<Stage> {
-  return stageOf(await siteOf(slot), { scenario, seed: started.seed, images: ready.images }, desk);
+  return stageOf(
+    await siteOf(slot),
+    { scenario, seed: started.seed, images: ready.images, kubernetes: started.kubernetes },
+    desk,
+  );
 }

@@ -1,16 +1,21 @@
 import { auditLength } from '../cluster/audit.ts';
-import { cleanCluster, newCluster } from '../cluster/ensure.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { createCluster, recreatePlain } from '../cluster/create.ts';
+import { cleanCluster } from '../cluster/ensure.ts';
+import { PullProblem } from '../cluster/host/pull.ts';
+import { fetchImages } from '../cluster/images.ts';
 import { locked } from '../cluster/lock.ts';
 import type { Stock } from '../cluster/supply.ts';
-import { exit, messageOf, Problem } from '../kit/problem.ts';
+import { exit, messageOf, Problem, summaryOf } from '../kit/problem.ts';
 import type { Scenario } from '../kit/scenario.ts';
 import { probeNamespace } from '../probe/probe.ts';
 import { briefingOf } from './briefing.ts';
 import { confirmOutage } from './confirm.ts';
 import { beginLog, currentDrill, lockOf, noDrill, unendedLog } from './current.ts';
 import { addedFaults, answerOf, type Choice } from './events.ts';
-import { type Cast, equipPlayer, furnishCluster, furnishNamespace } from './furnish.ts';
+import { type Cast, equipPlayer, furnishCluster, furnishNamespace, ProbeProblem } from './furnish.ts';
 import { harvest } from './harvest.ts';
+import { imagesFor } from './images.ts';
 import type { DrillLog } from './log.ts';
 import { mendInPlace } from './mend.ts';
 import { nowhere, planOf } from './plan.ts';
@@ -18,12 +23,13 @@ import { openStage, type Stage } from './stage.ts';
 import { endDrill, vacate } from './stop.ts';
 import { entryIn, refuseUnfit } from './tenant.ts';
 import type { Venue } from './venue.ts';
+import { refuseOtherVersion } from './version-range.ts';
 
 /** Ends any drill in the slot and starts this one. It returns once the outage is confirmed. */
 export function startDrill(venue: Venue, scenario: Scenario, choice: Choice): Promise<Stage> {
   return locked(lockOf(venue.slot), 'starting a drill', 0, async () => {
-    await makeWay(venue, scenario, choice.seed);
-    const log = await beginLog(venue.slot, { ...choice, title: scenario.title, minutes: scenario.minutes });
+    const kubernetes = await makeWay(venue, scenario, choice.seed);
+    const log = await beginLog(venue.slot, { ...choice, kubernetes, title: scenario.title, minutes: scenario.minutes });
     return announce(await setUp(venue, { scenario, seed: choice.seed }), log);
   });
 }
@@ -54,21 +60,24 @@ export function startHealthy(venue: Venue, scenario: Scenario, seed: number): Pr
 export function prepareSlot({ slot, stock: getStock, progress }: Venue): Promise<Stock> {
   return locked(lockOf(slot), 'setting up', 0, async () => {
     const stock = await getStock();
-    await progress.step('Preparing images', async () => {
-      for (const image of Object.values(stock.images)) await image.archive();
-    });
+    await fetchImages(Object.values(stock.images));
     if (!unendedLog(slot)) await cleanCluster(slot, stock, probeNamespace, progress);
     return stock;
   });
 }
 
-/** The last drill is ended only once it is known that the next can be housed. */
-async function makeWay({ slot, progress, stock, tenancy }: Venue, scenario: Scenario, seed: number): Promise<void> {
+/** The last drill is ended only once it is known that the next can be housed. Returns the Kubernetes version. */
+async function makeWay(venue: Venue, scenario: Scenario, seed: number): Promise<string | undefined> {
+  const { slot, progress, stock, tenancy } = venue;
+  refuseOtherVersion(scenario, venue.kubernetes);
   if (tenancy) refuseUnfit(planOf(scenario, seed, nowhere));
   const next = await tenancy?.();
-  if (!next) await stock();
+  const { kubernetes } = next ?? (await stock());
+  refuseOtherVersion(scenario, kubernetes);
+  if (!next) await fetchImages(imagesFor(await stock(), scenario, seed, venue.withToolbox));
   await endDrill(slot);
   await vacate(slot, progress, next);
+  return kubernetes;
 }
 
 async function setUp(venue: Venue, cast: Cast): Promise<Stage> {
@@ -82,17 +91,21 @@ async function setUp(venue: Venue, cast: Cast): Promise<Stage> {
   if (tenancy) return playOn(() => furnishNamespace(venue, tenancy, cast));
 
   const stock = await venue.stock();
+  const playOnCluster = (cluster: Cluster, reused: boolean): Promise<Stage> =>
+    playOn(() => furnishCluster(venue, cluster, stock, cast)).catch(async (error: unknown) => {
+      // A player can damage a node in ways that no survey sees.
+      const isTheAuthors = error instanceof Problem && error.status === exit.usage;
+      if (reused && !venue.proving && !isTheAuthors && !(error instanceof PullProblem)) {
+        progress.note(
+          `Replacing the cluster, which does not behave as a new one would. ${messageOf(error).split('\n')[0]}`,
+        );
+        return playOnCluster(await createCluster(slot, stock, progress), false);
+      }
+      if (!(error instanceof ProbeProblem) || cluster.plain) throw error;
+      return playOnCluster(await recreatePlain(slot, stock, progress, summaryOf(error)), false);
+    });
   const { cluster, reused } = await cleanCluster(slot, stock, probeNamespace, progress);
-  return playOn(() => furnishCluster(venue, cluster, stock, cast)).catch(async (error: unknown) => {
-    // A player can damage a node in ways that no survey sees.
-    const isTheAuthors = error instanceof Problem && error.status === exit.usage;
-    if (!reused || venue.proving || isTheAuthors) throw error;
-    progress.note(
-      `Replacing the cluster, which does not behave as a new one would. ${messageOf(error).split('\n')[0]}`,
-    );
-    const replacement = await newCluster(slot, stock, progress);
-    return playOn(() => furnishCluster(venue, replacement, stock, cast));
-  });
+  return playOnCluster(cluster, reused);
 }
 
 /** The quick way to reset. Whatever goes wrong with it, the thorough way follows. */

@@ -9,6 +9,10 @@ export interface Venue {
   slot: Slot;
   progress: Progress;
   stock(): Promise<Stock>;
+  /** The Kubernetes version that was asked for, if one was. */
+  kubernetes?: string;
+  /** Loads the toolbox even if the scenario does not name it, for code and terminals that may use it unannounced. */
+  withToolbox?: boolean;
   /** Given this, the drill gets a namespace on that cluster, and no stock is needed. */
   tenancy?(): Promise<Tenancy>;
   /** The default is a shell on this machine. */

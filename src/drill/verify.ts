@@ -1,3 +1,4 @@
+import { scaled } from '../kit/deadline.ts';
 import { poll } from '../kit/poll.ts';
 import { messageOf, Problem } from '../kit/problem.ts';
 import type { Fault, Pending } from '../kit/scenario.ts';
@@ -85,14 +86,14 @@ async function observeSettled(
     if (found) onWait(found.what);
     return found;
   };
-  const deadline = performance.now() + waits.pendingSeconds * 1000;
+  const deadline = performance.now() + scaled(waits.pendingSeconds) * 1000;
   for (;;) {
     const seconds = (deadline - performance.now()) / 1000;
     const before = await poll(noted, (found) => !found, { seconds });
     // Asked after every look: a pod may be made, and be ready, before the last of them has ended.
     const look = async () => ({ paths: await observePaths(stage), waitingFor: before ?? (await pending()) });
     const seen = await poll(look, ({ paths, waitingFor }) => Boolean(waitingFor) || allPass(paths), {
-      seconds: waits.spreadSeconds,
+      seconds: scaled(waits.spreadSeconds),
     });
     if (!seen.waitingFor || performance.now() >= deadline) return seen;
   }

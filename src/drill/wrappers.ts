@@ -3,6 +3,7 @@ import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import writeFileAtomic from 'write-file-atomic';
 import type { Slot } from '../cluster/home.ts';
+import { loopbackWithoutProxy } from '../cluster/machine.ts';
 import { kubectlEnv, playerKubeconfig } from '../cluster/record.ts';
 
 import { quote } from '../kit/quote.ts';
@@ -14,6 +15,7 @@ export function drillVariables(slot: Slot): Record<string, string> {
   const { KUBERC: _off, ...kubectl } = kubectlEnv(slot, playerKubeconfig(slot));
   return {
     ...kubectl,
+    ...loopbackWithoutProxy(),
     FAULTDRILL_HOME: slot.home.state,
     FAULTDRILL_CACHE: slot.home.cache,
     FAULTDRILL_DRILL: slot.name,
@@ -26,8 +28,11 @@ export function playerEnv(slot: Slot): Record<string, string> {
 
 export const shortCommands = ['hint', 'verify', 'brief', 'debrief'];
 
-/** Each wrapper sets its own variables, so it reaches the drill whatever the calling shell has exported. */
-export async function writeWrappers(slot: Slot, kubectl: string): Promise<void> {
+/**
+ * Each wrapper sets its own variables, so it reaches the drill whatever the calling shell has exported.
+ * Give `toolbox` where the node may lack that image. It is then loaded before a kubectl command that names it.
+ */
+export async function writeWrappers(slot: Slot, kubectl: string, toolbox?: string): Promise<void> {
   const main = fileURLToPath(new URL('dist/src/cli/main.js', import.meta.resolve('faultdrill/package.json')));
   const faultdrill = [process.execPath, main];
   const programs = {
@@ -38,8 +43,9 @@ export async function writeWrappers(slot: Slot, kubectl: string): Promise<void> 
   const exports = Object.entries(drillVariables(slot)).map(([name, value]) => `export ${name}=${quote(value)}\n`);
   await mkdir(binOf(slot), { recursive: true });
   for (const [name, words] of Object.entries(programs)) {
+    const load = `case "$*" in *${quote(toolbox ?? '')}*) ${faultdrill.map(quote).join(' ')} __load-toolbox </dev/null >&2 ;; esac\n`;
     // Inside a pod, kubectl without a kubeconfig would turn to the cluster around it.
-    const script = `#!/bin/sh\n${exports.join('')}unset KUBERNETES_SERVICE_HOST\nexec ${words.map(quote).join(' ')} "$@"\n`;
+    const script = `#!/bin/sh\n${exports.join('')}unset KUBERNETES_SERVICE_HOST\n${toolbox && name === 'kubectl' ? load : ''}exec ${words.map(quote).join(' ')} "$@"\n`;
     await writeFileAtomic(join(binOf(slot), name), script, { mode: 0o755, fsync: false });
   }
   await writeFileAtomic(join(binOf(slot), '.faultdrill'), '', { fsync: false });

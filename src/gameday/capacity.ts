@@ -1,7 +1,8 @@
 import { availableParallelism, totalmem } from 'node:os';
-import { engine } from '../cluster/engine.ts';
+import { isAbsolute } from 'node:path';
 import type { Home } from '../cluster/home.ts';
-import type { EngineInfo } from '../cluster/host/engines.ts';
+import { engineDisk } from '../cluster/host/disk.ts';
+import { engineInfo, memoryOf } from '../cluster/host/engines.ts';
 import { diskFindings, inotifyFindings } from '../cluster/machine.ts';
 import type { Tools } from '../cluster/supply.ts';
 import type { Kube } from '../kit/objects.ts';
@@ -14,10 +15,8 @@ const gibibytes = { perTeam: 1, besides: 1 };
 
 /** Refuses an event that cannot fit in memory, and warns of one that will be slow. */
 export async function checkMachine(home: Home, tools: Tools, teams: number, progress: Progress): Promise<void> {
-  const info: EngineInfo = JSON.parse(await engine(tools, ['info', '--format', '{{json .}}']));
-  const has =
-    Math.min(totalmem(), process.constrainedMemory() || Infinity, info.host?.memTotal ?? info.MemTotal ?? Infinity) /
-    2 ** 30;
+  const info = await engineInfo(tools);
+  const has = Math.min(totalmem(), process.constrainedMemory() || Infinity, memoryOf(info)) / 2 ** 30;
   const fits = Math.floor((has - gibibytes.besides) / gibibytes.perTeam);
   if (teams > fits) {
     throw new Problem(
@@ -28,7 +27,11 @@ export async function checkMachine(home: Home, tools: Tools, teams: number, prog
   const cores = availableParallelism();
   if (teams > 2 * cores)
     progress.note(`${teams} clusters on ${counted(cores, 'core')} will be slow. Two to a core is comfortable.`);
-  const findings = [...(await diskFindings(home.state, teams)), ...(teams > 2 ? inotifyFindings() : [])];
+  const disk = tools.supply === 'host' ? (await engineDisk(info))?.name : home.state;
+  const findings = [
+    ...(disk && isAbsolute(disk) ? await diskFindings(disk, teams) : []),
+    ...(teams > 2 ? inotifyFindings() : []),
+  ];
   for (const { what, cure } of findings) progress.note(`${what} ${cure}`);
 }
 

@@ -2,11 +2,14 @@ import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import type { Home } from '../cluster/home.ts';
+import { fetchImages } from '../cluster/images.ts';
 import { slotsOf } from '../cluster/remove.ts';
 import type { Lease } from '../cluster/shared/record.ts';
+import { imagesFor } from '../drill/images.ts';
 import { nowhere, planOf } from '../drill/plan.ts';
 import { tearDown } from '../drill/stop.ts';
 import type { Venue } from '../drill/venue.ts';
+import { refuseOtherVersion } from '../drill/version-range.ts';
 import type { Controller } from '../kit/objects.ts';
 import { exit, Problem } from '../kit/problem.ts';
 import { type Progress, silent } from '../kit/progress.ts';
@@ -53,6 +56,7 @@ export async function host(hosting: Hosting): Promise<ReturnType<typeof linksOf>
     ({ name }, index): Venue => ({
       slot: teamSlot(home, id, index),
       stock,
+      withToolbox: true,
       tenancy: lease && (async () => ({ ...lease, namespace: `team-${index + 1}-${lease.owner}` })),
       progress: { ...silent, note: (text) => progress.note(`${name}: ${text}`) },
     }),
@@ -100,7 +104,18 @@ async function makeRoom(
       exit.usage,
     );
   }
-  if (!shared || !lease) return void (await checkMachine(home, (await stock()).tools, file.teams.length, progress));
+  const { kubernetes } = lease ?? (await stock());
+  for (const { scenario } of bills) refuseOtherVersion(scenario, kubernetes);
+  if (!shared || !lease) {
+    const ready = await stock();
+    await checkMachine(home, ready.tools, file.teams.length, progress);
+    // No round should have to wait for a registry.
+    await fetchImages([
+      ready.terminal,
+      ...bills.flatMap(({ scenario, choice }) => imagesFor(ready, scenario, choice.seed, true)),
+    ]);
+    return undefined;
+  }
 
   const podsOf = ({ scenario, choice }: Bill) =>
     planOf(scenario, choice.seed, nowhere).objects.reduce(

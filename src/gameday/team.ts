@@ -136,7 +136,7 @@ export class Team {
     const { site, desk, plan } = stage;
     if (site.tenancy)
       await (await import('../cluster/shared/tenancy.ts')).issueToken(site.slot, site.tenancy, site.landlord);
-    await desk.equip(plan.setting.namespace);
+    await desk.equip(plan.setting);
     if (plan.app.repository) await desk.sh(`test ! -e ${desk.workspace}/.git || exit 0\n${workspaceScript(plan)}`);
   }
 

@@ -1,4 +1,5 @@
 // Writers of the shell commands in hints, fixes and shortcuts.
+import { scaled } from './deadline.ts';
 import type { KubeObject } from './objects.ts';
 import { quote } from './quote.ts';
 import type { Setting, Target } from './scenario.ts';
@@ -31,7 +32,8 @@ export function commandsFor({ kubectl, workspace }: Setting, target: Target) {
     setEnv: (assignments: string, name = target.name): string =>
       `${kubectl} set env deployment/${name} -c ${name} ${assignments}`,
     restart: (name = target.name): string => `${kubectl} rollout restart deployment/${name}`,
-    awaitRollout: (name = target.name): string => `${kubectl} rollout status deployment/${name} --timeout 90s`,
+    awaitRollout: (name = target.name): string =>
+      `${kubectl} rollout status deployment/${name} --timeout ${scaled(90)}s`,
     apply: (...objects: KubeObject[]): string =>
       `${kubectl} apply -f - <<'END'\n${objects.map(toYaml).join('---\n')}END`,
     /** Edits a file in the repository with sed, commits and deploys. */

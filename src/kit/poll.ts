@@ -1,4 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import { ifSlow, scaled } from './deadline.ts';
 import { messageOf, Problem } from './problem.ts';
 
 export interface Patience {
@@ -22,7 +23,7 @@ export async function poll<T>(look: () => Promise<T>, done: (seen: T) => boolean
 
 /**
  * Waits until `obstacle` finds nothing in the way. An error counts as an obstacle, because faults cause API errors on
- * purpose. Running out of time is an error that names the last obstacle.
+ * purpose. Running out of time is an error that names the last obstacle. FAULTDRILL_TIMEOUT_SCALE stretches the time.
  */
 export async function waitFor(
   goal: string,
@@ -33,12 +34,12 @@ export async function waitFor(
   const last = await poll(
     () => obstacle().catch(messageOf),
     (seen) => seen === undefined,
-    { seconds, everyMs },
+    { seconds: scaled(seconds), everyMs },
   );
   if (last !== undefined) {
     throw new Problem(
-      `Gave up after ${seconds} s of waiting for ${goal}: ${last}`,
-      'Run the command again. If it fails the same way, run `faultdrill doctor`, then `faultdrill down`.',
+      `Gave up after ${scaled(seconds)} s of waiting for ${goal}: ${last}`,
+      `Run the command again. If it fails the same way, run \`faultdrill doctor\`, then \`faultdrill down\`. ${ifSlow}`,
     );
   }
 }

@@ -16,3 +16,13 @@ export class Problem extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The message as one line: its first, and the last that reports an error if a program printed more. */
+export function summaryOf(error: unknown): string {
+  const [first = '', ...rest] = messageOf(error).trim().split('\n');
+  const detail = rest.findLast((line) => /error/i.test(line)) ?? rest.at(-1) ?? '';
+  return `${first} ${detail.trim().slice(0, 200)}`.trim();
+}
+
+export const nextStepOf = (error: unknown): string =>
+  error instanceof Problem ? error.next : 'Run `faultdrill doctor`, then try again.';

@@ -24,6 +24,8 @@ export interface Scenario {
   faults: FaultMaker[];
   /** Images of the author's own, to put on the node. */
   images?: OwnImage[];
+  /** The Kubernetes versions that it fits, such as `{ min: '1.34' }`. Without this it fits every version. */
+  kubernetes?: { min?: string; max?: string };
 }
 
 export interface OwnImage {
@@ -41,6 +43,8 @@ export interface Setting {
   /** `kubectl -n NAMESPACE`, for commands in hints and fixes. */
   kubectl: string;
   images: { app: string; toolbox: string; ingress: string };
+  /** The cluster's version, such as "1.34". */
+  kubernetes?: string;
   ingressClass: string;
   nodePort: number;
   /** Where a Service on `nodePort` is reached from the player's shell. */

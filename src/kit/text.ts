@@ -9,6 +9,8 @@ export function inert(text: string): string {
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${count} ${count === 1 ? noun : plural}`;
 
+export const megabytes = (bytes: number): string => `${Math.ceil(bytes / 1e6)} MB`;
+
 /** JSON with the same care: JSON.stringify leaves C1 controls and direction marks as they are. */
 export const toJson = (value: unknown): string =>
   JSON.stringify(value, null, 2).replace(

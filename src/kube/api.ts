@@ -1,6 +1,7 @@
 import { request as plainRequest } from 'node:http';
 import { type RequestOptions, request } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { scaled } from '../kit/deadline.ts';
 import { Refusal } from '../kit/objects.ts';
 import { messageOf, Problem } from '../kit/problem.ts';
 import type { Access } from './access.ts';
@@ -19,7 +20,8 @@ export type Api = <T>(path: string, call?: Call) => Promise<T>;
 
 export function connect(access: Access): Api {
   return async <T>(path: string, call: Call = {}) => {
-    const { method = 'GET', body, accept = 'application/json', seconds = 15 } = call;
+    const { method = 'GET', body, accept = 'application/json' } = call;
+    const seconds = scaled(call.seconds ?? 15);
     const credentials = await access.credentials();
     const payload = body === undefined ? '' : JSON.stringify(body);
     const headers = {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { scaled } from '../kit/deadline.ts';
 import type { Kube, Pod, Service } from '../kit/objects.ts';
 import { poll, waitFor } from '../kit/poll.ts';
 import { withProgram } from '../kit/program.ts';
@@ -26,7 +27,8 @@ export class Probe {
 
   async send(requests: Request[]): Promise<Reply[]> {
     const path = `/api/v1/namespaces/${this.#namespace}/pods/probe:8080/proxy/send`;
-    return (await this.#api<{ replies: Reply[] }>(path, { method: 'POST', body: requests })).replies;
+    const body = requests.map((request) => ({ ...request, timeoutMs: scaled(request.timeoutMs ?? 3000) }));
+    return (await this.#api<{ replies: Reply[] }>(path, { method: 'POST', body })).replies;
   }
 
   /** Makes the probe, or makes it again, and waits until it answers. */
@@ -74,7 +76,7 @@ export class Probe {
     const request: Request = { protocol: 'http', host: marker.spec.clusterIP ?? '', port: 8080, path: '/healthz' };
     try {
       const look = () => this.send([{ ...request, timeoutMs: 100 }]);
-      await poll(look, ([reply]) => reply?.outcome === 'answered', { seconds: 5, everyMs: 40 });
+      await poll(look, ([reply]) => reply?.outcome === 'answered', { seconds: scaled(5), everyMs: 40 });
     } finally {
       await this.#kube.remove('Service', name);
     }

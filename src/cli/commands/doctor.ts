@@ -10,7 +10,7 @@ export async function run(context: Context): Promise<number> {
   const asked = supplies.filter(({ name }) => (context.options.supply ?? name) === name);
   const examined = await Promise.all(
     asked.map(async ({ name, examine }) => {
-      const findings = await examine(context.home);
+      const findings = await examine(context.home, context.options.kubernetes);
       return { name, usable: blockers(findings).length === 0, findings };
     }),
   );

@@ -3,11 +3,13 @@ import { constants, copyFileSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { extrasFor } from '../../../scenarios/extras.ts';
 import { holderOf, locked } from '../../cluster/lock.ts';
+import { latestLog } from '../../drill/current.ts';
 import { nowhere, planOf } from '../../drill/plan.ts';
 import { refuseUnfit } from '../../drill/tenant.ts';
+import { refuseOtherVersion } from '../../drill/version-range.ts';
 import { type Round, readEventFile } from '../../gameday/file.ts';
 import { host } from '../../gameday/host.ts';
-import { eventFolder, eventId } from '../../gameday/state.ts';
+import { eventFolder, eventId, teamSlot } from '../../gameday/state.ts';
 import type { Bill } from '../../gameday/team.ts';
 import { exit, Problem } from '../../kit/problem.ts';
 import { quote } from '../../kit/quote.ts';
@@ -27,6 +29,7 @@ export async function run(context: Context, path: string, newFile?: string): Pro
   const billOf = ({ scenario: id, faults }: Round, seed: number): Bill => {
     const { scenario, choice } = catalogue.choose(id, seed, faults, shared);
     if (shared) refuseUnfit(planOf(scenario, seed, nowhere));
+    refuseOtherVersion(scenario, options.kubernetes);
     return { scenario, choice, extras: (setting) => extrasFor(scenario, setting) };
   };
   const file = readEventFile(path, (round) => void billOf(round, round.seed ?? 0));
@@ -40,7 +43,9 @@ export async function run(context: Context, path: string, newFile?: string): Pro
       exit.usage,
     );
   await locked(eventFolder(home, id), 'serving this game day', 0, async () => {
-    const { stock, progress } = venueFor(context);
+    // A resumed event keeps its Kubernetes version.
+    const earlier = options.fresh ? undefined : latestLog(teamSlot(home, id, 0))?.read()[0].kubernetes;
+    const { stock, progress } = venueFor(context, options.kubernetes ?? earlier);
     const links = await host({ home, id, file, flags: options, billOf, stock, progress });
     const lines = [
       ['Facilitator', links.facilitator],

@@ -1,3 +1,4 @@
+import { engineEnv } from '../../cluster/engine.ts';
 import { nodeName, readCluster } from '../../cluster/record.ts';
 import { readTenancy } from '../../cluster/shared/record.ts';
 import { currentDrill } from '../../drill/current.ts';
@@ -15,5 +16,5 @@ export function run({ slot, terminal }: Context, args: string[]): Promise<number
       exit.usage,
     );
   const exec = ['exec', '--interactive', ...(terminal ? ['--tty'] : []), nodeName(slot)];
-  return foreground(tools.engine, [...exec, ...(args.length > 0 ? args : ['bash'])], tools.env);
+  return foreground(tools.engine, [...exec, ...(args.length > 0 ? args : ['bash'])], engineEnv(tools));
 }

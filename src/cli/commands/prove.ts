@@ -5,6 +5,7 @@ import { prepareSlot } from '../../drill/start.ts';
 import { tearDown } from '../../drill/stop.ts';
 import { refuseUnfit, unfitToShare } from '../../drill/tenant.ts';
 import type { Venue } from '../../drill/venue.ts';
+import { fitsVersion, refuseOtherVersion } from '../../drill/version-range.ts';
 import { exit, Problem } from '../../kit/problem.ts';
 import { silent } from '../../kit/progress.ts';
 import { counted, inert } from '../../kit/text.ts';
@@ -17,10 +18,10 @@ import { isShared, venueFor } from '../venue.ts';
 export async function run(context: Context, ids: string[]): Promise<number> {
   const { drill = 'prove', seed = 0, share = 1, shareSeed = seed, jobs = 1, json } = context.options;
   const catalogue = await openCatalogue(context.options);
-  const subjects = subjectsOf(catalogue, ids, seed, context.options);
+  const wanted = subjectsOf(catalogue, ids, seed, context.options);
 
   const shared = isShared(context.options);
-  if (shared) for (const { scenario, choice } of subjects) refuseUnfit(planOf(scenario, choice.seed, nowhere));
+  if (shared) for (const { scenario, choice } of wanted) refuseUnfit(planOf(scenario, choice.seed, nowhere));
 
   // Clusters of its own, so that a drill in progress is never disturbed.
   const names = Array.from({ length: jobs }, (_job, index) => (index === 0 ? drill : `${drill}-${index + 1}`));
@@ -33,10 +34,17 @@ export async function run(context: Context, ids: string[]): Promise<number> {
       ...venueFor({ ...context, slot }),
       stock,
       proving: true,
+      withToolbox: catalogue.own.length > 0,
       progress: { ...silent, note: progress.note },
     }),
   );
-  if (!shared) await stock();
+  if (ids.length > 0) for (const { scenario } of wanted) refuseOtherVersion(scenario, context.options.kubernetes);
+  const { kubernetes } = (await venues[0]?.tenancy?.()) ?? (await stock());
+  const subjects = wanted.filter(({ scenario }) => !kubernetes || fitsVersion(scenario, kubernetes));
+  for (const { scenario } of wanted.filter((subject) => !subjects.includes(subject))) {
+    if (ids.length > 0 || subjects.length === 0) refuseOtherVersion(scenario, kubernetes);
+    progress.note(`Leaving out ${scenario.id}, which does not fit Kubernetes ${kubernetes}.`);
+  }
 
   // A machine that cannot run a cluster is no finding about a scenario, so it fails here, once.
   await Promise.all(venues.map((venue) => venue.tenancy?.() ?? prepareSlot({ ...venue, progress })));
@@ -54,6 +62,7 @@ export async function run(context: Context, ids: string[]): Promise<number> {
   const summary = {
     ok: failed === 0,
     seed,
+    kubernetes,
     fixesAccepted: passed('walk', 'fix'),
     shortcutsRefused: passed('shortcut'),
     trials: outcomes,

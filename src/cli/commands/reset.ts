@@ -12,7 +12,11 @@ export async function run(context: Context): Promise<void> {
   if (!started) throw noDrill(context.slot);
   const tenancy = readTenancy(context.slot);
   await resetDrill(
-    { ...venueFor(context), tenancy: tenancy && (async () => tenancy) },
+    {
+      ...venueFor(context, started.kubernetes),
+      withToolbox: started.folder !== undefined,
+      tenancy: tenancy && (async () => tenancy),
+    },
     await scenarioOf(started, context.options),
   );
   const status = statusOf(currentDrill(context.slot));

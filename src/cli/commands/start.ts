@@ -14,7 +14,7 @@ export async function run(context: Context, id: string): Promise<void> {
 export async function begin(context: Context, catalogue: Catalogue, id: string, sayHowToEnter: boolean): Promise<void> {
   const { seed = randomInt(1, 100_000), faults } = context.options;
   const { scenario, choice } = catalogue.choose(id, seed, faults, Boolean(context.options.context));
-  await startDrill(venueFor(context), scenario, choice);
+  await startDrill({ ...venueFor(context), withToolbox: choice.folder !== undefined }, scenario, choice);
   const current = currentDrill(context.slot);
   const flag = context.slot.name === 'default' ? '' : ` --drill ${context.slot.name}`;
   const next = `The outage is confirmed. \`faultdrill shell${flag}\` opens a shell on it, with \`hint\` and \`verify\` at hand.`;

@@ -20,6 +20,7 @@ export async function run(context: Context): Promise<number> {
     Drill: status.title,
     Seed: status.seed,
     Hints: status.hintsUsed,
+    Kubernetes: status.kubernetes,
     Namespace: status.namespace,
     Address: status.url,
     Repository: status.workspace,

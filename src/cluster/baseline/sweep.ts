@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { scaled } from '../../kit/deadline.ts';
 import { type KubeObject, Refusal } from '../../kit/objects.ts';
 import { poll } from '../../kit/poll.ts';
 import { messageOf } from '../../kit/problem.ts';
@@ -48,7 +49,7 @@ export async function sweep(cluster: Cluster, baseline: Snapshot, spared?: strin
     return amiss.length > 0 ? amiss : round(resources);
   };
 
-  const left = await poll(look, (amiss) => amiss.length === 0, { seconds: 30, everyMs: 20 });
+  const left = await poll(look, (amiss) => amiss.length === 0, { seconds: scaled(30), everyMs: 20 });
   if (left.length > 0) throw new Error(`Could not undo ${left[0]}.`);
   return known;
 }

@@ -1,23 +1,25 @@
-import { cp, link, mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { cp, link, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Progress } from '../../kit/progress.ts';
+import type { KubernetesVersion } from '../../kit/versions.ts';
+import { writeImage } from '../archive.ts';
+import { architecture } from '../machine.ts';
 import { run } from '../run.ts';
-import { tar, writeImage } from './archive.ts';
-import { layerOf } from './layers.ts';
+import { layerOf, tar } from './layers.ts';
 import { bootstrapPackages, condaPrefix, debianRoot, installBootstrapper } from './packages.ts';
-import { files, kubernetesVersion, recipe, usesOwnNode } from './recipe.ts';
+import { condaPackages, files, recipe, usesOwnNode } from './recipe.ts';
 
-export function plan(cache: string): string {
+export function plan(cache: string, version: KubernetesVersion): string {
   return [
-    'faultdrill will build a private container engine and its images. This happens once. It installs:',
+    'faultdrill will build a private container engine and its images. This happens once for each Kubernetes version. It installs:',
     `  on this machine, with apt: ${bootstrapPackages.join(', ')}`,
     `  into ${cache} (about 2 GB), from Debian ${recipe.suite}: ${[...new Set([...recipe.engine, ...recipe.node])].join(', ')}`,
-    `  into the same folder, from conda-forge: ${recipe.conda.join(', ')}`,
+    `  into the same folder, from conda-forge: ${condaPackages(version).join(', ')}`,
   ].join('\n');
 }
 
 /** Fills `out` with engine/ (a root for dockerd), bin/, node.tar, and one layer for each image that pods use. */
-export async function build(out: string, progress: Progress): Promise<void> {
+export async function build(out: string, version: KubernetesVersion, progress: Progress): Promise<void> {
   const scratch = join(out, 'scratch');
   const root = join(scratch, 'node');
   await mkdir(scratch);
@@ -27,7 +29,7 @@ export async function build(out: string, progress: Progress): Promise<void> {
     const results = await Promise.allSettled([
       debianRoot(join(out, 'engine'), recipe.engine),
       debianRoot(root, recipe.node),
-      condaPrefix(join(scratch, 'conda'), scratch),
+      condaPrefix(join(scratch, 'conda'), scratch, condaPackages(version)),
     ]);
     for (const result of results) if (result.status === 'rejected') throw result.reason;
   });
@@ -41,8 +43,12 @@ export async function build(out: string, progress: Progress): Promise<void> {
     if (usesOwnNode) await cp(process.execPath, join(root, 'nodejs/bin/node'));
     await podLayers(root, out);
     await terminalLayer(out);
-    await controlPlaneImages(root, scratch);
-    await finishNode(root);
+    const kubeadm = join(root, 'nodejs/bin/kubeadm');
+    const names = (await run(kubeadm, ['config', 'images', 'list', `--kubernetes-version=${version.packaged}`])).split(
+      '\n',
+    );
+    await controlPlaneImages(root, scratch, names);
+    await finishNode(root, version, names);
     await tar(root, join(out, 'node.tar'));
     await rm(scratch, { recursive: true });
   });
@@ -70,15 +76,12 @@ async function terminalLayer(out: string): Promise<void> {
 }
 
 /** Images under the names that kubeadm asks for, which the node imports as it boots. */
-async function controlPlaneImages(root: string, scratch: string): Promise<void> {
-  const listed = await run(join(root, 'nodejs/bin/kubeadm'), [
-    ...['config', 'images', 'list', '--kubernetes-version', kubernetesVersion],
-  ]);
+async function controlPlaneImages(root: string, scratch: string, names: string[]): Promise<void> {
   const iptables = ['/usr/sbin/xtables-nft-multi', '/usr/sbin/nft', '/usr/lib/*/xtables/*.so'];
   const iptablesLinks =
     'for v in ip ip6; do for n in "" -save -restore; do ln -s xtables-nft-multi usr/sbin/"$v"tables$n; done; done';
   await mkdir(join(root, 'kind/images'), { recursive: true });
-  for (const listedName of listed.split('\n')) {
+  for (const listedName of names) {
     const part = listedName.replace(/^.*\/|:.*$/g, '');
     const program = { etcd: '/usr/bin/etcd', pause: '/usr/bin/catatonit' }[part] ?? `/nodejs/bin/${part}`;
     const proxy = part === 'kube-proxy';
@@ -86,17 +89,25 @@ async function controlPlaneImages(root: string, scratch: string): Promise<void> 
     const layer = await layerOf(root, join(scratch, `${part}.tar`), [program, ...(proxy ? iptables : [])], install);
     const name = part === 'etcd' ? listedName.replace(/:.*/, `:${recipe.etcdTag}`) : listedName;
     const Entrypoint = [`/usr/local/bin/${part}`, ...(part === 'pause' ? ['-P'] : [])];
-    await writeImage(join(root, 'kind/images', `${part}.tar`), name, [layer], { Entrypoint });
+    await writeImage(join(root, 'kind/images', `${part}.tar`), {
+      name,
+      architecture,
+      layers: [layer],
+      config: { Entrypoint },
+    });
   }
 }
 
-async function finishNode(root: string): Promise<void> {
+async function finishNode(root: string, version: KubernetesVersion, images: string[]): Promise<void> {
   for (const tool of ['kubelet', 'kubeadm', 'kubectl']) {
     await link(join(root, 'nodejs/bin', tool), join(root, 'usr/bin', tool));
   }
   await rm(join(root, 'nodejs'), { recursive: true });
   await overlay('node', root);
-  await writeFile(join(root, 'kind/version'), `v${kubernetesVersion}`);
+  await writeFile(join(root, 'kind/version'), `v${version.packaged}`);
+  const config = join(root, 'etc/containerd/config.toml');
+  const pause = images.find((name) => name.includes('/pause:')) ?? '';
+  await writeFile(config, (await readFile(config, 'utf8')).replace('PAUSE_IMAGE', pause));
   const units = `
     systemctl disable etcd nftables cni-dhcp.service cni-dhcp.socket
     systemctl mask systemd-binfmt systemd-sysctl systemd-modules-load getty.target console-getty timers.target

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, open, readFile, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { scaled } from '../../kit/deadline.ts';
 import { poll } from '../../kit/poll.ts';
 import { Problem } from '../../kit/problem.ts';
 import { containers, type Engine, engine } from '../engine.ts';
@@ -48,7 +49,7 @@ export function startDaemon(home: Home, root: string, tools: Engine): Promise<vo
     await log.close();
 
     const look = async () => existsSync(socketOf(home)) && (await answers(tools));
-    if (!(await poll(look, (up) => up || child.exitCode !== null, { seconds: 60 }))) {
+    if (!(await poll(look, (up) => up || child.exitCode !== null, { seconds: scaled(60) }))) {
       await removeRemains(home);
       const tail = (await readFile(logFile, 'utf8')).trim().split('\n').slice(-5).join('\n');
       throw new Problem(`The private engine did not start:\n${tail}`, `Run \`faultdrill doctor\`, and see ${logFile}.`);

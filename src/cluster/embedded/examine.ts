@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { kubernetesVersions, versionOf } from '../../kit/versions.ts';
 import type { Home } from '../home.ts';
 import { diskFindings, sharedFindings } from '../machine.ts';
 import { onPath, run } from '../run.ts';
@@ -8,9 +9,16 @@ import { builtFolder } from './recipe.ts';
 
 const useHost = 'install Docker or Podman and use the host supply.';
 
-export async function examine(home: Home): Promise<Finding[]> {
+export async function examine(home: Home, kubernetes?: string): Promise<Finding[]> {
   if (process.platform !== 'linux') return [blocker('It runs only on Linux.', `Instead, ${useHost}`)];
-  const built = existsSync(builtFolder(home));
+  const version = versionOf(kubernetes);
+  if (!version.packaged) {
+    const packaged = kubernetesVersions.filter((row) => row.packaged).map(({ minor }) => minor);
+    return [
+      blocker(`conda-forge has no Kubernetes ${version.minor}.`, `Choose ${packaged.join(' or ')}, or ${useHost}`),
+    ];
+  }
+  const built = existsSync(builtFolder(home, version));
   const missing = ['unshare', 'setpriv', 'chroot', 'tar', 'mount', 'findmnt'].filter((name) => !onPath(name));
   return [
     ...(await privileges()),
@@ -19,7 +27,8 @@ export async function examine(home: Home): Promise<Finding[]> {
       : []),
     ...(built ? [ok('The engine and images are built.')] : builders()),
     ...(built ? [] : await diskFindings(home.cache, 5)),
-    ...(await sharedFindings(home)),
+    ...(await diskFindings(home.state, 3)),
+    ...sharedFindings(),
   ];
 }
 

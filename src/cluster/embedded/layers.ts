@@ -1,7 +1,10 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { run } from '../run.ts';
-import { tar } from './archive.ts';
+
+export async function tar(folder: string, file: string): Promise<void> {
+  await run('tar', ['--create', '--numeric-owner', '--file', file, '--directory', folder, '.'], { seconds: 600 });
+}
 
 /**
  * Inside the node's root, copies programs and their libraries into /layer, then runs `finish` there.

@@ -29,8 +29,8 @@ export async function debianRoot(folder: string, packages: string[]): Promise<vo
   await run('setpriv', [...isolated, ...mmdebstrap], download);
 }
 
-export async function condaPrefix(prefix: string, scratch: string): Promise<void> {
+export async function condaPrefix(prefix: string, scratch: string, packages: string[]): Promise<void> {
   const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
   const env = { CONDA_PKGS_DIRS: join(scratch, 'pkgs'), MAMBA_ROOT_PREFIX: join(scratch, 'mamba') };
-  await run(condaClient() ?? 'micromamba', [...args, ...recipe.conda], { ...download, env });
+  await run(condaClient() ?? 'micromamba', [...args, ...packages], { ...download, env });
 }

@@ -2,11 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { digest } from '../../kit/digest.ts';
+import type { KubernetesVersion } from '../../kit/versions.ts';
 import type { Home } from '../home.ts';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
-
-export const kubernetesVersion = '1.34.3';
 
 /**
  * Pods run this very Node where it is one self-contained file, as the official builds are. A Node made of shared
@@ -25,27 +24,27 @@ export const recipe = {
   node: words(`systemd systemd-sysv dbus containerd runc iptables nftables conntrack iproute2 ethtool util-linux mount
     kmod curl procps containernetworking-plugins jq less vim-tiny etcd-server catatonit bind9-dnsutils busybox
     libstdc++6 libatomic1`),
-  conda: [
-    'kubernetes-kind=0.31.0',
-    ...['server', 'node', 'client'].map((part) => `kubernetes-${part}=${kubernetesVersion}`),
-    'coredns=1.8.4',
-    'traefik=3.7.1',
-    ...(usesOwnNode ? [] : ['nodejs=22']),
-    'docker-cli',
-  ],
+  conda: ['coredns=1.8.4', 'traefik=3.7.1', ...(usesOwnNode ? [] : ['nodejs=22']), 'docker-cli'],
   /** kubeadm picks etcd's flags by this tag, so it must be truthful about the minor version. */
   etcdTag: '3.5.16-0',
 };
 
+export const condaPackages = ({ kind, packaged }: KubernetesVersion): string[] => [
+  `kubernetes-kind=${kind.slice(1)}`,
+  ...['server', 'node', 'client'].map((part) => `kubernetes-${part}=${packaged}`),
+  ...recipe.conda,
+];
+
 export const files = fileURLToPath(new URL('files', import.meta.url));
 
-export function recipeId(): string {
+export function recipeId(version: KubernetesVersion): string {
   const entries = readdirSync(files, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const paths = entries.map((entry) => join(entry.parentPath, entry.name)).sort();
-  return digest(JSON.stringify(recipe), ...paths.map((path) => readFileSync(path)));
+  return digest(JSON.stringify([recipe, condaPackages(version)]), ...paths.map((path) => readFileSync(path)));
 }
 
-export const builtFolder = (home: Home): string => join(home.cache, 'embedded', recipeId());
+export const builtFolder = (home: Home, version: KubernetesVersion): string =>
+  join(home.cache, 'embedded', recipeId(version));
 
 /** This CoreDNS rejects kubeadm's `cache` block, and the cluster has no route to a resolver to forward to. */
 const corefile = `.:53 {

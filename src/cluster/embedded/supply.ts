@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { workloadEntrypoint } from '../../kit/program.ts';
+import { type KubernetesVersion, versionOf } from '../../kit/versions.ts';
+import { type ImageConfig, writeImage } from '../archive.ts';
 import { cached } from '../cached.ts';
 import { engine, hasImage } from '../engine.ts';
 import type { Home } from '../home.ts';
-import { cachedImage, imageName, programLayer } from '../images.ts';
+import { cachedImage, dropOlderArchives, imageName, programLayer } from '../images.ts';
+import { architecture } from '../machine.ts';
 import type { Image, ImageRole, Supply, Tools } from '../supply.ts';
-import { warmNodeImage } from '../warm/node-image.ts';
-import { type ImageConfig, writeImage } from './archive.ts';
 import { build, plan } from './build.ts';
 import { daemonEnv, startDaemon } from './daemon.ts';
 import { examine } from './examine.ts';
@@ -15,22 +16,25 @@ import { builtFolder, nodeEntrypoint, nodeQuirks, recipeId } from './recipe.ts';
 export const embedded: Supply = {
   name: 'embedded',
   examine,
-  async prepare(home, progress) {
-    const built = await cached(builtFolder(home), async (draft) => {
-      await progress.consent(plan(home.cache));
-      await build(draft, progress);
+  async prepare(home, progress, kubernetes) {
+    const version = versionOf(kubernetes);
+    const built = await cached(builtFolder(home, version), async (draft) => {
+      await progress.consent(plan(home.cache, version));
+      await build(draft, version, progress);
     });
     const bin = (name: string) => join(built, 'bin', name);
     const tools: Tools = {
       supply: 'embedded',
       engine: bin('docker'),
+      architecture,
       kind: bin('kind'),
       kubectl: bin('kubectl'),
       env: daemonEnv(home),
     };
     await startDaemon(home, join(built, 'engine'), tools);
+    await dropOlderArchives(home);
 
-    const plainNodeImage = `localhost/faultdrill-node:${recipeId()}`;
+    const plainNodeImage = `localhost/faultdrill-node:${recipeId(version)}`;
     if (!(await hasImage(tools, plainNodeImage))) {
       const changes = [`ENTRYPOINT ["${nodeEntrypoint}"]`, 'ENV container=docker'].flatMap((line) => ['-c', line]);
       await progress.step('Giving the node image to the engine', () =>
@@ -38,24 +42,34 @@ export const embedded: Supply = {
       );
     }
     const images = {
-      app: image(home, 'app', { Entrypoint: workloadEntrypoint }),
-      toolbox: image(home, 'toolbox', { Cmd: ['bash'] }),
-      ingress: image(home, 'ingress', { Entrypoint: ['traefik'] }),
+      app: image(home, version, 'app', { Entrypoint: workloadEntrypoint }),
+      toolbox: image(home, version, 'toolbox', { Cmd: ['bash'] }),
+      ingress: image(home, version, 'ingress', { Entrypoint: ['traefik'] }),
     };
-    const terminal = image(home, 'terminal', { Cmd: ['bash'] });
+    const terminal = image(home, version, 'terminal', { Cmd: ['bash'] });
     // This node can pull nothing, so it carries the terminal too, for a game day in its namespaces.
-    const nodeImage = await warmNodeImage(home, tools, plainNodeImage, [...Object.values(images), terminal], progress);
-    return { tools, nodeImage, plainNodeImage, images, terminal, ...nodeQuirks };
+    const preloaded = [...Object.values(images), terminal];
+    return {
+      tools,
+      kubernetes: version.minor,
+      plainNodeImage,
+      images,
+      preloaded,
+      terminal,
+      warnings: [],
+      ...nodeQuirks,
+    };
   },
 };
 
-function image(home: Home, role: ImageRole | 'terminal', config: ImageConfig): Image {
-  const name = imageName(role, recipeId());
-  const fill = async (draft: string) => {
-    const layers = [join(builtFolder(home), `${role}.tar`)];
-    if (role === 'terminal') layers.unshift(join(builtFolder(home), 'toolbox.tar'));
-    if (role === 'app') layers.push(await programLayer(draft));
-    await writeImage(join(draft, 'image.tar'), name, layers, config);
+function image(home: Home, version: KubernetesVersion, role: ImageRole | 'terminal', config: ImageConfig): Image {
+  const name = imageName(role, recipeId(version));
+  const write = async (folder: string) => {
+    const built = builtFolder(home, version);
+    const layers = [join(built, `${role}.tar`)];
+    if (role === 'terminal') layers.unshift(join(built, 'toolbox.tar'));
+    if (role === 'app') layers.push(await programLayer(folder));
+    await writeImage(join(folder, 'image.tar'), { name, architecture, layers, config });
   };
-  return { name, archive: () => cachedImage(home, name, fill) };
+  return cachedImage(home, name, { name, write });
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Kube } from '../../kit/objects.ts';
 import { exit, Problem } from '../../kit/problem.ts';
+import { minorOf } from '../../kit/versions.ts';
 import { type Api, connect, tolerate } from '../../kube/api.ts';
 import { kubeOver } from '../../kube/client.ts';
 import { type UserAccess, userAccess, type Whereabouts } from '../../kube/user-access.ts';
@@ -40,7 +41,7 @@ const rights = [
 
 /** Checks that the user may host drills there, and chooses the images. It makes nothing. */
 export async function drawUpLease(where: Whereabouts & { probeImage?: string }, earlier?: Lease): Promise<Lease> {
-  const { access, kube } = landlordAt(where);
+  const { access, api, kube } = landlordAt(where);
   for (const resourceAttributes of rights) {
     const review = { apiVersion: 'authorization.k8s.io/v1', kind: 'SelfSubjectAccessReview', metadata: { name: '' } };
     if ((await kube.create({ ...review, spec: { resourceAttributes }, status: { allowed: false } })).status.allowed)
@@ -63,6 +64,7 @@ export async function drawUpLease(where: Whereabouts & { probeImage?: string }, 
     kubeconfig,
     context,
     server,
+    kubernetes: minorOf((await api<{ gitVersion: string }>('/version')).gitVersion),
     owner: earlier?.server === server ? earlier.owner : randomBytes(3).toString('hex'),
     images: {
       app: where.probeImage ?? image('app'),

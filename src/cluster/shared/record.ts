@@ -8,6 +8,8 @@ export interface Lease {
   kubeconfig: string;
   context: string;
   server: string;
+  /** The API server's version. Records of the first release have none. */
+  kubernetes?: string;
   /** In the name and the label of every namespace that is made, so that no other is ever touched. */
   owner: string;
   images: Setting['images'] & { terminal: string };

@@ -1,62 +1,57 @@
 import { readFileSync } from 'node:fs';
-import { link, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { digest } from '../../kit/digest.ts';
-import { messageOf } from '../../kit/problem.ts';
+import { summaryOf } from '../../kit/problem.ts';
 import type { Progress } from '../../kit/progress.ts';
-import { deriveImage, helperName } from '../derive.ts';
+import { writeTar } from '../archive.ts';
 import { engine, hasImage } from '../engine.ts';
+import { deriveImage, runInImage } from '../helper.ts';
 import type { Home } from '../home.ts';
-import { cachedImage } from '../images.ts';
-import { run } from '../run.ts';
-import type { Image, Tools } from '../supply.ts';
+import { cachedImage, dropArchive } from '../images.ts';
+import { locked } from '../lock.ts';
+import type { Image, Stock } from '../supply.ts';
 
-/**
- * The node image with these images already unpacked in it, made once. It only saves time, so where it cannot be made
- * the plain image serves.
- */
-export async function warmNodeImage(
-  home: Home,
-  tools: Tools,
-  plain: string,
-  images: Image[],
-  progress: Progress,
-): Promise<string> {
+export const warmRepository = 'localhost/faultdrill-warm-node';
+
+/** The layer that adds the stock's preloaded images to its node image, already unpacked. */
+function warmLayer(home: Home, { tools, plainNodeImage, preloaded }: Stock): Image {
   const script = readFileSync(new URL('unpack.sh', import.meta.url), 'utf8');
-  const name = `localhost/faultdrill-warm-node:${digest(plain, script, ...images.map((image) => image.name))}`;
-  if (await hasImage(tools, name)) return name;
-  const archives: string[] = [];
-  for (const image of images) archives.push(await image.archive());
-
-  const fill = async (draft: string) => {
-    const inputs = archives.map((_archive, index) => `${index}.tar`);
-    await Promise.all(archives.map((archive, index) => link(archive, join(draft, `${index}.tar`))));
-    await run('tar', ['-cf', 'inputs.tar', ...inputs], { cwd: draft, env: { COPYFILE_DISABLE: '1' }, seconds: 600 });
-    const flags = [
-      '--rm',
-      '--interactive',
-      '--privileged',
-      '--network',
-      'none',
-      '--volume',
-      '/warm',
-      '--log-driver',
-      'none',
-    ];
-    await engine(tools, ['run', '--name', helperName(home), ...flags, '--entrypoint', 'sh', plain, '-ec', script], {
-      inputFile: join(draft, 'inputs.tar'),
-      outputFile: join(draft, 'image.tar'),
-      seconds: 900,
-    });
-    for (const file of ['inputs.tar', ...inputs]) await rm(join(draft, file));
+  const name = `${warmRepository}:${digest(plainNodeImage, tools.architecture, script, ...preloaded.map((image) => image.name))}`;
+  const write = async (folder: string) => {
+    const archives = [];
+    for (const [index, image] of preloaded.entries())
+      archives.push({ name: `${index}.tar`, file: await image.archive() });
+    const inputFile = await writeTar(join(folder, 'inputs.tar'), archives);
+    const flags = ['--interactive', '--privileged', '--volume', '/warm', '--log-driver', 'none'];
+    const outputFile = join(folder, 'image.tar');
+    await runInImage(home, tools, plainNodeImage, script, { flags, inputFile, outputFile, seconds: 900 });
+    await rm(inputFile);
   };
-  try {
-    await progress.step('Unpacking images ahead of time', async () =>
-      deriveImage(home, tools, { from: plain, name, layer: await cachedImage(home, name, fill) }),
-    );
-    return name;
-  } catch (error) {
-    progress.note(`Clusters will start more slowly, because images could not be unpacked ahead: ${messageOf(error)}`);
-    return plain;
-  }
+  return cachedImage(home, name, { name, write });
+}
+
+/** The node image with that layer, made once. It only saves time, so where it cannot be made the stock image serves. */
+export async function warmNodeImage(home: Home, stock: Stock, progress: Progress): Promise<string> {
+  const { tools, plainNodeImage } = stock;
+  const layer = warmLayer(home, stock);
+  const derive = async () => deriveImage(home, tools, plainNodeImage, await layer.archive(), layer.name);
+  return locked(join(home.state, 'warm-node'), 'unpacking images', 1800, async () => {
+    try {
+      if (!(await hasImage(tools, layer.name))) await progress.step('Unpacking images ahead of time', derive);
+      return layer.name;
+    } catch (error) {
+      progress.note(`Going on with the stock node image, so clusters will start more slowly. ${summaryOf(error)}`);
+      await dropWarmNodeImage(home, stock);
+      return plainNodeImage;
+    }
+  });
+}
+
+/** Removes the derived image and all that it was made from, since any of them may be the part that is damaged. */
+export async function dropWarmNodeImage(home: Home, stock: Stock): Promise<void> {
+  const layer = warmLayer(home, stock);
+  // It may never have been made, or another drill's node may be using it.
+  await engine(stock.tools, ['rmi', layer.name]).catch(() => {});
+  await Promise.allSettled([layer, ...stock.preloaded].map(dropArchive));
 }

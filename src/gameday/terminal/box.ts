@@ -1,3 +1,4 @@
+import { scaled } from '../../kit/deadline.ts';
 import type { Channel, Size } from '../../kube/streams.ts';
 
 export const boxHome = '/home/player';
@@ -24,7 +25,7 @@ export async function runIn(box: Box, script: string): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   await new Promise<void>((resolve) => {
-    setTimeout(resolve, limits.seconds * 1000).unref();
+    setTimeout(resolve, scaled(limits.seconds) * 1000).unref();
     channel.output.on('end', resolve).on('data', (chunk: Buffer) => {
       size += chunk.length;
       if (size > limits.bytes) resolve();

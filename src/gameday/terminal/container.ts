@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { engine, hasImage } from '../../cluster/engine.ts';
+import { engine, engineEnv, hasImage } from '../../cluster/engine.ts';
 import type { Slot } from '../../cluster/home.ts';
 import { locked } from '../../cluster/lock.ts';
 import { nodeName, nodePort, ownKubeconfig, terminalName } from '../../cluster/record.ts';
@@ -20,6 +20,7 @@ export function containerBox(slot: Slot, { tools, terminal }: Stock): Box {
       if (isRunning === 'true') return;
       if (isRunning !== 'absent') await engine(tools, ['rm', '--force', name]);
       await locked(join(slot.home.state, 'terminal-image'), 'loading an image', 600, async () => {
+        await terminal.pull?.();
         if (!(await hasImage(tools, terminal.name)))
           await engine(tools, ['load'], { inputFile: await terminal.archive(), seconds: 600 });
       });
@@ -27,6 +28,7 @@ export function containerBox(slot: Slot, { tools, terminal }: Stock): Box {
       await engine(tools, [
         ...[
           'run',
+          ...(tools.containerFlags ?? []),
           '--detach',
           '--name',
           name,
@@ -85,7 +87,7 @@ export function containerBox(slot: Slot, { tools, terminal }: Stock): Box {
 
 function exec(tools: Tools, container: string, command: string[]): Channel {
   const child = spawn(tools.engine, ['exec', '--interactive', container, ...command], {
-    env: { ...process.env, ...tools.env },
+    env: { ...process.env, ...engineEnv(tools) },
     stdio: ['pipe', 'pipe', 'ignore'],
   });
   child.on('error', () => {}).stdin.on('error', () => {});

@@ -47,7 +47,7 @@ export class Terminal {
     return {
       workspace: `${boxHome}/workspace`,
       port: site.cluster && nodePort,
-      equip: (namespace) => this.#equip(site, namespace),
+      equip: ({ namespace }) => this.#equip(site, namespace),
       sh: (commands) => run('~/.faultdrill/kubeconfig', commands),
       asPlayer: (commands) => run('~/.kube/config', `exec 2>&1\n${commands}`),
     };

@@ -1,0 +1,93 @@
+import getPort from 'get-port';
+import { poll, waitFor } from '../kit/poll.ts';
+import type { Progress } from '../kit/progress.ts';
+import { versionOf } from '../kit/versions.ts';
+import { auditFolder, auditPolicy, auditPolicyFile } from './audit.ts';
+import { attach, nodeShell } from './cluster.ts';
+import { kindConfig } from './config.ts';
+import { installEditor } from './editor.ts';
+import type { Slot } from './home.ts';
+import { type KindCreate, startKindCreate } from './kind-create.ts';
+import { issueIdentities } from './kubeconfig.ts';
+import { loadImages, type RunningNode } from './load.ts';
+import type { ClusterRecord } from './record.ts';
+import type { Stock } from './supply.ts';
+import { tuneDns, tuneProxy } from './tune.ts';
+
+export interface Boot {
+  slot: Slot;
+  stock: Stock;
+  record: ClusterRecord;
+  nodeImage: string;
+  progress: Progress;
+}
+
+/** Runs kind and sets the node up: while kind works, or for a plain cluster after it has ended. */
+export async function boot(options: Boot): Promise<void> {
+  const { slot, stock, nodeImage, record } = options;
+  const { hostPort, plain } = record;
+  const apiPort = await getPort();
+  const version = versionOf(stock.kubernetes);
+  const config = kindConfig({ version, hostPort, apiPort, etcdTag: stock.etcdTag, plain });
+  const creation = await startKindCreate(slot, stock.tools, nodeImage, config);
+  if (plain) await creation.done;
+
+  let firstError: unknown;
+  const stop = (error: unknown) => {
+    firstError ??= error;
+    creation.cancel();
+  };
+  await Promise.all([creation.done.catch(stop), setUpNode(options, creation, apiPort).catch(stop)]);
+  if (firstError) throw firstError;
+}
+
+async function setUpNode({ slot, stock, record, progress }: Boot, creation: KindCreate, apiPort: number) {
+  const node = nodeShell(slot, stock.tools);
+  const target: RunningNode = { ...record, slot, node };
+
+  /** Tries a step until kind has got far enough for it. A failure after kind has ended is a real one. */
+  const retry = async (everyMs: number, step: () => Promise<unknown>): Promise<void> => {
+    const attempt = async () => {
+      const isLast = creation.hasEnded();
+      return step().then(
+        () => true,
+        (error) => (isLast ? Promise.reject(error) : false),
+      );
+    };
+    await poll(attempt, Boolean, { seconds: Infinity, everyMs });
+  };
+
+  const isOver = async () => creation.nodeHasStarted() || creation.hasEnded();
+  await poll(isOver, Boolean, { seconds: Infinity, everyMs: 20 });
+  if (!creation.nodeHasStarted()) await creation.done;
+
+  // Writing the policy in, where a mount is usual, spares every engine's own rules on what may be mounted.
+  // An API server that starts before it is there is restarted by the kubelet.
+  const input = JSON.stringify(auditPolicy);
+  await node(`${promptRefusals}; mkdir -p ${auditFolder}; cat >${auditPolicyFile}`, { input });
+  await retry(400, () => node(until('-S /run/containerd/containerd.sock')));
+  await Promise.all([loadImages(target, stock.preloaded, progress), installEditor(target, stock.editor, progress)]);
+  await retry(400, () => node(until('-e /etc/kubernetes/admin.conf')));
+  await issueIdentities(slot, node, apiPort);
+  const cluster = await attach(slot, record);
+  await Promise.all([retry(100, () => tuneDns(cluster, stock.corefile)), retry(100, () => tuneProxy(cluster))]);
+  if (!record.plain) return;
+
+  await node(startAuditing);
+  const isAuditing = () => node(`pgrep -f -- '^kube-apiserver ${policyFlag}'`).then(() => cluster.api('/readyz'));
+  await waitFor('the API server to restart with its audit policy', () => isAuditing().then(() => undefined), 120);
+}
+
+/** kube-proxy refuses by ICMP. Past the kernel's limit of six in a burst, a refusal would show as a timeout. */
+const promptRefusals = 'echo 0 >/proc/sys/net/ipv4/icmp_ratelimit || true';
+
+const until = (test: string): string => `timeout 5 sh -c 'until test ${test}; do sleep 0.1; done'`;
+
+const policyFlag = `--audit-policy-file=${auditPolicyFile}`;
+const manifest = '/etc/kubernetes/manifests/kube-apiserver.yaml';
+/** The old API server is killed, because on SIGTERM it would wait half a minute for open watches to end. */
+const startAuditing = `
+  old=$(pgrep -x kube-apiserver)
+  sed 's#^\\( *- \\)kube-apiserver$#&\\n\\1${policyFlag}#' ${manifest} >/etc/kubernetes/next.yaml
+  mv /etc/kubernetes/next.yaml ${manifest}
+  kill -9 $old || true`;

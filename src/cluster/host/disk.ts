@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import type { Home } from '../home.ts';
+import { type Disk, diskOf } from '../machine.ts';
+import { imageSizes, type PulledRole } from '../public-images.ts';
+import { type Finding, warning } from '../supply.ts';
+import type { EngineInfo } from './engines.ts';
+
+/** A node copies the images of the control plane and unpacks them. */
+const clusterMegabytes = 1200;
+
+/** The disk that holds the engine's images. Docker does not tell how full it is when it is in a virtual machine. */
+export async function engineDisk({ DockerRootDir, OperatingSystem, store }: EngineInfo): Promise<Disk | undefined> {
+  const folder = store?.graphRoot ?? DockerRootDir;
+  if (folder && process.platform === 'linux' && OperatingSystem !== 'Docker Desktop' && existsSync(folder))
+    return diskOf(folder);
+  if (!store?.graphRootAllocated) return undefined;
+  return { name: "Podman's virtual machine", freeBytes: store.graphRootAllocated - (store.graphRootUsed ?? 0) };
+}
+
+/** What a pull and its archive add to each disk, in megabytes. A pod's image is also kept on the node, in two forms. */
+function growthOf(role: PulledRole): { engine: number; cache: number } {
+  const { download, unpacked } = imageSizes[role];
+  if (role === 'node' || role === 'terminal') return { engine: download + unpacked, cache: 0 };
+  return { engine: download + 3 * unpacked, cache: 2 * unpacked };
+}
+
+export interface Disks {
+  engine?: Disk;
+  cache: Disk;
+}
+
+export const disksOf = async (home: Home, engine?: Disk): Promise<Disks> => ({
+  engine,
+  cache: await diskOf(home.cache),
+});
+
+/** Whether there is room to pull these images, and to make a cluster if `withCluster` is set. */
+export function judgeDisks({ engine, cache }: Disks, roles: PulledRole[], withCluster: boolean): Finding[] {
+  const total = (part: 'engine' | 'cache') => roles.reduce((sum, role) => sum + growthOf(role)[part], 0);
+  const forEngine = total('engine') + (withCluster ? clusterMegabytes : 0);
+  const isOneDisk = engine?.device === cache.device;
+  const inEngine =
+    'Free some space there; `docker system df` or `podman system df` shows what uses it. A virtual machine can also be given a larger disk.';
+  return [
+    shortage(engine, forEngine + (isOneDisk ? total('cache') : 0), inEngine),
+    isOneDisk ? [] : shortage(cache, total('cache'), 'Free some space, or set FAULTDRILL_CACHE to another disk.'),
+  ].flat();
+}
+
+function shortage(disk: Disk | undefined, megabytes: number, cure: string): Finding[] {
+  if (!disk || disk.freeBytes >= megabytes * 1e6) return [];
+  const [free, needed] = [disk.freeBytes / 1e9, megabytes / 1e3].map((size) => size.toFixed(1));
+  return [
+    warning(`${disk.name} has ${free} GB free, and the images and the cluster need about ${needed} GB there.`, cure),
+  ];
+}

@@ -1,0 +1,7 @@
+version: 0.1
+storage:
+  filesystem:
+    rootdirectory: /srv/registry
+  maintenance:
+    uploadpurging:
+      enabled: false

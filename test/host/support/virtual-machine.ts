@@ -1,0 +1,59 @@
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { recipeId } from '../../../src/cluster/embedded/recipe.ts';
+import { quote } from '../../../src/kit/quote.ts';
+import { versionOf } from '../../../src/kit/versions.ts';
+import { embeddedBuild, servedFiles } from './registry.ts';
+import { fixtures, here, machineRoot } from './root.ts';
+import { copyCheckout, userEnv } from './user.ts';
+
+const packages =
+  'linux-image-amd64 systemd systemd-sysv udev dbus-user-session libpam-systemd kmod crun uidmap passt'.split(' ');
+
+/**
+ * Boots Debian's kernel and systemd, which use cgroup v2 alone, under qemu's software emulation. The machine has no
+ * network card. It runs `commands` as root, prints what they print, and powers off. Returns their exit status.
+ */
+export async function runInVirtualMachine(commands, env, minutes) {
+  const [base, built] = await Promise.all([machineRoot(packages), embeddedBuild()]);
+  const { folder, digests } = await servedFiles(base);
+  const scratch = mkdtempSync(join(fixtures, 'vm-'));
+  const [root, disk] = [join(scratch, 'root'), join(scratch, 'disk.img')];
+  try {
+    await execa`cp -a ${base} ${root}`;
+    await execa`cp -al ${folder}/. ${root}/srv`;
+    mkdirSync(join(root, 'root/.cache/faultdrill/embedded'), { recursive: true });
+    await execa`cp -a ${built} ${root}/root/.cache/faultdrill/embedded/${recipeId(versionOf())}`;
+    await copyCheckout(join(root, 'opt/faultdrill'));
+    cpSync(join(here, 'vm'), root, { recursive: true });
+    const exports = Object.entries({ ...userEnv(digests), ...env }).map(
+      ([name, value]) => `export ${name}=${quote(value)}\n`,
+    );
+    writeFileSync(join(root, 'etc/test/env'), exports.join(''));
+    writeFileSync(join(root, 'etc/test/commands'), commands);
+    await execa`chroot ${root} sh -e /etc/test/prepare`;
+    await execa`mkfs.ext4 -q -d ${root} ${disk} 30G`;
+
+    const kernel = ['-kernel', join(root, 'vmlinuz'), '-initrd', join(root, 'initrd.img')];
+    const flags = [
+      ...'-accel tcg,thread=multi -cpu max -smp 2 -m 6G -nic none -display none -no-reboot'.split(' '),
+      ...[
+        '-drive',
+        `file=${disk},format=raw,if=virtio,cache=unsafe`,
+        '-serial',
+        'stdio',
+        '-serial',
+        `file:${scratch}/status`,
+      ],
+      ...['-append', 'root=/dev/vda rw console=ttyS0 quiet mitigations=off panic=-1 systemd.show_status=0'],
+    ];
+    await execa('qemu-system-x86_64', [...kernel, ...flags], {
+      stdio: ['ignore', 'inherit', 'inherit'],
+      timeout: minutes * 60_000,
+    });
+    return Number.parseInt(readFileSync(join(scratch, 'status'), 'utf8'), 10);
+  } finally {
+    rmSync(scratch, { recursive: true });
+  }
+}

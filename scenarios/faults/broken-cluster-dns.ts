@@ -31,7 +31,10 @@ export const brokenClusterDns: FaultMaker = (app, setting) => {
 
     async arm(scene) {
       const kube = scene.kube.in('kube-system');
-      const Corefile = (await corefile(scene)).replace('kubernetes cluster.local', `kubernetes ${zone}`);
+      const Corefile = (await corefile(scene))
+        .replace('kubernetes cluster.local', `kubernetes ${zone}`)
+        // kubeadm's Corefile would send Service names to the user's own resolver, which may be silent or answer anything.
+        .replace(/^( *)forward .*\{$/m, '$&\n$1   except cluster.local');
       await kube.patch('ConfigMap', 'coredns', { data: { Corefile } });
       await waitFor('CoreDNS to take the change', async () => {
         if (await resolves(scene, zone)) return undefined;

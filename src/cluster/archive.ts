@@ -54,13 +54,19 @@ export async function writeImage(file: string, { name, architecture, layers, con
     config: { Env: ['PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin'], ...config },
     rootfs: { type: 'layers', diff_ids: hashes.map((hash) => `sha256:${hash}`) },
   };
-  const manifest = [{ Config: 'config.json', RepoTags: [name], Layers: hashes.map((hash) => `${hash}.tar`) }];
+  const manifest = [{ Config: 'config.json', RepoTags: namesOf(name), Layers: hashes.map((hash) => `${hash}.tar`) }];
   await writeTar(file, [
     { name: 'manifest.json', text: JSON.stringify(manifest) },
     { name: 'config.json', text: JSON.stringify(image) },
     ...layers.map((layer, index) => ({ name: `${hashes[index]}.tar`, file: layer })),
   ]);
 }
+
+/**
+ * An image that is named by its digest gets a tag too. `kind load` adds a digest name that containerd cannot look up,
+ * and containerd would use that one if the image had no tag.
+ */
+const namesOf = (name: string): string[] => [...new Set([name, name.replace('@sha256:', ':sha256-')])];
 
 export async function sha256(file: string): Promise<string> {
   const hash = createHash('sha256');

@@ -13,8 +13,19 @@ const program = '#!/bin/sh\necho kind v0.31.0\n';
 const sum = createHash('sha256').update(program).digest('hex');
 let served;
 let asked;
-const server = createServer(({ url }, response) => {
+let resumes;
+const server = createServer(({ url, headers: { range } }, response) => {
   asked.push(url);
+  const from = Number(/\d+/.exec(range ?? '')?.[0]);
+  if (from && resumes) {
+    asked.push(range);
+    const sent = { 'content-range': `bytes ${from}-${program.length - 1}/${program.length}` };
+    return response.writeHead(206, sent).end(program.slice(from));
+  }
+  if (served === 'cut short' && !url.endsWith('.sha256sum'))
+    return response
+      .writeHead(200, { 'content-length': program.length })
+      .write(program.slice(0, 9), () => response.destroy());
   const body = url.endsWith('.sha256sum') ? `${sum}  kind\n` : served;
   response.writeHead(body ? 200 : 404).end(body);
 }).listen(0, '127.0.0.1');
@@ -52,4 +63,17 @@ test.each([
 test('a cached download that was corrupted is fetched again', async () => {
   writeFileSync(await ensureProgram(home, 'kind', silent), '\0\0\0');
   expect(readFileSync(await ensureProgram(home, 'kind', silent), 'utf8')).toBe(program);
+});
+
+test.each([true, false])('a download that was cut short is finished, where the server resumes: %s', async (can) => {
+  [served, resumes] = ['cut short', can];
+  await expect(ensureProgram(home, 'kind', silent)).rejects.toThrow('curl');
+  served = program;
+  expect(readFileSync(await ensureProgram(home, 'kind', silent), 'utf8')).toBe(program);
+  expect(asked.includes('bytes=9-')).toBe(can);
+});
+
+test('a newer Kubernetes gets the kind that can start it', async () => {
+  await ensureProgram(home, 'kind', silent, '1.37');
+  expect(asked[0]).toMatch(/^\/v0\.33\.0\//);
 });

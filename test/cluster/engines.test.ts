@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { repairs } from '../../src/cluster/baseline/node.ts';
-import { isRemote, judgeEngine } from '../../src/cluster/host/engines.ts';
+import { architectureOf, isRemote, judgeEngine } from '../../src/cluster/host/engines.ts';
 
 test.each([
   [{ SecurityOptions: ['name=rootless'], CgroupVersion: '1' }, '/usr/bin/docker', ['blocker']],
@@ -14,6 +14,20 @@ test.each([
   [{ MemTotal: 2 ** 30 }, '/snap/bin/docker', ['warning', 'warning']],
 ])('an engine that reports %j is judged', (info, path, levels) => {
   expect(judgeEngine(info, path).map(({ level }) => level)).toEqual(levels);
+});
+
+test.each([
+  [{ MemTotal: 1.5 * 2 ** 30, OperatingSystem: 'Docker Desktop' }, 'warning', 'Settings, Resources'],
+  [{ MemTotal: 2 ** 29, OperatingSystem: 'Docker Desktop', KernelVersion: '6.6-WSL2' }, 'blocker', '.wslconfig'],
+  [{ MemTotal: 2 ** 29, Name: 'colima' }, 'blocker', 'colima start --memory 4'],
+  [{ host: { memTotal: 2 ** 29, serviceIsRemote: true } }, 'blocker', 'podman machine set --memory 4096'],
+])('an engine with too little memory gets the cure for its virtual machine: %j', (info, level, cure) => {
+  expect(judgeEngine(info, '/usr/bin/docker')).toMatchObject([{ level, cure: expect.stringContaining(cure) }]);
+});
+
+test("the architecture is the engine's, whatever Node's is", () => {
+  const reports = [{ Architecture: 'aarch64' }, { Architecture: 'x86_64' }, { host: { arch: 'arm64' } }];
+  expect(reports.map(architectureOf)).toEqual(['arm64', 'amd64', 'arm64']);
 });
 
 test('only an engine on this machine is used', () => {

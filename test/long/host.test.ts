@@ -27,7 +27,7 @@ onCluster('the host supply', () => {
       expect(JSON.parse((await cli('doctor --json')).stdout).supply).toBe('host');
       const started = await cli('start label-typo --seed 0 --json');
       expect(started.exitCode, started.all).toBe(0);
-      expect(started.stderr).not.toContain('more slowly');
+      expect(started.stderr).not.toMatch(/more slowly|plain kind|Going on with/);
       // The other cluster has port 30000.
       const { url } = JSON.parse(started.stdout);
       expect((await cli('brief')).stdout).toContain('was taken on this machine');

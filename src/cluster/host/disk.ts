@@ -9,10 +9,17 @@ import type { EngineInfo } from './engines.ts';
 const clusterMegabytes = 1200;
 
 /** The disk that holds the engine's images. Docker does not tell how full it is when it is in a virtual machine. */
-export async function engineDisk({ DockerRootDir, OperatingSystem, store }: EngineInfo): Promise<Disk | undefined> {
-  const folder = store?.graphRoot ?? DockerRootDir;
-  if (folder && process.platform === 'linux' && OperatingSystem !== 'Docker Desktop' && existsSync(folder))
-    return diskOf(folder);
+export async function engineDisk(info: EngineInfo): Promise<Disk | undefined> {
+  const { DockerRootDir, OperatingSystem, DriverStatus, Containerd, store } = info;
+  // With containerd's image store, the images are in containerd's folder wherever Docker's own has been moved.
+  const usesSystemStore =
+    String(DriverStatus).includes('io.containerd.snapshotter') &&
+    Containerd?.Address === '/run/containerd/containerd.sock';
+  const folders = [store?.graphRoot ?? DockerRootDir ?? [], usesSystemStore ? '/var/lib/containerd' : []].flat();
+  if (process.platform === 'linux' && OperatingSystem !== 'Docker Desktop' && folders.some(existsSync)) {
+    const disks = await Promise.all(folders.filter(existsSync).map(diskOf));
+    return disks.sort((one, other) => one.freeBytes - other.freeBytes)[0];
+  }
   if (!store?.graphRootAllocated) return undefined;
   return { name: "Podman's virtual machine", freeBytes: store.graphRootAllocated - (store.graphRootUsed ?? 0) };
 }

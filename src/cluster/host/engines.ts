@@ -27,6 +27,8 @@ export interface EngineInfo {
   Architecture?: string;
   MemTotal?: number;
   DockerRootDir?: string;
+  DriverStatus?: string[][] | null;
+  Containerd?: { Address?: string };
   CgroupVersion?: string;
   CgroupDriver?: string;
   SecurityOptions?: string[] | null;

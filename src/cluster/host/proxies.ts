@@ -29,11 +29,12 @@ export const podmanProxyFlags = ['--http-proxy=false', ...proxyVariables.map((na
 
 /** Removes the images that an earlier release made while a proxy was set. One that a container uses stays for now. */
 export async function removeImagesWithProxies(tools: Engine): Promise<void> {
-  const names = (await engine(tools, ['images', '--format', '{{.Repository}}:{{.Tag}}'])).split('\n');
-  for (const name of names.filter((each) =>
-    [warmRepository, 'localhost/terminal'].includes(each.split(':')[0] ?? ''),
-  )) {
-    const variables = await engine(tools, ['image', 'inspect', '--format', '{{json .Config.Env}}', name]);
-    if (/"(https?|ftp|all)_proxy=[^"]/i.test(variables)) await engine(tools, ['rmi', name]).catch(() => {});
-  }
+  const clean = async (repository: string) => {
+    const names = await engine(tools, ['images', '--format', '{{.Repository}}:{{.Tag}}', repository]);
+    for (const name of names.split('\n').filter((each) => each.startsWith(`${repository}:`))) {
+      const variables = await engine(tools, ['image', 'inspect', '--format', '{{json .Config.Env}}', name]);
+      if (/"(https?|ftp|all)_proxy=[^"]/i.test(variables)) await engine(tools, ['rmi', name]).catch(() => {});
+    }
+  };
+  await Promise.allSettled([warmRepository, 'localhost/terminal'].map(clean));
 }

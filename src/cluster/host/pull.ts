@@ -57,7 +57,7 @@ export async function pullImage(tools: EngineTools, { source, role }: Pull, prog
     const pulled = await inspectImage(tools, source);
     // An engine only warns when an image has one platform and that is the wrong one.
     if (pulled?.Architecture !== architecture) fail();
-    report(`${megabytes(pulled?.Size ?? 0)} on disk`);
+    report(megabytes(pulled?.Size ?? 0));
   });
 }
 

@@ -40,6 +40,7 @@ export const host: Supply = {
     const kind = await ensureProgram(home, 'kind', progress, kubernetes);
     const kubectl = await ensureProgram(home, 'kubectl', progress, kubernetes);
 
+    const disks = await disksOf(home, await engineDisk(found.info));
     const images = { app: all.image('app'), toolbox: all.image('toolbox'), ingress: all.image('ingress') };
     return {
       tools: { ...engine, kind, kubectl },
@@ -50,7 +51,7 @@ export const host: Supply = {
       preloaded: images.toolbox.name === sourceOf('toolbox') ? [images.app] : [images.app, images.toolbox],
       terminal: all.image('terminal'),
       editor: hasEditor ? undefined : all.image('editor'),
-      warnings: memoryFindings(found.info),
+      warnings: [...memoryFindings(found.info), ...judgeDisks(disks, [], true)],
       ...(isEmbedded && nodeQuirks),
     };
   },

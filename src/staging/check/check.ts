@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { closest } from 'fastest-levenshtein';
+import { scaled } from '../../kit/deadline.ts';
 import { type Service, type ServicePort, selects } from '../../kit/objects.ts';
 import { poll } from '../../kit/poll.ts';
 import { exit, messageOf, Problem } from '../../kit/problem.ts';
@@ -115,11 +116,11 @@ async function gather(
       name: `faultdrill-check-${randomBytes(4).toString('hex')}`,
       runId: staging.runId,
       container,
-      seconds: 240,
+      seconds: scaled(240),
       labels: options.from?.labels,
     };
     // Where the objects already tell, whatever keeps their pods from starting may well stop the probe too.
-    const patience = batch.every(({ route }) => whyUnserved(route)) ? 6 : 120;
+    const patience = batch.every(({ route }) => whyUnserved(route)) ? 6 : scaled(120);
     const outcomes = await runJob<Outcomes[]>(
       staging.api,
       staging.kube,

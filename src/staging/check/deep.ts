@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { scaled } from '../../kit/deadline.ts';
 import type { Pod } from '../../kit/objects.ts';
 import { poll } from '../../kit/poll.ts';
 import type { Sockets } from '../../kit/survey.ts';
@@ -29,7 +30,7 @@ export async function socketsOf({ api, kube, image }: Staging, pod: Pod, port: n
       `its container ended with status ${status.state.terminated.exitCode}`
     );
   };
-  return (await poll(look, Boolean, { seconds: 90 })) ?? 'its container did not start in 90 s';
+  return (await poll(look, Boolean, { seconds: scaled(90) })) ?? `its container did not start in ${scaled(90)} s`;
 }
 
 export interface Listener {

@@ -2,6 +2,7 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } f
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { recipeId } from '../../../src/cluster/embedded/recipe.ts';
+import { findHome } from '../../../src/cluster/home.ts';
 import { quote } from '../../../src/kit/quote.ts';
 import { versionOf } from '../../../src/kit/versions.ts';
 import { embeddedBuild, servedFiles } from './registry.ts';
@@ -25,6 +26,8 @@ export async function runInVirtualMachine(commands, env, minutes) {
     await execa`cp -al ${folder}/. ${root}/srv`;
     mkdirSync(join(root, 'root/.cache/faultdrill/embedded'), { recursive: true });
     await execa`cp -a ${built} ${root}/root/.cache/faultdrill/embedded/${recipeId(versionOf())}`;
+    // Where this machine has the embedded supply's archives, the emulated one need not write them again.
+    await execa({ reject: false })`cp -a ${findHome().cache}/images ${root}/root/.cache/faultdrill`;
     await copyCheckout(join(root, 'opt/faultdrill'));
     cpSync(join(here, 'vm'), root, { recursive: true });
     const exports = Object.entries({ ...userEnv(digests), ...env }).map(

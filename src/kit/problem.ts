@@ -21,7 +21,7 @@ export function messageOf(error: unknown): string {
 export function summaryOf(error: unknown): string {
   const [first = '', ...rest] = messageOf(error).trim().split('\n');
   const detail = rest.findLast((line) => /error/i.test(line)) ?? rest.at(-1) ?? '';
-  return `${first} ${detail.trim().slice(0, 200)}`.trim();
+  return `${first} ${detail.trim().replace(/(?<=^.{200}).+/, '…')}`.trim();
 }
 
 export const nextStepOf = (error: unknown): string =>

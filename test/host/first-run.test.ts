@@ -63,16 +63,14 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
   });
 
   test("after the cure, the mirror's login is used", async () => {
-    await must(
-      `${engine} login ${engine === 'podman' ? '--authfile ~/.docker/config.json' : ''} -u player -p registry-password registry.test:5001`,
-    );
+    await must(`${engine} login -u player -p registry-password registry.test:5001`);
     // With this in the engine, Docker's containerd store has the app's files and never gets their layer.
     await must(`${engine} pull ${imageAt(machine.digests, 'twin')}`);
     const env = { FAULTDRILL_NODE_IMAGE: imageAt(machine.digests, 'toolbox', 5001) };
     const { exitCode, all } = await sh(start, env);
     expect([exitCode, pulledIn(all)], all).toEqual([2, ['toolbox']]);
     expect(all).toContain('is not a kind node image');
-    await must(`${engine} rmi ${env.FAULTDRILL_NODE_IMAGE}`);
+    await must(`${engine} rmi ${env.FAULTDRILL_NODE_IMAGE}; ${engine} logout registry.test:5001`);
   });
 
   test('npm start goes on after an interruption, and pulls only what the drill needs', async () => {
@@ -184,7 +182,7 @@ describe('without the speed-ups', () => {
     const { must, nodeImage, verdict } = userOf('docker');
     const failure = { FAIL_ONCE: 'kubeadm init', FAIL_DETAIL: `${proxy} and token: abcdef.0123456789abcdef` };
     const printed = oneLine(await must(`rm -f /run/has-failed; ${start}`, failure));
-    const [, logs] = /Trying again with plain kind.* are in (\S+)/.exec(printed) ?? [];
+    const [, logs] = /Trying again with plain kind.* removed, are in (\S+)/.exec(printed) ?? [];
     expect(await must(`cat ${logs}/error.txt`), printed).toContain('the engine failed, with http://[removed]@');
     expect(await must(`cat ${logs}/*/serial.log`)).toContain('Multi-User System');
     expect(printed + (await must(`find ${logs} -type f | xargs cat`))).not.toMatch(

@@ -3,6 +3,7 @@ import { digest } from '../../kit/digest.ts';
 import { exit, Problem } from '../../kit/problem.ts';
 import { minorOf, versionOf } from '../../kit/versions.ts';
 import { nodeEntrypoint } from '../embedded/recipe.ts';
+import { engine, engineName } from '../engine.ts';
 import { runInImage } from '../helper.ts';
 import type { Home } from '../home.ts';
 import { overriddenImage, overrideOf } from '../public-images.ts';
@@ -46,4 +47,12 @@ export async function nodeImageFacts(home: Home, tools: EngineTools, wanted?: st
       exit.usage,
     );
   return { kubernetes, hasEditor: lines.includes('has-editor'), isEmbedded: lines.includes('is-embedded') };
+}
+
+/** kind rewrites the name that it gives to Podman, and breaks one that has a port and a digest. A local tag stays whole. */
+export async function nameForKind(tools: EngineTools, source: string): Promise<string> {
+  if (engineName(tools) === 'docker') return source;
+  const name = `localhost/faultdrill-node:${digest(source)}`;
+  await engine(tools, ['tag', source, name]);
+  return name;
 }

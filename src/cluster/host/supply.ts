@@ -9,7 +9,7 @@ import { blocker, type Finding, ok, type Supply } from '../supply.ts';
 import { disksOf, engineDisk, judgeDisks } from './disk.ts';
 import { findEngine, memoryFindings } from './engines.ts';
 import { HostImages } from './images.ts';
-import { nodeImageFacts } from './node-image.ts';
+import { nameForKind, nodeImageFacts } from './node-image.ts';
 import { ensureProgram, findProgram, type ProgramName } from './programs.ts';
 import { removeImagesWithProxies } from './proxies.ts';
 import { engineTools } from './tools.ts';
@@ -33,9 +33,10 @@ export const host: Supply = {
     const engine = await engineTools(home, found);
     await Promise.all([dropOlderArchives(home), removeImagesWithProxies(engine)]);
 
-    const plainNodeImage = nodeSourceOf(wanted);
-    const all = new HostImages(home, engine, plainNodeImage, progress);
+    const nodeSource = nodeSourceOf(wanted);
+    const all = new HostImages(home, engine, nodeSource, progress);
     await all.pullNode();
+    const plainNodeImage = await nameForKind(engine, nodeSource);
     const { kubernetes, hasEditor, isEmbedded } = await nodeImageFacts(home, engine, wanted);
     const kind = await ensureProgram(home, 'kind', progress, kubernetes);
     const kubectl = await ensureProgram(home, 'kubectl', progress, kubernetes);

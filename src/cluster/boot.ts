@@ -1,4 +1,5 @@
 import getPort from 'get-port';
+import { scaled } from '../kit/deadline.ts';
 import { poll, waitFor } from '../kit/poll.ts';
 import type { Progress } from '../kit/progress.ts';
 import { versionOf } from '../kit/versions.ts';
@@ -54,11 +55,11 @@ async function setUpNode({ slot, stock, record, progress }: Boot, creation: Kind
         (error) => (isLast ? Promise.reject(error) : false),
       );
     };
-    await poll(attempt, Boolean, { seconds: Infinity, everyMs });
+    await poll(attempt, Boolean, { seconds: Infinity, everyMs: scaled(everyMs) });
   };
 
   const isOver = async () => creation.nodeHasStarted() || creation.hasEnded();
-  await poll(isOver, Boolean, { seconds: Infinity, everyMs: 20 });
+  await poll(isOver, Boolean, { seconds: Infinity, everyMs: scaled(20) });
   if (!creation.nodeHasStarted()) await creation.done;
 
   // Writing the policy in, where a mount is usual, spares every engine's own rules on what may be mounted.
@@ -81,7 +82,8 @@ async function setUpNode({ slot, stock, record, progress }: Boot, creation: Kind
 /** kube-proxy refuses by ICMP. Past the kernel's limit of six in a burst, a refusal would show as a timeout. */
 const promptRefusals = 'echo 0 >/proc/sys/net/ipv4/icmp_ratelimit || true';
 
-const until = (test: string): string => `timeout 5 sh -c 'until test ${test}; do sleep 0.1; done'`;
+const until = (test: string): string =>
+  `timeout ${scaled(5)} sh -c 'until test ${test}; do sleep ${scaled(100) / 1000}; done'`;
 
 const policyFlag = `--audit-policy-file=${auditPolicyFile}`;
 const manifest = '/etc/kubernetes/manifests/kube-apiserver.yaml';

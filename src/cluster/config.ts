@@ -1,4 +1,4 @@
-import { scaled } from '../kit/deadline.ts';
+import { timeoutScale } from '../kit/deadline.ts';
 import type { KubernetesVersion } from '../kit/versions.ts';
 import { auditFolder, auditLog, auditLogFolder, auditPolicyFile } from './audit.ts';
 import { nodePort } from './record.ts';
@@ -10,8 +10,8 @@ export interface ClusterOptions {
   etcdTag?: string;
   /** The API server of a plain cluster gets its audit policy after kind has ended. */
   plain?: boolean;
-  /** The default is kubeadm's own, as FAULTDRILL_TIMEOUT_SCALE stretches it. */
-  startSeconds?: number;
+  /** What kubeadm's and the kubelet's own timeouts are multiplied by. The default is FAULTDRILL_TIMEOUT_SCALE. */
+  scale?: number;
 }
 
 /** What differs between the versions of kubeadm's configuration. A dozen RSA keys would take seconds to make. */
@@ -49,8 +49,9 @@ export function kindConfig(options: ClusterOptions): object {
   };
 }
 
-function kubeadmPatches({ version, etcdTag, plain, startSeconds = scaled(240) }: ClusterOptions): object[] {
-  const api = kubeadmApis[version.kubeadmApi](`${startSeconds}s`);
+function kubeadmPatches({ version, etcdTag, plain, scale = timeoutScale() }: ClusterOptions): object[] {
+  const timeout = (seconds: number) => `${Math.ceil(seconds * scale)}s`;
+  const api = kubeadmApis[version.kubeadmApi](timeout(240));
   const cluster = {
     kind: 'ClusterConfiguration',
     ...api.cluster,
@@ -84,6 +85,7 @@ function kubeadmPatches({ version, etcdTag, plain, startSeconds = scaled(240) }:
     kind: 'KubeletConfiguration',
     // The kubelet's default would take over a minute to show an edited ConfigMap or Secret inside a pod.
     syncFrequency: '10s',
+    runtimeRequestTimeout: timeout(120),
     ...(version.refusesCgroupV1 && { failCgroupV1: false }),
   };
   const init = {

@@ -25,7 +25,7 @@ import type { Stock } from './supply.ts';
 import { dropWarmNodeImage, warmNodeImage } from './warm/node-image.ts';
 
 export function madeFrom({ tools, kubernetes, plainNodeImage, preloaded, etcdTag }: Stock): string {
-  const config = kindConfig({ version: versionOf(kubernetes), hostPort: 0, apiPort: 0, etcdTag, startSeconds: 0 });
+  const config = kindConfig({ version: versionOf(kubernetes), hostPort: 0, apiPort: 0, etcdTag, scale: 1 });
   const images = [plainNodeImage, ...preloaded.map(({ name }) => name)];
   return digest(JSON.stringify([tools.supply, engineName(tools), images, config, auditPolicy]));
 }

@@ -21,7 +21,13 @@ export interface KindCreate {
 export async function startKindCreate(slot: Slot, tools: Tools, image: string, config: object): Promise<KindCreate> {
   const folder = await mkdtemp(join(clusterFolder(slot), 'kind-'));
   const [wrapper, started] = [join(folder, engineName(tools)), join(folder, 'started')];
-  const settings = { engine: tools.engine, flags: tools.containerFlags?.join(' ') ?? '', seconds: scaled(30), started };
+  const settings = {
+    engine: tools.engine,
+    flags: tools.containerFlags?.join(' ') ?? '',
+    seconds: scaled(30),
+    pause: scaled(150) / 1000,
+    started,
+  };
   const lines = Object.entries(settings).map(([name, value]) => `${name}=${quote(String(value))}`);
   const body = await readFile(new URL('kind-engine.sh', import.meta.url), 'utf8');
   await writeFile(wrapper, ['#!/bin/sh', ...lines, body].join('\n'), { mode: 0o755 });

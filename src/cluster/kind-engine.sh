@@ -1,5 +1,5 @@
 # kind calls this script as docker or podman while it creates a node. It passes every command on to the real engine.
-# The lines above it set: engine, flags, seconds and started.
+# The lines above it set: engine, flags, seconds, pause and started.
 if [ "$1" != run ]; then exec "$engine" "$@"; fi
 shift
 id=$("$engine" run $flags "$@") || exit
@@ -14,6 +14,6 @@ while [ "$(date +%s)" -le "$deadline" ] && log=$("$engine" logs "$id" 2>&1); do
     break
     ;;
   esac
-  sleep 0.15
+  sleep "$pause"
 done
 echo "$id"

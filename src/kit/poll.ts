@@ -34,7 +34,8 @@ export async function waitFor(
   const last = await poll(
     () => obstacle().catch(messageOf),
     (seen) => seen === undefined,
-    { seconds: scaled(seconds), everyMs },
+    // Looking often would take the processor time that a slow machine needs for the work itself.
+    { seconds: scaled(seconds), everyMs: scaled(everyMs) },
   );
   if (last !== undefined) {
     throw new Problem(

@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { statusOf } from '../../src/cli/views.ts';
 import { kindConfig } from '../../src/cluster/config.ts';
 import { nowhere, planOf } from '../../src/drill/plan.ts';
 import { fitsVersion, refuseOtherVersion } from '../../src/drill/version-range.ts';
 import { kubernetesVersions, minorOf, versionOf } from '../../src/kit/versions.ts';
 import { freshCli, root, scratch } from '../support/cli.ts';
-import { scenario } from '../support/drills.ts';
+import { happened, scenario } from '../support/drills.ts';
 
 function configOf(minor) {
   const config = kindConfig({ version: versionOf(minor), hostPort: 1, apiPort: 2 });
@@ -92,4 +93,11 @@ test('the command line refuses a version that cannot be played, before it fetche
     expect(await cli(args), args).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(message) });
   const { stdout } = await cli('doctor --supply embedded --kubernetes 1.36 --json');
   expect(JSON.parse(stdout).supply).toBe(null);
+});
+
+test('a drill that the first release started has the version that its clusters had', () => {
+  const [started, ready] = happened.opening();
+  const of = (changes) => statusOf({ slot: { folder: '/' }, events: [], started, ready, ...changes }).kubernetes;
+  expect([of({}), of({ ready: { ...ready, audited: null } })]).toEqual(['1.34', null]);
+  expect(of({ started: { ...started, kubernetes: '1.33' } })).toBe('1.33');
 });

@@ -8,7 +8,7 @@ afterEach(() => vi.unstubAllEnvs());
 
 test('FAULTDRILL_TIMEOUT_SCALE stretches waits and programs alike', async () => {
   vi.stubEnv('FAULTDRILL_TIMEOUT_SCALE', '100');
-  await expect(waitFor('nothing', async () => 'never', 0.01)).rejects.toThrow('after 1 s');
+  await expect(waitFor('nothing', async () => 'never', 0.01, 1)).rejects.toThrow('after 1 s');
   await expect(run('sleep', ['30'], { seconds: 0.01 })).rejects.toThrow('did not finish in 1 s');
 });
 

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { scaled } from '../../kit/deadline.ts';
 import { digest } from '../../kit/digest.ts';
 import { summaryOf } from '../../kit/problem.ts';
 import type { Progress } from '../../kit/progress.ts';
@@ -25,7 +26,12 @@ function warmLayer(home: Home, { tools, plainNodeImage, preloaded }: Stock): Ima
     const inputFile = await writeTar(join(folder, 'inputs.tar'), archives);
     const flags = ['--interactive', '--privileged', '--volume', '/warm', '--log-driver', 'none'];
     const outputFile = join(folder, 'image.tar');
-    await runInImage(home, tools, plainNodeImage, script, { flags, inputFile, outputFile, seconds: 900 });
+    await runInImage(home, tools, plainNodeImage, `seconds=${scaled(30)}\n${script}`, {
+      flags,
+      inputFile,
+      outputFile,
+      seconds: 900,
+    });
     await rm(inputFile);
   };
   return cachedImage(home, name, { name, write });

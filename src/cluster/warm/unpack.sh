@@ -1,5 +1,5 @@
 # Runs once, in a throwaway container of the node image. It reads a tar file of image archives and writes a layer for
-# that image in which they are already unpacked, so that no node spends its boot on them.
+# that image in which they are already unpacked, so that no node spends its boot on them. The line above it sets `seconds`.
 exec 3>&1 >&2
 cd /warm
 mkdir -p in root out/kind/layers out/etc/systemd/system/containerd.service.d
@@ -8,8 +8,8 @@ if [ -d /var/lib/containerd ]; then cp -a /var/lib/containerd/. root; fi
 
 printf 'version = 2\ndisabled_plugins = ["io.containerd.grpc.v1.cri"]\n' >config.toml
 containerd --config config.toml --root /warm/root --log-level error &
-ctr='ctr --namespace k8s.io --connect-timeout 30s'
-timeout 30 sh -c 'until [ -S /run/containerd/containerd.sock ]; do sleep 0.1; done'
+ctr="ctr --namespace k8s.io --connect-timeout ${seconds}s"
+timeout $seconds sh -c 'until [ -S /run/containerd/containerd.sock ]; do sleep 0.1; done'
 find in /kind/images -name '*.tar' 2>/dev/null | xargs -n1 -P2 $ctr images import --snapshotter overlayfs
 
 # An unpacked layer needs no packed copy, and what the node image already holds need not be carried twice.

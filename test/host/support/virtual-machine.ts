@@ -40,7 +40,7 @@ export async function runInVirtualMachine(commands, env, minutes) {
 
     const kernel = ['-kernel', join(root, 'vmlinuz'), '-initrd', join(root, 'initrd.img')];
     const flags = [
-      ...'-accel tcg,thread=multi -cpu max -smp 2 -m 6G -nic none -display none -no-reboot'.split(' '),
+      ...'-accel tcg,thread=multi -cpu Nehalem -smp 2 -m 6G -nic none -display none -no-reboot'.split(' '),
       ...[
         '-drive',
         `file=${disk},format=raw,if=virtio,cache=unsafe`,
@@ -49,7 +49,12 @@ export async function runInVirtualMachine(commands, env, minutes) {
         '-serial',
         `file:${scratch}/status`,
       ],
-      ...['-append', 'root=/dev/vda rw console=ttyS0 quiet mitigations=off panic=-1 systemd.show_status=0'],
+      // To look inside a run, connect to this socket, such as with socat. A root shell is on the other side.
+      ...['-serial', `unix:${scratch}/shell,server,nowait`],
+      ...[
+        '-append',
+        'root=/dev/vda rw console=ttyS0 quiet mitigations=off norandmaps panic=-1 systemd.show_status=0 systemd.debug_shell=ttyS2',
+      ],
     ];
     await execa('qemu-system-x86_64', [...kernel, ...flags], {
       stdio: ['ignore', 'inherit', 'inherit'],

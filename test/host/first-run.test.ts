@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { share } from '../support/cluster.ts';
 import { startMachine } from './support/machine.ts';
 import { imageAt, proxy, proxyPassword } from './support/user.ts';
 
@@ -129,8 +130,11 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
 
   test('the toolbox is pulled when the player first names it', async () => {
     const { toolboxImage } = JSON.parse(await must('faultdrill status --json'));
-    const run = (name) =>
-      `faultdrill kubectl -- -n default run ${name} --image ${toolboxImage} --restart Never --attach --quiet --rm -- dig -v`;
+    const run = (name) => `
+      faultdrill kubectl -- run ${name} --image ${toolboxImage} --restart Never -- dig -v
+      faultdrill kubectl -- wait pod/${name} --for jsonpath={.status.phase}=Succeeded --timeout 90s
+      faultdrill kubectl -- logs ${name}
+      faultdrill kubectl -- delete pod ${name}`;
     const [first, second] = [await must(run('first')), await must(run('second'))];
     expect([pulledIn(first), first]).toEqual([['toolbox'], expect.stringContaining('DiG')]);
     expect(second).not.toMatch(/Pulling|Loading/);
@@ -178,30 +182,36 @@ describe('without the speed-ups', () => {
     await must('faultdrill down');
   });
 
-  test('a creation that fails keeps its logs without secrets, and is done again with plain kind', async () => {
-    const { must, nodeImage, verdict } = userOf('docker');
-    const failure = { FAIL_ONCE: 'kubeadm init', FAIL_DETAIL: `${proxy} and token: abcdef.0123456789abcdef` };
-    const printed = oneLine(await must(`rm -f /run/has-failed; ${start}`, failure));
-    const [, logs] = /Trying again with plain kind.* removed, are in (\S+)/.exec(printed) ?? [];
-    expect(await must(`cat ${logs}/error.txt`), printed).toContain('the engine failed, with http://[removed]@');
-    expect(await must(`cat ${logs}/*/serial.log`)).toContain('Multi-User System');
-    expect(printed + (await must(`find ${logs} -type f | xargs cat`))).not.toMatch(
-      /proxy-password|0123456789abcdef|PRIVATE KEY/,
-    );
-    expect(await must(`docker images --format '{{.Repository}}'; ls $FAULTDRILL_CACHE/images/*`)).not.toContain('warm');
-    expect([await nodeImage(), await verdict()]).toEqual([expect.not.stringContaining('warm'), 'broken']);
-    expect(await must(start)).not.toMatch(/Creating|Unpacking/);
-    await must('faultdrill down');
-  });
+  const failures = {
+    async 'a creation that fails keeps its logs without secrets, and is done again with plain kind'() {
+      const { must, nodeImage, verdict } = userOf('docker');
+      const failure = { FAIL_ONCE: 'kubeadm init', FAIL_DETAIL: `${proxy} and token: abcdef.0123456789abcdef` };
+      const printed = oneLine(await must(`rm -f /run/has-failed; ${start}`, failure));
+      const [, logs] = /Trying again with plain kind.* removed, are in (\S+)/.exec(printed) ?? [];
+      expect(await must(`cat ${logs}/error.txt`), printed).toContain('the engine failed, with http://[removed]@');
+      expect(await must(`cat ${logs}/*/serial.log`)).toContain('Multi-User System');
+      expect(printed + (await must(`find ${logs} -type f | xargs cat`))).not.toMatch(
+        /proxy-password|0123456789abcdef|PRIVATE KEY/,
+      );
+      expect(await must(`docker images --format '{{.Repository}}'; ls $FAULTDRILL_CACHE/images/*`)).not.toContain(
+        'warm',
+      );
+      expect([await nodeImage(), await verdict()]).toEqual([expect.not.stringContaining('warm'), 'broken']);
+      expect(await must(start)).not.toMatch(/Creating|Unpacking/);
+      await must('faultdrill down');
+    },
 
-  test('damaged archives are dropped, and the drill starts on the stock image', async () => {
-    const { must, nodeImage } = userOf('podman');
-    await must(`
+    async 'damaged archives are dropped, and the drill starts on the stock image'() {
+      const { must, nodeImage } = userOf('podman');
+      await must(`
       podman rmi $(podman images --quiet localhost/faultdrill-warm-node)
       for archive in $FAULTDRILL_CACHE/images/*/*/image.tar; do truncate --size 4000 $archive; done`);
-    const printed = oneLine(await must('faultdrill start stale-target-port --seed 0'));
-    expect(printed).toMatch(/Going on with the stock node image.*Going on without the cached archive of \S+ingress/);
-    expect(await nodeImage()).not.toContain('warm');
-    await must('faultdrill node -- sh -c "command -v vi"; faultdrill down');
-  });
+      const printed = oneLine(await must('faultdrill start stale-target-port --seed 0'));
+      expect(printed).toMatch(/Going on with the stock node image.*Going on without the cached archive of \S+ingress/);
+      expect(await nodeImage()).not.toContain('warm');
+      await must('faultdrill node -- sh -c "command -v vi"; faultdrill down');
+    },
+  };
+
+  test.each(share(Object.keys(failures)))('%s', (what) => failures[what]());
 });

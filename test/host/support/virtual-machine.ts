@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { recipeId } from '../../../src/cluster/embedded/recipe.ts';
@@ -9,8 +9,9 @@ import { embeddedBuild, servedFiles } from './registry.ts';
 import { fixtures, here, machineRoot } from './root.ts';
 import { copyCheckout, userEnv } from './user.ts';
 
-const packages =
-  'linux-image-amd64 systemd systemd-sysv udev dbus-user-session libpam-systemd kmod crun uidmap passt'.split(' ');
+// qemu comes from the same root. From version 8 on, it translates a program once, and not again for each process.
+const packages = `linux-image-amd64 systemd systemd-sysv udev dbus-user-session libpam-systemd kmod crun uidmap passt
+  qemu-system-x86`.split(/\s+/);
 
 /**
  * Boots Debian's kernel and systemd, which use cgroup v2 alone, under qemu's software emulation. The machine has no
@@ -37,30 +38,19 @@ export async function runInVirtualMachine(commands, env, minutes) {
     writeFileSync(join(root, 'etc/test/commands'), commands);
     await execa`chroot ${root} sh -e /etc/test/prepare`;
     await execa`mkfs.ext4 -q -d ${root} ${disk} 30G`;
+    renameSync(disk, join(root, 'disk.img'));
 
-    const kernel = ['-kernel', join(root, 'vmlinuz'), '-initrd', join(root, 'initrd.img')];
-    const flags = [
-      ...'-accel tcg,thread=multi -cpu Nehalem -smp 2 -m 6G -nic none -display none -no-reboot'.split(' '),
-      ...[
-        '-drive',
-        `file=${disk},format=raw,if=virtio,cache=unsafe`,
-        '-serial',
-        'stdio',
-        '-serial',
-        `file:${scratch}/status`,
-      ],
-      // To look inside a run, connect to this socket, such as with socat. A root shell is on the other side.
-      ...['-serial', `unix:${scratch}/shell,server,nowait`],
-      ...[
-        '-append',
-        'root=/dev/vda rw console=ttyS0 quiet mitigations=off norandmaps panic=-1 systemd.show_status=0 systemd.debug_shell=ttyS2',
-      ],
-    ];
-    await execa('qemu-system-x86_64', [...kernel, ...flags], {
+    const flags = `-accel tcg,thread=multi,tb-size=2048 -cpu Nehalem -smp 2 -m 6G -nic none -display none -no-reboot
+      -kernel /vmlinuz -initrd /initrd.img -drive file=/disk.img,format=raw,if=virtio,cache=unsafe
+      -serial stdio -serial file:/status -serial unix:/shell,server,nowait`;
+    // To look inside a run, connect to the socket `shell`, such as with socat. A root shell is on the other side.
+    const kernelArgs =
+      'root=/dev/vda rw console=ttyS0 quiet mitigations=off panic=-1 systemd.show_status=0 systemd.debug_shell=ttyS2';
+    await execa('chroot', [root, 'qemu-system-x86_64', ...flags.split(/\s+/), '-append', kernelArgs], {
       stdio: ['ignore', 'inherit', 'inherit'],
       timeout: minutes * 60_000,
     });
-    return Number.parseInt(readFileSync(join(scratch, 'status'), 'utf8'), 10);
+    return Number.parseInt(readFileSync(join(root, 'status'), 'utf8'), 10);
   } finally {
     rmSync(scratch, { recursive: true });
   }

@@ -1,4 +1,4 @@
-import { messageOf } from '../kit/problem.ts';
+import { summaryOf } from '../kit/problem.ts';
 import type { Progress } from '../kit/progress.ts';
 import { hasBaseline, restoreBaseline } from './baseline/baseline.ts';
 import { attach, type Cluster } from './cluster.ts';
@@ -27,7 +27,7 @@ export async function cleanCluster(
       await progress.step('Clearing the cluster', () => restoreBaseline(cluster, spared));
       return { cluster, reused: true };
     } catch (error) {
-      progress.note(`Replacing the cluster. ${messageOf(error).split('\n')[0]}`);
+      progress.note(`Replacing the cluster. ${summaryOf(error)}`);
     }
   }
   return { cluster: await createCluster(slot, stock, progress), reused: false };

@@ -1,6 +1,7 @@
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { messageOf } from '../kit/problem.ts';
+import { timeForFileName } from '../kit/text.ts';
 import { kind } from './engine.ts';
 import type { Slot } from './home.ts';
 import { clusterFolder } from './record.ts';
@@ -12,7 +13,7 @@ const foldersKept = 10;
 /** Saves what kind printed and the logs of the slot's node, without secrets, and returns their folder. */
 export async function keepFailureLogs(slot: Slot, tools: Tools, error: unknown): Promise<string> {
   const all = join(slot.home.state, 'logs');
-  const folder = join(all, `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-${slot.name}`);
+  const folder = join(all, `${timeForFileName()}-${slot.name}`);
   const save = async (name: string, text: string) => {
     await mkdir(dirname(join(folder, name)), { recursive: true, mode: 0o700 });
     await writeFile(join(folder, name), withoutSecrets(text));

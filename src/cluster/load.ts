@@ -8,7 +8,8 @@ import type { OwnImage } from '../kit/scenario.ts';
 import type { Cluster } from './cluster.ts';
 import { hasImage, kind } from './engine.ts';
 import { exportImage } from './helper.ts';
-import { PullProblem, pullImage } from './host/pull.ts';
+import { diskSeenBy, refuseFullDisk } from './host/disk.ts';
+import { type Pull, PullProblem, pullImage } from './host/pull.ts';
 import { dropArchive, fullName } from './images.ts';
 import { clusterFolder } from './record.ts';
 import type { Image } from './supply.ts';
@@ -62,10 +63,13 @@ async function withNewArchive({ slot }: RunningNode, write: Image['write'], use:
 }
 
 /** Puts an image of the engine on the node. The engine pulls it first if it must. */
-export async function loadFromEngine(target: RunningNode, name: string, progress: Progress): Promise<void> {
-  const { slot, tools } = target;
-  if (tools.supply === 'host') await pullImage(tools, { source: name }, progress);
-  const write = (folder: string) => exportImage(slot.home, tools, folder, { source: name, name: fullName(name) });
+export async function loadFromEngine(target: RunningNode, pull: Pull, progress: Progress): Promise<void> {
+  const [{ slot, tools, node }, { source, role }] = [target, pull];
+  if (tools.supply === 'host') {
+    if (role) await refuseFullDisk(slot.home, tools, { roles: [role], withCluster: false }, () => diskSeenBy(node));
+    await pullImage(tools, pull, progress);
+  }
+  const write = (folder: string) => exportImage(slot.home, tools, folder, { source, name: fullName(source) });
   await withNewArchive(target, write, loadInto(target));
 }
 
@@ -80,7 +84,7 @@ export async function loadOwnImage(
   if (!archive) {
     if (tools.supply === 'embedded' && !(await hasImage(tools, name)))
       throw new Problem(`The embedded engine has no network, so it cannot pull ${name}.`, next, exit.usage);
-    return loadFromEngine(target, name, progress);
+    return loadFromEngine(target, { source: name }, progress);
   }
   const inputFile = archive instanceof URL ? fileURLToPath(archive) : archive;
   if (!existsSync(inputFile)) throw new Problem(`There is no file ${inputFile}.`, next, exit.usage);

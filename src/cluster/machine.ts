@@ -32,11 +32,12 @@ export async function diskOf(folder: string): Promise<Disk> {
   return { name: folder, freeBytes: bavail * bsize, device: (await stat(folder)).dev };
 }
 
-export async function diskFindings(folder: string, gibibytes: number): Promise<Finding[]> {
-  const free = (await diskOf(folder)).freeBytes / 2 ** 30;
+const moveOurFolders = 'Free some space, or set FAULTDRILL_HOME and FAULTDRILL_CACHE to another disk.';
+
+export function diskFindings({ name, freeBytes }: Disk, gibibytes: number, cure = moveOurFolders): Finding[] {
+  const free = freeBytes / 2 ** 30;
   if (free >= gibibytes) return [];
-  const what = `${folder} has ${free.toFixed(1)} GiB free, and a new cluster needs ${gibibytes}.`;
-  return [warning(what, 'Free some space, or set FAULTDRILL_HOME and FAULTDRILL_CACHE to another disk.')];
+  return [warning(`${name} has ${free.toFixed(1)} GiB free, and about ${gibibytes} GiB is needed there.`, cure)];
 }
 
 export function inotifyFindings(): Finding[] {

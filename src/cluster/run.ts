@@ -2,7 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { ifSlow, scaled } from '../kit/deadline.ts';
-import { Problem } from '../kit/problem.ts';
+import { Problem, runDoctor } from '../kit/problem.ts';
 import { withoutPasswords } from './secrets.ts';
 
 export interface RunOptions {
@@ -42,7 +42,7 @@ export async function run(program: string, args: string[], options: RunOptions =
     .join('\n');
   const name = [program.split('/').at(-1), ...args.slice(0, 2)].join(' ');
   const outcome = result.timedOut ? `did not finish in ${seconds} s` : 'failed';
-  const cure = next ?? (result.timedOut ? ifSlow : 'Run `faultdrill doctor`, then try again.');
+  const cure = next ?? (result.timedOut ? ifSlow : runDoctor);
   throw new Problem(`\`${name}\` ${outcome}${said ? `:\n${said}` : '.'}`, cure, undefined, result);
 }
 

@@ -7,6 +7,7 @@ import { readCluster } from '../cluster/record.ts';
 import { readTenancy } from '../cluster/shared/record.ts';
 import { readRecord, writeRecord } from '../cluster/stored.ts';
 import { exit, Problem } from '../kit/problem.ts';
+import { timeForFileName } from '../kit/text.ts';
 import { type DrillEvent, eventsOf, type Ready, type Started, standingOutage } from './events.ts';
 import { DrillLog } from './log.ts';
 
@@ -16,7 +17,7 @@ const logsOf = (slot: Slot): string => slot.history ?? historyFolder(slot.home);
 const pointer = (slot: Slot): string => join(slot.folder, 'current.json');
 
 export async function beginLog(slot: Slot, started: Omit<Started, 'type' | 'format'>): Promise<DrillLog> {
-  const name = `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-${randomUUID().slice(0, 4)}.jsonl`;
+  const name = `${timeForFileName()}-${randomUUID().slice(0, 4)}.jsonl`;
   const log = DrillLog.begin(join(logsOf(slot), name), started);
   await writeRecord(pointer(slot), { log: relative(slot.home.state, log.file) });
   return log;

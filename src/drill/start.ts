@@ -6,7 +6,7 @@ import { PullProblem } from '../cluster/host/pull.ts';
 import { fetchImages } from '../cluster/images.ts';
 import { locked } from '../cluster/lock.ts';
 import type { Stock } from '../cluster/supply.ts';
-import { exit, messageOf, Problem, summaryOf } from '../kit/problem.ts';
+import { exit, Problem, summaryOf } from '../kit/problem.ts';
 import type { Scenario } from '../kit/scenario.ts';
 import { probeNamespace } from '../probe/probe.ts';
 import { briefingOf } from './briefing.ts';
@@ -96,9 +96,7 @@ async function setUp(venue: Venue, cast: Cast): Promise<Stage> {
       // A player can damage a node in ways that no survey sees.
       const isTheAuthors = error instanceof Problem && error.status === exit.usage;
       if (reused && !venue.proving && !isTheAuthors && !(error instanceof PullProblem)) {
-        progress.note(
-          `Replacing the cluster, which does not behave as a new one would. ${messageOf(error).split('\n')[0]}`,
-        );
+        progress.note(`Replacing the cluster, which does not behave as a new one would. ${summaryOf(error)}`);
         return playOnCluster(await createCluster(slot, stock, progress), false);
       }
       if (!(error instanceof ProbeProblem) || cluster.plain) throw error;

@@ -10,8 +10,10 @@ import { type Report, type Result, reportOf } from './verdict.ts';
 const waits = {
   /** For a rollout or a back-off, once the cause is gone. */
   pendingSeconds: 45,
-  /** For what has no status to ask, such as an ingress controller taking in a change. */
+  /** For a change to reach every caller. */
   spreadSeconds: 3,
+  /** For a check's `waitsFor`. Traefik makes a new RSA key for each change, which is slow while every core is busy. */
+  controllerSeconds: 30,
   probeSeconds: 20,
 };
 
@@ -75,11 +77,13 @@ export async function awaitedPods(stage: Stage, present: Fault[]): Promise<Pendi
   return pendingIn(stage, patient)();
 }
 
+interface Seen {
+  paths: Result[];
+  waitingFor?: Pending;
+}
+
 /** The paths as they are once nothing is under way, or at the deadline with what still is. */
-async function observeSettled(
-  stage: Stage,
-  onWait: (what: string) => void,
-): Promise<{ paths: Result[]; waitingFor?: Pending }> {
+async function observeSettled(stage: Stage, onWait: (what: string) => void): Promise<Seen> {
   const pending = pendingIn(stage, patient);
   const noted = async () => {
     const found = await pending();
@@ -92,11 +96,22 @@ async function observeSettled(
     const before = await poll(noted, (found) => !found, { seconds });
     // Asked after every look: a pod may be made, and be ready, before the last of them has ended.
     const look = async () => ({ paths: await observePaths(stage), waitingFor: before ?? (await pending()) });
-    const seen = await poll(look, ({ paths, waitingFor }) => Boolean(waitingFor) || allPass(paths), {
-      seconds: scaled(waits.spreadSeconds),
-    });
+    const isOver = ({ paths, waitingFor }: Seen) => Boolean(waitingFor) || allPass(paths);
+    let seen = await poll(look, isOver, { seconds: scaled(waits.spreadSeconds) });
+    const controller = !isOver(seen) && lateController(stage, seen.paths);
+    if (controller) {
+      onWait(`${controller} may not have applied the change yet`);
+      seen = await poll(look, isOver, { seconds: scaled(waits.controllerSeconds) });
+    }
     if (!seen.waitingFor || performance.now() >= deadline) return seen;
   }
+}
+
+/** The program that could explain every check that has not passed, by being late. */
+function lateController({ plan }: Stage, paths: Result[]): string | undefined {
+  const open = paths.filter(({ status }) => status !== 'pass');
+  const controllers = open.map(({ id }) => plan.checks.find((check) => check.id === id)?.waitsFor);
+  return controllers.every(Boolean) ? controllers[0] : undefined;
 }
 
 export async function presentFaults({ plan, scene }: Stage): Promise<Fault[]> {

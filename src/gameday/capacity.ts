@@ -1,9 +1,8 @@
 import { availableParallelism, totalmem } from 'node:os';
-import { isAbsolute } from 'node:path';
 import type { Home } from '../cluster/home.ts';
-import { engineDisk } from '../cluster/host/disk.ts';
+import { engineDisk, freeEngineDisk } from '../cluster/host/disk.ts';
 import { engineInfo, memoryOf } from '../cluster/host/engines.ts';
-import { diskFindings, inotifyFindings } from '../cluster/machine.ts';
+import { diskFindings, diskOf, inotifyFindings } from '../cluster/machine.ts';
 import type { Tools } from '../cluster/supply.ts';
 import type { Kube } from '../kit/objects.ts';
 import { Problem } from '../kit/problem.ts';
@@ -27,11 +26,8 @@ export async function checkMachine(home: Home, tools: Tools, teams: number, prog
   const cores = availableParallelism();
   if (teams > 2 * cores)
     progress.note(`${teams} clusters on ${counted(cores, 'core')} will be slow. Two to a core is comfortable.`);
-  const disk = tools.supply === 'host' ? (await engineDisk(info))?.name : home.state;
-  const findings = [
-    ...(disk && isAbsolute(disk) ? await diskFindings(disk, teams) : []),
-    ...(teams > 2 ? inotifyFindings() : []),
-  ];
+  const [disk, cure] = tools.supply === 'host' ? [await engineDisk(info), freeEngineDisk] : [await diskOf(home.state)];
+  const findings = [...(disk ? diskFindings(disk, teams, cure) : []), ...(teams > 2 ? inotifyFindings() : [])];
   for (const { what, cure } of findings) progress.note(`${what} ${cure}`);
 }
 

@@ -24,5 +24,6 @@ export function summaryOf(error: unknown): string {
   return `${first} ${detail.trim().replace(/(?<=^.{200}).+/, '…')}`.trim();
 }
 
-export const nextStepOf = (error: unknown): string =>
-  error instanceof Problem ? error.next : 'Run `faultdrill doctor`, then try again.';
+export const runDoctor = 'Run `faultdrill doctor`, then try again.';
+
+export const nextStepOf = (error: unknown): string => (error instanceof Problem ? error.next : runDoctor);

@@ -24,3 +24,6 @@ export function clock(seconds: number): string {
   const two = (number: number) => String(number).padStart(2, '0');
   return hours > 0 ? `${hours}:${two(minutes)}:${two(rest)}` : `${minutes}:${two(rest)}`;
 }
+
+/** The time now in UTC, such as 20260101T093000. Names that begin with it sort by age. */
+export const timeForFileName = (): string => new Date().toISOString().replace(/[-:]|\..*/g, '');

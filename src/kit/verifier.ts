@@ -15,6 +15,11 @@ export interface Check {
 
 /** Observes, and changes no object. One that throws counts as `unknown`. */
 export interface Verifier extends Check {
+  /**
+   * Names a program on the path that applies changes by itself and has no status to ask, such as "the ingress
+   * controller". If only such checks fail once the cause is gone, `verify` waits for that program.
+   */
+  waitsFor?: string;
   observe(scene: Scene): Promise<Observation>;
 }
 

@@ -35,3 +35,25 @@ test.each([
 ])('a pod that starts and is ready between two looks is judged as it then is (works: %s)', async (works, verdict) => {
   expect((await verify(stageWithLatePod(5000, works))).status).toBe(verdict);
 });
+
+test.each([
+  ['a late controller is waited for', [20_000], 'solved', 1],
+  ['a controller that never answers is waited for once', [Infinity], 'broken', 1],
+  ['no controller is waited for while another path fails', [20_000, 20_000], 'broken', 0],
+])('%s', async (_what, passesAt, verdict, waits) => {
+  let now = 0;
+  const checks = passesAt.map((at, index) => ({
+    id: `path-${index}`,
+    title: 'It answers',
+    kind: 'traffic',
+    waitsFor: index === 0 ? 'the gateway' : undefined,
+    async observe() {
+      now += 4000;
+      return now >= at ? pass('It answered.') : fail('HTTP 502.');
+    },
+  }));
+  const stage = { ...stageWithLatePod(0, true), plan: { faults: [], checks } };
+  vi.spyOn(performance, 'now').mockImplementation(() => now);
+  const onWait = vi.fn();
+  expect([(await verify(stage, onWait)).status, onWait.mock.calls.length]).toEqual([verdict, waits]);
+});

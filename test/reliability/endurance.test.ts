@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { differences, factsOf } from '../../src/cluster/baseline/node.ts';
 import { nodeShell } from '../../src/cluster/cluster.ts';
-import { engine, must, node, onCluster, scaled, slot, start, tools, type, verdict } from '../support/cluster.ts';
+import { cli, engine, must, node, onCluster, scaled, slot, start, tools, type, verdict } from '../support/cluster.ts';
 
 onCluster('endurance', () => {
   const count = scaled(100);
@@ -29,6 +29,21 @@ onCluster('endurance', () => {
       for (const each of load) each.kill();
     }
   }, 1_800_000);
+
+  test('an ingress controller that applies a fix late does not make the drill broken', async () => {
+    await start('ingress-backend-port');
+    // Traefik now pauses after each change. The first change of the Ingress begins that pause, and the fix falls into it.
+    await type(`
+      kubectl get deployment traefik -o yaml | sed 's/throttleduration=100ms/throttleduration=15s/' | kubectl apply -f -
+      kubectl rollout status deployment/traefik
+      port() { kubectl patch ingress docs --type json -p '[{"op":"replace","path":"/spec/rules/0/http/paths/0/backend/service/port/number","value":'$1'}]'; }
+      port 81; sleep 1; port 80`);
+    const { stdout, stderr } = await cli('verify');
+    expect([stdout, stderr]).toEqual([
+      expect.stringMatching(/^solved/m),
+      expect.stringContaining('ingress controller'),
+    ]);
+  });
 
   test('pods that come and go are not taken for a change on the node', async () => {
     await start('stale-target-port');

@@ -15,6 +15,8 @@ export async function run(context: Context): Promise<void> {
   const progress = progressFor(context);
   await locked(`${clusterFolder(slot)}/toolbox`, 'loading the toolbox', 3600, async () => {
     if ((await missingOnNode(cluster, [{ name }])).length > 0)
-      await progress.step('Loading the toolbox', () => loadFromEngine(cluster, name, progress));
+      await progress.step('Loading the toolbox', () =>
+        loadFromEngine(cluster, { source: name, role: 'toolbox' }, progress),
+      );
   });
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { kubernetesVersions, versionOf } from '../../kit/versions.ts';
 import type { Home } from '../home.ts';
-import { diskFindings, sharedFindings } from '../machine.ts';
+import { diskFindings, diskOf, sharedFindings } from '../machine.ts';
 import { onPath, run } from '../run.ts';
 import { blocker, type Finding, ok } from '../supply.ts';
 import { condaClient } from './packages.ts';
@@ -26,8 +26,8 @@ export async function examine(home: Home, kubernetes?: string): Promise<Finding[
       ? [blocker(`Not on PATH: ${missing.join(', ')}.`, 'Install util-linux, coreutils, mount and tar.')]
       : []),
     ...(built ? [ok('The engine and images are built.')] : builders()),
-    ...(built ? [] : await diskFindings(home.cache, 5)),
-    ...(await diskFindings(home.state, 3)),
+    ...(built ? [] : diskFindings(await diskOf(home.cache), 5)),
+    ...diskFindings(await diskOf(home.state), 3),
     ...sharedFindings(),
   ];
 }

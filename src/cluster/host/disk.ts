@@ -2,11 +2,15 @@ import { existsSync } from 'node:fs';
 import type { Home } from '../home.ts';
 import { type Disk, diskOf } from '../machine.ts';
 import { imageSizes, type PulledRole } from '../public-images.ts';
-import { type Finding, warning } from '../supply.ts';
-import type { EngineInfo } from './engines.ts';
+import { type EngineTools, type Finding, warning } from '../supply.ts';
+import { type EngineInfo, engineInfo } from './engines.ts';
+import { PullProblem } from './pull.ts';
 
 /** A node copies the images of the control plane and unpacks them. */
 const clusterMegabytes = 1200;
+
+export const freeEngineDisk =
+  'Free some space there; `docker system df` or `podman system df` shows what uses it. A virtual machine can also be given a larger disk.';
 
 /** The disk that holds the engine's images. Docker does not tell how full it is when it is in a virtual machine. */
 export async function engineDisk(info: EngineInfo): Promise<Disk | undefined> {
@@ -22,6 +26,12 @@ export async function engineDisk(info: EngineInfo): Promise<Disk | undefined> {
   }
   if (!store?.graphRootAllocated) return undefined;
   return { name: "Podman's virtual machine", freeBytes: store.graphRootAllocated - (store.graphRootUsed ?? 0) };
+}
+
+/** A container sees the disk of the engine's virtual machine. */
+export async function diskSeenBy(shell: (script: string) => Promise<string>): Promise<Disk> {
+  const printed = await shell('df --block-size=1 --output=avail /');
+  return { name: "The engine's virtual machine", freeBytes: Number(printed.trim().split('\n').at(-1)) };
 }
 
 /** What a pull and its archive add to each disk, in megabytes. A pod's image is also kept on the node, in two forms. */
@@ -46,12 +56,22 @@ export function judgeDisks({ engine, cache }: Disks, roles: PulledRole[], withCl
   const total = (part: 'engine' | 'cache') => roles.reduce((sum, role) => sum + growthOf(role)[part], 0);
   const forEngine = total('engine') + (withCluster ? clusterMegabytes : 0);
   const isOneDisk = engine?.device === cache.device;
-  const inEngine =
-    'Free some space there; `docker system df` or `podman system df` shows what uses it. A virtual machine can also be given a larger disk.';
   return [
-    shortage(engine, forEngine + (isOneDisk ? total('cache') : 0), inEngine),
+    shortage(engine, forEngine + (isOneDisk ? total('cache') : 0), freeEngineDisk),
     isOneDisk ? [] : shortage(cache, total('cache'), 'Free some space, or set FAULTDRILL_CACHE to another disk.'),
   ].flat();
+}
+
+/** Stops a pull that would fill a disk. `fromInside` is asked where the engine does not tell how full its disk is. */
+export async function refuseFullDisk(
+  home: Home,
+  tools: EngineTools,
+  { roles, withCluster }: { roles: PulledRole[]; withCluster: boolean },
+  fromInside: () => Promise<Disk | undefined>,
+): Promise<void> {
+  const disk = (await engineDisk(await engineInfo(tools))) ?? (await fromInside());
+  const [short] = judgeDisks(await disksOf(home, disk), roles, withCluster);
+  if (short) throw new PullProblem(short.what, short.cure ?? '');
 }
 
 function shortage(disk: Disk | undefined, megabytes: number, cure: string): Finding[] {

@@ -9,9 +9,8 @@ import { cachedImage, fullName, imageName, programLayer } from '../images.ts';
 import type { Disk } from '../machine.ts';
 import { type PulledRole, sourceOf } from '../public-images.ts';
 import type { EngineTools, Image } from '../supply.ts';
-import { disksOf, engineDisk, judgeDisks } from './disk.ts';
-import { engineInfo } from './engines.ts';
-import { isPulled, PullProblem, pullImage } from './pull.ts';
+import { diskSeenBy, refuseFullDisk } from './disk.ts';
+import { isPulled, pullImage } from './pull.ts';
 
 type PodRole = Exclude<PulledRole, 'node'>;
 
@@ -60,16 +59,13 @@ export class HostImages {
     return cachedImage(home, `${role}-${digest(localName, tools.architecture)}`, { name, pull, write });
   }
 
-  async #checkDisks(roles: PulledRole[], withCluster: boolean): Promise<void> {
-    const disk = (await engineDisk(await engineInfo(this.#tools))) ?? (await this.#diskFromInside());
-    const [short] = judgeDisks(await disksOf(this.#home, disk), roles, withCluster);
-    if (short) throw new PullProblem(short.what, short.cure ?? '');
+  #checkDisks(roles: PulledRole[], withCluster: boolean): Promise<void> {
+    return refuseFullDisk(this.#home, this.#tools, { roles, withCluster }, () => this.#diskFromInside());
   }
 
-  /** A container sees the disk of the engine's virtual machine. There is none to ask before the node image is pulled. */
+  /** There is no container to ask before the node image is pulled. */
   async #diskFromInside(): Promise<Disk | undefined> {
     if (!(await isPulled(this.#tools, this.#nodeImage))) return undefined;
-    const printed = await runInImage(this.#home, this.#tools, this.#nodeImage, 'df --block-size=1 --output=avail /');
-    return { name: "The engine's virtual machine", freeBytes: Number(printed.split('\n').at(-1)) };
+    return diskSeenBy((script) => runInImage(this.#home, this.#tools, this.#nodeImage, script));
   }
 }

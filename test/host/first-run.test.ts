@@ -41,6 +41,11 @@ function userOf(engine, usual = {}) {
 const start = 'faultdrill start label-typo --seed 0';
 const anyFallback = /plain kind|Going on with|will have no|Replacing/;
 const pulledIn = (printed) => [...printed.matchAll(/✓ Pulling registry\.test:\d+\/(\w+)/g)].map(([, name]) => name);
+/** The slow cases beyond a first drill. CI plays a seeded share of them. */
+const drawn = share(['next drill on docker', 'next drill on podman', 'failed creation', 'damaged archives']);
+// The archives to damage include the one that Podman's next drill makes.
+if (drawn.includes('damaged archives')) drawn.push('next drill on podman');
+const testIfDrawn = (what, name, body) => drawn.includes(what) && test(name, body);
 const oneLine = (printed) => printed.replace(/\s+/g, ' ');
 
 describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
@@ -144,7 +149,7 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
 
   // Between them, the two engines play the drills that this node image changes most.
   const next = engine === 'docker' ? 'broken-cluster-dns' : 'stale-target-port';
-  test(`${next} follows on the same cluster`, async () => {
+  testIfDrawn(`next drill on ${engine}`, `${next} follows on the same cluster`, async () => {
     expect(await must(`faultdrill start ${next} --seed 0`)).not.toMatch(/Creating the cluster/);
     expect(await verdict()).toBe('broken');
     if (engine === 'docker') {
@@ -182,8 +187,10 @@ describe('without the speed-ups', () => {
     await must('faultdrill down');
   });
 
-  const failures = {
-    async 'a creation that fails keeps its logs without secrets, and is done again with plain kind'() {
+  testIfDrawn(
+    'failed creation',
+    'a failed creation keeps its logs without secrets, and plain kind follows',
+    async () => {
       const { must, nodeImage, verdict } = userOf('docker');
       const failure = { FAIL_ONCE: 'kubeadm init', FAIL_DETAIL: `${proxy} and token: abcdef.0123456789abcdef` };
       const printed = oneLine(await must(`rm -f /run/has-failed; ${start}`, failure));
@@ -200,18 +207,16 @@ describe('without the speed-ups', () => {
       expect(await must(start)).not.toMatch(/Creating|Unpacking/);
       await must('faultdrill down');
     },
+  );
 
-    async 'damaged archives are dropped, and the drill starts on the stock image'() {
-      const { must, nodeImage } = userOf('podman');
-      await must(`
+  testIfDrawn('damaged archives', 'damaged archives are dropped, and the drill starts on the stock image', async () => {
+    const { must, nodeImage } = userOf('podman');
+    await must(`
       podman rmi $(podman images --quiet localhost/faultdrill-warm-node)
       for archive in $FAULTDRILL_CACHE/images/*/*/image.tar; do truncate --size 4000 $archive; done`);
-      const printed = oneLine(await must('faultdrill start stale-target-port --seed 0'));
-      expect(printed).toMatch(/Going on with the stock node image.*Going on without the cached archive of \S+ingress/);
-      expect(await nodeImage()).not.toContain('warm');
-      await must('faultdrill node -- sh -c "command -v vi"; faultdrill down');
-    },
-  };
-
-  test.each(share(Object.keys(failures)))('%s', (what) => failures[what]());
+    const printed = oneLine(await must('faultdrill start stale-target-port --seed 0'));
+    expect(printed).toMatch(/Going on with the stock node image.*Going on without the cached archive of \S+ingress/);
+    expect(await nodeImage()).not.toContain('warm');
+    await must('faultdrill node -- sh -c "command -v vi"; faultdrill down');
+  });
 });

@@ -11,6 +11,8 @@ cp -r "$files"/node/. /
 chmod 755 /usr/local/bin/*
 sed -i "s#PAUSE_IMAGE#$pause#" /kind/manifests/default-storage.yaml
 mv /usr/local/sbin/boot /usr/local/lib/prepare-node
+# As in the public image, this mount may fail on a rootless engine.
+sed -i 's#^mount -o remount,ro /sys$#& || grep -qv 4294967295 /proc/self/uid_map#' /usr/local/lib/prepare-node
 systemctl --quiet disable import-images
 systemctl --quiet mask dbus.service dbus.socket
 

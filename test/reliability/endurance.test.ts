@@ -38,11 +38,11 @@ onCluster('endurance', () => {
       kubectl rollout status deployment/traefik
       port() { kubectl patch ingress docs --type json -p '[{"op":"replace","path":"/spec/rules/0/http/paths/0/backend/service/port/number","value":'$1'}]'; }
       port 81; sleep 1; port 80`);
-    const { stdout, stderr } = await cli('verify');
-    expect([stdout, stderr]).toEqual([
-      expect.stringMatching(/^solved/m),
-      expect.stringContaining('ingress controller'),
-    ]);
+    const { stdout, stderr } = await cli('verify --json');
+    // Slowing Traefik changed another team's Deployment, so that guard fails. Guards are judged once traffic flows.
+    const open = JSON.parse(stdout).checks.filter(({ status }) => status !== 'pass');
+    expect(open, stdout).toMatchObject([{ id: 'kept', status: 'fail' }]);
+    expect(stderr).toContain('ingress controller');
   });
 
   test('pods that come and go are not taken for a change on the node', async () => {

@@ -53,7 +53,12 @@ export const stoppedKubelet: FaultMaker = (app, setting) => {
       followThePath(app, setting),
       {
         text: 'The pods are Pending, but they have been given a node, and no event follows "Scheduled". Starting them is the job of that node\'s kubelet, which is not a pod but a systemd service. Within a minute the node turns NotReady.',
-        run: lines('kubectl get nodes', 'faultdrill node -- systemctl status kubelet --no-pager || true'),
+        // The status shows only the latest attempt, which may have just begun. The journal has those that failed.
+        run: lines(
+          'kubectl get nodes',
+          'faultdrill node -- systemctl status kubelet --no-pager --lines 0 || true',
+          'faultdrill node -- journalctl --unit kubelet --no-pager --lines 12',
+        ),
         shows: /203\/EXEC/,
       },
       {

@@ -52,6 +52,7 @@ export class Team {
   /** The set-up that is under way. It never rejects. */
   work?: Promise<void>;
   /** Why the last set-up failed. */
+  /** Why it could not be set up, and the cure where one is known. */
   problem?: string;
   light: Light = 'unknown';
   /** The ids of the faults that are still present. */
@@ -91,7 +92,7 @@ export class Team {
         this.#refresh();
         await this.#event.save();
       } catch (error) {
-        this.problem = messageOf(error);
+        this.problem = error instanceof Problem ? `${error.message}\n${error.next}` : messageOf(error);
       }
       if (this.work === work) this.work = undefined;
     });

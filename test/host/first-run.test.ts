@@ -42,7 +42,10 @@ const start = 'faultdrill start label-typo --seed 0';
 const anyFallback = /plain kind|Going on with|will have no|Replacing/;
 const pulledIn = (printed) => [...printed.matchAll(/✓ Pulling registry\.test:\d+\/(\w+)/g)].map(([, name]) => name);
 /** The slow cases beyond a first drill. CI plays a seeded share of them. */
-const drawn = share(['next drill on docker', 'next drill on podman', 'failed creation', 'damaged archives']);
+const drawn = share([
+  ...['docker', 'podman'].flatMap((engine) => [`next drill on ${engine}`, `game day on ${engine}`]),
+  ...['failed creation', 'damaged archives', 'damaged node image'],
+]);
 // The archives to damage include the one that Podman's next drill makes.
 if (drawn.includes('damaged archives')) drawn.push('next drill on podman');
 const testIfDrawn = (what, name, body) => drawn.includes(what) && test(name, body);
@@ -163,6 +166,22 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
     expect(await verdict()).toBe('solved');
   });
 
+  testIfDrawn(`game day on ${engine}`, 'a team solves a round in its terminal, which needs `script`', async () => {
+    await must('faultdrill down');
+    const typed = [
+      'kubectl set selector service catalog app=catalog',
+      'faultdrill node -- hostname',
+      'echo proxies=$(env | grep -ci ^http.*_proxy=.)',
+      'verify >/dev/null',
+      'curl --silent --write-out "status=%{http_code}\\n" localhost:30000',
+      'verify',
+    ];
+    const play = `node /etc/test/game-day.mjs '${typed.join('; ')}'`;
+    const refused = await sh(play, { FAULTDRILL_TERMINAL_IMAGE: imageAt(machine.digests, 'toolbox') });
+    expect(oneLine(refused.all)).toMatch(/has no `script` program.* FAULTDRILL_TERMINAL_IMAGE must name/);
+    expect(await must(play)).toMatch(/control-plane.*proxies=0.*status=200.*^solved/ms);
+  });
+
   test('down leaves no container and no volume', async () => {
     await must('faultdrill down');
     expect(await must(`(${engine} ps --all --quiet; ${engine} volume ls --quiet) 2>/dev/null`)).toBe('');
@@ -184,6 +203,17 @@ describe('without the speed-ups', () => {
     expect(JSON.parse(await must('faultdrill debrief --json')).layers[0].yourChanges).toMatchObject([
       { name: 'catalog' },
     ]);
+    await must('faultdrill down');
+  });
+
+  testIfDrawn('damaged node image', 'where the probe does not run, the drill starts on plain kind', async () => {
+    const folders = { FAULTDRILL_HOME: '/root/damaged/home', FAULTDRILL_CACHE: '/root/damaged/cache' };
+    const { must, nodeImage, verdict } = userOf('docker', folders);
+    await must(`
+      warm=$(docker images --format '{{.Repository}}:{{.Tag}}' localhost/faultdrill-warm-node)
+      printf 'FROM %s\\nRUN rm /kind/layers/*/nodejs/bin/node' $warm | docker build --network none --tag $warm -`);
+    expect(oneLine(await must(start))).toMatch(/Trying again with plain kind.* the probe pod/);
+    expect([await nodeImage(), await verdict()]).toEqual([expect.not.stringContaining('warm'), 'broken']);
     await must('faultdrill down');
   });
 

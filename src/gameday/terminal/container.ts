@@ -6,8 +6,10 @@ import { join } from 'node:path';
 import { engine, engineEnv, hasImage } from '../../cluster/engine.ts';
 import type { Slot } from '../../cluster/home.ts';
 import { locked } from '../../cluster/lock.ts';
+import { overrideOf } from '../../cluster/public-images.ts';
 import { nodeName, nodePort, ownKubeconfig, terminalName } from '../../cluster/record.ts';
 import type { Stock, Tools } from '../../cluster/supply.ts';
+import { exit, Problem } from '../../kit/problem.ts';
 import type { Channel, Size } from '../../kube/streams.ts';
 import { type Box, boxHome } from './box.ts';
 
@@ -65,7 +67,16 @@ export function containerBox(slot: Slot, { tools, terminal }: Stock): Box {
           forward,
         ],
       ]);
-      if (await engine(tools, ['exec', name, 'sh', '-c', 'command -v kubectl || true'])) return;
+      const has = (program: string) => engine(tools, ['exec', name, 'sh', '-c', `command -v ${program} || true`]);
+      if (!(await has('script'))) {
+        await engine(tools, ['rm', '--force', name]);
+        throw new Problem(
+          `${terminal.name} has no \`script\` program, so a team's terminal would stay empty.`,
+          `${overrideOf('terminal')} must name an image with bash, git, socat and util-linux's script.`,
+          exit.usage,
+        );
+      }
+      if (await has('kubectl')) return;
       const copy = join(slot.folder, 'kubectl');
       await engine(tools, ['exec', node, 'cat', '/usr/bin/kubectl'], { outputFile: copy });
       await engine(

@@ -42,6 +42,10 @@ export async function servedFiles(root) {
     cpSync(busybox, join(scratch, 'editor/bin/busybox'));
     await tar(join(scratch, 'editor'), join(scratch, 'editor.tar'));
     const node = await nodeLayer(built, busybox, scratch);
+    const terminal = join(scratch, 'terminal');
+    mkdirSync(terminal);
+    for (const layer of ['toolbox.tar', 'terminal.tar']) await execa`tar -xf ${join(built, layer)} -C ${terminal}`;
+    await tar(terminal, `${terminal}.tar`);
     const empty = await writeTar(join(scratch, 'empty.tar'), [{ name: 'empty', text: '' }]);
 
     const digests = await withRegistry(root, join(draft, 'registry'), async (url) => {
@@ -62,6 +66,7 @@ export async function servedFiles(root) {
         // The same files, compressed differently. Where this is pulled first, Docker never fetches the app's layer.
         twin: await twoPlatforms('twin', app[0], { Cmd: ['twin'] }, 0),
         toolbox: await twoPlatforms('toolbox', join(built, 'toolbox.tar'), { Cmd: ['bash'] }),
+        terminal: await twoPlatforms('terminal', `${terminal}.tar`, { Cmd: ['bash'] }),
         ingress: await twoPlatforms('ingress', join(built, 'ingress.tar'), { Entrypoint: ['traefik'] }),
         editor: await twoPlatforms('editor', join(scratch, 'editor.tar'), {}),
         foreign: foreignIndex.digest,

@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { imageSizes, overrideOf } from '../../../src/cluster/public-images.ts';
 
 export const proxyPassword = 'proxy-password';
 export const proxy = `http://employee:${proxyPassword}@127.0.0.1:3128`;
@@ -10,9 +11,10 @@ export const imageAt = (digests, name, port = 5000) =>
 
 /** The shell of a user whose company has a proxy and a mirror. */
 export function userEnv(digests) {
-  const images = ['node', 'app', 'toolbox', 'ingress', 'editor'].map((role) => [
-    `FAULTDRILL_${role.toUpperCase()}_IMAGE`,
-    imageAt(digests, role),
+  // Every image that faultdrill knows has a copy here, so that no command can try a public registry.
+  const images = [...Object.keys(imageSizes), 'pod_terminal'].map((role) => [
+    overrideOf(role),
+    imageAt(digests, role.replace('pod_', '')),
   ]);
   return {
     ...Object.fromEntries(images),

@@ -167,13 +167,14 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
   });
 
   testIfDrawn(`game day on ${engine}`, 'a team solves a round in its terminal, which needs `script`', async () => {
-    await must('faultdrill down');
+    // Docker's firewall drops what Podman's containers send to each other. This is the cure that the manual gives.
+    await must("faultdrill down; iptables -I DOCKER-USER -i 'podman+' -o 'podman+' -j ACCEPT");
     const typed = [
       'kubectl set selector service catalog app=catalog',
       'faultdrill node -- hostname',
       'echo proxies=$(env | grep -ci ^http.*_proxy=.)',
       'verify >/dev/null',
-      'curl --silent --write-out "status=%{http_code}\\n" localhost:30000',
+      'curl --silent --max-time 20 --write-out "status=%{http_code}\\n" localhost:30000',
       'verify',
     ];
     const play = `node /etc/test/game-day.mjs '${typed.join('; ')}'`;

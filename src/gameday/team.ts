@@ -51,8 +51,7 @@ export class Team {
   stage?: Stage;
   /** The set-up that is under way. It never rejects. */
   work?: Promise<void>;
-  /** Why the last set-up failed. */
-  /** Why it could not be set up, and the cure where one is known. */
+  /** Why the last set-up failed, and the cure where one is known. */
   problem?: string;
   light: Light = 'unknown';
   /** The ids of the faults that are still present. */

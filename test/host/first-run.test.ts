@@ -83,10 +83,12 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
   });
 
   test('npm start goes on after an interruption, and pulls only what the drill needs', async () => {
+    // The log is a new file, because `grep` can read it before the background command has opened and emptied it.
     const killed = await must(`
-      ${start} >~/killed.log 2>&1 &
-      until grep -q 'Pulling.*/app' ~/killed.log || ! kill -0 $!; do sleep 0.1; done
-      kill -9 $!; cat ~/killed.log`);
+      log=$(mktemp)
+      ${start} >$log 2>&1 &
+      until grep -q 'Pulling.*/app' $log || ! kill -0 $!; do sleep 0.1; done
+      kill -9 $!; cat $log`);
     expect(killed).toMatch(/✓ Pulling \S+node \(\d+ MB.*✓ Downloading kind \S+ \(\d+ MB/s);
 
     // An earlier release left images like this one, and the next test must not find it.

@@ -13,7 +13,7 @@ function copyAssets(): void {
 }
 
 async function writeListing(): Promise<void> {
-  const { Catalogue } = await import(pathToFileURL('dist/src/cli/catalogue.js').href);
+  const { Catalogue } = await import(pathToFileURL('dist/src/catalogue/catalogue.js').href);
   writeFileSync('dist/src/cli/listing.json', JSON.stringify(new Catalogue([], []).listing));
 }
 
@@ -24,9 +24,9 @@ export default defineConfig([
       'src/**/*.ts',
       'scenarios/**/*.ts',
       'verifiers/**/*.ts',
-      '!src/workload/**',
+
       '!src/gameday/pages/**',
-      '!src/cli/scaffold/**',
+      '!src/catalogue/scaffold/**',
     ],
     root: '.',
     unbundle: true,

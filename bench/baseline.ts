@@ -1,22 +1,22 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import getPort from 'get-port';
-import staleTargetPort from '../scenarios/stale-target-port.ts';
+import staleTargetPort from '../scenarios/stale-target-port/scenario.ts';
 import { kind } from '../src/cluster/engine.ts';
-import type { Stock } from '../src/cluster/supply.ts';
-import { imageNames } from '../src/drill/images.ts';
-import { nowhere, planOf } from '../src/drill/plan.ts';
+import type { Artifacts } from '../src/cluster/supplies/supply.ts';
+import { imageNames } from '../src/drill/plan/images.ts';
+import { placeholderLocation, planOf } from '../src/drill/plan/plan.ts';
 
 /** The plain script that a user would write, on the same engine, images and manifests. */
 export async function plainScript(
-  { tools, plainNodeImage, images, etcdTag, corefile }: Stock,
+  { tools, plainNodeImage, images, etcdTag, corefile }: Artifacts,
   folder: string,
   name: string,
 ) {
   const kubeconfig = join(folder, 'kubeconfig');
   const kubectl = (words: string, input = '') =>
     execa(tools.kubectl, ['--kubeconfig', kubeconfig, '--cache-dir', folder, ...words.split(' ')], { input });
-  const { objects } = planOf(staleTargetPort, 0, { ...nowhere, images: imageNames({ images }) });
+  const { objects } = planOf(staleTargetPort, 0, { ...placeholderLocation, images: imageNames({ images }) });
   const archives = [await images.app.archive(), await images.ingress.archive()];
   const config = {
     apiVersion: 'kind.x-k8s.io/v1alpha4',

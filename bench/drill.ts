@@ -1,9 +1,9 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { execa } from 'execa';
-import { chooseSupply } from '../src/cluster/choose.ts';
 import { engine } from '../src/cluster/engine.ts';
 import { findHome } from '../src/cluster/home.ts';
-import { silent } from '../src/kit/progress.ts';
+import { chooseSupply } from '../src/cluster/supplies/choose.ts';
+import { silent } from '../src/util/progress.ts';
 import { plainScript } from './baseline.ts';
 import { containerMemory, type Figure, faultdrill, median, ratio, seconds } from './measure.ts';
 
@@ -23,8 +23,8 @@ export async function drillFigures(runs: number): Promise<Figure[]> {
   const memory: number[] = [];
 
   for (let run = 0; run < runs; run += 1) {
-    const stock = await (await chooseSupply(home)).prepare(home, silent);
-    const plain = await plainScript(stock, home.state, `faultdrill-${home.id}-baseline`);
+    const artifacts = await (await chooseSupply(home)).prepare(home, silent);
+    const plain = await plainScript(artifacts, home.state, `faultdrill-${home.id}-baseline`);
     try {
       await time('baseline', plain.create);
       await time('reapply', plain.reset);
@@ -47,7 +47,7 @@ export async function drillFigures(runs: number): Promise<Figure[]> {
     await faultdrill('start label-typo');
     await time('next', () => faultdrill(start));
     await pause(10_000);
-    memory.push(await containerMemory((args) => engine(stock.tools, args), home.id));
+    memory.push(await containerMemory((args) => engine(artifacts.tools, args), home.id));
     await time('node', () => execa(process.execPath, ['-e', '0']));
     for (const command of ['list', 'brief', '--help']) await time(command, () => faultdrill(command));
     await faultdrill('down');

@@ -6,10 +6,10 @@ import WebSocket from 'ws';
 import { engine } from '../src/cluster/engine.ts';
 import { findHome } from '../src/cluster/home.ts';
 import { readCluster } from '../src/cluster/record.ts';
-import { slotsOf } from '../src/cluster/remove.ts';
-import type { Tools } from '../src/cluster/supply.ts';
+import { drillDirectories } from '../src/cluster/remove.ts';
+import type { Tools } from '../src/cluster/supplies/supply.ts';
 import type { FacilitatorView, ScoreboardView } from '../src/gameday/views.ts';
-import { waitFor } from '../src/kit/poll.ts';
+import { waitFor } from '../src/util/poll.ts';
 import { containerMemory, type Figure, faultdrill, main, median, seconds } from './measure.ts';
 
 export async function gamedayFigures(): Promise<Figure[]> {
@@ -65,7 +65,7 @@ async function play(label: string, count: number, flags: string[]): Promise<Figu
     if (lines.some(({ points }) => points !== 100)) throw new Error(`Not every team scored: ${JSON.stringify(lines)}`);
 
     const peak = Number(/VmHWM:\s*(\d+)/.exec((await execa('cat', [`/proc/${server.pid}/status`])).stdout)?.[1]) / 1024;
-    const tools = slotsOf(home).map(readCluster).find(Boolean)?.tools as Tools;
+    const tools = drillDirectories(home).map(readCluster).find(Boolean)?.tools as Tools;
     return [
       { name: `${label}: time to ready`, value: ready, unit: 's' },
       {

@@ -2,16 +2,16 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { service } from '../scenarios/apps/parts.ts';
-import labelTypo from '../scenarios/label-typo.ts';
-import { nowhere, settingOf } from '../src/drill/plan.ts';
-import { toYaml } from '../src/kit/yaml.ts';
+import { service } from '../scenarios/_apps/parts.ts';
+import labelTypo from '../scenarios/label-typo/scenario.ts';
+import { toYaml } from '../src/api/yaml.ts';
+import { paramsOf, placeholderLocation } from '../src/drill/plan/plan.ts';
 import { type Figure, main, median, seconds } from './measure.ts';
 
 /** Deployments and their Services in one namespace. One pair in twenty has a wrong port, and another a wrong selector. */
 function manifests(objects: number): string {
-  const setting = settingOf(labelTypo, 0, nowhere);
-  const pair = service(setting, { name: 'NAME', team: 'shop', replicas: 2, port: 8080, servicePort: 80 })
+  const params = paramsOf(labelTypo, 0, placeholderLocation);
+  const pair = service(params, { name: 'NAME', team: 'shop', replicas: 2, port: 8080, servicePort: 80 })
     .map(toYaml)
     .join('---\n');
   const spoil = [

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { table } from '../src/cli/print.ts';
+import { table } from '../src/cli/output/print.ts';
 import { drillFigures } from './drill.ts';
 import { gamedayFigures } from './gameday.ts';
 import { lintFigures } from './lint.ts';

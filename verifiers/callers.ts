@@ -1,4 +1,4 @@
-import { type CallReport, fail, isReady, type Pod, pass, type Scene, type Verifier } from '../src/kit/index.ts';
+import { type CallReport, type DrillContext, fail, isReady, type Pod, pass, type Verifier } from '../src/api/index.ts';
 import { complaintAbout, times } from './replies.ts';
 
 /** Each pod of the named Deployments calls `app` for real, with fresh successes and not one new failure. */
@@ -8,8 +8,8 @@ export function callers(names: string[], app: string): Verifier {
     id: 'callers',
     title: `${who} reaches ${app}`,
     kind: 'traffic',
-    async observe(scene) {
-      const each = await Promise.all(names.map(async (name) => ({ name, complaint: await ask(scene, name, app) })));
+    async observe(context) {
+      const each = await Promise.all(names.map(async (name) => ({ name, complaint: await ask(context, name, app) })));
       const failing = each.filter(({ complaint }) => complaint);
       if (failing.length === 0) return pass('Fresh successes, and no new failure.');
       return fail(`${failing.map(({ name }) => name).join(', ')}: ${failing[0]?.complaint}`);
@@ -17,13 +17,13 @@ export function callers(names: string[], app: string): Verifier {
   };
 }
 
-async function ask(scene: Scene, name: string, app: string): Promise<string | undefined> {
-  const pods = (await scene.kube.list('Pod', { app: name })).filter(isReady);
+async function ask(context: DrillContext, name: string, app: string): Promise<string | undefined> {
+  const pods = (await context.kube.list('Pod', { app: name })).filter(isReady);
   if (pods.length === 0) return 'no pod is ready.';
-  return (await Promise.all(pods.map((pod) => askPod(scene, pod, name, app)))).find(Boolean);
+  return (await Promise.all(pods.map((pod) => askPod(context, pod, name, app)))).find(Boolean);
 }
 
-async function askPod(scene: Scene, pod: Pod, name: string, app: string): Promise<string | undefined> {
+async function askPod(context: DrillContext, pod: Pod, name: string, app: string): Promise<string | undefined> {
   const request = {
     protocol: 'http',
     host: pod.status?.podIP ?? '',
@@ -31,7 +31,7 @@ async function askPod(scene: Scene, pod: Pod, name: string, app: string): Promis
     path: '/call',
     timeoutMs: 12_000,
   } as const;
-  const replies = await scene.send(times(4, request));
+  const replies = await context.send(times(4, request));
   if (complaintAbout(replies, { app: name })) return 'it does not report on its calls.';
   const reports = replies.map((reply): CallReport => JSON.parse(reply.body ?? ''));
   const complaint = complaintAbout(

@@ -1,13 +1,13 @@
 import {
   counted,
+  type DrillContext,
   type Endpoint,
   fail,
   type Observation,
   pass,
   type Reply,
-  type Scene,
   type Verifier,
-} from '../src/kit/index.ts';
+} from '../src/api/index.ts';
 import { complaintAbout, times } from './replies.ts';
 import { findRoute, type Route } from './route.ts';
 
@@ -19,12 +19,12 @@ export function clusterIp(route: Route): Verifier {
     id: 'cluster-ip',
     title: `${route.service} answers through its ClusterIP`,
     kind: 'traffic',
-    observe: (scene) => throughService(scene, route),
+    observe: (context) => throughService(context, route),
   };
 }
 
-async function throughService(scene: Scene, route: Route): Promise<Observation> {
-  const found = await findRoute(scene, route);
+async function throughService(context: DrillContext, route: Route): Promise<Observation> {
+  const found = await findRoute(context, route);
   if (typeof found === 'string') return fail(found);
   const { service, endpoints, to } = found;
   const { clusterIP, sessionAffinity } = service.spec;
@@ -37,7 +37,7 @@ async function throughService(scene: Scene, route: Route): Promise<Observation> 
   const replies: Reply[] = [];
   const unheard = () => endpoints.filter((endpoint) => !replies.some((reply) => isFrom(reply, endpoint)));
   do {
-    replies.push(...(await scene.send(times(batch, to(clusterIP, found.port)))));
+    replies.push(...(await context.send(times(batch, to(clusterIP, found.port)))));
     const complaint = complaintAbout(replies, route);
     if (complaint) return fail(complaint);
   } while (unheard().length > 0 && replies.length < bound);
@@ -47,7 +47,7 @@ async function throughService(scene: Scene, route: Route): Promise<Observation> 
     return fail(`${counted(unheard().length, 'ready endpoint')} never answered in ${replies.length} requests.`);
   }
   // A pod's own address can lose the pass here, but never earns it.
-  const direct = await scene.send(unheard().map(({ address, port = found.port }) => to(address, port)));
+  const direct = await context.send(unheard().map(({ address, port = found.port }) => to(address, port)));
   const hidden = complaintAbout(direct, route, 'other endpoints');
   return hidden
     ? fail(hidden)

@@ -1,4 +1,4 @@
-import { fail, pass, type Scene, type Verifier } from '../src/kit/index.ts';
+import { type DrillContext, fail, pass, type Verifier } from '../src/api/index.ts';
 
 /** Makes a check stand for a path that worked during the outage, and must go on working. */
 export function stillWorks(id: string, title: string, verifier: Verifier): Verifier {
@@ -9,14 +9,14 @@ export function stillWorks(id: string, title: string, verifier: Verifier): Verif
 export function guard(
   id: string,
   title: string,
-  objection: (scene: Scene) => Promise<string | false | undefined>,
+  objection: (context: DrillContext) => Promise<string | false | undefined>,
 ): Verifier {
   return {
     id,
     title,
     kind: 'guard',
-    async observe(scene) {
-      const found = await objection(scene);
+    async observe(context) {
+      const found = await objection(context);
       return found ? fail(found) : pass('No objection.');
     },
   };

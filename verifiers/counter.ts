@@ -1,4 +1,4 @@
-import { fail, pass, type Verifier } from '../src/kit/index.ts';
+import { fail, pass, type Verifier } from '../src/api/index.ts';
 import { toNodePort } from './node-port.ts';
 import { faultIn } from './replies.ts';
 
@@ -8,9 +8,9 @@ export function visitCounter(app: string, oldEntry: string): Verifier {
     id: 'visits',
     title: 'The page keeps its entries and counts visits',
     kind: 'traffic',
-    async observe(scene) {
-      const request = await toNodePort(scene);
-      const pages = [...(await scene.send([request])), ...(await scene.send([request]))];
+    async observe(context) {
+      const request = await toNodePort(context);
+      const pages = [...(await context.send([request])), ...(await context.send([request]))];
       const fault = pages.map((page) => faultIn(page, { app })).find(Boolean);
       if (fault) return fail(`The page does not load: ${fault}.`);
       if (!pages.every(({ body }) => body?.includes(oldEntry)))

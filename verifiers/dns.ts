@@ -1,4 +1,4 @@
-import { fail, pass, type Verifier } from '../src/kit/index.ts';
+import { fail, pass, type Verifier } from '../src/api/index.ts';
 
 /** The cluster's DNS answers a real query for the Service with its address, or with its pods' if it is headless. */
 export function dnsName(service: string): Verifier {

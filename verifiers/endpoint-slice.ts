@@ -1,4 +1,4 @@
-import { counted, fail, pass, type Verifier } from '../src/kit/index.ts';
+import { counted, fail, pass, type Verifier } from '../src/api/index.ts';
 import { complaintAbout } from './replies.ts';
 import { findRoute, type Route } from './route.ts';
 
@@ -8,11 +8,11 @@ export function endpointSlice(route: Route): Verifier {
     id: 'endpoints',
     title: `The endpoints of ${route.service} answer`,
     kind: 'traffic',
-    async observe(scene) {
-      const found = await findRoute(scene, route);
+    async observe(context) {
+      const found = await findRoute(context, route);
       if (typeof found === 'string') return fail(found);
       if (found.endpoints.length === 0) return fail('There are no ready endpoints.');
-      const replies = await scene.send(
+      const replies = await context.send(
         found.endpoints.map(({ address, port = found.port }) => found.to(address, port)),
       );
       const complaint = complaintAbout(replies, route, 'endpoints');

@@ -1,4 +1,4 @@
-import type { Verifier } from '../src/kit/index.ts';
+import type { Verifier } from '../src/api/index.ts';
 import { nodePort } from './node-port.ts';
 import type { Expected } from './replies.ts';
 

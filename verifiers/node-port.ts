@@ -1,18 +1,18 @@
-import { fail, pass, type Request, type Scene, type Verifier } from '../src/kit/index.ts';
+import { type DrillContext, fail, pass, type Request, type Verifier } from '../src/api/index.ts';
 import { complaintAbout, type Expected, times } from './replies.ts';
 
 /** A request to the drill's NodePort, on the node's own address. On a shared cluster, to the Service that would hold it. */
-export async function toNodePort(scene: Scene, path = '/'): Promise<Request> {
-  const entry = scene.shared?.entry;
+export async function toNodePort(context: DrillContext, path = '/'): Promise<Request> {
+  const entry = context.shared?.entry;
   if (entry) {
     const host =
-      (await scene.kube.get('Service', entry.service))?.spec.clusterIP ?? `${entry.service}.${scene.namespace}.svc`;
+      (await context.kube.get('Service', entry.service))?.spec.clusterIP ?? `${entry.service}.${context.namespace}.svc`;
     return { protocol: 'http', host, port: entry.port, path };
   }
-  const [node] = await scene.kube.list('Node');
+  const [node] = await context.kube.list('Node');
   const host = node?.status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
   if (!host) throw new Error('the node has no address');
-  return { protocol: 'http', host, port: scene.nodePort, path };
+  return { protocol: 'http', host, port: context.nodePort, path };
 }
 
 export function nodePort(expected: Expected & { path?: string }): Verifier {
@@ -20,8 +20,8 @@ export function nodePort(expected: Expected & { path?: string }): Verifier {
     id: 'node-port',
     title: `${expected.app ?? 'The app'} answers at the front door`,
     kind: 'traffic',
-    async observe(scene) {
-      const replies = await scene.send(times(6, await toNodePort(scene, expected.path)));
+    async observe(context) {
+      const replies = await context.send(times(6, await toNodePort(context, expected.path)));
       const complaint = complaintAbout(replies, expected);
       return complaint ? fail(complaint) : pass(`${replies.length} requests answered.`);
     },

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { fail, pass, type Verifier } from '../src/kit/index.ts';
+import { fail, pass, type Verifier } from '../src/api/index.ts';
 import { complaintAbout } from './replies.ts';
 import { findRoute, type Route } from './route.ts';
 
@@ -9,14 +9,18 @@ export function readBack(route: Route): Verifier {
     id: 'read-back',
     title: `A value written to ${route.service} reads back`,
     kind: 'traffic',
-    async observe(scene) {
-      const found = await findRoute(scene, route);
+    async observe(context) {
+      const found = await findRoute(context, route);
       if (typeof found === 'string') return fail(found);
       const request = found.to(found.service.spec.clusterIP ?? '', found.port);
       const [key, value] = [randomUUID(), randomUUID()];
-      const written = complaintAbout(await scene.send([{ ...request, line: `SET ${key} ${value}` }]), route, 'writes');
+      const written = complaintAbout(
+        await context.send([{ ...request, line: `SET ${key} ${value}` }]),
+        route,
+        'writes',
+      );
       if (written) return fail(written);
-      const [read] = await scene.send([{ ...request, line: `GET ${key}` }]);
+      const [read] = await context.send([{ ...request, line: `GET ${key}` }]);
       return read?.body === value
         ? pass('It came back unchanged.')
         : fail('The write was accepted, but did not read back.');

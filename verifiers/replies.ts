@@ -1,4 +1,4 @@
-import { outcomeOf, type Reply, succeeded } from '../src/kit/index.ts';
+import { outcomeOf, type Reply, succeeded } from '../src/api/index.ts';
 
 /** Whose answer counts. Without `app`, any success does: that is for images other than faultdrill's workload. */
 export interface Expected {

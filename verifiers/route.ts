@@ -1,4 +1,4 @@
-import { type Endpoint, type Request, readyEndpoints, type Scene, type Service } from '../src/kit/index.ts';
+import { type DrillContext, type Endpoint, type Request, readyEndpoints, type Service } from '../src/api/index.ts';
 import type { Expected } from './replies.ts';
 
 /** A port of a Service, and what should answer there. */
@@ -19,13 +19,13 @@ export interface Found {
 }
 
 /** The route as it is now, or what is missing from it. */
-export async function findRoute(scene: Scene, route: Route): Promise<Found | string> {
-  const service = await scene.kube.get('Service', route.service);
+export async function findRoute(context: DrillContext, route: Route): Promise<Found | string> {
+  const service = await context.kube.get('Service', route.service);
   if (!service) return `There is no Service ${route.service}.`;
   const { protocol = 'http', path } = route;
   const numbered = service.spec.ports?.filter(({ port }) => port === (route.port ?? port)) ?? [];
   const port = numbered.find((each) => (each.protocol === 'UDP') === (protocol === 'udp')) ?? numbered[0];
   if (!port) return `Service ${route.service} no longer offers ${route.port ? `port ${route.port}` : 'a port'}.`;
-  const endpoints = await readyEndpoints(scene, route.service, port);
+  const endpoints = await readyEndpoints(context, route.service, port);
   return { service, port: port.port, endpoints, to: (host, port) => ({ protocol, host, port, path }) };
 }

@@ -1,4 +1,4 @@
-import { fail, pass, poll, type Verifier } from '../src/kit/index.ts';
+import { fail, pass, poll, type Verifier } from '../src/api/index.ts';
 import { complaintAbout, times } from './replies.ts';
 import { findRoute, type Route } from './route.ts';
 
@@ -8,15 +8,15 @@ export function steady(route: Route, seconds: number): Verifier {
     id: 'steady',
     title: `${route.service} goes on answering`,
     kind: 'traffic',
-    async observe(scene) {
+    async observe(context) {
       let most = 0;
       const look = async () => {
-        const found = await findRoute(scene, route);
+        const found = await findRoute(context, route);
         if (typeof found === 'string') return found;
         if (found.endpoints.length < most) return 'An endpoint dropped out while it was watched.';
         most = found.endpoints.length;
         return complaintAbout(
-          await scene.send(times(3, found.to(found.service.spec.clusterIP ?? '', found.port))),
+          await context.send(times(3, found.to(found.service.spec.clusterIP ?? '', found.port))),
           route,
         );
       };

@@ -1,7 +1,7 @@
-import { findHome, type Home, type Slot, slotOf } from '../cluster/home.ts';
-import type { SupplyName } from '../cluster/supply.ts';
-import { timeoutScale } from '../kit/deadline.ts';
-import { exit, Problem } from '../kit/problem.ts';
+import { type DrillDirectory, drillDirectory, findHome, type Home } from '../cluster/home.ts';
+import type { SupplyName } from '../cluster/supplies/supply.ts';
+import { timeoutScale } from '../util/deadline.ts';
+import { exit, Problem } from '../util/problem.ts';
 
 export interface Options {
   drill?: string;
@@ -48,15 +48,15 @@ export interface Options {
   fresh?: boolean;
 }
 
-export interface Context {
+export interface CommandContext {
   options: Options;
   home: Home;
-  slot: Slot;
+  directory: DrillDirectory;
   /** Whether a person is there to be asked. */
   terminal: boolean;
 }
 
-export function contextOf(options: Options): Context {
+export function contextOf(options: Options): CommandContext {
   const name = options.drill ?? (process.env.FAULTDRILL_DRILL || 'default');
   // The name becomes part of a host name, which has at most 63 characters.
   if (!/^[a-z0-9]([a-z0-9-]{0,22}[a-z0-9])?$/.test(name)) {
@@ -67,5 +67,5 @@ export function contextOf(options: Options): Context {
   timeoutScale();
   const home = findHome();
   const terminal = Boolean(process.stdin.isTTY && process.stdout.isTTY) && !options.json;
-  return { options, home, slot: slotOf(home, name), terminal };
+  return { options, home, directory: drillDirectory(home, name), terminal };
 }

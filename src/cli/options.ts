@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { supplyNames } from '../cluster/supply.ts';
-import { defaultKubernetes, kubernetesVersions } from '../kit/versions.ts';
+import { supplyNames } from '../cluster/supplies/supply.ts';
+import { defaultKubernetes, kubernetesVersions } from '../cluster/versions.ts';
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {

@@ -1,6 +1,5 @@
 import { Argument, Command } from 'commander';
-import { completionScripts, completions } from './completion.ts';
-import { type Context, contextOf } from './context.ts';
+import { type CommandContext, contextOf } from './context.ts';
 import {
   faults,
   format,
@@ -16,9 +15,10 @@ import {
   withProbe,
   withSharedOptions,
 } from './options.ts';
+import { completionScripts, completions } from './shell/completion.ts';
 
 /** A command gets its options through the context, and its arguments after it. It may return an exit status. */
-type Run = (context: Context, ...args: never[]) => Promise<number | undefined> | Promise<void>;
+type Run = (context: CommandContext, ...args: never[]) => Promise<number | undefined> | Promise<void>;
 
 export function buildProgram(): Command {
   const program = withSharedOptions(new Command('faultdrill'))
@@ -96,7 +96,7 @@ export function buildProgram(): Command {
     .action(async () => (await import('./commands/load-toolbox.ts')).run(contextOf({})));
   program.command('__complete [words...]', { hidden: true }).action(async (words: string[]) => {
     const ids = async () => [
-      ...(await (await import('./catalogue.ts')).openCatalogue({})).all.map(({ id }) => id),
+      ...(await (await import('../catalogue/catalogue.ts')).openCatalogue({})).all.map(({ id }) => id),
       'mystery',
     ];
     for (const word of await completions(program, words, ids)) console.log(word);

@@ -1,38 +1,39 @@
-import type { Kube } from '../kit/objects.ts';
 import { ownAccess } from '../kube/access.ts';
 import { type Api, connect } from '../kube/api.ts';
 import { kubeOver } from '../kube/client.ts';
+import type { Kube } from '../kube/objects.ts';
+import { type RunOptions, run } from '../util/run.ts';
 import { engine } from './engine.ts';
-import type { Slot } from './home.ts';
+import type { DrillDirectory } from './home.ts';
 import { type ClusterRecord, kubectlEnv, nodeName, ownKubeconfig } from './record.ts';
-import { type RunOptions, run } from './run.ts';
-import type { Tools } from './supply.ts';
+import type { Tools } from './supplies/supply.ts';
 
 /** Runs a shell script as root on the node and returns what it printed. */
 export type NodeShell = (script: string, options?: RunOptions) => Promise<string>;
 
 /** A cluster that exists, reached under faultdrill's own identity. */
 export interface Cluster extends ClusterRecord {
-  slot: Slot;
+  directory: DrillDirectory;
   api: Api;
   kube: Kube;
   node: NodeShell;
   kubectl(args: string[], input?: string): Promise<string>;
 }
 
-export function nodeShell(slot: Slot, tools: Tools): NodeShell {
-  return (script, options) => engine(tools, ['exec', '--interactive', nodeName(slot), 'sh', '-ec', script], options);
+export function nodeShell(directory: DrillDirectory, tools: Tools): NodeShell {
+  return (script, options) =>
+    engine(tools, ['exec', '--interactive', nodeName(directory), 'sh', '-ec', script], options);
 }
 
-export async function attach(slot: Slot, record: ClusterRecord): Promise<Cluster> {
-  const api = connect(ownAccess(ownKubeconfig(slot)));
-  const env = kubectlEnv(slot, ownKubeconfig(slot));
+export async function attach(directory: DrillDirectory, record: ClusterRecord): Promise<Cluster> {
+  const api = connect(ownAccess(ownKubeconfig(directory)));
+  const env = kubectlEnv(directory, ownKubeconfig(directory));
   return {
     ...record,
-    slot,
+    directory,
     api,
     kube: kubeOver(api),
-    node: nodeShell(slot, record.tools),
+    node: nodeShell(directory, record.tools),
     kubectl: (args, input) => run(record.tools.kubectl, args, { env, input }),
   };
 }

@@ -1,6 +1,6 @@
 import { basename, delimiter, dirname } from 'node:path';
-import { type RunOptions, run } from './run.ts';
-import type { Tools } from './supply.ts';
+import { type RunOptions, run } from '../util/run.ts';
+import type { Tools } from './supplies/supply.ts';
 
 export type Engine = Pick<Tools, 'engine' | 'env'>;
 

@@ -1,5 +1,5 @@
-import { isReady, type Kube } from '../kit/objects.ts';
-import { unfinished } from '../kit/rollout.ts';
+import { isReady, type Kube } from '../kube/objects.ts';
+import { unfinished } from '../kube/rollout.ts';
 
 /** What keeps the node from running pods, if anything. */
 async function nodeObstacle(kube: Kube, parts: string[]): Promise<string | undefined> {

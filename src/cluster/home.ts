@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
-import { digest } from '../kit/digest.ts';
+import { digest } from '../util/digest.ts';
 
 /** Where things are kept. `state` belongs to one user; several homes can share one `cache`. */
 export interface Home {
@@ -17,10 +17,10 @@ export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
 }
 
 /** One of a home's drills, each with a folder and a cluster of its own. */
-export interface Slot {
+export interface DrillDirectory {
   home: Home;
   name: string;
-  folder: string;
+  path: string;
   cluster: string;
   /** Where its logs go, if they are to count towards no one's progress. */
   history?: string;
@@ -29,8 +29,8 @@ export interface Slot {
 }
 
 export const clusterPrefix = (home: Home): string => `faultdrill-${home.id}-`;
-export const slotsFolder = (home: Home): string => join(home.state, 'drills');
+export const drillsFolder = (home: Home): string => join(home.state, 'drills');
 
-export function slotOf(home: Home, name: string): Slot {
-  return { home, name, folder: join(slotsFolder(home), name), cluster: clusterPrefix(home) + name };
+export function drillDirectory(home: Home, name: string): DrillDirectory {
+  return { home, name, path: join(drillsFolder(home), name), cluster: clusterPrefix(home) + name };
 }

@@ -2,10 +2,10 @@ import { mkdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { parse } from 'yaml';
-import { toJson } from '../kit/text.ts';
+import { toJson } from '../util/text.ts';
 import { player } from './audit.ts';
 import type { NodeShell } from './cluster.ts';
-import type { Slot } from './home.ts';
+import type { DrillDirectory } from './home.ts';
 import { clusterFolder, ownKubeconfig, playerKubeconfig } from './record.ts';
 
 export interface Kubeconfig {
@@ -14,11 +14,11 @@ export interface Kubeconfig {
 }
 
 /** kind would edit ~/.kube/config if it were not given this file. */
-export const kindKubeconfig = (slot: Slot): string => join(clusterFolder(slot), 'kind-kubeconfig');
-const issuedToPlayer = (slot: Slot): string => join(clusterFolder(slot), 'player-kubeconfig');
+export const kindKubeconfig = (directory: DrillDirectory): string => join(clusterFolder(directory), 'kind-kubeconfig');
+const issuedToPlayer = (directory: DrillDirectory): string => join(clusterFolder(directory), 'player-kubeconfig');
 
 /** Issues one identity to faultdrill and one to the player, in a group that no edit to RBAC can lock out. */
-export async function issueIdentities(slot: Slot, node: NodeShell, apiPort: number): Promise<void> {
+export async function issueIdentities(directory: DrillDirectory, node: NodeShell, apiPort: number): Promise<void> {
   const kubeadm = 'kubeadm kubeconfig user --config /kind/kubeadm.conf --org system:masters';
   const issue = async (name: string, file: string) => {
     const issued: Kubeconfig = parse(await node(`${kubeadm} --client-name ${name}`));
@@ -31,12 +31,16 @@ export async function issueIdentities(slot: Slot, node: NodeShell, apiPort: numb
       'default',
     );
   };
-  await Promise.all([issue('faultdrill', ownKubeconfig(slot)), issue(player, issuedToPlayer(slot))]);
+  await Promise.all([issue('faultdrill', ownKubeconfig(directory)), issue(player, issuedToPlayer(directory))]);
 }
 
 /** Writes the player's kubeconfig afresh, whatever the last player did to it. */
-export async function handOver(slot: Slot, namespace: string): Promise<void> {
-  await writeKubeconfig(playerKubeconfig(slot), parse(await readFile(issuedToPlayer(slot), 'utf8')), namespace);
+export async function writePlayerKubeconfig(directory: DrillDirectory, namespace: string): Promise<void> {
+  await writeKubeconfig(
+    playerKubeconfig(directory),
+    parse(await readFile(issuedToPlayer(directory), 'utf8')),
+    namespace,
+  );
 }
 
 export function kubeconfigText({ clusters, users }: Kubeconfig, namespace: string): string {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Slot } from './home.ts';
-import { readRecord, writeRecord } from './stored.ts';
-import type { Tools } from './supply.ts';
+import { readRecord, writeRecord } from '../util/stored.ts';
+import type { DrillDirectory } from './home.ts';
+import type { Tools } from './supplies/supply.ts';
 
 /** The NodePort that every cluster publishes on the host's loopback. */
 export const nodePort = 30000;
@@ -16,18 +16,19 @@ export interface ClusterRecord {
   plain?: boolean;
 }
 
-export const nodeName = (slot: Slot): string => `${slot.cluster}-control-plane`;
-export const terminalName = (slot: Slot): string => `${slot.cluster}.terminal`;
-export const clusterFolder = (slot: Slot): string => join(slot.folder, 'cluster');
-export const playerKubeconfig = (slot: Slot): string => join(slot.folder, 'kubeconfig');
-export const ownKubeconfig = (slot: Slot): string => join(clusterFolder(slot), 'kubeconfig');
+export const nodeName = (directory: DrillDirectory): string => `${directory.cluster}-control-plane`;
+export const terminalName = (directory: DrillDirectory): string => `${directory.cluster}.terminal`;
+export const clusterFolder = (directory: DrillDirectory): string => join(directory.path, 'cluster');
+export const playerKubeconfig = (directory: DrillDirectory): string => join(directory.path, 'kubeconfig');
+export const ownKubeconfig = (directory: DrillDirectory): string => join(clusterFolder(directory), 'kubeconfig');
 
-const file = (slot: Slot): string => join(clusterFolder(slot), 'cluster.json');
-export const readCluster = (slot: Slot): ClusterRecord | undefined => readRecord(file(slot));
+const file = (directory: DrillDirectory): string => join(clusterFolder(directory), 'cluster.json');
+export const readCluster = (directory: DrillDirectory): ClusterRecord | undefined => readRecord(file(directory));
 /** Written before the cluster is made, so that `down` finds even half of one. */
-export const writeCluster = (slot: Slot, record: ClusterRecord): Promise<void> => writeRecord(file(slot), record);
+export const writeCluster = (directory: DrillDirectory, record: ClusterRecord): Promise<void> =>
+  writeRecord(file(directory), record);
 
 /** Keeps kubectl to the given kubeconfig, and away from ~/.kube. */
-export function kubectlEnv(slot: Slot, kubeconfig: string): Record<string, string> {
-  return { KUBECONFIG: kubeconfig, KUBECACHEDIR: join(clusterFolder(slot), 'kubectl-cache'), KUBERC: 'off' };
+export function kubectlEnv(directory: DrillDirectory, kubeconfig: string): Record<string, string> {
+  return { KUBECONFIG: kubeconfig, KUBECACHEDIR: join(clusterFolder(directory), 'kubectl-cache'), KUBERC: 'off' };
 }

@@ -1,30 +1,30 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { eraseDaemon, stopDaemon } from './embedded/daemon.ts';
+import { forgetSpeedUpFailure } from './create/plain.ts';
 import { containers, type Engine, engine, kind } from './engine.ts';
-import { helperPrefix } from './helper.ts';
-import { type Home, type Slot, slotOf, slotsFolder } from './home.ts';
-import { lastEngine } from './host/tools.ts';
+import { type DrillDirectory, drillDirectory, drillsFolder, type Home } from './home.ts';
+import { helperPrefix } from './images/helper.ts';
 import { kindKubeconfig } from './kubeconfig.ts';
-import { forgetSpeedUpFailure } from './plain.ts';
 import { clusterFolder, playerKubeconfig, readCluster, terminalName } from './record.ts';
-import type { Tools } from './supply.ts';
+import { eraseDaemon, stopDaemon } from './supplies/embedded/daemon.ts';
+import { lastEngine } from './supplies/host/tools.ts';
+import type { Tools } from './supplies/supply.ts';
 
-export function slotsOf(home: Home): Slot[] {
-  if (!existsSync(slotsFolder(home))) return [];
-  const folders = readdirSync(slotsFolder(home), { withFileTypes: true }).filter((entry) => entry.isDirectory());
-  return folders.map((folder) => slotOf(home, folder.name));
+export function drillDirectories(home: Home): DrillDirectory[] {
+  if (!existsSync(drillsFolder(home))) return [];
+  const folders = readdirSync(drillsFolder(home), { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  return folders.map((folder) => drillDirectory(home, folder.name));
 }
 
 /** Removes the slot's cluster, which kind finds by its label. With `tools`, also one that has lost its record. */
-export async function removeCluster(slot: Slot, tools?: Tools): Promise<void> {
-  const recorded = readCluster(slot)?.tools;
+export async function removeCluster(directory: DrillDirectory, tools?: Tools): Promise<void> {
+  const recorded = readCluster(directory)?.tools;
   const keyOf = ({ engine, env }: Tools) => JSON.stringify([engine, env]);
   const owners = new Map([recorded, tools].flatMap((owner) => (owner ? [[keyOf(owner), owner] as const] : [])));
-  await mkdir(clusterFolder(slot), { recursive: true, mode: 0o700 });
+  await mkdir(clusterFolder(directory), { recursive: true, mode: 0o700 });
   for (const owner of owners.values()) {
-    const args = ['delete', 'cluster', '--name', slot.cluster, '--kubeconfig', kindKubeconfig(slot)];
+    const args = ['delete', 'cluster', '--name', directory.cluster, '--kubeconfig', kindKubeconfig(directory)];
     const next = 'Start the container engine, then run the command again.';
     await kind(owner, args, { seconds: 180, next }).catch((error: unknown) => {
       // A dead private engine took its nodes with it, and clears their remains when it next starts.
@@ -33,13 +33,16 @@ export async function removeCluster(slot: Slot, tools?: Tools): Promise<void> {
       if (owner.supply === 'host' && !isReplaced) throw error;
     });
   }
-  await rm(clusterFolder(slot), { recursive: true, force: true });
-  await rm(playerKubeconfig(slot), { force: true });
+  await rm(clusterFolder(directory), { recursive: true, force: true });
+  await rm(playerKubeconfig(directory), { force: true });
 }
 
 /** Removes the containers beside the node: a game day's terminal, and whatever an interrupted build left. */
-export function removeCompanions(slot: Slot, tools: Tools): Promise<void> {
-  return removeContainers(tools, (name) => name === terminalName(slot) || name.startsWith(helperPrefix(slot.home)));
+export function removeCompanions(directory: DrillDirectory, tools: Tools): Promise<void> {
+  return removeContainers(
+    tools,
+    (name) => name === terminalName(directory) || name.startsWith(helperPrefix(directory.home)),
+  );
 }
 
 async function removeContainers(tools: Engine, isOurs: (name: string) => boolean): Promise<void> {
@@ -51,7 +54,7 @@ async function removeContainers(tools: Engine, isOurs: (name: string) => boolean
 
 /** Stops what the supplies keep running, unless a cluster still needs it. */
 export async function releaseSupplies(home: Home): Promise<void> {
-  if (slotsOf(home).some(readCluster)) return;
+  if (drillDirectories(home).some(readCluster)) return;
   await stopDaemon(home);
   const tools = lastEngine(home);
   if (tools) await removeContainers(tools, (name) => name.startsWith(helperPrefix(home)));

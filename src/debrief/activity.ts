@@ -1,6 +1,6 @@
 import type { AuditEntry } from '../cluster/audit.ts';
-import type { Answer } from '../drill/events.ts';
-import { pluralOf, type Ref } from '../kit/objects.ts';
+import type { FaultRecord } from '../drill/store/events.ts';
+import { pluralOf, type Ref } from '../kube/objects.ts';
 
 /** One request of the player's, in the terms of a debrief. */
 export interface Activity {
@@ -61,7 +61,7 @@ export function reaches(activity: Activity, { kind, name, namespace }: Ref, dril
 }
 
 /** Whether a change is to something that a sound fix of this fault may change. Deleting such a workload's pod restarts it. */
-export function mends(activity: Activity, { culprits, repairs = [] }: Answer, namespace: string): boolean {
+export function mends(activity: Activity, { culprits, repairs = [] }: FaultRecord, namespace: string): boolean {
   return [...culprits, ...repairs].some((ref) => {
     const restarts = activity.verb === 'delete' && ['Deployment', 'ReplicationController'].includes(ref.kind);
     return (

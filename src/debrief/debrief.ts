@@ -1,10 +1,10 @@
-import { type Answer, type DrillEvent, eventsOf, type Started } from '../drill/events.ts';
-import type { Report } from '../drill/verdict.ts';
+import { type DrillEvent, eventsOf, type FaultRecord, type Started } from '../drill/store/events.ts';
+import type { Report } from '../drill/verify/verdict.ts';
 import { type Activity, activityOf, isScratch, mends, reaches } from './activity.ts';
 import { type Outcome, type Score, scoreOf } from './score.ts';
 import { type Moment, timelineOf } from './timeline.ts';
 
-export interface Layer extends Pick<Answer, 'lesson' | 'hop' | 'fixes' | 'culprits'> {
+export interface Layer extends Pick<FaultRecord, 'lesson' | 'hop' | 'fixes' | 'culprits'> {
   fault: string;
   /** When one of its culprits was first read, by name or in a list. */
   culpritSeenSeconds: number | null;

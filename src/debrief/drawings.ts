@@ -1,4 +1,4 @@
-import { clock } from '../kit/text.ts';
+import { clock } from '../util/text.ts';
 import type { Debrief } from './debrief.ts';
 import { type Html, html } from './escape.ts';
 import type { Moment } from './timeline.ts';

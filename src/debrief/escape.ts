@@ -1,5 +1,5 @@
 // Names and patches come from the cluster, and titles from anyone's scenario. In every format they stay text.
-import { inert } from '../kit/text.ts';
+import { inert } from '../util/text.ts';
 
 /** Markup that is safe as it stands. */
 export class Html {

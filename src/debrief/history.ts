@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { DrillLog } from '../drill/log.ts';
-import { exit, messageOf, Problem } from '../kit/problem.ts';
+import { DrillLog } from '../drill/store/log.ts';
+import { exit, messageOf, Problem } from '../util/problem.ts';
 import { type Debrief, debriefOf } from './debrief.ts';
 
 export type Played = Pick<

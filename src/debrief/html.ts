@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { clock } from '../kit/text.ts';
+import { clock } from '../util/text.ts';
 import type { Activity } from './activity.ts';
 import type { Debrief, Layer } from './debrief.ts';
 import { pathDrawing, timelineDrawing } from './drawings.ts';

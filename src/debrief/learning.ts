@@ -1,4 +1,4 @@
-import type { Scenario } from '../kit/scenario.ts';
+import type { Scenario } from '../api/scenario.ts';
 import type { Played } from './history.ts';
 
 type Known = Pick<Scenario, 'id' | 'title' | 'minutes'>;

@@ -1,4 +1,4 @@
-import { clock, inert } from '../kit/text.ts';
+import { clock, inert } from '../util/text.ts';
 import type { Activity } from './activity.ts';
 import type { Debrief, Layer } from './debrief.ts';
 import { codeSpans, fenced, markdown, markdownTable } from './escape.ts';

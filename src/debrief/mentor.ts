@@ -1,4 +1,4 @@
-import { clock } from '../kit/text.ts';
+import { clock } from '../util/text.ts';
 import { csvCell, markdown, markdownTable } from './escape.ts';
 import type { Learning, Step } from './learning.ts';
 import { scoreRule } from './score.ts';

@@ -1,4 +1,4 @@
-import type { DrillEvent } from '../drill/events.ts';
+import type { DrillEvent } from '../drill/store/events.ts';
 import type { Activity } from './activity.ts';
 import { describeChange, objectOf } from './wording.ts';
 

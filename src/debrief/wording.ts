@@ -1,6 +1,6 @@
 // Words that every format of a debrief shares.
-import { type Hop, hops } from '../kit/scenario.ts';
-import { clock } from '../kit/text.ts';
+import { type Hop, hops } from '../api/scenario.ts';
+import { clock } from '../util/text.ts';
 import type { Activity } from './activity.ts';
 import type { Debrief } from './debrief.ts';
 

@@ -1,14 +1,14 @@
 import { availableParallelism, totalmem } from 'node:os';
 import type { Home } from '../cluster/home.ts';
-import { engineDisk, freeEngineDisk } from '../cluster/host/disk.ts';
-import { engineInfo, memoryOf } from '../cluster/host/engines.ts';
-import { diskFindings, diskOf, inotifyFindings } from '../cluster/machine.ts';
-import type { Tools } from '../cluster/supply.ts';
-import type { Kube } from '../kit/objects.ts';
-import { Problem } from '../kit/problem.ts';
-import type { Progress } from '../kit/progress.ts';
-import { counted } from '../kit/text.ts';
+import { engineDisk, freeEngineDisk } from '../cluster/supplies/host/disk.ts';
+import { engineInfo, memoryOf } from '../cluster/supplies/host/engines.ts';
+import { diskFindings, diskOf, inotifyFindings } from '../cluster/supplies/machine.ts';
+import type { Tools } from '../cluster/supplies/supply.ts';
 import { tolerate } from '../kube/api.ts';
+import type { Kube } from '../kube/objects.ts';
+import { Problem } from '../util/problem.ts';
+import type { Progress } from '../util/progress.ts';
+import { counted } from '../util/text.ts';
 
 const gibibytes = { perTeam: 1, besides: 1 };
 

@@ -1,20 +1,20 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
-import { tearDown } from '../drill/stop.ts';
-import type { Venue } from '../drill/venue.ts';
-import { messageOf } from '../kit/problem.ts';
-import type { Progress } from '../kit/progress.ts';
+import type { DrillOptions } from '../drill/lifecycle/options.ts';
+import { tearDown } from '../drill/lifecycle/stop.ts';
+import { messageOf } from '../util/problem.ts';
+import type { Progress } from '../util/progress.ts';
 import { relay } from './relay.ts';
 import { type EventState, saveState } from './state.ts';
-import { type Bill, type RoundInPlay, refusal, Team } from './team.ts';
+import { type RoundInPlay, type RoundSpec, refusal, Team } from './team.ts';
 import { Terminal } from './terminal/terminal.ts';
 
-export interface Staging {
+export interface GameDayOptions {
   folder: string;
   /** One for each round. */
-  bills: Bill[];
+  specs: RoundSpec[];
   /** One for each team. */
-  venues: Venue[];
+  venues: DrillOptions[];
   /** How many teams are set up at a time. */
   atOnce: number;
   progress: Progress;
@@ -23,9 +23,9 @@ export interface Staging {
 /** The rounds and their clock. */
 export class GameDay implements RoundInPlay {
   readonly state: EventState;
-  readonly bills: Bill[];
+  readonly specs: RoundSpec[];
   readonly teams: Team[];
-  readonly #staging: Staging;
+  readonly #options: GameDayOptions;
   readonly #closed = new AbortController();
   /** When `state.elapsed` was last right. */
   #tick = performance.now();
@@ -33,12 +33,12 @@ export class GameDay implements RoundInPlay {
   /** Set until the teams have been taken up again. */
   #held = true;
 
-  constructor(state: EventState, staging: Staging) {
+  constructor(state: EventState, options: GameDayOptions) {
     this.state = state;
-    this.bills = staging.bills;
-    this.#staging = staging;
+    this.specs = options.specs;
+    this.#options = options;
     this.teams = state.teams.map((record, index) => {
-      const venue = staging.venues[index] as Venue;
+      const venue = options.venues[index] as DrillOptions;
       const team: Team = new Team(
         record,
         venue,
@@ -53,8 +53,8 @@ export class GameDay implements RoundInPlay {
     return this.state.round;
   }
 
-  get bill(): Bill {
-    return this.bills[this.round] as Bill;
+  get spec(): RoundSpec {
+    return this.specs[this.round] as RoundSpec;
   }
 
   get rules(): EventState['rounds'][number] {
@@ -88,17 +88,17 @@ export class GameDay implements RoundInPlay {
 
   async save(): Promise<void> {
     this.#enter(this.state.phase);
-    await saveState(this.#staging.folder, this.state);
+    await saveState(this.#options.folder, this.state);
   }
 
   /** Takes up what an earlier process left, and sets up every team that has no drill. */
   async begin(): Promise<void> {
     const { phase } = this.state;
     if (phase === 'finished')
-      return this.teams.some(({ venue }) => existsSync(venue.slot.folder)) ? this.#clearUp() : undefined;
+      return this.teams.some(({ venue }) => existsSync(venue.directory.path)) ? this.#clearUp() : undefined;
     await Promise.all(this.teams.map((team) => team.setUp(() => team.rejoin())));
     if (phase === 'ended') for (const team of this.teams) team.close();
-    const without = phase === 'ended' ? [] : this.teams.filter(({ stage, problem }) => !stage && !problem);
+    const without = phase === 'ended' ? [] : this.teams.filter(({ drill, problem }) => !drill && !problem);
     const rebuilt = this.#breakAll(without);
     // In mid-round, those who can play do not wait for those who cannot.
     if (phase === 'ready' || without.length === this.teams.length) await rebuilt;
@@ -123,7 +123,7 @@ export class GameDay implements RoundInPlay {
   start(): void {
     this.#expect('ready', 'paused');
     if (this.elapsed >= this.seconds) throw refusal('Time is up.', 'Extend the round, or end it.');
-    if (!this.teams.some(({ stage }) => stage)) throw refusal('No team is ready yet.');
+    if (!this.teams.some(({ drill }) => drill)) throw refusal('No team is ready yet.');
     this.#enter('running');
     for (const team of this.teams) team.open();
   }
@@ -159,7 +159,7 @@ export class GameDay implements RoundInPlay {
     // Refused before a round has begun, so that a second click does not skip it.
     this.#expect('running', 'paused', 'ended');
     if (this.state.phase !== 'ended') this.end();
-    if (this.round === this.bills.length - 1) return void this.finish();
+    if (this.round === this.specs.length - 1) return void this.finish();
     Object.assign(this.state, { round: this.round + 1, phase: 'ready', elapsed: 0 });
     void this.#breakAll(this.teams);
   }
@@ -172,10 +172,10 @@ export class GameDay implements RoundInPlay {
   }
 
   async #clearUp(): Promise<void> {
-    const { progress, venues } = this.#staging;
+    const { progress, venues } = this.#options;
     await Promise.all(this.teams.map((team) => team.setUp(async () => void team.terminal.close())));
-    const slots = venues.map(({ slot }) => slot);
-    await tearDown((venues[0] as Venue).slot.home, slots, progress).then(
+    const directories = venues.map(({ directory }) => directory);
+    await tearDown((venues[0] as DrillOptions).directory.home, directories, progress).then(
       () =>
         progress.note(
           'The event is over, and all that it made is removed. Its results stay here until you press Ctrl-C.',
@@ -186,7 +186,7 @@ export class GameDay implements RoundInPlay {
 
   /** A team that takes far longer than it should gives up its turn, and goes on beside the next. */
   async #breakAll(teams: Team[]): Promise<void> {
-    const { atOnce, progress } = this.#staging;
+    const { atOnce, progress } = this.#options;
     const turns: Promise<unknown>[] = [];
     const all = teams.map((team, index) => {
       const turn = Promise.resolve(turns[index - atOnce]);

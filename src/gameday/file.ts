@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
 import { z } from 'zod';
 import { usualHintCosts } from '../debrief/score.ts';
-import { exit, messageOf, Problem } from '../kit/problem.ts';
+import { exit, messageOf, Problem } from '../util/problem.ts';
 
 export const fileLimits = { bytes: 256 * 1024, teams: 100, rounds: 50, name: 60, minutes: 1440 };
 

@@ -2,23 +2,23 @@ import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import type { Home } from '../cluster/home.ts';
-import { fetchImages } from '../cluster/images.ts';
-import { slotsOf } from '../cluster/remove.ts';
-import type { Lease } from '../cluster/shared/record.ts';
-import { imagesFor } from '../drill/images.ts';
-import { nowhere, planOf } from '../drill/plan.ts';
-import { tearDown } from '../drill/stop.ts';
-import type { Venue } from '../drill/venue.ts';
-import { refuseOtherVersion } from '../drill/version-range.ts';
-import type { Controller } from '../kit/objects.ts';
-import { exit, Problem } from '../kit/problem.ts';
-import { type Progress, silent } from '../kit/progress.ts';
-import type { Whereabouts } from '../kube/user-access.ts';
+import { fetchImages } from '../cluster/images/images.ts';
+import { drillDirectories } from '../cluster/remove.ts';
+import type { DrillOptions } from '../drill/lifecycle/options.ts';
+import { tearDown } from '../drill/lifecycle/stop.ts';
+import { imagesFor } from '../drill/plan/images.ts';
+import { placeholderLocation, planOf } from '../drill/plan/plan.ts';
+import { refuseOtherVersion } from '../drill/plan/version-range.ts';
+import type { SharedCluster } from '../environment/namespace/record.ts';
+import type { Controller } from '../kube/objects.ts';
+import type { KubeconfigChoice } from '../kube/user-access.ts';
+import { exit, Problem } from '../util/problem.ts';
+import { type Progress, silent } from '../util/progress.ts';
 import { checkCluster, checkMachine } from './capacity.ts';
 import { GameDay } from './event.ts';
 import type { EventFile, Round } from './file.ts';
-import { type EventState, eventFolder, loadState, stateFor, teamSlot } from './state.ts';
-import type { Bill } from './team.ts';
+import { type EventState, eventFolder, loadState, stateFor, teamDirectory } from './state.ts';
+import type { RoundSpec } from './team.ts';
 import { linksOf } from './views.ts';
 import { exposureOf, isLoopback } from './web/address.ts';
 import { serve } from './web/server.ts';
@@ -27,46 +27,47 @@ export interface Hosting {
   home: Home;
   id: string;
   file: EventFile;
-  flags: Parameters<typeof exposureOf>[0] & Whereabouts & { probeImage?: string; fresh?: boolean };
-  billOf(round: Round, seed: number): Bill;
-  stock: Venue['stock'];
+  flags: Parameters<typeof exposureOf>[0] & KubeconfigChoice & { probeImage?: string; fresh?: boolean };
+  specOf(round: Round, seed: number): RoundSpec;
+  artifacts: DrillOptions['artifacts'];
   progress: Progress;
 }
 
 /** Sets the event up, or resumes it, and returns its links once it is being served. */
 export async function host(hosting: Hosting): Promise<ReturnType<typeof linksOf>> {
-  const { home, id, flags, stock, progress } = hosting;
+  const { home, id, flags, artifacts, progress } = hosting;
   const folder = eventFolder(home, id);
   exposureOf(flags);
   if (flags.fresh) await setAside(hosting);
   const earlier = loadState(folder);
   const state = stateFor(hosting.file, earlier);
   const exposure = exposureOf(flags, state.port);
-  const bills = state.rounds.map((round) => hosting.billOf(round, round.drawnSeed));
+  const specs = state.rounds.map((round) => hosting.specOf(round, round.drawnSeed));
   if (earlier)
     progress.note(
       state.phase === 'finished'
         ? 'This event is over, so only its results are served. --fresh plays it again.'
         : `Resuming round ${state.round + 1}.`,
     );
-  if (state.phase !== 'finished') state.lease = await makeRoom(hosting, bills, earlier);
+  if (state.phase !== 'finished') state.sharedCluster = await makeRoom(hosting, specs, earlier);
 
-  const { lease } = state;
+  const { sharedCluster } = state;
   const venues = state.teams.map(
-    ({ name }, index): Venue => ({
-      slot: teamSlot(home, id, index),
-      stock,
+    ({ name }, index): DrillOptions => ({
+      directory: teamDirectory(home, id, index),
+      artifacts,
       withToolbox: true,
-      tenancy: lease && (async () => ({ ...lease, namespace: `team-${index + 1}-${lease.owner}` })),
+      teamNamespace:
+        sharedCluster && (async () => ({ ...sharedCluster, namespace: `team-${index + 1}-${sharedCluster.owner}` })),
       progress: { ...silent, note: (text) => progress.note(`${name}: ${text}`) },
     }),
   );
   const event = new GameDay(state, {
     folder,
-    bills,
+    specs,
     venues,
     progress,
-    atOnce: lease ? 5 : Math.max(2, availableParallelism()),
+    atOnce: sharedCluster ? 5 : Math.max(2, availableParallelism()),
   });
   const { base, port } = await serve(event, exposure);
   state.port = port;
@@ -90,48 +91,48 @@ export async function host(hosting: Hosting): Promise<ReturnType<typeof linksOf>
 
 /** Checks that the machine or the cluster can carry the event. */
 async function makeRoom(
-  { home, file, flags, stock, progress }: Hosting,
-  bills: Bill[],
+  { home, file, flags, artifacts, progress }: Hosting,
+  specs: RoundSpec[],
   earlier?: EventState,
-): Promise<Lease | undefined> {
-  const shared = flags.context ? await import('../cluster/shared/lease.ts') : undefined;
-  const lease = await shared?.drawUpLease(flags, earlier?.lease);
-  if (earlier && earlier.lease?.server !== lease?.server) {
-    const where = earlier.lease ? `with --context ${earlier.lease.context}` : 'without --context';
+): Promise<SharedCluster | undefined> {
+  const shared = flags.context ? await import('../environment/namespace/shared-cluster.ts') : undefined;
+  const sharedCluster = await shared?.inspectSharedCluster(flags, earlier?.sharedCluster);
+  if (earlier && earlier.sharedCluster?.server !== sharedCluster?.server) {
+    const where = earlier.sharedCluster ? `with --context ${earlier.sharedCluster.context}` : 'without --context';
     throw new Problem(
       `This event was begun ${where}.`,
       'Resume it the same way, or add --fresh to begin anew.',
       exit.usage,
     );
   }
-  const { kubernetes } = lease ?? (await stock());
-  for (const { scenario } of bills) refuseOtherVersion(scenario, kubernetes);
-  if (!shared || !lease) {
-    const ready = await stock();
+  const { kubernetes } = sharedCluster ?? (await artifacts());
+  for (const { scenario } of specs) refuseOtherVersion(scenario, kubernetes);
+  if (!shared || !sharedCluster) {
+    const ready = await artifacts();
     await checkMachine(home, ready.tools, file.teams.length, progress);
     // No round should have to wait for a registry.
     await fetchImages([
       ready.terminal,
-      ...bills.flatMap(({ scenario, choice }) => imagesFor(ready, scenario, choice.seed, true)),
+      ...specs.flatMap(({ scenario, choice }) => imagesFor(ready, scenario, choice.seed, true)),
     ]);
     return undefined;
   }
 
-  const podsOf = ({ scenario, choice }: Bill) =>
-    planOf(scenario, choice.seed, nowhere).objects.reduce(
+  const podsOf = ({ scenario, choice }: RoundSpec) =>
+    planOf(scenario, choice.seed, placeholderLocation).objects.reduce(
       (sum, object) => sum + (object.kind === 'Pod' ? 1 : ((object as Controller).spec?.replicas ?? 0)),
       0,
     );
-  await checkCluster(shared.landlordOf(lease).kube, file.teams.length, 1 + Math.max(...bills.map(podsOf)));
-  return lease;
+  await checkCluster(shared.adminClientOf(sharedCluster).kube, file.teams.length, 1 + Math.max(...specs.map(podsOf)));
+  return sharedCluster;
 }
 
 /** Removes what the last run of this file made, and keeps its results under another name. */
 async function setAside({ home, id, progress }: Hosting): Promise<void> {
-  const slots = slotsOf(home).filter(({ name }) => name.startsWith(`team-${id}-`));
+  const directories = drillDirectories(home).filter(({ name }) => name.startsWith(`team-${id}-`));
   await tearDown(
     home,
-    slots.map((slot) => ({ ...slot, unattended: true })),
+    directories.map((directory) => ({ ...directory, unattended: true })),
     progress,
   );
   const folder = eventFolder(home, id);

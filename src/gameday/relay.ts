@@ -1,20 +1,23 @@
-import { stages } from '../drill/hint.ts';
-import { exitFor } from '../drill/verdict.ts';
-import { exit } from '../kit/problem.ts';
-import { quote } from '../kit/quote.ts';
-import { inert } from '../kit/text.ts';
+import { stages } from '../drill/verify/hint.ts';
+import { exitFor } from '../drill/verify/verdict.ts';
+import { exit } from '../util/problem.ts';
+import { quote } from '../util/quote.ts';
+import { inert } from '../util/text.ts';
 import type { GameDay } from './event.ts';
 import { hintFor, verifyFor } from './moves.ts';
 import { refusal, type Team } from './team.ts';
-import type { Answer } from './terminal/terminal.ts';
+import type { CommandResult } from './terminal/terminal.ts';
 
 /** Commands lose their indent, so that they can be pasted. */
-const said = (text: string, status: number = exit.ok): Answer => ({ text: inert(text.replace(/^ {4}/gm, '')), status });
+const said = (text: string, status: number = exit.ok): CommandResult => ({
+  text: inert(text.replace(/^ {4}/gm, '')),
+  status,
+});
 
 const marks = { pass: 'pass', fail: 'FAIL', unknown: ' ?  ' };
 
 /** Answers `faultdrill WORDS`, typed in a team's terminal. */
-export async function relay(event: GameDay, team: Team, [command, ...rest]: string[]): Promise<Answer> {
+export async function relay(event: GameDay, team: Team, [command, ...rest]: string[]): Promise<CommandResult> {
   if (!event.isOpen) throw refusal('The round is not running.');
   switch (command) {
     case 'brief':
@@ -35,7 +38,7 @@ export async function relay(event: GameDay, team: Team, [command, ...rest]: stri
     }
     case 'node': {
       const words = rest[0] === '--' ? rest.slice(1) : rest;
-      const site = team.stage?.site;
+      const site = team.drill?.site;
       if (!site?.cluster)
         throw refusal('There is no node to reach. On a shared cluster, all that is wrong can be seen with kubectl.');
       if (words.length === 0)

@@ -1,6 +1,6 @@
 import { csvCell, html } from '../debrief/escape.ts';
 import { debriefBody, pageOf } from '../debrief/html.ts';
-import { clock } from '../kit/text.ts';
+import { clock } from '../util/text.ts';
 import type { GameDay } from './event.ts';
 import { debriefFrom } from './summary.ts';
 import { standings } from './views.ts';
@@ -8,7 +8,7 @@ import { standings } from './views.ts';
 /** A row for each team in each round so far, best team first. */
 function rowsOf(event: GameDay) {
   const ranked = standings(event).sort((a, b) => a.place - b.place);
-  return event.bills.slice(0, event.round + 1).map(({ scenario, choice }, round) =>
+  return event.specs.slice(0, event.round + 1).map(({ scenario, choice }, round) =>
     ranked.map(({ team, total, place }) => {
       const [play, summary] = [team.record.plays[round], team.summaries[round]];
       const cells = {
@@ -55,7 +55,7 @@ export function resultsHtml(event: GameDay): string {
       cells.hints,
       cells.diagnosis,
     ]);
-    return html`<h2>Round ${round + 1}: ${event.bills[round]?.scenario.title}</h2>
+    return html`<h2>Round ${round + 1}: ${event.specs[round]?.scenario.title}</h2>
 ${table(['Team', 'Outcome', 'Points', 'Culprit seen', 'Solved', 'Hints', 'Their diagnosis'], compared)}
 ${rows.map(({ cells, log }) => log && html`<details><summary>Debrief of ${cells.team}</summary>${debriefBody(debriefFrom(log))}</details>`)}`;
   });

@@ -2,25 +2,25 @@ import { randomBytes, randomInt } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type Home, type Slot, slotOf } from '../cluster/home.ts';
-import type { Lease } from '../cluster/shared/record.ts';
-import { readRecord, writeRecord } from '../cluster/stored.ts';
-import { digest } from '../kit/digest.ts';
-import { exit, Problem } from '../kit/problem.ts';
+import { type DrillDirectory, drillDirectory, type Home } from '../cluster/home.ts';
+import type { SharedCluster } from '../environment/namespace/record.ts';
+import { digest } from '../util/digest.ts';
+import { exit, Problem } from '../util/problem.ts';
+import { readRecord, writeRecord } from '../util/stored.ts';
 import type { EventFile, Round } from './file.ts';
 
 /** `ready` waits for the facilitator. Time running out pauses a round, so that it can still be extended. */
 export type Phase = 'ready' | 'running' | 'paused' | 'ended' | 'finished';
 
 /** Whether real traffic gets through. */
-export type Light = 'up' | 'down' | 'unknown';
+export type TrafficStatus = 'up' | 'down' | 'unknown';
 
 /** One team's part in one round. Times are seconds on the round's clock. */
 export interface Play {
   /** The name of its drill log. */
   log?: string;
   /** Each change of the light. */
-  strip: [number, Light][];
+  strip: [number, TrafficStatus][];
   solvedAt?: number;
   diagnosis: string;
 }
@@ -43,7 +43,7 @@ export interface EventState {
   /** Without `team`, for all. */
   messages: { text: string; round: number; team?: number }[];
   port?: number;
-  lease?: Lease;
+  sharedCluster?: SharedCluster;
 }
 
 export const newToken = (): string => randomBytes(24).toString('base64url');
@@ -53,17 +53,28 @@ export const eventId = (file: string): string => digest(resolve(file)).slice(0, 
 
 export const eventFolder = (home: Home, id: string): string => join(home.state, 'gamedays', id);
 
-export function teamSlot(home: Home, id: string, index: number): Slot {
-  return { ...slotOf(home, `team-${id}-${index + 1}`), history: join(eventFolder(home, id), 'logs'), unattended: true };
+export function teamDirectory(home: Home, id: string, index: number): DrillDirectory {
+  return {
+    ...drillDirectory(home, `team-${id}-${index + 1}`),
+    history: join(eventFolder(home, id), 'logs'),
+    unattended: true,
+  };
 }
 
-export const saveState = (folder: string, state: EventState): Promise<void> =>
-  writeRecord(join(folder, 'event.json'), state);
+/** In the file, the shared cluster is stored under the key `lease`. */
+type StoredState = Omit<EventState, 'sharedCluster'> & { lease?: SharedCluster };
+
+export const saveState = (folder: string, { sharedCluster, ...state }: EventState): Promise<void> =>
+  writeRecord<StoredState>(join(folder, 'event.json'), { ...state, lease: sharedCluster });
 
 export function loadState(folder: string): EventState | undefined {
   const file = join(folder, 'event.json');
-  const state = readRecord<EventState>(file);
-  if (state || !existsSync(file)) return state;
+  const stored = readRecord<StoredState>(file);
+  if (stored) {
+    const { lease, ...state } = stored;
+    return { ...state, sharedCluster: lease };
+  }
+  if (!existsSync(file)) return undefined;
   throw new Problem(
     `${file} is damaged, and is left as it is.`,
     'Add --fresh to set it aside and begin anew.',

@@ -1,37 +1,37 @@
 import { basename, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { addFault } from '../drill/add.ts';
-import { latestLog, unendedLog } from '../drill/current.ts';
-import { addedFaults, type Choice, eventsOf, standingOutage } from '../drill/events.ts';
-import { harvest } from '../drill/harvest.ts';
-import { type DueHint, dueHint, takeHint } from '../drill/hint.ts';
-import { DrillLog } from '../drill/log.ts';
-import { workspaceScript } from '../drill/repository.ts';
-import { survivingSite } from '../drill/site.ts';
-import { type Stage, stageOf } from '../drill/stage.ts';
-import { resetDrill, startDrill } from '../drill/start.ts';
-import { endDrill } from '../drill/stop.ts';
-import type { Venue } from '../drill/venue.ts';
-import type { Report } from '../drill/verdict.ts';
-import { presentFaults, verify } from '../drill/verify.ts';
-import { exit, messageOf, Problem } from '../kit/problem.ts';
-import type { Extra, Scenario, Setting } from '../kit/scenario.ts';
-import { pulse } from './pulse.ts';
-import type { Light, Play, TeamRecord } from './state.ts';
+import type { AddableFault, Scenario, ScenarioParams } from '../api/scenario.ts';
+import { addFault } from '../drill/lifecycle/add-fault.ts';
+import { collectAudit } from '../drill/lifecycle/collect-audit.ts';
+import type { DrillOptions } from '../drill/lifecycle/options.ts';
+import { resetDrill, startDrill } from '../drill/lifecycle/start.ts';
+import { endDrill } from '../drill/lifecycle/stop.ts';
+import { workspaceScript } from '../drill/plan/repository.ts';
+import { type RunningDrill, stageOf } from '../drill/running.ts';
+import { latestLog, openLog } from '../drill/store/current.ts';
+import { addedFaults, type Choice, currentOutage, eventsOf } from '../drill/store/events.ts';
+import { DrillLog } from '../drill/store/log.ts';
+import { type DueHint, dueHint, takeHint } from '../drill/verify/hint.ts';
+import type { Report } from '../drill/verify/verdict.ts';
+import { presentFaults, verify } from '../drill/verify/verify.ts';
+import { survivingSite } from '../environment/open.ts';
+import { exit, messageOf, Problem } from '../util/problem.ts';
+import type { Play, TeamRecord, TrafficStatus } from './state.ts';
 import { type Summary, summarize } from './summary.ts';
 import type { Terminal } from './terminal/terminal.ts';
+import { checkTraffic } from './traffic.ts';
 
 /** What is played in one round. */
-export interface Bill {
+export interface RoundSpec {
   scenario: Scenario;
   choice: Choice;
-  extras(setting: Setting): Extra[];
+  extras(params: ScenarioParams): AddableFault[];
 }
 
 /** What a team needs to know of the event. */
 export interface RoundInPlay {
   readonly round: number;
-  readonly bill: Bill;
+  readonly spec: RoundSpec;
   readonly elapsed: number;
   readonly isRunning: boolean;
   readonly isOver: boolean;
@@ -43,27 +43,27 @@ export const refusal = (what: string, next = ''): Problem => new Problem(what, n
 /** One team's drill. Nothing here waits on another team. */
 export class Team {
   readonly record: TeamRecord;
-  readonly venue: Venue;
+  readonly venue: DrillOptions;
   readonly terminal: Terminal;
   readonly #event: RoundInPlay;
   /** By round. */
   readonly summaries: (Summary | undefined)[];
-  stage?: Stage;
+  drill?: RunningDrill;
   /** The set-up that is under way. It never rejects. */
   work?: Promise<void>;
   /** Why the last set-up failed, and the cure where one is known. */
   problem?: string;
-  light: Light = 'unknown';
+  light: TrafficStatus = 'unknown';
   /** The ids of the faults that are still present. */
   remaining?: string[];
   verifying?: Promise<Report>;
   isAdding = false;
   #closing?: Promise<void>;
-  #extras?: { stage: Stage; list: Extra[] };
+  #extras?: { drill: RunningDrill; list: AddableFault[] };
 
-  constructor(record: TeamRecord, venue: Venue, terminal: Terminal, event: RoundInPlay) {
+  constructor(record: TeamRecord, venue: DrillOptions, terminal: Terminal, event: RoundInPlay) {
     this.record = record;
-    this.venue = { ...venue, desk: terminal.desk };
+    this.venue = { ...venue, shell: terminal.shell };
     this.terminal = terminal;
     this.#event = event;
     this.summaries = record.plays.map((_play, round) => this.logOf(round)).map((log) => log && summarize(log));
@@ -76,17 +76,17 @@ export class Team {
 
   logOf(round = this.#event.round): DrillLog | undefined {
     const name = this.record.plays[round]?.log;
-    return name ? new DrillLog(join(this.venue.slot.history ?? '', name)) : undefined;
+    return name ? new DrillLog(join(this.venue.directory.history ?? '', name)) : undefined;
   }
 
   /** Runs a set-up after any before it. Meanwhile the team has no stage, and if it fails, a problem. */
-  setUp(how: () => Promise<Stage | undefined>): Promise<void> {
+  setUp(how: () => Promise<RunningDrill | undefined>): Promise<void> {
     const work = Promise.all([this.work, this.#closing]).then(async () => {
-      Object.assign(this, { stage: undefined, problem: undefined, remaining: undefined });
+      Object.assign(this, { drill: undefined, problem: undefined, remaining: undefined });
       this.#show('unknown');
       try {
-        this.stage = await how();
-        if (this.stage) this.#show(await pulse(this.stage));
+        this.drill = await how();
+        if (this.drill) this.#show(await checkTraffic(this.drill));
         if (this.#event.isRunning) this.open();
         this.#refresh();
         await this.#event.save();
@@ -100,44 +100,48 @@ export class Team {
   }
 
   /** Breaks this round's drill afresh, or for the first time. */
-  async breakAfresh(): Promise<Stage> {
-    const { bill, round } = this.#event;
+  async breakAfresh(): Promise<RunningDrill> {
+    const { spec, round } = this.#event;
     const { play, venue } = this;
-    if (play.log && unendedLog(venue.slot)?.file === this.logOf(round)?.file) return resetDrill(venue, bill.scenario);
+    if (play.log && openLog(venue.directory)?.file === this.logOf(round)?.file) return resetDrill(venue, spec.scenario);
     const earlier = this.logOf()?.read() ?? [];
-    const stage = await startDrill(venue, bill.scenario, bill.choice);
-    const log = latestLog(venue.slot);
+    const drill = await startDrill(venue, spec.scenario, spec.choice);
+    const log = latestLog(venue.directory);
     // After `down` the cluster is a new one, but the round goes on.
     await log?.continueFrom(earlier);
     play.log = log && basename(log.file);
-    return stage;
+    return drill;
   }
 
   /** Takes the drill up where an earlier process left it. It gives nothing only if the drill is surely gone. */
-  async rejoin(): Promise<Stage | undefined> {
-    const { slot, desk } = this.venue;
+  async rejoin(): Promise<RunningDrill | undefined> {
+    const { directory, shell } = this.venue;
     const events = this.logOf()?.read() ?? [];
-    const ready = standingOutage(events);
-    const site = ready && (await survivingSite(slot));
+    const ready = currentOutage(events);
+    const site = ready && (await survivingSite(directory));
     if (!ready || !site) return undefined;
-    const { scenario, choice, extras } = this.#event.bill;
+    const { scenario, choice, extras } = this.#event.spec;
     const cast = (played: Scenario) =>
-      stageOf(site, { scenario: played, seed: choice.seed, images: ready.images }, desk);
-    const added = extras(cast(scenario).plan.setting).find(({ id }) => addedFaults(events).includes(id));
-    const stage = cast(added?.scenario ?? scenario);
+      stageOf(site, { scenario: played, seed: choice.seed, images: ready.images }, shell);
+    const added = extras(cast(scenario).plan.params).find(({ id }) => addedFaults(events).includes(id));
+    const drill = cast(added?.scenario ?? scenario);
     // It is tried again when someone opens a shell.
-    await this.refit(stage).catch(() => {});
-    return stage;
+    await this.refit(drill).catch(() => {});
+    return drill;
   }
 
   /** Makes the terminal whole again. The repository is written anew only if it was lost. */
-  async refit(stage = this.stage): Promise<void> {
-    if (!stage) throw refusal('Your drill is being set up.');
-    const { site, desk, plan } = stage;
-    if (site.tenancy)
-      await (await import('../cluster/shared/tenancy.ts')).issueToken(site.slot, site.tenancy, site.landlord);
-    await desk.equip(plan.setting);
-    if (plan.app.repository) await desk.sh(`test ! -e ${desk.workspace}/.git || exit 0\n${workspaceScript(plan)}`);
+  async refit(drill = this.drill): Promise<void> {
+    if (!drill) throw refusal('Your drill is being set up.');
+    const { site, shell, plan } = drill;
+    if (site.teamNamespace)
+      await (await import('../environment/namespace/token.ts')).issueToken(
+        site.directory,
+        site.teamNamespace,
+        site.admin,
+      );
+    await shell.prepare(plan.params);
+    if (plan.app.repository) await shell.sh(`test ! -e ${shell.workspace}/.git || exit 0\n${workspaceScript(plan)}`);
   }
 
   /** Notes what the round's clock says as it starts or goes on, so that the debrief tells time by it. */
@@ -149,19 +153,19 @@ export class Team {
   close(): void {
     const { round } = this.#event;
     this.#closing = Promise.allSettled([this.work, this.verifying])
-      .then(() => endDrill(this.venue.slot))
+      .then(() => endDrill(this.venue.directory))
       .then(() => this.#refresh(round))
       .catch(() => {});
   }
 
   /** Teammates who ask at once share one answer. A fix is timed from when it was asked about. */
   verify(): Promise<Report> {
-    const { stage, log } = this.#drill();
+    const { drill, log } = this.#drill();
     const [{ play }, { elapsed, round }] = [this, this.#event];
     const judge = async () => {
-      const report = await verify(stage);
-      await harvest(this.venue.slot, stage.site);
-      if (stage !== this.stage || log.file !== unendedLog(this.venue.slot)?.file)
+      const report = await verify(drill);
+      await collectAudit(this.venue.directory, drill.site);
+      if (drill !== this.drill || log.file !== openLog(this.venue.directory)?.file)
         throw refusal('The drill was reset or ended meanwhile.');
       log.append({ type: 'verified', ...report });
       if (report.status === 'solved') play.solvedAt ??= elapsed;
@@ -174,8 +178,8 @@ export class Team {
   }
 
   dueHint(): Promise<DueHint> {
-    const { stage, log } = this.#drill();
-    return dueHint(stage, log);
+    const { drill, log } = this.#drill();
+    return dueHint(drill, log);
   }
 
   takeHint(hint: DueHint, cost: number): void {
@@ -189,46 +193,46 @@ export class Team {
   }
 
   /** One may be added to each outage, until it is solved. */
-  get extras(): Extra[] {
-    const { bill } = this.#event;
-    const { stage } = this;
-    if (stage?.plan.scenario !== bill.scenario || this.play.solvedAt !== undefined) return [];
-    if (this.#extras?.stage !== stage) this.#extras = { stage, list: bill.extras(stage.plan.setting) };
+  get extras(): AddableFault[] {
+    const { spec } = this.#event;
+    const { drill } = this;
+    if (drill?.plan.scenario !== spec.scenario || this.play.solvedAt !== undefined) return [];
+    if (this.#extras?.drill !== drill) this.#extras = { drill, list: spec.extras(drill.plan.params) };
     return this.#extras.list;
   }
 
   async addFault(id: string): Promise<void> {
-    const { stage, log } = this.#drill();
+    const { drill, log } = this.#drill();
     const extra = this.extras.find((each) => each.id === id);
     if (!extra || this.isAdding) throw refusal(`That fault cannot be added for ${this.record.name} now.`);
     const worse = stageOf(
-      stage.site,
-      { scenario: extra.scenario, seed: stage.scene.seed, images: stage.scene.images },
-      this.venue.desk,
+      drill.site,
+      { scenario: extra.scenario, seed: drill.context.seed, images: drill.context.images },
+      this.venue.shell,
     );
     this.isAdding = true;
     await addFault(worse, id, log).finally(() => (this.isAdding = false));
-    if (this.stage === stage) this.stage = worse;
+    if (this.drill === drill) this.drill = worse;
   }
 
   /** Keeps the light up to date, and the facilitator's details while someone reads them. */
   async watch(signal: AbortSignal, isObserved: () => boolean): Promise<void> {
-    const repeat = async (look: (stage: Stage) => Promise<void>, gap: (tookMs: number) => number) => {
+    const repeat = async (look: (drill: RunningDrill) => Promise<void>, gap: (tookMs: number) => number) => {
       while (!signal.aborted) {
         const began = performance.now();
-        if (this.stage && this.#event.isRunning) await look(this.stage).catch(() => {});
+        if (this.drill && this.#event.isRunning) await look(this.drill).catch(() => {});
         await pause(gap(performance.now() - began));
       }
     };
-    const traffic = async (stage: Stage) => {
-      const light = await pulse(stage);
-      if (stage === this.stage) this.#show(light);
+    const traffic = async (drill: RunningDrill) => {
+      const light = await checkTraffic(drill);
+      if (drill === this.drill) this.#show(light);
     };
-    const details = async (stage: Stage) => {
+    const details = async (drill: RunningDrill) => {
       if (!isObserved()) return;
-      await harvest(this.venue.slot, stage.site);
+      await collectAudit(this.venue.directory, drill.site);
       this.#refresh();
-      this.remaining = (await presentFaults(stage)).map(({ id }) => id);
+      this.remaining = (await presentFaults(drill)).map(({ id }) => id);
     };
     // A team with a very long log is looked at less often, and so cannot take the server from the others.
     await Promise.all([
@@ -237,14 +241,14 @@ export class Team {
     ]);
   }
 
-  #drill(): { stage: Stage; log: DrillLog } {
+  #drill(): { drill: RunningDrill; log: DrillLog } {
     const log = this.logOf();
-    if (!this.stage || !log)
+    if (!this.drill || !log)
       throw refusal(`The drill of ${this.record.name} is ${this.work ? 'being set up' : 'not running'}.`);
-    return { stage: this.stage, log };
+    return { drill: this.drill, log };
   }
 
-  #show(light: Light): void {
+  #show(light: TrafficStatus): void {
     this.light = light;
     if (this.#event.isOver) return;
     const { strip } = this.play;

@@ -1,12 +1,12 @@
 // What each kind of page is told. Whatever is not named here never leaves the server.
-import { hintsOf } from '../drill/hint.ts';
+import { hintsOf } from '../drill/verify/hint.ts';
 import type { GameDay } from './event.ts';
 import type { Team } from './team.ts';
 
 function roundView(event: GameDay) {
   const { name, phase, rounds } = event.state;
   // Even the symptom would be a head start.
-  const title = phase === 'ready' ? null : event.bill.scenario.title;
+  const title = phase === 'ready' ? null : event.spec.scenario.title;
   return {
     name,
     phase,
@@ -49,8 +49,8 @@ function teamLines(event: GameDay) {
 
 export const scoreboardView = (event: GameDay) => ({ ...roundView(event), teams: teamLines(event) });
 
-const readinessOf = ({ work, stage }: Team): 'preparing' | 'ready' | 'failed' =>
-  work ? 'preparing' : stage ? 'ready' : 'failed';
+const readinessOf = ({ work, drill }: Team): 'preparing' | 'ready' | 'failed' =>
+  work ? 'preparing' : drill ? 'ready' : 'failed';
 
 /** The rounds, counted from 1, whose debrief this team may read. */
 export const debriefsOf = (event: GameDay, { record }: Team): number[] =>
@@ -75,7 +75,7 @@ export function teamView(event: GameDay, team: Team) {
       .filter((each) => each.round === event.round && (each.team ?? index) === index)
       .map(({ text }) => text),
     shells: team.terminal.shells.list,
-    hasNode: !event.state.lease,
+    hasNode: !event.state.sharedCluster,
     debriefs: debriefsOf(event, team),
   };
 }
@@ -89,8 +89,8 @@ export function linksOf({ state }: GameDay, base: string) {
 }
 
 /** Each team has its own: commands name its namespace, and a fault may have been added for it alone. */
-const answersOf = ({ stage }: Team) =>
-  (stage?.plan.faults ?? []).map((fault) => ({
+const answersOf = ({ drill }: Team) =>
+  (drill?.plan.faults ?? []).map((fault) => ({
     id: fault.id,
     ...fault.lesson,
     hints: hintsOf(fault).slice(0, -1),
@@ -99,11 +99,11 @@ const answersOf = ({ stage }: Team) =>
   }));
 
 export function facilitatorView(event: GameDay, base: string) {
-  const { scenario, choice } = event.bill;
+  const { scenario, choice } = event.spec;
   const teams = teamLines(event).map((line, index) => {
     const team = event.teams[index] as Team;
     const summary = team.summaries[event.round];
-    const all = team.stage?.plan.faults.map(({ id }) => id) ?? [];
+    const all = team.drill?.plan.faults.map(({ id }) => id) ?? [];
     const [fault] = team.remaining ?? all;
     return {
       ...line,

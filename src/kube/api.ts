@@ -1,10 +1,10 @@
 import { request as plainRequest } from 'node:http';
 import { type RequestOptions, request } from 'node:https';
 import { text } from 'node:stream/consumers';
-import { scaled } from '../kit/deadline.ts';
-import { Refusal } from '../kit/objects.ts';
-import { messageOf, Problem } from '../kit/problem.ts';
+import { scaled } from '../util/deadline.ts';
+import { messageOf, Problem } from '../util/problem.ts';
 import type { Access } from './access.ts';
+import { ApiError } from './objects.ts';
 
 export interface Call {
   method?: string;
@@ -38,7 +38,7 @@ export function connect(access: Access): Api {
     });
     // Health checks, logs and proxied errors are plain text.
     const parsed = isJson && answer ? JSON.parse(answer) : answer;
-    if (code >= 300) throw new Refusal(code, (parsed as { message?: string }).message ?? answer.trim());
+    if (code >= 300) throw new ApiError(code, (parsed as { message?: string }).message ?? answer.trim());
     return parsed as T;
   };
 }
@@ -68,7 +68,7 @@ function send(
 /** For `.catch`: turns the given status codes into `undefined`. */
 export function tolerate(...codes: number[]): (error: unknown) => undefined {
   return (error) => {
-    if (error instanceof Refusal && codes.includes(error.code)) return undefined;
+    if (error instanceof ApiError && codes.includes(error.code)) return undefined;
     throw error;
   };
 }

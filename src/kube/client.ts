@@ -1,5 +1,5 @@
-import { type Kube, type KubeObject, type ObjectOf, Refusal } from '../kit/objects.ts';
 import { type Api, tolerate } from './api.ts';
+import { ApiError, type Kube, type KubeObject, type ObjectOf } from './objects.ts';
 import { builtIn, discover, pathOf, type Resource } from './resources.ts';
 
 const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -11,7 +11,7 @@ export function kubeOver(api: Api): Kube {
     const find = () => known.find((resource) => resource.kind === kind);
     if (!find()) known = await discover(api);
     const resource = find();
-    if (!resource) throw new Refusal(404, `the cluster has no kind "${kind}"`);
+    if (!resource) throw new ApiError(404, `the cluster has no kind "${kind}"`);
     return resource;
   }
 

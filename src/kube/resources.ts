@@ -1,5 +1,5 @@
-import { pluralOf } from '../kit/objects.ts';
 import type { Api } from './api.ts';
+import { pluralOf } from './objects.ts';
 
 export interface Resource {
   apiVersion: string;

@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { Exec, type KubeConfig, PortForward } from '@kubernetes/client-node';
-import { messageOf } from '../kit/problem.ts';
+import { messageOf } from '../util/problem.ts';
 
 // The library rejects with a browser-style event, which is no Error.
 const asError = (event: unknown): never => {

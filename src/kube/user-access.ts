@@ -3,23 +3,23 @@ import type { RequestOptions } from 'node:https';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
-import { exit, messageOf, Problem } from '../kit/problem.ts';
+import { exit, messageOf, Problem } from '../util/problem.ts';
 import { type Access, keptAlive } from './access.ts';
 
 /** Which of the user's clusters is meant. Only commands that are about such a cluster come here. */
-export interface Whereabouts {
+export interface KubeconfigChoice {
   /** One file, or a list as in KUBECONFIG. */
   kubeconfig?: string;
   context?: string;
 }
 
-export interface UserAccess extends Access, Required<Whereabouts> {
+export interface UserAccess extends Access, Required<KubeconfigChoice> {
   /** The context's own. */
   namespace: string;
   config: KubeConfig;
 }
 
-export function userAccess({ kubeconfig, context: wanted }: Whereabouts): UserAccess {
+export function userAccess({ kubeconfig, context: wanted }: KubeconfigChoice): UserAccess {
   const named = (kubeconfig || process.env.KUBECONFIG || join(homedir(), '.kube/config'))
     .split(delimiter)
     .filter(Boolean);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import type { ContainerStatus } from '../kit/objects.ts';
-import { resultMark } from '../kit/survey.ts';
+import type { ContainerStatus } from '../kube/objects.ts';
+import { resultMark } from '../workload/agent/protocol.ts';
 
 /** What the `restricted` Pod Security level asks of a container. */
 export const restricted = {

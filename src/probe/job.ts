@@ -1,6 +1,6 @@
-import type { Kube, KubeObject, Labels, Pod } from '../kit/objects.ts';
-import { poll } from '../kit/poll.ts';
 import { type Api, tolerate } from '../kube/api.ts';
+import type { Kube, KubeObject, Labels, Pod } from '../kube/objects.ts';
+import { poll } from '../util/poll.ts';
 import { type agentContainer, resultIn, whyNotStarting } from './agent.ts';
 
 /** Everything that one command makes on a user's cluster has this label, with the command's own id. */

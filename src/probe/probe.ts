@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { scaled } from '../kit/deadline.ts';
-import type { Kube, Pod, Service } from '../kit/objects.ts';
-import { poll, waitFor } from '../kit/poll.ts';
-import { withProgram } from '../kit/program.ts';
-import type { Setting } from '../kit/scenario.ts';
-import type { Reply, Request } from '../kit/traffic.ts';
+import type { ScenarioParams } from '../api/scenario.ts';
 import { type Api, tolerate } from '../kube/api.ts';
+import type { Kube, Pod, Service } from '../kube/objects.ts';
+import { scaled } from '../util/deadline.ts';
+import { poll, waitFor } from '../util/poll.ts';
+import { withProgram } from '../workload/mount.ts';
+import type { Reply, Request } from '../workload/traffic.ts';
 import { whyNotStarting } from './agent.ts';
 
 export const probeNamespace = 'faultdrill-probe';
@@ -15,13 +15,13 @@ const labels = { 'app.kubernetes.io/name': 'faultdrill-probe' };
 export class Probe {
   readonly #api: Api;
   readonly #kube: Kube;
-  readonly #setting: Pick<Setting, 'images' | 'shared'>;
+  readonly #params: Pick<ScenarioParams, 'images' | 'shared'>;
   readonly #namespace: string;
 
-  constructor(api: Api, kube: Kube, setting: Pick<Setting, 'images' | 'shared'>, namespace = probeNamespace) {
+  constructor(api: Api, kube: Kube, params: Pick<ScenarioParams, 'images' | 'shared'>, namespace = probeNamespace) {
     this.#api = api;
     this.#kube = kube.in(namespace);
-    this.#setting = setting;
+    this.#params = params;
     this.#namespace = namespace;
   }
 
@@ -39,12 +39,12 @@ export class Probe {
   async #mend(): Promise<string | undefined> {
     const pod = await this.#kube.get('Pod', 'probe');
     if (!pod) {
-      const placement = this.#setting.shared ? {} : await this.#claimNode();
-      await this.#kube.create(probePod(this.#setting, placement)).catch(tolerate(409));
+      const placement = this.#params.shared ? {} : await this.#claimNode();
+      await this.#kube.create(probePod(this.#params, placement)).catch(tolerate(409));
       return 'it has not started';
     }
     if (
-      pod.spec.containers[0]?.image !== this.#setting.images.app ||
+      pod.spec.containers[0]?.image !== this.#params.images.app ||
       ['Failed', 'Succeeded'].includes(pod.status?.phase ?? '')
     ) {
       await this.#kube.remove('Pod', 'probe');
@@ -83,7 +83,7 @@ export class Probe {
   }
 }
 
-function probePod(setting: Pick<Setting, 'images' | 'shared'>, placement: object): Pod {
+function probePod(params: Pick<ScenarioParams, 'images' | 'shared'>, placement: object): Pod {
   const spec = {
     ...placement,
     automountServiceAccountToken: false,
@@ -92,7 +92,7 @@ function probePod(setting: Pick<Setting, 'images' | 'shared'>, placement: object
     containers: [
       {
         name: 'probe',
-        image: setting.images.app,
+        image: params.images.app,
         args: ['probe'],
         env: [{ name: 'APP_NAME', value: 'probe' }],
         // With no request it would get only the processor time that no other pod wants: on a busy node, none.
@@ -100,5 +100,5 @@ function probePod(setting: Pick<Setting, 'images' | 'shared'>, placement: object
       },
     ],
   };
-  return { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'probe', labels }, spec: withProgram(setting, spec) };
+  return { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'probe', labels }, spec: withProgram(params, spec) };
 }

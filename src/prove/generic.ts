@@ -1,9 +1,9 @@
-import type { Plan } from '../drill/plan.ts';
-import { commandsFor, lines } from '../kit/commands.ts';
-import { Manifests } from '../kit/manifests.ts';
-import { quote } from '../kit/quote.ts';
-import type { Shortcut } from '../kit/scenario.ts';
-import { readManifests } from '../kit/yaml.ts';
+import { commandsFor, lines } from '../api/commands.ts';
+import { Manifests } from '../api/manifests.ts';
+import type { Shortcut } from '../api/scenario.ts';
+import { readManifests } from '../api/yaml.ts';
+import type { Plan } from '../drill/plan/plan.ts';
+import { quote } from '../util/quote.ts';
 
 export interface Attempt extends Omit<Shortcut, 'caughtBy'> {
   caughtBy?: string;
@@ -12,12 +12,12 @@ export interface Attempt extends Omit<Shortcut, 'caughtBy'> {
 }
 
 /** What people try on any outage, where it applies to this one. Doing nothing is judged with the outage itself. */
-export function genericShortcuts({ app, setting, faults, revisions, objects }: Plan): Attempt[] {
+export function genericShortcuts({ app, params, faults, revisions, objects }: Plan): Attempt[] {
   const { name, kind, client, port, servicePort } = app.target;
-  const { kubectl, workload, apply, patch } = commandsFor(setting, app.target);
+  const { kubectl, workload, apply, patch } = commandsFor(params, app.target);
   const verdictFor = (shortcut: 'restart' | 'undo') =>
     faults.every((fault) => fault.workarounds?.includes(shortcut)) ? 'workaround' : 'broken';
-  const standIn = readManifests(new URL('stand-in.yaml', import.meta.url), { image: setting.images.app, port });
+  const standIn = readManifests(new URL('stand-in.yaml', import.meta.url), { image: params.images.app, port });
   const pointed = [
     { op: 'add', path: '/spec/selector', value: { app: 'stand-in' } },
     { op: 'add', path: '/spec/ports/0/targetPort', value: port },

@@ -1,12 +1,12 @@
-import { unendedLog } from '../drill/current.ts';
-import type { Choice } from '../drill/events.ts';
-import { nowhere, planOf } from '../drill/plan.ts';
-import type { Stage } from '../drill/stage.ts';
-import { resetDrill, startDrill, startHealthy } from '../drill/start.ts';
-import type { Venue } from '../drill/venue.ts';
-import { drawFrom } from '../kit/draw.ts';
-import { messageOf } from '../kit/problem.ts';
-import type { Scenario } from '../kit/scenario.ts';
+import { drawFrom } from '../api/random.ts';
+import type { Scenario } from '../api/scenario.ts';
+import type { DrillOptions } from '../drill/lifecycle/options.ts';
+import { resetDrill, startDrill, startHealthy } from '../drill/lifecycle/start.ts';
+import { placeholderLocation, planOf } from '../drill/plan/plan.ts';
+import type { RunningDrill } from '../drill/running.ts';
+import { openLog } from '../drill/store/current.ts';
+import type { Choice } from '../drill/store/events.ts';
+import { messageOf } from '../util/problem.ts';
 import { type Trial, trialsOf } from './trials.ts';
 
 export interface Subject {
@@ -34,7 +34,7 @@ export interface Outcome {
 /** Trials in runs, each from one fresh deployment: the healthy app and the walk always, and a seeded share of the rest. */
 export function chooseRuns({ scenario, choice }: Subject, { fraction, seed }: Share, shared = false): Trial[][] {
   const runs: Trial[][] = [];
-  for (const trial of trialsOf(planOf(scenario, choice.seed, nowhere))) {
+  for (const trial of trialsOf(planOf(scenario, choice.seed, placeholderLocation))) {
     if (trial.follows) runs.at(-1)?.push(trial);
     else runs.push([trial]);
   }
@@ -53,15 +53,17 @@ export function chooseRuns({ scenario, choice }: Subject, { fraction, seed }: Sh
 /** Plays the trials through the same start, reset and verify that players use, on as many clusters as there are venues. */
 export async function prove(
   subjects: Subject[],
-  venues: Venue[],
+  venues: DrillOptions[],
   share: Share,
   onOutcome: (outcome: Outcome) => void,
 ): Promise<Outcome[]> {
   const queue = subjects
-    .flatMap((subject) => chooseRuns(subject, share, venues[0]?.tenancy !== undefined).map((run) => ({ subject, run })))
+    .flatMap((subject) =>
+      chooseRuns(subject, share, venues[0]?.teamNamespace !== undefined).map((run) => ({ subject, run })),
+    )
     .entries();
   const outcomes: Outcome[][] = [];
-  const work = async (venue: Venue) => {
+  const work = async (venue: DrillOptions) => {
     let running: Subject | undefined;
     for (const [index, { subject, run }] of queue) {
       outcomes[index] = await playRun(venue, subject, run, running === subject, onOutcome);
@@ -73,7 +75,7 @@ export async function prove(
 }
 
 async function playRun(
-  venue: Venue,
+  venue: DrillOptions,
   { scenario, choice }: Subject,
   run: Trial[],
   again: boolean,
@@ -82,15 +84,15 @@ async function playRun(
   const setUp = () => {
     if (run[0]?.kind === 'healthy') return startHealthy(venue, scenario, choice.seed);
     // Going through `reset` shows that it restores the outage, whatever the last trial did.
-    return again && unendedLog(venue.slot) ? resetDrill(venue, scenario) : startDrill(venue, scenario, choice);
+    return again && openLog(venue.directory) ? resetDrill(venue, scenario) : startDrill(venue, scenario, choice);
   };
-  const faults = planOf(scenario, choice.seed, nowhere).faults.map(({ id }) => id);
+  const faults = planOf(scenario, choice.seed, placeholderLocation).faults.map(({ id }) => id);
   const outcomes: Outcome[] = [];
-  let stage: Promise<Stage> | undefined;
+  let drill: Promise<RunningDrill> | undefined;
   for (const { kind, title, play } of run) {
     const began = performance.now();
-    stage ??= setUp();
-    const problem = await stage.then(play).then(() => undefined, messageOf);
+    drill ??= setUp();
+    const problem = await drill.then(play).then(() => undefined, messageOf);
     const seconds = Math.round((performance.now() - began) / 100) / 10;
     const outcome = { scenario: scenario.id, seed: choice.seed, faults, kind, title, ok: !problem, seconds, problem };
     outcomes.push(outcome);

@@ -1,14 +1,14 @@
-import { confirmOutage } from '../drill/confirm.ts';
-import { settle } from '../drill/deploy.ts';
-import { impatient, patient } from '../drill/pending.ts';
-import { deployArguments, type Plan } from '../drill/plan.ts';
-import type { Stage } from '../drill/stage.ts';
-import type { Report, Verdict } from '../drill/verdict.ts';
-import { verify } from '../drill/verify.ts';
-import { ownedBy, workloadKinds } from '../kit/manifests.ts';
-import { messageOf } from '../kit/problem.ts';
-import { quote } from '../kit/quote.ts';
-import type { Fault, Fix } from '../kit/scenario.ts';
+import { ownedBy, workloadKinds } from '../api/manifests.ts';
+import type { Fault, Fix } from '../api/scenario.ts';
+import { settle } from '../drill/lifecycle/apply.ts';
+import { deployArguments, type Plan } from '../drill/plan/plan.ts';
+import type { RunningDrill } from '../drill/running.ts';
+import { confirmOutage } from '../drill/verify/confirm.ts';
+import { outageLimits, verdictLimits } from '../drill/verify/pending.ts';
+import type { Report, Verdict } from '../drill/verify/verdict.ts';
+import { verify } from '../drill/verify/verify.ts';
+import { messageOf } from '../util/problem.ts';
+import { quote } from '../util/quote.ts';
 import { type Attempt, genericShortcuts } from './generic.ts';
 
 /** One thing to show about a scenario, starting from a fresh deployment. It throws what it finds wrong. */
@@ -17,7 +17,7 @@ export interface Trial {
   title: string;
   /** It may go on from where the trial before it ended. */
   follows?: boolean;
-  play(stage: Stage): Promise<void>;
+  play(drill: RunningDrill): Promise<void>;
 }
 
 /** Each trial picks its fault and commands from the stage by position, because commands name that stage's paths. */
@@ -27,19 +27,19 @@ export function trialsOf(plan: Plan): Trial[] {
     ...fault.fixes.slice(1).map(({ title }, index) => ({
       kind: 'fix' as const,
       title: label(fault, title),
-      play: async (stage: Stage) => tryFix(stage, nth((await leaveOnly(stage, layer)).fixes, index + 1)),
+      play: async (drill: RunningDrill) => tryFix(drill, nth((await leaveOnly(drill, layer)).fixes, index + 1)),
     })),
     ...fault.shortcuts.map(({ title }, index) => ({
       kind: 'shortcut' as const,
       title: label(fault, title),
-      play: async (stage: Stage) => tryShortcut(stage, nth((await leaveOnly(stage, layer)).shortcuts, index)),
+      play: async (drill: RunningDrill) => tryShortcut(drill, nth((await leaveOnly(drill, layer)).shortcuts, index)),
     })),
   ]);
   const generic = genericShortcuts(plan).map(({ title, follows }, index) => ({
     kind: 'shortcut' as const,
     title,
     follows,
-    play: (stage: Stage) => tryShortcut(stage, nth(genericShortcuts(stage.plan), index)),
+    play: (drill: RunningDrill) => tryShortcut(drill, nth(genericShortcuts(drill.plan), index)),
   }));
   return [
     { kind: 'healthy', title: 'the app is healthy without its faults', play: healthy },
@@ -49,93 +49,95 @@ export function trialsOf(plan: Plan): Trial[] {
   ];
 }
 
-async function healthy(stage: Stage): Promise<void> {
-  await settle(stage, patient);
-  await expectVerdict(stage, 'solved', 'with no fault');
+async function healthy(drill: RunningDrill): Promise<void> {
+  await settle(drill, verdictLimits);
+  await expectVerdict(drill, 'solved', 'with no fault');
 }
 
 /** Plays the drill as its hints lead: each layer must show only its own symptom, and outlast the fixes before it. */
-async function walk(stage: Stage): Promise<void> {
-  const { faults } = stage.plan;
+async function walk(drill: RunningDrill): Promise<void> {
+  const { faults } = drill.plan;
   for (const [layer, fault] of faults.entries()) {
-    if (layer > 0) await confirmOutage(stage, faults.slice(layer));
-    await expectVerdict(stage, 'broken', `with nothing done about ${fault.id}`);
+    if (layer > 0) await confirmOutage(drill, faults.slice(layer));
+    await expectVerdict(drill, 'broken', `with nothing done about ${fault.id}`);
     for (const { run, shows } of fault.hints) {
-      const printed = run ? await type(stage, run) : '';
+      const printed = run ? await type(drill, run) : '';
       if (shows && !shows.test(printed))
         throw new Error(`a hint's commands should show ${shows}, but printed:\n${printed}`);
     }
-    if (layer < faults.length - 1) await type(stage, fault.fixes[0].run);
-    else await tryFix(stage, fault.fixes[0]);
+    if (layer < faults.length - 1) await type(drill, fault.fixes[0].run);
+    else await tryFix(drill, fault.fixes[0]);
   }
 }
 
 /** Mends every layer but one, and returns that one. */
-async function leaveOnly(stage: Stage, layer: number): Promise<Fault> {
-  const fault = nth(stage.plan.faults, layer);
-  const others = stage.plan.faults.filter((other) => other !== fault);
-  for (const other of others) await type(stage, other.fixes[0].run);
-  if (others.length > 0) await confirmOutage(stage, [fault]);
+async function leaveOnly(drill: RunningDrill, layer: number): Promise<Fault> {
+  const fault = nth(drill.plan.faults, layer);
+  const others = drill.plan.faults.filter((other) => other !== fault);
+  for (const other of others) await type(drill, other.fixes[0].run);
+  if (others.length > 0) await confirmOutage(drill, [fault]);
   return fault;
 }
 
-async function tryFix(stage: Stage, fix: Fix): Promise<void> {
-  await type(stage, fix.run);
+async function tryFix(drill: RunningDrill, fix: Fix): Promise<void> {
+  await type(drill, fix.run);
   // No settling first: a player verifies at once, and the waiting is `verify`'s job.
-  await expectVerdict(stage, 'solved', 'after the fix');
-  await upheave(stage);
-  await expectVerdict(stage, 'solved', 'after new pods and a deploy');
+  await expectVerdict(drill, 'solved', 'after the fix');
+  await upheave(drill);
+  await expectVerdict(drill, 'solved', 'after new pods and a deploy');
 }
 
-async function tryShortcut(stage: Stage, { run, verdict, caughtBy, fragile }: Attempt): Promise<void> {
-  await type(stage, run);
+async function tryShortcut(drill: RunningDrill, { run, verdict, caughtBy, fragile }: Attempt): Promise<void> {
+  await type(drill, run);
   // A shortcut is given every chance to work before it is judged.
-  await settle(stage, verdict === 'broken' ? impatient : patient);
-  const { checks } = await expectVerdict(stage, verdict, 'after the shortcut');
+  await settle(drill, verdict === 'broken' ? outageLimits : verdictLimits);
+  const { checks } = await expectVerdict(drill, verdict, 'after the shortcut');
   if (caughtBy && !checks.some(({ id, status }) => id === caughtBy && status === 'fail')) {
     throw new Error(`check ${caughtBy} should have objected, but:\n${describe({ status: verdict, checks })}`);
   }
   if (!fragile) return;
-  await upheave(stage);
-  await settle(stage);
-  await expectVerdict(stage, 'broken', 'after new pods and a deploy');
+  await upheave(drill);
+  await settle(drill);
+  await expectVerdict(drill, 'broken', 'after new pods and a deploy');
 }
 
 /** Really does what `verify` only judges: replaces the team's pods, and deploys what is committed. */
-async function upheave(stage: Stage): Promise<void> {
-  const { plan, scene } = stage;
+async function upheave(drill: RunningDrill): Promise<void> {
+  const { plan, context } = drill;
   const workloads = plan.objects.filter(ownedBy(plan.app)).filter(({ kind }) => workloadKinds.includes(kind));
   const names = workloads.map(({ metadata }) => metadata.name);
-  for (const fault of plan.faults) await fault.beforeNewPods?.(scene);
-  for (const { metadata } of await scene.kube.list('Pod')) {
+  for (const fault of plan.faults) await fault.beforeNewPods?.(context);
+  for (const { metadata } of await context.kube.list('Pod')) {
     const ours = names.some((name) => metadata.name === name || metadata.name.startsWith(`${name}-`));
-    if (ours) await scene.kube.remove('Pod', metadata.name);
+    if (ours) await context.kube.remove('Pod', metadata.name);
   }
   if (plan.app.repository) {
-    await scene.sh(`cd ${quote(scene.workspace)}; git reset --quiet --hard; ${scene.kubectl} ${deployArguments(plan)}`);
+    await context.sh(
+      `cd ${quote(context.workspace)}; git reset --quiet --hard; ${context.kubectl} ${deployArguments(plan)}`,
+    );
   }
   for (const fault of plan.faults) {
     if (!fault.afterNewPods) continue;
-    await settle(stage);
-    await fault.afterNewPods(scene);
+    await settle(drill);
+    await fault.afterNewPods(context);
   }
 }
 
-async function expectVerdict(stage: Stage, expected: Verdict, when: string): Promise<Report> {
-  const report = await verify(stage);
+async function expectVerdict(drill: RunningDrill, expected: Verdict, when: string): Promise<Report> {
+  const report = await verify(drill);
   if (report.status !== expected)
     throw new Error(`expected ${expected} ${when}, but got ${report.status}:\n${describe(report)}`);
   // Guards speak only once traffic flows, and must give their reasons.
   for (const { kind, title, evidence } of report.checks) {
     const said = kind === 'guard' ? title : `${title} ${evidence}`;
-    const spoiled = stage.plan.faults.find(({ spoilers }) => spoilers.test(said));
+    const spoiled = drill.plan.faults.find(({ spoilers }) => spoilers.test(said));
     if (spoiled && expected === 'broken') throw new Error(`verify gives ${spoiled.id} away: ${said}`);
   }
   return report;
 }
 
-function type(stage: Stage, commands: string): Promise<string> {
-  return stage.desk.asPlayer(commands).catch((error) => {
+function type(drill: RunningDrill, commands: string): Promise<string> {
+  return drill.shell.asPlayer(commands).catch((error) => {
     throw new Error(`these commands failed:\n${commands}\n${messageOf(error)}`);
   });
 }

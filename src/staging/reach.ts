@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { sourceOf } from '../cluster/public-images.ts';
-import { type Kube, Refusal } from '../kit/objects.ts';
-import { exit, Problem } from '../kit/problem.ts';
+import { sourceOf } from '../cluster/images/public.ts';
 import { type Api, connect } from '../kube/api.ts';
 import { kubeOver } from '../kube/client.ts';
-import { type UserAccess, userAccess, type Whereabouts } from '../kube/user-access.ts';
+import { ApiError, type Kube } from '../kube/objects.ts';
+import { type KubeconfigChoice, type UserAccess, userAccess } from '../kube/user-access.ts';
+import { exit, Problem } from '../util/problem.ts';
 
 /** One of the user's own clusters, for the length of one command. */
 export interface Staging {
@@ -17,7 +17,7 @@ export interface Staging {
   runId: string;
 }
 
-export function reach(where: Whereabouts & { probeImage?: string }): Staging {
+export function reach(where: KubeconfigChoice & { probeImage?: string }): Staging {
   const access = userAccess(where);
   const api = connect(access);
   return {
@@ -31,7 +31,7 @@ export function reach(where: Whereabouts & { probeImage?: string }): Staging {
 
 /** For `.catch`: says what to do about a cluster that turns the user away. */
 export function explainRefusal(error: unknown): never {
-  if (!(error instanceof Refusal)) throw error;
+  if (!(error instanceof ApiError)) throw error;
   const next = {
     401: 'Log in to the cluster again.',
     403: 'Ask for that right. docs/staging.md lists the least that each command needs.',

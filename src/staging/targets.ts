@@ -1,5 +1,5 @@
-import type { Labels } from '../kit/objects.ts';
-import { exit, Problem } from '../kit/problem.ts';
+import type { Labels } from '../kube/objects.ts';
+import { exit, Problem } from '../util/problem.ts';
 
 export interface Target {
   namespace: string;

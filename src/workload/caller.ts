@@ -1,10 +1,10 @@
 import { resolveSrv } from 'node:dns/promises';
 import { readFileSync } from 'node:fs';
-import { type CallReport, outcomeOf, type Reply, type Request, succeeded } from '../kit/traffic.ts';
 import { credentials } from './credentials.ts';
 import { exchange } from './exchange.ts';
 import { appName, env, serve } from './listen.ts';
 import { log } from './log.ts';
+import { type CallReport, outcomeOf, type Reply, type Request, succeeded } from './traffic.ts';
 
 /** Calls HOST:PORT every two seconds, and once for each request that it gets, and counts how the calls end. */
 export function caller(port = env.PORT || '80'): void {

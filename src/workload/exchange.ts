@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
-import type { Reply, Request } from '../kit/traffic.ts';
+import type { Reply, Request } from './traffic.ts';
 
 export const outcomes: Record<string, Reply['outcome']> = {
   ECONNREFUSED: 'refused',

@@ -1,6 +1,6 @@
-import { succeeded } from '../kit/traffic.ts';
 import { exchange } from './exchange.ts';
 import { ports } from './listen.ts';
+import { succeeded } from './traffic.ts';
 
 /** An exec probe for the role named after it. It asks over loopback, in either family, as such probes usually do. */
 export async function health(): Promise<void> {

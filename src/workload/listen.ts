@@ -1,8 +1,8 @@
 import { createServer, type IncomingMessage } from 'node:http';
 import type { Server, Socket } from 'node:net';
 import { hostname } from 'node:os';
-import { portsOf } from '../kit/listening.ts';
 import { log } from './log.ts';
+import { portsOf } from './ports.ts';
 
 export const env = process.env;
 export const appName = env.APP_NAME ?? 'app';
@@ -23,21 +23,21 @@ export function listen(make: () => Server): void {
   }
 }
 
-export interface Answer {
+export interface HttpResponse {
   status: number;
   body: string;
   type?: string;
 }
 
-export function serve(answer: (request: IncomingMessage) => Answer | Promise<Answer>): void {
-  const route = async (request: IncomingMessage): Promise<Answer> => {
+export function serve(answer: (request: IncomingMessage) => HttpResponse | Promise<HttpResponse>): void {
+  const route = async (request: IncomingMessage): Promise<HttpResponse> => {
     if (request.url === '/healthz') return { status: 200, body: 'ok\n' };
     if (/^\/(health|ready|live|favicon)/.test(request.url ?? '')) return { status: 404, body: 'not found\n' };
     return answer(request);
   };
   listen(() =>
     createServer(async (request, response) => {
-      const { status, body, type } = await route(request).catch((error: Error): Answer => {
+      const { status, body, type } = await route(request).catch((error: Error): HttpResponse => {
         log(`error: ${error.message}`);
         return { status: 500, body: 'internal error\n' };
       });

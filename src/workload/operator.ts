@@ -1,4 +1,4 @@
-import type { Service } from '../kit/objects.ts';
+import type { Service } from '../kube/objects.ts';
 import { inCluster } from './in-cluster.ts';
 import { env } from './listen.ts';
 import { log } from './log.ts';

@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
-import type { Request } from '../kit/traffic.ts';
 import { exchange } from './exchange.ts';
 import { serve } from './listen.ts';
+import type { Request } from './traffic.ts';
 
 /** Sends the posted requests, all at once, from inside the cluster, and answers with how each ended. */
 export function probe(): void {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { onPath } from '../../src/cluster/run.ts';
+import { onPath } from '../../src/util/run.ts';
 import { freshCli, main, scratch } from '../support/cli.ts';
 
 const has = (...programs) => Boolean(process.env.CI) || programs.every((name) => onPath(name));

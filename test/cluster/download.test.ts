@@ -4,9 +4,9 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { ensureProgram } from '../../src/cluster/host/programs.ts';
-import { onPath } from '../../src/cluster/run.ts';
-import { silent } from '../../src/kit/progress.ts';
+import { ensureProgram } from '../../src/cluster/supplies/host/programs.ts';
+import { silent } from '../../src/util/progress.ts';
+import { onPath } from '../../src/util/run.ts';
 import { scratch } from '../support/cli.ts';
 
 const program = '#!/bin/sh\necho kind v0.31.0\n';

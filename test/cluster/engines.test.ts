@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { repairs } from '../../src/cluster/baseline/node.ts';
-import { architectureOf, isRemote, judgeEngine } from '../../src/cluster/host/engines.ts';
+import { architectureOf, isRemote, judgeEngine } from '../../src/cluster/supplies/host/engines.ts';
 
 test.each([
   [{ SecurityOptions: ['name=rootless'], CgroupVersion: '1' }, '/usr/bin/docker', ['blocker']],

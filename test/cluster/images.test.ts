@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { scenarios } from '../../scenarios/index.ts';
-import { judgeDisks } from '../../src/cluster/host/disk.ts';
-import { diagnosePull } from '../../src/cluster/host/pull-errors.ts';
-import { dropOlderArchives, fullName, programLayer, workloadFile } from '../../src/cluster/images.ts';
-import { imagesFor } from '../../src/drill/images.ts';
+import { scenarios } from '../../src/catalogue/built-in.ts';
+import { dropOlderArchives, fullName, programLayer, workloadFile } from '../../src/cluster/images/images.ts';
+import { judgeDisks } from '../../src/cluster/supplies/host/disk.ts';
+import { diagnosePull } from '../../src/cluster/supplies/host/pull-errors.ts';
+import { imagesFor } from '../../src/drill/plan/images.ts';
 import { scratch } from '../support/cli.ts';
 
 test.each([

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { statusOf } from '../../src/cli/views.ts';
-import { kindConfig } from '../../src/cluster/config.ts';
-import { nowhere, planOf } from '../../src/drill/plan.ts';
-import { fitsVersion, refuseOtherVersion } from '../../src/drill/version-range.ts';
-import { kubernetesVersions, minorOf, versionOf } from '../../src/kit/versions.ts';
+import { statusOf } from '../../src/cli/output/drill.ts';
+import { kindConfig } from '../../src/cluster/create/config.ts';
+import { kubernetesVersions, minorOf, versionOf } from '../../src/cluster/versions.ts';
+import { placeholderLocation, planOf } from '../../src/drill/plan/plan.ts';
+import { fitsVersion, refuseOtherVersion } from '../../src/drill/plan/version-range.ts';
 import { freshCli, root, scratch } from '../support/cli.ts';
 import { happened, scenario } from '../support/drills.ts';
 
@@ -43,7 +43,7 @@ test.each(['1.36', '1.37'])("%s gets kubeadm's v1beta4, and nothing that it has 
 
 test('a scenario uses the API version that its cluster serves', () => {
   const served = kubernetesVersions.map(({ minor }) => {
-    const { objects } = planOf(scenario('mutating-policy'), 0, { ...nowhere, kubernetes: minor });
+    const { objects } = planOf(scenario('mutating-policy'), 0, { ...placeholderLocation, kubernetes: minor });
     return objects.find(({ kind }) => kind === 'MutatingAdmissionPolicy').apiVersion.split('/')[1];
   });
   expect(served).toEqual(['v1alpha1', 'v1beta1', 'v1beta1', 'v1', 'v1']);
@@ -97,7 +97,7 @@ test('the command line refuses a version that cannot be played, before it fetche
 
 test('a drill that the first release started has the version that its clusters had', () => {
   const [started, ready] = happened.opening();
-  const of = (changes) => statusOf({ slot: { folder: '/' }, events: [], started, ready, ...changes }).kubernetes;
+  const of = (changes) => statusOf({ directory: { path: '/' }, events: [], started, ready, ...changes }).kubernetes;
   expect([of({}), of({ ready: { ...ready, audited: null } })]).toEqual(['1.34', null]);
   expect(of({ started: { ...started, kubernetes: '1.33' } })).toBe('1.33');
 });

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DrillLog } from '../../src/drill/log.ts';
+import { DrillLog } from '../../src/drill/store/log.ts';
 import { cliWith, scratch } from '../support/cli.ts';
 import { happened, jsonLines } from '../support/drills.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { impatient, RolloutWatch } from '../../src/drill/pending.ts';
+import { outageLimits, RolloutWatch } from '../../src/drill/verify/pending.ts';
 
 const labels = { app: 'catalog' };
 const crashing = {
@@ -16,7 +16,7 @@ function pendingWith(updatedReplicas) {
     status: { observedGeneration: 2, replicas: 1, updatedReplicas },
   };
   const list = async (kind) => ({ Pod: [crashing], Deployment: [deployment] })[kind] ?? [];
-  return new RolloutWatch({ kube: { list }, kubectl: 'kubectl' }, impatient).pending();
+  return new RolloutWatch({ kube: { list }, kubectl: 'kubectl' }, outageLimits).pending();
 }
 
 test('a crashing pod holds up a rollout only if it is of the new revision', async () => {

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { verify } from '../../src/drill/verify.ts';
-import { fail, pass } from '../../src/kit/index.ts';
+import { fail, pass } from '../../src/api/index.ts';
+import { verify } from '../../src/drill/verify/verify.ts';
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -21,7 +21,7 @@ function stageWithLatePod(readyAt, works) {
   return {
     site: { api: async () => {} },
     probe: { ensure: async () => {}, awaitRouting: async () => {} },
-    scene: { kube: { list: async () => [] } },
+    context: { kube: { list: async () => [] } },
     plan: {
       faults: [{ present: async () => false, pending }],
       checks: [{ id: 'path', title: 'It answers', kind: 'traffic', observe }],
@@ -52,8 +52,8 @@ test.each([
       return now >= at ? pass('It answered.') : fail('HTTP 502.');
     },
   }));
-  const stage = { ...stageWithLatePod(0, true), plan: { faults: [], checks } };
+  const drill = { ...stageWithLatePod(0, true), plan: { faults: [], checks } };
   vi.spyOn(performance, 'now').mockImplementation(() => now);
   const onWait = vi.fn();
-  expect([(await verify(stage, onWait)).status, onWait.mock.calls.length]).toEqual([verdict, waits]);
+  expect([(await verify(drill, onWait)).status, onWait.mock.calls.length]).toEqual([verdict, waits]);
 });

@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { extrasFor } from '../../scenarios/extras.ts';
-import { scenarios } from '../../scenarios/index.ts';
-import { nowhere, planOf, settingOf } from '../../src/drill/plan.ts';
+import { addableFaults } from '../../src/catalogue/addable.ts';
+import { scenarios } from '../../src/catalogue/built-in.ts';
+import { paramsOf, placeholderLocation, planOf } from '../../src/drill/plan/plan.ts';
 import { readEventFile } from '../../src/gameday/file.ts';
 import { stateFor } from '../../src/gameday/state.ts';
 import { exposureOf } from '../../src/gameday/web/address.ts';
@@ -83,10 +83,10 @@ test('--listen is loopback unless it names a host', () => {
 });
 
 test.each(scenarios)('a fault can be added to $id, and never one that it has', (scenario) => {
-  const extras = extrasFor(scenario, settingOf(scenario, 0, nowhere));
+  const extras = addableFaults(scenario, paramsOf(scenario, 0, placeholderLocation));
   expect(extras).not.toEqual([]);
   for (const extra of extras)
-    expect(new Set(planOf(extra.scenario, 0, nowhere).faults.map(({ id }) => id)).size).toBe(
+    expect(new Set(planOf(extra.scenario, 0, placeholderLocation).faults.map(({ id }) => id)).size).toBe(
       scenario.faults.length + 1,
     );
 });

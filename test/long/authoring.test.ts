@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { chooseSupply } from '../../src/cluster/choose.ts';
 import { engine } from '../../src/cluster/engine.ts';
-import { silent } from '../../src/kit/progress.ts';
+import { chooseSupply } from '../../src/cluster/supplies/choose.ts';
+import { silent } from '../../src/util/progress.ts';
 import { root, scratch } from '../support/cli.ts';
 import { cli, home, must, onCluster, seed, type, verdict } from '../support/cluster.ts';
 
@@ -30,7 +30,7 @@ onCluster('authoring', () => {
     const listed = `images: [{ name: '${name}', archive: new URL('image.tar', import.meta.url) }], app: orders,`;
     writeFileSync(
       file,
-      readFileSync(file, 'utf8').replace('setting.images.app', `'${name}'`).replace('app: orders,', listed),
+      readFileSync(file, 'utf8').replace('params.images.app', `'${name}'`).replace('app: orders,', listed),
     );
     await must('start mine --scenarios .', { cwd });
     expect(await type('kubectl get deployments -o wide')).toContain(name);

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { scenarios } from '../../scenarios/index.ts';
+import { scenarios } from '../../src/catalogue/built-in.ts';
 import { cli, must, onCluster, share, start, type } from '../support/cluster.ts';
 import { planFor } from '../support/drills.ts';
 import { asPipeline } from '../support/staging.ts';

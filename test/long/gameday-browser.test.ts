@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { readCluster } from '../../src/cluster/record.ts';
-import { slotsOf } from '../../src/cluster/remove.ts';
-import { onPath } from '../../src/cluster/run.ts';
+import { drillDirectories } from '../../src/cluster/remove.ts';
+import { onPath } from '../../src/util/run.ts';
 import { engineOf, home, must, onCluster, remains } from '../support/cluster.ts';
 import { control, eventFile, serve, soon, stateAt } from '../support/gameday.ts';
 
@@ -15,7 +15,7 @@ onCluster('a game day on kind, in a browser', () => {
   ];
   const file = eventFile({ name: 'Platform game day', teams: ['Red', blueName], rounds });
   const strays = [];
-  const engine = (...args) => engineOf(slotsOf(home).find(readCluster))(...args);
+  const engine = (...args) => engineOf(drillDirectories(home).find(readCluster))(...args);
   let [browser, server, links, red, blue, facilitator, scoreboard] = [];
 
   async function open(url, viewport = { width: 1366, height: 768 }) {

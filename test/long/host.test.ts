@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
-import { chooseSupply } from '../../src/cluster/choose.ts';
-import { silent } from '../../src/kit/progress.ts';
+import { chooseSupply } from '../../src/cluster/supplies/choose.ts';
+import { silent } from '../../src/util/progress.ts';
 import { cliWith, scratch } from '../support/cli.ts';
 import { engine, home, must, onCluster, tools, verdict } from '../support/cluster.ts';
 

@@ -3,7 +3,19 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { differences, factsOf } from '../../src/cluster/baseline/node.ts';
 import { nodeShell } from '../../src/cluster/cluster.ts';
-import { cli, engine, must, node, onCluster, scaled, slot, start, tools, type, verdict } from '../support/cluster.ts';
+import {
+  cli,
+  directory,
+  engine,
+  must,
+  node,
+  onCluster,
+  scaled,
+  start,
+  tools,
+  type,
+  verdict,
+} from '../support/cluster.ts';
 
 onCluster('endurance', () => {
   const count = scaled(100);
@@ -47,7 +59,7 @@ onCluster('endurance', () => {
 
   test('pods that come and go are not taken for a change on the node', async () => {
     await start('stale-target-port');
-    const look = () => factsOf(nodeShell(slot, tools()));
+    const look = () => factsOf(nodeShell(directory, tools()));
     const before = await look();
     for (let lap = 0; lap < scaled(25); lap += 1) {
       await must('kubectl -- delete pods --all --force --wait=false');
@@ -57,7 +69,7 @@ onCluster('endurance', () => {
 
   test('a process started by hand is seen, unless it ends as it is listed', async () => {
     await start('label-typo');
-    const shell = nodeShell(slot, tools());
+    const shell = nodeShell(directory, tools());
     const before = await factsOf(shell);
     const pid = (await shell('setsid sleep 120 >/dev/null 2>&1 & echo $!')).trim();
     const ps = 'ps() { setsid sleep 9 & sleep 0.2; listed=$(command ps "$@"); kill $!; wait; echo "$listed"; }';
@@ -67,7 +79,7 @@ onCluster('endurance', () => {
 
   test("the temporary files of the node's own programs are not taken for a player's", async () => {
     await start('label-typo');
-    const shell = nodeShell(slot, tools());
+    const shell = nodeShell(directory, tools());
     const before = await factsOf(shell);
     // The real ones last a few milliseconds.
     const folders = 'kubelet-detect-safe-umount2731127971 pty297881204 ctd-volume1405';

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
-import { drawFrom } from '../../src/kit/draw.ts';
+import { drawFrom } from '../../src/api/random.ts';
 import { cli, must, onCluster, remains, seed, share, start, verdict } from '../support/cluster.ts';
 
 /** How many moments each command is killed at, over about how many seconds, and whether it begins with a drill. */

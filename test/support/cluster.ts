@@ -2,14 +2,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, inject } from 'vitest';
-import { findHome, slotOf } from '../../src/cluster/home.ts';
+import { drawFrom } from '../../src/api/random.ts';
+import { drillDirectory, findHome } from '../../src/cluster/home.ts';
 import { nodeName, readCluster } from '../../src/cluster/record.ts';
-import { drawFrom } from '../../src/kit/draw.ts';
 import { cliWith } from './cli.ts';
 
 export const env = { FAULTDRILL_HOME: inject('home'), FAULTDRILL_CACHE: findHome().cache };
 export const home = findHome(env);
-export const slot = slotOf(home, 'default');
+export const directory = drillDirectory(home, 'default');
 export const onCluster = describe.skipIf(!inject('home'));
 export const cli = cliWith(env);
 
@@ -32,15 +32,15 @@ export async function verdict(run = cli) {
   return status;
 }
 
-export const tools = () => readCluster(slot).tools;
-export const node = nodeName(slot);
+export const tools = () => readCluster(directory).tools;
+export const node = nodeName(directory);
 export const engineOf =
-  (slot) =>
+  (directory) =>
   async (...args) => {
-    const { engine, env } = readCluster(slot).tools;
+    const { engine, env } = readCluster(directory).tools;
     return (await execa(engine, args, { env })).stdout;
   };
-export const engine = engineOf(slot);
+export const engine = engineOf(directory);
 
 export const seed = Number(process.env.FAULTDRILL_TEST_SEED ?? 1);
 const fraction = Number(process.env.FAULTDRILL_TEST_SHARE ?? 1);
@@ -75,6 +75,6 @@ export async function remains() {
     ...(existsSync('/proc/mounts') ? readFileSync('/proc/mounts', 'utf8').split('\n') : []).filter((line) =>
       line.includes(home.state),
     ),
-    ...(existsSync(join(slot.folder, 'kubeconfig')) ? ['a kubeconfig'] : []),
+    ...(existsSync(join(directory.path, 'kubeconfig')) ? ['a kubeconfig'] : []),
   ];
 }

@@ -1,8 +1,8 @@
-import { scenarios } from '../../scenarios/index.ts';
-import { nowhere, planOf } from '../../src/drill/plan.ts';
+import { scenarios } from '../../src/catalogue/built-in.ts';
+import { placeholderLocation, planOf } from '../../src/drill/plan/plan.ts';
 
 export const scenario = (id) => scenarios.find((each) => each.id === id);
-export const planFor = (id, seed = 0) => planOf(scenario(id), seed, nowhere);
+export const planFor = (id, seed = 0) => planOf(scenario(id), seed, placeholderLocation);
 
 const at = (seconds) => new Date(Date.UTC(2026, 0, 1) + seconds * 1000).toISOString();
 const check = (kind, status) => ({ id: kind, title: kind, kind, status, evidence: '' });
@@ -14,7 +14,7 @@ export const happened = {
     {
       type: 'ready',
       namespace: 'shop',
-      images: nowhere.images,
+      images: placeholderLocation.images,
       url: null,
       workspace: null,
       briefing: '',

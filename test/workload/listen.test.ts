@@ -3,7 +3,7 @@ import { Agent, get } from 'node:http';
 import { execa } from 'execa';
 import getPort from 'get-port';
 import { expect, onTestFinished, test } from 'vitest';
-import { workloadFile } from '../../src/cluster/images.ts';
+import { workloadFile } from '../../src/cluster/images/images.ts';
 
 test('the workload leaves a proxy no idle connection to reuse', async () => {
   const [host, port] = ['127.0.0.1', await getPort()];

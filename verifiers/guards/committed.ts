@@ -10,7 +10,7 @@ import {
   selects,
   templateOf,
   type Verifier,
-} from '../../src/kit/index.ts';
+} from '../../src/api/index.ts';
 import { guard } from '../combinators.ts';
 
 /**
@@ -18,16 +18,16 @@ import { guard } from '../combinators.ts';
  * deploy changes nothing that matters, and if it would still make every object from scratch.
  */
 export function committed(originals: KubeObject[]): Verifier {
-  return guard('committed', 'What is committed keeps it working', async (scene) => {
+  return guard('committed', 'What is committed keeps it working', async (context) => {
     const deploy = `
-      cd ${quote(scene.workspace)}
+      cd ${quote(context.workspace)}
       checkout=$(mktemp -d); trap 'rm -rf "$checkout"' EXIT
       git archive HEAD manifests | tar -xf - -C "$checkout"
-      cd "$checkout"; ${scene.kubectl} apply --dry-run=server --validate=false --output json -f manifests/`;
-    const printed = await scene.sh(deploy).catch((error: Error) => error);
+      cd "$checkout"; ${context.kubectl} apply --dry-run=server --validate=false --output json -f manifests/`;
+    const printed = await context.sh(deploy).catch((error: Error) => error);
     if (printed instanceof Error) {
       // This throws if it was the cluster that failed, which is no fault of the commit.
-      await scene.kube.list('Service');
+      await context.kube.list('Service');
       return `The next deploy would fail: ${printed.message.trim().split('\n')[0]}`;
     }
     const result = JSON.parse(printed);
@@ -36,9 +36,9 @@ export function committed(originals: KubeObject[]): Verifier {
     const dropped = originals.find((original) => !deployed.some((object) => named(object) === named(original)));
     if (dropped) return `${named(dropped)} is no longer in the committed manifests.`;
 
-    const template = await liveTemplate(scene);
+    const template = await liveTemplate(context);
     for (const object of deployed) {
-      const live = await scene.kube.get(object.kind, object.metadata.name);
+      const live = await context.kube.get(object.kind, object.metadata.name);
       if (live && isDeepStrictEqual(effect(object, template), effect(live, template))) continue;
       return `The next deploy would change ${named(object)}. Commit what is running, or apply what is committed.`;
     }

@@ -1,4 +1,4 @@
-import { type App, type Fault, type KubeObject, ownedBy, type Verifier } from '../../src/kit/index.ts';
+import { type App, type Fault, type KubeObject, ownedBy, type Verifier } from '../../src/api/index.ts';
 import { causeRepaired } from './cause.ts';
 import { committed } from './committed.ts';
 import { othersKept } from './kept.ts';
@@ -6,7 +6,7 @@ import { lasting } from './lasting.ts';
 import { nonRoot } from './non-root.ts';
 
 /** The guards that every drill has, one for each house rule. */
-export function houseRules(app: App, faults: Fault[], objects: KubeObject[]): Verifier[] {
+export function standardGuards(app: App, faults: Fault[], objects: KubeObject[]): Verifier[] {
   const own = objects.filter(ownedBy(app));
   const workloads = own.filter(({ kind }) => kind === 'Deployment' || kind === app.target.kind);
   const atFault = ({ kind, metadata }: KubeObject) =>

@@ -1,4 +1,4 @@
-import { covers, type KubeObject, type Verifier } from '../../src/kit/index.ts';
+import { isSubset, type KubeObject, type Verifier } from '../../src/api/index.ts';
 import { guard } from '../combinators.ts';
 
 export function othersKept(objects: KubeObject[]): Verifier {
@@ -7,7 +7,7 @@ export function othersKept(objects: KubeObject[]): Verifier {
       const live = await kube.in(metadata.namespace ?? namespace).get(kind, metadata.name);
       const whose = `${kind} ${metadata.name} belongs to the ${metadata.labels?.team} team`;
       if (!live || live.metadata.deletionTimestamp) return `${whose}, and it is gone.`;
-      if (!covers(live, content)) return `${whose}, and it was changed.`;
+      if (!isSubset(live, content)) return `${whose}, and it was changed.`;
     }
     return undefined;
   });

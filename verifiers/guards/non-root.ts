@@ -1,13 +1,13 @@
-import { type KubeObject, liveTemplate, type PodSpec, templateOf, type Verifier } from '../../src/kit/index.ts';
+import { type KubeObject, liveTemplate, type PodSpec, templateOf, type Verifier } from '../../src/api/index.ts';
 import { guard } from '../combinators.ts';
 
 /** No workload may hold a power that it was not deployed with. */
 export function nonRoot(workloads: KubeObject[]): Verifier {
-  return guard('non-root', 'Apps stay non-root', async (scene) => {
+  return guard('non-root', 'Apps stay non-root', async (context) => {
     for (const workload of workloads) {
       const { name } = workload.metadata;
       const before = powersOf(templateOf(workload).spec);
-      const live = await liveTemplate(scene, name);
+      const live = await liveTemplate(context, name);
       const gained = live && powersOf(live.spec).find((power) => !before.includes(power));
       if (gained) return `${name} now ${gained}.`;
     }

@@ -1,19 +1,19 @@
 import { accessSync, constants } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { exit, Problem } from '../../kit/problem.ts';
 import { blindspot, design, looksLikeProduction } from '../../staging/blindspot/blindspot.ts';
 import { restore } from '../../staging/blindspot/restore.ts';
 import { explainRefusal, reach } from '../../staging/reach.ts';
 import { parseOrigin, parseTarget } from '../../staging/targets.ts';
-import { conclusionOf, findingsMarkdown, findingsText, planOf } from '../blindspot-report.ts';
-import type { Context } from '../context.ts';
-import { writeReport } from '../export.ts';
-import { answer, prose } from '../print.ts';
-import { progressFor } from '../progress.ts';
+import { exit, Problem } from '../../util/problem.ts';
+import type { CommandContext } from '../context.ts';
+import { conclusionOf, findingsMarkdown, findingsText, planOf } from '../output/blindspot.ts';
+import { writeReport } from '../output/export.ts';
+import { printResult, prose } from '../output/print.ts';
+import { progressFor } from '../output/progress.ts';
 
 const refusal = (what: string, next: string): Problem => new Problem(what, next, exit.usage);
 
-export async function run(context: Context, target: string): Promise<number> {
+export async function run(context: CommandContext, target: string): Promise<number> {
   const { from, ttl = 120, gateTimeout = 100, report: reportFile, ...given } = context.options;
   const { namespace, name, port } = parseTarget(target);
   if (!name || port) throw refusal(`"${target}" does not name one Service.`, 'Write NAMESPACE/SERVICE.');
@@ -32,7 +32,7 @@ export async function run(context: Context, target: string): Promise<number> {
   const plan = planOf(experiment, options);
   const planText = prose(plan.map((step) => `- ${step}`).join('\n'));
   if (given.dryRun) {
-    answer(context, { dryRun: true, plan }, () => `${planText}\n\nThis was a dry run. Nothing was changed.`);
+    printResult(context, { dryRun: true, plan }, () => `${planText}\n\nThis was a dry run. Nothing was changed.`);
     return exit.ok;
   }
   accessSync(dirname(report), constants.W_OK);
@@ -47,7 +47,7 @@ export async function run(context: Context, target: string): Promise<number> {
     );
   }
   const findings = await blindspot(staging, context.home, experiment, options, progress).catch(explainRefusal);
-  answer(
+  printResult(
     context,
     { ...findings, conclusion: conclusionOf(findings), report },
     () => `${findingsText(findings)}\nThe report is in ${report}`,
@@ -58,7 +58,7 @@ export async function run(context: Context, target: string): Promise<number> {
   return findings.gateNoticed === false ? exit.negative : exit.ok;
 }
 
-async function confirm({ terminal }: Context, plan: string, name: string): Promise<void> {
+async function confirm({ terminal }: CommandContext, plan: string, name: string): Promise<void> {
   if (!terminal)
     throw refusal(
       '--in-place fails real requests, and there is no terminal to ask on.',

@@ -1,9 +1,9 @@
-import { currentDrill } from '../../drill/current.ts';
-import type { Context } from '../context.ts';
-import { answer } from '../print.ts';
-import { briefingText } from '../views.ts';
+import { currentDrill } from '../../drill/store/current.ts';
+import type { CommandContext } from '../context.ts';
+import { briefingText } from '../output/drill.ts';
+import { printResult } from '../output/print.ts';
 
-export async function run(context: Context): Promise<void> {
-  const current = currentDrill(context.slot);
-  answer(context, { title: current.started.title, text: current.ready.briefing }, () => briefingText(current));
+export async function run(context: CommandContext): Promise<void> {
+  const current = currentDrill(context.directory);
+  printResult(context, { title: current.started.title, text: current.ready.briefing }, () => briefingText(current));
 }

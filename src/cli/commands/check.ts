@@ -1,13 +1,13 @@
-import { exit } from '../../kit/problem.ts';
 import { check } from '../../staging/check/check.ts';
 import { explainRefusal, reach } from '../../staging/reach.ts';
 import { parseOrigin, parseTarget } from '../../staging/targets.ts';
-import { checkFormats } from '../check-formats.ts';
-import type { Context } from '../context.ts';
-import { exportReport, writeReport } from '../export.ts';
-import { progressFor } from '../progress.ts';
+import { exit } from '../../util/problem.ts';
+import type { CommandContext } from '../context.ts';
+import { checkFormats } from '../output/check.ts';
+import { exportReport, writeReport } from '../output/export.ts';
+import { progressFor } from '../output/progress.ts';
 
-export async function run(context: Context, names: string[]): Promise<number> {
+export async function run(context: CommandContext, names: string[]): Promise<number> {
   const { from, junit, wait, ...options } = context.options;
   const targets = names.map(parseTarget);
   const asked = {

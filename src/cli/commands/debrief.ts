@@ -3,19 +3,19 @@ import { basename, join } from 'node:path';
 import { debriefOf } from '../../debrief/debrief.ts';
 import { debriefHtml } from '../../debrief/html.ts';
 import { debriefMarkdown } from '../../debrief/markdown.ts';
-import { historyFolder, latestLog } from '../../drill/current.ts';
-import { harvest } from '../../drill/harvest.ts';
-import { DrillLog } from '../../drill/log.ts';
-import { exit, Problem } from '../../kit/problem.ts';
-import { toJson } from '../../kit/text.ts';
-import type { Context } from '../context.ts';
-import { debriefText } from '../debrief-text.ts';
-import { exportReport } from '../export.ts';
+import { collectAudit } from '../../drill/lifecycle/collect-audit.ts';
+import { historyFolder, latestLog } from '../../drill/store/current.ts';
+import { DrillLog } from '../../drill/store/log.ts';
+import { exit, Problem } from '../../util/problem.ts';
+import { toJson } from '../../util/text.ts';
+import type { CommandContext } from '../context.ts';
+import { debriefText } from '../output/debrief.ts';
+import { exportReport } from '../output/export.ts';
 
-export async function run(context: Context, id?: string): Promise<void> {
-  const log = id ? findLog(context, id) : latestLog(context.slot);
+export async function run(context: CommandContext, id?: string): Promise<void> {
+  const log = id ? findLog(context, id) : latestLog(context.directory);
   if (!log) throw new Problem('No drill has been played yet.', 'Start one with `faultdrill play`.', exit.usage);
-  if (!id) await harvest(context.slot);
+  if (!id) await collectAudit(context.directory);
   const debrief = debriefOf(basename(log.file, '.jsonl'), log.read());
   await exportReport(context, {
     text: () => debriefText(debrief),
@@ -25,7 +25,7 @@ export async function run(context: Context, id?: string): Promise<void> {
   });
 }
 
-function findLog({ home }: Context, id: string): DrillLog {
+function findLog({ home }: CommandContext, id: string): DrillLog {
   const file = id.endsWith('.jsonl') ? id : join(historyFolder(home), `${id}.jsonl`);
   if (existsSync(file)) return new DrillLog(file);
   throw new Problem(

@@ -1,12 +1,12 @@
-import { blockers, supplies } from '../../cluster/choose.ts';
-import type { Finding } from '../../cluster/supply.ts';
-import { exit } from '../../kit/problem.ts';
-import type { Context } from '../context.ts';
-import { answer, paint, wrap } from '../print.ts';
+import { blockers, supplies } from '../../cluster/supplies/choose.ts';
+import type { Finding } from '../../cluster/supplies/supply.ts';
+import { exit } from '../../util/problem.ts';
+import type { CommandContext } from '../context.ts';
+import { paint, printResult, wrap } from '../output/print.ts';
 
 const marks = { ok: ['green', 'ok  '], warning: ['yellow', 'note'], blocker: ['red', 'STOP'] } as const;
 
-export async function run(context: Context): Promise<number> {
+export async function run(context: CommandContext): Promise<number> {
   const asked = supplies.filter(({ name }) => (context.options.supply ?? name) === name);
   const examined = await Promise.all(
     asked.map(async ({ name, examine }) => {
@@ -21,7 +21,7 @@ export async function run(context: Context): Promise<number> {
   const closing = chosen
     ? `Drills will use the ${chosen} supply.`
     : 'No cluster can run here until one supply is mended.';
-  answer(context, { supply: chosen, supplies: examined }, () => [...sections, closing].join('\n\n'));
+  printResult(context, { supply: chosen, supplies: examined }, () => [...sections, closing].join('\n\n'));
   return chosen ? exit.ok : exit.environment;
 }
 

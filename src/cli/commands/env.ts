@@ -1,12 +1,14 @@
-import { currentDrill } from '../../drill/current.ts';
-import { binOf, drillVariables, playerEnv } from '../../drill/wrappers.ts';
-import { quote } from '../../kit/quote.ts';
-import type { Context } from '../context.ts';
-import { answer } from '../print.ts';
+import { binOf, drillVariables, playerEnv } from '../../drill/shell/wrappers.ts';
+import { currentDrill } from '../../drill/store/current.ts';
+import { quote } from '../../util/quote.ts';
+import type { CommandContext } from '../context.ts';
+import { printResult } from '../output/print.ts';
 
-export async function run(context: Context): Promise<void> {
-  const { slot } = context;
-  currentDrill(slot);
-  const exports = Object.entries(drillVariables(slot)).map(([name, value]) => `export ${name}=${quote(value)}`);
-  answer(context, playerEnv(slot), () => [...exports, `export PATH=${quote(binOf(slot))}:"$PATH"`].join('\n'));
+export async function run(context: CommandContext): Promise<void> {
+  const { directory } = context;
+  currentDrill(directory);
+  const exports = Object.entries(drillVariables(directory)).map(([name, value]) => `export ${name}=${quote(value)}`);
+  printResult(context, playerEnv(directory), () =>
+    [...exports, `export PATH=${quote(binOf(directory))}:"$PATH"`].join('\n'),
+  );
 }

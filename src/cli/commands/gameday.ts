@@ -1,38 +1,38 @@
 import { once } from 'node:events';
 import { constants, copyFileSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { extrasFor } from '../../../scenarios/extras.ts';
-import { holderOf, locked } from '../../cluster/lock.ts';
-import { latestLog } from '../../drill/current.ts';
-import { nowhere, planOf } from '../../drill/plan.ts';
-import { refuseUnfit } from '../../drill/tenant.ts';
-import { refuseOtherVersion } from '../../drill/version-range.ts';
+import { addableFaults } from '../../catalogue/addable.ts';
+import { openCatalogue } from '../../catalogue/catalogue.ts';
+import { refuseUnfit } from '../../drill/plan/namespace.ts';
+import { placeholderLocation, planOf } from '../../drill/plan/plan.ts';
+import { refuseOtherVersion } from '../../drill/plan/version-range.ts';
+import { latestLog } from '../../drill/store/current.ts';
 import { type Round, readEventFile } from '../../gameday/file.ts';
 import { host } from '../../gameday/host.ts';
-import { eventFolder, eventId, teamSlot } from '../../gameday/state.ts';
-import type { Bill } from '../../gameday/team.ts';
-import { exit, Problem } from '../../kit/problem.ts';
-import { quote } from '../../kit/quote.ts';
-import { inert } from '../../kit/text.ts';
-import { openCatalogue } from '../catalogue.ts';
-import type { Context } from '../context.ts';
-import { answer, paint, prose } from '../print.ts';
-import { isShared, venueFor } from '../venue.ts';
+import { eventFolder, eventId, teamDirectory } from '../../gameday/state.ts';
+import type { RoundSpec } from '../../gameday/team.ts';
+import { holderOf, locked } from '../../util/lock.ts';
+import { exit, Problem } from '../../util/problem.ts';
+import { quote } from '../../util/quote.ts';
+import { inert } from '../../util/text.ts';
+import type { CommandContext } from '../context.ts';
+import { paint, printResult, prose } from '../output/print.ts';
+import { isShared, venueFor } from './shared/drill-options.ts';
 
-export async function run(context: Context, path: string, newFile?: string): Promise<void> {
+export async function run(context: CommandContext, path: string, newFile?: string): Promise<void> {
   if (path === 'init') return init(context, newFile ?? 'gameday.yaml');
   if (newFile) throw new Problem('A game day has one file.', 'Run `faultdrill gameday FILE`.', exit.usage);
 
   const { home, options } = context;
   const shared = isShared(options);
   const catalogue = await openCatalogue(options);
-  const billOf = ({ scenario: id, faults }: Round, seed: number): Bill => {
+  const specOf = ({ scenario: id, faults }: Round, seed: number): RoundSpec => {
     const { scenario, choice } = catalogue.choose(id, seed, faults, shared);
-    if (shared) refuseUnfit(planOf(scenario, seed, nowhere));
+    if (shared) refuseUnfit(planOf(scenario, seed, placeholderLocation));
     refuseOtherVersion(scenario, options.kubernetes);
-    return { scenario, choice, extras: (setting) => extrasFor(scenario, setting) };
+    return { scenario, choice, extras: (params) => addableFaults(scenario, params) };
   };
-  const file = readEventFile(path, (round) => void billOf(round, round.seed ?? 0));
+  const file = readEventFile(path, (round) => void specOf(round, round.seed ?? 0));
 
   const id = eventId(path);
   const holder = holderOf(eventFolder(home, id));
@@ -44,9 +44,9 @@ export async function run(context: Context, path: string, newFile?: string): Pro
     );
   await locked(eventFolder(home, id), 'serving this game day', 0, async () => {
     // A resumed event keeps its Kubernetes version.
-    const earlier = options.fresh ? undefined : latestLog(teamSlot(home, id, 0))?.read()[0].kubernetes;
-    const { stock, progress } = venueFor(context, options.kubernetes ?? earlier);
-    const links = await host({ home, id, file, flags: options, billOf, stock, progress });
+    const earlier = options.fresh ? undefined : latestLog(teamDirectory(home, id, 0))?.read()[0].kubernetes;
+    const { artifacts, progress } = venueFor(context, options.kubernetes ?? earlier);
+    const links = await host({ home, id, file, flags: options, specOf, artifacts, progress });
     const lines = [
       ['Facilitator', links.facilitator],
       ['Scoreboard', links.scoreboard],
@@ -67,7 +67,7 @@ export async function run(context: Context, path: string, newFile?: string): Pro
   process.exit(exit.ok);
 }
 
-function init(context: Context, file: string): void {
+function init(context: CommandContext, file: string): void {
   if (existsSync(file))
     throw new Problem(
       `${file} already exists, and is left as it is.`,
@@ -75,7 +75,7 @@ function init(context: Context, file: string): void {
       exit.usage,
     );
   copyFileSync(new URL('../../gameday/example.yaml', import.meta.url), file, constants.COPYFILE_EXCL);
-  answer(context, { file: resolve(file) }, () =>
+  printResult(context, { file: resolve(file) }, () =>
     prose(`Wrote ${file}. Put your teams in it, then run:\n\n    faultdrill gameday ${quote(file)}`),
   );
 }

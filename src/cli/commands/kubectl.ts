@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { currentDrill } from '../../drill/current.ts';
-import { binOf } from '../../drill/wrappers.ts';
-import type { Context } from '../context.ts';
-import { foreground } from '../foreground.ts';
+import { binOf } from '../../drill/shell/wrappers.ts';
+import { currentDrill } from '../../drill/store/current.ts';
+import type { CommandContext } from '../context.ts';
+import { foreground } from '../shell/foreground.ts';
 
-export function run({ slot }: Context, args: string[]): Promise<number> {
-  currentDrill(slot);
-  return foreground(join(binOf(slot), 'kubectl'), args, {});
+export function run({ directory }: CommandContext, args: string[]): Promise<number> {
+  currentDrill(directory);
+  return foreground(join(binOf(directory), 'kubectl'), args, {});
 }

@@ -1,12 +1,12 @@
-import { exit } from '../../kit/problem.ts';
-import { inert } from '../../kit/text.ts';
-import { lint } from '../../wiring/lint.ts';
-import type { Context } from '../context.ts';
-import { exportReport } from '../export.ts';
-import { lintFormats } from '../lint-formats.ts';
-import { describeUnread, readManifestFiles } from '../manifest-files.ts';
+import { describeUnread, readManifestFiles } from '../../staging/lint/files.ts';
+import { lint } from '../../staging/lint/lint.ts';
+import { exit } from '../../util/problem.ts';
+import { inert } from '../../util/text.ts';
+import type { CommandContext } from '../context.ts';
+import { exportReport } from '../output/export.ts';
+import { lintFormats } from '../output/lint.ts';
 
-export async function run(context: Context, paths: string[]): Promise<number> {
+export async function run(context: CommandContext, paths: string[]): Promise<number> {
   const { items, unread } = await readManifestFiles(paths);
   const linted = { findings: lint(items), unread, objects: items.length };
   for (const each of unread) console.error(inert(`faultdrill: ${describeUnread(each)}`));

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { exit, Problem } from '../../kit/problem.ts';
-import { builtInIds } from '../catalogue.ts';
-import type { Context } from '../context.ts';
-import { answer, prose } from '../print.ts';
-import { idPattern } from '../shapes.ts';
+import { builtInIds } from '../../catalogue/catalogue.ts';
+import { idPattern } from '../../catalogue/schemas.ts';
+import { exit, Problem } from '../../util/problem.ts';
+import type { CommandContext } from '../context.ts';
+import { printResult, prose } from '../output/print.ts';
 
-export async function run(context: Context, id: string): Promise<void> {
+export async function run(context: CommandContext, id: string): Promise<void> {
   const refuse = (what: string, next: string) => new Problem(what, next, exit.usage);
   if (!idPattern.test(id))
     throw refuse(
@@ -22,9 +22,9 @@ export async function run(context: Context, id: string): Promise<void> {
   await mkdir(folder);
   const files = ['scenario.ts', 'app.yaml'];
   for (const file of files) {
-    const text = await readFile(new URL(`../scaffold/${file}`, import.meta.url), 'utf8');
+    const text = await readFile(new URL(`../../catalogue/scaffold/${file}`, import.meta.url), 'utf8');
     await writeFile(join(folder, file), text.replace('my-scenario', id));
   }
   const next = `Wrote ${id}/scenario.ts and ${id}/app.yaml. They work as they are:\n\n    faultdrill prove ${id} --scenarios .\n    faultdrill play ${id} --scenarios .`;
-  answer(context, { id, folder, files }, () => prose(next));
+  printResult(context, { id, folder, files }, () => prose(next));
 }

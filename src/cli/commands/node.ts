@@ -1,20 +1,20 @@
 import { engineEnv } from '../../cluster/engine.ts';
 import { nodeName, readCluster } from '../../cluster/record.ts';
-import { readTenancy } from '../../cluster/shared/record.ts';
-import { currentDrill } from '../../drill/current.ts';
-import { exit, Problem } from '../../kit/problem.ts';
-import type { Context } from '../context.ts';
-import { foreground } from '../foreground.ts';
+import { currentDrill } from '../../drill/store/current.ts';
+import { readTeamNamespace } from '../../environment/namespace/record.ts';
+import { exit, Problem } from '../../util/problem.ts';
+import type { CommandContext } from '../context.ts';
+import { foreground } from '../shell/foreground.ts';
 
-export function run({ slot, terminal }: Context, args: string[]): Promise<number> {
-  currentDrill(slot);
-  const tools = readTenancy(slot) ? undefined : readCluster(slot)?.tools;
+export function run({ directory, terminal }: CommandContext, args: string[]): Promise<number> {
+  currentDrill(directory);
+  const tools = readTeamNamespace(directory) ? undefined : readCluster(directory)?.tools;
   if (!tools)
     throw new Problem(
       'This drill has only a namespace, on a shared cluster.',
       'All that is wrong can be seen with kubectl.',
       exit.usage,
     );
-  const exec = ['exec', '--interactive', ...(terminal ? ['--tty'] : []), nodeName(slot)];
+  const exec = ['exec', '--interactive', ...(terminal ? ['--tty'] : []), nodeName(directory)];
   return foreground(tools.engine, [...exec, ...(args.length > 0 ? args : ['bash'])], engineEnv(tools));
 }

@@ -1,26 +1,26 @@
 import { isCancel, select } from '@clack/prompts';
+import { openCatalogue } from '../../catalogue/catalogue.ts';
 import type { Learning } from '../../debrief/learning.ts';
-import { type Current, currentDrill } from '../../drill/current.ts';
-import { eventsOf } from '../../drill/events.ts';
-import { exit } from '../../kit/problem.ts';
-import { inert } from '../../kit/text.ts';
-import { openCatalogue } from '../catalogue.ts';
-import type { Context } from '../context.ts';
-import { learningIn } from '../learning.ts';
-import { briefingText } from '../views.ts';
+import { type Current, currentDrill } from '../../drill/store/current.ts';
+import { eventsOf } from '../../drill/store/events.ts';
+import { exit } from '../../util/problem.ts';
+import { inert } from '../../util/text.ts';
+import type { CommandContext } from '../context.ts';
+import { briefingText } from '../output/drill.ts';
+import { learningIn } from './shared/learning.ts';
 import * as shell from './shell.ts';
 import * as start from './start.ts';
 
 const [resume, browse] = [Symbol('resume'), Symbol('browse')];
 
-export async function run(context: Context, named?: string): Promise<number> {
+export async function run(context: CommandContext, named?: string): Promise<number> {
   const catalogue = await openCatalogue(context.options);
   const offer = async () => {
     const learning = learningIn(context, catalogue);
     return context.terminal && !context.options.yes ? pick(context, learning) : learning.next.id;
   };
   const choice = named ?? (await offer());
-  if (choice === resume) console.log(briefingText(currentDrill(context.slot)));
+  if (choice === resume) console.log(briefingText(currentDrill(context.directory)));
   else if (typeof choice === 'string') await start.begin(context, catalogue, choice, !context.terminal);
   else return exit.ok;
   // The status of the player's last command says nothing about the drill.
@@ -29,7 +29,7 @@ export async function run(context: Context, named?: string): Promise<number> {
 }
 
 /** A scenario's id, `resume`, or another symbol if the player cancels. Only titles are shown, since an id names the fault. */
-async function pick(context: Context, { next, tracks }: Learning): Promise<string | symbol> {
+async function pick(context: CommandContext, { next, tracks }: Learning): Promise<string | symbol> {
   const unsolved = unsolvedDrill(context);
   const first = await select<string | symbol>({
     message: 'What would you like to play?',
@@ -59,9 +59,9 @@ async function pick(context: Context, { next, tracks }: Learning): Promise<strin
   });
 }
 
-function unsolvedDrill({ slot }: Context): Current | undefined {
+function unsolvedDrill({ directory }: CommandContext): Current | undefined {
   try {
-    const current = currentDrill(slot);
+    const current = currentDrill(directory);
     return eventsOf(current.events, 'verified').at(-1)?.status === 'solved' ? undefined : current;
   } catch {
     // Whatever is wrong with the last drill, a new one can be started.

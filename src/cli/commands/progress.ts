@@ -1,14 +1,14 @@
+import { openCatalogue } from '../../catalogue/catalogue.ts';
 import type { Learning } from '../../debrief/learning.ts';
 import { progressCsv, progressMarkdown, stepCells, stepColumns } from '../../debrief/mentor.ts';
-import { exit } from '../../kit/problem.ts';
-import { toJson } from '../../kit/text.ts';
-import { openCatalogue } from '../catalogue.ts';
-import type { Context } from '../context.ts';
-import { exportReport } from '../export.ts';
-import { learningIn } from '../learning.ts';
-import { paint, prose, table } from '../print.ts';
+import { exit } from '../../util/problem.ts';
+import { toJson } from '../../util/text.ts';
+import type { CommandContext } from '../context.ts';
+import { exportReport } from '../output/export.ts';
+import { paint, prose, table } from '../output/print.ts';
+import { learningIn } from './shared/learning.ts';
 
-export async function run(context: Context): Promise<number> {
+export async function run(context: CommandContext): Promise<number> {
   const { unread, ...learning } = learningIn(context, await openCatalogue(context.options));
   await exportReport(context, {
     text: () => text(learning),

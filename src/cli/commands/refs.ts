@@ -1,13 +1,13 @@
-import { exit, Problem } from '../../kit/problem.ts';
-import { inert } from '../../kit/text.ts';
-import { Graph } from '../../wiring/graph.ts';
-import { type Item, titleOf } from '../../wiring/items.ts';
-import { findWorkload, parseWorkload, portsMeant, referencesTo } from '../../wiring/refs.ts';
-import type { Context } from '../context.ts';
-import { describeUnread, readManifestFiles, type Unread } from '../manifest-files.ts';
-import { answer, table } from '../print.ts';
+import { describeUnread, readManifestFiles, type Unread } from '../../staging/lint/files.ts';
+import { Graph } from '../../staging/lint/graph.ts';
+import { type Item, titleOf } from '../../staging/lint/items.ts';
+import { findWorkload, parseWorkload, portsMeant, referencesTo } from '../../staging/lint/refs.ts';
+import { exit, Problem } from '../../util/problem.ts';
+import { inert } from '../../util/text.ts';
+import type { CommandContext } from '../context.ts';
+import { printResult, table } from '../output/print.ts';
 
-export async function run(context: Context, workload: string, given: string[]): Promise<number> {
+export async function run(context: CommandContext, workload: string, given: string[]): Promise<number> {
   const { port, container, filename = [], namespace } = context.options;
   if (!port && !container)
     throw new Problem('Which port?', 'Give --port NUMBER, --port NAME or --container NAME.', exit.usage);
@@ -28,7 +28,7 @@ export async function run(context: Context, workload: string, given: string[]): 
     String(port),
     file ? `${how} (${file}:${line})` : how,
   ]);
-  answer(
+  printResult(
     context,
     { workload: { kind: pods.item.kind, namespace: pods.item.namespace ?? null, name: pods.item.name }, ports, refs },
     () =>
@@ -39,10 +39,13 @@ export async function run(context: Context, workload: string, given: string[]): 
   return unread.length > 0 ? exit.usage : exit.ok;
 }
 
-async function fromCluster({ options }: Context, namespace?: string): Promise<{ items: Item[]; unread: Unread[] }> {
+async function fromCluster(
+  { options }: CommandContext,
+  namespace?: string,
+): Promise<{ items: Item[]; unread: Unread[] }> {
   const [{ reach, explainRefusal }, { wiringIn }] = await Promise.all([
     import('../../staging/reach.ts'),
-    import('../../staging/wiring.ts'),
+    import('../../staging/lint/cluster.ts'),
   ]);
   const staging = reach(options);
   return {

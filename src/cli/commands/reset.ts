@@ -1,24 +1,24 @@
-import { readTenancy } from '../../cluster/shared/record.ts';
-import { currentDrill, noDrill, unendedLog } from '../../drill/current.ts';
-import { resetDrill } from '../../drill/start.ts';
-import { scenarioOf } from '../catalogue.ts';
-import type { Context } from '../context.ts';
-import { answer } from '../print.ts';
-import { venueFor } from '../venue.ts';
-import { statusOf } from '../views.ts';
+import { scenarioOf } from '../../catalogue/catalogue.ts';
+import { resetDrill } from '../../drill/lifecycle/start.ts';
+import { currentDrill, noDrill, openLog } from '../../drill/store/current.ts';
+import { readTeamNamespace } from '../../environment/namespace/record.ts';
+import type { CommandContext } from '../context.ts';
+import { statusOf } from '../output/drill.ts';
+import { printResult } from '../output/print.ts';
+import { venueFor } from './shared/drill-options.ts';
 
-export async function run(context: Context): Promise<void> {
-  const [started] = unendedLog(context.slot)?.read() ?? [];
-  if (!started) throw noDrill(context.slot);
-  const tenancy = readTenancy(context.slot);
+export async function run(context: CommandContext): Promise<void> {
+  const [started] = openLog(context.directory)?.read() ?? [];
+  if (!started) throw noDrill(context.directory);
+  const teamNamespace = readTeamNamespace(context.directory);
   await resetDrill(
     {
       ...venueFor(context, started.kubernetes),
       withToolbox: started.folder !== undefined,
-      tenancy: tenancy && (async () => tenancy),
+      teamNamespace: teamNamespace && (async () => teamNamespace),
     },
     await scenarioOf(started, context.options),
   );
-  const status = statusOf(currentDrill(context.slot));
-  answer(context, status, () => `The outage is back as it began${status.url ? `, at ${status.url}` : ''}.`);
+  const status = statusOf(currentDrill(context.directory));
+  printResult(context, status, () => `The outage is back as it began${status.url ? `, at ${status.url}` : ''}.`);
 }

@@ -1,12 +1,12 @@
-import { exit, messageOf, Problem } from '../../kit/problem.ts';
-import { inert } from '../../kit/text.ts';
 import { pendingIds, readEntry } from '../../staging/blindspot/journal.ts';
 import { entriesOn, type Restored, restore } from '../../staging/blindspot/restore.ts';
 import { explainRefusal, reach } from '../../staging/reach.ts';
-import type { Context } from '../context.ts';
-import { answer } from '../print.ts';
+import { exit, messageOf, Problem } from '../../util/problem.ts';
+import { inert } from '../../util/text.ts';
+import type { CommandContext } from '../context.ts';
+import { printResult } from '../output/print.ts';
 
-export async function run(context: Context): Promise<number> {
+export async function run(context: CommandContext): Promise<number> {
   const { home, options } = context;
   const restored: Restored[] = [];
   const failures: Problem[] = [];
@@ -47,7 +47,7 @@ export async function run(context: Context): Promise<number> {
     failures.length > 0
       ? 'Nothing was restored.'
       : `Nothing is pending.${chosen ? '' : ' To look in a cluster for runs from other machines, add --context.'}`;
-  answer(
+  printResult(
     context,
     { restored, failures: failures.map(({ message }) => message) },
     () =>

@@ -1,15 +1,15 @@
-import { currentDrill } from '../../drill/current.ts';
-import { playerEnv } from '../../drill/wrappers.ts';
-import type { Context } from '../context.ts';
-import { foreground } from '../foreground.ts';
-import { prose } from '../print.ts';
-import { launchOf } from '../startup-files.ts';
+import { playerEnv } from '../../drill/shell/wrappers.ts';
+import { currentDrill } from '../../drill/store/current.ts';
+import type { CommandContext } from '../context.ts';
+import { prose } from '../output/print.ts';
+import { foreground } from '../shell/foreground.ts';
+import { launchOf } from '../shell/startup-files.ts';
 
-export async function run({ slot, terminal }: Context): Promise<number> {
-  const { started, ready } = currentDrill(slot);
+export async function run({ directory, terminal }: CommandContext): Promise<number> {
+  const { started, ready } = currentDrill(directory);
   // Commands from a pipe run with no start-up file that could aim them elsewhere.
   const launch = process.stdin.isTTY
-    ? launchOf(slot, started.title)
+    ? launchOf(directory, started.title)
     : { program: 'bash', args: [], env: { BASH_ENV: '' } };
   if (terminal)
     console.log(
@@ -18,7 +18,7 @@ export async function run({ slot, terminal }: Context): Promise<number> {
   const status = await foreground(
     launch.program,
     launch.args,
-    { ...playerEnv(slot), ...launch.env },
+    { ...playerEnv(directory), ...launch.env },
     ready.workspace ?? undefined,
   );
   if (terminal)

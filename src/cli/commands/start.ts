@@ -1,22 +1,27 @@
 import { randomInt } from 'node:crypto';
-import { currentDrill } from '../../drill/current.ts';
-import { startDrill } from '../../drill/start.ts';
-import { type Catalogue, openCatalogue } from '../catalogue.ts';
-import type { Context } from '../context.ts';
-import { answer, prose } from '../print.ts';
-import { venueFor } from '../venue.ts';
-import { briefingText, statusOf } from '../views.ts';
+import { type Catalogue, openCatalogue } from '../../catalogue/catalogue.ts';
+import { startDrill } from '../../drill/lifecycle/start.ts';
+import { currentDrill } from '../../drill/store/current.ts';
+import type { CommandContext } from '../context.ts';
+import { briefingText, statusOf } from '../output/drill.ts';
+import { printResult, prose } from '../output/print.ts';
+import { venueFor } from './shared/drill-options.ts';
 
-export async function run(context: Context, id: string): Promise<void> {
+export async function run(context: CommandContext, id: string): Promise<void> {
   await begin(context, await openCatalogue(context.options), id, true);
 }
 
-export async function begin(context: Context, catalogue: Catalogue, id: string, sayHowToEnter: boolean): Promise<void> {
+export async function begin(
+  context: CommandContext,
+  catalogue: Catalogue,
+  id: string,
+  sayHowToEnter: boolean,
+): Promise<void> {
   const { seed = randomInt(1, 100_000), faults } = context.options;
   const { scenario, choice } = catalogue.choose(id, seed, faults, Boolean(context.options.context));
   await startDrill({ ...venueFor(context), withToolbox: choice.folder !== undefined }, scenario, choice);
-  const current = currentDrill(context.slot);
-  const flag = context.slot.name === 'default' ? '' : ` --drill ${context.slot.name}`;
+  const current = currentDrill(context.directory);
+  const flag = context.directory.name === 'default' ? '' : ` --drill ${context.directory.name}`;
   const next = `The outage is confirmed. \`faultdrill shell${flag}\` opens a shell on it, with \`hint\` and \`verify\` at hand.`;
-  answer(context, statusOf(current), () => briefingText(current) + (sayHowToEnter ? `\n${prose(next)}` : ''));
+  printResult(context, statusOf(current), () => briefingText(current) + (sayHowToEnter ? `\n${prose(next)}` : ''));
 }

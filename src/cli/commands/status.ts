@@ -1,14 +1,14 @@
-import { currentDrill } from '../../drill/current.ts';
-import { siteOf } from '../../drill/site.ts';
-import { exit } from '../../kit/problem.ts';
-import { inert } from '../../kit/text.ts';
-import type { Context } from '../context.ts';
-import { answer } from '../print.ts';
-import { statusOf } from '../views.ts';
+import { currentDrill } from '../../drill/store/current.ts';
+import { siteOf } from '../../environment/open.ts';
+import { exit } from '../../util/problem.ts';
+import { inert } from '../../util/text.ts';
+import type { CommandContext } from '../context.ts';
+import { statusOf } from '../output/drill.ts';
+import { printResult } from '../output/print.ts';
 
-export async function run(context: Context): Promise<number> {
-  const current = currentDrill(context.slot);
-  const ping = siteOf(context.slot).then(({ api }) => api('/version', { seconds: 6 }));
+export async function run(context: CommandContext): Promise<number> {
+  const current = currentDrill(context.directory);
+  const ping = siteOf(context.directory).then(({ api }) => api('/version', { seconds: 6 }));
   const status = {
     ...statusOf(current),
     cluster: await ping.then(
@@ -31,6 +31,6 @@ export async function run(context: Context): Promise<number> {
   const lines = rows
     .filter(([, value]) => value !== null)
     .map(([name, value]) => name.padEnd(12) + inert(String(value)));
-  answer(context, status, () => lines.join('\n'));
+  printResult(context, status, () => lines.join('\n'));
   return status.cluster === 'up' ? exit.ok : exit.environment;
 }

@@ -1,10 +1,10 @@
-import { stopDrill } from '../../drill/stop.ts';
-import type { Context } from '../context.ts';
-import { answer, prose } from '../print.ts';
+import { stopDrill } from '../../drill/lifecycle/stop.ts';
+import type { CommandContext } from '../context.ts';
+import { printResult, prose } from '../output/print.ts';
 
-export async function run(context: Context): Promise<void> {
-  await stopDrill(context.slot);
-  answer(context, { stopped: true }, () =>
+export async function run(context: CommandContext): Promise<void> {
+  await stopDrill(context.directory);
+  printResult(context, { stopped: true }, () =>
     prose('The drill has ended. Its cluster is kept for the next one; `faultdrill down` removes it.'),
   );
 }

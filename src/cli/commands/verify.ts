@@ -1,21 +1,21 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { holderOf } from '../../cluster/lock.ts';
-import { lockOf } from '../../drill/current.ts';
-import { standingOutage } from '../../drill/events.ts';
-import { harvest } from '../../drill/harvest.ts';
-import { exitFor, type Report } from '../../drill/verdict.ts';
-import { verify } from '../../drill/verify.ts';
-import { exit, messageOf, Problem } from '../../kit/problem.ts';
-import type { Context } from '../context.ts';
-import { openDrill } from '../drill.ts';
-import { answer, prose } from '../print.ts';
-import { reportText } from '../views.ts';
+import { collectAudit } from '../../drill/lifecycle/collect-audit.ts';
+import { lockOf } from '../../drill/store/current.ts';
+import { currentOutage } from '../../drill/store/events.ts';
+import { exitFor, type Report } from '../../drill/verify/verdict.ts';
+import { verify } from '../../drill/verify/verify.ts';
+import { holderOf } from '../../util/lock.ts';
+import { exit, messageOf, Problem } from '../../util/problem.ts';
+import type { CommandContext } from '../context.ts';
+import { reportText } from '../output/drill.ts';
+import { printResult, prose } from '../output/print.ts';
+import { openDrill } from './shared/open-drill.ts';
 
-export async function run(context: Context): Promise<number> {
+export async function run(context: CommandContext): Promise<number> {
   const { json, watch } = context.options;
   let last: Report | undefined;
   const finish = (report: Report) => {
-    if (json || !watch) answer(context, report, () => reportText(report));
+    if (json || !watch) printResult(context, report, () => reportText(report));
     return exitFor[report.status];
   };
   if (watch) {
@@ -24,13 +24,13 @@ export async function run(context: Context): Promise<number> {
 
   for (;;) {
     // Opened anew each time, because the drill may be reset or stopped under a watch.
-    const { stage, log, ready } = await openDrill(context);
+    const { drill, log, ready } = await openDrill(context);
     let told = false;
-    const report = await verify(stage, (what) => {
+    const report = await verify(drill, (what) => {
       if (!told) console.error(prose(`Waiting: ${what}…`));
       told = true;
     });
-    if (standingOutage(log.read())?.at !== ready.at || holderOf(lockOf(context.slot))?.doing.includes('drill')) {
+    if (currentOutage(log.read())?.at !== ready.at || holderOf(lockOf(context.directory))?.doing.includes('drill')) {
       throw new Problem(
         'The drill was being changed by another command, so nothing was judged.',
         'Let that finish, then verify again.',
@@ -41,7 +41,7 @@ export async function run(context: Context): Promise<number> {
       if (watch) (json ? console.error : console.log)(`${reportText(report)}\n`);
       const record = async () => {
         log.append({ type: 'verified', ...report });
-        if (report.status !== 'unknown') await harvest(context.slot, stage.site);
+        if (report.status !== 'unknown') await collectAudit(context.directory, drill.site);
       };
       await record().catch((error) =>
         console.error(prose(`This verdict is not in your progress: ${messageOf(error)}`)),

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { waitFor } from '../../kit/poll.ts';
-import { messageOf } from '../../kit/problem.ts';
+import { waitFor } from '../../util/poll.ts';
+import { messageOf } from '../../util/problem.ts';
+import { readRecord, writeRecord } from '../../util/stored.ts';
 import { type AuditEntry, auditLength, auditSince } from '../audit.ts';
 import type { Cluster } from '../cluster.ts';
 import { systemObstacle } from '../health.ts';
-import type { Slot } from '../home.ts';
+import type { DrillDirectory } from '../home.ts';
 import { clusterFolder } from '../record.ts';
-import { readRecord, writeRecord } from '../stored.ts';
 import { differences, factsOf, type NodeFacts, restoreNode, snapshotNode } from './node.ts';
 import { type Snapshot, snapshotObjects } from './survey.ts';
 import { sweep } from './sweep.ts';
@@ -20,18 +20,18 @@ interface Baseline {
   audited: number;
 }
 
-const file = (slot: Slot): string => join(clusterFolder(slot), 'baseline.json');
+const file = (directory: DrillDirectory): string => join(clusterFolder(directory), 'baseline.json');
 
-export const hasBaseline = (slot: Slot): boolean => existsSync(file(slot));
+export const hasBaseline = (directory: DrillDirectory): boolean => existsSync(file(directory));
 
 export async function recordBaseline(cluster: Cluster): Promise<void> {
   const [objects, node] = await Promise.all([snapshotObjects(cluster.api), snapshotNode(cluster.node)]);
-  await writeRecord<Baseline>(file(cluster.slot), { objects, node, audited: 0 });
+  await writeRecord<Baseline>(file(cluster.directory), { objects, node, audited: 0 });
 }
 
 /** Undoes all that happened since the baseline. It throws, with the reason, where it cannot be sure of having done so. */
 export async function restoreBaseline(cluster: Cluster, spared: string): Promise<void> {
-  const baseline = readRecord<Baseline>(file(cluster.slot));
+  const baseline = readRecord<Baseline>(file(cluster.directory));
   if (!baseline) throw new Error('The record of how it was made is damaged.');
   await cluster.api('/readyz', { seconds: 5 });
 
@@ -48,7 +48,7 @@ export async function restoreBaseline(cluster: Cluster, spared: string): Promise
     systemObstacle(cluster.kube).catch(messageOf),
   ]);
   if (amiss.some(Boolean)) await waitFor("the cluster's own pods", () => systemObstacle(cluster.kube), 40);
-  await writeRecord<Baseline>(file(cluster.slot), { ...baseline, objects, audited });
+  await writeRecord<Baseline>(file(cluster.directory), { ...baseline, objects, audited });
 }
 
 function mayHaveChanged({ verb, objectRef }: AuditEntry): boolean {
@@ -63,7 +63,7 @@ function isInsideSystemPod({ verb, objectRef }: AuditEntry): boolean {
 
 /** All that the player has changed through the API since the baseline, or undefined if the node was changed too. */
 export async function changesSinceBaseline(cluster: Cluster): Promise<AuditEntry[] | undefined> {
-  const baseline = readRecord<Baseline>(file(cluster.slot));
+  const baseline = readRecord<Baseline>(file(cluster.directory));
   if (!baseline) return undefined;
   const [entries, facts] = await Promise.all([auditSince(cluster.node, baseline.audited), factsOf(cluster.node)]);
   return differences(baseline.node, facts).length > 0 ? undefined : entries.filter(mayHaveChanged);

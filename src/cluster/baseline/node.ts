@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { quote } from '../../kit/quote.ts';
+import { quote } from '../../util/quote.ts';
 import type { NodeShell } from '../cluster.ts';
 
 /** What facts.sh prints, by "SORT NAME". */

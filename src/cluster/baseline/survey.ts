@@ -1,5 +1,5 @@
-import type { KubeObject, Metadata } from '../../kit/objects.ts';
 import { type Api, tolerate } from '../../kube/api.ts';
+import type { KubeObject, Metadata } from '../../kube/objects.ts';
 import { discover, pathOf, type Resource } from '../../kube/resources.ts';
 
 /** Whole objects, by API path. */

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { scaled } from '../../kit/deadline.ts';
-import { type KubeObject, Refusal } from '../../kit/objects.ts';
-import { poll } from '../../kit/poll.ts';
-import { messageOf } from '../../kit/problem.ts';
 import { type Api, tolerate } from '../../kube/api.ts';
+import { ApiError, type KubeObject } from '../../kube/objects.ts';
 import type { Resource } from '../../kube/resources.ts';
+import { scaled } from '../../util/deadline.ts';
+import { poll } from '../../util/poll.ts';
+import { messageOf } from '../../util/problem.ts';
 import type { Cluster } from '../cluster.ts';
 import { essence, isSelfKept, removableResources, type Sighting, type Snapshot, survey } from './survey.ts';
 
@@ -58,7 +58,7 @@ const namespacePath = (name: string): string => `/api/v1/namespaces/${name}`;
 
 /** A refusal is tried again next round: the webhook or policy behind it may have only just been removed. */
 const refused = (path: string) => (error: unknown) => {
-  if (error instanceof Refusal) return `${path} (${messageOf(error)})`;
+  if (error instanceof ApiError) return `${path} (${messageOf(error)})`;
   throw error;
 };
 

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { clock } from '../../kit/text.ts';
+import { clock } from '../../util/text.ts';
 import type { FacilitatorView } from '../views.ts';
 import type { Control } from '../web/controls.ts';
 import { AnswerSheet, Links } from './handouts.tsx';

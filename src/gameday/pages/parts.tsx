@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { clock } from '../../kit/text.ts';
+import { clock } from '../../util/text.ts';
 import type { ScoreboardView } from '../views.ts';
 
 type Round = Omit<ScoreboardView, 'teams'>;

@@ -1,4 +1,4 @@
-import { clock } from '../../kit/text.ts';
+import { clock } from '../../util/text.ts';
 import type { ScoreboardView } from '../views.ts';
 import { Header, Strip, Traffic, Trouble } from './parts.tsx';
 import { useLive } from './server.ts';

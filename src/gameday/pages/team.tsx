@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { clock } from '../../kit/text.ts';
+import { clock } from '../../util/text.ts';
 import type { Offer } from '../moves.ts';
 import type { TeamView } from '../views.ts';
 import { Header, Prose, Traffic, Trouble } from './parts.tsx';

@@ -1,25 +1,25 @@
 import { readFileSync } from 'node:fs';
 import { kubeconfigText } from '../../cluster/kubeconfig.ts';
 import { nodePort, ownKubeconfig, playerKubeconfig } from '../../cluster/record.ts';
-import type { DeskMaker } from '../../drill/desk.ts';
-import type { Site } from '../../drill/site.ts';
-import type { Venue } from '../../drill/venue.ts';
-import { exit, messageOf, Problem } from '../../kit/problem.ts';
-import { quote } from '../../kit/quote.ts';
+import type { DrillOptions } from '../../drill/lifecycle/options.ts';
+import type { PlayerShellFactory } from '../../drill/shell/player-shell.ts';
+import { containerSandbox } from '../../environment/kind/sandbox.ts';
+import { podSandbox } from '../../environment/namespace/sandbox.ts';
+import type { Site } from '../../environment/open.ts';
+import { runIn, type Sandbox, sandboxHome } from '../../environment/sandbox.ts';
 import type { Channel, Size } from '../../kube/streams.ts';
-import { type Box, boxHome, runIn } from './box.ts';
-import { containerBox } from './container.ts';
-import { podBox } from './pod.ts';
+import { exit, messageOf, Problem } from '../../util/problem.ts';
+import { quote } from '../../util/quote.ts';
 import { Shells } from './shells.ts';
 
-export interface Answer {
+export interface CommandResult {
   text: string;
   status: number;
 }
 
 /** What a terminal asks of its team. */
 interface Keeper {
-  answer(words: string[]): Promise<Answer>;
+  answer(words: string[]): Promise<CommandResult>;
   refit(): Promise<void>;
 }
 
@@ -30,24 +30,24 @@ const limits = { requestsAtOnce: 4, requestBytes: 16_384 };
 /** A team's box as a desk, with the shells that are open in it. The repository is there, and git never reads it here. */
 export class Terminal {
   readonly shells = new Shells((id, size) => this.#openShell(id, size));
-  readonly #venue: Venue;
+  readonly #venue: DrillOptions;
   readonly #keeper: Keeper;
   #refitting?: Promise<void>;
-  #box?: Box;
+  #sandbox?: Sandbox;
   #listener?: Channel;
 
-  constructor(venue: Venue, keeper: Keeper) {
+  constructor(venue: DrillOptions, keeper: Keeper) {
     this.#venue = venue;
     this.#keeper = keeper;
   }
 
-  readonly desk: DeskMaker = (site) => {
+  readonly shell: PlayerShellFactory = (site) => {
     const run = (kubeconfig: string, commands: string) =>
       runIn(this.#need(), `export PATH=~/.bin:$PATH KUBECONFIG=${kubeconfig}; cd\n${commands}`);
     return {
-      workspace: `${boxHome}/workspace`,
+      workspace: `${sandboxHome}/workspace`,
       port: site.cluster && nodePort,
-      equip: ({ namespace }) => this.#equip(site, namespace),
+      prepare: ({ namespace }) => this.#prepare(site, namespace),
       sh: (commands) => run('~/.faultdrill/kubeconfig', commands),
       asPlayer: (commands) => run('~/.kube/config', `exec 2>&1\n${commands}`),
     };
@@ -60,34 +60,36 @@ export class Terminal {
     this.shells.close();
   }
 
-  #need(): Box {
-    if (!this.#box) throw new Error('The terminal is not ready yet.');
-    return this.#box;
+  #need(): Sandbox {
+    if (!this.#sandbox) throw new Error('The terminal is not ready yet.');
+    return this.#sandbox;
   }
 
-  async #equip(site: Site, namespace: string): Promise<void> {
-    const box = site.tenancy ? podBox(site.tenancy, site.landlord) : containerBox(site.slot, await this.#venue.stock());
-    await box.ensure();
-    this.#box = box;
-    const cluster = await box.apiServer();
+  async #prepare(site: Site, namespace: string): Promise<void> {
+    const sandbox = site.teamNamespace
+      ? podSandbox(site.teamNamespace, site.admin)
+      : containerSandbox(site.directory, await this.#venue.artifacts());
+    await sandbox.ensure();
+    this.#sandbox = sandbox;
+    const cluster = await sandbox.apiServer();
     const inside = (path: string) =>
       kubeconfigText({ clusters: [{ cluster }], users: JSON.parse(readFileSync(path, 'utf8')).users }, namespace);
     const script = [
       'umask 077; cd; mkdir -p .bin .kube .faultdrill workspace',
-      write('.kube/config', inside(playerKubeconfig(site.slot))),
-      write('.faultdrill/kubeconfig', inside(ownKubeconfig(site.slot))),
+      write('.kube/config', inside(playerKubeconfig(site.directory))),
+      write('.faultdrill/kubeconfig', inside(ownKubeconfig(site.directory))),
       write('.faultdrill/bashrc', file('bashrc')),
       write('.bin/faultdrill', file('faultdrill')),
       'chmod +x .bin/faultdrill; for name in brief hint verify; do ln -sf faultdrill .bin/$name; done',
     ];
-    await runIn(box, script.join('\n'));
-    await this.#listen(box);
+    await runIn(sandbox, script.join('\n'));
+    await this.#listen(sandbox);
   }
 
   /** Reads requests from a pipe in the box. It is a new pipe, because a killed server leaves a reader on the old one. */
-  async #listen(box: Box): Promise<void> {
+  async #listen(sandbox: Sandbox): Promise<void> {
     const earlier = this.#listener;
-    const listener = await box.open([
+    const listener = await sandbox.open([
       'bash',
       '-c',
       'cd ~/.faultdrill; rm -f requests; mkfifo requests; exec cat <>requests',
@@ -103,7 +105,7 @@ export class Terminal {
         if (!id || busy >= limits.requestsAtOnce) continue;
         busy += 1;
         void this.#reply(
-          box,
+          sandbox,
           id,
           String(Buffer.from(words ?? '', 'base64'))
             .split('\0')
@@ -113,18 +115,18 @@ export class Terminal {
     });
     listener.output.on('end', () => {
       // A player can kill it, and a load balancer can drop a quiet connection.
-      setTimeout(() => this.#listener === listener && this.#listen(box).catch(() => {}), 2000).unref();
+      setTimeout(() => this.#listener === listener && this.#listen(sandbox).catch(() => {}), 2000).unref();
     });
   }
 
-  async #reply(box: Box, id: string, words: string[]): Promise<void> {
+  async #reply(sandbox: Sandbox, id: string, words: string[]): Promise<void> {
     const { text, status } = await this.#keeper.answer(words).catch((error) => ({
       text: messageOf(error),
       status: error instanceof Problem ? error.status : exit.environment,
     }));
     const reply = `~/.faultdrill/reply-${id}`;
     await runIn(
-      box,
+      sandbox,
       `test -p ${reply}; ${write(`${reply}.text`, text && `${text.replaceAll('\0', '')}\n`)}; echo ${status} 1<>${reply}`,
     ).catch(() => {});
   }
@@ -132,8 +134,8 @@ export class Terminal {
   async #openShell(id: string, size: Size): Promise<Channel> {
     // The box may have been evicted, or wrecked from inside.
     const isWhole =
-      this.#box &&
-      (await runIn(this.#box, 'test -e ~/.faultdrill/bashrc').then(
+      this.#sandbox &&
+      (await runIn(this.#sandbox, 'test -e ~/.faultdrill/bashrc').then(
         () => true,
         () => false,
       ));
@@ -141,9 +143,9 @@ export class Terminal {
       this.#refitting ??= this.#keeper.refit().finally(() => (this.#refitting = undefined));
       await this.#refitting;
     }
-    const box = this.#need();
-    if (id !== 'node') return box.open(['bash', '--rcfile', `${boxHome}/.faultdrill/bashrc`], size);
-    if (!box.openOnNode) throw new Error('A shared cluster has no node for players.');
-    return box.openOnNode(size);
+    const sandbox = this.#need();
+    if (id !== 'node') return sandbox.open(['bash', '--rcfile', `${sandboxHome}/.faultdrill/bashrc`], size);
+    if (!sandbox.openOnNode) throw new Error('A shared cluster has no node for players.');
+    return sandbox.openOnNode(size);
   }
 }

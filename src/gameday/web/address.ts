@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { isIP, isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { createSecureContext } from 'node:tls';
-import { exit, messageOf, Problem } from '../../kit/problem.ts';
+import { exit, messageOf, Problem } from '../../util/problem.ts';
 
 /** How the server is reached. */
 export interface Exposure {

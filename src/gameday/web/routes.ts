@@ -4,15 +4,15 @@ import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
 import { kubeconfigText } from '../../cluster/kubeconfig.ts';
 import { debriefHtml } from '../../debrief/html.ts';
-import { exit, messageOf, Problem } from '../../kit/problem.ts';
+import { exit, messageOf, Problem } from '../../util/problem.ts';
 import type { GameDay } from '../event.ts';
 import { hintFor, verifyFor } from '../moves.ts';
 import { resultsCsv, resultsHtml } from '../results.ts';
 import { debriefFrom } from '../summary.ts';
 import { refusal, type Team } from '../team.ts';
 import { debriefsOf, facilitatorView, linksOf, scoreboardView, teamView } from '../views.ts';
+import type { Pass } from './authenticate.ts';
 import { controlShape, obey } from './controls.ts';
-import type { Pass } from './door.ts';
 
 type Visit = Context<{ Bindings: Pass }>;
 
@@ -95,7 +95,7 @@ export function routesOf(event: GameDay, { base, certificate, revoke }: Serving)
     return visit.json({});
   });
   app.get('/team/:token/kubeconfig', (visit) => {
-    const namespace = teamOf(visit).stage?.scene.namespace;
+    const namespace = teamOf(visit).drill?.context.namespace;
     if (!namespace) throw refusal('Your drill is still being set up.');
     // kubectl sends no credentials over plain HTTP, so the token is in the address.
     const cluster = {

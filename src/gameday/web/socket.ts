@@ -1,6 +1,6 @@
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
-import { messageOf } from '../../kit/problem.ts';
+import { messageOf } from '../../util/problem.ts';
 import type { GameDay } from '../event.ts';
 import type { Team } from '../team.ts';
 import { shellIds, type Viewer } from '../terminal/shells.ts';

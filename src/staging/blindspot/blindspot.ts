@@ -1,10 +1,10 @@
 import { closest } from 'fastest-levenshtein';
 import type { Home } from '../../cluster/home.ts';
-import type { Service } from '../../kit/objects.ts';
-import { poll } from '../../kit/poll.ts';
-import { exit, Problem } from '../../kit/problem.ts';
-import { type Progress, silent } from '../../kit/progress.ts';
-import { markOn, type Undo } from '../../kit/undo.ts';
+import type { Service } from '../../kube/objects.ts';
+import { poll } from '../../util/poll.ts';
+import { exit, Problem } from '../../util/problem.ts';
+import { type Progress, silent } from '../../util/progress.ts';
+import { markOn, type Undo } from '../../workload/agent/undo.ts';
 import { type CheckOptions, check } from '../check/check.ts';
 import { mannerOf } from '../check/plan.ts';
 import { declaredIn, isExternal, isHeadless, readNamespace, routeOf } from '../check/route.ts';

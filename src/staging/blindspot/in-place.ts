@@ -1,8 +1,8 @@
-import { poll } from '../../kit/poll.ts';
-import { Problem } from '../../kit/problem.ts';
-import type { Progress } from '../../kit/progress.ts';
-import { markOn, type Undo, unlessChanged } from '../../kit/undo.ts';
 import { jobState, logOf } from '../../probe/job.ts';
+import { poll } from '../../util/poll.ts';
+import { Problem } from '../../util/problem.ts';
+import type { Progress } from '../../util/progress.ts';
+import { markOn, type Undo, unlessChanged } from '../../workload/agent/undo.ts';
 import type { Staging } from '../reach.ts';
 import type { Entry } from './journal.ts';
 import { editorOf, isAsItWas, patchService } from './restore.ts';

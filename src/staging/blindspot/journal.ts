@@ -2,9 +2,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Home } from '../../cluster/home.ts';
-import { readRecord, writeRecord } from '../../cluster/stored.ts';
-import { exit, Problem } from '../../kit/problem.ts';
-import type { Undo } from '../../kit/undo.ts';
+import { exit, Problem } from '../../util/problem.ts';
+import { readRecord, writeRecord } from '../../util/stored.ts';
+import type { Undo } from '../../workload/agent/undo.ts';
 
 /** What a run of `blindspot` may have left on a cluster. It is written before anything is made there. */
 export interface Entry {

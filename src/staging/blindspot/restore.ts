@@ -1,10 +1,10 @@
 import type { Home } from '../../cluster/home.ts';
-import type { KubeObject, Service } from '../../kit/objects.ts';
-import { waitFor } from '../../kit/poll.ts';
-import { exit, Problem } from '../../kit/problem.ts';
-import { nextUndoStep, originalsIn, type Undo, undoAnnotation, undoManager } from '../../kit/undo.ts';
 import { tolerate } from '../../kube/api.ts';
+import type { KubeObject, Service } from '../../kube/objects.ts';
 import { runLabel } from '../../probe/job.ts';
+import { waitFor } from '../../util/poll.ts';
+import { exit, Problem } from '../../util/problem.ts';
+import { nextUndoStep, originalsIn, type Undo, undoAnnotation, undoManager } from '../../workload/agent/undo.ts';
 import type { Staging } from '../reach.ts';
 import { dropEntry, type Entry } from './journal.ts';
 

@@ -1,4 +1,4 @@
-import type { Service } from '../../kit/objects.ts';
+import type { Service } from '../../kube/objects.ts';
 import type { Staging } from '../reach.ts';
 import type { Entry } from './journal.ts';
 import { makeKeeper, type Subject } from './subject.ts';

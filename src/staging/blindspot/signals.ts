@@ -1,7 +1,7 @@
-import { type Controller, isReady, type Kube, type Pod } from '../../kit/objects.ts';
-import { messageOf } from '../../kit/problem.ts';
-import { unfinished } from '../../kit/rollout.ts';
+import { type Controller, isReady, type Kube, type Pod } from '../../kube/objects.ts';
+import { unfinished } from '../../kube/rollout.ts';
 import { throughPortForward } from '../../kube/streams.ts';
+import { messageOf } from '../../util/problem.ts';
 import { mannerOf } from '../check/plan.ts';
 import type { Status } from '../check/result.ts';
 import { readNamespace, routeOf, servingIn } from '../check/route.ts';

@@ -1,7 +1,7 @@
-import type { KubeObject, Service } from '../../kit/objects.ts';
-import { undoAnnotation } from '../../kit/undo.ts';
+import type { KubeObject, Service } from '../../kube/objects.ts';
 import { agentContainer } from '../../probe/agent.ts';
 import { jobOf, runLabels } from '../../probe/job.ts';
+import { undoAnnotation } from '../../workload/agent/undo.ts';
 import type { Staging } from '../reach.ts';
 import type { Entry } from './journal.ts';
 

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { scaled } from '../../kit/deadline.ts';
-import type { Pod } from '../../kit/objects.ts';
-import { poll } from '../../kit/poll.ts';
-import type { Sockets } from '../../kit/survey.ts';
+import type { Pod } from '../../kube/objects.ts';
 import { agentContainer, resultIn, whyNotStarting } from '../../probe/agent.ts';
 import { logOf } from '../../probe/job.ts';
+import { scaled } from '../../util/deadline.ts';
+import { poll } from '../../util/poll.ts';
+import type { Sockets } from '../../workload/agent/protocol.ts';
 import type { Staging } from '../reach.ts';
 import { type Diagnosis, failing } from './result.ts';
 

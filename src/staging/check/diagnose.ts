@@ -1,6 +1,6 @@
-import { quote } from '../../kit/quote.ts';
-import { counted } from '../../kit/text.ts';
-import { outcomeOf } from '../../kit/traffic.ts';
+import { quote } from '../../util/quote.ts';
+import { counted } from '../../util/text.ts';
+import { outcomeOf } from '../../workload/traffic.ts';
 import { notReady, restartsOf, strayIngress, whyUnserved } from './objects.ts';
 import { ingressRulesOf, type Result } from './plan.ts';
 import { type Diagnosis, failing, type Hop, type HopName, unknowable } from './result.ts';

@@ -1,9 +1,9 @@
 // What can be told from the API server alone, with no request sent.
-import { isReady, type Pod } from '../../kit/objects.ts';
-import { Graph, selectorOf } from '../../wiring/graph.ts';
-import { nearMisses } from '../../wiring/near-miss.ts';
-import { describeSelector } from '../../wiring/selector.ts';
-import { asItems } from '../wiring.ts';
+import { isReady, type Pod } from '../../kube/objects.ts';
+import { asItems } from '../lint/cluster.ts';
+import { Graph, selectorOf } from '../lint/graph.ts';
+import { nearMisses } from '../lint/near-miss.ts';
+import { describeSelector } from '../lint/selector.ts';
 import { ingressRulesOf } from './plan.ts';
 import { type Diagnosis, failing } from './result.ts';
 import { declaredIn, isExternal, type Route, servingIn } from './route.ts';

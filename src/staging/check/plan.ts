@@ -1,7 +1,7 @@
-import type { Pod, ServicePort } from '../../kit/objects.ts';
-import type { Errand, Heard, Knock, Manner, Outcomes } from '../../kit/survey.ts';
-import { backendsOf } from '../../wiring/services.ts';
-import { asItems } from '../wiring.ts';
+import type { Pod, ServicePort } from '../../kube/objects.ts';
+import type { Errand, Heard, Knock, Manner, Outcomes } from '../../workload/agent/protocol.ts';
+import { asItems } from '../lint/cluster.ts';
+import { backendsOf } from '../lint/services.ts';
 import { declaredIn, type Endpoint, isExternal, isHeadless, type Route, routeOf, servingIn } from './route.ts';
 
 export interface Asking {

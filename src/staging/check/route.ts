@@ -1,3 +1,4 @@
+import { tolerate } from '../../kube/api.ts';
 import {
   type EndpointSlice,
   type Ingress,
@@ -5,8 +6,7 @@ import {
   type Service,
   type ServicePort,
   selects,
-} from '../../kit/objects.ts';
-import { tolerate } from '../../kube/api.ts';
+} from '../../kube/objects.ts';
 import { type Event, eventsIn, runLabel } from '../../probe/job.ts';
 import type { Staging } from '../reach.ts';
 

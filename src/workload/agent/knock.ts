@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import { connect, isIPv6 } from 'node:net';
-import type { Heard, Knock, Manner } from '../../kit/survey.ts';
 import { outcomes } from '../exchange.ts';
+import type { Heard, Knock, Manner } from './protocol.ts';
 
 /** A query for the root's name servers, which any DNS server answers somehow. */
 const dnsQuery = Buffer.from('fd01010000010000000000000000020001', 'hex');

@@ -1,6 +1,6 @@
 // What runs in pods on clusters that are not ours. It travels in the pod's own spec, so no image is pushed.
 import { gunzipSync } from 'node:zlib';
-import { resultMark } from '../../kit/survey.ts';
+import { resultMark } from './protocol.ts';
 import { restorer } from './restorer.ts';
 import { sockets } from './sockets.ts';
 import { survey } from './survey.ts';

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { setTimeout as pause } from 'node:timers/promises';
-import type { Service } from '../../kit/objects.ts';
-import { type Mark, markOn, nextUndoStep, type Undo, undoAnnotation, undoManager } from '../../kit/undo.ts';
+import type { Service } from '../../kube/objects.ts';
 import { inCluster } from '../in-cluster.ts';
 import { log } from '../log.ts';
+import { type Mark, markOn, nextUndoStep, type Undo, undoAnnotation, undoManager } from './undo.ts';
 
 let isStopping = false;
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import type { Sockets } from '../../kit/survey.ts';
 import { knock } from './knock.ts';
+import type { Sockets } from './protocol.ts';
 
 export async function sockets({ port }: { port: number }): Promise<Sockets> {
   const names = ['tcp', 'tcp6', 'udp', 'udp6'].filter((name) => existsSync(`/proc/net/${name}`));

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import type { Errand, Knock, Outcomes } from '../../kit/survey.ts';
 import { knock } from './knock.ts';
+import type { Errand, Knock, Outcomes } from './protocol.ts';
 
 /** Requests are spread out, to about a hundred a second, so that a check is no load test. */
 const gapMs = 10;

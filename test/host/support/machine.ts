@@ -1,9 +1,9 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { cgroupFolders } from '../../../src/cluster/embedded/cgroups.ts';
-import { daemonEnv, startDaemon, stopDaemon } from '../../../src/cluster/embedded/daemon.ts';
 import { findHome } from '../../../src/cluster/home.ts';
+import { cgroupFolders } from '../../../src/cluster/supplies/embedded/cgroups.ts';
+import { daemonEnv, startDaemon, stopDaemon } from '../../../src/cluster/supplies/embedded/daemon.ts';
 import { embeddedBuild, servedFiles } from './registry.ts';
 import { fixtures, machineRoot } from './root.ts';
 import { copyCheckout, userEnv } from './user.ts';

@@ -1,9 +1,9 @@
 import { cpSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { writeImage } from '../../../src/cluster/archive.ts';
-import { tar } from '../../../src/cluster/embedded/layers.ts';
-import { architecture } from '../../../src/cluster/machine.ts';
+import { writeImage } from '../../../src/cluster/images/archive.ts';
+import { tar } from '../../../src/cluster/supplies/embedded/layers.ts';
+import { architecture } from '../../../src/cluster/supplies/machine.ts';
 import { here } from './root.ts';
 
 export const nodeConfig = {

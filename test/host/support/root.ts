@@ -3,11 +3,11 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { cached } from '../../../src/cluster/cached.ts';
-import { debianRoot, installBootstrapper } from '../../../src/cluster/embedded/packages.ts';
-import { files } from '../../../src/cluster/embedded/recipe.ts';
-import { onPath } from '../../../src/cluster/run.ts';
-import { digest } from '../../../src/kit/digest.ts';
+import { debianRoot, installBootstrapper } from '../../../src/cluster/supplies/embedded/packages.ts';
+import { files } from '../../../src/cluster/supplies/embedded/recipe.ts';
+import { cached } from '../../../src/util/cached.ts';
+import { digest } from '../../../src/util/digest.ts';
+import { onPath } from '../../../src/util/run.ts';
 
 export const here = fileURLToPath(new URL('.', import.meta.url));
 

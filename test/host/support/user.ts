@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { imageSizes, overrideOf } from '../../../src/cluster/public-images.ts';
+import { imageSizes, overrideOf } from '../../../src/cluster/images/public.ts';
 
 export const proxyPassword = 'proxy-password';
 export const proxy = `http://employee:${proxyPassword}@127.0.0.1:3128`;

@@ -1,10 +1,10 @@
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { recipeId } from '../../../src/cluster/embedded/recipe.ts';
 import { findHome } from '../../../src/cluster/home.ts';
-import { quote } from '../../../src/kit/quote.ts';
-import { versionOf } from '../../../src/kit/versions.ts';
+import { recipeId } from '../../../src/cluster/supplies/embedded/recipe.ts';
+import { versionOf } from '../../../src/cluster/versions.ts';
+import { quote } from '../../../src/util/quote.ts';
 import { embeddedBuild, servedFiles } from './registry.ts';
 import { fixtures, here, machineRoot } from './root.ts';
 import { copyCheckout, userEnv } from './user.ts';

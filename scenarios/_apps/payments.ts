@@ -1,0 +1,32 @@
+import { type App, readManifests, type ScenarioParams } from '../../src/api/index.ts';
+import { callers, clusterIp, endpointSlice, ingress, stillWorks } from '../../verifiers/index.ts';
+import { caller, ingressController, service } from './parts.ts';
+
+const calling = ['checkout', 'invoices', 'refunds', 'subscriptions', 'wallet'];
+
+/** A payments service with an ingress, five callers from other teams, a second Service, and a git repository. */
+export function payments(params: ScenarioParams): App {
+  const [name, team] = ['payments', 'payments'];
+  const port = params.draw.number('port', 9090, 9001, 9099);
+  const route = { service: name, port: 80, app: name };
+  return {
+    team,
+    repository: true,
+    target: { name, kind: 'Deployment', port, servicePort: 80 },
+    goal: `\`curl -i ${params.url}/pay\` gives 200, and all five callers recover.`,
+    manifests: [
+      ...service(params, { name, team, replicas: 3, port, servicePort: 80 }),
+      ...readManifests(new URL('payments.yaml', import.meta.url), { port }),
+      ...ingressController(params, { name, team, path: '/pay', servicePort: 80 }),
+      ...calling.flatMap((other) => caller(params, { name: other, team: other, host: name, port: 80 })),
+      ...caller(params, { name: 'reconciliation', team: 'finance', host: 'payments-internal', port: 80 }),
+    ],
+    checks: [
+      endpointSlice(route),
+      clusterIp(route),
+      ingress({ app: name, path: '/pay' }),
+      callers(calling, name),
+      stillWorks('internal', 'payments-internal still answers', clusterIp({ ...route, service: 'payments-internal' })),
+    ],
+  };
+}

@@ -1,7 +1,0 @@
-import { portsOf, type Setting } from '../../src/kit/index.ts';
-
-/** A build number for the seed, and the port that this build listens on when it is given none. */
-export function buildOf({ draw }: Setting): { build: string; port: number } {
-  const build = `v3.${draw.number('build', 14, 1, 9999)}.0`;
-  return { build, port: portsOf('service', { BUILD: build })[0] ?? 0 };
-}

@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { shop } from '../_apps/shop.ts';
+import { deadWebhook } from './fault.ts';
+
+export default {
+  id: 'dead-webhook',
+  title: 'The catalog did not come back',
+  level: 'advanced',
+  minutes: 15,
+  topics: ['control-plane', 'workloads'],
+  namespace: 'shop',
+  story: () =>
+    'PAGE: The catalog has been down since its pods were evicted last night. Nobody has touched it. The only other recent change was a clean-up of tools that the security team no longer uses.',
+  app: shop,
+  faults: [deadWebhook],
+} satisfies Scenario;

@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { barePodShop } from '../_apps/variants.ts';
+import { droppedLabels } from './fault.ts';
+
+export default {
+  id: 'dropped-labels',
+  title: 'Search is deployed, and nobody can reach it',
+  level: 'beginner',
+  minutes: 10,
+  topics: ['services', 'gitops'],
+  namespace: 'shop',
+  story: () =>
+    'TICKET: The new search backend went out this morning, as a single pod for now. The pipeline was green and the pod is Ready, but the storefront gets nothing from it. The manifests passed review.',
+  app: barePodShop,
+  faults: [droppedLabels],
+} satisfies Scenario;

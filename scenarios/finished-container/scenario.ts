@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { shop } from '../_apps/shop.ts';
+import { finishedContainer } from './fault.ts';
+
+export default {
+  id: 'finished-container',
+  title: 'The orders service never settles',
+  level: 'beginner',
+  minutes: 15,
+  topics: ['workloads'],
+  namespace: 'shop',
+  story: () =>
+    'TICKET: Since its last release the orders service is almost never reachable. Its developers say that the app is running and logs no error, and that the database step they added must stay.',
+  app: (params) => shop(params, { name: 'orders', replicas: 1 }),
+  faults: [finishedContainer],
+} satisfies Scenario;

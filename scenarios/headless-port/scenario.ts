@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { headlessShop } from '../_apps/variants.ts';
+import { headlessPort } from './fault.ts';
+
+export default {
+  id: 'headless-port',
+  title: 'The name resolves, and the connection is refused',
+  level: 'intermediate',
+  minutes: 15,
+  topics: ['dns', 'services'],
+  namespace: 'shop',
+  story: () =>
+    'PAGE: The storefront has been refused by the inventory service since that Service was copied from a database chart. The pods are Ready and listed as endpoints, and port and targetPort are both right.',
+  app: headlessShop,
+  faults: [headlessPort],
+} satisfies Scenario;

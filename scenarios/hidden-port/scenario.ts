@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { guestbook } from '../_apps/guestbook.ts';
+import { hiddenPort } from '../_shared/faults/hidden-port.ts';
+
+export default {
+  id: 'hidden-port',
+  title: 'The guestbook turns everyone away',
+  level: 'intermediate',
+  minutes: 15,
+  topics: ['services', 'debugging'],
+  namespace: 'guestbook',
+  story: () =>
+    'TICKET: We took the guestbook over from another team, and it has never answered since. Its pod is Ready, and two of us have reviewed the manifests and found nothing. There is no source code, and the image has no shell.',
+  app: guestbook,
+  faults: [hiddenPort],
+} satisfies Scenario;

@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { guestbook } from '../_apps/guestbook.ts';
+import { hostpathUid } from '../_shared/faults/hostpath-uid.ts';
+
+export default {
+  id: 'hostpath-uid',
+  title: 'The guestbook shows an error page',
+  level: 'intermediate',
+  minutes: 15,
+  topics: ['storage', 'security'],
+  namespace: 'guestbook',
+  story: () =>
+    'TICKET: The guestbook was restored from a backup onto this node, and has shown an error ever since. People want their old entries back, so starting empty is no answer.',
+  app: guestbook,
+  faults: [hostpathUid],
+} satisfies Scenario;

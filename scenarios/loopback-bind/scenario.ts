@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { shop } from '../_apps/shop.ts';
+import { loopbackBind } from './fault.ts';
+
+export default {
+  id: 'loopback-bind',
+  title: 'It works on my laptop',
+  level: 'beginner',
+  minutes: 15,
+  topics: ['networking', 'debugging'],
+  namespace: 'shop',
+  story: () =>
+    'TICKET: The profiles service is on the cluster for the first time, and the storefront is refused by it. It is Ready, and its developer reaches it with port-forward, so they say it must be the cluster.',
+  app: (params) => shop(params, { name: 'profiles' }),
+  faults: [loopbackBind],
+} satisfies Scenario;

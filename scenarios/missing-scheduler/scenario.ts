@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { shop } from '../_apps/shop.ts';
+import { missingScheduler } from './fault.ts';
+
+export default {
+  id: 'missing-scheduler',
+  title: 'Pending, with no explanation',
+  level: 'advanced',
+  minutes: 20,
+  topics: ['control-plane', 'node'],
+  namespace: 'shop',
+  story: () =>
+    'PAGE: The catalog was scaled down while the cluster was being hardened, and back up afterwards. Its pods have been Pending since, although the node is Ready and nearly empty. `faultdrill node` gives you a shell on the node.',
+  app: shop,
+  faults: [missingScheduler],
+} satisfies Scenario;

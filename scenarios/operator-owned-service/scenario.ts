@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { applianceShop } from '../_apps/variants.ts';
+import { operatorOwnedService } from './fault.ts';
+
+export default {
+  id: 'operator-owned-service',
+  title: 'The fix that will not stay fixed',
+  level: 'advanced',
+  minutes: 20,
+  topics: ['services', 'operators'],
+  namespace: 'shop',
+  story: () =>
+    'PAGE: The storefront cannot reach the new ledger. Both are vendor images, and their ports cannot be configured. A colleague says they fixed it twice last night, and each time it was broken again when they looked.',
+  app: applianceShop,
+  faults: [operatorOwnedService],
+} satisfies Scenario;

@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { shop } from '../_apps/shop.ts';
+import { quotaInitContainer } from './fault.ts';
+
+export default {
+  id: 'quota-init-container',
+  title: 'The deploy succeeded, and nothing is running',
+  level: 'intermediate',
+  minutes: 15,
+  topics: ['workloads', 'configuration'],
+  namespace: 'shop',
+  story: () =>
+    'PAGE: The catalog was redeployed from scratch with a small new start-up step. `kubectl apply` reported success, and the catalog has been down since. The same manifests work on a laptop.',
+  app: shop,
+  faults: [quotaInitContainer],
+} satisfies Scenario;

@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { shop } from '../_apps/shop.ts';
+import { secretNewline } from './fault.ts';
+
+export default {
+  id: 'secret-newline',
+  title: 'The right password is refused',
+  level: 'intermediate',
+  minutes: 15,
+  topics: ['configuration', 'security'],
+  namespace: 'shop',
+  story: () =>
+    'PAGE: The accounts service has been turning the storefront away since the password was changed. Two people have decoded both copies, and say that they are the same.',
+  app: (params) => shop(params, { name: 'accounts', replicas: 1 }),
+  faults: [secretNewline],
+} satisfies Scenario;

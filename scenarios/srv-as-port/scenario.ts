@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { shop } from '../_apps/shop.ts';
+import { srvAsPort } from './fault.ts';
+
+export default {
+  id: 'srv-as-port',
+  title: 'The storefront never calls its backend',
+  level: 'intermediate',
+  minutes: 20,
+  topics: ['dns', 'services'],
+  namespace: 'shop',
+  story: () =>
+    'TICKET: The storefront shows an error where the quotes should be. The quotes service is healthy, and has not seen one request from it. Whoever set this up wanted "no port numbers in the configuration".',
+  app: (params) => shop(params, { name: 'quotes', servicePort: 5000 }),
+  faults: [srvAsPort],
+} satisfies Scenario;

@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { shop } from '../_apps/shop.ts';
+import { staleSubpath } from './fault.ts';
+
+export default {
+  id: 'stale-subpath',
+  title: 'It breaks every night, and a restart cures it',
+  level: 'advanced',
+  minutes: 20,
+  topics: ['configuration', 'storage'],
+  namespace: 'shop',
+  story: () =>
+    'PAGE: The storefront is being turned away by the shipping service, for the third night running. The runbook says to restart the storefront. Your lead would like this to be the last time.',
+  app: (params) => shop(params, { name: 'shipping', replicas: 1 }),
+  faults: [staleSubpath],
+} satisfies Scenario;

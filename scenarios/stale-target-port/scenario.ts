@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { payments } from '../_apps/payments.ts';
+import { staleTargetPort } from './fault.ts';
+
+export default {
+  id: 'stale-target-port',
+  title: 'Payments are down, and every dashboard is green',
+  level: 'intermediate',
+  minutes: 20,
+  topics: ['services', 'ingress', 'gitops'],
+  namespace: 'prod',
+  story: () =>
+    'PAGE: /pay returns 502, and checkout, invoices, refunds, subscriptions and wallet all report failed calls to payments. Its three pods are Ready and its last rollout succeeded. A colleague port-forwarded to one and says it works. Security shipped a NetworkPolicy this morning. Finance says its reconciliation job is fine.',
+  app: payments,
+  faults: [staleTargetPort],
+} satisfies Scenario;

@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { statsShop } from '../_apps/variants.ts';
+import { udpAsTcp } from './fault.ts';
+
+export default {
+  id: 'udp-as-tcp',
+  title: 'The statistics never arrive',
+  level: 'intermediate',
+  minutes: 15,
+  topics: ['networking', 'services'],
+  namespace: 'shop',
+  story: () =>
+    'TICKET: The storefront sends a short message to the stats collector for each visit, and none is acknowledged. The collector is Ready, its Service has an endpoint, and the port numbers agree.',
+  app: statsShop,
+  faults: [udpAsTcp],
+} satisfies Scenario;

@@ -1,0 +1,16 @@
+import type { Scenario } from '../../src/api/index.ts';
+import { shop } from '../_apps/shop.ts';
+import { wrongReadinessProbe } from './fault.ts';
+
+export default {
+  id: 'wrong-readiness-probe',
+  title: 'Running, but getting no traffic',
+  level: 'beginner',
+  minutes: 10,
+  topics: ['workloads', 'services'],
+  namespace: 'shop',
+  story: () =>
+    'TICKET: The reviews service was rewritten and deployed today. Its pods are Running, they have not restarted, and their logs are clean. The storefront cannot reach it.',
+  app: (params) => shop(params, { name: 'reviews' }),
+  faults: [wrongReadinessProbe],
+} satisfies Scenario;

@@ -1,0 +1,16 @@
+export * from '../kube/objects.ts';
+export { unfinished } from '../kube/rollout.ts';
+export { poll, waitFor } from '../util/poll.ts';
+export { quote } from '../util/quote.ts';
+export { counted } from '../util/text.ts';
+export { withProgram } from '../workload/mount.ts';
+export { portsOf } from '../workload/ports.ts';
+export * from '../workload/traffic.ts';
+export { commandsFor, lines } from './commands.ts';
+export * from './live.ts';
+export { Manifests, ownedBy, templateOf, workloadKinds } from './manifests.ts';
+export { drawFrom, type SeededRandom } from './random.ts';
+export * from './scenario.ts';
+export { isSubset } from './subset.ts';
+export * from './verifier.ts';
+export { readManifests, type Values } from './yaml.ts';

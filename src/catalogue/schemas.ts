@@ -1,0 +1,111 @@
+// What a user's scenario must look like. The compiler checks the same, but a scenario need not have been compiled.
+
+import { z } from 'zod';
+import { hops, levels } from '../api/scenario.ts';
+import { rankOf } from '../cluster/versions.ts';
+
+export const idPattern = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+
+const name = z.string().regex(idPattern, 'must be up to 63 lower-case letters, digits and inner hyphens');
+const text = z.string().min(1, 'must not be empty');
+const callable = z.custom((value) => typeof value === 'function', 'must be a function');
+const pattern = z
+  .instanceof(RegExp, { error: 'must be a regular expression' })
+  .refine((value) => !value.global && !value.sticky, 'must not have the g or y flag');
+const needs = z.array(z.enum(['node', 'cluster'])).optional();
+const minor = z.string("must be text, such as '1.34'").regex(/^1\.\d+$/, "must be a minor version, such as '1.34'");
+const port = z.int().min(1).max(65535);
+const ref = z.strictObject({ kind: text, name: text, namespace: text.optional() });
+const verifier = z.object({ id: text, title: text, kind: z.enum(['traffic', 'healthy', 'guard']), observe: callable });
+
+export const scenarioShape = z.strictObject({
+  id: name,
+  title: text,
+  level: z.enum(levels),
+  minutes: z.number().positive(),
+  topics: z.array(text),
+  namespace: name.refine(
+    (value) => !/^(default$|kube-|faultdrill-|local-path-storage$)/.test(value),
+    'must not be one that the cluster already has',
+  ),
+  story: callable,
+  app: callable,
+  faults: z.array(callable).min(1, 'must hold at least one fault'),
+  images: z.array(z.strictObject({ name: text, archive: z.union([z.instanceof(URL), text]).optional() })).optional(),
+  kubernetes: z
+    .strictObject({ min: minor.optional(), max: minor.optional() })
+    .refine(({ min, max }) => !(min && max && rankOf(min) > rankOf(max)), 'min must not be newer than max')
+    .optional(),
+});
+
+export const appShape = z.strictObject({
+  manifests: z.array(z.looseObject({ apiVersion: text, kind: text, metadata: z.looseObject({ name: text }) })).min(1),
+  target: z.strictObject({
+    name,
+    kind: z.enum(['Deployment', 'ReplicationController', 'Pod']),
+    port,
+    servicePort: port,
+    client: name.optional(),
+  }),
+  goal: text,
+  checks: z
+    .array(verifier)
+    .refine((checks) => checks.some(({ kind }) => kind === 'traffic'), 'must hold a traffic check'),
+  team: text,
+  repository: z.boolean().optional(),
+  needs,
+  prepare: callable.optional(),
+});
+
+const hooks = ['prepareManifests', 'breakManifests', 'beforeWorkloads', 'inject', 'pending', 'beforeNewPods', 'afterNewPods'];
+
+export const faultShape = z.strictObject({
+  ...Object.fromEntries(hooks.map((hook) => [hook, callable.optional()])),
+  id: name,
+  needs,
+  change: z.strictObject({ subject: text, body: text.optional() }).optional(),
+  unvalidated: z.boolean().optional(),
+  present: callable,
+  symptoms: z.record(
+    text,
+    z.union([pattern, z.literal('passes')], { error: "must be a regular expression or 'passes'" }),
+  ),
+  checks: z.array(verifier).optional(),
+  hints: z
+    .array(z.strictObject({ text, run: text.optional(), shows: pattern.optional() }))
+    .length(3, 'must hold three hints; the first fix makes the fourth'),
+  fixes: z.array(z.strictObject({ title: text, run: text, tradeoff: text })).min(1, 'must hold at least one fix'),
+  shortcuts: z.array(
+    z.strictObject({
+      title: text,
+      run: text,
+      verdict: z.enum(['broken', 'workaround']),
+      caughtBy: text,
+      fragile: z.boolean().optional(),
+    }),
+  ),
+  workarounds: z.array(z.enum(['restart', 'undo'])).optional(),
+  lesson: z.strictObject({
+    cause: text,
+    blindSpot: text,
+    prevention: text,
+    practice: z.array(z.strictObject({ text, run: text })).optional(),
+  }),
+  culprits: z.array(ref),
+  repairs: z.array(ref).optional(),
+  hop: z.enum(hops),
+  spoilers: pattern,
+});
+
+/** Throws "FIELD: reason" for all that is wrong with the value. */
+export function demand(shape: z.ZodType, value: unknown, at: PropertyKey[] = []): void {
+  const { error } = shape.safeParse(value, {
+    error: ({ input, code }) => (input === undefined && code !== 'custom' ? 'is missing' : undefined),
+  });
+  if (!error) return;
+  throw new Error(
+    error.issues
+      .map(({ path, message }) => `${z.core.toDotPath([...at, ...path]) || 'default export'}: ${message}`)
+      .join('; '),
+  );
+}

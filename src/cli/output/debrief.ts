@@ -1,0 +1,46 @@
+import type { Debrief, Layer } from '../../debrief/debrief.ts';
+import { describeChange, pathOf, summaryOf } from '../../debrief/wording.ts';
+import { withCommands } from '../../drill/verify/hint.ts';
+import { clock, inert } from '../../util/text.ts';
+import { paint, prose, table, wrap } from './print.ts';
+
+const heading = (text: string): string => `\n${paint('bold', inert(text))}`;
+
+export function debriefText(debrief: Debrief): string {
+  const moments = debrief.timeline.map(({ seconds, kind, text, note }) => [
+    clock(seconds),
+    kind,
+    note ? `${text}  ← ${note}` : text,
+  ]);
+  const unrelated = debrief.unrelatedChanges.map((change) => `- ${wrap(describeChange(change), 2)}`);
+  return [
+    heading(`Debrief: ${debrief.title}`),
+    table(summaryOf(debrief)),
+    heading('Timeline'),
+    table(moments),
+    ...(unrelated.length > 0 ? [heading('Changes that had nothing to do with the fix'), ...unrelated] : []),
+    ...debrief.layers.flatMap((layer, index) => layerText(layer, debrief.layers.length > 1 ? ` ${index + 1}` : '')),
+    heading('What this cannot see'),
+    prose(debrief.limits.map((limit) => `- ${limit}`).join('\n')),
+  ].join('\n');
+}
+
+function layerText({ lesson, hop, yourChanges, fixes }: Layer, number: string): string[] {
+  const path = pathOf([hop]).map(({ name, broken }) => (broken ? `[✗ ${name}]` : name));
+  const yours = yourChanges.map((change) => `- ${wrap(describeChange(change), 2)}`);
+  return [
+    heading(`Cause${number}`),
+    prose(`${lesson.cause}\n\n${path.join(' → ')}`),
+    heading('Why the usual checks missed it'),
+    prose(lesson.blindSpot),
+    heading('Your fix'),
+    ...(yours.length > 0 ? yours : ['None that went through the API server.']),
+    heading('The fixes compared'),
+    prose(fixes.map(({ title, tradeoff, run }) => withCommands(`${title}. ${tradeoff}`, run)).join('\n\n')),
+    heading('Prevention'),
+    prose(lesson.prevention),
+    ...(lesson.practice
+      ? [heading('Try it'), prose(lesson.practice.map(({ text, run }) => withCommands(text, run)).join('\n\n'))]
+      : []),
+  ];
+}

@@ -1,0 +1,28 @@
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { exit, messageOf, Problem } from '../../util/problem.ts';
+import type { CommandContext } from '../context.ts';
+
+/** Prints a report in the format asked for, or writes it to --output. A file's ending stands in for --format. */
+export async function exportReport({ options }: CommandContext, formats: Record<string, () => string>): Promise<void> {
+  const { json, format, output } = options;
+  if (json && format && format !== 'json')
+    throw new Problem(`--json and --format ${format} ask for different things.`, 'Leave one out.', exit.usage);
+  const ending = output?.split('.').at(-1)?.toLowerCase() ?? '';
+  const chosen = json ? 'json' : (format ?? (Object.hasOwn(formats, ending) ? ending : 'text'));
+  const text = formats[chosen]?.() ?? '';
+  if (!output) return console.log(text);
+  await writeReport(output, text);
+  console.log(json ? JSON.stringify({ output: resolve(output) }) : `Wrote ${resolve(output)}`);
+}
+
+export async function writeReport(file: string, text: string): Promise<void> {
+  await writeFile(file, `${stripVTControlCharacters(text)}\n`).catch((error) => {
+    throw new Problem(
+      `Could not write the report: ${messageOf(error)}`,
+      'Name a file in a folder that exists.',
+      exit.usage,
+    );
+  });
+}

@@ -1,0 +1,81 @@
+import { isAbsolute } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { describeUnread, type Unread } from '../../staging/lint/files.ts';
+import { type Finding, rules } from '../../staging/lint/finding.ts';
+import { counted, inert, toJson } from '../../util/text.ts';
+import { paint, wrap } from './print.ts';
+
+export interface Linted {
+  findings: Finding[];
+  unread: Unread[];
+  objects: number;
+}
+
+const subjectOf = ({ kind, namespace, name }: Finding): string => `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+
+function text({ findings, objects, unread }: Linted): string {
+  const count = (wanted: string) => counted(findings.filter(({ severity }) => severity === wanted).length, wanted);
+  const entries = findings.map((finding) => {
+    const { file, line, severity, rule, message } = finding;
+    const oneLine = (words: string) => inert(words).replaceAll('\n', '\\n');
+    return `${oneLine(file)}:${line}: ${paint(severity === 'error' ? 'red' : 'yellow', severity)} [${rule}] ${oneLine(subjectOf(finding))}\n  ${process.stdout.isTTY ? wrap(oneLine(message), 2) : oneLine(message)}\n`;
+  });
+  const skipped = unread.length > 0 ? `; ${counted(unread.length, 'file')} could not be read` : '';
+  return [...entries, `${count('error')} and ${count('warning')} in ${counted(objects, 'object')}${skipped}.`].join(
+    '\n',
+  );
+}
+
+function github({ findings, unread }: Linted): string {
+  const escaped = (marks: RegExp) => (words: string) => inert(words.replace(marks, encodeURIComponent));
+  const [data, property] = [escaped(/[%\r\n]/g), escaped(/[%\r\n:,]/g)];
+  return [
+    ...findings.map(
+      (each) =>
+        `::${each.severity} file=${property(each.file)},line=${each.line},title=${each.rule}::${data(`${subjectOf(each)}: ${each.message}`)}`,
+    ),
+    ...unread.map(
+      (each) => `::error file=${property(each.file)},line=${each.line ?? 1}::${data(describeUnread(each))}`,
+    ),
+  ].join('\n');
+}
+
+function sarif({ findings, unread }: Linted): string {
+  const locations = (file: string, startLine = 1) => {
+    const uri = isAbsolute(file) ? pathToFileURL(file).href : file.split('/').map(encodeURIComponent).join('/');
+    return [{ physicalLocation: { artifactLocation: { uri }, region: { startLine } } }];
+  };
+  const run = {
+    tool: {
+      driver: {
+        name: 'faultdrill',
+        rules: Object.entries(rules).map(([id, words]) => ({ id, shortDescription: { text: words } })),
+      },
+    },
+    invocations: [
+      {
+        executionSuccessful: unread.length === 0,
+        toolExecutionNotifications: unread.map((each) => ({
+          level: 'error',
+          message: { text: describeUnread(each) },
+          locations: locations(each.file, each.line),
+        })),
+      },
+    ],
+    results: findings.map((each) => ({
+      ruleId: each.rule,
+      level: each.severity,
+      message: { text: `${subjectOf(each)}: ${each.message}` },
+      locations: locations(each.file, each.line),
+    })),
+  };
+  return JSON.stringify(
+    { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] },
+    null,
+    2,
+  );
+}
+
+const json = ({ findings, unread }: Linted): string => toJson({ findings, ...(unread.length > 0 && { unread }) });
+
+export const lintFormats = { text, json, sarif, github };

@@ -1,0 +1,102 @@
+import { timeoutScale } from '../../util/deadline.ts';
+import { auditFolder, auditLog, auditLogFolder, auditPolicyFile } from '../audit.ts';
+import { nodePort } from '../record.ts';
+import type { KubernetesVersion } from '../versions.ts';
+
+export interface ClusterOptions {
+  version: KubernetesVersion;
+  hostPort: number;
+  apiPort: number;
+  etcdTag?: string;
+  /** The API server of a plain cluster gets its audit policy after kind has ended. */
+  plain?: boolean;
+  /** What kubeadm's and the kubelet's own timeouts are multiplied by. The default is FAULTDRILL_TIMEOUT_SCALE. */
+  scale?: number;
+}
+
+/** What differs between the versions of kubeadm's configuration. A dozen RSA keys would take seconds to make. */
+const kubeadmApis = {
+  v1beta3: (timeout: string) => ({
+    flags: (flags: Record<string, string>) => flags,
+    cluster: { featureGates: { PublicKeysECDSA: true } },
+    apiServer: { timeoutForControlPlane: timeout },
+    init: {},
+  }),
+  v1beta4: (timeout: string) => ({
+    flags: (flags: Record<string, string>) => Object.entries(flags).map(([name, value]) => ({ name, value })),
+    cluster: { encryptionAlgorithm: 'ECDSA-P256' },
+    apiServer: {},
+    init: { timeouts: { controlPlaneComponentHealthCheck: timeout, kubeletHealthCheck: timeout } },
+  }),
+};
+
+/** kind's configuration for a drill's one-node cluster. */
+export function kindConfig(options: ClusterOptions): object {
+  const { version, hostPort, apiPort } = options;
+  const policyApi = version.admissionPolicyApi;
+  return {
+    apiVersion: 'kind.x-k8s.io/v1alpha4',
+    kind: 'Cluster',
+    ...(policyApi !== 'v1' && {
+      featureGates: { MutatingAdmissionPolicy: true },
+      runtimeConfig: { [`admissionregistration.k8s.io/${policyApi}`]: 'true' },
+    }),
+    networking: { apiServerAddress: '127.0.0.1', apiServerPort: apiPort },
+    kubeadmConfigPatches: kubeadmPatches(options).map((patch) => JSON.stringify(patch)),
+    nodes: [
+      { role: 'control-plane', extraPortMappings: [{ containerPort: nodePort, hostPort, listenAddress: '127.0.0.1' }] },
+    ],
+  };
+}
+
+function kubeadmPatches({ version, etcdTag, plain, scale = timeoutScale() }: ClusterOptions): object[] {
+  const timeout = (seconds: number) => `${Math.ceil(seconds * scale)}s`;
+  const api = kubeadmApis[version.kubeadmApi](timeout(240));
+  const cluster = {
+    kind: 'ClusterConfiguration',
+    ...api.cluster,
+    apiServer: {
+      ...api.apiServer,
+      extraArgs: api.flags({
+        ...(!plain && { 'audit-policy-file': auditPolicyFile }),
+        'audit-log-path': auditLog,
+        'audit-log-maxsize': '2000',
+      }),
+      extraVolumes: [auditFolder, auditLogFolder].map((path, index) => ({
+        name: `audit-${index}`,
+        hostPath: path,
+        mountPath: path,
+        pathType: 'DirectoryOrCreate',
+      })),
+    },
+    // One throwaway node needs neither elections nor durable writes.
+    controllerManager: {
+      extraArgs: api.flags({
+        'leader-elect': 'false',
+        'kube-api-qps': '200',
+        'kube-api-burst': '400',
+        'node-monitor-period': '1s',
+      }),
+    },
+    scheduler: { extraArgs: api.flags({ 'leader-elect': 'false' }) },
+    etcd: { local: { imageTag: etcdTag, extraArgs: api.flags({ 'unsafe-no-fsync': 'true' }) } },
+  };
+  const kubelet = {
+    kind: 'KubeletConfiguration',
+    // The kubelet's default would take over a minute to show an edited ConfigMap or Secret inside a pod.
+    syncFrequency: '10s',
+    runtimeRequestTimeout: timeout(120),
+    ...(version.refusesCgroupV1 && { failCgroupV1: false }),
+  };
+  const init = {
+    kind: 'InitConfiguration',
+    ...api.init,
+    // These serve nodes that join later, and a restart of the kubelet to renew a certificate that is good for a year.
+    skipPhases: ['preflight', 'upload-config', 'bootstrap-token', 'show-join-command', 'kubelet-finalize'],
+    // Nothing would approve the renewal, and the kubelet would ask anew every 15 minutes. kubeadm overrides the file's field.
+    nodeRegistration: { kubeletExtraArgs: api.flags({ 'rotate-certificates': 'false' }) },
+  };
+  // Zero would mean the default of a second.
+  const proxy = { kind: 'KubeProxyConfiguration', iptables: { minSyncPeriod: '10ms' } };
+  return [cluster, init, kubelet, proxy];
+}

@@ -1,0 +1,38 @@
+import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import { messageOf } from '../../util/problem.ts';
+import { withoutSecrets } from '../../util/secrets.ts';
+import { timeForFileName } from '../../util/text.ts';
+import { kind } from '../engine.ts';
+import type { DrillDirectory } from '../home.ts';
+import { clusterFolder } from '../record.ts';
+import type { Tools } from '../supplies/supply.ts';
+
+const foldersKept = 10;
+
+/** Saves what kind printed and the logs of the slot's node, without secrets, and returns their folder. */
+export async function keepFailureLogs(directory: DrillDirectory, tools: Tools, error: unknown): Promise<string> {
+  const all = join(directory.home.state, 'logs');
+  const folder = join(all, `${timeForFileName()}-${directory.name}`);
+  const save = async (name: string, text: string) => {
+    await mkdir(dirname(join(folder, name)), { recursive: true, mode: 0o700 });
+    await writeFile(join(folder, name), withoutSecrets(text));
+  };
+  const { stdout = '', stderr = '' } = ((error as Error).cause ?? {}) as { stdout?: string; stderr?: string };
+  await save('error.txt', `${messageOf(error)}\n\n${stdout}\n${stderr}\n`);
+
+  const exported = join(clusterFolder(directory), 'logs');
+  await mkdir(exported, { recursive: true });
+  // kind reports a failure if any one log is missing, and still writes the others.
+  await kind(tools, ['export', 'logs', exported, '--name', directory.cluster]).catch(() => {});
+  for (const entry of await readdir(exported, { recursive: true, withFileTypes: true })) {
+    const path = join(entry.parentPath, entry.name);
+    const text = entry.isFile() ? await readFile(path, 'utf8') : '';
+    // Secrets cannot be found in a binary file, such as systemd's journal. kind exports that as text too.
+    if (text && !text.includes('\0')) await save(relative(exported, path), text);
+  }
+
+  const ours = (await readdir(all)).filter((name) => /^\d{8}T\d{6}-/.test(name));
+  for (const name of ours.sort().slice(0, -foldersKept)) await rm(join(all, name), { recursive: true, force: true });
+  return folder;
+}

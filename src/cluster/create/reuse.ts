@@ -1,0 +1,34 @@
+import { summaryOf } from '../../util/problem.ts';
+import type { Progress } from '../../util/progress.ts';
+import { hasBaseline, restoreBaseline } from '../baseline/baseline.ts';
+import { attach, type Cluster } from '../cluster.ts';
+import type { DrillDirectory } from '../home.ts';
+import { readCluster, writeCluster } from '../record.ts';
+import type { Artifacts } from '../supplies/supply.ts';
+import { createCluster, madeFrom } from './create.ts';
+import { wantsPlain } from './plain.ts';
+
+/**
+ * Gives the slot a cluster with nothing of an earlier drill in it: the running one put back as it was made, or a new
+ * one where that cannot be done with certainty. The `spared` namespace is kept unless the player changed something in it.
+ */
+export async function cleanCluster(
+  directory: DrillDirectory,
+  artifacts: Artifacts,
+  spared: string,
+  progress: Progress,
+): Promise<{ cluster: Cluster; reused: boolean }> {
+  const found = readCluster(directory);
+  if (found?.madeFrom === madeFrom(artifacts) && (found.plain || !wantsPlain()) && hasBaseline(directory)) {
+    try {
+      const record = { ...found, tools: artifacts.tools };
+      await writeCluster(directory, record);
+      const cluster = await attach(directory, record);
+      await progress.step('Clearing the cluster', () => restoreBaseline(cluster, spared));
+      return { cluster, reused: true };
+    } catch (error) {
+      progress.note(`Replacing the cluster. ${summaryOf(error)}`);
+    }
+  }
+  return { cluster: await createCluster(directory, artifacts, progress), reused: false };
+}

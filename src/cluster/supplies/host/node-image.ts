@@ -1,0 +1,58 @@
+import { join } from 'node:path';
+import { digest } from '../../../util/digest.ts';
+import { exit, Problem } from '../../../util/problem.ts';
+import { readRecord, writeRecord } from '../../../util/stored.ts';
+import { engine, engineName } from '../../engine.ts';
+import type { Home } from '../../home.ts';
+import { runInImage } from '../../images/helper.ts';
+import { overriddenImage, overrideOf } from '../../images/public.ts';
+import { minorOf, versionOf } from '../../versions.ts';
+import { nodeEntrypoint } from '../embedded/recipe.ts';
+import type { EngineTools } from '../supply.ts';
+import { inspectImage } from './pull.ts';
+
+export interface NodeImageFacts {
+  kubernetes: string;
+  hasEditor: boolean;
+  /** Whether the embedded supply built it. */
+  isEmbedded: boolean;
+}
+
+const script = `
+  cat /kind/version || true; echo
+  if command -v vi && command -v less; then echo has-editor; fi
+  if [ -e ${nodeEntrypoint} ]; then echo is-embedded; fi`;
+
+/** The facts of a public image are known. An image that the user named is read once, and decides the version. */
+export async function nodeImageFacts(home: Home, tools: EngineTools, wanted?: string): Promise<NodeImageFacts> {
+  const image = overriddenImage('node');
+  if (!image) return { kubernetes: versionOf(wanted).minor, hasEditor: false, isEmbedded: false };
+
+  const file = join(home.state, 'node-images', `${digest((await inspectImage(tools, image))?.Id ?? image)}.json`);
+  const known = readRecord<string[]>(file);
+  const lines = known ?? (await runInImage(home, tools, image, script)).split('\n');
+  if (!known) await writeRecord(file, lines);
+  const kubernetes = minorOf(lines[0] ?? '');
+  const variable = overrideOf('node');
+  if (!kubernetes)
+    throw new Problem(
+      `${image} is not a kind node image: it has no /kind/version.`,
+      `Set ${variable} to a copy of kindest/node, or unset it.`,
+      exit.usage,
+    );
+  if (wanted && wanted !== kubernetes)
+    throw new Problem(
+      `Kubernetes ${wanted} is wanted, and ${variable} names an image with ${kubernetes}.`,
+      `Set ${variable} to a copy of kindest/node:${versionOf(wanted).release}, or start a drill with \`--kubernetes ${kubernetes}\`.`,
+      exit.usage,
+    );
+  return { kubernetes, hasEditor: lines.includes('has-editor'), isEmbedded: lines.includes('is-embedded') };
+}
+
+/** kind rewrites the name that it gives to Podman, and breaks one that has a port and a digest. A local tag stays whole. */
+export async function nameForKind(tools: EngineTools, source: string): Promise<string> {
+  if (engineName(tools) === 'docker') return source;
+  const name = `localhost/faultdrill-node:${digest(source)}`;
+  await engine(tools, ['tag', source, name]);
+  return name;
+}

@@ -1,0 +1,70 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { cached } from '../../../util/cached.ts';
+import type { Progress } from '../../../util/progress.ts';
+import { allOnPath, run } from '../../../util/run.ts';
+import type { Home } from '../../home.ts';
+import { type KubernetesVersion, rankOf, versionOf } from '../../versions.ts';
+import { architecture } from '../machine.ts';
+import { download } from './download.ts';
+
+const programs = {
+  kind: {
+    release: (version: KubernetesVersion) => version.kind,
+    ask: ['version'],
+    suits: (found: number, wanted: number) => found >= wanted,
+    url: (release: string, mirror = 'https://github.com/kubernetes-sigs/kind/releases/download') =>
+      `${mirror}/${release}/kind-${process.platform}-${architecture}`,
+    checksum: '.sha256sum',
+  },
+  kubectl: {
+    release: (version: KubernetesVersion) => version.release,
+    ask: ['version', '--client'],
+    // kubectl supports servers one minor version either side of its own.
+    suits: (found: number, wanted: number) => Math.abs(found - wanted) <= 1,
+    url: (release: string, mirror = 'https://dl.k8s.io/release') =>
+      `${mirror}/${release}/bin/${process.platform}/${architecture}/kubectl`,
+    checksum: '.sha256',
+  },
+};
+
+export type ProgramName = keyof typeof programs;
+
+const releaseOf = (name: ProgramName, kubernetes?: string): string => programs[name].release(versionOf(kubernetes));
+const folderOf = (home: Home, name: ProgramName, release: string): string =>
+  join(home.cache, 'tools', `${name}-${release}`);
+
+/** A copy that suits this Kubernetes version, from PATH or from an earlier download. */
+export async function findProgram(home: Home, name: ProgramName, kubernetes?: string): Promise<string | undefined> {
+  const release = releaseOf(name, kubernetes);
+  // A drill's own wrappers are on PATH inside its shell.
+  const candidates = allOnPath(name).filter((path) => !existsSync(join(dirname(path), '.faultdrill')));
+  for (const path of [...candidates, join(folderOf(home, name, release), name)]) {
+    const env = { KUBECONFIG: '/dev/null', KUBERC: 'off' };
+    const said = await run(path, programs[name].ask, { env, seconds: 15 }).catch(() => '');
+    if (programs[name].suits(rankOf(/v\d+\.\d+\.\d/.exec(said)?.[0] ?? ''), rankOf(release))) return path;
+  }
+  return undefined;
+}
+
+export async function ensureProgram(
+  home: Home,
+  name: ProgramName,
+  progress: Progress,
+  kubernetes?: string,
+): Promise<string> {
+  const found = await findProgram(home, name, kubernetes);
+  if (found) return found;
+  const release = releaseOf(name, kubernetes);
+  const folder = folderOf(home, name, release);
+  const mirror = process.env[`FAULTDRILL_${name.toUpperCase()}_MIRROR`]?.trim().replace(/\/$/, '');
+  const url = programs[name].url(release, mirror || undefined);
+  const source = { url, checksumUrl: url + programs[name].checksum, partial: `${folder}.partial` };
+  // Anything already there did not answer as the program should.
+  await rm(folder, { recursive: true, force: true });
+  await progress.step(`Downloading ${name} ${release}`, (report) =>
+    cached(folder, (draft) => download({ ...source, file: join(draft, name) }, report)),
+  );
+  return join(folder, name);
+}

@@ -1,0 +1,73 @@
+import { messageOf, Problem } from '../../../util/problem.ts';
+import type { Progress, Report } from '../../../util/progress.ts';
+import { type RunOptions, run } from '../../../util/run.ts';
+import { megabytes } from '../../../util/text.ts';
+import { type Engine, engine, engineName, pullEnv } from '../../engine.ts';
+import { fullName } from '../../images/images.ts';
+import { imageSizes, overriddenImage, overrideOf, type PulledRole } from '../../images/public.ts';
+import type { EngineTools } from '../supply.ts';
+import { diagnosePull, missingPlatform } from './pull-errors.ts';
+
+/** No speed-up is to blame for this, so nothing falls back on it. */
+export class PullProblem extends Problem {}
+
+export interface Pull {
+  source: string;
+  /** Unset for an image of a scenario's own. */
+  role?: PulledRole;
+}
+
+interface LocalImage {
+  Id: string;
+  Architecture: string;
+  Size: number;
+}
+
+export const inspectImage = (tools: Engine, name: string): Promise<LocalImage | undefined> =>
+  engine(tools, ['image', 'inspect', name]).then(
+    (printed) => JSON.parse(printed)[0],
+    () => undefined,
+  );
+
+export const isPulled = async (tools: EngineTools, source: string): Promise<boolean> =>
+  (await inspectImage(tools, source))?.Architecture === tools.architecture;
+
+/** Pulls the image for the engine's platform, unless the engine has it. */
+export async function pullImage(tools: EngineTools, { source, role }: Pull, progress: Progress): Promise<void> {
+  const { architecture } = tools;
+  const before = await inspectImage(tools, source);
+  if (before?.Architecture === architecture) return;
+
+  const failed = { source, architecture, engine: engineName(tools), override: role && overrideOf(role) };
+  const fail = (error?: unknown): never => {
+    const printed = error ? messageOf(error) : '';
+    const { cause, cure } = before || !error ? missingPlatform(failed) : diagnosePull(printed, failed);
+    throw new PullProblem(`Could not pull ${source}. ${cause}\n${printed}`.trim(), cure);
+  };
+  // Podman would ask which registry a short name means.
+  const args = ['pull', '--platform', `linux/${architecture}`, fullName(source)];
+  const pull = (options: RunOptions) => run(tools.engine, args, { env: pullEnv(tools), seconds: 3600, ...options });
+  // Engines draw their progress bars only on a terminal. Podman's errors then go there too, so it is asked once more.
+  const onTerminal = () =>
+    engineName(tools) === 'docker' ? pull({ show: 'stdout' }) : pull({ show: 'stderr' }).catch(() => pull({}));
+
+  const size = role && !overriddenImage(role) ? `, about ${imageSizes[role].download} MB` : '';
+  await progress.step(`Pulling ${source.split('@')[0]}${size}`, async (report) => {
+    await (progress.lendTerminal?.(onTerminal) ?? pull({ onLine: countLayers(report) })).catch(fail);
+    const pulled = await inspectImage(tools, source);
+    // An engine only warns when an image has one platform and that is the wrong one.
+    if (pulled?.Architecture !== architecture) fail();
+    report(megabytes(pulled?.Size ?? 0));
+  });
+}
+
+/** Reads the lines in which Docker names each layer and its state. */
+function countLayers(report: Report): (line: string) => void {
+  const isDone = new Map<string, boolean>();
+  return (line) => {
+    const [, layer, state = ''] = /^([\da-f]{12}): (.*)/.exec(line) ?? [];
+    if (!layer) return;
+    isDone.set(layer, isDone.get(layer) || /complete|exists/.test(state));
+    report(`${[...isDone.values()].filter(Boolean).length} of ${isDone.size} layers`);
+  };
+}

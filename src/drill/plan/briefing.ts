@@ -1,0 +1,31 @@
+import { quote } from '../../util/quote.ts';
+import { entryIn } from './namespace.ts';
+import { deployArguments, type Plan } from './plan.ts';
+
+/** The same in every briefing, so that they give nothing away. */
+const houseRules = [
+  "Repair the cause; don't build around it.",
+  'Apps stay non-root.',
+  "Keep other teams' changes and safeguards, unless they are themselves at fault.",
+  'Leave nothing that hangs on a hand edit to a pod or to a healthy node.',
+  'Commit the fix where there is a repository.',
+];
+
+export function briefingOf(plan: Plan): string {
+  const { scenario, params, app } = plan;
+  const entry = params.url.includes('//localhost') && params.shared?.entry;
+  const moved = entryIn(plan.objects) && !params.url.endsWith(`:${params.nodePort}`);
+  return [
+    scenario.story(params),
+    `Goal: ${app.goal}`,
+    `Your team's objects are in namespace ${params.namespace}, with the label team=${app.team}.`,
+    moved && `Port ${params.nodePort} was taken on this machine, so NodePort ${params.nodePort} is at ${params.url}.`,
+    entry &&
+      `This cluster is shared, so no NodePort is open. To have ${params.url} lead to the front door, leave this running:\n\n    ${params.kubectl} port-forward service/${entry.service} ${params.nodePort}:${entry.port}`,
+    app.repository &&
+      `They are deployed from a git repository:\n\n    cd ${quote(params.workspace)}\n    kubectl ${deployArguments(plan)}`,
+    `House rules\n${houseRules.map((rule) => `- ${rule}`).join('\n')}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

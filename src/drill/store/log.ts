@@ -1,0 +1,63 @@
+import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { exit, Problem } from '../../util/problem.ts';
+import { refuseNewer } from '../../util/stored.ts';
+import type { DrillEvent, EventData, Started } from './events.ts';
+
+export const logFormat = 1;
+
+/** One drill's events, a JSON object to a line, only ever appended to. */
+export class DrillLog {
+  readonly file: string;
+
+  constructor(file: string) {
+    this.file = file;
+  }
+
+  static begin(file: string, started: Omit<Started, 'type' | 'format'>): DrillLog {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    appendFileSync(file, lineOf({ format: logFormat, type: 'started', ...started }), { mode: 0o600 });
+    return new DrillLog(file);
+  }
+
+  /** Every whole event. A line that a crash cut short is passed over. */
+  read(): [Started & DrillEvent, ...DrillEvent[]] {
+    const [first, ...rest] = new TextDecoder().decode(readFileSync(this.file)).split('\n').flatMap(parse);
+    refuseNewer(this.file, (first as Partial<Started> | undefined)?.format ?? 0, logFormat);
+    if (first?.type !== 'started') {
+      throw new Problem(
+        `${this.file} is not a drill log: it has no first event.`,
+        'Move it out of that folder.',
+        exit.usage,
+      );
+    }
+    return [first, ...rest.filter((event) => typeof event.type === 'string' && typeof event.at === 'string')];
+  }
+
+  /** Puts the events of an earlier log of the same drill before this one's, with their own times. */
+  async continueFrom(earlier: DrillEvent[]): Promise<void> {
+    if (earlier.length === 0) return;
+    const events = [...earlier.filter(({ type }) => type !== 'stopped'), ...this.read().slice(1)];
+    const { default: writeFileAtomic } = await import('write-file-atomic');
+    await writeFileAtomic(this.file, events.map((event) => `${JSON.stringify(event)}\n`).join(''));
+  }
+
+  append(...happenings: EventData[]): void {
+    if (happenings.length === 0) return;
+    this.read();
+    // A cut-off last line must not swallow the next event.
+    const separator = readFileSync(this.file).at(-1) === 0x0a ? '' : '\n';
+    appendFileSync(this.file, separator + happenings.map(lineOf).join(''));
+  }
+}
+
+const lineOf = (happening: EventData): string => `${JSON.stringify({ ...happening, at: new Date().toISOString() })}\n`;
+
+function parse(line: string): DrillEvent[] {
+  try {
+    const event = JSON.parse(line);
+    return typeof event === 'object' && event !== null ? [event] : [];
+  } catch {
+    return [];
+  }
+}

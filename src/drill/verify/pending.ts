@@ -1,0 +1,97 @@
+import { dryRunPod } from '../../api/live.ts';
+import type { DrillContext, Pending } from '../../api/scenario.ts';
+import { type Controller, hasCondition, isReady, type Pod, selects } from '../../kube/objects.ts';
+import { unfinished } from '../../kube/rollout.ts';
+import { scaled } from '../../util/deadline.ts';
+
+const lostCauses = /ErrImage|ImagePullBackOff|InvalidImageName|CreateContainer(Config)?Error/;
+
+/** How many seconds a pod may be seen in each state before it counts as stuck there. */
+export interface StuckLimits {
+  unready: number;
+  unclaimed: number;
+  starting: number;
+  /** Whether a container that crashed before the watch began gets one more start. */
+  pardons: boolean;
+}
+
+/** For a verdict: only what has been seen to fail is stuck. */
+export const verdictLimits: StuckLimits = { unready: 15, unclaimed: Infinity, starting: Infinity, pardons: true };
+/** For when failure is expected. */
+export const outageLimits: StuckLimits = { unready: 4, unclaimed: 3, starting: 12, pardons: false };
+
+/** Tells work that is under way from work that is stuck. It times what it sees itself, so no two clocks need agree. */
+export class RolloutWatch {
+  readonly #context: DrillContext;
+  readonly #limits: StuckLimits;
+  readonly #since = new Map<string, number>();
+  readonly #restarts = new Map<string, number>();
+
+  constructor(context: DrillContext, limits: StuckLimits) {
+    this.#context = context;
+    this.#limits = limits;
+  }
+
+  async pending(): Promise<Pending | undefined> {
+    const { kube, kubectl } = this.#context;
+    const kinds = ['Deployment', 'ReplicationController', 'StatefulSet'] as const;
+    const [pods, ...controllers] = await Promise.all([kube.list('Pod'), ...kinds.map((kind) => kube.list(kind))]);
+    const waiting = pods.filter((pod) => !isReady(pod) && !pod.metadata.deletionTimestamp && !hasEnded(pod));
+    const stuck = waiting.filter((pod) => this.#isStuck(pod));
+
+    const moving = waiting.find((pod) => !stuck.includes(pod));
+    if (moving) {
+      const reason = statusesOf(moving).find(({ state }) => state?.waiting)?.state?.waiting?.reason;
+      const { name, ownerReferences } = moving.metadata;
+      const what = `pod ${name} is not ready yet${reason ? ` (${reason})` : ''}`;
+      return { what, nudge: ownerReferences && `${kubectl} delete pod ${name}` };
+    }
+    for (const controller of controllers.flat()) {
+      const what = unfinished(controller);
+      if (!what || (await this.#isBlocked(controller, stuck))) continue;
+      return {
+        what,
+        nudge:
+          controller.kind === 'Deployment'
+            ? `${kubectl} rollout restart deployment/${controller.metadata.name}`
+            : undefined,
+      };
+    }
+    return undefined;
+  }
+
+  async #isBlocked({ kind, metadata, spec, status }: Controller, stuck: Pod[]): Promise<boolean> {
+    if ((status?.observedGeneration ?? 0) < (metadata.generation ?? 0)) return false;
+    // Stuck pods of an earlier revision hold nothing up: they are about to be replaced.
+    const hasBegun = kind !== 'Deployment' || Boolean(status?.updatedReplicas);
+    const hasStuck = stuck.some((pod) => selects(spec.template.metadata?.labels, pod.metadata.labels));
+    if (spec.paused || (hasBegun && hasStuck)) return true;
+    // A controller that was refused backs off for minutes. It is only waiting if a pod would be admitted now.
+    return (
+      hasCondition(status?.conditions, 'ReplicaFailure') &&
+      typeof (await dryRunPod(this.#context, spec.template)) === 'string'
+    );
+  }
+
+  #isStuck(pod: Pod): boolean {
+    const { uid = '' } = pod.metadata;
+    const statuses = statusesOf(pod);
+    if (statuses.some(({ state }) => lostCauses.test(state?.waiting?.reason ?? ''))) return true;
+
+    const restarts = statuses.reduce((sum, { restartCount }) => sum + restartCount, 0);
+    if (!this.#restarts.has(uid)) this.#restarts.set(uid, restarts);
+    const down = statuses.some(({ ready, state, lastState }) => !ready && !state?.running && lastState?.terminated);
+    if (down) return !this.#limits.pardons || restarts > (this.#restarts.get(uid) ?? 0);
+
+    const phase = statuses.length === 0 ? 'unclaimed' : pod.status?.phase === 'Running' ? 'unready' : 'starting';
+    const key = `${uid} ${phase} ${restarts}`;
+    if (!this.#since.has(key)) this.#since.set(key, performance.now());
+    return performance.now() - (this.#since.get(key) ?? 0) > scaled(this.#limits[phase]) * 1000;
+  }
+}
+
+const statusesOf = ({ status }: Pod) => [
+  ...(status?.initContainerStatuses ?? []),
+  ...(status?.containerStatuses ?? []),
+];
+const hasEnded = ({ status }: Pod): boolean => status?.phase === 'Succeeded' || status?.phase === 'Failed';

@@ -1,0 +1,29 @@
+import { messageOf } from '../../util/problem.ts';
+import type { Progress } from '../../util/progress.ts';
+import type { RunningDrill } from '../running.ts';
+import type { DrillLog } from '../store/log.ts';
+import type { Report } from './verdict.ts';
+import { presentFaults, verify } from './verify.ts';
+
+/** Applies the first fix of each fault that needs it, and judges the result like any other. */
+export async function solve(drill: RunningDrill, log: DrillLog, progress: Progress): Promise<Report> {
+  const present = await presentFaults(drill);
+  log.append({ type: 'revealed' });
+  const apply = async (faults: typeof present) => {
+    for (const {
+      fixes: [fix],
+    } of faults) {
+      // The player may have done part of it already. Whether that matters is for `verify` to say.
+      await progress
+        .step(fix.title, () => drill.shell.asPlayer(fix.run))
+        .catch((error) => progress.note(messageOf(error)));
+    }
+    return progress.step('Verifying', () => verify(drill));
+  };
+  let report = await apply(present);
+  // A fault that was only worked around does not count as present.
+  const others = drill.plan.faults.filter((fault) => !present.includes(fault));
+  if (report.status !== 'solved' && others.length > 0) report = await apply(others);
+  log.append({ type: 'verified', ...report });
+  return report;
+}

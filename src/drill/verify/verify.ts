@@ -1,0 +1,150 @@
+import type { Fault, Pending } from '../../api/scenario.ts';
+import { type Check, type Observation, unknown, type Verifier } from '../../api/verifier.ts';
+import { scaled } from '../../util/deadline.ts';
+import { poll } from '../../util/poll.ts';
+import { messageOf, Problem } from '../../util/problem.ts';
+import type { RunningDrill } from '../running.ts';
+import { RolloutWatch, type StuckLimits, verdictLimits } from './pending.ts';
+import { type Report, type Result, reportOf } from './verdict.ts';
+
+const waits = {
+  /** For a rollout or a back-off, once the cause is gone. */
+  pendingSeconds: 45,
+  /** For a change to reach every caller. */
+  spreadSeconds: 3,
+  /** For a check's `waitsFor`. Traefik makes a new RSA key for each change, which is slow while every core is busy. */
+  controllerSeconds: 30,
+  probeSeconds: 20,
+};
+
+/** Judges the drill as it is now. It throws nothing: what cannot be checked is `unknown`. */
+export async function verify(drill: RunningDrill, onWait: (what: string) => void = () => {}): Promise<Report> {
+  try {
+    await drill.site.api('/version', { seconds: 5 });
+    await drill.probe.ensure(waits.probeSeconds);
+    return await judge(drill, onWait);
+  } catch (error) {
+    const next =
+      error instanceof Problem && error.next.includes('reset')
+        ? error.next
+        : 'Run `verify` again, or `faultdrill reset`.';
+    const check = { id: 'cluster', title: 'The drill can be checked', kind: 'traffic' } as const;
+    return reportOf([resultOf(check, unknown(`${messageOf(error)} ${next}`))]);
+  }
+}
+
+async function judge(drill: RunningDrill, onWait: (what: string) => void): Promise<Report> {
+  const { checks } = drill.plan;
+  const guards = checks.filter(({ kind }) => kind === 'guard');
+  // The title of a fault's own guard would give the fault away.
+  const own = drill.plan.faults.flatMap((fault) => fault.checks ?? []);
+  const unjudged = guards
+    .filter((guard) => !own.includes(guard))
+    .map((guard) => resultOf(guard, unknown('Judged once traffic flows.')));
+  const conclude = async (paths: Result[]) =>
+    reportOf([...paths, ...(allPass(paths) ? await observeAll(drill, guards) : unjudged)]);
+
+  // While a cause is present, waiting cannot help.
+  const present = await presentFaults(drill);
+  if (present.length > 0) {
+    const [paths, awaited] = await Promise.all([observePaths(drill), awaitedPods(drill, present)]);
+    return conclude(awaited ? [stillWaiting(awaited), ...paths] : paths);
+  }
+
+  const { paths, waitingFor } = await observeSettled(drill, onWait);
+  if (!waitingFor) return conclude(paths);
+
+  const open = paths.map((path) =>
+    path.status === 'fail' && path.kind === 'traffic' ? { ...path, status: 'unknown' as const } : path,
+  );
+  return reportOf([stillWaiting(waitingFor), ...open, ...unjudged]);
+}
+
+export const describePending = ({ what, nudge }: Pending): string =>
+  `Still waiting: ${what}. ${nudge ? `To hurry it: ${nudge}` : 'Run `verify` again shortly.'}`;
+
+const stillWaiting = (pending: Pending): Result =>
+  resultOf(
+    { id: 'settled', title: 'Nothing is still rolling out', kind: 'traffic' },
+    unknown(describePending(pending)),
+  );
+
+/** Once a layer that kept pods away is mended, its controller may back off for minutes, and the next layer cannot be seen. */
+export async function awaitedPods(drill: RunningDrill, present: Fault[]): Promise<Pending | undefined> {
+  const { plan, context } = drill;
+  if (present[0] === plan.faults[0] || (await context.kube.list('Pod', { app: plan.app.target.name })).length > 0)
+    return undefined;
+  return pendingIn(drill, verdictLimits)();
+}
+
+interface Seen {
+  paths: Result[];
+  waitingFor?: Pending;
+}
+
+/** The paths as they are once nothing is under way, or at the deadline with what still is. */
+async function observeSettled(drill: RunningDrill, onWait: (what: string) => void): Promise<Seen> {
+  const pending = pendingIn(drill, verdictLimits);
+  const noted = async () => {
+    const found = await pending();
+    if (found) onWait(found.what);
+    return found;
+  };
+  const deadline = performance.now() + scaled(waits.pendingSeconds) * 1000;
+  for (;;) {
+    const seconds = (deadline - performance.now()) / 1000;
+    const before = await poll(noted, (found) => !found, { seconds });
+    // Asked after every look: a pod may be made, and be ready, before the last of them has ended.
+    const look = async () => ({ paths: await observePaths(drill), waitingFor: before ?? (await pending()) });
+    const isOver = ({ paths, waitingFor }: Seen) => Boolean(waitingFor) || allPass(paths);
+    let seen = await poll(look, isOver, { seconds: scaled(waits.spreadSeconds) });
+    const controller = !isOver(seen) && lateController(drill, seen.paths);
+    if (controller) {
+      onWait(`${controller} may not have applied the change yet`);
+      seen = await poll(look, isOver, { seconds: scaled(waits.controllerSeconds) });
+    }
+    if (!seen.waitingFor || performance.now() >= deadline) return seen;
+  }
+}
+
+/** The program that could explain every check that has not passed, by being late. */
+function lateController({ plan }: RunningDrill, paths: Result[]): string | undefined {
+  const open = paths.filter(({ status }) => status !== 'pass');
+  const controllers = open.map(({ id }) => plan.checks.find((check) => check.id === id)?.waitsFor);
+  return controllers.every(Boolean) ? controllers[0] : undefined;
+}
+
+export async function presentFaults({ plan, context }: RunningDrill): Promise<Fault[]> {
+  const present = await Promise.all(plan.faults.map((fault) => fault.present(context)));
+  return plan.faults.filter((_fault, index) => present[index]);
+}
+
+/** Returns a function that says what is still under way. It remembers what it has seen between calls. */
+export function pendingIn({ plan, context }: RunningDrill, limits: StuckLimits): () => Promise<Pending | undefined> {
+  const watch = new RolloutWatch(context, limits);
+  return async () =>
+    (await Promise.all([...plan.faults.map((fault) => fault.pending?.(context)), watch.pending()])).find(Boolean);
+}
+
+/** The traffic and healthy-path checks, once routing has caught up with every change. */
+export async function observePaths(drill: RunningDrill): Promise<Result[]> {
+  await drill.probe.awaitRouting();
+  return observeAll(
+    drill,
+    drill.plan.checks.filter(({ kind }) => kind !== 'guard'),
+  );
+}
+
+function observeAll({ context }: RunningDrill, verifiers: Verifier[]): Promise<Result[]> {
+  const observe = (verifier: Verifier) =>
+    verifier.observe(context).catch((error) => unknown(`Could not check: ${messageOf(error)}`));
+  return Promise.all(verifiers.map(async (verifier) => resultOf(verifier, await observe(verifier))));
+}
+
+const allPass = (results: Result[]): boolean => results.every(({ status }) => status === 'pass');
+const resultOf = ({ id, title, kind }: Check, observation: Observation): Result => ({
+  id,
+  title,
+  kind,
+  ...observation,
+});

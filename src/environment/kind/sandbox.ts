@@ -1,0 +1,140 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { engine, engineEnv, hasImage } from '../../cluster/engine.ts';
+import type { DrillDirectory } from '../../cluster/home.ts';
+import { overrideOf } from '../../cluster/images/public.ts';
+import { nodeName, nodePort, ownKubeconfig, terminalName } from '../../cluster/record.ts';
+import type { Artifacts, Tools } from '../../cluster/supplies/supply.ts';
+import type { Channel, Size } from '../../kube/streams.ts';
+import { locked } from '../../util/lock.ts';
+import { exit, Problem } from '../../util/problem.ts';
+import { type Sandbox, sandboxHome } from '../sandbox.ts';
+
+/** A container beside the node, so it outlives a stopped kubelet, a reset and even a new cluster. */
+export function containerSandbox(directory: DrillDirectory, { tools, terminal }: Artifacts): Sandbox {
+  const [name, node] = [terminalName(directory), nodeName(directory)];
+  return {
+    async ensure() {
+      const isRunning = await engine(tools, ['inspect', '--format', '{{.State.Running}}', name]).catch(() => 'absent');
+      if (isRunning === 'true') return;
+      if (isRunning !== 'absent') await engine(tools, ['rm', '--force', name]);
+      await locked(join(directory.home.state, 'terminal-image'), 'loading an image', 600, async () => {
+        await terminal.pull?.();
+        if (!(await hasImage(tools, terminal.name)))
+          await engine(tools, ['load'], { inputFile: await terminal.archive(), seconds: 600 });
+      });
+      const forward = `while :; do socat TCP-LISTEN:${nodePort},bind=127.0.0.1,fork,reuseaddr TCP:${node}:${nodePort}; sleep 1; done 2>/dev/null`;
+      await engine(tools, [
+        ...[
+          'run',
+          ...(tools.containerFlags ?? []),
+          '--detach',
+          '--name',
+          name,
+          '--hostname',
+          'terminal',
+          '--network',
+          'kind',
+          '--label',
+          `faultdrill/home=${directory.home.id}`,
+        ],
+        ...[
+          '--user',
+          '1000:1000',
+          '--cap-drop',
+          'ALL',
+          '--security-opt',
+          'no-new-privileges',
+          '--cpus',
+          '1',
+          '--memory',
+          '512m',
+          '--pids-limit',
+          '400',
+        ],
+        ...[
+          '--tmpfs',
+          `${sandboxHome}:exec,mode=1777,size=200m`,
+          '--env',
+          `HOME=${sandboxHome}`,
+          '--entrypoint',
+          'bash',
+          terminal.name,
+          '-c',
+          forward,
+        ],
+      ]);
+      const has = (program: string) => engine(tools, ['exec', name, 'sh', '-c', `command -v ${program} || true`]);
+      if (!(await has('script'))) {
+        await engine(tools, ['rm', '--force', name]);
+        throw new Problem(
+          `${terminal.name} has no \`script\` program, so a team's terminal would stay empty.`,
+          `${overrideOf('terminal')} must name an image with bash, git, socat and util-linux's script.`,
+          exit.usage,
+        );
+      }
+      if (await has('kubectl')) return;
+      const copy = join(directory.path, 'kubectl');
+      await engine(tools, ['exec', node, 'cat', '/usr/bin/kubectl'], { outputFile: copy });
+      await engine(
+        tools,
+        ['exec', '--interactive', name, 'sh', '-ec', 'mkdir -p ~/.bin; cat >~/.bin/kubectl; chmod +x ~/.bin/kubectl'],
+        { inputFile: copy },
+      );
+      await rm(copy);
+    },
+    open: async (command, size) =>
+      size ? withTerminal(tools, name, command.join(' '), size) : exec(tools, name, command),
+    openOnNode: async (size) => withTerminal(tools, node, 'bash', size),
+    async apiServer() {
+      const { clusters } = JSON.parse(readFileSync(ownKubeconfig(directory), 'utf8'));
+      return { ...clusters[0].cluster, server: `https://${node}:6443` };
+    },
+  };
+}
+
+function exec(tools: Tools, container: string, command: string[]): Channel {
+  const child = spawn(tools.engine, ['exec', '--interactive', container, ...command], {
+    env: { ...process.env, ...engineEnv(tools) },
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
+  child.on('error', () => {}).stdin.on('error', () => {});
+  return {
+    output: child.stdout,
+    write: (data) => void (child.stdin.writableLength < 2 ** 20 && child.stdin.write(data)),
+    resize: () => {},
+    close: () => void child.kill('SIGKILL'),
+  };
+}
+
+/** `docker exec --tty` wants a terminal at this end too, which would take a native module. `script` makes one at the other. */
+function withTerminal(tools: Tools, container: string, command: string, size: Size): Channel {
+  const note = `/dev/shm/tty-${randomUUID()}`;
+  const shape = ({ columns, rows }: Size) => `cols ${columns} rows ${rows}`;
+  const inner = `tty >${note}; stty ${shape(size)}; exec ${command}`;
+  const channel = exec(tools, container, [
+    'env',
+    'TERM=xterm-256color',
+    'SHELL=/bin/bash',
+    'script',
+    '-qfc',
+    inner,
+    '/dev/null',
+  ]);
+  let [wanted, resizing] = [size, Promise.resolve()];
+  return {
+    ...channel,
+    resize(next) {
+      wanted = next;
+      resizing = resizing.then(async () => {
+        if (wanted === next)
+          await engine(tools, ['exec', container, 'sh', '-c', `stty -F "$(cat ${note})" ${shape(next)}`]).catch(
+            () => {},
+          );
+      });
+    },
+  };
+}

@@ -1,0 +1,79 @@
+import { randomBytes } from 'node:crypto';
+import { type PublicRole, sourceOf } from '../../cluster/images/public.ts';
+import { minorOf } from '../../cluster/versions.ts';
+import { type Api, connect, tolerate } from '../../kube/api.ts';
+import { kubeOver } from '../../kube/client.ts';
+import type { Kube } from '../../kube/objects.ts';
+import { type KubeconfigChoice, type UserAccess, userAccess } from '../../kube/user-access.ts';
+import { exit, Problem } from '../../util/problem.ts';
+import type { SharedCluster } from './record.ts';
+
+/** A cluster of the user's, reached under the user's own identity. */
+export interface AdminClient {
+  access: UserAccess;
+  api: Api;
+  kube: Kube;
+}
+
+function adminClientAt(where: KubeconfigChoice): AdminClient {
+  const access = userAccess(where);
+  const api = connect(access);
+  return { access, api, kube: kubeOver(api) };
+}
+
+export function adminClientOf({ kubeconfig, context, server }: SharedCluster): AdminClient {
+  const admin = adminClientAt({ kubeconfig, context });
+  if (admin.access.server === server) return admin;
+  throw new Problem(
+    `Context ${context} now leads to ${admin.access.server}, and the drill is on ${server}.`,
+    'Point it at that cluster again.',
+    exit.usage,
+  );
+}
+
+const rights = [
+  { verb: 'create', resource: 'namespaces' },
+  { verb: 'delete', resource: 'namespaces' },
+  { verb: 'create', resource: 'resourcequotas' },
+  { verb: 'create', resource: 'rolebindings', group: 'rbac.authorization.k8s.io' },
+  { verb: 'create', resource: 'pods', subresource: 'proxy' },
+];
+
+/** Checks that the user may host drills there, and chooses the images. It makes nothing. */
+export async function inspectSharedCluster(
+  where: KubeconfigChoice & { probeImage?: string },
+  earlier?: SharedCluster,
+): Promise<SharedCluster> {
+  const { access, api, kube } = adminClientAt(where);
+  for (const resourceAttributes of rights) {
+    const review = { apiVersion: 'authorization.k8s.io/v1', kind: 'SelfSubjectAccessReview', metadata: { name: '' } };
+    if ((await kube.create({ ...review, spec: { resourceAttributes }, status: { allowed: false } })).status.allowed)
+      continue;
+    throw new Problem(
+      `On ${access.context} you may not ${resourceAttributes.verb} ${resourceAttributes.resource}, and a drill needs a namespace of its own.`,
+      'Use a context with admin rights, or leave out --context to play on kind.',
+    );
+  }
+  const nodes = (await kube.list('Node').catch(tolerate(403))) ?? [];
+  const held = nodes.length === 1 ? (nodes[0]?.status?.images ?? []).flatMap(({ names = [] }) => names) : [];
+  // A cluster that faultdrill made holds its images already, and may have no way to pull others.
+  const image = (role: PublicRole, own: string = role) =>
+    sourceOf(
+      role,
+      held.find((name) => name.startsWith(`localhost/${own}:`)),
+    );
+  const { kubeconfig, context, server } = access;
+  return {
+    kubeconfig,
+    context,
+    server,
+    kubernetes: minorOf((await api<{ gitVersion: string }>('/version')).gitVersion),
+    owner: earlier?.server === server ? earlier.owner : randomBytes(3).toString('hex'),
+    images: {
+      app: where.probeImage ?? image('app'),
+      toolbox: image('toolbox'),
+      ingress: image('ingress'),
+      terminal: image('pod_terminal', 'terminal'),
+    },
+  };
+}

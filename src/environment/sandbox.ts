@@ -1,0 +1,40 @@
+import type { Channel, Size } from '../kube/streams.ts';
+import { scaled } from '../util/deadline.ts';
+
+export const sandboxHome = '/home/player';
+
+/** The container or pod that a team's shells run in. It is never this machine. */
+export interface Sandbox {
+  /** Makes it, unless it is running. */
+  ensure(): Promise<void>;
+  /** With a size, the program gets a terminal. */
+  open(command: string[], size?: Size): Promise<Channel>;
+  /** How the API server is reached from inside it. */
+  apiServer(): Promise<Record<string, string | undefined>>;
+  openOnNode?(size: Size): Promise<Channel>;
+}
+
+const limits = { seconds: 60, bytes: 4 * 2 ** 20 };
+
+/** Reads a script up to a zero byte, and prints its output, its status and its errors, with zero bytes between. */
+const runner = `IFS= read -r -d '' script; errors=$(mktemp); (set -e; eval "$script") </dev/null 2>"$errors"; printf '\\0%s\\0' $?; cat "$errors"; rm "$errors"`;
+
+/** Runs a script in the box and returns its standard output. The players own the box, so it may hang or say anything. */
+export async function runIn(sandbox: Sandbox, script: string): Promise<string> {
+  const channel = await sandbox.open(['bash', '-c', runner]);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  await new Promise<void>((resolve) => {
+    setTimeout(resolve, scaled(limits.seconds) * 1000).unref();
+    channel.output.on('end', resolve).on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > limits.bytes) resolve();
+      else chunks.push(chunk);
+    });
+    channel.write(`${script}\0`);
+  });
+  channel.close();
+  const [output = '', status, errors = ''] = String(Buffer.concat(chunks)).split('\0');
+  if (status === '0') return output;
+  throw new Error(status ? errors.trim() || `exit status ${status}` : "The team's terminal did not answer.");
+}

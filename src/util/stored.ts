@@ -1,0 +1,36 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+
+import { exit, Problem } from './problem.ts';
+
+const format = 1;
+
+export function refuseNewer(file: string, found: number, known: number): void {
+  if (found <= known) return;
+  throw new Problem(
+    `${file} was written by a newer faultdrill (format ${found}; this one reads up to ${known}). It is left untouched.`,
+    'Upgrade faultdrill, or set FAULTDRILL_HOME to another folder.',
+    exit.usage,
+  );
+}
+
+/** Reads a record of something that can be made again, so a missing or damaged one is simply absent. */
+export function readRecord<T>(file: string): T | undefined {
+  if (!existsSync(file)) return undefined;
+  let stored: { format: number; record: T };
+  try {
+    stored = JSON.parse(readFileSync(file, 'utf8'));
+  } catch {
+    return undefined;
+  }
+  refuseNewer(file, stored?.format ?? 0, format);
+  return stored?.record;
+}
+
+export async function writeRecord<T>(file: string, record: T): Promise<void> {
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  // Loaded only now, like the lock's library, to keep the commands that only read quick.
+  const { default: writeFileAtomic } = await import('write-file-atomic');
+  await writeFileAtomic(file, JSON.stringify({ format, record }), { mode: 0o600 });
+}

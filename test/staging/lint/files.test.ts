@@ -1,0 +1,72 @@
+import { readdirSync, readFileSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import { toYaml } from '../../../src/api/yaml.ts';
+import { freshCli, root, scratch } from '../../support/cli.ts';
+import { planFor } from '../../support/drills.ts';
+
+const cli = freshCli();
+const samples = join(root, 'test/staging/lint/samples');
+const sample = readFileSync(join(samples, 'targetport-number/broken.yaml'), 'utf8');
+const findingsIn = async (input) => JSON.parse((await cli('lint - --json', { input })).stdout).findings;
+
+test.each(readdirSync(samples))('the object at fault in %s is reported, and its fixed form is clean', async (name) => {
+  const read = (file) => readFileSync(join(samples, name, file), 'utf8');
+  const [first] = await findingsIn(read('broken.yaml'));
+  expect(read('about.txt')).toMatch(new RegExp(`${first.kind}\\W+(\\S+/)?${first.name}\\b`));
+  expect(await findingsIn(read('fixed.yaml'))).toEqual([]);
+});
+
+const items = parseAllDocuments(sample).map((document) => document.toJS());
+test.each([
+  ['CRLF and a BOM', `\ufeff${sample.replaceAll('\n', '\r\n')}`],
+  ['empty documents', `---\n# Source: chart\n---\n${sample}\n---\n`],
+  ['a List in JSON', JSON.stringify({ kind: 'List', items }, null, '\t')],
+])('%s gives the same finding, at the line of the field', async (_how, text) => {
+  const findings = await findingsIn(text);
+  expect(findings).toMatchObject([{ rule: 'target-port-undeclared', severity: 'error', kind: 'Service' }]);
+  expect(text.split('\n')[findings[0].line - 1]).toContain('targetPort');
+});
+
+const flood = Array.from({ length: 12 }, (_each, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`);
+test.each([
+  [
+    'a Helm template',
+    'kind: Service\nmetadata:\n  name: {{ .Release.Name }}\n  {{- if .Values.x }}\n',
+    /helm template/,
+  ],
+  ['an alias flood', `a0: &a0 [x]\n${flood.join('\n')}`, /alias/i],
+  ['deep nesting', '['.repeat(50_000), /nest/],
+  ['bad YAML', 'a: [1\nb: 2', /bad\.yaml:\d/],
+  ['too large a file', undefined, /128 MiB/],
+])('%s is named, and the other files are still reported', async (_what, text, message) => {
+  const cwd = scratch({ 'bad.yaml': text ?? '', 'good.yaml': sample });
+  if (!text) truncateSync(join(cwd, 'bad.yaml'), 200 * 2 ** 20);
+  const { exitCode, stdout, stderr } = await cli('lint .', { cwd });
+  expect(stderr).toMatch(message);
+  expect(stdout).toContain('target-port-undeclared');
+  expect(exitCode).toBe(2);
+});
+
+test('a warning fails only under --strict, and an empty pipe is not clean', async () => {
+  const file = join(samples, 'selector-catches-cronjob/broken.yaml');
+  const runs = [cli(['lint', file]), cli(['lint', file, '--strict']), cli('lint -', { input: '' })];
+  expect((await Promise.all(runs)).map(({ exitCode }) => exitCode)).toEqual([0, 1, 2]);
+});
+
+test('SARIF and GitHub annotations point at the line', async () => {
+  const cwd = scratch({ 'a,b.yaml': sample });
+  const [{ line }] = await findingsIn(sample);
+  const [result] = JSON.parse((await cli('lint . --format sarif', { cwd })).stdout).runs[0].results;
+  expect(result.locations[0].physicalLocation.region.startLine).toBe(line);
+  expect((await cli('lint . --format github', { cwd })).stdout).toContain(`::error file=a%2Cb.yaml,line=${line},`);
+});
+
+test('refs lists all that points at a sidecar, and not what points at the app', async () => {
+  const input = planFor('stale-target-port').revisions[0].objects.map(toYaml).join('---\n');
+  const { refs } = JSON.parse((await cli('refs payments --container proxy - --json', { input })).stdout);
+  const named = refs.map(({ kind, name }) => `${kind} ${name}`);
+  expect(named).toEqual(expect.arrayContaining(['Service payments', 'Ingress payments', 'Deployment payments']));
+  expect(named).not.toContain('Service payments-internal');
+});

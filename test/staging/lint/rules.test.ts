@@ -1,0 +1,133 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { scenarios } from '../../../src/catalogue/built-in.ts';
+import { placeholderLocation, planOf } from '../../../src/drill/plan/plan.ts';
+import { itemsIn } from '../../../src/staging/lint/items.ts';
+import { lint } from '../../../src/staging/lint/lint.ts';
+import { parseDocuments } from '../../../src/staging/lint/parse.ts';
+import { planFor } from '../../support/drills.ts';
+
+const linted = (text) => lint(parseDocuments(text).flatMap((document) => itemsIn(document, 'a.yaml')));
+const said = (...objects) =>
+  linted(objects.map((object) => stringify(object)).join('---\n'))
+    .map(({ severity, rule }) => `${severity} ${rule}`)
+    .sort();
+
+const labels = { app: 'web' };
+const container = { name: 'web', ports: [{ name: 'http', containerPort: 8080 }] };
+const template = (spec = {}) => ({ metadata: { labels }, spec: { containers: [container], ...spec } });
+const object = (kind, spec, metadata = {}) => ({
+  apiVersion: 'v1',
+  kind,
+  metadata: { name: 'web', ...metadata },
+  spec,
+});
+const workload = (spec, kind = 'Deployment', metadata = {}) =>
+  object(kind, { selector: { matchLabels: labels }, template: template(spec) }, metadata);
+const service = (port, selector = labels, metadata = {}) =>
+  object('Service', { selector, ports: [{ port: 80, ...port }] }, metadata);
+const good = service({ targetPort: 'http' });
+const policy = (spec) => object('NetworkPolicy', { podSelector: { matchLabels: labels }, ...spec });
+
+test.each([
+  ['a sound pair', [workload(), good], []],
+  ['a number outside the list', [workload(), service({ targetPort: 9090 })], ['error target-port-undeclared']],
+  ['a defaulted targetPort', [workload(), service()], ['error target-port-undeclared']],
+  [
+    'a number where nothing is declared',
+    [workload({ containers: [{ name: 'web' }] }), service()],
+    ['warning target-port-undeclared'],
+  ],
+  ['an unknown name', [workload(), service({ targetPort: 'web' })], ['error target-port-unresolved']],
+  ['a quoted number', [workload(), service({ targetPort: '8080' })], ['error quoted-port']],
+  ['another protocol', [workload(), service({ targetPort: 8080, protocol: 'UDP' })], ['error protocol-mismatch']],
+  ['a near miss', [workload(), service({ targetPort: 8080 }, { app: 'wbe' })], ['error selector-no-match']],
+  [
+    'pods in another namespace',
+    [workload({}, 'Deployment', { namespace: 'a' }), service({ targetPort: 8080 }, labels, { namespace: 'b' })],
+    ['error selector-other-namespace'],
+  ],
+  [
+    "a native sidecar's port",
+    [workload({ initContainers: [{ name: 's', restartPolicy: 'Always', ports: [{ containerPort: 80 }] }] }), service()],
+    [],
+  ],
+  [
+    "an init container's port",
+    [workload({ initContainers: [{ name: 's', ports: [{ containerPort: 80 }] }] }), service()],
+    ['error target-port-undeclared'],
+  ],
+  [
+    'a probe of an unknown name',
+    [workload({ containers: [{ ...container, readinessProbe: { httpGet: { port: 'admin' } } }] })],
+    ['error probe-port'],
+  ],
+  [
+    'egress without DNS',
+    [workload(), policy({ policyTypes: ['Egress'], egress: [{ ports: [{ port: 443 }] }] })],
+    ['warning policy-blocks-dns'],
+  ],
+  [
+    'fsGroup on a hostPath',
+    [
+      workload({
+        securityContext: { fsGroup: 5, runAsUser: 5 },
+        volumes: [{ name: 'd', hostPath: { path: '/d' } }],
+        containers: [{ ...container, volumeMounts: [{ name: 'd', mountPath: '/d' }] }],
+      }),
+    ],
+    ['warning fsgroup-hostpath'],
+  ],
+  ...['service', 'Service.', 'Servce', 'Ｓｅｒｖｉｃｅ'].map((kind) => [
+    `the kind ${kind}`,
+    [workload(), { ...service(), kind }],
+    ['error malformed', 'error target-port-undeclared'],
+  ]),
+  ['a misspelt key', [object('Pod', template().spec, { lables: labels })], ['error misspelt-key']],
+  [
+    'a silenced finding',
+    [workload(), service({}, labels, { annotations: { 'faultdrill/ignore': 'target-port-undeclared' } })],
+    [],
+  ],
+  ...['StatefulSet', 'DaemonSet', 'ReplicaSet'].map((kind) => [
+    `a ${kind}`,
+    [workload({}, kind), service()],
+    ['error target-port-undeclared'],
+  ]),
+])('%s', (_what, objects, expected) => expect(said(...objects)).toEqual(expected));
+
+test('no healthy app of the catalogue has an error', () => {
+  const errors = scenarios.flatMap((scenario) =>
+    said(...planOf(scenario, 0, placeholderLocation, true).objects)
+      .filter((each) => each.startsWith('error'))
+      .map((each) => `${scenario.id}: ${each}`),
+  );
+  expect(errors).toEqual([]);
+});
+
+test('the order of the objects changes no finding', () => {
+  const { objects } = planFor('stale-target-port');
+  const orders = fc.shuffledSubarray(objects, { minLength: objects.length });
+  fc.assert(
+    fc.property(orders, (order) => void expect(said(...order)).toEqual(['error target-port-undeclared'])),
+    { numRuns: 20 },
+  );
+});
+
+test('no value in any field makes a rule throw', () => {
+  const paths = (value, path = []) =>
+    typeof value === 'object'
+      ? Object.keys(value).flatMap((key) => [[...path, key], ...paths(value[key], [...path, key])])
+      : [];
+  const objects = [workload(), good, policy({ ingress: [{ ports: [{ port: 80 }] }] })];
+  fc.assert(
+    fc.property(fc.constantFrom(...paths(objects)), fc.jsonValue({ maxDepth: 2 }), (path, value) => {
+      const copy = JSON.parse(JSON.stringify(objects));
+      path.slice(0, -1).reduce((within, key) => within[key], copy)[path.at(-1)] = value;
+      for (const { line } of linted(JSON.stringify({ kind: 'List', items: copy }, null, 1)))
+        expect(line).toBeGreaterThan(0);
+    }),
+    { numRuns: 600 },
+  );
+});

@@ -1,0 +1,70 @@
+import { createHash } from 'node:crypto';
+import { cpSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { scratch } from '../support/cli.ts';
+import { env, must, onCluster } from '../support/cluster.ts';
+import { post, serve, soon, stateAt } from '../support/gameday.ts';
+import { released, releasedJson } from '../support/released.ts';
+
+/** How the release named an event's folder. A version that names it in another way would not find a user's event. */
+const eventId = (file) => createHash('sha256').update(`${file}\0`).digest('hex').slice(0, 6);
+
+const printed = (name) => releasedJson(`gameday/printed/${name}.json`);
+
+/** A team's line, without its traffic strip. The strip grows while the team's cluster is made again. */
+const withoutStrip = ({ strip, ...line }) => line;
+
+onCluster('a game day that release 0fd2653 left in the middle of a round', () => {
+  // This is one test, because it makes a cluster for each of the two teams, and that takes nearly all of its time.
+  test('resumes with the same links, round, clock, hints, diagnosis, messages and faults', async () => {
+    const file = join(scratch(), 'gameday.yaml');
+    const id = eventId(file);
+    const folder = join(env.FAULTDRILL_HOME, 'gamedays', id);
+    cpSync(released('gameday/gameday.yaml'), file);
+    cpSync(released('gameday/stored'), folder, { recursive: true });
+
+    let server;
+    let links;
+    onTestFinished(async () => {
+      server?.kill();
+      await server;
+      for (const drill of [`team-${id}-1`, `team-${id}-2`]) {
+        await must(`down --drill ${drill}`);
+        rmSync(join(env.FAULTDRILL_HOME, 'drills', drill), { recursive: true, force: true });
+      }
+      rmSync(folder, { recursive: true, force: true });
+    }, 120_000);
+    ({ server, links } = await serve(file));
+    expect(links).toMatchObject(printed('links'));
+
+    // The clock stood still while there was no server and while the clusters were made. It is saved once a second.
+    const { elapsed, teams, ...round } = printed('scoreboard');
+    const scoreboard = await stateAt(links.scoreboard);
+    expect(scoreboard).toMatchObject({ ...round, teams: teams.map(withoutStrip) });
+    expect(scoreboard.elapsed).toBeGreaterThan(elapsed - 1);
+    expect(scoreboard.elapsed).toBeLessThan(elapsed + 10);
+    expect(scoreboard.teams.map(({ strip }) => strip[0])).toEqual(teams.map(({ strip }) => strip[0]));
+    await soon(async () => (await stateAt(links.scoreboard)).elapsed).toBeGreaterThan(scoreboard.elapsed + 1);
+
+    // The answer sheet and the faults on offer come from today's scenarios, so only the ids of the drawn faults count.
+    // A team whose cluster was lost gets its outage afresh, and so has no verdict until it verifies again.
+    const facilitator = printed('facilitator');
+    expect(await stateAt(links.facilitator)).toMatchObject({
+      ...facilitator,
+      elapsed: expect.any(Number),
+      teams: facilitator.teams.map(({ answers, extras, verdict, ...team }) => ({
+        ...withoutStrip(team),
+        answers: answers.map(({ id }) => ({ id })),
+      })),
+    });
+
+    for (const { name, url } of links.teams) {
+      const { hints, hintCosts, diagnosis, messages } = printed(name.toLowerCase());
+      expect(await stateAt(url), name).toMatchObject({ hints, hintCosts, diagnosis, messages });
+    }
+
+    // Red bought the first hint before the server was killed, so it is now offered the second, at the file's price.
+    expect(await (await post(`${links.teams[0].url}hint`)).json()).toMatchObject({ stage: 2, cost: 10, taken: 1 });
+  });
+});

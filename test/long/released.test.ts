@@ -1,0 +1,78 @@
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { cliWith, root, scratch } from '../support/cli.ts';
+import { cli, env, must, onCluster, start, verdict } from '../support/cluster.ts';
+import { journalPath, released, releasedJson } from '../support/released.ts';
+
+/** An author's folder, which holds the scenario that the release's `new` wrote. */
+function authorsFolder() {
+  const folder = scratch({ 'package.json': '{"type":"module"}' });
+  cpSync(released('scenario'), join(folder, 'released-scenario'), { recursive: true });
+  return folder;
+}
+
+test("the scenario of release 0fd2653 type-checks against the built package's declarations", async () => {
+  const cwd = authorsFolder();
+  mkdirSync(join(cwd, 'node_modules'));
+  symlinkSync(root, join(cwd, 'node_modules/faultdrill'));
+  const types = ['--typeRoots', join(root, 'node_modules/@types'), '--types', 'node'];
+  const { exitCode, all } = await execa(
+    join(root, 'node_modules/.bin/tsc'),
+    ['--strict', '--noEmit', '--module', 'nodenext', ...types, 'released-scenario/scenario.ts'],
+    { cwd, reject: false, all: true },
+  );
+  expect([exitCode, all]).toEqual([0, '']);
+});
+
+onCluster('what release 0fd2653 wrote, on a real cluster', () => {
+  test('its scenario proves', async () => {
+    // It borrows the cluster that the other tests use, to save time. `setup` makes that cluster if there is none yet.
+    await must('setup --yes');
+    const { exitCode, stdout, all } = await cli(
+      'prove released-scenario --scenarios . --share 0 --drill default --json',
+      {
+        cwd: authorsFolder(),
+      },
+    );
+    expect(exitCode, all).toBe(0);
+    expect(JSON.parse(stdout)).toMatchObject({ ok: true, fixesAccepted: 1 });
+  });
+
+  test('its undo journal restores the Service that a killed blindspot left broken', async () => {
+    const { kubeconfig } = await start('label-typo');
+    await must('solve --yes');
+    const kubectl = (...args) => must(['kubectl', '--', ...args]);
+    const service = async () => JSON.parse(await kubectl('get', 'service', 'catalog', '-o', 'json'));
+    const healthy = await service();
+    const config = JSON.parse(await kubectl('config', 'view', '--minify', '-o', 'json'));
+
+    // Only the values that identify the cluster and the Service are replaced. All other bytes are the release's own.
+    const { record } = releasedJson(journalPath);
+    const forThisCluster = (text) =>
+      text
+        .replace(record.kubeconfig, kubeconfig)
+        .replace(`"${record.context}"`, `"${config['current-context']}"`)
+        .replace(record.server, config.clusters[0].cluster.server)
+        .replace(record.undo.uid, healthy.metadata.uid);
+
+    // The Service gets the ports and the mark that the release left on it. No restorer runs, so only `restore` can help.
+    const broken = releasedJson('undo/printed/service.json');
+    const annotations = { 'faultdrill/undo': forThisCluster(broken.metadata.annotations['faultdrill/undo']) };
+    const patch = JSON.stringify({ metadata: { annotations }, spec: { ports: broken.spec.ports } });
+    await kubectl('patch', 'service', 'catalog', '--field-manager', 'faultdrill-blindspot', '-p', patch);
+    expect(await verdict()).toBe('broken');
+
+    // The journal has a home of its own, so that a failure here leaves nothing pending for other tests.
+    const home = scratch({ [journalPath]: forThisCluster(readFileSync(released(journalPath), 'utf8')) });
+    const { exitCode, stdout, all } = await cliWith({ ...env, FAULTDRILL_HOME: home })('restore --json');
+    expect(exitCode, all).toBe(0);
+    expect(JSON.parse(stdout)).toMatchObject(releasedJson('undo/printed/restore.json'));
+
+    const { spec, metadata } = await service();
+    expect([spec, metadata.annotations]).toEqual([healthy.spec, healthy.metadata.annotations]);
+    expect(await verdict()).toBe('solved');
+    expect(existsSync(join(home, journalPath))).toBe(false);
+  });
+});

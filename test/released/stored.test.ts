@@ -1,0 +1,67 @@
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { cliWith, scratch } from '../support/cli.ts';
+import { journalPath, released, releasedJson } from '../support/released.ts';
+
+/** A new home with copies of these fixtures. `changed` names each copy that no longer has the bytes of its fixture. */
+function homeWith(paths) {
+  const home = scratch();
+  for (const path of paths) cpSync(released(path), join(home, path));
+  return {
+    cli: cliWith({ FAULTDRILL_HOME: home, FAULTDRILL_CACHE: scratch(), KUBECONFIG: join(scratch(), 'none') }),
+    changed: () => paths.filter((path) => !readFileSync(join(home, path)).equals(readFileSync(released(path)))),
+  };
+}
+
+describe('the drill logs of release 0fd2653', () => {
+  const logs = readdirSync(released('history'))
+    .filter((name) => name.endsWith('.jsonl'))
+    .map((name) => `history/${name}`);
+
+  test('progress says all that the release said, and changes no log', async () => {
+    const { cli, changed } = homeWith(logs);
+    const { exitCode, stdout, stderr } = await cli('progress --json');
+    expect([exitCode, stderr]).toEqual([0, '']);
+
+    const { tracks, ...rest } = releasedJson('history/printed/progress.json');
+    const now = JSON.parse(stdout);
+    expect(now).toMatchObject(rest);
+    expect(now.drills.map(({ outcome }) => outcome)).toEqual(['solved', 'revealed', 'solved', 'unsolved']);
+    // A later version may have more tracks and more steps, so each old one is found by its id.
+    for (const { steps, ...track } of tracks) {
+      const found = now.tracks.find(({ id }) => id === track.id);
+      expect(found, track.id).toMatchObject(track);
+      expect(found.steps.filter(({ id }) => steps.some((step) => step.id === id))).toMatchObject(steps);
+    }
+    expect(changed()).toEqual([]);
+  });
+
+  test.each(logs.map((path) => basename(path, '.jsonl')))(
+    'the debrief of %s says all that the release said, and changes no log',
+    async (id) => {
+      const { cli, changed } = homeWith(logs);
+      const { exitCode, stdout, stderr } = await cli(['debrief', id, '--json']);
+      expect([exitCode, stderr]).toEqual([0, '']);
+      expect(JSON.parse(stdout)).toMatchObject(releasedJson(`history/printed/${id}.json`));
+      expect(changed()).toEqual([]);
+    },
+  );
+});
+
+describe('the undo journal of release 0fd2653, when its cluster is gone', () => {
+  const { kubeconfig, context } = releasedJson(journalPath).record;
+  const empty = join(scratch({ config: 'apiVersion: v1\nkind: Config\n' }), 'config');
+
+  test.each([
+    ['its kubeconfig, which is missing', [], kubeconfig],
+    ['its context, which another kubeconfig lacks', ['--kubeconfig', empty], `"${context}"`],
+  ])('restore names %s, and keeps the journal', async (_what, flags, named) => {
+    const { cli, changed } = homeWith([journalPath]);
+    const { exitCode, stdout, all } = await cli(['restore', '--json', ...flags]);
+    expect(exitCode, all).toBe(2);
+    expect(JSON.parse(stdout)).toMatchObject({ restored: [], failures: [expect.stringContaining(named)] });
+    expect(all).not.toMatch(/damaged/i);
+    expect(changed()).toEqual([]);
+  });
+});

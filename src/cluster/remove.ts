@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { forgetSpeedUpFailure } from './create/plain.ts';
 import { containers, type Engine, engine, kind } from './engine.ts';
 import { type DrillDirectory, drillDirectory, drillsFolder, type Home } from './home.ts';
 import { helperPrefix } from './images/helper.ts';
 import { kindKubeconfig } from './kubeconfig.ts';
+import { forgetSpeedUpFailure } from './plain.ts';
 import { clusterFolder, playerKubeconfig, readCluster, terminalName } from './record.ts';
 import { eraseDaemon, stopDaemon } from './supplies/embedded/daemon.ts';
 import { lastEngine } from './supplies/host/tools.ts';

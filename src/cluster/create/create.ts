@@ -12,6 +12,7 @@ import { engineName } from '../engine.ts';
 import { systemObstacle } from '../health.ts';
 import type { DrillDirectory } from '../home.ts';
 import { fetchImages } from '../images/images.ts';
+import { recordSpeedUpFailure, speedUpsFailedRecently, wantsPlain } from '../plain.ts';
 import { nodePort, writeCluster } from '../record.ts';
 import { removeCluster } from '../remove.ts';
 import { PullProblem } from '../supplies/host/pull.ts';
@@ -21,7 +22,6 @@ import { type Boot, boot } from './boot.ts';
 import { kindConfig } from './config.ts';
 import { fetchEditor } from './editor.ts';
 import { keepFailureLogs } from './failure-logs.ts';
-import { recordSpeedUpFailure, speedUpsFailedRecently, wantsPlain } from './plain.ts';
 import { dropWarmNodeImage, warmNodeImage } from './warm-image.ts';
 
 export function madeFrom({ tools, kubernetes, plainNodeImage, preloaded, etcdTag }: Artifacts): string {

@@ -3,10 +3,10 @@ import type { Progress } from '../../util/progress.ts';
 import { hasBaseline, restoreBaseline } from '../baseline/baseline.ts';
 import { attach, type Cluster } from '../cluster.ts';
 import type { DrillDirectory } from '../home.ts';
+import { wantsPlain } from '../plain.ts';
 import { readCluster, writeCluster } from '../record.ts';
 import type { Artifacts } from '../supplies/supply.ts';
 import { createCluster, madeFrom } from './create.ts';
-import { wantsPlain } from './plain.ts';
 
 /**
  * Gives the slot a cluster with nothing of an earlier drill in it: the running one put back as it was made, or a new

@@ -10,10 +10,8 @@ import { engine, hasImage } from '../engine.ts';
 import type { Home } from '../home.ts';
 import { writeTar } from '../images/archive.ts';
 import { deriveImage, runInImage } from '../images/helper.ts';
-import { cachedImage, dropArchive } from '../images/images.ts';
+import { cachedImage, dropArchive, warmRepository } from '../images/images.ts';
 import type { Artifacts, Image } from '../supplies/supply.ts';
-
-export const warmRepository = 'localhost/faultdrill-warm-node';
 
 /** The layer that adds the stock's preloaded images to its node image, already unpacked. */
 function warmLayer(home: Home, { tools, plainNodeImage, preloaded }: Artifacts): Image {

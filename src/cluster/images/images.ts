@@ -4,13 +4,16 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { cached } from '../../util/cached.ts';
 import { digest } from '../../util/digest.ts';
-import { wantsPlain } from '../create/plain.ts';
 import type { Home } from '../home.ts';
+import { wantsPlain } from '../plain.ts';
 import type { Image, ImageRole } from '../supplies/supply.ts';
 import { writeTar } from './archive.ts';
 
 /** The build writes the workload to dist/workload.mjs, whether this module runs from src/ or from dist/src/. */
 export const workloadFile = fileURLToPath(new URL('dist/workload.mjs', import.meta.resolve('faultdrill/package.json')));
+
+/** The repository of node images that have the preloaded images already unpacked. */
+export const warmRepository = 'localhost/faultdrill-warm-node';
 
 /** The tag changes with the content. The registry is `localhost`, so a missing image is never sought outside. */
 export function imageName(role: ImageRole | 'terminal', source: string): string {

@@ -4,9 +4,9 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, rm, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { warmRepository } from '../../create/warm-image.ts';
 import { type Engine, engine, proxyVariables } from '../../engine.ts';
 import type { Home } from '../../home.ts';
+import { warmRepository } from '../../images/images.ts';
 
 /**
  * Docker's client takes proxies from its config.json, and no flag turns that off. If that file has any, this returns a

@@ -2,8 +2,8 @@
 // image archives. A plain cluster uses none of them.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readRecord, writeRecord } from '../../util/stored.ts';
-import type { Home } from '../home.ts';
+import { readRecord, writeRecord } from '../util/stored.ts';
+import type { Home } from './home.ts';
 
 export const wantsPlain = (): boolean => !/^(0|false|no|off|)$/i.test(process.env.FAULTDRILL_PLAIN?.trim() ?? '');
 

@@ -1,6 +1,5 @@
-import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdir, open, readFile, rm, rmdir } from 'node:fs/promises';
+import { mkdir, readFile, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { scaled } from '../../../util/deadline.ts';
 import { locked } from '../../../util/lock.ts';
@@ -38,15 +37,18 @@ export function startDaemon(home: Home, root: string, tools: Engine): Promise<vo
     for (const folder of [data, sockets]) await mkdir(folder, { recursive: true, mode: 0o700 });
 
     const logFile = join(folderOf(home), 'dockerd.log');
-    const log = await open(logFile, 'w');
-    const child = spawn('sh', [join(root, 'usr/local/sbin/launch'), root, data, sockets, ...cgroups], {
+    const { execa } = await import('execa');
+    const launch = [join(root, 'usr/local/sbin/launch'), root, data, sockets, ...cgroups];
+    // The shell opens the log. execa's `file` option would pipe the output through this process, which exits first.
+    const child = execa('sh', ['-c', 'exec sh "$@" >"$0" 2>&1', logFile, ...launch], {
       cwd: '/',
       detached: true,
-      stdio: ['ignore', log.fd, log.fd],
+      stdio: 'ignore',
       env: { PATH: '/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin' },
+      extendEnv: false,
+      reject: false,
     });
     child.unref();
-    await log.close();
 
     const look = async () => existsSync(socketOf(home)) && (await answers(tools));
     if (!(await poll(look, (up) => up || child.exitCode !== null, { seconds: scaled(60) }))) {

@@ -1,4 +1,4 @@
-// tsdown's own command warns on Node 20, which would be the first thing that a new player reads.
+// The tsdown command prints a warning on Node 20, and a new player would read that first. Its API does not.
 import { build } from 'tsdown';
 
 await build({ logLevel: 'error' });

@@ -1,12 +1,12 @@
 import type { NodeShell } from './cluster.ts';
 
-export const player = 'player';
+export const playerUser = 'player';
 export const auditFolder = '/etc/kubernetes/audit';
 export const auditPolicyFile = `${auditFolder}/policy.json`;
 export const auditLogFolder = '/var/log/kubernetes';
 export const auditLog = `${auditLogFolder}/audit.log`;
 
-/** Only the player is logged. Bodies are kept for changes, except where they can hold a credential. */
+/** Logs only the player's requests. Writes are logged with their body, unless the body can contain a credential. */
 export const auditPolicy = {
   apiVersion: 'audit.k8s.io/v1',
   kind: 'Policy',
@@ -16,11 +16,11 @@ export const auditPolicy = {
     { level: 'None', nonResourceURLs: ['*'] },
     {
       level: 'Metadata',
-      users: [player],
+      users: [playerUser],
       resources: [{ group: '', resources: ['secrets', 'serviceaccounts/token'] }, { group: 'authentication.k8s.io' }],
     },
-    { level: 'Request', users: [player], verbs: ['create', 'update', 'patch'] },
-    { level: 'Metadata', users: [player] },
+    { level: 'Request', users: [playerUser], verbs: ['create', 'update', 'patch'] },
+    { level: 'Metadata', users: [playerUser] },
     { level: 'None' },
   ],
 };
@@ -39,14 +39,14 @@ export async function auditLength(node: NodeShell): Promise<number> {
   return Number(await node(`stat --format %s ${auditLog}`));
 }
 
-/** What the player asked of the API server after the log was `offset` bytes long. */
+/** The player's API requests that were logged after byte `offset`. */
 export async function auditSince(node: NodeShell, offset: number): Promise<AuditEntry[]> {
   const lines = (await node(`tail --bytes +${offset + 1} ${auditLog}`)).split('\n');
   return lines.flatMap((line) => {
     try {
       return [JSON.parse(line) as AuditEntry];
     } catch {
-      // The first and last lines may be parts of entries that were being written.
+      // The first and last lines may be incomplete, because the API server was still writing them.
       return [];
     }
   });

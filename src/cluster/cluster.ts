@@ -11,7 +11,7 @@ import type { Tools } from './supplies/supply.ts';
 /** Runs a shell script as root on the node and returns what it printed. */
 export type NodeShell = (script: string, options?: RunOptions) => Promise<string>;
 
-/** A cluster that exists, reached under faultdrill's own identity. */
+/** An existing cluster, with clients that use faultdrill's own identity. */
 export interface Cluster extends ClusterRecord {
   directory: DrillDirectory;
   api: Api;

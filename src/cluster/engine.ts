@@ -12,20 +12,23 @@ export const proxyVariables = ['HTTP_PROXY', 'HTTPS_PROXY', 'FTP_PROXY', 'ALL_PR
   name.toLowerCase(),
 ]);
 
-/** These would choose another engine or platform than the one that the cluster was made with. */
-const redirections = ['DOCKER_HOST', 'DOCKER_DEFAULT_PLATFORM'];
+/** These variables could select a different engine or platform from the one that the cluster was created with. */
+const engineOverrides = ['DOCKER_HOST', 'DOCKER_DEFAULT_PLATFORM'];
 
 const unset = (names: string[]) => Object.fromEntries(names.map((name) => [name, undefined]));
 
-/** kind and Podman would copy proxy variables into containers, and the cluster's own traffic would go to the proxy. */
+/**
+ * Unsets the proxy variables. kind and Podman would copy them into containers, and traffic inside the cluster would go
+ * to the proxy.
+ */
 export const engineEnv = (tools: Engine): NodeJS.ProcessEnv => ({
-  ...unset([...proxyVariables, ...redirections]),
+  ...unset([...proxyVariables, ...engineOverrides]),
   ...tools.env,
 });
 
-/** A pull is the one command that needs the user's proxy and logins. */
+/** The environment for a pull, which is the only command that needs the user's proxy and registry logins. */
 export function pullEnv({ env: { DOCKER_CONFIG: _withoutLogins, ...env } }: Engine): NodeJS.ProcessEnv {
-  return { ...unset(redirections), ...env };
+  return { ...unset(engineOverrides), ...env };
 }
 
 export function engine(tools: Engine, args: string[], options: RunOptions = {}): Promise<string> {

@@ -1,24 +1,24 @@
 import { isReady, type Kube } from '../kube/objects.ts';
 import { unfinished } from '../kube/rollout.ts';
 
-/** What keeps the node from running pods, if anything. */
-async function nodeObstacle(kube: Kube, parts: string[]): Promise<string | undefined> {
+/** Returns why the node cannot run pods, or undefined if it can. */
+async function whyNodeIsNotReady(kube: Kube, components: string[]): Promise<string | undefined> {
   const [nodes, pods] = await Promise.all([kube.list('Node'), kube.in('kube-system').list('Pod')]);
   if (!nodes.some((node) => isReady(node) && !node.spec?.taints?.length)) return 'the node is not Ready';
-  const isRunning = (part: string) =>
-    pods.some((pod) => pod.metadata.name.startsWith(part) && pod.status?.phase === 'Running');
-  const absent = parts.find((part) => !isRunning(part));
-  return absent && `${absent} is not running`;
+  const isRunning = (component: string) =>
+    pods.some((pod) => pod.metadata.name.startsWith(component) && pod.status?.phase === 'Running');
+  const missing = components.find((component) => !isRunning(component));
+  return missing && `${missing} is not running`;
 }
 
-/** What keeps the cluster's own parts from being ready, if anything. */
+/** Returns why the node or kube-system is not ready, or undefined if both are. */
 export async function systemObstacle(
   kube: Kube,
-  parts = ['kube-proxy', 'kube-scheduler', 'kube-controller-manager'],
+  components = ['kube-proxy', 'kube-scheduler', 'kube-controller-manager'],
 ): Promise<string | undefined> {
   const system = kube.in('kube-system');
   const [node, dns, deployments] = await Promise.all([
-    nodeObstacle(kube, parts),
+    whyNodeIsNotReady(kube, components),
     system.list('Pod', { 'k8s-app': 'kube-dns' }),
     system.list('Deployment'),
   ]);

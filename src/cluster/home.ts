@@ -2,11 +2,11 @@ import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { digest } from '../util/digest.ts';
 
-/** Where things are kept. `state` belongs to one user; several homes can share one `cache`. */
+/** The folders where faultdrill stores its files. `state` belongs to one user; several homes can share one `cache`. */
 export interface Home {
   state: string;
   cache: string;
-  /** Part of the name of every cluster and cgroup made for this home, so that no other's is ever touched. */
+  /** Part of the name of this home's clusters and cgroups, so that one home never touches those of another. */
   id: string;
 }
 
@@ -16,15 +16,18 @@ export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
   return { state, cache: resolve(env.FAULTDRILL_CACHE || defaults.cache), id: digest(state).slice(0, 6) };
 }
 
-/** One of a home's drills, each with a folder and a cluster of its own. */
+/** The folder of one named drill. Each drill directory has its own cluster. */
 export interface DrillDirectory {
   home: Home;
   name: string;
   path: string;
   cluster: string;
-  /** Where its logs go, if they are to count towards no one's progress. */
+  /** A separate folder for the drill's logs. Set if they must not count towards the user's progress. */
   history?: string;
-  /** Nobody plays it from this machine, so it leaves the well-known port free, and its folder goes with its cluster. */
+  /**
+   * Set if nobody plays the drill from this machine. The cluster then leaves host port 30000 free, and the directory is
+   * removed together with the cluster.
+   */
   unattended?: boolean;
 }
 

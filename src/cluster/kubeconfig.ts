@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { parse } from 'yaml';
 import { toJson } from '../util/text.ts';
-import { player } from './audit.ts';
+import { playerUser } from './audit.ts';
 import type { NodeShell } from './cluster.ts';
 import type { DrillDirectory } from './home.ts';
 import { clusterFolder, ownKubeconfig, playerKubeconfig } from './record.ts';
@@ -15,30 +15,34 @@ export interface Kubeconfig {
 
 /** kind would edit ~/.kube/config if it were not given this file. */
 export const kindKubeconfig = (directory: DrillDirectory): string => join(clusterFolder(directory), 'kind-kubeconfig');
-const issuedToPlayer = (directory: DrillDirectory): string => join(clusterFolder(directory), 'player-kubeconfig');
+const originalPlayerKubeconfig = (directory: DrillDirectory): string =>
+  join(clusterFolder(directory), 'player-kubeconfig');
 
-/** Issues one identity to faultdrill and one to the player, in a group that no edit to RBAC can lock out. */
-export async function issueIdentities(directory: DrillDirectory, node: NodeShell, apiPort: number): Promise<void> {
+/** Creates a kubeconfig for faultdrill and one for the player. Both use system:masters, which RBAC cannot lock out. */
+export async function createKubeconfigs(directory: DrillDirectory, node: NodeShell, apiPort: number): Promise<void> {
   const kubeadm = 'kubeadm kubeconfig user --config /kind/kubeadm.conf --org system:masters';
-  const issue = async (name: string, file: string) => {
-    const issued: Kubeconfig = parse(await node(`${kubeadm} --client-name ${name}`));
+  const create = async (name: string, file: string) => {
+    const generated: Kubeconfig = parse(await node(`${kubeadm} --client-name ${name}`));
     await writeKubeconfig(
       file,
       {
-        clusters: [{ cluster: { ...issued.clusters[0].cluster, server: `https://127.0.0.1:${apiPort}` } }],
-        users: issued.users,
+        clusters: [{ cluster: { ...generated.clusters[0].cluster, server: `https://127.0.0.1:${apiPort}` } }],
+        users: generated.users,
       },
       'default',
     );
   };
-  await Promise.all([issue('faultdrill', ownKubeconfig(directory)), issue(player, issuedToPlayer(directory))]);
+  await Promise.all([
+    create('faultdrill', ownKubeconfig(directory)),
+    create(playerUser, originalPlayerKubeconfig(directory)),
+  ]);
 }
 
-/** Writes the player's kubeconfig afresh, whatever the last player did to it. */
+/** Writes the player's kubeconfig again, which undoes any changes by the previous player. */
 export async function writePlayerKubeconfig(directory: DrillDirectory, namespace: string): Promise<void> {
   await writeKubeconfig(
     playerKubeconfig(directory),
-    parse(await readFile(issuedToPlayer(directory), 'utf8')),
+    parse(await readFile(originalPlayerKubeconfig(directory), 'utf8')),
     namespace,
   );
 }

@@ -1,5 +1,5 @@
-// The speed-ups are a derived node image, commands that run on the node while kind is still creating it, and cached
-// image archives. A plain cluster uses none of them.
+// Three speed-ups shorten cluster creation: a node image with the pod images already unpacked, setting up the node
+// while kind is still running, and cached image archives. A "plain" cluster uses none of them.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readRecord, writeRecord } from '../util/stored.ts';
@@ -15,7 +15,7 @@ interface Failure {
 const file = (home: Home): string => join(home.state, 'speed-ups-failed.json');
 const dayMs = 24 * 3600 * 1000;
 
-/** A failure is remembered for a day, so that each new cluster does not wait for the same failure first. */
+/** Turns the speed-ups off for a day, so that the next clusters do not spend time on the same failure. */
 export const recordSpeedUpFailure = (home: Home, madeFrom: string): Promise<void> =>
   writeRecord<Failure>(file(home), { madeFrom, at: Date.now() });
 

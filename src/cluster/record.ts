@@ -8,11 +8,11 @@ export const nodePort = 30000;
 
 export interface ClusterRecord {
   tools: Tools;
-  /** What the cluster was made from. A cluster made from anything else is replaced. */
+  /** A digest of the cluster's images and configuration. The cluster is replaced when the digest changes. */
   madeFrom: string;
-  /** Where `nodePort` is on the host. */
+  /** The host port that forwards to `nodePort`. */
   hostPort: number;
-  /** Set if it was made without the speed-ups. */
+  /** Set if the cluster was created without the speed-ups. See plain.ts. */
   plain?: boolean;
 }
 
@@ -24,11 +24,11 @@ export const ownKubeconfig = (directory: DrillDirectory): string => join(cluster
 
 const file = (directory: DrillDirectory): string => join(clusterFolder(directory), 'cluster.json');
 export const readCluster = (directory: DrillDirectory): ClusterRecord | undefined => readRecord(file(directory));
-/** Written before the cluster is made, so that `down` finds even half of one. */
+/** Call this before creating the cluster, so that `down` also finds a partly created one. */
 export const writeCluster = (directory: DrillDirectory, record: ClusterRecord): Promise<void> =>
   writeRecord(file(directory), record);
 
-/** Keeps kubectl to the given kubeconfig, and away from ~/.kube. */
+/** Variables that make kubectl use the given kubeconfig and nothing in ~/.kube. */
 export function kubectlEnv(directory: DrillDirectory, kubeconfig: string): Record<string, string> {
   return { KUBECONFIG: kubeconfig, KUBECACHEDIR: join(clusterFolder(directory), 'kubectl-cache'), KUBERC: 'off' };
 }

@@ -7,7 +7,7 @@ import { helperPrefix } from './images/helper.ts';
 import { kindKubeconfig } from './kubeconfig.ts';
 import { forgetSpeedUpFailure } from './plain.ts';
 import { clusterFolder, playerKubeconfig, readCluster, terminalName } from './record.ts';
-import { eraseDaemon, stopDaemon } from './supplies/embedded/daemon.ts';
+import { removeDaemonData, stopDaemon } from './supplies/embedded/daemon.ts';
 import { lastEngine } from './supplies/host/tools.ts';
 import type { Tools } from './supplies/supply.ts';
 
@@ -17,7 +17,10 @@ export function drillDirectories(home: Home): DrillDirectory[] {
   return folders.map((folder) => drillDirectory(home, folder.name));
 }
 
-/** Removes the slot's cluster, which kind finds by its label. With `tools`, also one that has lost its record. */
+/**
+ * Removes the drill directory's cluster. Given `tools`, also removes a cluster whose record is lost, because kind finds
+ * clusters by label.
+ */
 export async function removeCluster(directory: DrillDirectory, tools?: Tools): Promise<void> {
   const recorded = readCluster(directory)?.tools;
   const keyOf = ({ engine, env }: Tools) => JSON.stringify([engine, env]);
@@ -27,8 +30,8 @@ export async function removeCluster(directory: DrillDirectory, tools?: Tools): P
     const args = ['delete', 'cluster', '--name', directory.cluster, '--kubeconfig', kindKubeconfig(directory)];
     const next = 'Start the container engine, then run the command again.';
     await kind(owner, args, { seconds: 180, next }).catch((error: unknown) => {
-      // A dead private engine took its nodes with it, and clears their remains when it next starts.
-      // A user who has moved to another engine may have removed the old one.
+      // Two failures are harmless. If the embedded engine is down, so are its nodes, and it removes them when it next
+      // starts. If the user has switched to another engine, the old engine may be uninstalled.
       const isReplaced = tools?.supply === 'host' && owner !== tools;
       if (owner.supply === 'host' && !isReplaced) throw error;
     });
@@ -37,7 +40,7 @@ export async function removeCluster(directory: DrillDirectory, tools?: Tools): P
   await rm(playerKubeconfig(directory), { force: true });
 }
 
-/** Removes the containers beside the node: a game day's terminal, and whatever an interrupted build left. */
+/** Removes the containers other than the node: a game day's terminal, and helpers left by an interrupted build. */
 export function removeCompanions(directory: DrillDirectory, tools: Tools): Promise<void> {
   return removeContainers(
     tools,
@@ -46,13 +49,13 @@ export function removeCompanions(directory: DrillDirectory, tools: Tools): Promi
 }
 
 async function removeContainers(tools: Engine, isOurs: (name: string) => boolean): Promise<void> {
-  // If the engine does not answer, removing the cluster says so.
+  // If the engine does not respond, `removeCluster` reports the error.
   const names = await containers(tools).catch(() => []);
   const ours = names.filter(isOurs);
   if (ours.length > 0) await engine(tools, ['rm', '--force', '--volumes', ...ours]);
 }
 
-/** Stops what the supplies keep running, unless a cluster still needs it. */
+/** Stops the embedded engine and removes helper containers, unless a cluster still exists. */
 export async function releaseSupplies(home: Home): Promise<void> {
   if (drillDirectories(home).some(readCluster)) return;
   await stopDaemon(home);
@@ -60,9 +63,9 @@ export async function releaseSupplies(home: Home): Promise<void> {
   if (tools) await removeContainers(tools, (name) => name.startsWith(helperPrefix(home)));
 }
 
-/** Removes what was built and downloaded. The folders themselves may be the user's, so only ours inside them go. */
+/** Removes builds and downloads. The user may keep other files in the cache, so only our subfolders are removed. */
 export async function purgeSupplies(home: Home): Promise<void> {
-  await eraseDaemon(home);
+  await removeDaemonData(home);
   await forgetSpeedUpFailure(home);
   for (const part of ['embedded', 'images', 'tools'])
     await rm(join(home.cache, part), { recursive: true, force: true });

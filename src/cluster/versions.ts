@@ -1,7 +1,7 @@
-// All that depends on the Kubernetes version. A new version is a new row here, and an entry in the GitHub workflow.
+// Everything that depends on the Kubernetes version. To add a version, add a row here and in the GitHub workflow.
 
 export interface KubernetesVersion {
-  /** As `--kubernetes` takes it. */
+  /** The value of `--kubernetes`, such as "1.34". */
   minor: string;
   /** The tag of kindest/node, and of the kubectl that is downloaded for it. */
   release: string;
@@ -10,9 +10,9 @@ export interface KubernetesVersion {
   kind: string;
   /** The version of kubeadm's configuration that kind writes. */
   kubeadmApi: 'v1beta3' | 'v1beta4';
-  /** The API version of MutatingAdmissionPolicy. Before v1 it must be switched on. */
+  /** The API version of MutatingAdmissionPolicy. Before v1, it needs a feature gate. */
   admissionPolicyApi: 'v1alpha1' | 'v1beta1' | 'v1';
-  /** Set where the kubelet refuses to start on cgroup v1 unless it is told to. */
+  /** Set if the kubelet starts on cgroup v1 only with `failCgroupV1: false`. */
   refusesCgroupV1?: boolean;
   /** The version of conda-forge's packages. The embedded supply cannot build a node without them. */
   packaged?: string;
@@ -71,19 +71,19 @@ export const kubernetesVersions: [KubernetesVersion, ...KubernetesVersion[]] = [
 
 export const defaultKubernetes = defaultRow.minor;
 
-/** The image of a game day's terminals on a shared cluster, where it must bring its own kubectl. */
+/** The image for a game day's terminals on a shared cluster. It must include kubectl. */
 export const kubectlImage = 'docker.io/alpine/k8s:1.34.1';
 
 /** "1.33" for "1.33", "v1.33.7" or "v1.33.1-eks-1552ad0". */
 export const minorOf = (version: string): string | undefined => /^v?(\d+\.\d+)($|\.\d)/i.exec(version.trim())?.[1];
 
-/** A number that orders versions by their first two parts, so that 1.9 comes before 1.10. */
+/** A sort key from the major and minor version, so that 1.9 comes before 1.10. */
 export function rankOf(version: string): number {
   const [major = Number.NaN, minor = Number.NaN] = minorOf(version)?.split('.').map(Number) ?? [];
   return major * 1000 + minor;
 }
 
-/** A version that is not in the table, as a user's own node image may have, gets the nearest row. */
+/** Returns the row for a version. A user's own node image may have an unlisted version, which gets the nearest row. */
 export function versionOf(minor = defaultKubernetes): KubernetesVersion {
   return kubernetesVersions.findLast((row) => rankOf(row.minor) <= rankOf(minor)) ?? kubernetesVersions[0];
 }

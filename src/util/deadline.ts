@@ -1,19 +1,19 @@
 import { exit, Problem } from './problem.ts';
 
-const largest = 100;
+const maxScale = 100;
 
 /** The number by which FAULTDRILL_TIMEOUT_SCALE multiplies every deadline. */
 export function timeoutScale(text = process.env.FAULTDRILL_TIMEOUT_SCALE): number {
   const scale = Number(text?.trim() || 1);
-  if (scale >= 1 && scale <= largest) return scale;
+  if (scale >= 1 && scale <= maxScale) return scale;
   throw new Problem(
-    `FAULTDRILL_TIMEOUT_SCALE is "${text}", and it must be a number from 1 to ${largest}.`,
+    `FAULTDRILL_TIMEOUT_SCALE is "${text}", but it must be a number from 1 to ${maxScale}.`,
     'Set it to a number such as 3 or 1.5, or unset it.',
     exit.usage,
   );
 }
 
-/** A deadline as it applies on this machine, in the unit that it was given in. */
+/** Multiplies a deadline by FAULTDRILL_TIMEOUT_SCALE. The unit stays the same. */
 export const scaled = (deadline: number): number => Math.ceil(deadline * timeoutScale());
 
 export const ifSlow = 'On a slow machine, set FAULTDRILL_TIMEOUT_SCALE=3 to make every deadline three times as long.';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-/** A short, stable name for some content. */
+/** A short hash of the content, for use in names. */
 export function digest(...parts: (string | Uint8Array)[]): string {
   const hash = createHash('sha256');
   for (const part of parts) hash.update(part).update('\0');

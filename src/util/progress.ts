@@ -1,13 +1,13 @@
-/** Says how far a step has got, such as "12 MB". */
+/** Reports the progress of a step, such as "12 MB". */
 export type Report = (detail: string) => void;
 
-/** Where long work reports. The command line draws it; other callers may ignore it. */
+/** Receives progress from slow operations. The CLI shows it; other callers may ignore it. */
 export interface Progress {
   step<T>(title: string, work: (report: Report) => Promise<T>): Promise<T>;
   note(text: string): void;
-  /** Announces something that changes the machine. It throws if a person at a terminal declines. */
+  /** Announces a change to this machine. Throws if the user is at a terminal and declines. */
   consent(plan: string): Promise<void>;
-  /** Set where standard error is a terminal. Nothing is drawn there until `work` ends, so that a program can draw. */
+  /** Set if stderr is a terminal. Pauses the spinner while `work` runs, so that another program can draw there. */
   lendTerminal?<T>(work: () => Promise<T>): Promise<T>;
 }
 

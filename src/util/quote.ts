@@ -1,4 +1,4 @@
-/** One shell word, quoted only where it must be, in a way that sh, bash and zsh all read alike. */
+/** Quotes a shell argument if it needs quoting. The result works in sh, bash and zsh. */
 export function quote(word: string): string {
   return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

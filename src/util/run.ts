@@ -13,18 +13,18 @@ export interface RunOptions {
   outputFile?: string;
   seconds?: number;
   cancelSignal?: AbortSignal;
-  /** Sends this stream to our standard error, in place of returning it. */
+  /** Sends this stream to our stderr instead of returning it. */
   show?: 'stdout' | 'stderr';
   /** Called with each line of standard output as it is printed. */
   onLine?(line: string): void;
-  /** What the user can do if it fails. */
+  /** The next step to show the user if the program fails. */
   next?: string;
 }
 
-/** Runs a program to its end and returns what it printed. A failure becomes a Problem with the end of its output. */
+/** Runs a program and returns its stdout. If the program fails, throws a Problem with its last lines of output. */
 export async function run(program: string, args: string[], options: RunOptions = {}): Promise<string> {
-  const { outputFile, show, onLine, seconds: usual = 60, next, ...rest } = options;
-  const seconds = scaled(usual);
+  const { outputFile, show, onLine, seconds: unscaled = 60, next, ...rest } = options;
+  const seconds = scaled(unscaled);
   const stdin = rest.input === undefined && rest.inputFile === undefined ? 'ignore' : 'pipe';
   const output = outputFile ? { stdout: { file: outputFile }, buffer: { stdout: false } } : {};
   const { execa } = await import('execa');
@@ -33,17 +33,17 @@ export async function run(program: string, args: string[], options: RunOptions =
   if (onLine && child.stdout) createInterface(child.stdout).on('line', onLine);
   const result = await child;
   if (!result.failed) return result.stdout ?? '';
-  const said = withoutPasswords(result.stderr || result.stdout || result.originalMessage || '')
+  const lastLines = withoutPasswords(result.stderr || result.stdout || result.originalMessage || '')
     .trim()
     .split('\n')
-    // kubeadm's error is followed by a stack trace, which would push it out.
+    // Drop Go stack traces. kubeadm prints one after its error, so the last lines would not include the error.
     .filter((line, index, all) => !/\.(go|s):\d+$/.test(line) && !/^\t.*\.(go|s):\d+$/.test(all[index + 1] ?? ''))
     .slice(-12)
     .join('\n');
   const name = [program.split('/').at(-1), ...args.slice(0, 2)].join(' ');
   const outcome = result.timedOut ? `did not finish in ${seconds} s` : 'failed';
-  const cure = next ?? (result.timedOut ? ifSlow : runDoctor);
-  throw new Problem(`\`${name}\` ${outcome}${said ? `:\n${said}` : '.'}`, cure, undefined, result);
+  const nextStep = next ?? (result.timedOut ? ifSlow : runDoctor);
+  throw new Problem(`\`${name}\` ${outcome}${lastLines ? `:\n${lastLines}` : '.'}`, nextStep, undefined, result);
 }
 
 /** Every executable of that name on PATH, in order. */

@@ -9,13 +9,13 @@ const format = 1;
 export function refuseNewer(file: string, found: number, known: number): void {
   if (found <= known) return;
   throw new Problem(
-    `${file} was written by a newer faultdrill (format ${found}; this one reads up to ${known}). It is left untouched.`,
+    `${file} was written by a newer faultdrill (format ${found}; this one reads up to ${known}). The file was not changed.`,
     'Upgrade faultdrill, or set FAULTDRILL_HOME to another folder.',
     exit.usage,
   );
 }
 
-/** Reads a record of something that can be made again, so a missing or damaged one is simply absent. */
+/** Returns undefined if the file is missing or damaged. Use this only for data that can be created again. */
 export function readRecord<T>(file: string): T | undefined {
   if (!existsSync(file)) return undefined;
   let stored: { format: number; record: T };
@@ -30,7 +30,7 @@ export function readRecord<T>(file: string): T | undefined {
 
 export async function writeRecord<T>(file: string, record: T): Promise<void> {
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  // Loaded only now, like the lock's library, to keep the commands that only read quick.
+  // Imported here, so that read-only commands start faster.
   const { default: writeFileAtomic } = await import('write-file-atomic');
   await writeFileAtomic(file, JSON.stringify({ format, record }), { mode: 0o600 });
 }

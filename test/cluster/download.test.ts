@@ -12,17 +12,17 @@ import { scratch } from '../support/cli.ts';
 const program = '#!/bin/sh\necho kind v0.31.0\n';
 const sum = createHash('sha256').update(program).digest('hex');
 let served;
-let asked;
+let requests;
 let resumes;
 const server = createServer(({ url, headers: { range } }, response) => {
-  asked.push(url);
+  requests.push(url);
   const from = Number(/\d+/.exec(range ?? '')?.[0]);
   if (from && resumes) {
-    asked.push(range);
+    requests.push(range);
     const sent = { 'content-range': `bytes ${from}-${program.length - 1}/${program.length}` };
     return response.writeHead(206, sent).end(program.slice(from));
   }
-  if (served === 'cut short' && !url.endsWith('.sha256sum'))
+  if (served === 'interrupted' && !url.endsWith('.sha256sum'))
     return response
       .writeHead(200, { 'content-length': program.length })
       .write(program.slice(0, 9), () => response.destroy());
@@ -35,7 +35,7 @@ afterAll(() => server.close());
 const curl = onPath('curl');
 let home;
 beforeEach(() => {
-  [served, asked, home] = [program, [], { cache: scratch() }];
+  [served, requests, home] = [program, [], { cache: scratch() }];
   vi.stubEnv('FAULTDRILL_KIND_MIRROR', `http://127.0.0.1:${server.address().port}`);
   vi.stubEnv(
     'PATH',
@@ -44,11 +44,11 @@ beforeEach(() => {
 });
 afterEach(() => vi.unstubAllEnvs());
 
-test('a kind that is too old is passed over, and the release is downloaded once', async () => {
+test('a kind that is too old is skipped, and the release is downloaded once', async () => {
   const path = await ensureProgram(home, 'kind', silent);
   expect(readFileSync(path, 'utf8')).toBe(program);
   await ensureProgram(home, 'kind', silent);
-  expect(asked).toEqual([expect.stringMatching(/^\/v0\.31\.0\/kind-\w+-\w+\.sha256sum$/), expect.any(String)]);
+  expect(requests).toEqual([expect.stringMatching(/^\/v0\.31\.0\/kind-\w+-\w+\.sha256sum$/), expect.any(String)]);
 });
 
 test.each([
@@ -65,15 +65,15 @@ test('a cached download that was corrupted is fetched again', async () => {
   expect(readFileSync(await ensureProgram(home, 'kind', silent), 'utf8')).toBe(program);
 });
 
-test.each([true, false])('a download that was cut short is finished, where the server resumes: %s', async (can) => {
-  [served, resumes] = ['cut short', can];
+test.each([true, false])('an interrupted download is completed (server can resume: %s)', async (canResume) => {
+  [served, resumes] = ['interrupted', canResume];
   await expect(ensureProgram(home, 'kind', silent)).rejects.toThrow('curl');
   served = program;
   expect(readFileSync(await ensureProgram(home, 'kind', silent), 'utf8')).toBe(program);
-  expect(asked.includes('bytes=9-')).toBe(can);
+  expect(requests.includes('bytes=9-')).toBe(canResume);
 });
 
-test('a newer Kubernetes gets the kind that can start it', async () => {
+test('a newer Kubernetes gets a kind release that can start it', async () => {
   await ensureProgram(home, 'kind', silent, '1.37');
-  expect(asked[0]).toMatch(/^\/v0\.33\.0\//);
+  expect(requests[0]).toMatch(/^\/v0\.33\.0\//);
 });

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { repairs } from '../../src/cluster/baseline/node.ts';
-import { architectureOf, isRemote, judgeEngine } from '../../src/cluster/supplies/host/engines.ts';
+import { architectureOf, engineFindings, isRemote } from '../../src/cluster/supplies/host/engines.ts';
 
 test.each([
   [{ SecurityOptions: ['name=rootless'], CgroupVersion: '1' }, '/usr/bin/docker', ['blocker']],
@@ -12,20 +11,20 @@ test.each([
   ],
   [{ OSType: 'windows' }, '/usr/bin/docker', ['blocker']],
   [{ MemTotal: 2 ** 30 }, '/snap/bin/docker', ['warning', 'warning']],
-])('an engine that reports %j is judged', (info, path, levels) => {
-  expect(judgeEngine(info, path).map(({ level }) => level)).toEqual(levels);
+])('an engine that reports %j gets the right findings', (info, path, levels) => {
+  expect(engineFindings(info, path).map(({ level }) => level)).toEqual(levels);
 });
 
 test.each([
-  [{ MemTotal: 1.5 * 2 ** 30, OperatingSystem: 'Docker Desktop' }, 'warning', 'Settings, Resources'],
+  [{ MemTotal: 1.5 * 2 ** 30, OperatingSystem: 'Docker Desktop' }, 'warning', 'Settings > Resources'],
   [{ MemTotal: 2 ** 29, OperatingSystem: 'Docker Desktop', KernelVersion: '6.6-WSL2' }, 'blocker', '.wslconfig'],
   [{ MemTotal: 2 ** 29, Name: 'colima' }, 'blocker', 'colima start --memory 4'],
   [{ host: { memTotal: 2 ** 29, serviceIsRemote: true } }, 'blocker', 'podman machine set --memory 4096'],
-])('an engine with too little memory gets the cure for its virtual machine: %j', (info, level, cure) => {
-  expect(judgeEngine(info, '/usr/bin/docker')).toMatchObject([{ level, cure: expect.stringContaining(cure) }]);
+])('an engine with too little memory gets the fix for its virtual machine: %j', (info, level, cure) => {
+  expect(engineFindings(info, '/usr/bin/docker')).toMatchObject([{ level, cure: expect.stringContaining(cure) }]);
 });
 
-test("the architecture is the engine's, whatever Node's is", () => {
+test('the architecture comes from the engine, not from Node', () => {
   const reports = [{ Architecture: 'aarch64' }, { Architecture: 'x86_64' }, { host: { arch: 'arm64' } }];
   expect(reports.map(architectureOf)).toEqual(['arm64', 'amd64', 'arm64']);
 });
@@ -38,9 +37,4 @@ test('only an engine on this machine is used', () => {
     'tcp://localhost.example:1',
   ];
   expect(addresses.map(isRemote)).toEqual([false, false, false, true]);
-});
-
-test('a change on the node is undone only where the undo is sure', () => {
-  expect(repairs({}, { "file /tmp/it's": '644' })).toEqual(["rm -rf '/tmp/it'\\''s'"]);
-  expect(() => repairs({ 'file /usr/bin/kubelet': '755' }, {})).toThrow('no sure undo');
 });

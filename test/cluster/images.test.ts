@@ -4,8 +4,8 @@ import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { scenarios } from '../../src/catalogue/built-in.ts';
-import { dropOlderArchives, fullName, programLayer, workloadFile } from '../../src/cluster/images/images.ts';
-import { judgeDisks } from '../../src/cluster/supplies/host/disk.ts';
+import { fullName, removeOldArchives, workloadFile, workloadLayer } from '../../src/cluster/images/images.ts';
+import { diskSpaceFindings } from '../../src/cluster/supplies/host/disk.ts';
 import { diagnosePull } from '../../src/cluster/supplies/host/pull-errors.ts';
 import { imagesFor } from '../../src/drill/plan/images.ts';
 import { scratch } from '../support/cli.ts';
@@ -16,15 +16,15 @@ test.each([
   ['docker.io/traefik:v3', 'docker.io/library/traefik:v3'],
   ['mirror:5000/app', 'mirror:5000/app:latest'],
   ['localhost/app:1', 'localhost/app:1'],
-])('containerd knows %s as %s', (name, full) => expect(fullName(name)).toBe(full));
+])('the full name of %s is %s', (name, full) => expect(fullName(name)).toBe(full));
 
 test('a full name stays as it is', () => {
   const names = fc.stringMatching(/^([a-z]{1,4}(\.io|:5000)?\/){0,2}[a-z]{1,4}(:v\d)?(@sha256:[\da-f]{4})?$/);
   fc.assert(fc.property(names, (name) => void expect(fullName(fullName(name))).toBe(fullName(name))));
 });
 
-test("the program's layer has its two entries and no extended header", async () => {
-  const layer = await programLayer(scratch());
+test("the workload's layer has its two entries and no extended header", async () => {
+  const layer = await workloadLayer(scratch());
   const { stdout } = await execa({ lines: true })`tar -tvf ${layer}`;
   expect(stdout).toEqual([
     expect.stringMatching(/^drwxr-xr-x .* app\/$/),
@@ -34,10 +34,10 @@ test("the program's layer has its two entries and no extended header", async () 
   expect(readFileSync(layer).subarray(1024, 1024 + program.length)).toEqual(program);
 });
 
-test('archives that an earlier release made by commit are removed, and no others', async () => {
+test('only archives in the old format are removed', async () => {
   const files = ['images/localhost-app-c972f2a/image.tar', 'images/v2/localhost-app-1/image.tar', 'images/mine'];
   const cache = scratch(Object.fromEntries(files.map((name) => [name, ''])));
-  await dropOlderArchives({ cache });
+  await removeOldArchives({ cache });
   expect(files.map((name) => existsSync(join(cache, name)))).toEqual([false, true, true]);
 });
 
@@ -53,44 +53,44 @@ test('a drill needs only the images that it names', () => {
   expect(needs('label-typo')).toEqual(['app']);
   expect(needs('label-typo', true)).toEqual(['app', 'toolbox']);
   expect(needs('ingress-backend-port')).toEqual(['app', 'ingress']);
-  // One names it only in a hint, and the other in its fix.
+  // The first scenario uses the toolbox only in a hint, and the second only in its fix.
   for (const id of ['broken-cluster-dns', 'hostpath-uid']) expect(needs(id)).toEqual(['app', 'toolbox']);
 });
 
-test('the disk check adds up what goes to one disk, and judges two disks apart', () => {
+test('the disk check adds up the space needed on one disk, and checks two disks separately', () => {
   const disk = (name, gigabytes, device) => ({ name, freeBytes: gigabytes * 1e9, device });
-  const short = (engine, cache) =>
-    judgeDisks({ engine, cache }, ['node', 'app'], true).map(({ what }) => what.split(' ')[0]);
-  expect(short(disk('engine', 3.3, 1), disk('cache', 3.3, 1))).toEqual(['engine']);
-  expect(short(disk('engine', 3.3, 1), disk('cache', 0.4, 2))).toEqual([]);
-  expect(short(disk('engine', 2.5), disk('cache', 100, 2))).toEqual(['engine']);
-  expect(short(undefined, disk('cache', 0.1, 2))).toEqual(['cache']);
+  const tooFull = (engine, cache) =>
+    diskSpaceFindings({ engine, cache }, ['node', 'app'], true).map(({ what }) => what.split(' ')[0]);
+  expect(tooFull(disk('engine', 3.3, 1), disk('cache', 3.3, 1))).toEqual(['engine']);
+  expect(tooFull(disk('engine', 3.3, 1), disk('cache', 0.4, 2))).toEqual([]);
+  expect(tooFull(disk('engine', 2.5), disk('cache', 100, 2))).toEqual(['engine']);
+  expect(tooFull(undefined, disk('cache', 0.1, 2))).toEqual(['cache']);
 });
 
 test.each([
   [
     'reading manifest 1 in mirror.test/node: toomanyrequests: You have reached your pull rate limit.',
-    'limits how often',
+    'pull rate limit',
   ],
   [
     'unexpected status from HEAD request to https://mirror.test/v2/node/manifests/1: 429 Too Many Requests',
-    'limits how often',
+    'pull rate limit',
   ],
   ['no matching manifest for linux/arm64/v8 in the manifest list entries', 'no build for linux/arm64'],
   ['failed to register layer: write /usr/bin/kubelet: no space left on device', 'disk is full'],
-  ['Get "https://mirror.test/v2/": Proxy Authentication Required', 'The proxy wants a login'],
+  ['Get "https://mirror.test/v2/": Proxy Authentication Required', 'The proxy requires a login'],
   ['tls: failed to verify certificate: x509: certificate signed by unknown authority', 'does not trust'],
   [
     'error getting credentials - err: exec: "docker-credential-desktop": executable file not found',
-    'keeps your registry logins',
+    'stores your registry logins',
   ],
   [
     'unexpected status from HEAD request to https://mirror.test/v2/node/manifests/1: 401 Unauthorized',
-    'mirror.test wants a login',
+    'mirror.test requires a login',
   ],
   ['reading manifest 1 in mirror.test/node: manifest unknown', 'no such image'],
-  ['dial tcp: lookup mirror.test: no such host', 'could not get it'],
-])('a pull that ends with "%s" is explained', (printed, cause) => {
+  ['dial tcp: lookup mirror.test: no such host', 'could not download'],
+])('a pull that fails with "%s" is explained', (printed, cause) => {
   const pull = { source: 'mirror.test/node:1', engine: 'docker', architecture: 'arm64' };
   expect(diagnosePull(printed, pull).cause).toContain(cause);
 });

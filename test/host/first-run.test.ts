@@ -14,11 +14,11 @@ beforeAll(async () => {
 });
 afterAll(() => machine?.stop());
 
-/** Each engine's user has a home and a cache of their own, so each has a first run. */
-function userOf(engine, usual = {}) {
+/** Each engine gets a separate home and cache, so that each has a first run. */
+function userOf(engine, defaults = {}) {
   const folders = { FAULTDRILL_HOME: `/root/${engine}/home`, FAULTDRILL_CACHE: `/root/${engine}/cache` };
   const sh = (commands, env = {}) =>
-    machine.sh(commands, { KIND_EXPERIMENTAL_PROVIDER: engine, ...folders, ...usual, ...env });
+    machine.sh(commands, { KIND_EXPERIMENTAL_PROVIDER: engine, ...folders, ...defaults, ...env });
   const must = async (commands, env = {}) => {
     const { exitCode, all } = await sh(commands, env);
     expect(exitCode, `${commands}\n${all}`).toBe(0);
@@ -39,30 +39,30 @@ function userOf(engine, usual = {}) {
 }
 
 const start = 'faultdrill start label-typo --seed 0';
-const anyFallback = /plain kind|Going on with|will have no|Replacing/;
+const anyFallback = /plain kind|Continuing with|will have no|Replacing/;
 const pulledIn = (printed) => [...printed.matchAll(/✓ Pulling registry\.test:\d+\/(\w+)/g)].map(([, name]) => name);
-/** The slow cases beyond a first drill. CI plays a seeded share of them. */
-const drawn = share([
+/** The slow cases after the first drill. CI runs a seeded sample of them. */
+const selected = share([
   ...['docker', 'podman'].flatMap((engine) => [`next drill on ${engine}`, `game day on ${engine}`]),
   ...['failed creation', 'damaged archives', 'damaged node image'],
 ]);
-// The archives to damage include the one that Podman's next drill makes.
-if (drawn.includes('damaged archives')) drawn.push('next drill on podman');
-const testIfDrawn = (what, name, body) => drawn.includes(what) && test(name, body);
+// The test of damaged archives needs the archive that Podman's next drill creates.
+if (selected.includes('damaged archives')) selected.push('next drill on podman');
+const testIfSelected = (what, name, body) => selected.includes(what) && test(name, body);
 const oneLine = (printed) => printed.replace(/\s+/g, ' ');
 
 describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
   const { sh, must, verdict, nodeImage, solvesLabelTypo } = userOf(engine);
 
   test.each([
-    ['a mirror that needs a login', 'node', 5001, `wants a login.* Run \`${engine} login registry.test:5001\``],
+    ['a mirror that needs a login', 'node', 5001, `requires a login.* Run \`${engine} login registry.test:5001\``],
     ['an index without this platform', 'foreign', 5000, 'no build for linux/.* `skopeo copy --all`'],
     ['an image of another platform', 'foreignAlone', 5000, 'no build for linux/.* `skopeo copy --all`'],
-    // Podman retries for two minutes before it reports a rate limit. test/cluster has the words that it prints.
-    ...(engine === 'docker' ? [['a rate limit', 'node', 5002, 'limits how often.* for a higher limit']] : []),
-  ])('%s gets its own cure', async (_what, name, port, cure) => {
+    // Podman retries for two minutes before it reports a rate limit, so test/cluster covers its message instead.
+    ...(engine === 'docker' ? [['a rate limit', 'node', 5002, 'pull rate limit of.* for a higher limit']] : []),
+  ])('%s is reported with its fix', async (_what, name, port, fix) => {
     const { exitCode, all } = await sh(start, { FAULTDRILL_NODE_IMAGE: imageAt(machine.digests, name, port) });
-    expect([exitCode, oneLine(all)]).toEqual([3, expect.stringMatching(cure)]);
+    expect([exitCode, oneLine(all)]).toEqual([3, expect.stringMatching(fix)]);
   });
 
   test('a full disk under the cache is found before anything is pulled', async () => {
@@ -71,9 +71,9 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
     expect([exitCode, all]).toEqual([3, expect.stringMatching(/^faultdrill: \/run\/small has 0\.0 GB free/)]);
   });
 
-  test("after the cure, the mirror's login is used", async () => {
+  test("a pull uses the user's login for the mirror", async () => {
     await must(`${engine} login -u player -p registry-password registry.test:5001`);
-    // With this in the engine, Docker's containerd store has the app's files and never gets their layer.
+    // After this pull, Docker's containerd store has the app's files, so it never downloads the app's own layer.
     await must(`${engine} pull ${imageAt(machine.digests, 'twin')}`);
     const env = { FAULTDRILL_NODE_IMAGE: imageAt(machine.digests, 'toolbox', 5001) };
     const { exitCode, all } = await sh(start, env);
@@ -82,8 +82,8 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
     await must(`${engine} rmi ${env.FAULTDRILL_NODE_IMAGE}; ${engine} logout registry.test:5001`);
   });
 
-  test('npm start goes on after an interruption, and pulls only what the drill needs', async () => {
-    // The log is a new file, because `grep` can read it before the background command has opened and emptied it.
+  test('npm start continues after an interruption, and pulls only what the drill needs', async () => {
+    // Use a new log file, because `grep` may read it before the background command has truncated it.
     const killed = await must(`
       log=$(mktemp)
       ${start} >$log 2>&1 &
@@ -91,7 +91,7 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
       kill -9 $!; cat $log`);
     expect(killed).toMatch(/✓ Pulling \S+node \(\d+ MB.*✓ Downloading kind \S+ \(\d+ MB/s);
 
-    // An earlier release left images like this one, and the next test must not find it.
+    // faultdrill must remove an image of its own that contains a proxy variable. A later test checks that it is gone.
     await must(
       `/usr/bin/tar -c package.json | ${engine} import --change 'ENV http_proxy=${proxy}' - localhost/faultdrill-warm-node:old`,
     );
@@ -105,13 +105,13 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
     expect(JSON.parse(await must('faultdrill status --json')).kubernetes).toBe('1.34');
   });
 
-  test('no exec came before the line that kind waits for', async () => {
+  test('no command ran on the node before systemd was up', async () => {
     expect(
       await must('cat /srv/early-execs 2>/dev/null || true; faultdrill node -- cat /kind/early-commands 2>/dev/null'),
     ).toBe('');
   });
 
-  test('no image, container, archive or stored file keeps the proxy', async () => {
+  test('no image, container, archive or stored file contains the proxy settings', async () => {
     const kept = await must(`
       ${engine} inspect $(${engine} ps --all --quiet 2>/dev/null) $(${engine} images --format '{{.ID}}' 2>/dev/null)
       for archive in $FAULTDRILL_CACHE/images/*/app-*/image.tar; do tar -xOf $archive config.json; done
@@ -138,7 +138,7 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
     );
   });
 
-  test('the toolbox is pulled when the player first names it', async () => {
+  test('the toolbox is pulled when the player first uses it', async () => {
     const { toolboxImage } = JSON.parse(await must('faultdrill status --json'));
     const run = (name) => `
       faultdrill kubectl -- run ${name} --image ${toolboxImage} --restart Never -- dig -v
@@ -152,9 +152,9 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
 
   test('the drill is solved', solvesLabelTypo);
 
-  // Between them, the two engines play the drills that this node image changes most.
+  // Each engine plays one of the two drills that depend most on the node image.
   const next = engine === 'docker' ? 'broken-cluster-dns' : 'stale-target-port';
-  testIfDrawn(`next drill on ${engine}`, `${next} follows on the same cluster`, async () => {
+  testIfSelected(`next drill on ${engine}`, `${next} starts next on the same cluster`, async () => {
     expect(await must(`faultdrill start ${next} --seed 0`)).not.toMatch(/Creating the cluster/);
     expect(await verdict()).toBe('broken');
     if (engine === 'docker') {
@@ -168,8 +168,8 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
     expect(await verdict()).toBe('solved');
   });
 
-  testIfDrawn(`game day on ${engine}`, 'a team solves a round in its terminal, which needs `script`', async () => {
-    // Docker's firewall drops what Podman's containers send to each other. This is the cure that the manual gives.
+  testIfSelected(`game day on ${engine}`, 'a team solves a round in its terminal, which needs `script`', async () => {
+    // Docker's firewall drops traffic between Podman's containers. This is the fix from docs/gameday.md.
     await must("faultdrill down; iptables -I DOCKER-USER -i 'podman+' -o 'podman+' -j ACCEPT");
     const typed = [
       'kubectl set selector service catalog app=catalog',
@@ -192,7 +192,7 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
 });
 
 describe('without the speed-ups', () => {
-  test('FAULTDRILL_PLAIN=1 plays a drill on the stock image, with the snapshotter that kind picks on ZFS', async () => {
+  test("FAULTDRILL_PLAIN=1 plays a drill on the unmodified image, with kind's snapshotter for ZFS", async () => {
     const env = {
       FAULTDRILL_PLAIN: '1',
       FAULTDRILL_CACHE: '/root/plain',
@@ -209,7 +209,7 @@ describe('without the speed-ups', () => {
     await must('faultdrill down');
   });
 
-  testIfDrawn('damaged node image', 'where the probe does not run, the drill starts on plain kind', async () => {
+  testIfSelected('damaged node image', 'if the probe pod does not run, the drill starts on plain kind', async () => {
     const folders = { FAULTDRILL_HOME: '/root/damaged/home', FAULTDRILL_CACHE: '/root/damaged/cache' };
     const { must, nodeImage, verdict } = userOf('docker', folders);
     await must(`
@@ -220,9 +220,9 @@ describe('without the speed-ups', () => {
     await must('faultdrill down');
   });
 
-  testIfDrawn(
+  testIfSelected(
     'failed creation',
-    'a failed creation keeps its logs without secrets, and plain kind follows',
+    'a failed creation saves its logs without secrets, and is retried with plain kind',
     async () => {
       const { must, nodeImage, verdict } = userOf('docker');
       const failure = { FAIL_ONCE: 'kubeadm init', FAIL_DETAIL: `${proxy} and token: abcdef.0123456789abcdef` };
@@ -242,13 +242,15 @@ describe('without the speed-ups', () => {
     },
   );
 
-  testIfDrawn('damaged archives', 'damaged archives are dropped, and the drill starts on the stock image', async () => {
+  testIfSelected('damaged archives', 'a drill starts despite damaged archives', async () => {
     const { must, nodeImage } = userOf('podman');
     await must(`
       podman rmi $(podman images --quiet localhost/faultdrill-warm-node)
       for archive in $FAULTDRILL_CACHE/images/*/*/image.tar; do truncate --size 4000 $archive; done`);
     const printed = oneLine(await must('faultdrill start stale-target-port --seed 0'));
-    expect(printed).toMatch(/Going on with the stock node image.*Going on without the cached archive of \S+ingress/);
+    expect(printed).toMatch(
+      /Continuing with the unmodified node image.*Continuing without the cached archive of \S+ingress/,
+    );
     expect(await nodeImage()).not.toContain('warm');
     await must('faultdrill node -- sh -c "command -v vi"; faultdrill down');
   });

@@ -6,7 +6,7 @@ import { cliWith, scratch } from '../support/cli.ts';
 import { engine, home, must, onCluster, tools, verdict } from '../support/cluster.ts';
 
 onCluster('the host supply', () => {
-  test("plays a drill on the user's engine, and down spares another kind cluster", async () => {
+  test("plays a drill on the user's engine, and down keeps another kind cluster", async () => {
     await must('setup');
     const { plainNodeImage, images } = await (await chooseSupply(home)).prepare(home, silent);
     const overrides = { FAULTDRILL_NODE_IMAGE: plainNodeImage };
@@ -27,7 +27,7 @@ onCluster('the host supply', () => {
       expect(JSON.parse((await cli('doctor --json')).stdout).supply).toBe('host');
       const started = await cli('start label-typo --seed 0 --json');
       expect(started.exitCode, started.all).toBe(0);
-      expect(started.stderr).not.toMatch(/more slowly|plain kind|Going on with/);
+      expect(started.stderr).not.toMatch(/more slowly|plain kind|Continuing with/);
       // The other cluster has port 30000.
       const { url } = JSON.parse(started.stdout);
       expect((await cli('brief')).stdout).toContain('was taken on this machine');

@@ -4,26 +4,26 @@ import { poll } from '../../src/util/poll.ts';
 
 afterEach(() => vi.restoreAllMocks());
 
-/** Each look takes `lookMs` on a clock of our own, and sees the world as it was when the look began. */
-async function watch({ seconds, lookMs, mendedAt }) {
+/** Each check takes `checkMs` on a fake clock, and returns the state from when the check began. */
+async function pollWithFakeClock({ seconds, checkMs, fixedAt }) {
   let now = 0;
-  let looks = 0;
+  let checks = 0;
   vi.spyOn(performance, 'now').mockImplementation(() => now);
-  const look = async () => {
-    const isMended = now >= mendedAt;
-    now += lookMs;
-    looks += 1;
-    return isMended;
+  const check = async () => {
+    const isFixed = now >= fixedAt;
+    now += checkMs;
+    checks += 1;
+    return isFixed;
   };
-  return { seen: await poll(look, Boolean, { seconds, everyMs: 0 }), looks };
+  return { seen: await poll(check, Boolean, { seconds, everyMs: 0 }), checks };
 }
 
-test('what mends by the deadline is seen, however long a look takes', async () => {
-  const times = fc.record({ lookMs: fc.integer({ min: 500, max: 9000 }), mendedAt: fc.nat(3000) });
-  await fc.assert(fc.asyncProperty(times, async (each) => (await watch({ seconds: 3, ...each })).seen));
+test('a fix before the deadline is detected, even if each check is slow', async () => {
+  const times = fc.record({ checkMs: fc.integer({ min: 500, max: 9000 }), fixedAt: fc.nat(3000) });
+  await fc.assert(fc.asyncProperty(times, async (each) => (await pollWithFakeClock({ seconds: 3, ...each })).seen));
 });
 
-test('what never mends gets one look after the deadline, and no more', async () => {
-  expect(await watch({ seconds: 3, lookMs: 3000, mendedAt: Infinity })).toEqual({ seen: false, looks: 2 });
-  expect(await watch({ seconds: 0, lookMs: 3000, mendedAt: Infinity })).toEqual({ seen: false, looks: 1 });
+test('without a fix, exactly one check starts after the deadline', async () => {
+  expect(await pollWithFakeClock({ seconds: 3, checkMs: 3000, fixedAt: Infinity })).toEqual({ seen: false, checks: 2 });
+  expect(await pollWithFakeClock({ seconds: 0, checkMs: 3000, fixedAt: Infinity })).toEqual({ seen: false, checks: 1 });
 });

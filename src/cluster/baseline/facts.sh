@@ -1,8 +1,8 @@
-# Prints all that a player can change on the node and that a healthy node does not change by itself.
-# Each fact is "SORT NAME<tab>VALUE", ended by a zero byte.
+# Prints the node state that a player can change and that a healthy node does not change by itself.
+# Each fact is "TYPE NAME<tab>VALUE", followed by a zero byte.
 lines() { sed "s/^/$1 /; s/\$/\t/" | tr '\n' '\0'; }
 
-# A starting kubelet, an exec, a terminal and an image's volume each keep a numbered name in /tmp for a moment.
+# The pattern for /tmp skips short-lived files of a starting kubelet, an exec, a terminal and an image volume.
 find / /var /tmp /run/systemd/system -xdev \( \
   -path /var/lib/containerd -o -path /var/lib/etcd -o -path /var/lib/cni -o -path /var/lib/systemd -o \
   -path /var/lib/as-made -o -path /kind/layers -o -path /var/log -o -path /var/cache -o -name 'systemd-private-*' -o \
@@ -13,13 +13,13 @@ find / /var /tmp /run/systemd/system -xdev \( \
 systemctl list-units --type service,timer --state running,waiting --no-legend --plain |
   cut -d' ' -f1 | grep -Ev '^(systemd-|dbus|console-getty)' | lines unit
 
-# Whatever was started by hand is in no slice.
+# A process that was started by hand is not in a systemd slice.
 session=$(ps -o sid= -p $$)
 ps -eww -o pid=,sid=,cgroup= |
   while read -r pid sid cgroup; do
     case $cgroup in *.slice*) continue ;; esac
     if [ "$pid" = 1 ] || [ "$sid" -eq "$session" ]; then continue; fi
-    # ps also shows no slice for a process that ends as it is listed. That one is gone by now, or has PF_EXITING (4).
+    # ps also shows no slice for a process that is exiting. Such a process is gone by now, or has PF_EXITING (4).
     stat=$(cat "/proc/$pid/stat" 2>/dev/null) || continue
     set -- ${stat##*) }
     if [ $(($7 & 4)) = 0 ]; then echo "$pid"; fi
@@ -36,7 +36,7 @@ done | lines rule
 
 {
   nft list tables | grep -Ev ' ip6? (filter|nat|mangle|raw)$|kindnet|kube-|cni' || true
-  # While a pod's link is being made or removed, its route shows the link's number in place of its name.
+  # While a pod's interface is being created or removed, its route shows the interface's index instead of its name.
   ip route | grep -Ev ' dev (veth|if[0-9])'
   ip rule
   grep '' /proc/sys/net/ipv4/ip_forward /proc/sys/net/ipv4/conf/all/rp_filter /dev/null

@@ -2,12 +2,12 @@ import { readFileSync } from 'node:fs';
 import { quote } from '../../util/quote.ts';
 import type { NodeShell } from '../cluster.ts';
 
-/** What facts.sh prints, by "SORT NAME". */
+/** The output of facts.sh, keyed by "TYPE NAME". */
 export type NodeFacts = Record<string, string>;
 
-const copies = '/var/lib/as-made';
-/** Files whose reader is known, so that putting them back and restarting the kubelet is known to be enough. */
-const restorable =
+const backupFolder = '/var/lib/as-made';
+/** For these files, restoring the backup and restarting the kubelet is enough to undo a change. */
+const restorableFiles =
   /^\/(root\/|etc\/systemd\/system\/kubelet|etc\/default\/kubelet|var\/lib\/kubelet\/|etc\/kubernetes\/manifests\/kube-(scheduler|controller-manager)\.yaml$)/;
 
 export async function factsOf(node: NodeShell): Promise<NodeFacts> {
@@ -19,19 +19,19 @@ export async function factsOf(node: NodeShell): Promise<NodeFacts> {
 }
 
 export async function snapshotNode(node: NodeShell): Promise<NodeFacts> {
-  const kept =
+  const paths =
     '/root /etc/systemd /etc/default /etc/kubernetes/manifests /var/lib/kubelet/*.yaml /var/lib/kubelet/*.env';
-  await node(`mkdir -p ${copies}; cp --archive --parents ${kept} ${copies}`);
+  await node(`mkdir -p ${backupFolder}; cp --archive --parents ${paths} ${backupFolder}`);
   return Object.fromEntries(Object.entries(await factsOf(node)).filter(([name]) => !name.startsWith('process ')));
 }
 
-/** Returns whether anything had to be undone. */
+/** Restores the node to its baseline. Returns true if there was a change to undo. */
 export async function restoreNode(node: NodeShell, baseline: NodeFacts): Promise<boolean> {
-  const script = repairs(baseline, await factsOf(node));
+  const script = undoCommands(baseline, await factsOf(node));
   if (script.length === 0) return false;
   await node('sh -e', { input: script.join('\n') });
-  const [left] = differences(baseline, await factsOf(node));
-  if (left) throw new Error(`Could not undo a change on the node: ${left}.`);
+  const [remaining] = differences(baseline, await factsOf(node));
+  if (remaining) throw new Error(`Could not undo a change on the node: ${remaining}.`);
   return true;
 }
 
@@ -39,26 +39,26 @@ export function differences(before: NodeFacts, after: NodeFacts): string[] {
   return Object.keys({ ...before, ...after }).filter((name) => before[name] !== after[name]);
 }
 
-/** The shell commands that undo the differences. It throws on one that has no sure undo. */
-export function repairs(before: NodeFacts, after: NodeFacts): string[] {
+/** Returns the shell commands that undo the differences. Throws if one cannot be undone reliably. */
+export function undoCommands(before: NodeFacts, after: NodeFacts): string[] {
   const changes = differences(before, after);
   const commands = changes.flatMap((change) => {
-    const [sort, name] = [change.slice(0, change.indexOf(' ')), change.slice(change.indexOf(' ') + 1)];
+    const [type, name] = [change.slice(0, change.indexOf(' ')), change.slice(change.indexOf(' ') + 1)];
     const added = !(change in before);
-    if (sort === 'process') return `kill -9 ${name} || true`;
-    if (sort === 'unit')
-      return added ? `systemctl stop ${quote(name)}` : name === 'kubelet.service' ? [] : unsure(change);
-    // Splitting by xargs follows iptables-save's quotes, and expands nothing.
-    if (sort === 'rule' && added && name.includes(' -D ')) return `printf %s ${quote(name)} | xargs iptables`;
-    if (sort === 'file' && added && !/^\/etc\/(cni|containerd)\//.test(name)) return `rm -rf ${quote(name)}`;
-    if (sort === 'file' && restorable.test(name))
-      return `cp --archive --no-target-directory ${quote(copies + name)} ${quote(name)}`;
-    return unsure(change);
+    if (type === 'process') return `kill -9 ${name} || true`;
+    if (type === 'unit')
+      return added ? `systemctl stop ${quote(name)}` : name === 'kubelet.service' ? [] : cannotUndo(change);
+    // xargs splits the rule at the quotes that iptables-save wrote, and does no shell expansion.
+    if (type === 'rule' && added && name.includes(' -D ')) return `printf %s ${quote(name)} | xargs iptables`;
+    if (type === 'file' && added && !/^\/etc\/(cni|containerd)\//.test(name)) return `rm -rf ${quote(name)}`;
+    if (type === 'file' && restorableFiles.test(name))
+      return `cp --archive --no-target-directory ${quote(backupFolder + name)} ${quote(name)}`;
+    return cannotUndo(change);
   });
-  const kubelet = changes.some((change) => /kubelet|systemd/.test(change));
-  return kubelet ? [...commands, 'systemctl daemon-reload', 'systemctl restart kubelet'] : commands;
+  const needsRestart = changes.some((change) => /kubelet|systemd/.test(change));
+  return needsRestart ? [...commands, 'systemctl daemon-reload', 'systemctl restart kubelet'] : commands;
 }
 
-function unsure(change: string): never {
-  throw new Error(`The node was changed in a way that has no sure undo: ${change}.`);
+function cannotUndo(change: string): never {
+  throw new Error(`A change on the node cannot be undone reliably: ${change}.`);
 }

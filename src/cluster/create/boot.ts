@@ -6,7 +6,7 @@ import { auditFolder, auditPolicy, auditPolicyFile } from '../audit.ts';
 import { attach, nodeShell } from '../cluster.ts';
 import type { DrillDirectory } from '../home.ts';
 import { loadImages, type RunningNode } from '../images/load.ts';
-import { issueIdentities } from '../kubeconfig.ts';
+import { createKubeconfigs } from '../kubeconfig.ts';
 import type { ClusterRecord } from '../record.ts';
 import type { Artifacts } from '../supplies/supply.ts';
 import { versionOf } from '../versions.ts';
@@ -15,7 +15,7 @@ import { installEditor } from './editor.ts';
 import { type KindCreate, startKindCreate } from './kind-create.ts';
 import { tuneDns, tuneProxy } from './tune.ts';
 
-export interface Boot {
+export interface BootOptions {
   directory: DrillDirectory;
   artifacts: Artifacts;
   record: ClusterRecord;
@@ -23,8 +23,8 @@ export interface Boot {
   progress: Progress;
 }
 
-/** Runs kind and sets the node up: while kind works, or for a plain cluster after it has ended. */
-export async function boot(options: Boot): Promise<void> {
+/** Runs kind and sets up the node at the same time. For a plain cluster, the setup starts after kind has exited. */
+export async function boot(options: BootOptions): Promise<void> {
   const { directory, artifacts, nodeImage, record } = options;
   const { hostPort, plain } = record;
   const apiPort = await getPort();
@@ -42,14 +42,18 @@ export async function boot(options: Boot): Promise<void> {
   if (firstError) throw firstError;
 }
 
-async function setUpNode({ directory, artifacts, record, progress }: Boot, creation: KindCreate, apiPort: number) {
+async function setUpNode(
+  { directory, artifacts, record, progress }: BootOptions,
+  creation: KindCreate,
+  apiPort: number,
+) {
   const node = nodeShell(directory, artifacts.tools);
   const target: RunningNode = { ...record, directory, node };
 
-  /** Tries a step until kind has got far enough for it. A failure after kind has ended is a real one. */
+  /** Retries a step while kind is running, because the node may not be ready for it. Throws if it fails after that. */
   const retry = async (everyMs: number, step: () => Promise<unknown>): Promise<void> => {
     const attempt = async () => {
-      const isLast = creation.hasEnded();
+      const isLast = creation.hasExited();
       return step().then(
         () => true,
         (error) => (isLast ? Promise.reject(error) : false),
@@ -58,21 +62,21 @@ async function setUpNode({ directory, artifacts, record, progress }: Boot, creat
     await poll(attempt, Boolean, { seconds: Infinity, everyMs: scaled(everyMs) });
   };
 
-  const isOver = async () => creation.nodeHasStarted() || creation.hasEnded();
-  await poll(isOver, Boolean, { seconds: Infinity, everyMs: scaled(20) });
+  const hasStartedOrExited = async () => creation.nodeHasStarted() || creation.hasExited();
+  await poll(hasStartedOrExited, Boolean, { seconds: Infinity, everyMs: scaled(20) });
   if (!creation.nodeHasStarted()) await creation.done;
 
-  // Writing the policy in, where a mount is usual, spares every engine's own rules on what may be mounted.
-  // An API server that starts before it is there is restarted by the kubelet.
+  // Write the audit policy to the node instead of mounting it, because each engine has its own rules for mounts. If the
+  // API server starts before the file exists, the kubelet restarts it.
   const input = JSON.stringify(auditPolicy);
-  await node(`${promptRefusals}; mkdir -p ${auditFolder}; cat >${auditPolicyFile}`, { input });
-  await retry(400, () => node(until('-S /run/containerd/containerd.sock')));
+  await node(`${disableIcmpRateLimit}; mkdir -p ${auditFolder}; cat >${auditPolicyFile}`, { input });
+  await retry(400, () => node(waitUntil('-S /run/containerd/containerd.sock')));
   await Promise.all([
     loadImages(target, artifacts.preloaded, progress),
     installEditor(target, artifacts.editor, progress),
   ]);
-  await retry(400, () => node(until('-e /etc/kubernetes/admin.conf')));
-  await issueIdentities(directory, node, apiPort);
+  await retry(400, () => node(waitUntil('-e /etc/kubernetes/admin.conf')));
+  await createKubeconfigs(directory, node, apiPort);
   const cluster = await attach(directory, record);
   await Promise.all([retry(100, () => tuneDns(cluster, artifacts.corefile)), retry(100, () => tuneProxy(cluster))]);
   if (!record.plain) return;
@@ -82,15 +86,15 @@ async function setUpNode({ directory, artifacts, record, progress }: Boot, creat
   await waitFor('the API server to restart with its audit policy', () => isAuditing().then(() => undefined), 120);
 }
 
-/** kube-proxy refuses by ICMP. Past the kernel's limit of six in a burst, a refusal would show as a timeout. */
-const promptRefusals = 'echo 0 >/proc/sys/net/ipv4/icmp_ratelimit || true';
+/** kube-proxy rejects connections with ICMP. After the kernel's burst limit of six, clients would see timeouts. */
+const disableIcmpRateLimit = 'echo 0 >/proc/sys/net/ipv4/icmp_ratelimit || true';
 
-const until = (test: string): string =>
+const waitUntil = (test: string): string =>
   `timeout ${scaled(5)} sh -c 'until test ${test}; do sleep ${scaled(100) / 1000}; done'`;
 
 const policyFlag = `--audit-policy-file=${auditPolicyFile}`;
 const manifest = '/etc/kubernetes/manifests/kube-apiserver.yaml';
-/** The old API server is killed, because on SIGTERM it would wait half a minute for open watches to end. */
+/** Uses SIGKILL on the old API server. After SIGTERM, it would wait 30 seconds for open watches to close. */
 const startAuditing = `
   old=$(pgrep -x kube-apiserver)
   sed 's#^\\( *- \\)kube-apiserver$#&\\n\\1${policyFlag}#' ${manifest} >/etc/kubernetes/next.yaml

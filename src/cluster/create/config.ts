@@ -8,13 +8,13 @@ export interface ClusterOptions {
   hostPort: number;
   apiPort: number;
   etcdTag?: string;
-  /** The API server of a plain cluster gets its audit policy after kind has ended. */
+  /** The API server of a plain cluster gets its audit policy after kind has exited. */
   plain?: boolean;
-  /** What kubeadm's and the kubelet's own timeouts are multiplied by. The default is FAULTDRILL_TIMEOUT_SCALE. */
+  /** The multiplier for kubeadm's and the kubelet's timeouts. The default is FAULTDRILL_TIMEOUT_SCALE. */
   scale?: number;
 }
 
-/** What differs between the versions of kubeadm's configuration. A dozen RSA keys would take seconds to make. */
+/** The fields that differ between kubeadm's API versions. Both use ECDSA, because a dozen RSA keys take seconds. */
 const kubeadmApis = {
   v1beta3: (timeout: string) => ({
     flags: (flags: Record<string, string>) => flags,
@@ -69,7 +69,7 @@ function kubeadmPatches({ version, etcdTag, plain, scale = timeoutScale() }: Clu
         pathType: 'DirectoryOrCreate',
       })),
     },
-    // One throwaway node needs neither elections nor durable writes.
+    // A disposable one-node cluster needs neither leader election nor durable etcd writes.
     controllerManager: {
       extraArgs: api.flags({
         'leader-elect': 'false',
@@ -91,12 +91,14 @@ function kubeadmPatches({ version, etcdTag, plain, scale = timeoutScale() }: Clu
   const init = {
     kind: 'InitConfiguration',
     ...api.init,
-    // These serve nodes that join later, and a restart of the kubelet to renew a certificate that is good for a year.
+    // The skipped phases prepare for more nodes to join, and restart the kubelet so that it can renew its certificate.
+    // The certificate is valid for a year.
     skipPhases: ['preflight', 'upload-config', 'bootstrap-token', 'show-join-command', 'kubelet-finalize'],
-    // Nothing would approve the renewal, and the kubelet would ask anew every 15 minutes. kubeadm overrides the file's field.
+    // Nothing would approve a certificate renewal, so the kubelet would request one every 15 minutes. This must be a
+    // flag, because kubeadm overrides the field in KubeletConfiguration.
     nodeRegistration: { kubeletExtraArgs: api.flags({ 'rotate-certificates': 'false' }) },
   };
-  // Zero would mean the default of a second.
+  // Zero would mean the default, which is one second.
   const proxy = { kind: 'KubeProxyConfiguration', iptables: { minSyncPeriod: '10ms' } };
   return [cluster, init, kubelet, proxy];
 }

@@ -10,10 +10,10 @@ import type { Tools } from '../supplies/supply.ts';
 
 const foldersKept = 10;
 
-/** Saves what kind printed and the logs of the slot's node, without secrets, and returns their folder. */
-export async function keepFailureLogs(directory: DrillDirectory, tools: Tools, error: unknown): Promise<string> {
-  const all = join(directory.home.state, 'logs');
-  const folder = join(all, `${timeForFileName()}-${directory.name}`);
+/** Saves kind's output and the node's logs with secrets removed, and returns the folder. */
+export async function saveFailureLogs(directory: DrillDirectory, tools: Tools, error: unknown): Promise<string> {
+  const logsFolder = join(directory.home.state, 'logs');
+  const folder = join(logsFolder, `${timeForFileName()}-${directory.name}`);
   const save = async (name: string, text: string) => {
     await mkdir(dirname(join(folder, name)), { recursive: true, mode: 0o700 });
     await writeFile(join(folder, name), withoutSecrets(text));
@@ -28,11 +28,12 @@ export async function keepFailureLogs(directory: DrillDirectory, tools: Tools, e
   for (const entry of await readdir(exported, { recursive: true, withFileTypes: true })) {
     const path = join(entry.parentPath, entry.name);
     const text = entry.isFile() ? await readFile(path, 'utf8') : '';
-    // Secrets cannot be found in a binary file, such as systemd's journal. kind exports that as text too.
+    // Skip binary files, because secrets cannot be removed from them. kind also exports systemd's journal as text.
     if (text && !text.includes('\0')) await save(relative(exported, path), text);
   }
 
-  const ours = (await readdir(all)).filter((name) => /^\d{8}T\d{6}-/.test(name));
-  for (const name of ours.sort().slice(0, -foldersKept)) await rm(join(all, name), { recursive: true, force: true });
+  const ours = (await readdir(logsFolder)).filter((name) => /^\d{8}T\d{6}-/.test(name));
+  for (const name of ours.sort().slice(0, -foldersKept))
+    await rm(join(logsFolder, name), { recursive: true, force: true });
   return folder;
 }

@@ -9,11 +9,11 @@ import { kindKubeconfig } from '../kubeconfig.ts';
 import { clusterFolder } from '../record.ts';
 import type { Tools } from '../supplies/supply.ts';
 
-/** A `kind create cluster` that is under way. */
+/** A running `kind create cluster` command. */
 export interface KindCreate {
   done: Promise<unknown>;
-  hasEnded(): boolean;
-  /** Whether systemd is up on the node. No command may run there before. */
+  hasExited(): boolean;
+  /** Whether systemd is up on the node. Do not run a command there before that; kind-engine.sh explains why. */
   nodeHasStarted(): boolean;
   cancel(): void;
 }
@@ -38,13 +38,14 @@ export async function startKindCreate(
   await writeFile(wrapper, ['#!/bin/sh', ...lines, body].join('\n'), { mode: 0o755 });
 
   const controller = new AbortController();
-  let ended = false;
-  // Without --retain, a kind that outlived a killed faultdrill would fail, and delete the cluster that took its name.
+  let exited = false;
+  // If faultdrill is killed, kind keeps running and may fail later. Without --retain, it would then delete any newer
+  // cluster with the same name.
   const args = ['--retain', '--name', directory.cluster, '--image', image, '--kubeconfig', kindKubeconfig(directory)];
   const done = kind({ ...tools, engine: wrapper }, ['create', 'cluster', ...args, '--config', '-'], {
     input: JSON.stringify(config),
     seconds: 600,
     cancelSignal: controller.signal,
-  }).finally(() => (ended = true));
-  return { done, hasEnded: () => ended, nodeHasStarted: () => existsSync(started), cancel: () => controller.abort() };
+  }).finally(() => (exited = true));
+  return { done, hasExited: () => exited, nodeHasStarted: () => existsSync(started), cancel: () => controller.abort() };
 }

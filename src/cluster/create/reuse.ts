@@ -9,13 +9,14 @@ import type { Artifacts } from '../supplies/supply.ts';
 import { createCluster, madeFrom } from './create.ts';
 
 /**
- * Gives the slot a cluster with nothing of an earlier drill in it: the running one put back as it was made, or a new
- * one where that cannot be done with certainty. The `spared` namespace is kept unless the player changed something in it.
+ * Returns a cluster that has nothing left from an earlier drill. Restores the running cluster to its baseline, or
+ * creates a new cluster if that cannot be done reliably. Keeps `keptNamespace` unless the player changed it or an
+ * object in it.
  */
 export async function cleanCluster(
   directory: DrillDirectory,
   artifacts: Artifacts,
-  spared: string,
+  keptNamespace: string,
   progress: Progress,
 ): Promise<{ cluster: Cluster; reused: boolean }> {
   const found = readCluster(directory);
@@ -24,7 +25,7 @@ export async function cleanCluster(
       const record = { ...found, tools: artifacts.tools };
       await writeCluster(directory, record);
       const cluster = await attach(directory, record);
-      await progress.step('Clearing the cluster', () => restoreBaseline(cluster, spared));
+      await progress.step('Clearing the cluster', () => restoreBaseline(cluster, keptNamespace));
       return { cluster, reused: true };
     } catch (error) {
       progress.note(`Replacing the cluster. ${summaryOf(error)}`);

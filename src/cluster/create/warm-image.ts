@@ -10,10 +10,10 @@ import { engine, hasImage } from '../engine.ts';
 import type { Home } from '../home.ts';
 import { writeTar } from '../images/archive.ts';
 import { deriveImage, runInImage } from '../images/helper.ts';
-import { cachedImage, dropArchive, warmRepository } from '../images/images.ts';
+import { cachedImage, removeArchive, warmRepository } from '../images/images.ts';
 import type { Artifacts, Image } from '../supplies/supply.ts';
 
-/** The layer that adds the stock's preloaded images to its node image, already unpacked. */
+/** A layer for the node image that contains the preloaded images, already unpacked. */
 function warmLayer(home: Home, { tools, plainNodeImage, preloaded }: Artifacts): Image {
   const script = readFileSync(new URL('unpack.sh', import.meta.url), 'utf8');
   const name = `${warmRepository}:${digest(plainNodeImage, tools.architecture, script, ...preloaded.map((image) => image.name))}`;
@@ -35,7 +35,10 @@ function warmLayer(home: Home, { tools, plainNodeImage, preloaded }: Artifacts):
   return cachedImage(home, name, { name, write });
 }
 
-/** The node image with that layer, made once. It only saves time, so where it cannot be made the stock image serves. */
+/**
+ * Returns the node image with the warm layer, and builds it on first use. The layer only saves time, so if the build
+ * fails, this returns the unmodified node image.
+ */
 export async function warmNodeImage(home: Home, artifacts: Artifacts, progress: Progress): Promise<string> {
   const { tools, plainNodeImage } = artifacts;
   const layer = warmLayer(home, artifacts);
@@ -45,17 +48,19 @@ export async function warmNodeImage(home: Home, artifacts: Artifacts, progress: 
       if (!(await hasImage(tools, layer.name))) await progress.step('Unpacking images ahead of time', derive);
       return layer.name;
     } catch (error) {
-      progress.note(`Going on with the stock node image, so clusters will start more slowly. ${summaryOf(error)}`);
-      await dropWarmNodeImage(home, artifacts);
+      progress.note(
+        `Continuing with the unmodified node image, so clusters will start more slowly. ${summaryOf(error)}`,
+      );
+      await removeWarmNodeImage(home, artifacts);
       return plainNodeImage;
     }
   });
 }
 
-/** Removes the derived image and all that it was made from, since any of them may be the part that is damaged. */
-export async function dropWarmNodeImage(home: Home, artifacts: Artifacts): Promise<void> {
+/** Removes the warm node image and the archives that it was built from, because any of them may be damaged. */
+export async function removeWarmNodeImage(home: Home, artifacts: Artifacts): Promise<void> {
   const layer = warmLayer(home, artifacts);
-  // It may never have been made, or another drill's node may be using it.
+  // The image may not exist, or another drill's node may be using it.
   await engine(artifacts.tools, ['rmi', layer.name]).catch(() => {});
-  await Promise.allSettled([layer, ...artifacts.preloaded].map(dropArchive));
+  await Promise.allSettled([layer, ...artifacts.preloaded].map(removeArchive));
 }

@@ -1,4 +1,4 @@
-// Tar files are written here and not by the system's tar. On macOS that adds extended attributes, which Docker refuses:
+// This module does not use the system's tar, because on macOS that adds extended attributes, which Docker rejects:
 // https://github.com/moby/moby/issues/47517
 import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream } from 'node:fs';
@@ -8,14 +8,14 @@ import { pipeline } from 'node:stream/promises';
 
 const read = (file: string) => createReadStream(file, { highWaterMark: 2 ** 20 });
 
-/** A file on disk, a text, or a folder if it has neither. */
+/** The content comes from `file` or `text`. An entry with neither is a folder. */
 export interface TarEntry {
   name: string;
   file?: string;
   text?: string;
 }
 
-/** Every entry belongs to root and is readable by all, whatever its source is like. */
+/** Every entry is owned by root and world-readable, regardless of the source file's owner and mode. */
 export async function writeTar(file: string, entries: TarEntry[]): Promise<string> {
   const archive = (await import('tar-stream')).pack();
   const add = async () => {
@@ -63,8 +63,8 @@ export async function writeImage(file: string, { name, architecture, layers, con
 }
 
 /**
- * An image that is named by its digest gets a tag too. `kind load` adds a digest name that containerd cannot look up,
- * and containerd would use that one if the image had no tag.
+ * Adds a tag to an image that is named by digest. Without a tag, containerd would use the digest name that `kind load`
+ * adds, and containerd cannot look that name up.
  */
 const namesOf = (name: string): string[] => [...new Set([name, name.replace('@sha256:', ':sha256-')])];
 

@@ -1,5 +1,5 @@
-// Short-lived containers, through which files go into and come out of an image. Files travel as streams, so the engine
-// need not see this machine's folders.
+// Short-lived helper containers that copy files into and out of images. The files are streamed, so the engine needs no
+// access to this machine's folders.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { digest } from '../../util/digest.ts';
@@ -24,7 +24,7 @@ function withHelper<T>(home: Home, tools: EngineTools, image: string, work: (nam
 
 const flagsFor = (tools: EngineTools, name: string): string[] => ['--name', name, ...(tools.containerFlags ?? [])];
 
-/** Runs a shell script in a container of the image that has no network. */
+/** Runs a shell script in a container of the image. The container has no network. */
 export function runInImage(
   home: Home,
   tools: EngineTools,
@@ -38,7 +38,7 @@ export function runInImage(
   );
 }
 
-/** Makes an image from another and a tar file of what to add, without running it and without a builder. */
+/** Creates an image by adding a tar file to another image. It needs no image builder and starts no container. */
 export function deriveImage(home: Home, tools: EngineTools, from: string, layer: string, name: string): Promise<void> {
   return withHelper(home, tools, from, async (container) => {
     await engine(tools, ['create', ...flagsFor(tools, container), from]);
@@ -47,7 +47,7 @@ export function deriveImage(home: Home, tools: EngineTools, from: string, layer:
   });
 }
 
-/** Writes a tar file of one path in the image, or of all its files. */
+/** Writes a tar file of one path in the image, or of all its files if no path is given. */
 export function copyOut(
   home: Home,
   tools: EngineTools,
@@ -56,7 +56,7 @@ export function copyOut(
   path?: string,
 ): Promise<void> {
   return withHelper(home, tools, image, async (container) => {
-    // The container is never started, but an image with no command of its own needs one.
+    // The container is never started, but `create` needs a command if the image has none.
     await engine(tools, ['create', ...flagsFor(tools, container), image, 'none']);
     const args = path ? ['cp', `${container}:${path}`, '-'] : ['export', container];
     await engine(tools, args, { outputFile, seconds: 600 });
@@ -72,9 +72,10 @@ export interface ImageExport {
 }
 
 /**
- * Writes an image of the engine as image.tar in `folder`, with its files as one layer. `docker save` cannot be relied on
- * with containerd's image store: it lists platforms that it lacks (https://github.com/kubernetes-sigs/kind/issues/3795)
- * and leaves layers out (https://github.com/moby/moby/issues/49473).
+ * Exports an image from the engine to image.tar in `folder`, flattened to one layer.
+ * `docker save` is unreliable with containerd's image store:
+ * - It lists platforms that it does not have: https://github.com/kubernetes-sigs/kind/issues/3795
+ * - It omits layers: https://github.com/moby/moby/issues/49473
  */
 export async function exportImage(home: Home, tools: EngineTools, folder: string, wanted: ImageExport): Promise<void> {
   const { source, name, layers = [] } = wanted;

@@ -15,7 +15,7 @@ export const workloadFile = fileURLToPath(new URL('dist/workload.mjs', import.me
 /** The repository of node images that have the preloaded images already unpacked. */
 export const warmRepository = 'localhost/faultdrill-warm-node';
 
-/** The tag changes with the content. The registry is `localhost`, so a missing image is never sought outside. */
+/** The tag changes with the content. The registry is `localhost`, so a missing image is never pulled from outside. */
 export function imageName(role: ImageRole | 'terminal', source: string): string {
   return `localhost/${role}:${digest(source, role === 'app' ? readFileSync(workloadFile) : '').slice(0, 7)}`;
 }
@@ -30,30 +30,31 @@ export function fullName(name: string): string {
 }
 
 const archiveFormat = 'v2';
-const archivesOf = (home: Home): string => join(home.cache, 'images', archiveFormat);
+const archivesFolder = (home: Home): string => join(home.cache, 'images', archiveFormat);
 
 /** An image whose archive is written once and kept in the cache. `key` must change whenever the content would. */
 export function cachedImage(home: Home, key: string, source: Pick<Image, 'name' | 'pull' | 'write'>): Image {
-  const cacheFolder = join(archivesOf(home), key.replace(/\W/g, '-'));
+  const cacheFolder = join(archivesFolder(home), key.replace(/\W/g, '-'));
   const archive = async () => join(await cached(cacheFolder, source.write), 'image.tar');
   return { ...source, cacheFolder, archive };
 }
 
-export const dropArchive = ({ cacheFolder }: Image): Promise<void> => rm(cacheFolder, { recursive: true, force: true });
+export const removeArchive = ({ cacheFolder }: Image): Promise<void> =>
+  rm(cacheFolder, { recursive: true, force: true });
 
-/** Archives of format 1 were made by `commit`, so they can hold the password of a proxy. */
-export async function dropOlderArchives(home: Home): Promise<void> {
-  const folder = dirname(archivesOf(home));
+/** Removes archives in format 1. They were built with `commit`, so they can contain a proxy password. */
+export async function removeOldArchives(home: Home): Promise<void> {
+  const folder = dirname(archivesFolder(home));
   for (const name of await readdir(folder).catch(() => []))
     if (name.startsWith('localhost-')) await rm(join(folder, name), { recursive: true, force: true });
 }
 
-/** After this, the images can be put on a node with no network. */
+/** Pulls the images that are not cached, so that they can later be loaded onto a node without a network. */
 export async function fetchImages(images: Image[]): Promise<void> {
   for (const image of images) if (wantsPlain() || !existsSync(image.cacheFolder)) await image.pull?.();
 }
 
-/** A tar file, in `folder`, that holds the workload where the entrypoint expects it. */
-export function programLayer(folder: string): Promise<string> {
+/** Writes a tar file in `folder` that has the workload at the path that the entrypoint expects. */
+export function workloadLayer(folder: string): Promise<string> {
   return writeTar(join(folder, 'program.tar'), [{ name: 'app/' }, { name: 'app/main.mjs', file: workloadFile }]);
 }

@@ -8,11 +8,11 @@ import type { Progress } from '../../util/progress.ts';
 import type { Cluster } from '../cluster.ts';
 import { hasImage, kind } from '../engine.ts';
 import { clusterFolder } from '../record.ts';
-import { diskSeenBy, refuseFullDisk } from '../supplies/host/disk.ts';
+import { diskSeenBy, requireDiskSpace } from '../supplies/host/disk.ts';
 import { type Pull, PullProblem, pullImage } from '../supplies/host/pull.ts';
 import type { Image } from '../supplies/supply.ts';
 import { exportImage } from './helper.ts';
-import { dropArchive, fullName } from './images.ts';
+import { fullName, removeArchive } from './images.ts';
 
 /** A node that is running, though its cluster may not be ready. */
 export type RunningNode = Pick<Cluster, 'directory' | 'tools' | 'node' | 'plain'>;
@@ -24,7 +24,7 @@ export async function missingOnNode<T extends { name: string }>({ node }: Runnin
   return images.filter(({ name }) => !present.includes(fullName(name)));
 }
 
-/** Puts on the node whichever of these images it lacks. */
+/** Loads the images that the node does not have yet. */
 export async function loadImages(target: RunningNode, images: Image[], progress: Progress): Promise<void> {
   const missing = await missingOnNode(target, images);
   await Promise.all(missing.map((image) => withArchive(target, image, progress, loadInto(target))));
@@ -36,23 +36,28 @@ const loadInto =
   (archive: string) =>
     kind(tools, ['load', 'image-archive', archive, '--name', directory.cluster], { seconds: 600 });
 
-type Use = (archive: string) => Promise<unknown>;
+type UseArchive = (archive: string) => Promise<unknown>;
 
-/** Calls `use` with the image's cached archive. If that fails, or the cluster is plain, it gets a new archive. */
-export async function withArchive(target: RunningNode, image: Image, progress: Progress, use: Use): Promise<void> {
+/** Calls `use` with the image's cached archive. If that fails, or the cluster is plain, uses a new archive instead. */
+export async function withArchive(
+  target: RunningNode,
+  image: Image,
+  progress: Progress,
+  use: UseArchive,
+): Promise<void> {
   if (!target.plain) {
     try {
       return void (await use(await image.archive()));
     } catch (error) {
       if (error instanceof PullProblem) throw error;
-      progress.note(`Going on without the cached archive of ${image.name}. ${summaryOf(error)}`);
-      await dropArchive(image);
+      progress.note(`Continuing without the cached archive of ${image.name}. ${summaryOf(error)}`);
+      await removeArchive(image);
     }
   }
   await withNewArchive(target, image.write, use);
 }
 
-async function withNewArchive({ directory }: RunningNode, write: Image['write'], use: Use): Promise<void> {
+async function withNewArchive({ directory }: RunningNode, write: Image['write'], use: UseArchive): Promise<void> {
   const folder = await mkdtemp(join(clusterFolder(directory), 'image-'));
   try {
     await write(folder);
@@ -62,19 +67,19 @@ async function withNewArchive({ directory }: RunningNode, write: Image['write'],
   }
 }
 
-/** Puts an image of the engine on the node. The engine pulls it first if it must. */
+/** Loads an image from the engine onto the node. The engine pulls the image first if necessary. */
 export async function loadFromEngine(target: RunningNode, pull: Pull, progress: Progress): Promise<void> {
   const [{ directory, tools, node }, { source, role }] = [target, pull];
   if (tools.supply === 'host') {
     if (role)
-      await refuseFullDisk(directory.home, tools, { roles: [role], withCluster: false }, () => diskSeenBy(node));
+      await requireDiskSpace(directory.home, tools, { roles: [role], withCluster: false }, () => diskSeenBy(node));
     await pullImage(tools, pull, progress);
   }
   const write = (folder: string) => exportImage(directory.home, tools, folder, { source, name: fullName(source) });
   await withNewArchive(target, write, loadInto(target));
 }
 
-/** Puts an author's own image on the node, every time, because it may have been rebuilt under the same name. */
+/** Loads a scenario's own image even if the node has it, because the author may have rebuilt it with the same name. */
 export async function loadOwnImage(
   target: RunningNode,
   { name, archive }: OwnImage,
@@ -89,7 +94,7 @@ export async function loadOwnImage(
   }
   const inputFile = archive instanceof URL ? fileURLToPath(archive) : archive;
   if (!existsSync(inputFile)) throw new Problem(`There is no file ${inputFile}.`, next, exit.usage);
-  // kind would import every platform, and the archive may list some whose layers it lacks:
+  // Use ctr, because kind would import every platform, and the archive may list platforms whose layers are missing:
   // https://github.com/kubernetes-sigs/kind/issues/3795
   const snapshotter = `$(sed -n 's/.*snapshotter = "\\(.*\\)"/\\1/p' /etc/containerd/config.toml | head -n 1)`;
   const flags = `--platform linux/${tools.architecture} --snapshotter="${snapshotter}"`;
@@ -97,5 +102,5 @@ export async function loadOwnImage(
   const tagged = /[:@][^/]+$/.test(name) ? name : `${name}:latest`;
   const present = (await node(`${ctr} list --quiet`)).split('\n');
   if (!present.some((each) => `/${each}`.endsWith(`/${tagged}`)))
-    throw new Problem(`${inputFile} does not hold ${tagged}.`, next, exit.usage);
+    throw new Problem(`${inputFile} does not contain the image ${tagged}.`, next, exit.usage);
 }

@@ -7,13 +7,13 @@ const publicImages = {
   toolbox,
   ingress: 'docker.io/library/traefik:v3.7.1',
   editor: 'docker.io/library/busybox:1.37.0-musl',
-  /** Beside a kind node it is given the node's own kubectl. */
+  /** On a kind cluster, the terminal gets its kubectl from the node. */
   terminal: toolbox,
   pod_terminal: kubectlImage,
 };
 export type PublicRole = keyof typeof publicImages;
 
-/** Estimates, in megabytes, for the disk check and for what a pull announces. */
+/** Estimates in megabytes, for the disk check and for the progress message of a pull. */
 export const imageSizes = {
   node: { download: 400, unpacked: 1100 },
   app: { download: 55, unpacked: 150 },
@@ -28,8 +28,8 @@ export const overrideOf = (role: PublicRole | 'node'): string => `FAULTDRILL_${r
 export const overriddenImage = (role: PublicRole | 'node'): string | undefined =>
   process.env[overrideOf(role)]?.trim() || undefined;
 
-export const sourceOf = (role: PublicRole, atHand?: string): string =>
-  overriddenImage(role) ?? atHand ?? publicImages[role];
+export const sourceOf = (role: PublicRole, preferred?: string): string =>
+  overriddenImage(role) ?? preferred ?? publicImages[role];
 
 export function nodeSourceOf(kubernetes?: string): string {
   const { release, nodeDigest } = versionOf(kubernetes);

@@ -8,7 +8,7 @@ export const supplies: Supply[] = [host, embedded];
 
 export const blockers = (findings: Finding[]): Finding[] => findings.filter((finding) => finding.level === 'blocker');
 
-/** The user's own engine if one answers, otherwise the embedded one if this machine can build it. */
+/** Chooses the host supply if the user's engine responds, or else the embedded supply if this machine can build it. */
 export async function chooseSupply(home: Home, wanted?: SupplyName, kubernetes?: string): Promise<Supply> {
   const reasons: string[] = [];
   for (const supply of supplies.filter(({ name }) => !wanted || name === wanted)) {
@@ -18,7 +18,7 @@ export async function chooseSupply(home: Home, wanted?: SupplyName, kubernetes?:
   }
   throw new Problem(
     `No cluster can run here yet.\n${reasons.join('\n')}`,
-    'Mend one supply, then check with `faultdrill doctor`.',
+    'Fix the problems of one supply, then check with `faultdrill doctor`.',
     exit.environment,
   );
 }

@@ -4,10 +4,10 @@ import { dirname } from 'node:path';
 import { onPath } from '../../util/run.ts';
 import { blocker, type Finding, warning } from './supply.ts';
 
-/** That of the programs on this machine, as releases spell it. An engine's may differ. */
+/** The CPU architecture of this machine's programs, as named in release files. The engine's may differ. */
 export const architecture = process.arch === 'x64' ? 'amd64' : process.arch;
 
-/** What can be wrong with this machine whichever supply is used. */
+/** The checks that apply to both supplies. */
 export function sharedFindings(): Finding[] {
   const missing = ['git', 'bash'].filter((name) => !onPath(name));
   return [
@@ -18,26 +18,26 @@ export function sharedFindings(): Finding[] {
 }
 
 export interface Disk {
-  /** A folder on it, or words for it. */
+  /** A folder on the disk, or a description of the disk. */
   name: string;
   freeBytes: number;
-  /** Unset for a disk that is not this machine's. */
+  /** Unset if the disk is in a virtual machine. */
   device?: number;
 }
 
-/** The disk that a folder is on, or will be on once it is made. */
+/** The disk that a folder is on, or will be on once it is created. */
 export async function diskOf(folder: string): Promise<Disk> {
   if (!existsSync(folder)) return { ...(await diskOf(dirname(folder))), name: folder };
   const { bavail, bsize } = await statfs(folder);
   return { name: folder, freeBytes: bavail * bsize, device: (await stat(folder)).dev };
 }
 
-const moveOurFolders = 'Free some space, or set FAULTDRILL_HOME and FAULTDRILL_CACHE to another disk.';
+const freeOrMoveFolders = 'Free some space, or set FAULTDRILL_HOME and FAULTDRILL_CACHE to another disk.';
 
-export function diskFindings({ name, freeBytes }: Disk, gibibytes: number, cure = moveOurFolders): Finding[] {
+export function diskFindings({ name, freeBytes }: Disk, gibibytes: number, cure = freeOrMoveFolders): Finding[] {
   const free = freeBytes / 2 ** 30;
   if (free >= gibibytes) return [];
-  return [warning(`${name} has ${free.toFixed(1)} GiB free, and about ${gibibytes} GiB is needed there.`, cure)];
+  return [warning(`${name} has ${free.toFixed(1)} GiB free, but about ${gibibytes} GiB is needed there.`, cure)];
 }
 
 export function inotifyFindings(): Finding[] {
@@ -51,11 +51,11 @@ export function inotifyFindings(): Finding[] {
 const hasProxy = (env: NodeJS.ProcessEnv): boolean =>
   ['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY'].some((name) => env[name] || env[name.toLowerCase()]);
 
-/** Where a proxy is set, the variables that keep `curl localhost` away from it. */
+/** If a proxy is set, returns the variables that make `curl localhost` bypass it. */
 export function loopbackWithoutProxy(env: NodeJS.ProcessEnv = process.env): Record<string, string> {
   if (!hasProxy(env)) return {};
   const listed = [env.no_proxy, env.NO_PROXY].flatMap((list) => list?.split(',') ?? []).map((host) => host.trim());
-  // The star means every host only when it stands alone.
+  // `*` matches every host only if it is the whole value.
   const hosts = listed.includes('*') ? '*' : [...new Set([...listed, 'localhost', '127.0.0.1'])].filter(Boolean).join();
   return { NO_PROXY: hosts, no_proxy: hosts };
 }
@@ -63,6 +63,6 @@ export function loopbackWithoutProxy(env: NodeJS.ProcessEnv = process.env): Reco
 export function proxyFindings(env: NodeJS.ProcessEnv): Finding[] {
   if (!hasProxy(env)) return [];
   const what =
-    "Proxy variables are set. They are kept out of every container, and a drill's shell skips them for localhost.";
+    "Proxy variables are set. Containers do not get them, and a drill's shell bypasses the proxy for localhost.";
   return [warning(what, 'For your browser and other shells, add localhost and 127.0.0.1 to NO_PROXY.')];
 }

@@ -7,17 +7,17 @@ export type ImageRole = 'app' | 'toolbox' | 'ingress';
 
 export interface EngineTools {
   supply: SupplyName;
-  /** `docker` or `podman`, as a path. */
+  /** The path of `docker` or `podman`. */
   engine: string;
-  /** The engine's, as images spell it. */
+  /** The engine's CPU architecture, as named in images: "amd64" or "arm64". */
   architecture: string;
-  /** What `engine` and `kind` need in their environment. */
+  /** Environment variables for `engine` and `kind`. */
   env: Record<string, string>;
-  /** What every container that the engine creates must be given. */
+  /** Flags for every container that the engine creates. */
   containerFlags?: string[];
 }
 
-/** The programs that reach a cluster. Plain data, stored with the cluster so later commands need not look again. */
+/** The programs that manage a cluster. They are stored with the cluster, so later commands need not search again. */
 export interface Tools extends EngineTools {
   kind: string;
   kubectl: string;
@@ -26,7 +26,7 @@ export interface Tools extends EngineTools {
 export interface Image {
   /** The name that pods use. */
   name: string;
-  /** Gets from a registry what the image is made from, unless the engine has it. */
+  /** Pulls the source image, unless the engine already has it. */
   pull?(): Promise<void>;
   /** Writes the image as image.tar in this folder. */
   write(folder: string): Promise<void>;
@@ -35,7 +35,7 @@ export interface Image {
   cacheFolder: string;
 }
 
-/** A supply that is ready for use. */
+/** The tools and images that a prepared supply provides. */
 export interface Artifacts {
   tools: Tools;
   /** The node image's version, such as "1.34". */
@@ -45,19 +45,19 @@ export interface Artifacts {
   images: Record<ImageRole, Image>;
   /** The images that every node gets. The others are loaded for the drills that use them. */
   preloaded: Image[];
-  /** BusyBox, where the node image has no editor or no pager. */
+  /** BusyBox. Set if the node image has no editor or no pager. */
   editor?: Image;
-  /** What may keep a cluster from starting on this engine. */
+  /** Problems that may prevent a cluster from starting on this engine. */
   warnings: Finding[];
   /** For a game day's browser terminal: a shell, git and an editor. */
   terminal: Image;
-  /** Set where the node's etcd is not the one that kubeadm expects. */
+  /** Set if the node's etcd version is not the one that kubeadm expects. */
   etcdTag?: string;
-  /** Set where the node's CoreDNS cannot read kubeadm's configuration. */
+  /** Set if the node's CoreDNS cannot read kubeadm's Corefile. */
   corefile?: string;
 }
 
-/** Something `doctor` looked at. */
+/** The result of one check by `doctor`. `what` is the observation, and `cure` is how to fix it. */
 export interface Finding {
   level: 'ok' | 'warning' | 'blocker';
   what: string;
@@ -67,7 +67,7 @@ export interface Finding {
 /** Where the engine, tools and images come from. Nothing outside this folder knows which is in use. */
 export interface Supply {
   name: SupplyName;
-  /** Makes no network request and changes nothing. */
+  /** Checks whether this machine can use the supply. Makes no network request and changes nothing. */
   examine(home: Home, kubernetes?: string): Promise<Finding[]>;
   prepare(home: Home, progress: Progress, kubernetes?: string): Promise<Artifacts>;
 }

@@ -1,6 +1,6 @@
 # build-node.sh FILES ETCD_IMAGE
-# Runs in the root of the embedded node image, in namespaces of its own, and makes it as unlike that image as
-# kindest/node is: no editor, no pager, no D-Bus, the etcd tag that kubeadm expects, and packed images in containerd.
+# Runs in a chroot of the embedded node image, in its own namespaces, and changes the image to resemble kindest/node:
+# no editor, no pager, no D-Bus, the etcd tag that kubeadm expects, and packed images in containerd.
 set -eu
 files=$1 etcd_image=$2
 mount -t proc proc /proc

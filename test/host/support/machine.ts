@@ -8,7 +8,7 @@ import { embeddedBuild, servedFiles } from './registry.ts';
 import { fixtures, machineRoot } from './root.ts';
 import { copyCheckout, userEnv } from './user.ts';
 
-/** Starts a user's machine in namespaces and cgroups of its own. It has no route out. */
+/** Starts a simulated user's machine in its own namespaces and cgroups. It has no route to the outside. */
 export async function startMachine() {
   const [root, built] = await Promise.all([machineRoot(), embeddedBuild()]);
   const { folder, digests } = await servedFiles(root);
@@ -22,24 +22,24 @@ export async function startMachine() {
     existsSync(`${top}/engine`) ? `${top}/engine` : top,
   );
   const pids = readFileSync(join(cgroups[0], 'cgroup.procs'), 'utf8').trim().split('\n');
-  const first = pids.find(
+  const initPid = pids.find(
     (pid) => existsSync(`/proc/${pid}`) && readFileSync(`/proc/${pid}/comm`, 'utf8') === 'catatonit\n',
   );
   const enter = [
     ...cgroups.map((cgroup) => `echo 0 >${cgroup}/cgroup.procs`),
-    `exec /usr/bin/nsenter --target ${first} --mount --net --pid --cgroup /bin/bash -ec "cd ~/faultdrill; $0"`,
+    `exec /usr/bin/nsenter --target ${initPid} --mount --net --pid --cgroup /bin/bash -ec "cd ~/faultdrill; $0"`,
   ].join('\n');
-  const usual = {
+  const defaults = {
     ...userEnv(digests),
     HOME: '/root',
     PATH: '/opt/spy:/opt/macos:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin',
   };
   return {
     digests,
-    /** Runs commands in the checkout, as the user. A failure is a result. */
+    /** Runs commands in the checkout, as the user. Returns the result even if they fail. */
     sh: (commands, env = {}) =>
       execa('/bin/sh', ['-ec', enter, commands], {
-        env: { ...usual, ...env },
+        env: { ...defaults, ...env },
         extendEnv: false,
         stdin: 'ignore',
         all: true,

@@ -12,7 +12,7 @@ export const nodeConfig = {
   StopSignal: 'SIGRTMIN+3',
 };
 
-/** Makes the layer of a stand-in for kindest/node out of the embedded supply's node. See build-node.sh. */
+/** Builds the layer of an imitation of kindest/node from the embedded supply's node image. See build-node.sh. */
 export async function nodeLayer(built, busybox, folder) {
   const root = join(folder, 'node');
   mkdirSync(root);
@@ -33,7 +33,7 @@ export async function nodeLayer(built, busybox, folder) {
   return join(folder, 'node.tar');
 }
 
-/** Writes the image again under this name, with its script from control-plane/ in front of its program. */
+/** Rebuilds the image under this name, with a wrapper script from control-plane/ as its entrypoint. */
 async function wrap(archive, part, name, busybox, folder) {
   const root = join(folder, part);
   mkdirSync(join(root, 'real'), { recursive: true });

@@ -25,15 +25,15 @@ export const embeddedBuild = () =>
   cached(builtFolder(findHome(), versionOf()), (draft) => build(draft, versionOf(), silent));
 
 /**
- * Builds what the machine serves from /srv: a registry's storage, and the kind and kubectl to download.
- * Returns that folder, and each image's digest.
+ * Builds the files that the machine serves from /srv: a registry's storage, and the kind and kubectl downloads.
+ * Returns that folder and each image's digest.
  */
 export async function servedFiles(root) {
   const built = await embeddedBuild();
   const key = `${recipeId(versionOf())}-${digestOf('node', 'control-plane', 'build-node', 'registry')}`;
   const folder = await cached(join(fixtures, `served-${key}`), async (draft) => {
     const scratch = join(draft, 'scratch');
-    for (const made of [join(scratch, 'editor/bin'), join(draft, 'downloads')]) mkdirSync(made, { recursive: true });
+    for (const path of [join(scratch, 'editor/bin'), join(draft, 'downloads')]) mkdirSync(path, { recursive: true });
     for (const name of ['kind', 'kubectl']) {
       cpSync(join(built, 'bin', name), join(draft, 'downloads', name));
       writeFileSync(join(draft, 'downloads', `${name}.sha256`), await sha256(join(built, 'bin', name)));
@@ -63,7 +63,7 @@ export async function servedFiles(root) {
       return {
         node: await twoPlatforms('node', node, nodeConfig),
         app: await twoPlatforms('app', ...app),
-        // The same files, compressed differently. Where this is pulled first, Docker never fetches the app's layer.
+        // The app's files, compressed differently. If this image is pulled first, Docker never fetches the app's layer.
         twin: await twoPlatforms('twin', app[0], { Cmd: ['twin'] }, 0),
         toolbox: await twoPlatforms('toolbox', join(built, 'toolbox.tar'), { Cmd: ['bash'] }),
         terminal: await twoPlatforms('terminal', `${terminal}.tar`, { Cmd: ['bash'] }),

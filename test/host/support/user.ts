@@ -9,9 +9,9 @@ export const proxy = `http://employee:${proxyPassword}@127.0.0.1:3128`;
 export const imageAt = (digests, name, port = 5000) =>
   `registry.test:${port}/${name.replace('Alone', '')}@${digests[name]}`;
 
-/** The shell of a user whose company has a proxy and a mirror. */
+/** The environment of a user whose company has a proxy and a registry mirror. */
 export function userEnv(digests) {
-  // Every image that faultdrill knows has a copy here, so that no command can try a public registry.
+  // Override every image with a local copy, so that no command can try a public registry.
   const images = [...Object.keys(imageSizes), 'pod_terminal'].map((role) => [
     overrideOf(role),
     imageAt(digests, role.replace('pod_', '')),
@@ -26,7 +26,7 @@ export function userEnv(digests) {
   };
 }
 
-/** Copies the built checkout, in which `npm start` has nothing left to install. */
+/** Copies the built checkout, so that `npm start` has nothing to install or build. */
 export async function copyCheckout(to) {
   const names = 'package.json package-lock.json tsdown.config.ts scripts src scenarios verifiers dist node_modules';
   mkdirSync(to, { recursive: true });

@@ -9,13 +9,13 @@ import { embeddedBuild, servedFiles } from './registry.ts';
 import { fixtures, here, machineRoot } from './root.ts';
 import { copyCheckout, userEnv } from './user.ts';
 
-// qemu comes from the same root. From version 8 on, it translates a program once, and not again for each process.
+// qemu is installed in the same root. Since version 8, it translates a program once instead of once per process.
 const packages = `linux-image-amd64 systemd systemd-sysv udev dbus-user-session libpam-systemd kmod crun uidmap passt
   qemu-system-x86`.split(/\s+/);
 
 /**
- * Boots Debian's kernel and systemd, which use cgroup v2 alone, under qemu's software emulation. The machine has no
- * network card. It runs `commands` as root, prints what they print, and powers off. Returns their exit status.
+ * Boots Debian with only cgroup v2, under qemu's software emulation and with no network card. The machine runs
+ * `commands` as root, prints their output, and powers off. Returns their exit status.
  */
 export async function runInVirtualMachine(commands, env, minutes) {
   const [base, built] = await Promise.all([machineRoot(packages), embeddedBuild()]);
@@ -27,7 +27,7 @@ export async function runInVirtualMachine(commands, env, minutes) {
     await execa`cp -al ${folder}/. ${root}/srv`;
     mkdirSync(join(root, 'root/.cache/faultdrill/embedded'), { recursive: true });
     await execa`cp -a ${built} ${root}/root/.cache/faultdrill/embedded/${recipeId(versionOf())}`;
-    // Where this machine has the embedded supply's archives, the emulated one need not write them again.
+    // Copy any cached image archives, so that the slow virtual machine does not have to write them.
     await execa({ reject: false })`cp -a ${findHome().cache}/images ${root}/root/.cache/faultdrill`;
     await copyCheckout(join(root, 'opt/faultdrill'));
     cpSync(join(here, 'vm'), root, { recursive: true });
@@ -43,7 +43,7 @@ export async function runInVirtualMachine(commands, env, minutes) {
     const flags = `-accel tcg,thread=multi,tb-size=2048 -cpu Nehalem -smp 2 -m 6G -nic none -display none -no-reboot
       -kernel /vmlinuz -initrd /initrd.img -drive file=/disk.img,format=raw,if=virtio,cache=unsafe
       -serial stdio -serial file:/status -serial unix:/shell,server,nowait`;
-    // To look inside a run, connect to the socket `shell`, such as with socat. A root shell is on the other side.
+    // To debug a run, connect to the socket `shell`, for example with socat. It leads to a root shell.
     const kernelArgs =
       'root=/dev/vda rw console=ttyS0 quiet mitigations=off panic=-1 systemd.show_status=0 systemd.debug_shell=ttyS2';
     await execa('chroot', [root, 'qemu-system-x86_64', ...flags.split(/\s+/), '-append', kernelArgs], {

@@ -5,11 +5,11 @@ import { run } from '../../../util/run.ts';
 import { writeImage } from '../../images/archive.ts';
 import type { KubernetesVersion } from '../../versions.ts';
 import { architecture } from '../machine.ts';
-import { layerOf, tar } from './layers.ts';
-import { bootstrapPackages, condaPrefix, debianRoot, installBootstrapper } from './packages.ts';
-import { condaPackages, files, recipe, usesOwnNode } from './recipe.ts';
+import { buildLayer, tar } from './layers.ts';
+import { bootstrapPackages, createCondaPrefix, createDebianRoot, installMmdebstrap } from './packages.ts';
+import { condaPackages, filesFolder, recipe, usesOwnNode } from './recipe.ts';
 
-export function plan(cache: string, version: KubernetesVersion): string {
+export function describeBuild(cache: string, version: KubernetesVersion): string {
   return [
     'faultdrill will build a private container engine and its images. This happens once for each Kubernetes version. It installs:',
     `  on this machine, with apt: ${bootstrapPackages.join(', ')}`,
@@ -18,18 +18,18 @@ export function plan(cache: string, version: KubernetesVersion): string {
   ].join('\n');
 }
 
-/** Fills `out` with engine/ (a root for dockerd), bin/, node.tar, and one layer for each image that pods use. */
+/** Writes to `out`: engine/ (dockerd's root filesystem), bin/, node.tar, and one layer for each pod image. */
 export async function build(out: string, version: KubernetesVersion, progress: Progress): Promise<void> {
   const scratch = join(out, 'scratch');
   const root = join(scratch, 'node');
   await mkdir(scratch);
-  await progress.step('Installing mmdebstrap', installBootstrapper);
+  await progress.step('Installing mmdebstrap', installMmdebstrap);
   await progress.step('Fetching Debian and conda-forge packages', async () => {
-    // All must have ended before a failure is reported, because the caller then removes the folder.
+    // Wait for all three before reporting a failure, because the caller then removes the folder.
     const results = await Promise.allSettled([
-      debianRoot(join(out, 'engine'), recipe.engine),
-      debianRoot(root, recipe.node),
-      condaPrefix(join(scratch, 'conda'), scratch, condaPackages(version)),
+      createDebianRoot(join(out, 'engine'), recipe.engine),
+      createDebianRoot(root, recipe.node),
+      createCondaPrefix(join(scratch, 'conda'), scratch, condaPackages(version)),
     ]);
     for (const result of results) if (result.status === 'rejected') throw result.reason;
   });
@@ -38,45 +38,45 @@ export async function build(out: string, version: KubernetesVersion, progress: P
     for (const tool of ['kind', 'kubectl', 'docker']) {
       await cp(join(scratch, 'conda/bin', tool), join(out, 'bin', tool), { dereference: true });
     }
-    await overlay('engine', join(out, 'engine'));
+    await copyFiles('engine', join(out, 'engine'));
     await rename(join(scratch, 'conda'), join(root, 'nodejs'));
     if (usesOwnNode) await cp(process.execPath, join(root, 'nodejs/bin/node'));
-    await podLayers(root, out);
-    await terminalLayer(out);
+    await buildPodLayers(root, out);
+    await buildTerminalLayer(out);
     const kubeadm = join(root, 'nodejs/bin/kubeadm');
     const names = (await run(kubeadm, ['config', 'images', 'list', `--kubernetes-version=${version.packaged}`])).split(
       '\n',
     );
-    await controlPlaneImages(root, scratch, names);
+    await buildControlPlaneImages(root, scratch, names);
     await finishNode(root, version, names);
     await tar(root, join(out, 'node.tar'));
     await rm(scratch, { recursive: true });
   });
 }
 
-async function overlay(part: string, root: string): Promise<void> {
-  await cp(join(files, part), root, { recursive: true });
+async function copyFiles(part: string, root: string): Promise<void> {
+  await cp(join(filesFolder, part), root, { recursive: true });
   await run('chmod', ['-R', '755', join(root, 'usr/local/sbin')]);
 }
 
-async function podLayers(root: string, out: string): Promise<void> {
-  await layerOf(root, join(out, 'app.tar'), ['/nodejs/bin/node']);
-  await layerOf(root, join(out, 'ingress.tar'), ['/nodejs/bin/traefik'], 'mv nodejs/bin/traefik usr/bin');
+async function buildPodLayers(root: string, out: string): Promise<void> {
+  await buildLayer(root, join(out, 'app.tar'), ['/nodejs/bin/node']);
+  await buildLayer(root, join(out, 'ingress.tar'), ['/nodejs/bin/traefik'], 'mv nodejs/bin/traefik usr/bin');
   const tools = ['bash', 'busybox', 'curl', 'ss', 'ip', 'dig', 'nslookup', 'jq'].map((name) => `/usr/bin/${name}`);
   const applets = 'for name in $(busybox --list); do [ -e usr/bin/$name ] || ln -s busybox usr/bin/$name; done';
-  await layerOf(root, join(out, 'toolbox.tar'), tools, `${applets}; cp /etc/passwd /etc/group etc`);
+  await buildLayer(root, join(out, 'toolbox.tar'), tools, `${applets}; cp /etc/passwd /etc/group etc`);
 }
 
-/** What a terminal has beyond the toolbox. It comes from the engine's root, to keep git out of every node. */
-async function terminalLayer(out: string): Promise<void> {
+/** The programs that a terminal adds to the toolbox. They come from the engine's root, so that nodes get no git. */
+async function buildTerminalLayer(out: string): Promise<void> {
   const root = join(out, 'engine');
   await link(join(out, 'bin/kubectl'), join(root, 'usr/bin/kubectl'));
   const tools = ['git', 'nano', 'less', 'socat', 'script', 'kubectl'].map((name) => `/usr/bin/${name}`);
-  await layerOf(root, join(out, 'terminal.tar'), [...tools, '/usr/share/terminfo/x/xterm*']);
+  await buildLayer(root, join(out, 'terminal.tar'), [...tools, '/usr/share/terminfo/x/xterm*']);
 }
 
-/** Images under the names that kubeadm asks for, which the node imports as it boots. */
-async function controlPlaneImages(root: string, scratch: string, names: string[]): Promise<void> {
+/** Builds the images under the names that kubeadm expects. The node imports them when it boots. */
+async function buildControlPlaneImages(root: string, scratch: string, names: string[]): Promise<void> {
   const iptables = ['/usr/sbin/xtables-nft-multi', '/usr/sbin/nft', '/usr/lib/*/xtables/*.so'];
   const iptablesLinks =
     'for v in ip ip6; do for n in "" -save -restore; do ln -s xtables-nft-multi usr/sbin/"$v"tables$n; done; done';
@@ -86,7 +86,7 @@ async function controlPlaneImages(root: string, scratch: string, names: string[]
     const program = { etcd: '/usr/bin/etcd', pause: '/usr/bin/catatonit' }[part] ?? `/nodejs/bin/${part}`;
     const proxy = part === 'kube-proxy';
     const install = `install -d usr/local/bin; mv .${program} usr/local/bin/${part}; ${proxy ? iptablesLinks : ''}`;
-    const layer = await layerOf(root, join(scratch, `${part}.tar`), [program, ...(proxy ? iptables : [])], install);
+    const layer = await buildLayer(root, join(scratch, `${part}.tar`), [program, ...(proxy ? iptables : [])], install);
     const name = part === 'etcd' ? listedName.replace(/:.*/, `:${recipe.etcdTag}`) : listedName;
     const Entrypoint = [`/usr/local/bin/${part}`, ...(part === 'pause' ? ['-P'] : [])];
     await writeImage(join(root, 'kind/images', `${part}.tar`), {
@@ -103,7 +103,7 @@ async function finishNode(root: string, version: KubernetesVersion, images: stri
     await link(join(root, 'nodejs/bin', tool), join(root, 'usr/bin', tool));
   }
   await rm(join(root, 'nodejs'), { recursive: true });
-  await overlay('node', root);
+  await copyFiles('node', root);
   await writeFile(join(root, 'kind/version'), `v${version.packaged}`);
   const config = join(root, 'etc/containerd/config.toml');
   const pause = images.find((name) => name.includes('/pause:')) ?? '';

@@ -3,43 +3,43 @@ import { mkdir, readFile, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { waitFor } from '../../../util/poll.ts';
 
-const top = '/sys/fs/cgroup';
+const cgroupRoot = '/sys/fs/cgroup';
 
 /**
- * Where a cgroup called `name` goes in each hierarchy. On v1 that is under the caller's own, which keeps the cluster
- * inside the caller's limits. On v2 a cgroup with processes cannot hand controllers down, so it goes at the top.
+ * The path of the cgroup `name` in each hierarchy. On v1 it is under the caller's cgroup, so the caller's limits apply
+ * to the cluster. On v2 it is at the root, because a cgroup with processes cannot delegate controllers.
  */
 export function cgroupFolders(name: string): string[] {
-  if (existsSync(join(top, 'cgroup.controllers'))) return [join(top, name)];
+  if (existsSync(join(cgroupRoot, 'cgroup.controllers'))) return [join(cgroupRoot, name)];
   const own = readFileSync('/proc/self/cgroup', 'utf8').trim().split('\n');
   return own.flatMap((line) => {
     const [, controllers = '', path = ''] = /^\d+:([^:]*):(.*)$/.exec(line) ?? [];
-    const hierarchy = join(top, controllers.replace('name=', '') || 'unified');
+    const hierarchy = join(cgroupRoot, controllers.replace('name=', '') || 'unified');
     if (!existsSync(hierarchy)) return [];
     // In a container the hierarchy's root is already the caller's cgroup.
     return [join(existsSync(join(hierarchy, path)) ? join(hierarchy, path) : hierarchy, name)];
   });
 }
 
-export async function makeCgroups(folders: string[]): Promise<void> {
+export async function createCgroups(folders: string[]): Promise<void> {
   for (const folder of folders) {
     await mkdir(folder, { recursive: true });
     if (!existsSync(join(folder, 'cpuset.effective_cpus'))) continue;
-    // A v1 cpuset starts empty, and takes no process until it is filled in.
+    // A new v1 cpuset has no CPUs or memory nodes, and accepts no process until they are set.
     for (const file of ['cpuset.cpus', 'cpuset.mems']) {
       await writeFile(join(folder, file), await readFile(join(dirname(folder), file)));
     }
   }
 }
 
-/** Ends every process in these cgroups, which hold only what the engine started, and removes them. */
+/** Kills every process in these cgroups and removes them. They contain only processes that the engine started. */
 export async function removeCgroups(folders: string[]): Promise<void> {
   await waitFor(
-    'the private engine to end',
+    'the embedded engine to exit',
     async () => {
       const all = folders.filter((folder) => existsSync(folder)).flatMap(deepestFirst);
       for (const pid of new Set(all.flatMap(processesIn))) kill(pid);
-      // A frozen process (docker pause) dies only once it is thawed.
+      // A frozen process (docker pause) exits only after it is thawed.
       for (const state of all.map((folder) => join(folder, 'freezer.state'))) {
         if (existsSync(state)) await writeFile(state, 'THAWED');
       }

@@ -8,35 +8,35 @@ import { Problem } from '../../../util/problem.ts';
 import { readRecord, writeRecord } from '../../../util/stored.ts';
 import { containers, type Engine, engine } from '../../engine.ts';
 import type { Home } from '../../home.ts';
-import { cgroupFolders, makeCgroups, removeCgroups } from './cgroups.ts';
+import { cgroupFolders, createCgroups, removeCgroups } from './cgroups.ts';
 
-const folderOf = (home: Home): string => join(home.state, 'engine');
-const cgroupRecord = (home: Home): string => join(folderOf(home), 'cgroups.json');
-// A socket's path is limited to 108 bytes, which a state folder can exceed.
-const socketOf = (home: Home): string => `/run/faultdrill/${home.id}/docker.sock`;
+const engineFolder = (home: Home): string => join(home.state, 'engine');
+const cgroupRecord = (home: Home): string => join(engineFolder(home), 'cgroups.json');
+// The socket is not in the state folder, because a socket's path is limited to 108 bytes.
+const socketPath = (home: Home): string => `/run/faultdrill/${home.id}/docker.sock`;
 
 export function daemonEnv(home: Home): Record<string, string> {
   // The user's own contexts, certificates and proxy settings are for their engine, not this one.
   const unset = { DOCKER_CONTEXT: '', DOCKER_TLS_VERIFY: '', DOCKER_CERT_PATH: '', DOCKER_API_VERSION: '' };
-  return { ...unset, DOCKER_HOST: `unix://${socketOf(home)}`, DOCKER_CONFIG: join(folderOf(home), 'client') };
+  return { ...unset, DOCKER_HOST: `unix://${socketPath(home)}`, DOCKER_CONFIG: join(engineFolder(home), 'client') };
 }
 
-const answers = (tools: Engine): Promise<boolean> =>
+const responds = (tools: Engine): Promise<boolean> =>
   engine(tools, ['version'], { seconds: 20 }).then(Boolean, () => false);
 
-/** Starts this home's private dockerd from the root at `root`, unless it is running. It outlives this process. */
+/** Starts this home's dockerd in the root filesystem `root`, unless it is running. It outlives this process. */
 export function startDaemon(home: Home, root: string, tools: Engine): Promise<void> {
-  return locked(folderOf(home), 'starting the engine', 120, async () => {
-    if (await answers(tools)) return;
-    await removeRemains(home);
+  return locked(engineFolder(home), 'starting the engine', 120, async () => {
+    if (await responds(tools)) return;
+    await killAndCleanUp(home);
     const cgroups = cgroupFolders(`faultdrill-${home.id}`);
     await writeRecord(cgroupRecord(home), cgroups);
-    await makeCgroups(cgroups);
-    const data = join(folderOf(home), 'data');
-    const sockets = dirname(socketOf(home));
+    await createCgroups(cgroups);
+    const data = join(engineFolder(home), 'data');
+    const sockets = dirname(socketPath(home));
     for (const folder of [data, sockets]) await mkdir(folder, { recursive: true, mode: 0o700 });
 
-    const logFile = join(folderOf(home), 'dockerd.log');
+    const logFile = join(engineFolder(home), 'dockerd.log');
     const { execa } = await import('execa');
     const launch = [join(root, 'usr/local/sbin/launch'), root, data, sockets, ...cgroups];
     // The shell opens the log. execa's `file` option would pipe the output through this process, which exits first.
@@ -50,32 +50,35 @@ export function startDaemon(home: Home, root: string, tools: Engine): Promise<vo
     });
     child.unref();
 
-    const look = async () => existsSync(socketOf(home)) && (await answers(tools));
-    if (!(await poll(look, (up) => up || child.exitCode !== null, { seconds: scaled(60) }))) {
-      await removeRemains(home);
+    const isUp = async () => existsSync(socketPath(home)) && (await responds(tools));
+    if (!(await poll(isUp, (up) => up || child.exitCode !== null, { seconds: scaled(60) }))) {
+      await killAndCleanUp(home);
       const tail = (await readFile(logFile, 'utf8')).trim().split('\n').slice(-5).join('\n');
-      throw new Problem(`The private engine did not start:\n${tail}`, `Run \`faultdrill doctor\`, and see ${logFile}.`);
+      throw new Problem(
+        `The embedded engine did not start:\n${tail}`,
+        `Run \`faultdrill doctor\`, and see ${logFile}.`,
+      );
     }
-    // Nodes that died with an earlier engine would come back half alive.
+    // Remove the nodes of an earlier engine process, because they would restart in a broken state.
     const stale = await containers(tools);
     if (stale.length > 0) await engine(tools, ['rm', '--force', '--volumes', ...stale]);
   });
 }
 
-/** Ends the engine and all that runs in it. Its mounts and network live in its own namespaces, and go with it. */
+/** Stops the engine and its containers. Its mounts and network are in its own namespaces, so they disappear too. */
 export async function stopDaemon(home: Home): Promise<void> {
-  if (!existsSync(folderOf(home))) return;
-  await locked(folderOf(home), 'stopping the engine', 120, () => removeRemains(home));
+  if (!existsSync(engineFolder(home))) return;
+  await locked(engineFolder(home), 'stopping the engine', 120, () => killAndCleanUp(home));
 }
 
-async function removeRemains(home: Home): Promise<void> {
+async function killAndCleanUp(home: Home): Promise<void> {
   await removeCgroups(readRecord<string[]>(cgroupRecord(home)) ?? []);
   await rm(cgroupRecord(home), { force: true });
-  await rm(dirname(socketOf(home)), { recursive: true, force: true });
-  await rmdir(dirname(dirname(socketOf(home)))).catch(() => {});
+  await rm(dirname(socketPath(home)), { recursive: true, force: true });
+  await rmdir(dirname(dirname(socketPath(home)))).catch(() => {});
 }
 
 /** Removes the engine's images and containers from disk. The engine must be stopped. */
-export function eraseDaemon(home: Home): Promise<void> {
-  return rm(folderOf(home), { recursive: true, force: true });
+export function removeDaemonData(home: Home): Promise<void> {
+  return rm(engineFolder(home), { recursive: true, force: true });
 }

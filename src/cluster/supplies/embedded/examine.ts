@@ -10,7 +10,7 @@ import { builtFolder } from './recipe.ts';
 const useHost = 'install Docker or Podman and use the host supply.';
 
 export async function examine(home: Home, kubernetes?: string): Promise<Finding[]> {
-  if (process.platform !== 'linux') return [blocker('It runs only on Linux.', `Instead, ${useHost}`)];
+  if (process.platform !== 'linux') return [blocker('The embedded supply runs only on Linux.', `Instead, ${useHost}`)];
   const version = versionOf(kubernetes);
   if (!version.packaged) {
     const packaged = kubernetesVersions.filter((row) => row.packaged).map(({ minor }) => minor);
@@ -21,27 +21,27 @@ export async function examine(home: Home, kubernetes?: string): Promise<Finding[
   const built = existsSync(builtFolder(home, version));
   const missing = ['unshare', 'setpriv', 'chroot', 'tar', 'mount', 'findmnt'].filter((name) => !onPath(name));
   return [
-    ...(await privileges()),
+    ...(await privilegeFindings()),
     ...(missing.length > 0
       ? [blocker(`Not on PATH: ${missing.join(', ')}.`, 'Install util-linux, coreutils, mount and tar.')]
       : []),
-    ...(built ? [ok('The engine and images are built.')] : builders()),
+    ...(built ? [ok('The engine and images are built.')] : packageManagerFindings()),
     ...(built ? [] : diskFindings(await diskOf(home.cache), 5)),
     ...diskFindings(await diskOf(home.state), 3),
     ...sharedFindings(),
   ];
 }
 
-async function privileges(): Promise<Finding[]> {
-  if (process.getuid?.() !== 0) return [blocker('It needs root.', `Run as root, or ${useHost}`)];
+async function privilegeFindings(): Promise<Finding[]> {
+  if (process.getuid?.() !== 0) return [blocker('The embedded supply needs root.', `Run as root, or ${useHost}`)];
   if (!onPath('unshare')) return [];
   const unshared = run('unshare', ['--net', '--mount', '--cgroup', '--pid', '--fork', '/bin/sh', '-c', ':']);
   const writable = run('/bin/sh', ['-c', 'test -w /sys/fs/cgroup']);
-  const privileged = `In a container, start it with --privileged. Otherwise ${useHost}`;
+  const privileged = `If this is a container, start it with --privileged. Otherwise ${useHost}`;
   return Promise.all([
     unshared.then(
-      () => ok('Root may create namespaces.'),
-      () => blocker('Root may not create namespaces here.', privileged),
+      () => ok('The root user can create Linux namespaces.'),
+      () => blocker('The root user cannot create Linux namespaces here.', privileged),
     ),
     writable.then(
       () => ok('Cgroups are writable.'),
@@ -50,7 +50,7 @@ async function privileges(): Promise<Finding[]> {
   ]);
 }
 
-function builders(): Finding[] {
+function packageManagerFindings(): Finding[] {
   const conda = condaClient();
   return [
     onPath('apt-get')

@@ -7,11 +7,11 @@ export async function tar(folder: string, file: string): Promise<void> {
 }
 
 /**
- * Inside the node's root, copies programs and their libraries into /layer, then runs `finish` there.
- * ldd runs inside that root, so the libraries are the ones the programs were built for, whatever this machine has.
- * `true` brings in the loader, which a position-independent Go program needs although ldd calls it static.
+ * Copies programs and their libraries into /layer, then runs `finish` there. It runs in a chroot, so ldd finds the
+ * libraries that the programs were built for, and not those of this machine.
+ * /usr/bin/true adds the dynamic loader. A position-independent Go program needs it, although ldd reports "static".
  */
-const collectAudit = `
+const copyProgramsScript = `
   finish=$1; shift
   mkdir -p /layer/usr/bin /layer/usr/sbin /layer/usr/lib /layer/usr/lib64 /layer/etc /layer/tmp
   chmod 1777 /layer/tmp
@@ -22,10 +22,10 @@ const collectAudit = `
   cd /layer && eval "$finish"
 `;
 
-/** Makes a one-layer root of the given programs (shell patterns, as paths inside `root`) and returns its tar file. */
-export async function layerOf(root: string, file: string, programs: string[], finish = ':'): Promise<string> {
+/** Builds an image layer with the given programs (shell patterns for paths in `root`), and returns its tar file. */
+export async function buildLayer(root: string, file: string, programs: string[], finish = ':'): Promise<string> {
   await mkdir(join(root, 'layer'));
-  await run('chroot', [root, 'sh', '-euc', collectAudit, 'sh', finish, ...programs], { seconds: 300 });
+  await run('chroot', [root, 'sh', '-euc', copyProgramsScript, 'sh', finish, ...programs], { seconds: 300 });
   await tar(join(root, 'layer'), file);
   await run('rm', ['-rf', join(root, 'layer')]);
   return file;

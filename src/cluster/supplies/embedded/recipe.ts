@@ -8,24 +8,24 @@ import type { KubernetesVersion } from '../../versions.ts';
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
 /**
- * Pods run this very Node where it is one self-contained file, as the official builds are. A Node made of shared
- * libraries cannot be copied whole, so conda-forge's takes its place, which starts four times slower.
+ * Pods use a copy of the running Node.js if it is one self-contained file, as the official builds are. A Node.js with
+ * shared libraries cannot simply be copied, so pods then use conda-forge's, which starts four times slower.
  */
 export const usesOwnNode = !Object.entries(process.config.variables).some(
   ([name, on]) => name.startsWith('node_shared') && on,
 );
 
-/** All that the embedded supply is made from. Raise `revision` when the build's code changes what it makes. */
+/** The inputs of the embedded supply's build. Raise `revision` when a code change alters the build's output. */
 export const recipe = {
   revision: 2,
-  // Debian 12's Docker asks for every capability for a privileged container, which some sandboxes cannot grant.
+  // Debian 12's Docker requests every capability for a privileged container, and some hosts cannot grant them all.
   suite: 'trixie',
   engine: words('docker.io iptables iproute2 mount catatonit socat git nano less'),
   node: words(`systemd systemd-sysv dbus containerd runc iptables nftables conntrack iproute2 ethtool util-linux mount
     kmod curl procps containernetworking-plugins jq less vim-tiny etcd-server catatonit bind9-dnsutils busybox
     libstdc++6 libatomic1`),
   conda: ['coredns=1.8.4', 'traefik=3.7.1', ...(usesOwnNode ? [] : ['nodejs=22']), 'docker-cli'],
-  /** kubeadm picks etcd's flags by this tag, so it must be truthful about the minor version. */
+  /** kubeadm chooses etcd's flags by this tag, so its minor version must match the packaged etcd. */
   etcdTag: '3.5.16-0',
 };
 
@@ -35,10 +35,10 @@ export const condaPackages = ({ kind, packaged }: KubernetesVersion): string[] =
   ...recipe.conda,
 ];
 
-export const files = fileURLToPath(new URL('files', import.meta.url));
+export const filesFolder = fileURLToPath(new URL('files', import.meta.url));
 
 export function recipeId(version: KubernetesVersion): string {
-  const entries = readdirSync(files, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const entries = readdirSync(filesFolder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const paths = entries.map((entry) => join(entry.parentPath, entry.name)).sort();
   return digest(JSON.stringify([recipe, condaPackages(version)]), ...paths.map((path) => readFileSync(path)));
 }
@@ -63,5 +63,5 @@ const corefile = `.:53 {
 
 export const nodeEntrypoint = '/usr/local/sbin/boot';
 
-/** What a cluster on this node image must be told, whichever engine runs it. */
-export const nodeQuirks = { etcdTag: recipe.etcdTag, corefile };
+/** The settings that a cluster needs with this node image, on any engine. */
+export const nodeOverrides = { etcdTag: recipe.etcdTag, corefile };

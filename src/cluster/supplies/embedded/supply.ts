@@ -4,14 +4,14 @@ import { workloadEntrypoint } from '../../../workload/mount.ts';
 import { engine, hasImage } from '../../engine.ts';
 import type { Home } from '../../home.ts';
 import { type ImageConfig, writeImage } from '../../images/archive.ts';
-import { cachedImage, dropOlderArchives, imageName, programLayer } from '../../images/images.ts';
+import { cachedImage, imageName, removeOldArchives, workloadLayer } from '../../images/images.ts';
 import { type KubernetesVersion, versionOf } from '../../versions.ts';
 import { architecture } from '../machine.ts';
 import type { Image, ImageRole, Supply, Tools } from '../supply.ts';
-import { build, plan } from './build.ts';
+import { build, describeBuild } from './build.ts';
 import { daemonEnv, startDaemon } from './daemon.ts';
 import { examine } from './examine.ts';
-import { builtFolder, nodeEntrypoint, nodeQuirks, recipeId } from './recipe.ts';
+import { builtFolder, nodeEntrypoint, nodeOverrides, recipeId } from './recipe.ts';
 
 export const embedded: Supply = {
   name: 'embedded',
@@ -19,7 +19,7 @@ export const embedded: Supply = {
   async prepare(home, progress, kubernetes) {
     const version = versionOf(kubernetes);
     const built = await cached(builtFolder(home, version), async (draft) => {
-      await progress.consent(plan(home.cache, version));
+      await progress.consent(describeBuild(home.cache, version));
       await build(draft, version, progress);
     });
     const bin = (name: string) => join(built, 'bin', name);
@@ -32,12 +32,12 @@ export const embedded: Supply = {
       env: daemonEnv(home),
     };
     await startDaemon(home, join(built, 'engine'), tools);
-    await dropOlderArchives(home);
+    await removeOldArchives(home);
 
     const plainNodeImage = `localhost/faultdrill-node:${recipeId(version)}`;
     if (!(await hasImage(tools, plainNodeImage))) {
       const changes = [`ENTRYPOINT ["${nodeEntrypoint}"]`, 'ENV container=docker'].flatMap((line) => ['-c', line]);
-      await progress.step('Giving the node image to the engine', () =>
+      await progress.step('Importing the node image', () =>
         engine(tools, ['import', ...changes, join(built, 'node.tar'), plainNodeImage], { seconds: 600 }),
       );
     }
@@ -47,7 +47,7 @@ export const embedded: Supply = {
       ingress: image(home, version, 'ingress', { Entrypoint: ['traefik'] }),
     };
     const terminal = image(home, version, 'terminal', { Cmd: ['bash'] });
-    // This node can pull nothing, so it carries the terminal too, for a game day in its namespaces.
+    // This node cannot pull images. Preload the terminal too, for game days that use this cluster as a shared cluster.
     const preloaded = [...Object.values(images), terminal];
     return {
       tools,
@@ -57,7 +57,7 @@ export const embedded: Supply = {
       preloaded,
       terminal,
       warnings: [],
-      ...nodeQuirks,
+      ...nodeOverrides,
     };
   },
 };
@@ -68,7 +68,7 @@ function image(home: Home, version: KubernetesVersion, role: ImageRole | 'termin
     const built = builtFolder(home, version);
     const layers = [join(built, `${role}.tar`)];
     if (role === 'terminal') layers.unshift(join(built, 'toolbox.tar'));
-    if (role === 'app') layers.push(await programLayer(folder));
+    if (role === 'app') layers.push(await workloadLayer(folder));
     await writeImage(join(folder, 'image.tar'), { name, architecture, layers, config });
   };
   return cachedImage(home, name, { name, write });

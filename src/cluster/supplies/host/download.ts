@@ -11,7 +11,7 @@ export interface Download {
   url: string;
   checksumUrl: string;
   file: string;
-  /** Holds what has arrived so far. The next download goes on from there. */
+  /** The incomplete download. The next attempt resumes from it. */
   partial: string;
 }
 
@@ -20,7 +20,7 @@ const cannotResume = 33;
 
 /** Fetches a program to `file`, and makes it executable only if it matches the SHA-256 at `checksumUrl`. */
 export async function download({ url, checksumUrl, file, partial }: Download, report: Report): Promise<void> {
-  const next = `Check the connection and try again, or install the program yourself, on PATH. It comes from ${withoutPasswords(url)}`;
+  const next = `Check the connection and try again, or install the program on PATH yourself. Its URL is ${withoutPasswords(url)}`;
   // curl follows the user's proxy and certificate settings, which Node's own fetch does not.
   const curl = (...args: string[]) =>
     run('curl', ['--fail', '--silent', '--show-error', '--location', '--connect-timeout', '20', ...args], {
@@ -28,16 +28,16 @@ export async function download({ url, checksumUrl, file, partial }: Download, re
       seconds: 900,
     });
   const [expected] = (await curl('--max-filesize', '4096', '--url', checksumUrl)).trim().toLowerCase().split(/\s/);
-  const isWhole = async () => existsSync(partial) && (await sha256(partial)) === expected;
+  const isComplete = async () => existsSync(partial) && (await sha256(partial)) === expected;
   const reportSize = () => report(megabytes(statSync(partial, { throwIfNoEntry: false })?.size ?? 0));
 
   const ticker = setInterval(reportSize, 500);
   try {
-    if (existsSync(partial) && !(await isWhole()))
+    if (existsSync(partial) && !(await isComplete()))
       await curl('--continue-at', '-', '--output', partial, '--url', url).catch((error: Problem) => {
         if ((error.cause as { exitCode?: number }).exitCode !== cannotResume) throw error;
       });
-    if (!(await isWhole())) await curl('--output', partial, '--url', url);
+    if (!(await isComplete())) await curl('--output', partial, '--url', url);
   } finally {
     clearInterval(ticker);
   }

@@ -13,12 +13,12 @@ export interface FoundEngine {
 }
 
 export interface EngineReport {
-  /** Set if the engine answers. */
+  /** Set if the engine responds. */
   found?: FoundEngine;
   findings: Finding[];
 }
 
-/** What matters of `docker info` (in upper case) and of `podman info`. */
+/** The fields that faultdrill uses from `docker info` (capitalized) and `podman info` (lower case). */
 export interface EngineInfo {
   Name?: string;
   OperatingSystem?: string;
@@ -49,21 +49,21 @@ export interface EngineInfo {
 const infoArgs = ['info', '--format', '{{json .}}'];
 export const engineInfo = async (tools: Engine): Promise<EngineInfo> => JSON.parse(await engine(tools, infoArgs));
 
-/** The engine's, as images spell it. It is not Node's where Node runs under Rosetta. */
+/** The engine's CPU architecture, as named in images. It differs from Node's if Node runs under Rosetta. */
 export function architectureOf(info: EngineInfo): string {
   const reported = info.host?.arch ?? info.Architecture ?? architecture;
   return { x86_64: 'amd64', aarch64: 'arm64' }[reported] ?? reported;
 }
 
-/** The first of Docker and Podman that answers, or why neither does. kind's own variable can name one of them. */
+/** Tries Docker, then Podman, or only the one in KIND_EXPERIMENTAL_PROVIDER. Reports why if none responds. */
 export async function findEngine(): Promise<EngineReport> {
   const both = ['docker', 'podman'];
   const named = both.filter((name) => name === process.env.KIND_EXPERIMENTAL_PROVIDER);
-  const silent: Finding[] = [];
+  const failures: Finding[] = [];
   for (const name of named.length > 0 ? named : both) {
-    const report = await ask(name);
+    const report = await checkEngine(name);
     if (report.found) return report;
-    silent.push(...report.findings);
+    failures.push(...report.findings);
   }
   const none =
     named.length > 0
@@ -72,30 +72,33 @@ export async function findEngine(): Promise<EngineReport> {
           'Install it, or unset the variable.',
         )
       : blocker('Neither docker nor podman is on PATH.', 'Install Docker or Podman.');
-  return { findings: silent.length > 0 ? silent : [none] };
+  return { findings: failures.length > 0 ? failures : [none] };
 }
 
-async function ask(name: string): Promise<EngineReport> {
+async function checkEngine(name: string): Promise<EngineReport> {
   const path = onPath(name);
   if (!path) return { findings: [] };
   // Checked first, so that choosing a supply contacts no other machine.
   const { address, context } = await endpointOf(name, path);
   if (isRemote(address)) {
-    const cure = 'Unset DOCKER_HOST or CONTAINER_HOST, or switch to a local context: drills publish ports on loopback.';
-    return { findings: [blocker(`${name} points at another machine (${address}).`, cure)] };
+    const cure = 'Unset DOCKER_HOST or CONTAINER_HOST, or switch to a local context. Drills need ports on localhost.';
+    return { findings: [blocker(`${name} connects to another machine (${address}).`, cure)] };
   }
   try {
     const info: EngineInfo = JSON.parse(await run(path, infoArgs, { seconds: 15 }));
     if (info.ServerErrors?.length) throw new Error(info.ServerErrors.join(' '));
-    // Podman's stand-in for the docker command is better used under its own name.
+    // This `docker` is Podman's compatibility wrapper. Skip it, so that Podman is used directly.
     if (name === 'docker' && info.host) return { findings: [] };
-    const findings = [ok(`${name} answers.`), ...judgeEngine(info, realpathSync(path))];
+    const findings = [ok(`${name} responds.`), ...engineFindings(info, realpathSync(path))];
     return { found: { path, info, context }, findings };
   } catch (error) {
     const finding =
       name === 'docker' && /permission denied/i.test(messageOf(error))
-        ? blocker("You may not use docker's socket.", 'Run `sudo usermod -aG docker $USER`, then log in again.')
-        : blocker(`${name} is installed, but no engine answers.`, howToStart(name));
+        ? blocker(
+            'You do not have permission to use the Docker socket.',
+            'Run `sudo usermod -aG docker $USER`, then log in again.',
+          )
+        : blocker(`${name} is installed, but its engine does not respond.`, howToStart(name));
     return { findings: [finding] };
   }
 }
@@ -117,7 +120,7 @@ export function isRemote(address: string): boolean {
   return /^(tcp|ssh|https?):/.test(address) && !/\/\/([^@/]*@)?(localhost|127\.[\d.]+|\[::1\])(:|\/|$)/.test(address);
 }
 
-export function judgeEngine(info: EngineInfo, realPath: string): Finding[] {
+export function engineFindings(info: EngineInfo, realPath: string): Finding[] {
   const findings: Finding[] = [];
   const rootless = info.host?.security?.rootless || info.SecurityOptions?.some((option) => option.includes('rootless'));
   const v2 = (info.host?.cgroupVersion ?? info.CgroupVersion ?? '').endsWith('2');
@@ -133,7 +136,7 @@ export function judgeEngine(info: EngineInfo, realPath: string): Finding[] {
     findings.push(blocker('The engine runs Windows containers.', 'Switch it to Linux containers.'));
   findings.push(...memoryFindings(info));
   if (realPath.includes('/snap')) {
-    const cure = 'faultdrill hands it no paths, but if a step fails on one, install Docker from its own packages.';
+    const cure = 'faultdrill passes no paths to Docker. If a step still fails on a path, install Docker without Snap.';
     findings.push(warning("Snap's Docker cannot see /tmp or hidden folders.", cure));
   }
   return findings;
@@ -141,11 +144,11 @@ export function judgeEngine(info: EngineInfo, realPath: string): Finding[] {
 
 export const memoryOf = (info: EngineInfo): number => info.host?.memTotal ?? info.MemTotal ?? Infinity;
 
-/** An idle drill takes three quarters of a GiB. A machine of 2 GiB reports a little less than that. */
+/** An idle drill uses 0.75 GiB. The threshold is below 2, because a 2 GiB machine reports slightly less. */
 export function memoryFindings(info: EngineInfo): Finding[] {
   const gibibytes = memoryOf(info) / 2 ** 30;
   if (gibibytes >= 1.8) return [];
-  const what = `The engine has ${gibibytes.toFixed(1)} GiB of memory, and a drill needs 2.`;
+  const what = `The engine has ${gibibytes.toFixed(1)} GiB of memory, but a drill needs 2 GiB.`;
   return [(gibibytes < 1 ? blocker : warning)(what, howToAddMemory(info))];
 }
 
@@ -154,7 +157,8 @@ function howToAddMemory({ Name = '', OperatingSystem, KernelVersion, host }: Eng
     return 'Set `memory=4GB` under `[wsl2]` in your .wslconfig, then run `wsl --shutdown`.';
   if (host?.serviceIsRemote)
     return 'Run `podman machine stop`, `podman machine set --memory 4096` and `podman machine start`.';
-  if (OperatingSystem === 'Docker Desktop') return 'Give it 4 GB under Settings, Resources in Docker Desktop.';
+  if (OperatingSystem === 'Docker Desktop')
+    return 'In Docker Desktop, set the memory limit to 4 GB under Settings > Resources.';
   if (Name.startsWith('colima')) return 'Run `colima stop` and `colima start --memory 4`.';
-  return 'Give the machine that the engine runs on 4 GiB.';
+  return 'Increase the memory of the machine that runs the engine to 4 GiB.';
 }

@@ -5,16 +5,16 @@ import type { Progress } from '../../../util/progress.ts';
 import { workloadEntrypoint } from '../../../workload/mount.ts';
 import type { Home } from '../../home.ts';
 import { copyOut, exportImage, runInImage } from '../../images/helper.ts';
-import { cachedImage, fullName, imageName, programLayer } from '../../images/images.ts';
+import { cachedImage, fullName, imageName, workloadLayer } from '../../images/images.ts';
 import { type PulledRole, sourceOf } from '../../images/public.ts';
 import type { Disk } from '../machine.ts';
 import type { EngineTools, Image } from '../supply.ts';
-import { diskSeenBy, refuseFullDisk } from './disk.ts';
+import { diskSeenBy, requireDiskSpace } from './disk.ts';
 import { isPulled, pullImage } from './pull.ts';
 
 type PodRole = Exclude<PulledRole, 'node'>;
 
-/** The images of the host supply. None is pulled before it is asked for, and each pull checks the disk first. */
+/** The images of the host supply. Each is pulled on first use, after a check for free disk space. */
 export class HostImages {
   readonly #home: Home;
   readonly #tools: EngineTools;
@@ -28,7 +28,7 @@ export class HostImages {
     this.#progress = progress;
   }
 
-  /** The node image is the first pull, so its check counts all that every drill needs. */
+  /** The node image is pulled first, so its disk check also counts the app image and the cluster. */
   async pullNode(): Promise<void> {
     if (await isPulled(this.#tools, this.#nodeImage)) return;
     const needsApp = !existsSync(this.image('app').cacheFolder);
@@ -39,7 +39,8 @@ export class HostImages {
   image(role: PodRole): Image {
     const [home, tools, source] = [this.#home, this.#tools, sourceOf(role)];
     const localName = role === 'editor' ? source : imageName(role, source);
-    // Under its public name, a node can pull the toolbox itself. The kubelet would always pull one that is tagged latest.
+    // The toolbox keeps its public name, so that a node can pull it. The exception is the tag `latest`, which the
+    // kubelet would pull every time.
     const keepsName = role === 'terminal' || (role === 'toolbox' && !fullName(source).endsWith(':latest'));
     const name = keepsName ? source : localName;
     const pull = async () => {
@@ -50,20 +51,20 @@ export class HostImages {
     const write = async (folder: string) => {
       await pull();
       if (role === 'editor') return copyOut(home, tools, source, join(folder, 'image.tar'), '/bin/busybox');
-      const program = role === 'app' && {
-        layers: [await programLayer(folder)],
+      const workload = role === 'app' && {
+        layers: [await workloadLayer(folder)],
         config: { Entrypoint: workloadEntrypoint, Cmd: [] },
       };
-      await exportImage(home, tools, folder, { source, name: fullName(name), ...program });
+      await exportImage(home, tools, folder, { source, name: fullName(name), ...workload });
     };
     return cachedImage(home, `${role}-${digest(localName, tools.architecture)}`, { name, pull, write });
   }
 
   #checkDisks(roles: PulledRole[], withCluster: boolean): Promise<void> {
-    return refuseFullDisk(this.#home, this.#tools, { roles, withCluster }, () => this.#diskFromInside());
+    return requireDiskSpace(this.#home, this.#tools, { roles, withCluster }, () => this.#diskFromInside());
   }
 
-  /** There is no container to ask before the node image is pulled. */
+  /** Measures the disk in a container of the node image. Returns undefined until that image is pulled. */
   async #diskFromInside(): Promise<Disk | undefined> {
     if (!(await isPulled(this.#tools, this.#nodeImage))) return undefined;
     return diskSeenBy((script) => runInImage(this.#home, this.#tools, this.#nodeImage, script));

@@ -23,7 +23,7 @@ const script = `
   if command -v vi && command -v less; then echo has-editor; fi
   if [ -e ${nodeEntrypoint} ]; then echo is-embedded; fi`;
 
-/** The facts of a public image are known. An image that the user named is read once, and decides the version. */
+/** A public image needs no inspection. A user's own image is inspected once, and decides the Kubernetes version. */
 export async function nodeImageFacts(home: Home, tools: EngineTools, wanted?: string): Promise<NodeImageFacts> {
   const image = overriddenImage('node');
   if (!image) return { kubernetes: versionOf(wanted).minor, hasEditor: false, isEmbedded: false };
@@ -42,14 +42,14 @@ export async function nodeImageFacts(home: Home, tools: EngineTools, wanted?: st
     );
   if (wanted && wanted !== kubernetes)
     throw new Problem(
-      `Kubernetes ${wanted} is wanted, and ${variable} names an image with ${kubernetes}.`,
+      `Kubernetes ${wanted} was requested, but the image in ${variable} has Kubernetes ${kubernetes}.`,
       `Set ${variable} to a copy of kindest/node:${versionOf(wanted).release}, or start a drill with \`--kubernetes ${kubernetes}\`.`,
       exit.usage,
     );
   return { kubernetes, hasEditor: lines.includes('has-editor'), isEmbedded: lines.includes('is-embedded') };
 }
 
-/** kind rewrites the name that it gives to Podman, and breaks one that has a port and a digest. A local tag stays whole. */
+/** Gives the image a local tag on Podman. kind rewrites names for Podman, and breaks one with a port and a digest. */
 export async function nameForKind(tools: EngineTools, source: string): Promise<string> {
   if (engineName(tools) === 'docker') return source;
   const name = `localhost/faultdrill-node:${digest(source)}`;

@@ -12,38 +12,38 @@ import { download } from './download.ts';
 const programs = {
   kind: {
     release: (version: KubernetesVersion) => version.kind,
-    ask: ['version'],
-    suits: (found: number, wanted: number) => found >= wanted,
+    versionArgs: ['version'],
+    isCompatible: (found: number, wanted: number) => found >= wanted,
     url: (release: string, mirror = 'https://github.com/kubernetes-sigs/kind/releases/download') =>
       `${mirror}/${release}/kind-${process.platform}-${architecture}`,
-    checksum: '.sha256sum',
+    checksumSuffix: '.sha256sum',
   },
   kubectl: {
     release: (version: KubernetesVersion) => version.release,
-    ask: ['version', '--client'],
+    versionArgs: ['version', '--client'],
     // kubectl supports servers one minor version either side of its own.
-    suits: (found: number, wanted: number) => Math.abs(found - wanted) <= 1,
+    isCompatible: (found: number, wanted: number) => Math.abs(found - wanted) <= 1,
     url: (release: string, mirror = 'https://dl.k8s.io/release') =>
       `${mirror}/${release}/bin/${process.platform}/${architecture}/kubectl`,
-    checksum: '.sha256',
+    checksumSuffix: '.sha256',
   },
 };
 
 export type ProgramName = keyof typeof programs;
 
 const releaseOf = (name: ProgramName, kubernetes?: string): string => programs[name].release(versionOf(kubernetes));
-const folderOf = (home: Home, name: ProgramName, release: string): string =>
+const downloadFolder = (home: Home, name: ProgramName, release: string): string =>
   join(home.cache, 'tools', `${name}-${release}`);
 
-/** A copy that suits this Kubernetes version, from PATH or from an earlier download. */
+/** Finds a copy that is compatible with this Kubernetes version, on PATH or from an earlier download. */
 export async function findProgram(home: Home, name: ProgramName, kubernetes?: string): Promise<string | undefined> {
   const release = releaseOf(name, kubernetes);
-  // A drill's own wrappers are on PATH inside its shell.
+  // Skip the wrapper scripts that the player shell puts on PATH.
   const candidates = allOnPath(name).filter((path) => !existsSync(join(dirname(path), '.faultdrill')));
-  for (const path of [...candidates, join(folderOf(home, name, release), name)]) {
+  for (const path of [...candidates, join(downloadFolder(home, name, release), name)]) {
     const env = { KUBECONFIG: '/dev/null', KUBERC: 'off' };
-    const said = await run(path, programs[name].ask, { env, seconds: 15 }).catch(() => '');
-    if (programs[name].suits(rankOf(/v\d+\.\d+\.\d/.exec(said)?.[0] ?? ''), rankOf(release))) return path;
+    const printed = await run(path, programs[name].versionArgs, { env, seconds: 15 }).catch(() => '');
+    if (programs[name].isCompatible(rankOf(/v\d+\.\d+\.\d/.exec(printed)?.[0] ?? ''), rankOf(release))) return path;
   }
   return undefined;
 }
@@ -57,11 +57,11 @@ export async function ensureProgram(
   const found = await findProgram(home, name, kubernetes);
   if (found) return found;
   const release = releaseOf(name, kubernetes);
-  const folder = folderOf(home, name, release);
+  const folder = downloadFolder(home, name, release);
   const mirror = process.env[`FAULTDRILL_${name.toUpperCase()}_MIRROR`]?.trim().replace(/\/$/, '');
   const url = programs[name].url(release, mirror || undefined);
-  const source = { url, checksumUrl: url + programs[name].checksum, partial: `${folder}.partial` };
-  // Anything already there did not answer as the program should.
+  const source = { url, checksumUrl: url + programs[name].checksumSuffix, partial: `${folder}.partial` };
+  // An earlier download in this folder failed the version check, so remove it.
   await rm(folder, { recursive: true, force: true });
   await progress.step(`Downloading ${name} ${release}`, (report) =>
     cached(folder, (draft) => download({ ...source, file: join(draft, name) }, report)),

@@ -1,5 +1,5 @@
-// Engines put the user's proxy, with its password, into each container that they create. That would send the cluster's
-// own traffic to the proxy, and a commit would keep the password in an image.
+// Engines copy the user's proxy settings, including the password, into each container. Traffic inside the cluster would
+// then go to the proxy, and `commit` would store the password in an image.
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rm, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
@@ -9,8 +9,8 @@ import type { Home } from '../../home.ts';
 import { warmRepository } from '../../images/images.ts';
 
 /**
- * Docker's client takes proxies from its config.json, and no flag turns that off. If that file has any, this returns a
- * configuration folder that reaches the same engines and has no config.json.
+ * The Docker client reads proxies from its config.json, and no flag turns that off. If the file has proxies, this
+ * returns a configuration folder with the same contexts and certificates but no config.json.
  */
 export async function dockerConfigWithoutProxies(home: Home): Promise<string | undefined> {
   const own = resolve(process.env.DOCKER_CONFIG || join(homedir(), '.docker'));
@@ -24,10 +24,10 @@ export async function dockerConfigWithoutProxies(home: Home): Promise<string | u
   return folder;
 }
 
-/** Podman takes proxies from its own environment, which on macOS is its virtual machine's, and from containers.conf. */
+/** Podman reads proxies from containers.conf and from its environment (on macOS, that of its virtual machine). */
 export const podmanProxyFlags = ['--http-proxy=false', ...proxyVariables.map((name) => `--unsetenv=${name}`)];
 
-/** Removes the images that an earlier release made while a proxy was set. One that a container uses stays for now. */
+/** Removes faultdrill's images that contain a proxy variable. Skips an image that a container is using. */
 export async function removeImagesWithProxies(tools: Engine): Promise<void> {
   const clean = async (repository: string) => {
     const names = await engine(tools, ['images', '--format', '{{.Repository}}:{{.Tag}}', repository]);

@@ -10,18 +10,18 @@ export interface FailedPull {
 
 export interface Diagnosis {
   cause: string;
-  cure: string;
+  fix: string;
 }
 
-const orCopy = ({ override }: FailedPull, which: string): string =>
+const suggestOverride = ({ override }: FailedPull, which: string): string =>
   override ? ` Or set ${override} to a copy ${which}.` : '';
 
 export const missingPlatform = (pull: FailedPull): Diagnosis => ({
-  cause: `It has no build for linux/${pull.architecture}, which is what the engine runs.`,
-  cure: `Copy or build the image for that platform too; \`skopeo copy --all\` keeps every platform.${orCopy(pull, 'that has it')}`,
+  cause: `The image has no build for linux/${pull.architecture}, which is the engine's platform.`,
+  fix: `Copy or build the image for that platform too; \`skopeo copy --all\` keeps every platform.${suggestOverride(pull, 'that has this platform')}`,
 });
 
-/** Says why a pull failed and what to do, from what the engine printed. The first pattern that matches decides. */
+/** Finds the cause and the fix of a failed pull from the engine's output. The first matching pattern wins. */
 export function diagnosePull(printed: string, pull: FailedPull): Diagnosis {
   const { engine, source } = pull;
   const registry = fullName(source).split('/')[0];
@@ -35,8 +35,8 @@ export function diagnosePull(printed: string, pull: FailedPull): Diagnosis {
     [
       /toomanyrequests|too many requests|rate limit/i,
       {
-        cause: `${registry} limits how often you may pull, and the limit is reached.`,
-        cure: `Run ${login} for a higher limit, or wait and try again.${orCopy(pull, 'in another registry')}`,
+        cause: `You have reached the pull rate limit of ${registry}.`,
+        fix: `Run ${login} for a higher limit, or wait and try again.${suggestOverride(pull, 'in another registry')}`,
       },
     ],
     [
@@ -45,45 +45,45 @@ export function diagnosePull(printed: string, pull: FailedPull): Diagnosis {
     ],
     [
       /no space left/i,
-      { cause: "The engine's disk is full.", cure: `Free some space; \`${engine} system df\` shows what uses it.` },
+      { cause: "The engine's disk is full.", fix: `Free some space; \`${engine} system df\` shows what uses it.` },
     ],
     [
       /proxy authentication required/i,
-      { cause: 'The proxy wants a login.', cure: `Put your user and password in the proxy's address, and ${proxy}.` },
+      { cause: 'The proxy requires a login.', fix: `Put your user and password in the proxy's address, and ${proxy}.` },
     ],
     [
       /error getting credentials|docker-credential-/i,
       {
-        cause: 'The program that keeps your registry logins failed.',
-        cure: 'Install or unlock it, or remove `credsStore` and `credHelpers` from ~/.docker/config.json.',
+        cause: 'The credential helper that stores your registry logins failed.',
+        fix: 'Install or unlock it, or remove `credsStore` and `credHelpers` from ~/.docker/config.json.',
       },
     ],
     [
       /x509|certificate/i,
       {
-        cause: `The engine does not trust the certificate of ${registry}, as is usual behind a proxy that inspects TLS.`,
-        cure: `Give the engine your company's root certificate, such as in ${certificates}/${registry}/ca.crt.`,
+        cause: `The engine does not trust the certificate of ${registry}. This is common behind a proxy that inspects TLS.`,
+        fix: `Give the engine your company's root certificate, such as in ${certificates}/${registry}/ca.crt.`,
       },
     ],
     [
       /unauthorized|authentication required|no basic auth|access denied|denied: |authorization failed/i,
       {
-        cause: `${registry} wants a login, or does not let yours read this image.`,
-        cure: `Run ${login}, and check the image's name.`,
+        cause: `${registry} requires a login, or your account cannot read this image.`,
+        fix: `Run ${login}, and check the image's name.`,
       },
     ],
     [
       /manifest unknown|name unknown|not found/i,
       {
         cause: `${registry} has no such image.`,
-        cure: `Check its name, tag and digest. A copy has the same digest only if it has every platform.${orCopy(pull, 'that exists')}`,
+        fix: `Check its name, tag and digest. A copy has the same digest only if it has every platform.${suggestOverride(pull, 'that exists')}`,
       },
     ],
   ];
   return (
     known.find(([pattern]) => pattern.test(printed))?.[1] ?? {
-      cause: `The engine could not get it from ${registry}.`,
-      cure: `Check the connection and try again. Behind a proxy, ${proxy}.${orCopy(pull, 'that the engine can reach')}`,
+      cause: `The engine could not download the image from ${registry}.`,
+      fix: `Check the connection and try again. Behind a proxy, ${proxy}.${suggestOverride(pull, 'that the engine can reach')}`,
     }
   );
 }

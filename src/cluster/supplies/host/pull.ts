@@ -8,12 +8,12 @@ import { imageSizes, overriddenImage, overrideOf, type PulledRole } from '../../
 import type { EngineTools } from '../supply.ts';
 import { diagnosePull, missingPlatform } from './pull-errors.ts';
 
-/** No speed-up is to blame for this, so nothing falls back on it. */
+/** A failed pull. The speed-ups did not cause it, so callers do not retry without them. */
 export class PullProblem extends Problem {}
 
 export interface Pull {
   source: string;
-  /** Unset for an image of a scenario's own. */
+  /** Unset for a scenario's own image. */
   role?: PulledRole;
 }
 
@@ -41,13 +41,14 @@ export async function pullImage(tools: EngineTools, { source, role }: Pull, prog
   const failed = { source, architecture, engine: engineName(tools), override: role && overrideOf(role) };
   const fail = (error?: unknown): never => {
     const printed = error ? messageOf(error) : '';
-    const { cause, cure } = before || !error ? missingPlatform(failed) : diagnosePull(printed, failed);
-    throw new PullProblem(`Could not pull ${source}. ${cause}\n${printed}`.trim(), cure);
+    const { cause, fix } = before || !error ? missingPlatform(failed) : diagnosePull(printed, failed);
+    throw new PullProblem(`Could not pull ${source}. ${cause}\n${printed}`.trim(), fix);
   };
-  // Podman would ask which registry a short name means.
+  // Use the full name, because Podman would prompt for the registry of a short name.
   const args = ['pull', '--platform', `linux/${architecture}`, fullName(source)];
   const pull = (options: RunOptions) => run(tools.engine, args, { env: pullEnv(tools), seconds: 3600, ...options });
-  // Engines draw their progress bars only on a terminal. Podman's errors then go there too, so it is asked once more.
+  // Engines draw progress bars only on a terminal. Podman draws them on stderr, so its error cannot be captured there.
+  // After a failure, run the pull again to capture the error.
   const onTerminal = () =>
     engineName(tools) === 'docker' ? pull({ show: 'stdout' }) : pull({ show: 'stderr' }).catch(() => pull({}));
 
@@ -55,13 +56,13 @@ export async function pullImage(tools: EngineTools, { source, role }: Pull, prog
   await progress.step(`Pulling ${source.split('@')[0]}${size}`, async (report) => {
     await (progress.lendTerminal?.(onTerminal) ?? pull({ onLine: countLayers(report) })).catch(fail);
     const pulled = await inspectImage(tools, source);
-    // An engine only warns when an image has one platform and that is the wrong one.
+    // If a single-platform image is for the wrong platform, the engine only prints a warning.
     if (pulled?.Architecture !== architecture) fail();
     report(megabytes(pulled?.Size ?? 0));
   });
 }
 
-/** Reads the lines in which Docker names each layer and its state. */
+/** Counts finished layers from the lines in which Docker prints each layer's state. */
 function countLayers(report: Report): (line: string) => void {
   const isDone = new Map<string, boolean>();
   return (line) => {

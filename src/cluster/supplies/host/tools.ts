@@ -8,10 +8,10 @@ import { dockerConfigWithoutProxies, podmanProxyFlags } from './proxies.ts';
 
 const file = (home: Home): string => join(home.state, 'host-engine.json');
 
-/** The engine that was used last. An interrupted first run may have left a container there before it had a cluster. */
+/** The most recently used engine. An interrupted first run may have left a helper container there, but no cluster. */
 export const lastEngine = (home: Home): EngineTools | undefined => readRecord(file(home));
 
-/** How every later command reaches this same engine, from whatever shell. */
+/** Records the settings that let later commands connect to the same engine from any shell. */
 export async function engineTools(home: Home, found: FoundEngine): Promise<EngineTools> {
   const own = found.info.host ? podmanSettings(found) : await dockerSettings(home, found);
   const tools: EngineTools = { supply: 'host', engine: found.path, architecture: architectureOf(found.info), ...own };
@@ -33,7 +33,7 @@ async function dockerSettings(home: Home, { context }: FoundEngine): Promise<Set
 
 function podmanSettings({ info }: FoundEngine): Settings {
   const { CONTAINER_HOST, CONTAINER_CONNECTION } = process.env;
-  // kind reads the node's log, and a user without root often may not read the journal, where Podman would put it.
+  // kind reads the node's log. By default Podman writes it to the journal, which non-root users often cannot read.
   const flags = [
     '--log-driver=k8s-file',
     ...(rankOf(info.version?.Version ?? '') >= rankOf('4.0') ? podmanProxyFlags : []),

@@ -16,7 +16,7 @@ const server = spawn('faultdrill', ['gameday', '/run/gameday.yaml', '--json'], {
 server.on('exit', (status) => process.exit(status ?? 1));
 const [line] = await once(createInterface(server.stdout), 'line');
 const { facilitator, teams } = JSON.parse(line);
-// After an error there are no links, and the server's own exit ends this script.
+// After an error, the server prints no links. Its exit handler above then exits this script.
 if (!facilitator) await once(server, 'exit');
 await fetch(`${facilitator}control`, { method: 'POST', body: JSON.stringify({ action: 'start' }) });
 

@@ -1,7 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 
-// The releases of kind and kubectl, under any version and platform.
+// Serves kind and kubectl for any version and platform.
 createServer(({ url }, response) => {
   const [, name, checksum] = /\/(kind|kubectl)[^/.]*(\.sha256)?\w*$/.exec(url) ?? [];
   const file = `/srv/downloads/${name}${checksum ?? ''}`;
@@ -9,7 +9,7 @@ createServer(({ url }, response) => {
   else response.writeHead(404).end();
 }).listen(8000, '127.0.0.1');
 
-// A registry whose rate limit is reached. docker-registry has no limit to set.
+// A registry that always reports a rate limit. docker-registry has no setting for that.
 createServer(({ url }, response) => {
   const errors = [{ code: 'TOOMANYREQUESTS', message: 'You have reached your pull rate limit.' }];
   response

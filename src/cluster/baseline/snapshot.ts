@@ -5,7 +5,7 @@ import { discover, pathOf, type Resource } from '../../kube/resources.ts';
 /** Whole objects, by API path. */
 export type Snapshot = Record<string, KubeObject>;
 
-export interface Sighting {
+export interface ListedObject {
   resource: Resource;
   path: string;
   metadata: Metadata;
@@ -13,7 +13,7 @@ export interface Sighting {
 
 export async function removableResources(api: Api): Promise<Resource[]> {
   const all = await discover(api);
-  // Events go with their namespace, and an IPAddress with its Service.
+  // Events are deleted with their namespace, and an IPAddress is deleted with its Service.
   const skipped = ['events', 'ipaddresses'];
   return all.filter(
     ({ verbs, plural }) => verbs.includes('list') && verbs.includes('delete') && !skipped.includes(plural),
@@ -21,10 +21,10 @@ export async function removableResources(api: Api): Promise<Resource[]> {
 }
 
 /** The metadata of every object of these kinds. */
-export async function survey(api: Api, resources: Resource[]): Promise<Sighting[]> {
+export async function listMetadata(api: Api, resources: Resource[]): Promise<ListedObject[]> {
   const accept = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
   const lists = resources.map(async (resource) => {
-    // A kind can vanish with its definition, or belong to an aggregated server that is down.
+    // The kind's CRD may have been deleted (404), or its aggregated API server may be down (503).
     const list = await api<{ items: { metadata: Metadata }[] | null }>(pathOf(resource), { accept }).catch(
       tolerate(404, 503),
     );
@@ -37,8 +37,8 @@ export async function survey(api: Api, resources: Resource[]): Promise<Sighting[
   return (await Promise.all(lists)).flat();
 }
 
-/** Objects that the cluster itself makes, renews and removes, in the namespaces that it came with. */
-export function isSelfKept({ resource, metadata }: Omit<Sighting, 'path'>): boolean {
+/** Whether the cluster itself creates, renews and deletes this object. Applies in the baseline's namespaces only. */
+export function isClusterManaged({ resource, metadata }: Omit<ListedObject, 'path'>): boolean {
   const name = `${resource.plural}/${metadata.name}`;
   return (
     (resource.namespaced && metadata.ownerReferences !== undefined) ||
@@ -52,14 +52,14 @@ export async function snapshotObjects(api: Api): Promise<Snapshot> {
     const { apiVersion, kind } = resource;
     const { items } = await api<{ items: KubeObject[] }>(pathOf(resource));
     return items
-      .filter(({ metadata }) => !isSelfKept({ resource, metadata }))
+      .filter(({ metadata }) => !isClusterManaged({ resource, metadata }))
       .map((item) => [pathOf(resource, item.metadata.namespace, item.metadata.name), { ...item, apiVersion, kind }]);
   });
   return Object.fromEntries((await Promise.all(lists)).flat());
 }
 
-/** An object without what the cluster adds to it and keeps changing. */
-export function essence({ status: _status, metadata, ...content }: KubeObject): KubeObject {
+/** The object without its status and without the metadata that the cluster maintains. */
+export function desiredState({ status: _status, metadata, ...content }: KubeObject): KubeObject {
   const counters = ['deployment.kubernetes.io/revision', 'deprecated.daemonset.template.generation'];
   const annotations = Object.entries(metadata.annotations ?? {}).filter(([key]) => !counters.includes(key));
   const { name, namespace, labels, finalizers } = metadata;

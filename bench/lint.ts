@@ -14,12 +14,12 @@ function manifests(objects: number): string {
   const pair = service(params, { name: 'NAME', team: 'shop', replicas: 2, port: 8080, servicePort: 80 })
     .map(toYaml)
     .join('---\n');
-  const spoil = [
+  const mistakes = [
     (text: string) => text.replace('targetPort: http', 'targetPort: 81'),
     (text: string) => text.replace('selector:\n    app: NAME', 'selector:\n    app: NAMEx'),
   ];
   return Array.from({ length: objects / 2 }, (_each, index) =>
-    (spoil[index % 20]?.(pair) ?? pair).replaceAll('NAME', `app-${index}`),
+    (mistakes[index % 20]?.(pair) ?? pair).replaceAll('NAME', `app-${index}`),
   ).join('---\n');
 }
 
@@ -35,7 +35,7 @@ export async function lintFigures(runs: number): Promise<Figure[]> {
         reject: false,
       });
       if (JSON.parse(stdout).findings?.length !== objects / 20)
-        throw new Error(`lint did not find what was planted: ${stderr}`);
+        throw new Error(`lint did not find the mistakes in the input: ${stderr}`);
       peaks.push(Number(stderr) / 1024);
     };
     for (let run = 0; run < runs; run += 1) times.push(await seconds(once));

@@ -1,12 +1,12 @@
 import { type DrillEvent, eventsOf, type FaultRecord, type Started } from '../drill/store/events.ts';
 import type { Report } from '../drill/verify/verdict.ts';
-import { type Activity, activityOf, isScratch, mends, reaches } from './activity.ts';
+import { type Activity, activityOf, isDebugPod, isPartOfFix, targets } from './activity.ts';
 import { type Outcome, type Score, scoreOf } from './score.ts';
-import { type Moment, timelineOf } from './timeline.ts';
+import { type TimelineEntry, timelineOf } from './timeline.ts';
 
-export interface Layer extends Pick<FaultRecord, 'lesson' | 'hop' | 'fixes' | 'culprits'> {
+export interface FaultDebrief extends Pick<FaultRecord, 'lesson' | 'hop' | 'fixes' | 'culprits'> {
   fault: string;
-  /** When one of its culprits was first read, by name or in a list. */
+  /** When the player first read one of the faulty objects, by name or in a list. */
   culpritSeenSeconds: number | null;
   yourChanges: Activity[];
 }
@@ -17,38 +17,38 @@ export interface Debrief {
   scenario: string;
   title: string;
   seed: number;
-  /** How many faults were asked for, in a mystery. */
+  /** For a mystery, the number of faults that the player asked for. */
   faults?: number;
   startedAt: string;
   outcome: Outcome;
-  /** False while the drill is still being played. All that would give it away is then left out. */
+  /** False while the drill is still running. The debrief then omits everything that would reveal the cause. */
   over: boolean;
   /** Times are seconds since the outage was first confirmed or, at a game day, on the round's clock. */
   solvedSeconds: number | null;
   trafficBackSeconds: number | null;
   hintsUsed: number;
   score: Score | null;
-  timeline: Moment[];
+  timeline: TimelineEntry[];
   unrelatedChanges: Activity[];
-  layers: Layer[];
-  /** False on a shared cluster, where what the player looked at is not known. */
+  layers: FaultDebrief[];
+  /** False on a shared cluster, where there is no audit log to show what the player read. */
   audited: boolean;
   limits: string[];
 }
 
 const limits = [
-  'Commands on the node, what was typed inside a pod, and work in the repository do not go through the API server, so they are not here.',
+  'Commands on the node, commands inside a pod, and work in the repository do not go through the API server, so they are not shown.',
   'Traffic is measured only by `verify`, so it may have come back before the time given.',
   'The content of a Secret is never logged.',
 ];
 
-const unaudited =
-  'A shared cluster gives no audit log. Changes are read from the objects themselves, without their content; looks and deletions are not seen.';
+const noAuditLog =
+  'A shared cluster has no audit log. The debrief shows which objects were changed, but not how. It does not show reads or deletions.';
 
-const flows = ({ checks }: Report): boolean =>
+const trafficPasses = ({ checks }: Report): boolean =>
   checks.every(({ kind, status }) => kind !== 'traffic' || status === 'pass');
 
-/** Everything here derives from the log, so a debrief needs neither the cluster nor the scenario. */
+/** Builds the debrief from the drill's log alone, so it needs neither the cluster nor the scenario. */
 export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEvent[]]): Debrief {
   const [started] = events;
   const [ready] = eventsOf(events, 'ready');
@@ -63,10 +63,10 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
     return Math.max(0, Math.round(seconds * 10) / 10);
   };
   const solved = eventsOf(events, 'verified').find(({ status }) => status === 'solved');
-  // What is tried after the drill is solved shows in the timeline, and counts for nothing.
-  const inPlay = <T extends { at: string }>(items: T[]) =>
+  // Actions after the drill is solved appear in the timeline, but do not affect the score.
+  const untilSolved = <T extends { at: string }>(items: T[]) =>
     items.filter(({ at }) => !solved || Date.parse(at) <= Date.parse(solved.at));
-  const played = inPlay(events);
+  const played = untilSolved(events);
   const verdicts = eventsOf(played, 'verified');
   const revealed = eventsOf(played, 'revealed').length > 0;
   const over = Boolean(solved) || revealed || eventsOf(events, 'stopped').length > 0;
@@ -76,26 +76,26 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
   const namespace = ready?.namespace ?? '';
   const answers = over ? [...(ready?.answers ?? []), ...eventsOf(played, 'added').map(({ answer }) => answer)] : [];
   const audited = ready?.audited !== null;
-  const unseen = audited ? limits : [unaudited, ...limits];
+  const knownLimits = audited ? limits : [noAuditLog, ...limits];
   const activities = eventsOf(events, 'api').flatMap(({ entry }) => activityOf(entry) ?? []);
-  const changes = inPlay(activities).filter(({ effect }) => effect === 'change');
+  const changes = untilSolved(activities).filter(({ effect }) => effect === 'change');
   const isUnrelated = (change: Activity) =>
-    !answers.some((answer) => mends(change, answer, namespace)) && !isScratch(change, activities);
+    !answers.some((answer) => isPartOfFix(change, answer, namespace)) && !isDebugPod(change, activities);
   const unrelatedChanges = over ? changes.filter(isUnrelated) : [];
-  const trafficBack = verdicts.find(flows);
+  const trafficBack = verdicts.find(trafficPasses);
 
   const notes = new Map<object, string>(unrelatedChanges.map((change) => [change, 'not part of the fix']));
   if (trafficBack) notes.set(trafficBack, 'traffic is back');
   const lastBreak = Date.parse(eventsOf(played, 'ready').at(-1)?.at ?? started.at);
-  const layers = answers.map((answer, index): Layer => {
+  const layers = answers.map((answer, index): FaultDebrief => {
     const { id: fault, lesson, hop, fixes, culprits } = answer;
     const seen = activities.find(
-      (each) => each.effect === 'look' && culprits.some((culprit) => reaches(each, culprit, namespace)),
+      (each) => each.effect === 'look' && culprits.some((culprit) => targets(each, culprit, namespace)),
     );
     if (seen && !notes.has(seen))
       notes.set(seen, `first look at the culprit${answers.length > 1 ? ` of cause ${index + 1}` : ''}`);
     const yourChanges = changes.filter(
-      (change) => Date.parse(change.at) >= lastBreak && mends(change, answer, namespace),
+      (change) => Date.parse(change.at) >= lastBreak && isPartOfFix(change, answer, namespace),
     );
     return { fault, lesson, hop, fixes, culprits, culpritSeenSeconds: seen ? since(seen.at) : null, yourChanges };
   });
@@ -108,7 +108,7 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
     unrelatedObjects: new Set(
       unrelatedChanges.map(({ resource, namespace, name }) => `${resource}/${namespace}/${name}`),
     ).size,
-    // What a facilitator's added fault breaks is not the team's doing.
+    // If the facilitator added a fault, that fault may have broken the path, so the team is not penalised.
     brokeHealthyPath:
       eventsOf(played, 'added').length === 0 &&
       verdicts.some(({ checks }) => checks.some(({ kind, status }) => kind === 'healthy' && status === 'fail')),
@@ -132,10 +132,10 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
     layers,
     audited,
     limits: over
-      ? unseen
+      ? knownLimits
       : [
-          'The drill is still on, so the cause, the lesson and the score are held back until it is solved or stopped.',
-          ...unseen,
+          'The drill is still running. The cause, the lesson and the score are hidden until it is solved or stopped.',
+          ...knownLimits,
         ],
   };
 }

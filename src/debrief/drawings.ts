@@ -1,18 +1,22 @@
+import { html } from 'hono/html';
 import { clock } from '../util/text.ts';
 import type { Debrief } from './debrief.ts';
-import { type Html, html } from './escape.ts';
-import type { Moment } from './timeline.ts';
-import { pathOf } from './wording.ts';
+import type { Html } from './markup.ts';
+import { pathOf } from './request-path.ts';
+import type { TimelineEntry } from './timeline.ts';
 
 const [width, left, right, laneHeight, top] = [900, 84, 28, 34, 44];
-const lanes: [string, Moment['kind'][]][] = [
+const lanes: [string, TimelineEntry['kind'][]][] = [
   ['Looked', ['look']],
   ['Changed', ['change', 'reset']],
   ['Hints', ['hint', 'solve']],
   ['Verified', ['verify']],
 ];
 
-/** Each moment as a mark on its lane, under a strip that shows the outage. Shapes and words repeat what colours say. */
+/**
+ * Draws each timeline entry as a mark in its lane, below a bar that shows the outage. Shapes and words carry the same
+ * information as the colours.
+ */
 export function timelineDrawing({ timeline, trafficBackSeconds }: Debrief): Html {
   const end = Math.max(10, timeline.findLast(({ kind }) => kind !== 'stop')?.seconds ?? 0) * 1.04;
   const x = (seconds: number) => Math.round(left + (seconds / end) * (width - left - right));
@@ -26,10 +30,10 @@ export function timelineDrawing({ timeline, trafficBackSeconds }: Debrief): Html
     const y = top + (index + 0.5) * laneHeight;
     const marks = timeline
       .filter(({ kind }) => kinds.includes(kind))
-      .map((moment) => markOf(moment, x(moment.seconds), y));
+      .map((entry) => markOf(entry, x(entry.seconds), y));
     return html`<text x="0" y="${y + 4}">${name}</text><line class="lane" x1="${left}" x2="${x(end)}" y1="${y}" y2="${y}"/>${marks}`;
   };
-  return html`<svg viewBox="0 0 ${width} ${bottom + 26}" role="img" aria-label="The timeline, drawn. The table below has the same content.">
+  return html`<svg viewBox="0 0 ${width} ${bottom + 26}" role="img" aria-label="A chart of the timeline. The table below has the same content.">
     <text x="0" y="23">Traffic</text>
     <rect class="down" x="${left}" y="6" width="${back - left}" height="24"/>
     <rect class="up" x="${back}" y="6" width="${x(end) - back}" height="24"/>
@@ -41,13 +45,13 @@ export function timelineDrawing({ timeline, trafficBackSeconds }: Debrief): Html
   <p class="key">★ first look at the culprit · ■ change · □ change that was not part of the fix · ◆ hint · ✓ solved · △ workaround · ✗ broken</p>`;
 }
 
-function markOf({ seconds, kind, text, note }: Moment, x: number, y: number): Html {
+function markOf({ seconds, kind, text, note }: TimelineEntry, x: number, y: number): Html {
   const verdicts: Record<string, [string, string]> = {
     solved: ['✓', 'good'],
     workaround: ['△', 'warn'],
     broken: ['✗', 'bad'],
   };
-  const others: Partial<Record<Moment['kind'], [string, string]>> = {
+  const others: Partial<Record<TimelineEntry['kind'], [string, string]>> = {
     look: note ? ['★', 'warn'] : ['•', 'plain'],
     change: note ? ['□', 'bad'] : ['■', 'accent'],
     reset: ['↺', 'plain'],
@@ -70,6 +74,6 @@ export function pathDrawing({ layers }: Debrief): Html {
       ${index < path.length - 1 && html`<text x="${x + box + 12}" y="29" text-anchor="middle">→</text>`}
       ${broken && html`<text class="bad strong" x="${x + box / 2}" y="64" text-anchor="middle">✗ ${layers.length > 1 ? `cause ${causes.join(', ')}` : 'broke here'}</text>`}`;
   });
-  const said = path.map(({ name, broken }) => (broken ? `${name} (broken)` : name)).join(', ');
-  return html`<svg viewBox="0 0 ${width} 72" role="img" aria-label="The request's path: ${said}">${boxes}</svg>`;
+  const description = path.map(({ name, broken }) => (broken ? `${name} (broken)` : name)).join(', ');
+  return html`<svg viewBox="0 0 ${width} 72" role="img" aria-label="The request's path: ${description}">${boxes}</svg>`;
 }

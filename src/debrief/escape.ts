@@ -1,30 +1,10 @@
-// Names and patches come from the cluster, and titles from anyone's scenario. In every format they stay text.
+// Escaping for Markdown and CSV. Names and patches come from the cluster, and titles come from anyone's scenario, so
+// none of them may be interpreted as markup.
 import { inert } from '../util/text.ts';
 
-/** Markup that is safe as it stands. */
-export class Html {
-  readonly markup: string;
-
-  constructor(markup: string) {
-    this.markup = markup;
-  }
-}
-
-type Part = Html | string | number | false | undefined | Part[];
-
-/** A template whose every value is escaped, unless it is itself the result of one. */
-export function html(strings: TemplateStringsArray, ...parts: Part[]): Html {
-  const draw = (part: Part): string => {
-    if (part instanceof Html) return part.markup;
-    if (Array.isArray(part)) return part.map(draw).join('');
-    return part === false || part === undefined
-      ? ''
-      : inert(String(part)).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
-  };
-  return new Html(strings.map((text, index) => text + draw(parts[index])).join(''));
-}
-
-/** For a line or a table cell of Markdown. An @ or :// is broken up too, so that nothing becomes a mention or a link. */
+/**
+ * Escapes a line or a table cell of Markdown. It also escapes @ and ://, so that nothing becomes a mention or a link.
+ */
 export function markdown(text: string): string {
   const entities: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;' };
   return inert(text)
@@ -33,7 +13,7 @@ export function markdown(text: string): string {
     .replace(/[<>&]/g, (mark) => entities[mark] ?? mark);
 }
 
-/** Splits an author's prose so that odd parts are what stood between backticks. */
+/** Splits text at backticks. The parts with odd indexes are the code spans. */
 export const codeSpans = (prose: string): string[] => prose.split(/`([^`\n]+)`/);
 
 export function fenced(code: string): string {
@@ -47,7 +27,7 @@ export function markdownTable(head: string[], rows: string[][]): string {
   return [line(head), line(head.map(() => '---')), ...rows.map((row) => line(row.map(markdown)))].join('\n');
 }
 
-/** A spreadsheet would run a cell that begins like a formula. */
+/** Adds an apostrophe before a cell that begins like a formula, because a spreadsheet would evaluate it. */
 export function csvCell(value: string | number | null): string {
   if (typeof value !== 'string') return String(value ?? '');
   const text = inert(value).replace(/^\s*[=+\-@]/, "'$&");

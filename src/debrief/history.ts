@@ -4,16 +4,18 @@ import { DrillLog } from '../drill/store/log.ts';
 import { exit, messageOf, Problem } from '../util/problem.ts';
 import { type Debrief, debriefOf } from './debrief.ts';
 
-export type Played = Pick<
+export type PlayedDrill = Pick<
   Debrief,
   'id' | 'scenario' | 'title' | 'seed' | 'startedAt' | 'outcome' | 'hintsUsed' | 'solvedSeconds'
 > & {
   score: number | null;
 };
 
-/** Every drill that reached its outage, oldest first. A log that cannot be read hides no other. */
-export function readHistory(folder: string): { drills: Played[]; problems: Problem[] } {
-  const drills: Played[] = [];
+/**
+ * Every drill whose outage was confirmed, oldest first. An unreadable log is reported, and the others are still read.
+ */
+export function readHistory(folder: string): { drills: PlayedDrill[]; problems: Problem[] } {
+  const drills: PlayedDrill[] = [];
   const problems: Problem[] = [];
   for (const name of existsSync(folder) ? readdirSync(folder).filter((each) => each.endsWith('.jsonl')) : []) {
     const log = new DrillLog(join(folder, name));

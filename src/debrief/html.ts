@@ -1,10 +1,13 @@
 import { readFileSync } from 'node:fs';
+import { html, raw } from 'hono/html';
 import { clock } from '../util/text.ts';
 import type { Activity } from './activity.ts';
-import type { Debrief, Layer } from './debrief.ts';
+import type { Debrief, FaultDebrief } from './debrief.ts';
 import { pathDrawing, timelineDrawing } from './drawings.ts';
-import { codeSpans, Html, html } from './escape.ts';
-import { describeChange, summaryOf } from './wording.ts';
+import { codeSpans } from './escape.ts';
+import { type Html, renderMarkup } from './markup.ts';
+import { summaryOf } from './summary.ts';
+import { describeChange } from './wording.ts';
 
 const prose = (text: string): Html =>
   html`${codeSpans(text).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part))}`;
@@ -15,17 +18,17 @@ function changeList(changes: Activity[], otherwise: string): Html {
     : html`<p>${otherwise}</p>`;
 }
 
-/** One page that loads nothing and runs nothing. */
+/** A self-contained page, with no scripts and no external resources. */
 export function pageOf(title: string, body: Html): string {
-  return html`<!doctype html>
+  return renderMarkup(html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${title}</title>
-<style>${new Html(readFileSync(new URL('page.css', import.meta.url), 'utf8'))}</style>
+<style>${raw(readFileSync(new URL('page.css', import.meta.url), 'utf8'))}</style>
 ${body}
-</html>`.markup;
+</html>`);
 }
 
 export const debriefHtml = (debrief: Debrief): string => pageOf(`Debrief: ${debrief.title}`, debriefBody(debrief));
@@ -43,13 +46,13 @@ ${layers.length > 0 && html`<h2>The request's path</h2>${pathDrawing(debrief)}`}
 <h2>Timeline</h2>
 ${timelineDrawing(debrief)}
 <table><thead><tr><th>Time</th><th>Kind</th><th>What</th></tr></thead><tbody>${rows}</tbody></table>
-${over && html`<h2>Changes that had nothing to do with the fix</h2>${changeList(unrelatedChanges, 'None.')}`}
+${over && html`<h2>Changes that were not part of the fix</h2>${changeList(unrelatedChanges, 'None.')}`}
 ${layers.map((layer, index) => layerHtml(layer, layers.length > 1 ? ` ${index + 1}` : ''))}
-<h2>What this cannot see</h2>
+<h2>What this debrief does not show</h2>
 <ul>${limits.map((limit) => html`<li>${prose(limit)}</li>`)}</ul>`;
 }
 
-function layerHtml({ lesson, yourChanges, fixes }: Layer, number: string): Html {
+function layerHtml({ lesson, yourChanges, fixes }: FaultDebrief, number: string): Html {
   return html`<h2>Cause${number}</h2>
 <p>${prose(lesson.cause)}</p>
 <h3>Why the usual checks missed it</h3>

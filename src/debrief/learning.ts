@@ -1,39 +1,39 @@
 import type { Scenario } from '../api/scenario.ts';
-import type { Played } from './history.ts';
+import type { PlayedDrill } from './history.ts';
 
-type Known = Pick<Scenario, 'id' | 'title' | 'minutes'>;
+type ScenarioInfo = Pick<Scenario, 'id' | 'title' | 'minutes'>;
 
-export interface Step extends Known {
-  /** By the player, not by `solve`. */
+export interface TrackStep extends ScenarioInfo {
+  /** True if the player solved it. Using `solve` does not count. */
   solved: boolean;
   attempts: number;
-  /** A solved attempt before any other; then the highest score, then the quickest. */
-  best: Played | null;
+  /** The best attempt. Solved attempts rank first, then the highest score, then the shortest time. */
+  best: PlayedDrill | null;
 }
 
 export interface Learning {
   format: 1;
-  tracks: { id: string; title: string; solved: number; steps: Step[] }[];
-  /** The first step not yet solved. When none is left, there is always another mystery. */
-  next: Known & { track: string };
-  drills: Played[];
+  tracks: { id: string; title: string; solved: number; steps: TrackStep[] }[];
+  /** The first unsolved step. When all are solved, it is a mystery. */
+  next: ScenarioInfo & { track: string };
+  drills: PlayedDrill[];
 }
 
 export function learningOf(
   tracks: { id: string; title: string; steps: string[] }[],
-  known: Known[],
-  drills: Played[],
+  known: ScenarioInfo[],
+  drills: PlayedDrill[],
 ): Learning {
-  const stepOf = (id: string): Step => {
+  const stepOf = (id: string): TrackStep => {
     const attempts = drills.filter(({ scenario }) => scenario === id);
     const { title = id, minutes = 0 } = known.find((scenario) => scenario.id === id) ?? { title: attempts[0]?.title };
-    const best = attempts.toSorted(byMerit)[0] ?? null;
+    const best = attempts.toSorted(bestFirst)[0] ?? null;
     return { id, title, minutes, solved: best?.outcome === 'solved', attempts: attempts.length, best };
   };
-  // What was played from a folder that is not loaded now still counts, though it cannot be offered.
+  // Drills from a scenario folder that is not loaded now are still listed, but are never offered as the next step.
   const tracked = tracks.flatMap(({ steps }) => steps);
-  const elsewhere = [...new Set(drills.map(({ scenario }) => scenario))].filter((id) => !tracked.includes(id));
-  const filled = [...tracks, { id: 'other', title: 'Other scenarios', steps: elsewhere }]
+  const untracked = [...new Set(drills.map(({ scenario }) => scenario))].filter((id) => !tracked.includes(id));
+  const filled = [...tracks, { id: 'other', title: 'Other scenarios', steps: untracked }]
     .filter(({ steps }) => steps.length > 0)
     .map(({ id, title, steps: ids }) => {
       const steps = ids.map(stepOf);
@@ -46,7 +46,7 @@ export function learningOf(
   return { format: 1, tracks: filled, next: { id, title, minutes, track }, drills };
 }
 
-function byMerit(a: Played, b: Played): number {
+function bestFirst(a: PlayedDrill, b: PlayedDrill): number {
   const solved = Number(b.outcome === 'solved') - Number(a.outcome === 'solved');
   return solved || (b.score ?? -1) - (a.score ?? -1) || (a.solvedSeconds ?? 0) - (b.solvedSeconds ?? 0);
 }

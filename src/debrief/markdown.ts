@@ -1,8 +1,10 @@
 import { clock, inert } from '../util/text.ts';
 import type { Activity } from './activity.ts';
-import type { Debrief, Layer } from './debrief.ts';
+import type { Debrief, FaultDebrief } from './debrief.ts';
 import { codeSpans, fenced, markdown, markdownTable } from './escape.ts';
-import { describeChange, pathOf, summaryOf } from './wording.ts';
+import { pathOf } from './request-path.ts';
+import { summaryOf } from './summary.ts';
+import { describeChange } from './wording.ts';
 
 const prose = (text: string): string =>
   codeSpans(text)
@@ -11,7 +13,7 @@ const prose = (text: string): string =>
 const changeList = (changes: Activity[], otherwise: string): string =>
   changes.map((change) => `- ${markdown(describeChange(change))}`).join('\n') || otherwise;
 
-/** Laid out as a post-incident review. */
+/** The debrief in the form of a post-incident review. */
 export function debriefMarkdown(debrief: Debrief): string {
   const { title, startedAt, timeline, layers, unrelatedChanges, limits, over } = debrief;
   return [
@@ -26,14 +28,14 @@ export function debriefMarkdown(debrief: Debrief): string {
       ['Time', 'Kind', 'What', 'Note'],
       timeline.map(({ seconds, kind, text, note }) => [clock(seconds), kind, text, note ?? '']),
     ),
-    ...(over ? ['## Changes that had nothing to do with the fix', changeList(unrelatedChanges, 'None.')] : []),
+    ...(over ? ['## Changes that were not part of the fix', changeList(unrelatedChanges, 'None.')] : []),
     ...layers.flatMap((layer, index) => layerMarkdown(layer, layers.length > 1 ? ` ${index + 1}` : '')),
-    '## What this review cannot see',
+    '## What this review does not show',
     limits.map((limit) => `- ${prose(limit)}`).join('\n'),
   ].join('\n\n');
 }
 
-function layerMarkdown({ lesson, hop, yourChanges, fixes }: Layer, number: string): string[] {
+function layerMarkdown({ lesson, hop, yourChanges, fixes }: FaultDebrief, number: string): string[] {
   return [
     `## Cause${number}`,
     prose(lesson.cause),

@@ -1,11 +1,11 @@
 import { clock } from '../util/text.ts';
 import { csvCell, markdown, markdownTable } from './escape.ts';
-import type { Learning, Step } from './learning.ts';
+import type { Learning, TrackStep } from './learning.ts';
 import { scoreRule } from './score.ts';
 
 export const stepColumns = ['Result', 'Score', 'Time', 'Hints', 'Tries', 'Drill'];
 
-export function stepCells({ title, attempts, best }: Step): string[] {
+export function stepCells({ title, attempts, best }: TrackStep): string[] {
   if (!best) return ['-', '', '', '', '', title];
   const time = best.solvedSeconds === null ? '' : clock(best.solvedSeconds);
   return [best.outcome, String(best.score ?? ''), time, String(best.hintsUsed), String(attempts), title];

@@ -1,11 +1,11 @@
 export type Outcome = 'solved' | 'workaround' | 'revealed' | 'unsolved';
 
-export interface Conduct {
+export interface ScoreInput {
   outcome: Outcome;
   faults: number;
-  /** Each hint taken: its stage, from 1 to 4, and its cost where a game day set one. */
+  /** The hints that the player took. `stage` is from 1 to 4, and `cost` is set if a game day overrides the default. */
   hints: { stage: number; cost?: number }[];
-  /** How many objects were changed that had nothing to do with the fix. */
+  /** The number of changed objects that were not part of the fix. */
   unrelatedObjects: number;
   brokeHealthyPath: boolean;
 }
@@ -18,12 +18,12 @@ export interface Score {
 export const usualHintCosts = [10, 10, 10, 30];
 
 export const scoreRule =
-  'A solved drill starts at 100 and a workaround at 50; one that is unsolved, or solved by `solve`, scores 0. ' +
-  "Each of a fault's first three hints costs 10 and its fourth 30, divided by the number of faults in the drill. " +
-  'Each object changed that had nothing to do with the fix costs 5, up to 20, and breaking a path that was healthy costs 10. ' +
-  'A fix never scores under 10. Time is shown, and costs nothing.';
+  'A solved drill starts at 100 points, and a workaround at 50. A drill that is unsolved, or that `solve` fixed, scores 0. ' +
+  "Each of a fault's first three hints costs 10 points and the fourth costs 30, divided by the number of faults in the drill. " +
+  'Each changed object that was not part of the fix costs 5 points, up to 20 in total. Breaking a healthy path costs 10. ' +
+  'A solved drill or a workaround scores at least 10. Time is shown, but does not affect the score.';
 
-export function scoreOf({ outcome, faults, hints, unrelatedObjects, brokeHealthyPath }: Conduct): Score {
+export function scoreOf({ outcome, faults, hints, unrelatedObjects, brokeHealthyPath }: ScoreInput): Score {
   if (outcome === 'revealed' || outcome === 'unsolved') return { points: 0, parts: [{ reason: outcome, points: 0 }] };
   const hintCost = hints.reduce(
     (sum, { stage, cost }) => sum + (cost ?? (usualHintCosts[stage - 1] ?? 0) / Math.max(faults, 1)),

@@ -2,29 +2,29 @@ import type { DrillEvent } from '../drill/store/events.ts';
 import type { Activity } from './activity.ts';
 import { describeChange, objectOf } from './wording.ts';
 
-export interface Moment {
-  /** Since the outage was first confirmed. */
+export interface TimelineEntry {
+  /** Seconds since the outage was first confirmed. */
   seconds: number;
   kind: 'start' | 'look' | 'change' | 'hint' | 'verify' | 'reset' | 'solve' | 'stop';
   text: string;
-  /** Why it mattered, if it did. */
+  /** Set on important entries, to say why they are important. */
   note?: string;
 }
 
-/** One kubectl command makes several requests, so looks this close together are told as one. */
-const togetherSeconds = 1.5;
+/** One kubectl command makes several requests, so reads within this many seconds are merged into one entry. */
+const mergeSeconds = 1.5;
 
-/** `notes` marks the events and activities that mattered. */
+/** `notes` maps the important events and activities to their notes. */
 export function timelineOf(
   events: DrillEvent[],
   activities: Activity[],
   notes: Map<object, string>,
   since: (at: string) => number,
-): Moment[] {
+): TimelineEntry[] {
   const entries = [
     ...events.flatMap((event) => {
-      const told = tell(event, event === events.find(({ type }) => type === 'ready'));
-      return told ? [{ ...told, source: event }] : [];
+      const described = describeEvent(event, event === events.find(({ type }) => type === 'ready'));
+      return described ? [{ ...described, source: event }] : [];
     }),
     ...activities.map((activity) => ({
       kind: activity.effect === 'look' ? ('look' as const) : ('change' as const),
@@ -33,20 +33,20 @@ export function timelineOf(
     })),
   ].sort((a, b) => Date.parse(a.source.at) - Date.parse(b.source.at));
 
-  const moments: Moment[] = [];
+  const timeline: TimelineEntry[] = [];
   let looks = { seen: new Set<string>(), until: -Infinity };
   for (const { kind, text, source } of entries) {
-    const [seconds, note, last] = [since(source.at), notes.get(source), moments.at(-1)];
+    const [seconds, note, last] = [since(source.at), notes.get(source), timeline.at(-1)];
     if (kind === 'look' && last?.kind === 'look' && (seconds <= looks.until || last.text === text)) {
       looks.seen.add(text);
       last.text = listed(looks.seen);
       last.note ??= note;
     } else {
-      looks = { seen: new Set([text]), until: seconds + togetherSeconds };
-      moments.push({ seconds, kind, text, note });
+      looks = { seen: new Set([text]), until: seconds + mergeSeconds };
+      timeline.push({ seconds, kind, text, note });
     }
   }
-  return moments;
+  return timeline;
 }
 
 function listed(seen: Set<string>): string {
@@ -54,10 +54,12 @@ function listed(seen: Set<string>): string {
   return names.slice(0, 6).join(', ') + (names.length > 6 ? ` and ${names.length - 6} more` : '');
 }
 
-function tell(event: DrillEvent, first: boolean): Pick<Moment, 'kind' | 'text'> | undefined {
+function describeEvent(event: DrillEvent, first: boolean): Pick<TimelineEntry, 'kind' | 'text'> | undefined {
   switch (event.type) {
     case 'ready':
-      return first ? { kind: 'start', text: 'the outage is confirmed' } : { kind: 'reset', text: 'broken afresh' };
+      return first
+        ? { kind: 'start', text: 'the outage is confirmed' }
+        : { kind: 'reset', text: 'the drill was reset' };
     case 'hint':
       return { kind: 'hint', text: `took hint ${event.stage}` };
     case 'verified':

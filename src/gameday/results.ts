@@ -1,4 +1,5 @@
-import { csvCell, html } from '../debrief/escape.ts';
+import { html } from 'hono/html';
+import { csvCell } from '../debrief/escape.ts';
 import { debriefBody, pageOf } from '../debrief/html.ts';
 import { clock } from '../util/text.ts';
 import type { GameDay } from './event.ts';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import type { ContainerStatus } from '../kube/objects.ts';
-import { resultMark } from '../workload/agent/protocol.ts';
+import { resultPrefix } from '../workload/agent/protocol.ts';
 
-/** What the `restricted` Pod Security level asks of a container. */
+/** The securityContext that the `restricted` Pod Security level requires. */
 export const restricted = {
   runAsNonRoot: true,
   runAsUser: 65532,
@@ -13,11 +13,11 @@ export const restricted = {
   seccompProfile: { type: 'RuntimeDefault' },
 };
 
-/** With this, `node` is found in a distroless image and in any other that has it. */
+/** This PATH finds `node` in a distroless image and in ordinary images. */
 export const nodePath = { name: 'PATH', value: '/nodejs/bin:/usr/local/bin:/usr/bin:/bin' };
 
 /** A container that runs one of the agent's roles, on any image that has Node 20 or newer. */
-export function agentContainer(image: string, role: 'survey' | 'sockets' | 'restorer', input: unknown) {
+export function agentContainer(image: string, role: 'probe' | 'sockets' | 'restorer', input: unknown) {
   const program = readFileSync(new URL('dist/agent.mjs', import.meta.resolve('faultdrill/package.json')));
   return {
     name: role,
@@ -39,11 +39,11 @@ export function resultIn<T>(log: string): T | undefined {
   const line = log
     .split('\n')
     .slice(0, -1)
-    .find((each) => each.startsWith(resultMark));
-  return line === undefined ? undefined : JSON.parse(line.slice(resultMark.length));
+    .find((each) => each.startsWith(resultPrefix));
+  return line === undefined ? undefined : JSON.parse(line.slice(resultPrefix.length));
 }
 
-/** Why a container will not start, where waiting would not help. */
+/** The reason why a container cannot start. Undefined if the container may still start without help. */
 export function whyNotStarting(status?: ContainerStatus): string | undefined {
   const { reason = '', message = '' } = status?.state?.waiting ?? {};
   return /ErrImage|ImagePull|InvalidImage|(Create|Run)Container/.test(reason) ? `${reason}: ${message}` : undefined;

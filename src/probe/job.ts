@@ -3,7 +3,7 @@ import type { Kube, KubeObject, Labels, Pod } from '../kube/objects.ts';
 import { poll } from '../util/poll.ts';
 import { type agentContainer, resultIn, whyNotStarting } from './agent.ts';
 
-/** Everything that one command makes on a user's cluster has this label, with the command's own id. */
+/** Every object that a command creates on a user's cluster has this label. Its value is the id of the run. */
 export const runLabel = 'faultdrill/run';
 export const runLabels = (id: string): Labels => ({ 'app.kubernetes.io/managed-by': 'faultdrill', [runLabel]: id });
 
@@ -11,7 +11,7 @@ export interface AgentJob {
   name: string;
   runId: string;
   container: ReturnType<typeof agentContainer>;
-  /** After this long the cluster ends it, and soon after removes it, whatever has become of the command. */
+  /** After this time the cluster stops the Job and then deletes it, even if the CLI was killed. */
   seconds: number;
   labels?: Labels;
   serviceAccountName?: string;
@@ -33,7 +33,7 @@ export function jobOf({
     enableServiceLinks: false,
     terminationGracePeriodSeconds: serviceAccountName ? 30 : 0,
     nodeSelector: { 'kubernetes.io/os': 'linux' },
-    // Nothing ever sets this condition, so the pod is never Ready, and labels that it borrows draw no traffic.
+    // Nothing sets this condition, so the pod is never Ready and gets no traffic from Services that select its labels.
     readinessGates: [{ conditionType: 'faultdrill/never' }],
     containers: [{ ...container, resources }],
   };
@@ -52,7 +52,7 @@ export interface Event extends KubeObject {
   involvedObject: { kind: string; name: string };
 }
 
-/** Events only add detail, so a user who may not list them gets none. */
+/** Events only add detail, so this returns an empty list if the user may not list them. */
 export async function eventsIn(api: Api, namespace: string, reason: string): Promise<Event[]> {
   const list = await api<{ items: Event[] }>(
     `/api/v1/namespaces/${namespace}/events?fieldSelector=reason=${reason}`,
@@ -60,25 +60,24 @@ export async function eventsIn(api: Api, namespace: string, reason: string): Pro
   return list?.items ?? [];
 }
 
-/** The Job's newest pod, and why it will not run, if that is already plain. */
+/** The Job's newest pod and, if it is already known, the reason why the Job cannot run. */
 export async function jobState(
   api: Api,
   kube: Kube,
   namespace: string,
   name: string,
-): Promise<{ pod?: Pod; obstacle?: string }> {
+): Promise<{ pod?: Pod; blocker?: string }> {
   const pod = (await kube.in(namespace).list('Pod', { 'job-name': name })).at(-1);
   if (pod)
     return {
       pod,
-      obstacle: whyNotStarting(
+      blocker: whyNotStarting(
         pod.status?.containerStatuses?.find((each) => each.name === pod.spec.containers[0]?.name),
       ),
     };
   return {
-    obstacle: (await eventsIn(api, namespace, 'FailedCreate')).find(
-      ({ involvedObject }) => involvedObject.name === name,
-    )?.message,
+    blocker: (await eventsIn(api, namespace, 'FailedCreate')).find(({ involvedObject }) => involvedObject.name === name)
+      ?.message,
   };
 }
 
@@ -90,7 +89,7 @@ export async function logOf(api: Api, { metadata }: Pod, container: string): Pro
   );
 }
 
-/** Runs a Job to its result and removes it. A string says why there is no result. */
+/** Runs a Job, returns its result and deletes the Job. If there is no result, returns the reason as a string. */
 export async function runJob<T extends object>(
   api: Api,
   kube: Kube,
@@ -100,8 +99,8 @@ export async function runJob<T extends object>(
 ): Promise<T | string> {
   const within = kube.in(namespace);
   const began = performance.now();
-  const look = async (): Promise<T | string | undefined> => {
-    const { pod, obstacle } = await jobState(api, kube, namespace, job.name);
+  const readResult = async (): Promise<T | string | undefined> => {
+    const { pod, blocker } = await jobState(api, kube, namespace, job.name);
     const { running, terminated } =
       pod?.status?.containerStatuses?.find(({ name }) => name === job.container.name)?.state ?? {};
     if (pod && (running || terminated)) {
@@ -109,14 +108,14 @@ export async function runJob<T extends object>(
       return (
         resultIn<T>(log) ??
         (terminated &&
-          `it ended with status ${terminated.exitCode}. Does its image have Node 20 or newer? ${log.trim().slice(-300)}`)
+          `it exited with status ${terminated.exitCode}. Does its image have Node 20 or newer? ${log.trim().slice(-300)}`)
       );
     }
     const unscheduled = pod?.status?.conditions?.find(
       ({ type, status }) => type === 'PodScheduled' && status === 'False',
     )?.message;
     return (
-      obstacle ??
+      blocker ??
       (performance.now() - began > startSeconds * 1000
         ? (unscheduled ?? `it did not start in ${startSeconds} s`)
         : undefined)
@@ -125,10 +124,11 @@ export async function runJob<T extends object>(
   await within.create(jobOf(job));
   try {
     return (
-      (await poll(look, Boolean, { seconds: job.seconds, everyMs: 200 })) ?? `it gave no result in ${job.seconds} s`
+      (await poll(readResult, Boolean, { seconds: job.seconds, everyMs: 200 })) ??
+      `it gave no result in ${job.seconds} s`
     );
   } finally {
-    // If this fails, the Job's deadline and TTL see to it.
+    // If this fails, the Job's deadline and TTL remove it later.
     await within.remove('Job', job.name).catch(() => {});
   }
 }

@@ -3,9 +3,9 @@ import { exit, Problem } from '../util/problem.ts';
 
 export interface Target {
   namespace: string;
-  /** Without one, every Service in the namespace. */
+  /** Undefined means every Service in the namespace. */
   name?: string;
-  /** One of its ports, by name or number. */
+  /** The name or number of one port of the Service. */
   port?: string;
 }
 
@@ -23,13 +23,13 @@ export function parseTarget(text: string): Target {
   return { namespace, name, port };
 }
 
-/** Where the probe runs, and whose labels it wears. */
+/** The namespace and the labels of the probe pod. */
 export interface Origin {
   namespace?: string;
   labels: Labels;
 }
 
-/** Reads NAMESPACE, NAMESPACE/KEY=VALUE,… or KEY=VALUE,… A colon or a comma may stand for the slash. */
+/** Parses NAMESPACE, NAMESPACE/KEY=VALUE,… or KEY=VALUE,… A colon or a comma may replace the slash. */
 export function parseOrigin(text: string): Origin {
   const [, namespace, rest = ''] = new RegExp(`^(?:(${label})(?:[/:,]|$))?(.*)$`, 's').exec(text.trim()) ?? [];
   const pairs = rest

@@ -19,7 +19,7 @@ const played = [
   happened.verified(60, 'solved'),
 ];
 
-test('it tells when the culprit was seen, what was beside the point, and the score', () => {
+test('the debrief shows when the culprit was first read, the unrelated changes and the score', () => {
   expect(debriefOf('a', played)).toMatchObject({
     outcome: 'solved',
     trafficBackSeconds: 60,
@@ -30,7 +30,7 @@ test('it tells when the culprit was seen, what was beside the point, and the sco
   });
 });
 
-test("at a game day, times are on the round's clock, which stands still in a pause", () => {
+test("at a game day, times are on the round's clock, which stops during a pause", () => {
   const opened = (seconds, clock) => ({ type: 'opened', clock, at: happened.hint(seconds).at });
   const events = [
     ...happened.opening(),
@@ -42,14 +42,14 @@ test("at a game day, times are on the round's clock, which stands still in a pau
   expect(debriefOf('a', events).timeline.map(({ seconds }) => seconds)).toEqual([0, 20, 60]);
 });
 
-test('while the drill is on, it gives nothing away', () => {
+test('while the drill is running, the debrief does not reveal the cause', () => {
   const debrief = debriefOf('a', played.slice(0, -1));
   expect(debrief).toMatchObject({ layers: [], score: null, unrelatedChanges: [] });
   expect(debrief.timeline.filter(({ note }) => note)).toEqual([]);
 });
 
-test('a hint or collateral damage never raises the score, which stays from 10 to 100', () => {
-  const conduct = fc.record({
+test('a hint, an unrelated change or a broken path never raises the score, which stays from 10 to 100', () => {
+  const input = fc.record({
     outcome: fc.constantFrom('solved', 'workaround'),
     faults: fc.integer({ min: 1, max: 6 }),
     hints: fc.array(fc.record({ stage: fc.integer({ min: 1, max: 4 }) })),
@@ -57,7 +57,7 @@ test('a hint or collateral damage never raises the score, which stays from 10 to
     brokeHealthyPath: fc.boolean(),
   });
   fc.assert(
-    fc.property(conduct, (each) => {
+    fc.property(input, (each) => {
       const { points } = scoreOf(each);
       const worse = [
         { hints: [...each.hints, { stage: 1 }] },
@@ -89,7 +89,7 @@ test.each(['text', 'md', 'html', 'json'])('markup and escapes in names and patch
   if (format === 'md') expect(stdout).not.toContain('[a](');
 });
 
-test('no cell of a spreadsheet begins like a formula', () => {
+test('no CSV cell begins like a formula', () => {
   fc.assert(
     fc.property(
       fc.constantFrom(...'=+-@\t\r'),

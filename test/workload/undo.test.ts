@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { nextUndoStep, undoAnnotation } from '../../src/workload/agent/undo.ts';
+import { nextUndoPatch, undoAnnotation } from '../../src/workload/agent/undo.ts';
 
 const closed = 64_999;
 const serviceWith = (targets, id = 'run') => ({
@@ -9,11 +9,11 @@ const serviceWith = (targets, id = 'run') => ({
 });
 const undoOf = (targets) => ({ id: 'run', uid: 'u', closed, ports: serviceWith(targets).spec.ports });
 
-test('the undo puts back only what still holds its own value, and only on the version that it read', () => {
+test('the undo restores only the ports that still have the closed port, and only on the version that it read', () => {
   const port = fc.record({ was: fc.oneof(fc.nat(9000), fc.constant('http')), now: fc.constantFrom(closed, 1234) });
   fc.assert(
     fc.property(fc.array(port, { minLength: 1 }), (ports) => {
-      const [guard, ...steps] = nextUndoStep(
+      const [guard, ...steps] = nextUndoPatch(
         serviceWith(ports.map(({ now }) => now)),
         undoOf(ports.map(({ was }) => was)),
       );
@@ -27,7 +27,7 @@ test('the undo puts back only what still holds its own value, and only on the ve
   );
 });
 
-test('a Service that was made anew, or that another run has, is left alone', () => {
-  expect(nextUndoStep(serviceWith([closed]), { ...undoOf([80]), uid: 'other' })).toBeUndefined();
-  expect(nextUndoStep(serviceWith([closed], 'later'), undoOf([80]))).toBeUndefined();
+test('the undo does not change a Service that was recreated, or that another run is using', () => {
+  expect(nextUndoPatch(serviceWith([closed]), { ...undoOf([80]), uid: 'other' })).toBeUndefined();
+  expect(nextUndoPatch(serviceWith([closed], 'later'), undoOf([80]))).toBeUndefined();
 });

@@ -1,34 +1,35 @@
 import { accessSync, constants } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { blindspot, design, looksLikeProduction } from '../../staging/blindspot/blindspot.ts';
+import { blindspot, looksLikeProduction, planExperiment } from '../../staging/blindspot/blindspot.ts';
 import { restore } from '../../staging/blindspot/restore.ts';
-import { explainRefusal, reach } from '../../staging/reach.ts';
+import { connectToCluster, explainApiError } from '../../staging/connection.ts';
 import { parseOrigin, parseTarget } from '../../staging/targets.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
-import { conclusionOf, findingsMarkdown, findingsText, planOf } from '../output/blindspot.ts';
+import { conclusionOf, planOf, resultMarkdown, resultText } from '../output/blindspot.ts';
 import { writeReport } from '../output/export.ts';
 import { printResult, prose } from '../output/print.ts';
 import { progressFor } from '../output/progress.ts';
 
-const refusal = (what: string, next: string): Problem => new Problem(what, next, exit.usage);
+const usageError = (what: string, next: string): Problem => new Problem(what, next, exit.usage);
 
 export async function run(context: CommandContext, target: string): Promise<number> {
   const { from, ttl = 120, gateTimeout = 100, report: reportFile, ...given } = context.options;
   const { namespace, name, port } = parseTarget(target);
-  if (!name || port) throw refusal(`"${target}" does not name one Service.`, 'Write NAMESPACE/SERVICE.');
-  if (!given.context) throw refusal('blindspot does not guess which cluster is meant.', 'Name it with --context.');
-  const suspect = [given.context, namespace].find(looksLikeProduction);
-  if (given.inPlace && suspect && !given.allowProduction)
-    throw refusal(
-      `"${suspect}" looks like production, and --in-place fails real requests.`,
+  if (!name || port) throw usageError(`"${target}" does not name a single Service.`, 'Write NAMESPACE/SERVICE.');
+  if (!given.context)
+    throw usageError('blindspot does not use the current context by default.', 'Name the cluster with --context.');
+  const productionName = [given.context, namespace].find(looksLikeProduction);
+  if (given.inPlace && productionName && !given.allowProduction)
+    throw usageError(
+      `"${productionName}" looks like production, and --in-place makes real requests fail.`,
       'Leave out --in-place to break only a shadow copy, or add --allow-production.',
     );
   const report = resolve(reportFile ?? `blindspot-${namespace}-${name}.md`);
 
   const options = { ...given, ttl, gateTimeout, from: from === undefined ? undefined : parseOrigin(from) };
-  const staging = reach(given);
-  const experiment = await design(staging, namespace, name, options).catch(explainRefusal);
+  const cluster = connectToCluster(given);
+  const experiment = await planExperiment(cluster, namespace, name, options).catch(explainApiError);
   const plan = planOf(experiment, options);
   const planText = prose(plan.map((step) => `- ${step}`).join('\n'));
   if (given.dryRun) {
@@ -42,34 +43,34 @@ export async function run(context: CommandContext, target: string): Promise<numb
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.once(signal, () =>
       progress
-        .step('Interrupted: putting everything back', () => restore(reach(given), context.home, experiment.entry))
+        .step('Interrupted: cleaning up', () => restore(connectToCluster(given), context.home, experiment.entry))
         .finally(() => process.exit(130)),
     );
   }
-  const findings = await blindspot(staging, context.home, experiment, options, progress).catch(explainRefusal);
+  const result = await blindspot(cluster, context.home, experiment, options, progress).catch(explainApiError);
   printResult(
     context,
-    { ...findings, conclusion: conclusionOf(findings), report },
-    () => `${findingsText(findings)}\nThe report is in ${report}`,
+    { ...result, conclusion: conclusionOf(result), report },
+    () => `${resultText(result)}\nThe report is in ${report}`,
   );
-  await writeReport(report, findingsMarkdown(findings));
-  if (findings.lapse || findings.broken.check.status !== 'fail' || (given.gate && findings.gateNoticed === null))
+  await writeReport(report, resultMarkdown(result));
+  if (result.lapse || result.broken.check.status !== 'fail' || (given.gate && result.gateNoticed === null))
     return exit.environment;
-  return findings.gateNoticed === false ? exit.negative : exit.ok;
+  return result.gateNoticed === false ? exit.negative : exit.ok;
 }
 
 async function confirm({ terminal }: CommandContext, plan: string, name: string): Promise<void> {
   if (!terminal)
-    throw refusal(
-      '--in-place fails real requests, and there is no terminal to ask on.',
+    throw usageError(
+      '--in-place makes real requests fail, and there is no terminal to ask for confirmation.',
       'Read the plan with --dry-run, then add --yes.',
     );
   console.log(plan);
   const { text } = await import('@clack/prompts');
-  const typed = await text({ message: `To go ahead, type the Service's name (${name})` });
+  const typed = await text({ message: `To continue, type the Service's name (${name})` });
   if (typed !== name)
     throw new Problem(
-      'That is not its name, so nothing was changed.',
+      "That is not the Service's name, so nothing was changed.",
       'Leave out --in-place to break only a shadow copy.',
       exit.negative,
     );

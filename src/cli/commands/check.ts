@@ -1,5 +1,5 @@
 import { check } from '../../staging/check/check.ts';
-import { explainRefusal, reach } from '../../staging/reach.ts';
+import { connectToCluster, explainApiError } from '../../staging/connection.ts';
 import { parseOrigin, parseTarget } from '../../staging/targets.ts';
 import { exit } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
@@ -10,15 +10,17 @@ import { progressFor } from '../output/progress.ts';
 export async function run(context: CommandContext, names: string[]): Promise<number> {
   const { from, junit, wait, ...options } = context.options;
   const targets = names.map(parseTarget);
-  const asked = {
+  const checkOptions = {
     ...options,
     wait: wait === true ? 120 : wait,
     from: from === undefined ? undefined : parseOrigin(from),
   };
-  const report = await check(reach(options), targets, asked, progressFor(context)).catch(explainRefusal);
+  const report = await check(connectToCluster(options), targets, checkOptions, progressFor(context)).catch(
+    explainApiError,
+  );
   await exportReport(
     context,
-    Object.fromEntries(Object.entries(checkFormats).map(([name, draw]) => [name, () => draw(report)])),
+    Object.fromEntries(Object.entries(checkFormats).map(([name, render]) => [name, () => render(report)])),
   );
   if (junit) await writeReport(junit, checkFormats.junit(report));
   return { pass: exit.ok, fail: exit.negative, unknown: exit.environment }[report.status];

@@ -1,28 +1,32 @@
-import { describeUnread, readManifestFiles, type Unread } from '../../staging/lint/files.ts';
-import { Graph } from '../../staging/lint/graph.ts';
-import { type Item, titleOf } from '../../staging/lint/items.ts';
-import { findWorkload, parseWorkload, portsMeant, referencesTo } from '../../staging/lint/refs.ts';
+import { describeUnread, readManifestFiles, type UnreadFile } from '../../staging/lint/input/files.ts';
+import { Graph } from '../../staging/lint/model/graph.ts';
+import { type Manifest, titleOf } from '../../staging/lint/model/manifest.ts';
+import { findWorkload, parseWorkload, referencesTo, resolvePorts } from '../../staging/lint/refs.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import { inert } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
 import { printResult, table } from '../output/print.ts';
 
-export async function run(context: CommandContext, workload: string, given: string[]): Promise<number> {
+export async function run(context: CommandContext, workloadName: string, given: string[]): Promise<number> {
   const { port, container, filename = [], namespace } = context.options;
   if (!port && !container)
-    throw new Problem('Which port?', 'Give --port NUMBER, --port NAME or --container NAME.', exit.usage);
-  const wanted = parseWorkload(workload);
+    throw new Problem(
+      'refs needs to know which port to search for.',
+      'Give --port NUMBER, --port NAME or --container NAME.',
+      exit.usage,
+    );
+  const wanted = parseWorkload(workloadName);
   wanted.namespace ??= namespace;
   const paths = [...given, ...filename];
-  const { items, unread } =
+  const { manifests, unread } =
     paths.length > 0 ? await readManifestFiles(paths) : await fromCluster(context, wanted.namespace);
   for (const each of unread) console.error(inert(`faultdrill: ${describeUnread(each)}`));
 
-  const graph = new Graph(items);
-  const pods = findWorkload(graph, wanted);
-  const ports = portsMeant(pods, { port, container });
-  const refs = ports.flatMap((each) => referencesTo(graph, pods, each));
-  const subject = `port ${ports.join(', ')} of ${titleOf(pods.item)}`;
+  const graph = new Graph(manifests);
+  const workload = findWorkload(graph, wanted);
+  const ports = resolvePorts(workload, { port, container });
+  const refs = ports.flatMap((each) => referencesTo(graph, workload, each));
+  const target = `port ${ports.join(', ')} of ${titleOf(workload.manifest)}`;
   const rows = refs.map(({ kind, name, port, how, file, line }) => [
     `${kind} ${name}`,
     String(port),
@@ -30,11 +34,19 @@ export async function run(context: CommandContext, workload: string, given: stri
   ]);
   printResult(
     context,
-    { workload: { kind: pods.item.kind, namespace: pods.item.namespace ?? null, name: pods.item.name }, ports, refs },
+    {
+      workload: {
+        kind: workload.manifest.kind,
+        namespace: workload.manifest.namespace ?? null,
+        name: workload.manifest.name,
+      },
+      ports,
+      refs,
+    },
     () =>
       refs.length > 0
-        ? `${inert(`These point at ${subject}:`)}\n\n${table([['OBJECT', 'PORT', 'HOW'], ...rows])}`
-        : inert(`No Service, Ingress, probe or NetworkPolicy points at ${subject}.`),
+        ? `${inert(`These objects refer to ${target}:`)}\n\n${table([['OBJECT', 'PORT', 'HOW'], ...rows])}`
+        : inert(`No Service, Ingress, probe or NetworkPolicy refers to ${target}.`),
   );
   return unread.length > 0 ? exit.usage : exit.ok;
 }
@@ -42,14 +54,14 @@ export async function run(context: CommandContext, workload: string, given: stri
 async function fromCluster(
   { options }: CommandContext,
   namespace?: string,
-): Promise<{ items: Item[]; unread: Unread[] }> {
-  const [{ reach, explainRefusal }, { wiringIn }] = await Promise.all([
-    import('../../staging/reach.ts'),
-    import('../../staging/lint/cluster.ts'),
+): Promise<{ manifests: Manifest[]; unread: UnreadFile[] }> {
+  const [{ connectToCluster, explainApiError }, { listManifests }] = await Promise.all([
+    import('../../staging/connection.ts'),
+    import('../../staging/lint/input/cluster.ts'),
   ]);
-  const staging = reach(options);
+  const cluster = connectToCluster(options);
   return {
-    items: await wiringIn(staging.kube.in(namespace ?? staging.access.namespace)).catch(explainRefusal),
+    manifests: await listManifests(cluster.kube.in(namespace ?? cluster.access.namespace)).catch(explainApiError),
     unread: [],
   };
 }

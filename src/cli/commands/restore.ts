@@ -1,6 +1,6 @@
 import { pendingIds, readEntry } from '../../staging/blindspot/journal.ts';
-import { entriesOn, type Restored, restore } from '../../staging/blindspot/restore.ts';
-import { explainRefusal, reach } from '../../staging/reach.ts';
+import { entriesInCluster, type RestoreResult, restore } from '../../staging/blindspot/restore.ts';
+import { connectToCluster, explainApiError } from '../../staging/connection.ts';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
 import { inert } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
@@ -8,24 +8,24 @@ import { printResult } from '../output/print.ts';
 
 export async function run(context: CommandContext): Promise<number> {
   const { home, options } = context;
-  const restored: Restored[] = [];
+  const restored: RestoreResult[] = [];
   const failures: Problem[] = [];
-  /** One run that cannot be put back must not keep the others broken. */
+  /** Records a failure and continues, so that one failed restore does not block the others. */
   const attempt = (work: () => Promise<unknown>) =>
     work()
-      .catch(explainRefusal)
+      .catch(explainApiError)
       .catch((error) =>
         failures.push(error instanceof Problem ? error : new Problem(messageOf(error), 'Run the command again.')),
       );
 
-  const chosen = options.context ? reach(options) : undefined;
+  const chosen = options.context ? connectToCluster(options) : undefined;
   for (const id of pendingIds(home)) {
     await attempt(async () => {
       const entry = readEntry(home, id);
       if (chosen && chosen.access.server !== entry.server) return;
       restored.push(
         await restore(
-          chosen ?? reach({ context: entry.context, kubeconfig: options.kubeconfig ?? entry.kubeconfig }),
+          chosen ?? connectToCluster({ context: entry.context, kubeconfig: options.kubeconfig ?? entry.kubeconfig }),
           home,
           entry,
         ),
@@ -34,9 +34,9 @@ export async function run(context: CommandContext): Promise<number> {
   }
   if (chosen) {
     await attempt(async () => {
-      // Someone with rights in one namespace may not look in all.
-      const entries = await entriesOn(chosen, options.namespace).catch(() =>
-        entriesOn(chosen, options.namespace ?? chosen.access.namespace),
+      // A user with permissions in only one namespace may not list Jobs in all namespaces.
+      const entries = await entriesInCluster(chosen, options.namespace).catch(() =>
+        entriesInCluster(chosen, options.namespace ?? chosen.access.namespace),
       );
       for (const entry of entries) await attempt(async () => restored.push(await restore(chosen, home, entry)));
     });
@@ -46,7 +46,7 @@ export async function run(context: CommandContext): Promise<number> {
   const nothing =
     failures.length > 0
       ? 'Nothing was restored.'
-      : `Nothing is pending.${chosen ? '' : ' To look in a cluster for runs from other machines, add --context.'}`;
+      : `Nothing is pending.${chosen ? '' : ' To search a cluster for runs from other machines, add --context.'}`;
   printResult(
     context,
     { restored, failures: failures.map(({ message }) => message) },

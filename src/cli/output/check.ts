@@ -1,5 +1,6 @@
-import { html } from '../../debrief/escape.ts';
-import type { Checked, CheckReport, Hop, HopName } from '../../staging/check/result.ts';
+import { html } from 'hono/html';
+import { renderMarkup } from '../../debrief/markup.ts';
+import type { CheckReport, Hop, HopName, ServiceReport } from '../../staging/check/result.ts';
 import { toJson } from '../../util/text.ts';
 import { paint, prose, wrap } from './print.ts';
 
@@ -27,7 +28,7 @@ function pathOf(hops: Hop[]): string {
   return [`      ${drawn.join(' → ')}`, ...rows].join('\n');
 }
 
-function serviceText({ namespace, name, status, cause, message, fix, hops }: Checked): string {
+function serviceText({ namespace, name, status, cause, message, fix, hops }: ServiceReport): string {
   const heading = `${mark(status)}  ${paint('bold', `${namespace}/${name}`)}${cause ? `: ${cause}` : ''}\n      ${wrap(message, 6)}`;
   if (status === 'pass') return heading;
   const ports = [...new Set(hops.filter(({ broken }) => broken).map(({ port }) => port))];
@@ -58,9 +59,9 @@ function junit({ services }: CheckReport): string {
     const tag = status === 'fail' ? 'failure' : 'error';
     return html`<testcase classname="${namespace}" name="${name}">${status !== 'pass' && html`<${tag} type="${cause ?? status}" message="${message}">${body}</${tag}>`}</testcase>\n`;
   });
-  return html`<?xml version="1.0" encoding="UTF-8"?>
+  return renderMarkup(html`<?xml version="1.0" encoding="UTF-8"?>
 <testsuites><testsuite name="faultdrill check" tests="${services.length}" failures="${count('fail')}" errors="${count('unknown')}">
-${cases}</testsuite></testsuites>`.markup;
+${cases}</testsuite></testsuites>`);
 }
 
 export const checkFormats = { text, junit, json: (report: CheckReport): string => toJson(report) };

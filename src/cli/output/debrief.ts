@@ -1,5 +1,7 @@
-import type { Debrief, Layer } from '../../debrief/debrief.ts';
-import { describeChange, pathOf, summaryOf } from '../../debrief/wording.ts';
+import type { Debrief, FaultDebrief } from '../../debrief/debrief.ts';
+import { pathOf } from '../../debrief/request-path.ts';
+import { summaryOf } from '../../debrief/summary.ts';
+import { describeChange } from '../../debrief/wording.ts';
 import { withCommands } from '../../drill/verify/hint.ts';
 import { clock, inert } from '../../util/text.ts';
 import { paint, prose, table, wrap } from './print.ts';
@@ -7,7 +9,7 @@ import { paint, prose, table, wrap } from './print.ts';
 const heading = (text: string): string => `\n${paint('bold', inert(text))}`;
 
 export function debriefText(debrief: Debrief): string {
-  const moments = debrief.timeline.map(({ seconds, kind, text, note }) => [
+  const timeline = debrief.timeline.map(({ seconds, kind, text, note }) => [
     clock(seconds),
     kind,
     note ? `${text}  ← ${note}` : text,
@@ -17,15 +19,15 @@ export function debriefText(debrief: Debrief): string {
     heading(`Debrief: ${debrief.title}`),
     table(summaryOf(debrief)),
     heading('Timeline'),
-    table(moments),
-    ...(unrelated.length > 0 ? [heading('Changes that had nothing to do with the fix'), ...unrelated] : []),
+    table(timeline),
+    ...(unrelated.length > 0 ? [heading('Changes that were not part of the fix'), ...unrelated] : []),
     ...debrief.layers.flatMap((layer, index) => layerText(layer, debrief.layers.length > 1 ? ` ${index + 1}` : '')),
-    heading('What this cannot see'),
+    heading('What this debrief does not show'),
     prose(debrief.limits.map((limit) => `- ${limit}`).join('\n')),
   ].join('\n');
 }
 
-function layerText({ lesson, hop, yourChanges, fixes }: Layer, number: string): string[] {
+function layerText({ lesson, hop, yourChanges, fixes }: FaultDebrief, number: string): string[] {
   const path = pathOf([hop]).map(({ name, broken }) => (broken ? `[✗ ${name}]` : name));
   const yours = yourChanges.map((change) => `- ${wrap(describeChange(change), 2)}`);
   return [

@@ -1,24 +1,24 @@
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { describeUnread, type Unread } from '../../staging/lint/files.ts';
 import { type Finding, rules } from '../../staging/lint/finding.ts';
+import { describeUnread, type UnreadFile } from '../../staging/lint/input/files.ts';
 import { counted, inert, toJson } from '../../util/text.ts';
 import { paint, wrap } from './print.ts';
 
-export interface Linted {
+export interface LintReport {
   findings: Finding[];
-  unread: Unread[];
+  unread: UnreadFile[];
   objects: number;
 }
 
-const subjectOf = ({ kind, namespace, name }: Finding): string => `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+const objectOf = ({ kind, namespace, name }: Finding): string => `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 
-function text({ findings, objects, unread }: Linted): string {
+function text({ findings, objects, unread }: LintReport): string {
   const count = (wanted: string) => counted(findings.filter(({ severity }) => severity === wanted).length, wanted);
   const entries = findings.map((finding) => {
     const { file, line, severity, rule, message } = finding;
     const oneLine = (words: string) => inert(words).replaceAll('\n', '\\n');
-    return `${oneLine(file)}:${line}: ${paint(severity === 'error' ? 'red' : 'yellow', severity)} [${rule}] ${oneLine(subjectOf(finding))}\n  ${process.stdout.isTTY ? wrap(oneLine(message), 2) : oneLine(message)}\n`;
+    return `${oneLine(file)}:${line}: ${paint(severity === 'error' ? 'red' : 'yellow', severity)} [${rule}] ${oneLine(objectOf(finding))}\n  ${process.stdout.isTTY ? wrap(oneLine(message), 2) : oneLine(message)}\n`;
   });
   const skipped = unread.length > 0 ? `; ${counted(unread.length, 'file')} could not be read` : '';
   return [...entries, `${count('error')} and ${count('warning')} in ${counted(objects, 'object')}${skipped}.`].join(
@@ -26,13 +26,13 @@ function text({ findings, objects, unread }: Linted): string {
   );
 }
 
-function github({ findings, unread }: Linted): string {
-  const escaped = (marks: RegExp) => (words: string) => inert(words.replace(marks, encodeURIComponent));
+function github({ findings, unread }: LintReport): string {
+  const escaped = (characters: RegExp) => (words: string) => inert(words.replace(characters, encodeURIComponent));
   const [data, property] = [escaped(/[%\r\n]/g), escaped(/[%\r\n:,]/g)];
   return [
     ...findings.map(
       (each) =>
-        `::${each.severity} file=${property(each.file)},line=${each.line},title=${each.rule}::${data(`${subjectOf(each)}: ${each.message}`)}`,
+        `::${each.severity} file=${property(each.file)},line=${each.line},title=${each.rule}::${data(`${objectOf(each)}: ${each.message}`)}`,
     ),
     ...unread.map(
       (each) => `::error file=${property(each.file)},line=${each.line ?? 1}::${data(describeUnread(each))}`,
@@ -40,7 +40,7 @@ function github({ findings, unread }: Linted): string {
   ].join('\n');
 }
 
-function sarif({ findings, unread }: Linted): string {
+function sarif({ findings, unread }: LintReport): string {
   const locations = (file: string, startLine = 1) => {
     const uri = isAbsolute(file) ? pathToFileURL(file).href : file.split('/').map(encodeURIComponent).join('/');
     return [{ physicalLocation: { artifactLocation: { uri }, region: { startLine } } }];
@@ -65,7 +65,7 @@ function sarif({ findings, unread }: Linted): string {
     results: findings.map((each) => ({
       ruleId: each.rule,
       level: each.severity,
-      message: { text: `${subjectOf(each)}: ${each.message}` },
+      message: { text: `${objectOf(each)}: ${each.message}` },
       locations: locations(each.file, each.line),
     })),
   };
@@ -76,6 +76,6 @@ function sarif({ findings, unread }: Linted): string {
   );
 }
 
-const json = ({ findings, unread }: Linted): string => toJson({ findings, ...(unread.length > 0 && { unread }) });
+const json = ({ findings, unread }: LintReport): string => toJson({ findings, ...(unread.length > 0 && { unread }) });
 
 export const lintFormats = { text, json, sarif, github };

@@ -1,26 +1,31 @@
 import type { Signal } from './signals.ts';
 
-export interface GateRun extends Signal {
-  /** The end of what it printed. */
+export interface GateResult extends Signal {
+  /** The last part of its output. */
   output: string;
 }
 
-/** Runs the team's own check. One that runs out of time has said neither yes nor no. */
-export async function runGate(command: string, variables: Record<string, string>, seconds: number): Promise<GateRun> {
+/** Runs the user's own post-deploy check in bash. If it times out, its status is `unknown`. */
+export async function runGate(
+  command: string,
+  variables: Record<string, string>,
+  seconds: number,
+): Promise<GateResult> {
   const { $ } = await import('zx/core');
   const options = { env: { ...process.env, ...variables }, quiet: true, nothrow: true, detached: true } as const;
   const running = $({ ...options, stdio: ['ignore', 'pipe', 'pipe'] })`bash -c ${command}`;
-  // It has a process group of its own, so that whatever it started ends with it.
-  const end = () => {
+  // The gate has its own process group, so this also kills its children. zx's `kill` and `timeout` are not used,
+  // because they need `ps` and are asynchronous, which does not work in an exit handler.
+  const kill = () => {
     try {
       process.kill(-Number(running.pid), 'SIGKILL');
     } catch {}
   };
-  const timer = setTimeout(end, seconds * 1000);
-  process.once('exit', end);
+  const timer = setTimeout(kill, seconds * 1000);
+  process.once('exit', kill);
   const { exitCode, stdall } = await running;
   clearTimeout(timer);
-  process.off('exit', end);
+  process.off('exit', kill);
   const output = stdall.trim().slice(-600);
   if (exitCode === null) return { status: 'unknown', detail: `no result in ${seconds} s`, output };
   return { status: exitCode === 0 ? 'pass' : 'fail', detail: `exit ${exitCode}`, output };

@@ -2,56 +2,71 @@ import { jobState, logOf } from '../../probe/job.ts';
 import { poll } from '../../util/poll.ts';
 import { Problem } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
-import { markOn, type Undo, unlessChanged } from '../../workload/agent/undo.ts';
-import type { Staging } from '../reach.ts';
-import type { Entry } from './journal.ts';
-import { editorOf, isAsItWas, patchService } from './restore.ts';
-import { makeKeeper, type Subject } from './subject.ts';
+import { type UndoRecord, undoAnnotationOf, unlessChanged } from '../../workload/agent/undo.ts';
+import type { ClusterConnection } from '../connection.ts';
+import type { Fault } from './fault.ts';
+import type { JournalEntry } from './journal.ts';
+import { createOwnerJob } from './owner-job.ts';
+import { hasOriginalPorts, lastEditorOf, patchService } from './restore.ts';
 
-/** How long the restorer may take to start, and how long past the deadline it goes on trying if the API server is away. */
-const [startSeconds, persistSeconds] = [120, 3600];
+/** How long the restorer may take to start. */
+const startSeconds = 120;
+/** How long after the deadline the restorer keeps retrying if the API server is unreachable. */
+const retrySeconds = 3600;
 
-export function inPlace(staging: Staging, entry: Entry, undo: Undo, ttl: number, progress: Progress): Subject {
-  const read = () => staging.kube.in(undo.namespace).get('Service', undo.service);
+export function inPlaceFault(
+  cluster: ClusterConnection,
+  entry: JournalEntry,
+  undo: UndoRecord,
+  ttl: number,
+  progress: Progress,
+): Fault {
+  const read = () => cluster.kube.in(undo.namespace).get('Service', undo.service);
   return {
     name: undo.service,
-    async breakIt() {
-      await progress.step('Starting the restorer, and proving its rights', () =>
-        startRestorer(staging, entry, undo, ttl),
+    async inject() {
+      await progress.step('Starting the restorer, and checking its permissions', () =>
+        startRestorer(cluster, entry, undo, ttl),
       );
       const live = await read();
-      if (!live || markOn(live)?.id !== undo.id || !isAsItWas(live, undo))
+      if (!live || undoAnnotationOf(live)?.id !== undo.id || !hasOriginalPorts(live, undo))
         throw new Problem(
-          `Service ${undo.service} was changed meanwhile, so nothing was broken.`,
-          'Run the command again once it is quiet.',
+          `Service ${undo.service} was changed during the run, so nothing was broken.`,
+          'Run the command again when nobody else is changing the Service.',
         );
-      // If the restorer has come and gone since that read, however long ago it was, this patch is refused.
+      // The patch is rejected if the Service changed after that read, for example because the restorer has already
+      // finished and removed its annotation.
       const steps = undo.ports.map((_port, index) => ({
         op: 'replace',
         path: `/spec/ports/${index}/targetPort`,
         value: undo.closed,
       }));
       await progress.step(`Breaking ${undo.service} for at most ${ttl} s`, () =>
-        patchService(staging, undo, unlessChanged(live, steps)),
+        patchService(cluster, undo, unlessChanged(live, steps)),
       );
     },
     async lapse() {
       const live = await read();
-      if (live?.metadata.uid !== undo.uid) return 'The Service was deleted meanwhile.';
+      if (live?.metadata.uid !== undo.uid) return 'The Service was deleted during the run.';
       if (live.spec.ports?.every(({ targetPort }) => targetPort === undo.closed)) return undefined;
-      const editor = editorOf(live);
-      if (!editor) return `The ${ttl} s were up, and the Service was restored. Give a longer --ttl.`;
-      return isAsItWas(live, undo)
+      const editor = lastEditorOf(live);
+      if (!editor) return `The time limit of ${ttl} s passed, and the Service was restored. Use a longer --ttl.`;
+      return hasOriginalPorts(live, undo)
         ? `The fault was reverted by ${editor}, as a GitOps controller does. Pause its sync for this Service, or leave out --in-place.`
-        : `The Service's ports were edited meanwhile by ${editor}.`;
+        : `The Service's ports were edited by ${editor} during the run.`;
     },
   };
 }
 
-/** Returns once the restorer has written its mark on the Service, which takes the very rights that the undo takes. */
-async function startRestorer(staging: Staging, entry: Entry, undo: Undo, ttl: number): Promise<void> {
-  const kube = staging.kube.in(undo.namespace);
-  const metadata = await makeKeeper(staging, entry, ttl, startSeconds + ttl + persistSeconds);
+/** Returns when the restorer has annotated the Service, which needs the same permissions as the undo. */
+async function startRestorer(
+  cluster: ClusterConnection,
+  entry: JournalEntry,
+  undo: UndoRecord,
+  ttl: number,
+): Promise<void> {
+  const kube = cluster.kube.in(undo.namespace);
+  const metadata = await createOwnerJob(cluster, entry, ttl, startSeconds + ttl + retrySeconds);
   const { name } = metadata;
   const apiGroup = 'rbac.authorization.k8s.io';
   const rules = [{ apiGroups: [''], resources: ['services'], resourceNames: [undo.service], verbs: ['get', 'patch'] }];
@@ -66,23 +81,26 @@ async function startRestorer(staging: Staging, entry: Entry, undo: Undo, ttl: nu
   });
   await kube.patch('Job', name, { spec: { parallelism: 1 } });
 
-  const look = async () => {
+  const readState = async () => {
     const [live, state] = await Promise.all([
       kube.get('Service', undo.service),
-      jobState(staging.api, staging.kube, undo.namespace, name),
+      jobState(cluster.api, cluster.kube, undo.namespace, name),
     ]);
-    const log = state.pod?.status?.phase === 'Running' ? await logOf(staging.api, state.pod, 'restorer') : '';
+    const log = state.pod?.status?.phase === 'Running' ? await logOf(cluster.api, state.pod, 'restorer') : '';
     const errors = log.split('\n').filter((line) => line.includes(' error: '));
     const failed = state.pod?.status?.phase === 'Failed' ? 'its pod failed' : undefined;
-    return { marked: live && markOn(live)?.id === undo.id, obstacle: state.obstacle ?? failed ?? errors[2] };
+    return {
+      isAnnotated: live && undoAnnotationOf(live)?.id === undo.id,
+      blocker: state.blocker ?? failed ?? errors[2],
+    };
   };
-  const { marked, obstacle } = await poll(look, (seen) => Boolean(seen.marked || seen.obstacle), {
+  const { isAnnotated, blocker } = await poll(readState, (seen) => Boolean(seen.isAnnotated || seen.blocker), {
     seconds: startSeconds,
     everyMs: 150,
   });
-  if (!marked)
+  if (!isAnnotated)
     throw new Problem(
-      `The restorer did not prove its rights, so nothing was broken: ${obstacle ?? 'it did not start'}`,
-      'It needs --probe-image to run, and to reach the API server from that namespace.',
+      `The restorer did not show that it can patch the Service, so nothing was broken: ${blocker ?? 'it did not start'}`,
+      'Check that the cluster can run the --probe-image, and that pods in that namespace can reach the API server.',
     );
 }

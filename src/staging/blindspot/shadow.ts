@@ -1,34 +1,38 @@
 import type { Service } from '../../kube/objects.ts';
-import type { Staging } from '../reach.ts';
-import type { Entry } from './journal.ts';
-import { makeKeeper, type Subject } from './subject.ts';
+import type { ClusterConnection } from '../connection.ts';
+import type { Fault } from './fault.ts';
+import type { JournalEntry } from './journal.ts';
+import { createOwnerJob } from './owner-job.ts';
 
 export const shadowName = (service: string, runId: string): string =>
   `${service.slice(0, 46).replace(/-$/, '')}-shadow-${runId}`;
 
-/** A second Service on the same pods, which nobody calls. It has none of the original's labels, so nothing adopts it. */
-export async function makeShadow(
-  staging: Staging,
-  entry: Entry,
+/**
+ * Creates a second Service that selects the same pods and has no clients. It gets none of the original's labels, so no
+ * controller adopts it.
+ */
+export async function createShadow(
+  cluster: ClusterConnection,
+  entry: JournalEntry,
   original: Service,
   closed: number,
   seconds: number,
-): Promise<Subject> {
-  const kube = staging.kube.in(original.metadata.namespace ?? '');
-  const name = shadowName(original.metadata.name, staging.runId);
+): Promise<Fault> {
+  const kube = cluster.kube.in(original.metadata.namespace ?? '');
+  const name = shadowName(original.metadata.name, cluster.runId);
   const { selector, ipFamilies, ports = [] } = original.spec;
   const copied = ports.map(({ nodePort: _nodePort, ...port }) => port);
-  const metadata = { ...(await makeKeeper(staging, entry, 0, seconds)), name };
+  const metadata = { ...(await createOwnerJob(cluster, entry, 0, seconds)), name };
   await kube.create({ apiVersion: 'v1', kind: 'Service', metadata, spec: { selector, ipFamilies, ports: copied } });
   return {
     name,
-    breakIt: () =>
+    inject: () =>
       kube.patch('Service', name, { spec: { ports: copied.map((port) => ({ ...port, targetPort: closed })) } }),
     async lapse() {
       const live = await kube.get('Service', name);
       return live?.spec.ports?.every(({ targetPort }) => targetPort === closed)
         ? undefined
-        : 'Something removed or changed the shadow Service.';
+        : 'The shadow Service was deleted or changed during the run.';
     },
   };
 }

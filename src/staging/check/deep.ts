@@ -5,11 +5,15 @@ import { logOf } from '../../probe/job.ts';
 import { scaled } from '../../util/deadline.ts';
 import { poll } from '../../util/poll.ts';
 import type { Sockets } from '../../workload/agent/protocol.ts';
-import type { Staging } from '../reach.ts';
+import type { ClusterConnection } from '../connection.ts';
 import { type Diagnosis, failing } from './result.ts';
 
-/** Reads a pod's socket tables through an ephemeral container. A string says why it could not. */
-export async function socketsOf({ api, kube, image }: Staging, pod: Pod, port: number): Promise<Sockets | string> {
+/** Reads a pod's socket tables through an ephemeral container. If that fails, returns the reason as a string. */
+export async function readSocketTables(
+  { api, kube, image }: ClusterConnection,
+  pod: Pod,
+  port: number,
+): Promise<Sockets | string> {
   const { name, namespace = '' } = pod.metadata;
   const container = {
     ...agentContainer(image, 'sockets', { port }),
@@ -21,16 +25,19 @@ export async function socketsOf({ api, kube, image }: Staging, pod: Pod, port: n
     strategic: true,
     body,
   });
-  const look = async () => {
+  const readResult = async () => {
     const live = await kube.in(namespace).get('Pod', name);
     const status = live?.status?.ephemeralContainerStatuses?.find((each) => each.name === container.name);
-    if (!status?.state?.terminated) return live ? whyNotStarting(status) : 'the pod is gone';
+    if (!status?.state?.terminated) return live ? whyNotStarting(status) : 'the pod no longer exists';
     return (
       resultIn<Sockets>(await logOf(api, pod, container.name)) ??
-      `its container ended with status ${status.state.terminated.exitCode}`
+      `the ephemeral container exited with status ${status.state.terminated.exitCode}`
     );
   };
-  return (await poll(look, Boolean, { seconds: scaled(90) })) ?? `its container did not start in ${scaled(90)} s`;
+  return (
+    (await poll(readResult, Boolean, { seconds: scaled(90) })) ??
+    `the ephemeral container did not start in ${scaled(90)} s`
+  );
 }
 
 export interface Listener {
@@ -57,18 +64,18 @@ export function listenersIn(tables: Sockets['tables']): Listener[] {
   });
 }
 
-/** Why a pod refuses `port`, given what listens in it. */
-export function readSockets({ tables, overIpv4 }: Sockets, port: number, protocol: string): Diagnosis {
+/** Explains why a pod refuses connections on `port`, from its listening sockets. */
+export function diagnoseSockets({ tables, overIpv4 }: Sockets, port: number, protocol: string): Diagnosis {
   const all = listenersIn(tables);
   const bound = all.filter((each) => each.port === port && each.protocol === protocol).map((each) => each.bound);
   if (bound.length === 0) {
-    const twin = all.find((each) => each.port === port);
-    if (twin)
+    const otherProtocol = all.find((each) => each.port === port);
+    if (otherProtocol)
       return failing(
         'protocol-mismatch',
         'service',
-        `The Service sends ${protocol} to ${port}, where the app listens for ${twin.protocol}.`,
-        `Set the Service port's protocol to ${twin.protocol}.`,
+        `The Service sends ${protocol} to ${port}, but the app listens there for ${otherProtocol.protocol}.`,
+        `Set the Service port's protocol to ${otherProtocol.protocol}.`,
       );
     const open = [...new Set(all.filter((each) => each.protocol === protocol).map((each) => each.port))];
     if (open.length === 0)
@@ -76,7 +83,7 @@ export function readSockets({ tables, overIpv4 }: Sockets, port: number, protoco
         'not-listening',
         'pods',
         `Nothing in the pod listens on any ${protocol} port.`,
-        "Read the app's log, and make its readiness probe dial the port.",
+        "Read the app's log, and make its readiness probe use this port.",
       );
     return failing(
       'hidden-port',
@@ -90,19 +97,19 @@ export function readSockets({ tables, overIpv4 }: Sockets, port: number, protoco
       'loopback-bind',
       'pods',
       `The app listens on ${port}, but only on loopback, which nothing outside its pod can reach.`,
-      'Make it bind 0.0.0.0, or [::] for both families.',
+      'Make the app bind to 0.0.0.0, or [::] for both families.',
     );
   if (bound.every((each) => each === 'any6' || each === 'loopback') && !overIpv4)
     return failing(
       'ipv6-only-bind',
       'pods',
       `The app listens on [::]:${port} for IPv6 only, and the Service sends IPv4.`,
-      'Make it bind 0.0.0.0, or turn IPV6_V6ONLY off.',
+      'Make the app bind to 0.0.0.0, or turn IPV6_V6ONLY off.',
     );
   return failing(
     'network-path',
     'pods',
     `The app does listen on ${port}, so the refusal comes from the network.`,
-    'Look for a firewall rule or a NetworkPolicy that rejects.',
+    'Check for a firewall rule or a NetworkPolicy that rejects connections.',
   );
 }

@@ -1,124 +1,154 @@
 import type { Pod, ServicePort } from '../../kube/objects.ts';
-import type { Errand, Heard, Knock, Manner, Outcomes } from '../../workload/agent/protocol.ts';
-import { asItems } from '../lint/cluster.ts';
-import { backendsOf } from '../lint/services.ts';
-import { declaredIn, type Endpoint, isExternal, isHeadless, type Route, routeOf, servingIn } from './route.ts';
+import type { PlanResults, ProbePlan, ProbeRequest, ProbeResult, ProbeType } from '../../workload/agent/protocol.ts';
+import { toManifests } from '../lint/input/cluster.ts';
+import { backendsOf } from '../lint/model/service.ts';
+import {
+  declaredPortsOf,
+  type Endpoint,
+  isExternal,
+  isHeadless,
+  type PortState,
+  portStateOf,
+  readyEndpointsOf,
+} from './snapshot.ts';
 
-export interface Asking {
+export interface HttpOptions {
   path?: string;
   expectStatus?: number[];
 }
 
-/** How many endpoints of one port are dialled directly. */
-export const mostEndpoints = 100;
-const [fewestRequests, mostRequests] = [10, 60];
+/** The probe connects directly to at most this many endpoints of one port. */
+export const maxEndpoints = 100;
+const [minRequests, maxRequests] = [10, 60];
 
 /** One request, and why it is sent. */
-export interface Step {
-  for: 'dns' | 'service' | 'pod' | 'other port' | 'sibling' | 'node-port' | 'ingress';
-  knock: Knock;
+export interface PlannedRequest {
+  purpose: 'dns' | 'service' | 'pod' | 'other port' | 'sibling' | 'node-port' | 'ingress';
+  request: ProbeRequest;
   endpoint?: Endpoint;
-  /** The sibling Service, or the Ingress. */
+  /** The name of the sibling Service or the Ingress. */
   via?: string;
 }
-export type Result = Step & Heard;
+export type SentRequest = PlannedRequest & ProbeResult;
 
-const always = (step: Step): boolean => ['dns', 'service', 'pod'].includes(step.for);
+const isAlwaysSent = (planned: PlannedRequest): boolean => ['dns', 'service', 'pod'].includes(planned.purpose);
 
-export function errandOf(steps: Step[]): Errand {
+export function probePlanOf(requests: PlannedRequest[]): ProbePlan {
   return {
-    always: steps.filter(always).map(({ knock }) => knock),
-    onFailure: steps.filter((step) => !always(step)).map(({ knock }) => knock),
+    always: requests.filter(isAlwaysSent).map(({ request }) => request),
+    onFailure: requests.filter((planned) => !isAlwaysSent(planned)).map(({ request }) => request),
   };
 }
 
-export function resultsOf(steps: Step[], outcomes: Outcomes): Result[] {
-  const ordered = [...steps.filter(always), ...steps.filter((step) => !always(step))];
-  return [...outcomes.always, ...outcomes.onFailure].map((heard, index) => ({ ...(ordered[index] as Step), ...heard }));
+export function withResults(requests: PlannedRequest[], planResults: PlanResults): SentRequest[] {
+  const ordered = [...requests.filter(isAlwaysSent), ...requests.filter((planned) => !isAlwaysSent(planned))];
+  return [...planResults.always, ...planResults.onFailure].map((result, index) => ({
+    ...(ordered[index] as PlannedRequest),
+    ...result,
+  }));
 }
 
-/** HTTP is spoken only where the port says so. To anything else, a request could be noise in its log. */
-export function mannerOf({ name = '', appProtocol, port, protocol }: ServicePort): Manner {
+/** The probe sends HTTP only to ports that look like HTTP. Other servers might log the request as an error. */
+export function probeTypeOf({ name = '', appProtocol, port, protocol }: ServicePort): ProbeType {
   if (protocol === 'UDP') return 'udp';
-  const said = appProtocol ?? (name || { 80: 'http', 8080: 'http', 443: 'https' }[port] || '');
-  if (/(^|-)https(-|$)/.test(said)) return 'https';
-  return /(^|-)http(-|$)|^web$/.test(said) ? 'http' : 'connect';
+  const hint = appProtocol ?? (name || { 80: 'http', 8080: 'http', 443: 'https' }[port] || '');
+  if (/(^|-)https(-|$)/.test(hint)) return 'https';
+  return /(^|-)http(-|$)|^web$/.test(hint) ? 'http' : 'connect';
 }
 
-/** With `insist`, HTTP is spoken whatever the port is called. */
-export function stepsOf(route: Route, { path = '/', expectStatus }: Asking, insist: boolean): Step[] {
-  const { service, port } = route;
+/** With `forceHttp`, the probe sends HTTP whatever the port's name is. */
+export function planRequests(
+  portState: PortState,
+  { path = '/', expectStatus }: HttpOptions,
+  forceHttp: boolean,
+): PlannedRequest[] {
+  const { service, port } = portState;
   const { name, namespace } = service.metadata;
-  const authority = service.spec.externalName ?? `${name}.${namespace}.svc`;
-  const dns: Step = { for: 'dns', knock: { manner: 'lookup', host: `${name}.${namespace}.svc`, port: 0 } };
+  const hostHeader = service.spec.externalName ?? `${name}.${namespace}.svc`;
+  const dns: PlannedRequest = {
+    purpose: 'dns',
+    request: { type: 'lookup', host: `${name}.${namespace}.svc`, port: 0 },
+  };
   if (!port || port.protocol === 'SCTP') return [dns];
-  const usual = mannerOf(port);
-  const manner = usual === 'connect' && insist ? 'http' : usual;
-  const to = (host: string, number: number): Knock => ({ manner, host, port: number, path, authority, expectStatus });
-  if (isExternal(service)) return [dns, { for: 'service', knock: to(dns.knock.host, port.port) }];
+  const usual = probeTypeOf(port);
+  const type = usual === 'connect' && forceHttp ? 'http' : usual;
+  const to = (host: string, number: number): ProbeRequest => ({
+    type,
+    host,
+    port: number,
+    path,
+    hostHeader,
+    expectStatus,
+  });
+  if (isExternal(service)) return [dns, { purpose: 'service', request: to(dns.request.host, port.port) }];
 
-  const serving = servingIn(route).slice(0, mostEndpoints);
-  const count = manner === 'udp' ? 3 : Math.min(Math.max(5 * serving.length, fewestRequests), mostRequests);
-  const watchMs = 1000 * watchSeconds(route.selected);
-  // Nothing maps a headless Service's port: its clients dial that very port on each address.
+  const serving = readyEndpointsOf(portState).slice(0, maxEndpoints);
+  const count = type === 'udp' ? 3 : Math.min(Math.max(5 * serving.length, minRequests), maxRequests);
+  const watchMs = 1000 * watchSeconds(portState.selected);
+  // A headless Service does not map ports. Its clients connect to the Service's port on each pod's address.
   const hosts = isHeadless(service)
     ? serving.map(({ address }) => address)
     : Array<string>(count).fill(service.spec.clusterIP ?? '');
   return [
     dns,
     ...hosts.map(
-      (host, index): Step => ({
-        for: 'service',
-        knock: { ...to(host, port.port), afterMs: Math.round((watchMs * index) / hosts.length) },
+      (host, index): PlannedRequest => ({
+        purpose: 'service',
+        request: { ...to(host, port.port), delayMs: Math.round((watchMs * index) / hosts.length) },
       }),
     ),
-    ...serving.map((endpoint): Step => ({ for: 'pod', endpoint, knock: to(endpoint.address, endpoint.port ?? 0) })),
-    ...otherPorts(route),
-    ...siblings(route),
-    ...outerHops(route, to),
+    ...serving.map(
+      (endpoint): PlannedRequest => ({ purpose: 'pod', endpoint, request: to(endpoint.address, endpoint.port ?? 0) }),
+    ),
+    ...otherPortRequests(portState),
+    ...siblingRequests(portState),
+    ...nodePortAndIngressRequests(portState, to),
   ];
 }
 
-/** A pod that has just crashed after a short life may be in a brief good spell, so it is watched for longer than that. */
+/**
+ * A crash-looping pod works for a short time after each restart, so the requests are spread over more time than its
+ * last run lasted.
+ */
 function watchSeconds(pods: Pod[]): number {
-  const lives = pods
+  const durations = pods
     .flatMap(({ status }) => status?.containerStatuses ?? [])
     .flatMap(({ lastState, state }) => {
       const { startedAt = '', finishedAt = '' } = lastState?.terminated ?? {};
-      const life = (Date.parse(finishedAt) - Date.parse(startedAt)) / 1000;
+      const ranSeconds = (Date.parse(finishedAt) - Date.parse(startedAt)) / 1000;
       const sinceStart = (Date.now() - Date.parse(state?.running?.startedAt ?? '')) / 1000;
-      return life < 20 && sinceStart < 60 ? [life + 4] : [];
+      return ranSeconds < 20 && sinceStart < 60 ? [ranSeconds + 4] : [];
     });
-  return Math.max(0, ...lives);
+  return Math.max(0, ...durations);
 }
 
-function otherPorts({ endpoints, port }: Route): Step[] {
+function otherPortRequests({ endpoints, port }: PortState): PlannedRequest[] {
   return endpoints.slice(0, 3).flatMap((endpoint) =>
-    declaredIn(endpoint.pod)
+    declaredPortsOf(endpoint.pod)
       .filter(
         ({ containerPort, protocol }) =>
           protocol !== 'SCTP' && (containerPort !== endpoint.port || protocol !== port?.protocol),
       )
       .slice(0, 12)
       .map(
-        ({ containerPort, protocol }): Step => ({
-          for: 'other port',
+        ({ containerPort, protocol }): PlannedRequest => ({
+          purpose: 'other port',
           endpoint,
-          knock: { manner: protocol === 'UDP' ? 'udp' : 'connect', host: endpoint.address, port: containerPort },
+          request: { type: protocol === 'UDP' ? 'udp' : 'connect', host: endpoint.address, port: containerPort },
         }),
       ),
   );
 }
 
-/** Another Service on the same pods is a control experiment. */
-function siblings({ service, around, endpoints }: Route): Step[] {
+/** Requests to sibling Services, which select the same pods. If a sibling works, the pods are not the cause. */
+function siblingRequests({ service, snapshot, endpoints }: PortState): PlannedRequest[] {
   const ours = new Set(endpoints.map(({ address }) => address));
   const sharing = new Set(
-    around.slices
+    snapshot.slices
       .filter((slice) => slice.endpoints?.some(({ addresses }) => ours.has(addresses[0] ?? '')))
       .map(({ metadata }) => metadata.labels?.['kubernetes.io/service-name']),
   );
-  const others = around.services.filter(
+  const others = snapshot.services.filter(
     (other) => other !== service && sharing.has(other.metadata.name) && !isHeadless(other) && !isExternal(other),
   );
   return others.slice(0, 4).flatMap((other) =>
@@ -126,56 +156,48 @@ function siblings({ service, around, endpoints }: Route): Step[] {
       .filter(({ protocol }) => protocol === 'TCP')
       .slice(0, 4)
       .map(
-        (port): Step => ({
-          for: 'sibling',
+        (port): PlannedRequest => ({
+          purpose: 'sibling',
           via: other.metadata.name,
-          endpoint: servingIn(routeOf(around, other, port))[0],
-          knock: { manner: 'connect', host: other.spec.clusterIP ?? '', port: port.port },
+          endpoint: readyEndpointsOf(portStateOf(snapshot, other, port))[0],
+          request: { type: 'connect', host: other.spec.clusterIP ?? '', port: port.port },
         }),
       ),
   );
 }
 
 /** The Ingress rules that name this Service. */
-export function ingressRulesOf({ service, around }: Route) {
-  return (around.ingresses ?? []).flatMap((ingress) =>
-    asItems([ingress])
+export function ingressRulesOf({ service, snapshot }: PortState) {
+  return (snapshot.ingresses ?? []).flatMap((ingress) =>
+    toManifests([ingress])
       .flatMap(backendsOf)
       .filter((backend) => backend.service === service.metadata.name)
       .map((backend) => ({ ingress, backend })),
   );
 }
 
-function outerHops(route: Route, to: (host: string, port: number) => Knock): Step[] {
-  const { port, endpoints, around } = route;
-  // A node with one of its pods, so that externalTrafficPolicy: Local is no obstacle.
-  const node = [...endpoints.map(({ pod }) => pod), ...around.pods].find((pod) => pod?.status?.hostIP)?.status?.hostIP;
-  const nodePort: Step[] = port?.nodePort && node ? [{ for: 'node-port', knock: to(node, port.nodePort) }] : [];
-  const ours = ingressRulesOf(route).filter(
+function nodePortAndIngressRequests(
+  portState: PortState,
+  to: (host: string, port: number) => ProbeRequest,
+): PlannedRequest[] {
+  const { port, endpoints, snapshot } = portState;
+  // Prefer a node that runs one of the Service's pods, so that externalTrafficPolicy: Local does not drop the request.
+  const node = [...endpoints.map(({ pod }) => pod), ...snapshot.pods].find((pod) => pod?.status?.hostIP)?.status
+    ?.hostIP;
+  const nodePort: PlannedRequest[] =
+    port?.nodePort && node ? [{ purpose: 'node-port', request: to(node, port.nodePort) }] : [];
+  const ours = ingressRulesOf(portState).filter(
     ({ backend }) => backend.port === port?.port || backend.port === port?.name,
   );
-  const ingresses = ours.slice(0, 3).flatMap(({ ingress, backend }): Step[] => {
+  const ingresses = ours.slice(0, 3).flatMap(({ ingress, backend }): PlannedRequest[] => {
     const [{ ip, hostname } = {}] = ingress.status?.loadBalancer?.ingress ?? [];
-    const [host, [, authority = '', path] = []] = [
-      ip ?? hostname,
-      /^([^/]*)(\/[\w./~-]*)/.exec(backend.route) ?? undefined,
-    ];
-    const manner = 'tls' in ingress.spec ? 'https' : 'http';
-    return host
-      ? [
-          {
-            for: 'ingress',
-            via: ingress.metadata.name,
-            knock: {
-              manner,
-              host,
-              port: manner === 'https' ? 443 : 80,
-              path,
-              authority: authority.replace('*', 'any'),
-            },
-          },
-        ]
-      : [];
+    const host = ip ?? hostname;
+    if (!host) return [];
+    const [, ruleHost = '', path] = /^([^/]*)(\/[\w./~-]*)/.exec(backend.route) ?? [];
+    const type = 'tls' in ingress.spec ? 'https' : 'http';
+    const hostHeader = ruleHost.replace('*', 'any');
+    const request: ProbeRequest = { type, host, port: type === 'https' ? 443 : 80, path, hostHeader };
+    return [{ purpose: 'ingress', via: ingress.metadata.name, request }];
   });
   return [...nodePort, ...ingresses];
 }

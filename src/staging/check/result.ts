@@ -24,7 +24,7 @@ export interface Hop {
   /** The Service's port, as "80/TCP". */
   port: string | null;
   status: Status | 'skipped';
-  /** Set on the hop where the cause is. Others may fail because of it. */
+  /** True for the hop that has the cause. Other hops may fail because of it. */
   broken: boolean;
   detail: string;
 }
@@ -32,13 +32,13 @@ export interface Hop {
 export interface Diagnosis {
   status: Status;
   cause: Cause | null;
-  /** The hop where the cause is. */
+  /** The hop that has the cause. */
   at?: HopName;
   message: string;
   fix?: string;
 }
 
-export interface Checked extends Omit<Diagnosis, 'at'> {
+export interface ServiceReport extends Omit<Diagnosis, 'at'> {
   namespace: string;
   name: string;
   hops: Hop[];
@@ -46,7 +46,7 @@ export interface Checked extends Omit<Diagnosis, 'at'> {
 
 export interface CheckReport {
   status: Status;
-  services: Checked[];
+  services: ServiceReport[];
 }
 
 export function worstOf<T extends { status: Status }>(results: T[]): T | undefined {
@@ -62,7 +62,7 @@ export const failing = (cause: Cause, at: HopName, message: string, fix: string)
   message,
   fix,
 });
-export const unknowable = (message: string, fix?: string): Diagnosis => ({
+export const inconclusive = (message: string, fix?: string): Diagnosis => ({
   status: 'unknown',
   cause: null,
   message,

@@ -1,6 +1,6 @@
-import type { Field } from './field.ts';
-import type { Graph } from './graph.ts';
-import type { Item } from './items.ts';
+import type { Field } from './model/field.ts';
+import type { Graph } from './model/graph.ts';
+import type { Manifest } from './model/manifest.ts';
 
 export const rules = {
   'target-port-undeclared': "A Service's numeric or defaulted targetPort is not a port that its pods declare",
@@ -10,17 +10,17 @@ export const rules = {
   'selector-no-match': 'A selector matches no pod',
   'selector-other-namespace': "A Service's selector matches only pods in another namespace",
   'selector-catches-job': "A Service's selector also matches a job's pods",
-  'misspelt-key': 'A key is one slip away from a real one',
-  malformed: 'A value has a shape that Kubernetes does not accept there',
-  'probe-port': 'A probe or hook dials a port that its container does not declare',
-  'ingress-backend': 'An Ingress or route names a Service or port that is not there',
-  'policy-port': 'A NetworkPolicy does not admit the port that the pods serve on',
-  'policy-blocks-dns': 'A NetworkPolicy leaves pods without DNS',
-  'fsgroup-hostpath': 'fsGroup is relied on for a hostPath, to which it does not apply',
+  'misspelt-key': 'A key looks like a typo of a real field',
+  malformed: 'A value has a type or form that Kubernetes does not accept in that field',
+  'probe-port': 'A probe or hook connects to a port that its container does not declare',
+  'ingress-backend': 'An Ingress or route names a Service or port that does not exist',
+  'policy-port': 'A NetworkPolicy does not allow the port that the pods serve on',
+  'policy-blocks-dns': 'A NetworkPolicy blocks DNS for the pods that it selects',
+  'fsgroup-hostpath': 'A pod relies on fsGroup for a hostPath volume, but fsGroup does not apply to hostPath',
 };
 export type RuleName = keyof typeof rules;
 
-/** An error is certain, or a targetPort outside a declared list. A warning may be fine. */
+/** An error is a certain mistake, or a targetPort that is not among the declared ports. A warning may be harmless. */
 export type Severity = 'error' | 'warning';
 
 export interface Finding {
@@ -31,9 +31,9 @@ export interface Finding {
   name: string;
   file: string;
   line: number;
-  /** What is wrong, and then the fix. */
+  /** The problem, followed by the fix. */
   message: string;
 }
 
-export type Say = (rule: RuleName, severity: Severity, item: Item, at: Field, message: string) => void;
-export type Rule = (graph: Graph, say: Say) => void;
+export type Report = (rule: RuleName, severity: Severity, manifest: Manifest, at: Field, message: string) => void;
+export type Rule = (graph: Graph, report: Report) => void;

@@ -1,11 +1,11 @@
 import { closest } from 'fastest-levenshtein';
 import { exit, Problem } from '../../util/problem.ts';
-import type { Field } from './field.ts';
-import type { Graph } from './graph.ts';
-import { type Item, titleOf } from './items.ts';
-import { describePorts, dialledIn, type Pods, protocolOf, resolve } from './pods.ts';
-import { covers, destinationsOf, rulesOf } from './policies.ts';
-import { backendsOf, mappingsOf, offers, routeKinds } from './services.ts';
+import type { Field } from './model/field.ts';
+import type { Graph } from './model/graph.ts';
+import { type Manifest, titleOf } from './model/manifest.ts';
+import { coversPort, destinationsOf, rulesOf } from './model/network-policy.ts';
+import { backendsOf, matchesBackend, routeKinds, servicePortsOf } from './model/service.ts';
+import { describePorts, handlerPortsOf, protocolOf, resolvePort, type Workload } from './model/workload.ts';
 
 export interface Reference {
   kind: string;
@@ -13,12 +13,12 @@ export interface Reference {
   name: string;
   file: string | null;
   line: number | null;
-  /** The pod's port that it points at. */
+  /** The pod port that the object refers to. */
   port: number;
   how: string;
 }
 
-const usage = (what: string, next: string): Problem => new Problem(what, next, exit.usage);
+const usageError = (what: string, next: string): Problem => new Problem(what, next, exit.usage);
 const shortKinds: Record<string, string> = {
   deploy: 'deployment',
   sts: 'statefulset',
@@ -28,9 +28,10 @@ const shortKinds: Record<string, string> = {
   cj: 'cronjob',
   po: 'pod',
 };
-const kindWord = (word: string): string =>
+const normalizeKind = (word: string): string =>
   shortKinds[word.toLowerCase()] ?? word.toLowerCase().replace(/s?(\..*)?$/, '');
-const isKindWord = (word: string): boolean => [...Object.values(shortKinds), 'job', 'rollout'].includes(kindWord(word));
+const isWorkloadKind = (word: string): boolean =>
+  [...Object.values(shortKinds), 'job', 'rollout'].includes(normalizeKind(word));
 
 export interface WorkloadName {
   namespace?: string;
@@ -38,96 +39,107 @@ export interface WorkloadName {
   name: string;
 }
 
-/** Reads [NAMESPACE/][KIND/]NAME. */
+/** Parses [NAMESPACE/][KIND/]NAME. */
 export function parseWorkload(text: string): WorkloadName {
   const [name = '', second, third, ...rest] = text.split('/').reverse();
   if (!name || rest.length > 0)
-    throw usage(`"${text}" does not name a workload.`, 'Write NAME, KIND/NAME, NAMESPACE/NAME or NAMESPACE/KIND/NAME.');
-  return second && (third || isKindWord(second))
-    ? { name, kind: kindWord(second), namespace: third }
+    throw usageError(
+      `"${text}" does not name a workload.`,
+      'Write NAME, KIND/NAME, NAMESPACE/NAME or NAMESPACE/KIND/NAME.',
+    );
+  return second && (third || isWorkloadKind(second))
+    ? { name, kind: normalizeKind(second), namespace: third }
     : { name, namespace: second };
 }
 
-export function findWorkload(graph: Graph, { namespace, kind, name }: WorkloadName): Pods {
-  const found = graph.pods.filter(
-    ({ item }) =>
-      item.name === name &&
-      (!kind || kindWord(item.kind) === kind) &&
-      (!namespace || (item.namespace ?? namespace) === namespace),
+export function findWorkload(graph: Graph, { namespace, kind, name }: WorkloadName): Workload {
+  const found = graph.workloads.filter(
+    ({ manifest }) =>
+      manifest.name === name &&
+      (!kind || normalizeKind(manifest.kind) === kind) &&
+      (!namespace || (manifest.namespace ?? namespace) === namespace),
   );
-  const [pods] = found;
-  const names = graph.pods.map(({ item }) => item.name);
-  if (!pods)
-    throw usage(
+  const [workload] = found;
+  const names = graph.workloads.map(({ manifest }) => manifest.name);
+  if (!workload)
+    throw usageError(
       `There is no workload "${name}"${namespace ? ` in namespace ${namespace}` : ''}.`,
       names.length > 0 ? `Did you mean "${closest(name, names)}"?` : 'Check the files, or the namespace.',
     );
   const spellings = new Set(
-    found.map(({ item }) => [item.namespace, item.kind.toLowerCase(), item.name].filter(Boolean).join('/')),
+    found.map(({ manifest }) =>
+      [manifest.namespace, manifest.kind.toLowerCase(), manifest.name].filter(Boolean).join('/'),
+    ),
   );
   if (spellings.size > 1)
-    throw usage(`Several workloads are called "${name}".`, `Name one of: ${[...spellings].join(', ')}.`);
-  // Of a base and its patches, the base has the labels.
-  return found.find(({ labels }) => labels.size > 0) ?? pods;
+    throw usageError(`Several workloads are called "${name}".`, `Name one of: ${[...spellings].join(', ')}.`);
+  // If the input has a kustomize base and its patches, use the base, which has the labels.
+  return found.find(({ labels }) => labels.size > 0) ?? workload;
 }
 
-/** The numbers meant by a port's name or number, or by a container. A number need not be declared. */
-export function portsMeant(pods: Pods, { port, container }: { port?: string; container?: string }): number[] {
-  const box = pods.containers.find(({ name }) => name === container);
-  if (container && !box)
-    throw usage(
-      `${titleOf(pods.item)} has no container "${container}".`,
-      `It has: ${pods.containers.map(({ name }) => name).join(', ')}.`,
+/** The port numbers that --port or --container selects. A port that is given by number does not have to be declared. */
+export function resolvePorts(workload: Workload, options: { port?: string; container?: string }): number[] {
+  const { port } = options;
+  const container = workload.containers.find(({ name }) => name === options.container);
+  if (options.container && !container)
+    throw usageError(
+      `${titleOf(workload.manifest)} has no container "${options.container}".`,
+      `Its containers are: ${workload.containers.map(({ name }) => name).join(', ')}.`,
     );
-  const declared = box?.ports ?? pods.ports;
+  const declared = container?.ports ?? workload.ports;
   if (port && /^\d+$/.test(port)) return [Number(port)];
-  const meant = declared.filter(({ name }) => !port || name === port).map(({ number }) => number);
-  const probed = box && !port ? dialledIn(box).flatMap((each) => (typeof each.port === 'number' ? each.port : [])) : [];
-  if (meant.length + probed.length === 0) {
-    throw usage(
-      `${box ? `Container ${box.name}` : titleOf(pods.item)} declares ${describePorts(declared)}${port ? `, and none called "${port}"` : ''}.`,
+  const intended = declared.filter(({ name }) => !port || name === port).map(({ number }) => number);
+  const probed =
+    container && !port
+      ? handlerPortsOf(container).flatMap((each) => (typeof each.port === 'number' ? each.port : []))
+      : [];
+  if (intended.length + probed.length === 0) {
+    throw usageError(
+      `${container ? `Container ${container.name}` : titleOf(workload.manifest)} declares ${describePorts(declared)}${port ? `, and none called "${port}"` : ''}.`,
       'Give the number that it listens on with --port.',
     );
   }
-  return [...new Set([...meant, ...probed])];
+  return [...new Set([...intended, ...probed])];
 }
 
-/** Everything that points at one port of these pods. */
-export function referencesTo(graph: Graph, pods: Pods, port: number): Reference[] {
+/** Every object that refers to one port of the workload. */
+export function referencesTo(graph: Graph, workload: Workload, port: number): Reference[] {
   const found: Reference[] = [];
-  const add = ({ kind, namespace, name, file }: Item, { line }: Field, how: string) =>
+  const add = ({ kind, namespace, name, file }: Manifest, { line }: Field, how: string) =>
     found.push({ kind, namespace: namespace ?? null, name, file: file ?? null, line: line || null, port, how });
 
-  for (const service of graph.servicesOf(pods)) {
-    for (const mapping of mappingsOf(service).filter(
-      ({ target, protocol }) => resolve(pods, target, protocol) === port,
+  for (const service of graph.servicesOf(workload)) {
+    for (const servicePort of servicePortsOf(service).filter(
+      ({ target, protocol }) => resolvePort(workload, target, protocol) === port,
     )) {
-      add(service, mapping.field, `port ${mapping.port} sends to ${mapping.target}`);
+      add(service, servicePort.field, `port ${servicePort.port} sends to ${servicePort.target}`);
       for (const route of graph.ofKind(...routeKinds)) {
         const through = backendsOf(route).filter(
           (backend) =>
-            graph.named('Service', backend.namespace, backend.service).includes(service) && offers(mapping, backend),
+            graph.named('Service', backend.namespace, backend.service).includes(service) &&
+            matchesBackend(servicePort, backend),
         );
         for (const backend of through)
           add(route, backend.field, `sends ${backend.route} through Service ${service.name}`);
       }
     }
   }
-  for (const box of pods.containers) {
-    const dialled = dialledIn(box).filter(
-      (each) => each.port === port || box.ports.some(({ name, number }) => name === each.port && number === port),
+  for (const container of workload.containers) {
+    const handlerPorts = handlerPortsOf(container).filter(
+      (each) => each.port === port || container.ports.some(({ name, number }) => name === each.port && number === port),
     );
-    for (const { what, field } of dialled) add(pods.item, field, `the ${what} of container ${box.name} dials it`);
+    for (const { handlerName, field } of handlerPorts)
+      add(workload.manifest, field, `the ${handlerName} of container ${container.name} connects to it`);
   }
   for (const policy of graph.ofKind('NetworkPolicy')) {
     for (const direction of ['ingress', 'egress'] as const) {
       for (const rule of rulesOf(policy, direction).filter((each) =>
-        destinationsOf(graph, policy, direction, each).includes(pods),
+        destinationsOf(graph, policy, direction, each).includes(workload),
       )) {
         const entries = rule
           .at('ports')
-          .items.filter((entry) => entry.at('port').port && covers(entry, pods, port, protocolOf(entry)));
-        for (const entry of entries) add(policy, entry.at('port'), `an ${direction} rule admits it`);
+          .items.filter((entry) => entry.at('port').port && coversPort(entry, workload, port, protocolOf(entry)));
+        for (const entry of entries) add(policy, entry.at('port'), `an ${direction} rule allows it`);
       }
     }
   }

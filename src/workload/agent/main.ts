@@ -1,11 +1,12 @@
-// What runs in pods on clusters that are not ours. It travels in the pod's own spec, so no image is pushed.
+// The agent is the program that runs in pods on the user's own clusters. Its code is passed in the pod's spec, so no
+// image has to be pushed.
 import { gunzipSync } from 'node:zlib';
-import { resultMark } from './protocol.ts';
+import { probe } from './probe.ts';
+import { resultPrefix } from './protocol.ts';
 import { restorer } from './restorer.ts';
 import { sockets } from './sockets.ts';
-import { survey } from './survey.ts';
 
-const roles: Record<string, (input: never) => Promise<unknown>> = { survey, sockets, restorer };
+const roles: Record<string, (input: never) => Promise<unknown>> = { probe, sockets, restorer };
 const input = JSON.parse(String(gunzipSync(Buffer.from(process.env.INPUT ?? '', 'base64'))));
 const result = await roles[process.env.ROLE ?? '']?.(input as never);
-process.stdout.write(`${resultMark}${JSON.stringify(result)}\n`, () => process.exit(0));
+process.stdout.write(`${resultPrefix}${JSON.stringify(result)}\n`, () => process.exit(0));

@@ -1,40 +1,40 @@
-// What `check` asks of its short-lived pod, and what the pod prints.
+// The input that `check` gives to the agent, and the results that the agent prints.
 import type { Reply } from '../traffic.ts';
 
 /** `connect` opens a TCP connection and sends nothing. `lookup` resolves the host as an app would. */
-export type Manner = 'http' | 'https' | 'connect' | 'udp' | 'lookup';
+export type ProbeType = 'http' | 'https' | 'connect' | 'udp' | 'lookup';
 
-export interface Knock {
-  manner: Manner;
+export interface ProbeRequest {
+  type: ProbeType;
   host: string;
   port: number;
   path?: string;
-  /** The Host header. */
-  authority?: string;
+  hostHeader?: string;
   expectStatus?: number[];
-  afterMs?: number;
+  delayMs?: number;
 }
 
-export interface Heard extends Pick<Reply, 'outcome' | 'status'> {
+export interface ProbeResult extends Pick<Reply, 'outcome' | 'status'> {
   ok: boolean;
 }
 
-export interface Errand {
-  always: Knock[];
-  /** Sent only if one of `always` fails, so that a healthy Service's other ports are left in peace. */
-  onFailure: Knock[];
+/** The requests for one port of a Service. */
+export interface ProbePlan {
+  always: ProbeRequest[];
+  /** Sent only if a request in `always` fails, so that a healthy Service gets no traffic on its other ports. */
+  onFailure: ProbeRequest[];
 }
 
-/** In the order of the errand. */
-export type Outcomes = Record<keyof Errand, Heard[]>;
+/** The results are in the same order as the plan's requests. */
+export type PlanResults = Record<keyof ProbePlan, ProbeResult[]>;
 
-/** What a container beside the app sees. */
+/** The sockets of a pod, read from an ephemeral container. */
 export interface Sockets {
   /** /proc/net/tcp, tcp6, udp and udp6, without established connections. */
   tables: Record<string, string>;
-  /** Whether the port answers at 127.0.0.1. */
+  /** Whether the port accepts a connection on 127.0.0.1. */
   overIpv4: boolean;
 }
 
-/** The line of the pod's log that holds its result begins with this. */
-export const resultMark = 'faultdrill-result ';
+/** The prefix of the log line that holds the agent's result. */
+export const resultPrefix = 'faultdrill-result ';

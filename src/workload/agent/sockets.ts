@@ -1,15 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { knock } from './knock.ts';
 import type { Sockets } from './protocol.ts';
+import { send } from './send.ts';
 
 export async function sockets({ port }: { port: number }): Promise<Sockets> {
   const names = ['tcp', 'tcp6', 'udp', 'udp6'].filter((name) => existsSync(`/proc/net/${name}`));
-  const waiting = (name: string) =>
+  const listening = (name: string) =>
     readFileSync(`/proc/net/${name}`, 'utf8')
       .split('\n')
       .filter((line) => /:0000 (0A|07) /.test(line));
   return {
-    tables: Object.fromEntries(names.map((name) => [name, waiting(name).join('\n')])),
-    overIpv4: (await knock({ manner: 'connect', host: '127.0.0.1', port })).ok,
+    tables: Object.fromEntries(names.map((name) => [name, listening(name).join('\n')])),
+    overIpv4: (await send({ type: 'connect', host: '127.0.0.1', port })).ok,
   };
 }

@@ -1,26 +1,29 @@
-// The undo of `blindspot --in-place`. The command line and the restorer in the cluster both work from this.
+// How to undo `blindspot --in-place`. Both the CLI and the restorer pod use this code.
 import type { Service } from '../../kube/objects.ts';
 
 export const undoAnnotation = 'faultdrill/undo';
 export const undoManager = 'faultdrill-blindspot';
 
-export interface Undo {
+export interface UndoRecord {
   id: string;
   namespace: string;
   service: string;
   uid: string;
-  /** The closed port that every targetPort is turned to. */
+  /** The closed port that every targetPort is set to. */
   closed: number;
   ports: { port: number; protocol?: string; targetPort: number | string }[];
 }
 
-/** What the restorer writes on the Service. No break is made without it, and it goes with the last step of the undo. */
-export interface Mark extends Undo {
-  /** By the cluster's clock. */
+/**
+ * The annotation that the restorer writes on the Service. The Service is never broken without it, and the last patch of
+ * the undo removes it.
+ */
+export interface UndoAnnotation extends UndoRecord {
+  /** The deadline, by the cluster's clock. */
   until: string;
 }
 
-export function markOn({ metadata }: Service): Partial<Mark> | undefined {
+export function undoAnnotationOf({ metadata }: Service): Partial<UndoAnnotation> | undefined {
   const text = metadata.annotations?.[undoAnnotation];
   try {
     return text === undefined ? undefined : { ...JSON.parse(text) };
@@ -31,34 +34,34 @@ export function markOn({ metadata }: Service): Partial<Mark> | undefined {
 
 export type Patch = { op: string; path: string; value?: unknown }[];
 
-/** The API server refuses the patch if anyone has written since `live` was read. */
+/** The API server rejects the patch if the Service has changed since `live` was read. */
 export const unlessChanged = (live: Service, steps: Patch): Patch => [
   { op: 'replace', path: '/metadata/resourceVersion', value: live.metadata.resourceVersion },
   ...steps,
 ];
 
-/** What each of the Service's ports had, by position in the live Service. */
-export const originalsIn = (live: Service, undo: Undo): (Undo['ports'][number] | undefined)[] =>
+/** The original settings of each port, in the order of the live Service's ports. */
+export const originalPortsOf = (live: Service, undo: UndoRecord): (UndoRecord['ports'][number] | undefined)[] =>
   (live.spec.ports ?? []).map((now, index, all) => {
     const same = undo.ports.find(({ port, protocol }) => port === now.port && protocol === now.protocol);
-    // Someone may have renumbered the port, and left our targetPort in it.
+    // Someone may have changed the port's number and left our targetPort, so fall back to its position.
     return same ?? (all.length === undo.ports.length ? undo.ports[index] : undefined);
   });
 
-/** The next patch of the undo, or nothing once it is done. Only what still holds our own value is put back. */
-export function nextUndoStep(live: Service | undefined, undo: Undo): Patch | undefined {
+/** The next patch of the undo, or undefined when it is done. A targetPort that someone else changed is kept. */
+export function nextUndoPatch(live: Service | undefined, undo: UndoRecord): Patch | undefined {
   if (live?.metadata.uid !== undo.uid) return undefined;
-  const mark = markOn(live);
-  // Another run has the Service now, so ours is long over.
-  if (mark && mark.id !== undo.id) return undefined;
-  const steps = originalsIn(live, undo).flatMap((original, index) =>
+  const annotation = undoAnnotationOf(live);
+  // Another run has annotated the Service, so this run has already ended.
+  if (annotation && annotation.id !== undo.id) return undefined;
+  const steps = originalPortsOf(live, undo).flatMap((original, index) =>
     original && live.spec.ports?.[index]?.targetPort === undo.closed
       ? [{ op: 'replace', path: `/spec/ports/${index}/targetPort`, value: original.targetPort }]
       : [],
   );
   if (steps.length > 0) return unlessChanged(live, steps);
-  if (!mark) return undefined;
-  // Left as a manager of targetPort, we would be in the way of the owner's next server-side apply.
+  if (!annotation) return undefined;
+  // If we stayed a field manager of targetPort, the owner's next server-side apply would get a conflict.
   const managers = live.metadata.managedFields?.filter(({ manager }) => manager !== undoManager) ?? [];
   return unlessChanged(live, [
     { op: 'remove', path: `/metadata/annotations/${undoAnnotation.replace('/', '~1')}` },

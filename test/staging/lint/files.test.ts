@@ -11,7 +11,7 @@ const samples = join(root, 'test/staging/lint/samples');
 const sample = readFileSync(join(samples, 'targetport-number/broken.yaml'), 'utf8');
 const findingsIn = async (input) => JSON.parse((await cli('lint - --json', { input })).stdout).findings;
 
-test.each(readdirSync(samples))('the object at fault in %s is reported, and its fixed form is clean', async (name) => {
+test.each(readdirSync(samples))('the faulty object in %s is reported, and its fixed form is clean', async (name) => {
   const read = (file) => readFileSync(join(samples, name, file), 'utf8');
   const [first] = await findingsIn(read('broken.yaml'));
   expect(read('about.txt')).toMatch(new RegExp(`${first.kind}\\W+(\\S+/)?${first.name}\\b`));
@@ -29,18 +29,18 @@ test.each([
   expect(text.split('\n')[findings[0].line - 1]).toContain('targetPort');
 });
 
-const flood = Array.from({ length: 12 }, (_each, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`);
+const nestedAliases = Array.from({ length: 12 }, (_each, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`);
 test.each([
   [
     'a Helm template',
     'kind: Service\nmetadata:\n  name: {{ .Release.Name }}\n  {{- if .Values.x }}\n',
     /helm template/,
   ],
-  ['an alias flood', `a0: &a0 [x]\n${flood.join('\n')}`, /alias/i],
-  ['deep nesting', '['.repeat(50_000), /nest/],
+  ['a file with too many aliases', `a0: &a0 [x]\n${nestedAliases.join('\n')}`, /alias/i],
+  ['a file with deep nesting', '['.repeat(50_000), /nest/],
   ['bad YAML', 'a: [1\nb: 2', /bad\.yaml:\d/],
-  ['too large a file', undefined, /128 MiB/],
-])('%s is named, and the other files are still reported', async (_what, text, message) => {
+  ['a file that is too large', undefined, /128 MiB/],
+])('%s is reported as unreadable, and the other files are still linted', async (_what, text, message) => {
   const cwd = scratch({ 'bad.yaml': text ?? '', 'good.yaml': sample });
   if (!text) truncateSync(join(cwd, 'bad.yaml'), 200 * 2 ** 20);
   const { exitCode, stdout, stderr } = await cli('lint .', { cwd });
@@ -49,7 +49,7 @@ test.each([
   expect(exitCode).toBe(2);
 });
 
-test('a warning fails only under --strict, and an empty pipe is not clean', async () => {
+test('a warning fails only under --strict, and empty input is a usage error', async () => {
   const file = join(samples, 'selector-catches-cronjob/broken.yaml');
   const runs = [cli(['lint', file]), cli(['lint', file, '--strict']), cli('lint -', { input: '' })];
   expect((await Promise.all(runs)).map(({ exitCode }) => exitCode)).toEqual([0, 1, 2]);
@@ -63,7 +63,7 @@ test('SARIF and GitHub annotations point at the line', async () => {
   expect((await cli('lint . --format github', { cwd })).stdout).toContain(`::error file=a%2Cb.yaml,line=${line},`);
 });
 
-test('refs lists all that points at a sidecar, and not what points at the app', async () => {
+test('refs lists the objects that refer to a sidecar, but not those that refer to the app', async () => {
   const input = planFor('stale-target-port').revisions[0].objects.map(toYaml).join('---\n');
   const { refs } = JSON.parse((await cli('refs payments --container proxy - --json', { input })).stdout);
   const named = refs.map(({ kind, name }) => `${kind} ${name}`);

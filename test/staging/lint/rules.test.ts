@@ -3,13 +3,13 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { scenarios } from '../../../src/catalogue/built-in.ts';
 import { placeholderLocation, planOf } from '../../../src/drill/plan/plan.ts';
-import { itemsIn } from '../../../src/staging/lint/items.ts';
+import { parseDocuments } from '../../../src/staging/lint/input/parse.ts';
 import { lint } from '../../../src/staging/lint/lint.ts';
-import { parseDocuments } from '../../../src/staging/lint/parse.ts';
+import { manifestsIn } from '../../../src/staging/lint/model/manifest.ts';
 import { planFor } from '../../support/drills.ts';
 
-const linted = (text) => lint(parseDocuments(text).flatMap((document) => itemsIn(document, 'a.yaml')));
-const said = (...objects) =>
+const linted = (text) => lint(parseDocuments(text).flatMap((document) => manifestsIn(document, 'a.yaml')));
+const rulesFoundIn = (...objects) =>
   linted(objects.map((object) => stringify(object)).join('---\n'))
     .map(({ severity, rule }) => `${severity} ${rule}`)
     .sort();
@@ -31,11 +31,15 @@ const good = service({ targetPort: 'http' });
 const policy = (spec) => object('NetworkPolicy', { podSelector: { matchLabels: labels }, ...spec });
 
 test.each([
-  ['a sound pair', [workload(), good], []],
-  ['a number outside the list', [workload(), service({ targetPort: 9090 })], ['error target-port-undeclared']],
+  ['a matching Deployment and Service', [workload(), good], []],
+  [
+    'a targetPort that is not among the declared ports',
+    [workload(), service({ targetPort: 9090 })],
+    ['error target-port-undeclared'],
+  ],
   ['a defaulted targetPort', [workload(), service()], ['error target-port-undeclared']],
   [
-    'a number where nothing is declared',
+    'a numeric targetPort for pods that declare no port',
     [workload({ containers: [{ name: 'web' }] }), service()],
     ['warning target-port-undeclared'],
   ],
@@ -86,7 +90,7 @@ test.each([
   ]),
   ['a misspelt key', [object('Pod', template().spec, { lables: labels })], ['error misspelt-key']],
   [
-    'a silenced finding',
+    'a finding that an annotation ignores',
     [workload(), service({}, labels, { annotations: { 'faultdrill/ignore': 'target-port-undeclared' } })],
     [],
   ],
@@ -95,11 +99,11 @@ test.each([
     [workload({}, kind), service()],
     ['error target-port-undeclared'],
   ]),
-])('%s', (_what, objects, expected) => expect(said(...objects)).toEqual(expected));
+])('%s', (_what, objects, expected) => expect(rulesFoundIn(...objects)).toEqual(expected));
 
 test('no healthy app of the catalogue has an error', () => {
   const errors = scenarios.flatMap((scenario) =>
-    said(...planOf(scenario, 0, placeholderLocation, true).objects)
+    rulesFoundIn(...planOf(scenario, 0, placeholderLocation, true).objects)
       .filter((each) => each.startsWith('error'))
       .map((each) => `${scenario.id}: ${each}`),
   );
@@ -110,7 +114,7 @@ test('the order of the objects changes no finding', () => {
   const { objects } = planFor('stale-target-port');
   const orders = fc.shuffledSubarray(objects, { minLength: objects.length });
   fc.assert(
-    fc.property(orders, (order) => void expect(said(...order)).toEqual(['error target-port-undeclared'])),
+    fc.property(orders, (order) => void expect(rulesFoundIn(...order)).toEqual(['error target-port-undeclared'])),
     { numRuns: 20 },
   );
 });

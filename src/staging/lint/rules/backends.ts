@@ -1,39 +1,44 @@
 import type { Rule } from '../finding.ts';
-import { resolve } from '../pods.ts';
-import { backendsOf, isExternal, mappingsOf, offers, routeKinds } from '../services.ts';
+import { backendsOf, isExternal, matchesBackend, routeKinds, servicePortsOf } from '../model/service.ts';
+import { resolvePort } from '../model/workload.ts';
 
-export const backends: Rule = (graph, say) => {
-  for (const item of graph.ofKind(...routeKinds)) {
-    for (const backend of backendsOf(item)) {
+export const backends: Rule = (graph, report) => {
+  for (const manifest of graph.ofKind(...routeKinds)) {
+    for (const backend of backendsOf(manifest)) {
       const { service: name, namespace, port, route, field } = backend;
       const services = graph.named('Service', namespace, name);
       const [service] = services;
       if (!service) {
-        say(
+        report(
           'ingress-backend',
           'warning',
-          item,
+          manifest,
           field,
-          `It sends ${route} to Service ${name}, which is not in its namespace in these files. Correct the name, or lint that Service too.`,
+          `It sends ${route} to Service ${name}, but these files have no such Service in that namespace. Correct the name, or lint that Service too.`,
         );
         continue;
       }
-      const mappings = services.flatMap(mappingsOf);
-      if (port === undefined || services.some(isExternal) || mappings.some((mapping) => offers(mapping, backend)))
+      const servicePorts = services.flatMap(servicePortsOf);
+      if (
+        port === undefined ||
+        services.some(isExternal) ||
+        servicePorts.some((servicePort) => matchesBackend(servicePort, backend))
+      )
         continue;
-      const meant = mappings.find(
+      const intended = servicePorts.find(
         ({ target, protocol }) =>
-          target === port || graph.behind(service).some((pods) => resolve(pods, target, protocol) === port),
+          target === port ||
+          graph.selectedByService(service).some((workload) => resolvePort(workload, target, protocol) === port),
       );
       const offered =
-        mappings.map((each) => (each.name ? `${each.port} (${each.name})` : each.port)).join(', ') || 'none';
-      const fix = meant ? `That is the pod's port; use the Service's, ${meant.port}.` : 'Use one of those.';
-      say(
+        servicePorts.map((each) => (each.name ? `${each.port} (${each.name})` : each.port)).join(', ') || 'none';
+      const fix = intended ? `That is the pod's port. Use the Service's port, ${intended.port}.` : 'Use one of those.';
+      report(
         'ingress-backend',
         'error',
-        item,
+        manifest,
         field,
-        `It sends ${route} to port ${JSON.stringify(port)} of Service ${name}, which offers ${offered}. ${fix}`,
+        `It sends ${route} to port ${JSON.stringify(port)} of Service ${name}, whose ports are: ${offered}. ${fix}`,
       );
     }
   }

@@ -1,21 +1,21 @@
-import type { Field } from '../field.ts';
 import type { Rule } from '../finding.ts';
-import type { Graph } from '../graph.ts';
-import type { Item } from '../items.ts';
-import { Index } from '../lookup.ts';
+import type { Field } from '../model/field.ts';
+import type { Graph } from '../model/graph.ts';
+import { Index } from '../model/lookup.ts';
+import type { Manifest } from '../model/manifest.ts';
 
-export const fsGroups: Rule = (graph, say) => {
+export const fsGroups: Rule = (graph, report) => {
   const isOnHost = hostVolumes(graph);
-  for (const { item, template, containers } of graph.pods) {
+  for (const { manifest, template, containers } of graph.workloads) {
     const spec = template.at('spec');
     const group = spec.at('securityContext', 'fsGroup');
     if (group.value === undefined) continue;
     const isRoot = (container: Field) => {
-      const params = (key: string) =>
+      const setting = (key: string) =>
         container.at('securityContext', key).value ?? spec.at('securityContext', key).value;
-      return (params('runAsUser') ?? (params('runAsNonRoot') ? 1 : 0)) === 0;
+      return (setting('runAsUser') ?? (setting('runAsNonRoot') ? 1 : 0)) === 0;
     };
-    for (const volume of spec.at('volumes').items.filter((each) => isOnHost(item, each))) {
+    for (const volume of spec.at('volumes').items.filter((each) => isOnHost(manifest, each))) {
       const name = volume.at('name').text;
       const writes = (container: Field) =>
         container
@@ -23,15 +23,15 @@ export const fsGroups: Rule = (graph, say) => {
           .items.some((mount) => mount.at('name').text === name && !mount.at('readOnly').value);
       const prepared = spec.at('initContainers').items.some((each) => writes(each) && isRoot(each));
       if (prepared || !containers.some(({ field }) => writes(field) && !isRoot(field))) continue;
-      const message = `Volume ${name} is a hostPath, whose owner fsGroup does not change, so the app may be unable to write to it. Give it to the app's user in an init container.`;
-      say('fsgroup-hostpath', 'warning', item, group, message);
+      const message = `Volume ${name} is a hostPath. fsGroup does not change the owner of a hostPath, so the app may be unable to write to it. Run chown on it in an init container.`;
+      report('fsgroup-hostpath', 'warning', manifest, group, message);
     }
   }
 };
 
-/** Returns whether a pod's volume is a hostPath, directly or through a claim. */
-function hostVolumes(graph: Graph): (owner: Item, volume: Field) => boolean {
-  const index = new Index<Item>();
+/** Returns a function that tests whether a pod's volume is a hostPath, directly or through a PersistentVolumeClaim. */
+function hostVolumes(graph: Graph): (owner: Manifest, volume: Field) => boolean {
+  const index = new Index<Manifest>();
   for (const volume of graph.ofKind('PersistentVolume')) {
     const spec = volume.root.at('spec');
     if (!spec.at('hostPath').value) continue;

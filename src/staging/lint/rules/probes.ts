@@ -1,22 +1,22 @@
 import type { Rule } from '../finding.ts';
-import { describePorts, dialledIn, isPort } from '../pods.ts';
+import { describePorts, handlerPortsOf, matchesPort } from '../model/workload.ts';
 
-export const probePorts: Rule = (graph, say) => {
-  for (const { item, containers, ports } of graph.pods) {
-    for (const box of containers) {
-      // Without an image it is a patch, and its ports are in another file.
-      if (box.field.at('image').value === undefined && box.ports.length === 0) continue;
-      for (const { what, field, port } of dialledIn(box)) {
-        if (box.ports.some((each) => isPort(each, port))) continue;
-        const sibling = ports.find((each) => isPort(each, port));
-        const dials = `The ${what} of container ${box.name} dials ${JSON.stringify(port)}, but the container declares ${describePorts(box.ports)}.`;
+export const probePorts: Rule = (graph, report) => {
+  for (const { manifest, containers, ports } of graph.workloads) {
+    for (const container of containers) {
+      // A container with no image and no ports is a kustomize patch. Its ports are in another file.
+      if (container.field.at('image').value === undefined && container.ports.length === 0) continue;
+      for (const { handlerName, field, port } of handlerPortsOf(container)) {
+        if (container.ports.some((each) => matchesPort(each, port))) continue;
+        const sibling = ports.find((each) => matchesPort(each, port));
+        const problem = `The ${handlerName} of container ${container.name} connects to ${JSON.stringify(port)}, but the container declares ${describePorts(container.ports)}.`;
         if (typeof port === 'string') {
           const why = sibling
-            ? ` Container ${sibling.container} has that name, but a probe sees only its own container's.`
+            ? ` Container ${sibling.container} has that name, but a probe can use only the port names of its own container.`
             : '';
-          say('probe-port', 'error', item, field, `${dials}${why} Use a name that it declares, or a number.`);
-        } else if (!sibling && box.ports.length > 0) {
-          say('probe-port', 'warning', item, field, `${dials} Dial a declared port, or declare this one.`);
+          report('probe-port', 'error', manifest, field, `${problem}${why} Use a name that it declares, or a number.`);
+        } else if (!sibling && container.ports.length > 0) {
+          report('probe-port', 'warning', manifest, field, `${problem} Use a declared port, or declare this one.`);
         }
       }
     }

@@ -1,13 +1,13 @@
-/** Where the parser saw things: for each mapping or list, the line of each key or item. */
+/** For each mapping or list, the line of each of its keys or items. */
 export type Lines = WeakMap<object, Record<string, number> | number[]>;
 
 export const isMapping = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-/** A place in a manifest. It may hold anything or nothing, so that rules can ask without first checking its shape. */
+/** A position in a manifest. Its value may be missing or of any type, so rules can read it without checking first. */
 export class Field {
   readonly value: unknown;
-  /** Its own line or, if it is absent, that of the nearest thing around it. 0 where there is no file. */
+  /** The field's line. A missing field has the line of its nearest parent. 0 if the object is not from a file. */
   readonly line: number;
   readonly #lines?: Lines;
 
@@ -39,7 +39,7 @@ export class Field {
     return this.value === undefined || typeof this.value === 'object' ? undefined : String(this.value);
   }
 
-  /** A port's number or name. A quoted number is reported by a rule of its own, and here counts as what was meant. */
+  /** A port's number or name. A quoted number counts as a number here, because the quoted-port rule reports it. */
   get port(): number | string | undefined {
     const { text } = this;
     return text && /^\d+$/.test(text) ? Number(text) || undefined : text || undefined;

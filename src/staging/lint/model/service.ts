@@ -1,19 +1,19 @@
 import type { Field } from './field.ts';
-import type { Item } from './items.ts';
-import { protocolOf } from './pods.ts';
+import type { Manifest } from './manifest.ts';
+import { protocolOf } from './workload.ts';
 
-export interface Mapping {
+export interface ServicePort {
   name?: string;
   port: number;
   target: number | string;
-  /** Whether `target` is only the default, which is `port`. */
+  /** True if targetPort is not set, so that `target` defaults to `port`. */
   defaulted: boolean;
   protocol: string;
-  /** The targetPort, or the entry that lacks one. */
+  /** The targetPort field. If it is missing, it has the line of the port's entry. */
   field: Field;
 }
 
-export function mappingsOf({ root }: Item): Mapping[] {
+export function servicePortsOf({ root }: Manifest): ServicePort[] {
   return root.at('spec', 'ports').items.flatMap((entry) => {
     const [port, field] = [entry.at('port').port, entry.at('targetPort')];
     if (typeof port !== 'number') return [];
@@ -30,7 +30,7 @@ export function mappingsOf({ root }: Item): Mapping[] {
   });
 }
 
-export const isExternal = ({ root }: Item): boolean => root.at('spec', 'type').text === 'ExternalName';
+export const isExternal = ({ root }: Manifest): boolean => root.at('spec', 'type').text === 'ExternalName';
 
 export interface Backend {
   service: string;
@@ -43,8 +43,8 @@ export interface Backend {
 
 export const routeKinds = ['Ingress', 'HTTPRoute', 'GRPCRoute'];
 
-/** Where an Ingress, in today's or the earlier layout, or a Gateway API route sends its traffic. */
-export function backendsOf({ kind, root, namespace }: Item): Backend[] {
+/** The backends of an Ingress (v1 or v1beta1) or of a Gateway API route. */
+export function backendsOf({ kind, root, namespace }: Manifest): Backend[] {
   const rules = root.at('spec', 'rules').items;
   if (kind !== 'Ingress') {
     const refs = rules
@@ -79,4 +79,5 @@ export function backendsOf({ kind, root, namespace }: Item): Backend[] {
   });
 }
 
-export const offers = (mapping: Mapping, { port }: Backend): boolean => mapping.port === port || mapping.name === port;
+export const matchesBackend = (servicePort: ServicePort, { port }: Backend): boolean =>
+  servicePort.port === port || servicePort.name === port;

@@ -1,4 +1,4 @@
-// The keys of the parts of a manifest that wiring depends on, as of Kubernetes 1.34.
+// The fields of the parts of a manifest that the rules read, as of Kubernetes 1.34.
 
 export type Shape = 'any' | 'port' | 'labels' | 'protocol' | { [key: string]: Shape } | [Shape];
 
@@ -19,15 +19,15 @@ const metadata = keys(
   { labels: 'labels' },
 );
 const selector = keys('', { matchLabels: 'labels', matchExpressions: [keys('key operator values')] });
-const dial = {
+const networkActions = {
   httpGet: keys('path host scheme httpHeaders', { port: 'port' }),
   tcpSocket: keys('host', { port: 'port' }),
 };
 const probe = keys(
   'exec initialDelaySeconds timeoutSeconds periodSeconds successThreshold failureThreshold terminationGracePeriodSeconds',
-  { ...dial, grpc: keys('service', { port: 'port' }) },
+  { ...networkActions, grpc: keys('service', { port: 'port' }) },
 );
-const hook = keys('exec sleep', dial);
+const hook = keys('exec sleep', networkActions);
 const container = keys(
   `name image command args workingDir env envFrom resources resizePolicy restartPolicy restartPolicyRules volumeMounts
    volumeDevices terminationMessagePath terminationMessagePolicy imagePullPolicy securityContext stdin stdinOnce tty`,

@@ -6,39 +6,39 @@ import { ApiError, type Kube } from '../kube/objects.ts';
 import { type KubeconfigChoice, type UserAccess, userAccess } from '../kube/user-access.ts';
 import { exit, Problem } from '../util/problem.ts';
 
-/** One of the user's own clusters, for the length of one command. */
-export interface Staging {
+/** A connection to one of the user's own clusters. It lasts for one command. */
+export interface ClusterConnection {
   access: UserAccess;
   api: Api;
   kube: Kube;
-  /** Any image with Node in it. */
+  /** The image for the agent. Any image with Node works. */
   image: string;
-  /** Labels all that the command makes. */
+  /** The label value on every object that the command creates. */
   runId: string;
 }
 
-export function reach(where: KubeconfigChoice & { probeImage?: string }): Staging {
-  const access = userAccess(where);
+export function connectToCluster(options: KubeconfigChoice & { probeImage?: string }): ClusterConnection {
+  const access = userAccess(options);
   const api = connect(access);
   return {
     access,
     api,
     kube: kubeOver(api),
-    image: where.probeImage ?? sourceOf('app'),
+    image: options.probeImage ?? sourceOf('app'),
     runId: randomBytes(4).toString('hex'),
   };
 }
 
-/** For `.catch`: says what to do about a cluster that turns the user away. */
-export function explainRefusal(error: unknown): never {
+/** For `.catch`. Turns an API error into a Problem that tells the user what to do. */
+export function explainApiError(error: unknown): never {
   if (!(error instanceof ApiError)) throw error;
   const next = {
     401: 'Log in to the cluster again.',
-    403: 'Ask for that right. docs/staging.md lists the least that each command needs.',
+    403: 'Ask for that permission. docs/staging.md lists the permissions that each command needs.',
   }[error.code];
   throw new Problem(
-    `The cluster refused: ${error.message}`,
-    next ?? 'Mend that, and run the command again.',
+    `The API server rejected the request: ${error.message}`,
+    next ?? 'Fix that problem, and run the command again.',
     error.code === 404 ? exit.usage : exit.environment,
     error,
   );

@@ -8,19 +8,19 @@ import {
   selects,
 } from '../../kube/objects.ts';
 import { type Event, eventsIn, runLabel } from '../../probe/job.ts';
-import type { Staging } from '../reach.ts';
+import type { ClusterConnection } from '../connection.ts';
 
-/** What the API server says of one namespace. */
-export interface Namespace {
+/** The objects of one namespace at one moment. */
+export interface NamespaceSnapshot {
   services: Service[];
   slices: EndpointSlice[];
   pods: Pod[];
   /** Undefined if the user may not list them. */
   ingresses?: Ingress[];
-  refusals: Event[];
+  failedCreates: Event[];
 }
 
-export async function readNamespace({ api, kube }: Staging, name: string): Promise<Namespace> {
+export async function readNamespace({ api, kube }: ClusterConnection, name: string): Promise<NamespaceSnapshot> {
   const within = kube.in(name);
   const [services, slices, pods, ingresses, events] = await Promise.all([
     within.list('Service'),
@@ -29,67 +29,67 @@ export async function readNamespace({ api, kube }: Staging, name: string): Promi
     within.list('Ingress').catch(tolerate(403)),
     eventsIn(api, name, 'FailedCreate'),
   ]);
-  const counts = ({ metadata, status }: Pod) =>
+  const isLive = ({ metadata, status }: Pod) =>
     !metadata.labels?.[runLabel] &&
     !metadata.deletionTimestamp &&
     !['Succeeded', 'Failed'].includes(status?.phase ?? '');
   return {
     services,
     slices,
-    pods: pods.filter(counts),
+    pods: pods.filter(isLive),
     ingresses,
-    refusals: events.filter(({ involvedObject }) => involvedObject.kind !== 'Job'),
+    failedCreates: events.filter(({ involvedObject }) => involvedObject.kind !== 'Job'),
   };
 }
 
 export interface Endpoint {
   address: string;
-  /** Undefined where targetPort is a name that the pod does not declare. */
+  /** Undefined if targetPort is a name that the pod does not declare. */
   port?: number;
   ready: boolean;
   pod?: Pod;
 }
 
-/** One port of a Service, and what is behind it. */
-export interface Route {
+/** One port of a Service, with its pods and endpoints. */
+export interface PortState {
   service: Service;
-  /** An ExternalName or headless Service may have none. */
+  /** An ExternalName or headless Service may have no port. */
   port?: ServicePort;
   selected: Pod[];
   endpoints: Endpoint[];
-  around: Namespace;
+  snapshot: NamespaceSnapshot;
 }
 
-export function routeOf(around: Namespace, service: Service, port?: ServicePort): Route {
+export function portStateOf(snapshot: NamespaceSnapshot, service: Service, port?: ServicePort): PortState {
   const family = service.spec.ipFamilies?.[0];
-  const slices = around.slices.filter(
+  const slices = snapshot.slices.filter(
     ({ metadata, addressType }) =>
       metadata.labels?.['kubernetes.io/service-name'] === service.metadata.name &&
       addressType === (family ?? addressType),
   );
-  const pods = new Map(around.pods.map((pod) => [pod.metadata.name, pod]));
+  const pods = new Map(snapshot.pods.map((pod) => [pod.metadata.name, pod]));
   const endpoints = slices.flatMap((slice) => {
-    const carried = slice.ports?.find(({ name = '' }) => name === (port?.name ?? ''))?.port;
+    const endpointPort = slice.ports?.find(({ name = '' }) => name === (port?.name ?? ''))?.port;
     return (slice.endpoints ?? []).flatMap(({ addresses: [address = ''], conditions, targetRef }) => {
       const [pod, ready] = [pods.get(targetRef?.name ?? ''), conditions?.ready !== false];
-      return pod || ready ? [{ address, port: carried, ready, pod }] : [];
+      return pod || ready ? [{ address, port: endpointPort, ready, pod }] : [];
     });
   });
   return {
     service,
     port,
     endpoints,
-    around,
-    selected: around.pods.filter((pod) => selects(service.spec.selector, pod.metadata.labels)),
+    snapshot,
+    selected: snapshot.pods.filter((pod) => selects(service.spec.selector, pod.metadata.labels)),
   };
 }
 
-export const servingIn = ({ endpoints }: Route): Endpoint[] =>
+export const readyEndpointsOf = ({ endpoints }: PortState): Endpoint[] =>
   endpoints.filter(({ ready, port }) => ready && port !== undefined);
 export const isHeadless = ({ spec }: Service): boolean => spec.clusterIP === 'None';
 export const isExternal = ({ spec }: Service): boolean => spec.type === 'ExternalName';
 
-export function declaredIn(pod?: Pod): { name?: string; containerPort: number; protocol?: string }[] {
+export function declaredPortsOf(pod?: Pod): { name?: string; containerPort: number; protocol?: string }[] {
   const sidecars = pod?.spec.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
   return [...(pod?.spec.containers ?? []), ...sidecars].flatMap(({ ports = [] }) => ports);
 }

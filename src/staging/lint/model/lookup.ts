@@ -1,11 +1,11 @@
-/** Lists of things by key. */
+/** A map from a key to a list of values. */
 export class Index<T> {
   readonly #lists = new Map<string, T[]>();
 
-  add(key: string, item: T): void {
+  add(key: string, manifest: T): void {
     const list = this.#lists.get(key);
-    if (!list) this.#lists.set(key, [item]);
-    else if (list.at(-1) !== item) list.push(item);
+    if (!list) this.#lists.set(key, [manifest]);
+    else if (list.at(-1) !== manifest) list.push(manifest);
   }
 
   get(key: string): T[] {
@@ -13,8 +13,8 @@ export class Index<T> {
   }
 }
 
-/** `work`, done once for each argument. */
-export function remembered<Key, Value>(work: (key: Key) => Value): (key: Key) => Value {
+/** Caches the result of `work` for each argument. */
+export function memoize<Key, Value>(work: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();
   return (key) => {
     if (!known.has(key)) known.set(key, work(key));

@@ -5,17 +5,17 @@ import http from 'node:http';
 import https from 'node:https';
 import { connect, isIPv6 } from 'node:net';
 import { outcomes } from '../exchange.ts';
-import type { Heard, Knock, Manner } from './protocol.ts';
+import type { ProbeRequest, ProbeResult, ProbeType } from './protocol.ts';
 
-/** A query for the root's name servers, which any DNS server answers somehow. */
+/** A query for the root name servers. Every DNS server sends some reply to it. */
 const dnsQuery = Buffer.from('fd01010000010000000000000000020001', 'hex');
 
-type Attempt = (knock: Knock, signal: AbortSignal) => Promise<number | undefined>;
+type Sender = (send: ProbeRequest, signal: AbortSignal) => Promise<number | undefined>;
 
-const web: Attempt = async ({ manner, host, port, path, authority }, signal) => {
-  const headers = { 'user-agent': 'faultdrill-check', ...(authority && { host: authority }) };
-  // It tests the path, and sends nothing secret, so a private authority's certificate is no failure.
-  const sent = (manner === 'https' ? https : http).get({
+const httpGet: Sender = async ({ type, host, port, path, hostHeader }, signal) => {
+  const headers = { 'user-agent': 'faultdrill-check', ...(hostHeader && { host: hostHeader }) };
+  // The request only tests the network path and holds no secret, so a certificate from a private CA is accepted.
+  const sent = (type === 'https' ? https : http).get({
     host,
     port,
     path,
@@ -29,9 +29,9 @@ const web: Attempt = async ({ manner, host, port, path, authority }, signal) => 
   return response.statusCode;
 };
 
-const attempts: Record<Manner, Attempt> = {
-  http: web,
-  https: web,
+const senders: Record<ProbeType, Sender> = {
+  http: httpGet,
+  https: httpGet,
   async connect({ host, port }, signal) {
     const socket = connect({ host, port, signal });
     await once(socket, 'connect');
@@ -40,7 +40,7 @@ const attempts: Record<Manner, Attempt> = {
   async udp({ host, port }, signal) {
     const socket = createSocket(isIPv6(host) ? 'udp6' : 'udp4');
     try {
-      // Only a connected socket hears of a refusal.
+      // Only a connected UDP socket gets an error when the port is closed.
       socket.connect(port, host);
       await once(socket, 'connect', { signal });
       socket.send(port === 53 ? dnsQuery : '\n');
@@ -50,15 +50,15 @@ const attempts: Record<Manner, Attempt> = {
     }
   },
   async lookup({ host }, signal) {
-    const late = once(signal, 'abort').then(() => Promise.reject({ code: 'EAI_AGAIN' }));
-    return void (await Promise.race([lookup(host), late]));
+    const timedOut = once(signal, 'abort').then(() => Promise.reject({ code: 'EAI_AGAIN' }));
+    return void (await Promise.race([lookup(host), timedOut]));
   },
 };
 
-export async function knock(request: Knock): Promise<Heard> {
-  const seconds = request.manner === 'lookup' ? 7 : request.manner === 'udp' ? 2 : 4;
+export async function send(request: ProbeRequest): Promise<ProbeResult> {
+  const seconds = request.type === 'lookup' ? 7 : request.type === 'udp' ? 2 : 4;
   try {
-    const status = await attempts[request.manner](request, AbortSignal.timeout(seconds * 1000));
+    const status = await senders[request.type](request, AbortSignal.timeout(seconds * 1000));
     return {
       outcome: 'answered',
       status,

@@ -1,0 +1,60 @@
+import { describeOutcomes, failuresIn, type PortEvidence, sentFor } from './evidence.ts';
+import { ingressRulesOf, type SentRequest } from './plan.ts';
+import type { Diagnosis, Hop, HopName } from './result.ts';
+import { isExternal, isHeadless, readyEndpointsOf } from './snapshot.ts';
+
+/** Each hop of a request's path, with its result. */
+export function hopsOf({ before, results, after }: PortEvidence, { at }: Diagnosis): Hop[] {
+  const { service, port, endpoints } = before;
+  const hop = (name: HopName, status: Hop['status'], detail: string): Hop => ({
+    name,
+    port: port ? `${port.port}/${port.protocol}` : null,
+    status: name === at ? 'fail' : status,
+    broken: name === at,
+    detail,
+  });
+  const sent = (name: HopName, purpose: SentRequest['purpose'], where: string, otherwise: string) => {
+    const all = sentFor(results, purpose);
+    if (all.length === 0) return hop(name, 'skipped', typeof results === 'string' ? 'not tried' : otherwise);
+    const [bad, good] = [failuresIn(all), all.filter(({ ok }) => ok)];
+    if (bad.length > 0)
+      return hop(name, 'fail', `${where}: ${bad.length} of ${all.length} failed (${describeOutcomes(bad)})`);
+    return good.length > 0
+      ? hop(name, 'pass', `${where}: ${good.length} of ${all.length} answered`)
+      : hop(name, 'unknown', `${where}: no reply`);
+  };
+  const serving = readyEndpointsOf(before);
+  const address = isExternal(service)
+    ? service.spec.externalName
+    : isHeadless(service)
+      ? 'each address'
+      : service.spec.clusterIP;
+  const rules = ingressRulesOf(after).map(
+    ({ ingress, backend }) => `${ingress.metadata.name} sends ${backend.route} to ${backend.port}`,
+  );
+  const noIngress = after.snapshot.ingresses ? 'none' : 'you may not list Ingresses';
+  return [
+    sent('dns', 'dns', `${service.metadata.name}.${service.metadata.namespace}.svc`, ''),
+    sent(
+      'service',
+      'service',
+      `${address}:${port?.port}${isExternal(service) ? '' : ` → ${port?.targetPort}`}`,
+      'nothing to connect to',
+    ),
+    isExternal(service)
+      ? hop('endpoints', 'skipped', 'an external name has none')
+      : hop(
+          'endpoints',
+          serving.length > 0 ? 'pass' : 'fail',
+          `${serving.length} of ${endpoints.length} ready, with a port`,
+        ),
+    sent('pods', 'pod', `port ${[...new Set(serving.map((each) => each.port))].join(', ')}`, 'no pod to connect to'),
+    sent('node-port', 'node-port', `port ${port?.nodePort}`, port?.nodePort ? 'not tried' : 'none'),
+    sent(
+      'ingress',
+      'ingress',
+      rules[0] ?? '',
+      rules.length > 0 ? `${rules.slice(0, 3).join('; ')}; no request sent` : noIngress,
+    ),
+  ];
+}

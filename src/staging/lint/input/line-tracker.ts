@@ -1,0 +1,68 @@
+import type { State } from 'js-yaml';
+import type { Lines } from '../model/field.ts';
+import { tooManyAliases, UnreadableError, unrenderedTemplate } from '../unreadable.ts';
+
+interface Parsed {
+  value: unknown;
+  line: number;
+  /** The number of values in it, with aliases expanded. */
+  size: number;
+}
+
+/**
+ * Listens to the parser to record the line of every key and list item. It also counts the values that aliases expand
+ * to, and stops the parser when there are too many.
+ */
+export class LineTracker {
+  readonly lines: Lines = new WeakMap();
+  readonly starts: number[] = [];
+  readonly #sizes = new WeakMap<object, number>();
+  readonly #open: { line: number; children: Parsed[] }[] = [];
+  #budget: number;
+
+  constructor(budget: number) {
+    this.#budget = budget;
+  }
+
+  readonly listen = (event: 'open' | 'close', state: State): void => {
+    if (event === 'open') this.#open.push({ line: state.line + 1, children: [] });
+    else this.#close(state);
+  };
+
+  #close({ result, kind }: State): void {
+    const { line: opened = 1, children = [] } = this.#open.pop() ?? {};
+    const line = children[0]?.line ?? opened;
+    let size = 1;
+    if (typeof result === 'object' && result !== null) {
+      const known = this.#sizes.get(result);
+      if (known === undefined && kind === null)
+        throw new UnreadableError('an alias refers to a value that contains the alias.', line);
+      size = known ?? children.reduce((sum, child) => sum + child.size, 1);
+      if (known === undefined) this.#record(result, size, children);
+      else if (children.length === 0) this.#budget -= size;
+      if (this.#budget < 0) throw tooManyAliases(line);
+    }
+    const parent = this.#open.at(-1);
+    if (parent) parent.children.push({ value: result, line, size });
+    else this.starts.push(line);
+  }
+
+  #record(result: object, size: number, children: Parsed[]): void {
+    this.#sizes.set(result, size);
+    if (Array.isArray(result)) {
+      this.lines.set(
+        result,
+        children.map(({ line }) => line),
+      );
+      return;
+    }
+    // `{{ .Values.x }}` is valid YAML: a mapping whose key is a mapping.
+    if (Object.hasOwn(result, '[object Object]')) throw unrenderedTemplate(children[0]?.line);
+    const lines: Record<string, number> = {};
+    for (let index = 0; index < children.length; index += 2) {
+      const { value, line } = children[index] as Parsed;
+      if (typeof value === 'string') lines[value] = line;
+    }
+    this.lines.set(result, lines);
+  }
+}

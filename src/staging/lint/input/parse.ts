@@ -1,0 +1,41 @@
+import * as jsYaml from 'js-yaml';
+import { CORE_SCHEMA, type LoadOptions, loadAll, type Type, YAMLException } from 'js-yaml';
+import { Field } from '../model/field.ts';
+import { limits, tooManyAliases, UnreadableError, unrenderedTemplate } from '../unreadable.ts';
+import { LineTracker } from './line-tracker.ts';
+
+const { merge } = (jsYaml as unknown as { types: { merge: Type } }).types;
+const schema = CORE_SCHEMA.extend({ implicit: [merge] });
+
+/** Parses the documents of a YAML or JSON text. It uses js-yaml, which is several times faster than `yaml`. */
+export function parseDocuments(source: string): Field[] {
+  // When files are concatenated, each one may start with a byte order mark.
+  const text = source.replace(/^\uFEFF/gm, '');
+  const tracker = new LineTracker(text.length + limits.aliased);
+  const options = {
+    schema,
+    json: true,
+    maxDepth: limits.depth,
+    maxTotalMergeKeys: limits.aliased,
+    listener: tracker.listen,
+  };
+  try {
+    return loadAll(text, null, options as LoadOptions).map(
+      (value, index) => new Field(value, tracker.starts[index], tracker.lines),
+    );
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    throw explain(text, error);
+  }
+}
+
+function explain(text: string, { reason, mark }: YAMLException): UnreadableError {
+  const line = mark ? mark.line + 1 : undefined;
+  if (text.includes('\0')) return new UnreadableError('it is not UTF-8 text. Save it as UTF-8.');
+  if (/maxDepth/.test(reason))
+    return new UnreadableError(`it nests more than ${limits.depth} levels deep, which no manifest needs.`, line);
+  if (/maxTotalMergeKeys/.test(reason)) return tooManyAliases(line);
+  if (/\{\{-?\s*(\.Values|\.Release|\.Chart|(if|range|with|include|define|toYaml|end)\b|\/\*)/.test(text))
+    return unrenderedTemplate(line);
+  return new UnreadableError(`it is not valid YAML or JSON: ${reason}. Check this line and the one before it.`, line);
+}

@@ -61,7 +61,8 @@ export class LineTracker {
     const lines: Record<string, number> = {};
     for (let index = 0; index < children.length; index += 2) {
       const { value, line } = children[index] as Parsed;
-      if (typeof value === 'string') lines[value] = line;
+      // A key such as `on` or `8080` is parsed as a boolean or a number, and then becomes a string.
+      if (typeof value !== 'object') lines[String(value)] = line;
     }
     this.lines.set(result, lines);
   }

@@ -1,11 +1,23 @@
 import * as jsYaml from 'js-yaml';
-import { CORE_SCHEMA, type LoadOptions, loadAll, type Type, YAMLException } from 'js-yaml';
+import { CORE_SCHEMA, type LoadOptions, loadAll, Type, YAMLException } from 'js-yaml';
 import { Field } from '../model/field.ts';
 import { limits, tooManyAliases, UnreadableError, unrenderedTemplate } from '../unreadable.ts';
 import { LineTracker } from './line-tracker.ts';
+import { booleanOf, numberOf } from './scalars.ts';
 
 const { merge } = (jsYaml as unknown as { types: { merge: Type } }).types;
-const schema = CORE_SCHEMA.extend({ implicit: [merge] });
+
+const scalarType = (name: string, parse: (text: string) => unknown): Type =>
+  new Type(`tag:yaml.org,2002:${name}`, {
+    kind: 'scalar',
+    resolve: (text: string | null) => text !== null && parse(text) !== undefined,
+    construct: parse,
+  });
+
+/** js-yaml reads YAML 1.2. These types replace its own, so that it reads scalars as Kubernetes does. */
+const schema = CORE_SCHEMA.extend({
+  implicit: [scalarType('bool', booleanOf), scalarType('int', numberOf), scalarType('float', numberOf), merge],
+});
 
 /** Parses the documents of a YAML or JSON text. It uses js-yaml, which is several times faster than `yaml`. */
 export function parseDocuments(source: string): Field[] {

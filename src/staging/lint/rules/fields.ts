@@ -22,14 +22,19 @@ export const fields: Rule = (graph, report) => {
 function walk(field: Field, name: string, shape: Shape, reportError: ReportError): void {
   const { value, text } = field;
   if (value === undefined || shape === 'any') return;
-  if (text?.includes('{{')) {
+  if (shape === 'strings') {
+    // This comes before the test for templates, because annotations, ConfigMaps and args often contain "{{".
+    checkString(field, name, reportError);
+    for (const each of field.items) checkString(each, `an entry of ${name}`, reportError);
+    for (const key of field.keys) checkString(field.at(key), `"${key}" in ${name}`, reportError);
+  } else if (text?.includes('{{')) {
     reportError(
       'malformed',
       field,
       `${name} is an unrendered template. Render it first, for example with \`helm template\`.`,
     );
   } else if (shape === 'port') {
-    port(field, name, reportError);
+    checkPort(field, name, reportError);
   } else if (shape === 'protocol') {
     if (!['TCP', 'UDP', 'SCTP', ''].includes(text ?? '?'))
       reportError('malformed', field, 'A protocol is TCP, UDP or SCTP, in capitals. Write one of those.');
@@ -39,7 +44,7 @@ function walk(field: Field, name: string, shape: Shape, reportError: ReportError
   } else if (!isMapping(value)) {
     reportError('malformed', field, `${name} must be a mapping. Write it as lines of "key: value".`);
   } else if (shape === 'labels') {
-    labels(field, name, reportError);
+    checkLabels(field, name, reportError);
   } else {
     for (const key of field.keys) {
       const intended = Object.hasOwn(shape, key) ? key : Object.keys(shape).find((known) => isMisspelling(key, known));
@@ -60,7 +65,7 @@ function isMisspelling(key: string, known: string): boolean {
   return known.length > 3 && (isTypo(bare, known) || (known.length > 9 && distance(bare, known) <= 2));
 }
 
-function port(field: Field, name: string, reportError: ReportError): void {
+function checkPort(field: Field, name: string, reportError: ReportError): void {
   const { value } = field;
   const takesName = ['port', 'targetPort', 'servicePort'].includes(name);
   if (typeof value === 'string' && /^\d+$/.test(value)) {
@@ -69,6 +74,8 @@ function port(field: Field, name: string, reportError: ReportError): void {
       field,
       `${name} is "${value}" in quotes, which is a string and not a number, so the API server rejects it. Remove the quotes.`,
     );
+  } else if (typeof value === 'boolean' && takesName) {
+    checkString(field, name, reportError);
   } else if (
     typeof value === 'string' ? !takesName : !Number.isInteger(value) || Number(value) < 0 || Number(value) > 65535
   ) {
@@ -80,7 +87,7 @@ function port(field: Field, name: string, reportError: ReportError): void {
   }
 }
 
-function labels(field: Field, name: string, reportError: ReportError): void {
+function checkLabels(field: Field, name: string, reportError: ReportError): void {
   for (const key of field.keys) {
     const { value } = field.at(key);
     if (typeof value === 'object')
@@ -89,7 +96,14 @@ function labels(field: Field, name: string, reportError: ReportError): void {
         field.at(key),
         `${name} takes plain "key: value" lines here. Remove the "${key}" level.`,
       );
-    else if (value !== undefined && typeof value !== 'string')
-      reportError('malformed', field.at(key), `The value of label ${key} must be text. Put it in quotes.`);
+    else checkString(field.at(key), `"${key}" in ${name}`, reportError);
   }
+}
+
+function checkString(field: Field, name: string, reportError: ReportError): void {
+  const { value } = field;
+  if (typeof value !== 'boolean' && typeof value !== 'number') return;
+  const note = typeof value === 'boolean' ? ' In YAML 1.1, yes, no, on, off, y and n are booleans.' : '';
+  const message = `Kubernetes reads ${name} as the ${typeof value} ${value}, but accepts only a string there.${note} Put the value in quotes.`;
+  reportError('malformed', field, message);
 }

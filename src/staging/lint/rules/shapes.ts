@@ -1,6 +1,7 @@
 // The fields of the parts of a manifest that the rules read, as of Kubernetes 1.34.
 
-export type Shape = 'any' | 'port' | 'labels' | 'protocol' | { [key: string]: Shape } | [Shape];
+/** `strings` is a string, or a list or mapping of strings. */
+export type Shape = 'any' | 'strings' | 'port' | 'labels' | 'protocol' | { [key: string]: Shape } | [Shape];
 
 /** `others` are keys whose values no rule reads. */
 const keys = (others: string, read: Record<string, Shape> = {}): Record<string, Shape> => ({
@@ -14,11 +15,12 @@ const keys = (others: string, read: Record<string, Shape> = {}): Record<string, 
 });
 
 const metadata = keys(
-  `name generateName namespace annotations uid resourceVersion generation creationTimestamp deletionTimestamp
-   deletionGracePeriodSeconds finalizers ownerReferences managedFields selfLink`,
-  { labels: 'labels' },
+  `generateName uid resourceVersion generation creationTimestamp deletionTimestamp deletionGracePeriodSeconds finalizers
+   ownerReferences managedFields selfLink`,
+  { name: 'strings', namespace: 'strings', labels: 'labels', annotations: 'strings' },
 );
-const selector = keys('', { matchLabels: 'labels', matchExpressions: [keys('key operator values')] });
+const expressions: Shape = [keys('key operator', { values: 'strings' })];
+const selector = keys('', { matchLabels: 'labels', matchExpressions: expressions });
 const networkActions = {
   httpGet: keys('path host scheme httpHeaders', { port: 'port' }),
   tcpSocket: keys('host', { port: 'port' }),
@@ -29,9 +31,12 @@ const probe = keys(
 );
 const hook = keys('exec sleep', networkActions);
 const container = keys(
-  `name image command args workingDir env envFrom resources resizePolicy restartPolicy restartPolicyRules volumeMounts
-   volumeDevices terminationMessagePath terminationMessagePolicy imagePullPolicy securityContext stdin stdinOnce tty`,
+  `name image workingDir envFrom resources resizePolicy restartPolicy restartPolicyRules volumeMounts volumeDevices
+   terminationMessagePath terminationMessagePolicy imagePullPolicy securityContext stdin stdinOnce tty`,
   {
+    command: 'strings',
+    args: 'strings',
+    env: [keys('valueFrom', { name: 'strings', value: 'strings' })],
     ports: [keys('name hostIP', { containerPort: 'port', hostPort: 'port', protocol: 'protocol' })],
     readinessProbe: probe,
     livenessProbe: probe,
@@ -39,13 +44,32 @@ const container = keys(
     lifecycle: keys('stopSignal', { postStart: hook, preStop: hook }),
   },
 );
+
+const nodeTerm = { matchExpressions: expressions };
+const nodeAffinity: Shape = {
+  requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [nodeTerm] },
+  preferredDuringSchedulingIgnoredDuringExecution: [{ preference: nodeTerm }],
+};
+const podTerm = { labelSelector: selector, namespaceSelector: selector };
+const podAffinity: Shape = {
+  requiredDuringSchedulingIgnoredDuringExecution: [podTerm],
+  preferredDuringSchedulingIgnoredDuringExecution: [{ podAffinityTerm: podTerm }],
+};
+
 const podSpec = keys(
   `volumes ephemeralContainers restartPolicy terminationGracePeriodSeconds activeDeadlineSeconds dnsPolicy dnsConfig
-   nodeSelector nodeName serviceAccountName serviceAccount automountServiceAccountToken hostNetwork hostPID hostIPC
-   hostUsers hostname hostnameOverride hostAliases subdomain shareProcessNamespace securityContext imagePullSecrets
-   affinity schedulerName tolerations priority priorityClassName preemptionPolicy readinessGates runtimeClassName
-   enableServiceLinks overhead topologySpreadConstraints setHostnameAsFQDN os schedulingGates resourceClaims resources`,
-  { containers: [container], initContainers: [container] },
+   nodeName serviceAccountName serviceAccount automountServiceAccountToken hostNetwork hostPID hostIPC hostUsers
+   hostname hostnameOverride hostAliases subdomain shareProcessNamespace securityContext imagePullSecrets schedulerName
+   priority priorityClassName preemptionPolicy readinessGates runtimeClassName enableServiceLinks overhead
+   setHostnameAsFQDN os schedulingGates resourceClaims resources`,
+  {
+    containers: [container],
+    initContainers: [container],
+    nodeSelector: 'strings',
+    affinity: { nodeAffinity, podAffinity, podAntiAffinity: podAffinity },
+    tolerations: [{ value: 'strings' }],
+    topologySpreadConstraints: [{ labelSelector: selector }],
+  },
 );
 const template = { metadata, spec: podSpec };
 const controller = keys('replicas strategy updateStrategy serviceName', { selector, template });
@@ -91,10 +115,13 @@ const specs: Record<string, Shape> = {
   Service: service,
   Ingress: ingress,
   NetworkPolicy: policy,
+  PodDisruptionBudget: { selector },
 };
 
-export const shapes = new Map(
-  Object.entries(specs).map(([kind, spec]) => [kind, keys('apiVersion kind status', { metadata, spec })]),
-);
+export const shapes = new Map<string, Shape>([
+  ...Object.entries(specs).map(([kind, spec]) => [kind, keys('apiVersion kind status', { metadata, spec })] as const),
+  ['ConfigMap', { metadata, data: 'strings' }],
+  ['Secret', { metadata, data: 'strings', stringData: 'strings' }],
+]);
 export const anyObject: Shape = { metadata };
 export const anyPodOwner: Shape = { metadata, spec: { template } };

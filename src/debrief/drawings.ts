@@ -67,12 +67,12 @@ export function pathDrawing({ layers }: Debrief): Html {
   const pitch = width / path.length;
   const boxes = path.map(({ hop, name, broken }, index) => {
     const x = Math.round(index * pitch) + 2;
-    const box = Math.round(pitch) - 24;
+    const boxWidth = Math.round(pitch) - 24;
     const causes = layers.flatMap((layer, number) => (layer.hop === hop ? [number + 1] : []));
-    return html`<rect class="hop ${broken ? 'broken' : ''}" x="${x}" y="4" width="${box}" height="40" rx="6"/>
-      <text class="${broken ? 'bad strong' : ''}" x="${x + box / 2}" y="29" text-anchor="middle">${name}</text>
-      ${index < path.length - 1 && html`<text x="${x + box + 12}" y="29" text-anchor="middle">→</text>`}
-      ${broken && html`<text class="bad strong" x="${x + box / 2}" y="64" text-anchor="middle">✗ ${layers.length > 1 ? `cause ${causes.join(', ')}` : 'broke here'}</text>`}`;
+    return html`<rect class="hop ${broken ? 'broken' : ''}" x="${x}" y="4" width="${boxWidth}" height="40" rx="6"/>
+      <text class="${broken ? 'bad strong' : ''}" x="${x + boxWidth / 2}" y="29" text-anchor="middle">${name}</text>
+      ${index < path.length - 1 && html`<text x="${x + boxWidth + 12}" y="29" text-anchor="middle">→</text>`}
+      ${broken && html`<text class="bad strong" x="${x + boxWidth / 2}" y="64" text-anchor="middle">✗ ${layers.length > 1 ? `cause ${causes.join(', ')}` : 'broke here'}</text>`}`;
   });
   const description = path.map(({ name, broken }) => (broken ? `${name} (broken)` : name)).join(', ');
   return html`<svg viewBox="0 0 ${width} 72" role="img" aria-label="The request's path: ${description}">${boxes}</svg>`;

@@ -46,7 +46,7 @@ export interface Listener {
   bound: 'any' | 'any6' | 'loopback' | 'one';
 }
 
-/** Addresses in these tables are hexadecimal, in words of the machine's byte order, which is little-endian. */
+/** The tables give addresses in hexadecimal, as little-endian 32-bit words. */
 export function listenersIn(tables: Sockets['tables']): Listener[] {
   return Object.entries(tables).flatMap(([table, text]) => {
     const protocol = table.startsWith('tcp') ? 'TCP' : 'UDP';

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { scratch } from '../support/cli.ts';
 import { cli, must, onCluster, share, start, type, untilPrinted } from '../support/cluster.ts';
 import { asPipeline } from '../support/staging.ts';
 
-onCluster('blindspot, with only the documented rights', () => {
+onCluster('blindspot, with only the documented permissions', () => {
   const cwd = scratch();
   let flags;
   let original;
@@ -14,20 +14,32 @@ onCluster('blindspot, with only the documented rights', () => {
     return { spec, annotations: metadata.annotations };
   };
   const leftovers = () => type('kubectl get all,serviceaccounts,roles,rolebindings -l faultdrill/run -o name');
+  const endpointPorts =
+    "kubectl get endpointslices -l kubernetes.io/service-name=catalog -o jsonpath='{.items[*].ports[*].port}'";
   const setTarget = (to, manager) =>
     `kubectl patch service catalog --field-manager ${manager} --type json -p '[{"op":"replace","path":"/spec/ports/0/targetPort","value":${JSON.stringify(to)}}]'`;
 
   beforeAll(async () => {
     flags = await asPipeline(await start('label-typo'), 'check', 'blindspot', 'in-place');
+    await must('solve --yes');
+    original = await service();
+  });
+
+  // A test may leave the Service with a wrong targetPort, and a failed test may leave a run unfinished.
+  beforeEach(async () => {
+    await must('restore');
+    if ((await service()).spec.ports[0].targetPort === 'http') return;
+    await type(setTarget('http', 'kubectl-patch'));
+    await must(['check', 'shop/catalog', '--wait', '60', ...flags]);
   });
 
   test('refuses a Service that is already unhealthy', async () => {
+    await type(setTarget('no-such-port', 'kubectl-patch'));
+    await expect.poll(() => type(endpointPorts), { timeout: 20_000 }).toBe('');
     expect(await blindspot('--in-place', '--yes')).toMatchObject({
       exitCode: 2,
       stderr: expect.stringContaining('already unhealthy'),
     });
-    await must('solve --yes');
-    original = await service();
   });
 
   test('asks before it breaks a real Service, and a dry run changes nothing', async () => {
@@ -36,7 +48,7 @@ onCluster('blindspot, with only the documented rights', () => {
     expect(await leftovers()).toBe('');
   });
 
-  test('on a shadow, all stays green but check, and a gate that misses it exits 1', async () => {
+  test('on a shadow Service, only check fails, and the command exits 1 if the gate misses the fault', async () => {
     const { exitCode, stdout, all } = await blindspot('--gate', 'true');
     const { broken, conclusion, report } = JSON.parse(stdout);
     expect(exitCode, all).toBe(1);
@@ -45,7 +57,7 @@ onCluster('blindspot, with only the documented rights', () => {
         .filter(([, { status }]) => status !== 'pass')
         .map(([name]) => name),
     ).toEqual(['check']);
-    expect(conclusion).toContain('never meets the shadow');
+    expect(conclusion).toContain('reaches the shadow Service only if');
     expect(readFileSync(report, 'utf8')).toContain('faultdrill check shop/catalog');
     expect([await service(), await leftovers()]).toEqual([original, '']);
   });
@@ -64,14 +76,14 @@ onCluster('blindspot, with only the documented rights', () => {
 
   const steps = [
     /Checking that/,
-    /Observing it healthy/,
+    /Observing the healthy Service/,
     /Starting the restorer/,
     /✓ Starting the restorer/,
     /✓ Breaking/,
-    /Putting everything back/,
+    /Cleaning up/,
   ];
   test.each([steps[4], ...share(steps.toSpliced(4, 1))])(
-    'killed at %s, the Service is as it was by the deadline',
+    'killed at %s, the Service is restored by the deadline',
     async (step) => {
       const running = blindspot('--in-place', '--yes', '--ttl', '12');
       expect(await untilPrinted(running, step)).toMatch(step);
@@ -89,8 +101,8 @@ onCluster('blindspot, with only the documented rights', () => {
 
   test.each(
     share([
-      ["someone's edit is kept", 8000, 'a-colleague', 'edited meanwhile by a-colleague'],
-      ['a revert is put down to GitOps', 'http', 'argocd-controller', 'reverted by argocd-controller'],
+      ["someone's edit is kept", 8000, 'a-colleague', 'edited by a-colleague during the run'],
+      ['a revert by a GitOps controller is reported', 'http', 'argocd-controller', 'reverted by argocd-controller'],
     ]),
   )('%s', async (_what, to, manager, message) => {
     const running = blindspot('--in-place', '--yes');
@@ -98,6 +110,5 @@ onCluster('blindspot, with only the documented rights', () => {
     await type(setTarget(to, manager));
     expect(await running).toMatchObject({ exitCode: 3, stdout: expect.stringContaining(message) });
     expect([(await service()).spec.ports[0].targetPort, await leftovers()]).toEqual([to, '']);
-    await type(setTarget('http', 'kubectl-patch'));
   });
 });

@@ -1,5 +1,5 @@
-import { cpSync, writeFileSync } from 'node:fs';
-import { pathToFileURL } from 'node:url';
+import { cpSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { defineConfig } from 'tsdown';
 
 const common = { platform: 'node', target: 'node20', fixedExtension: false, dts: false, clean: false } as const;
@@ -12,11 +12,6 @@ function copyAssets(): void {
   }
 }
 
-async function writeListing(): Promise<void> {
-  const { Catalogue } = await import(pathToFileURL('dist/src/catalogue/catalogue.js').href);
-  writeFileSync('dist/src/cli/listing.json', JSON.stringify(new Catalogue([], []).listing));
-}
-
 export default defineConfig([
   {
     ...common,
@@ -24,16 +19,17 @@ export default defineConfig([
       'src/**/*.ts',
       'scenarios/**/*.ts',
       'verifiers/**/*.ts',
+      '!src/workload/main.ts',
+      '!src/workload/agent/main.ts',
 
       '!src/gameday/pages/**',
       '!src/catalogue/scaffold/**',
     ],
     root: '.',
     unbundle: true,
-    async onSuccess() {
-      copyAssets();
-      await writeListing();
-    },
+    // Built-in scenarios get the authoring API alone, because the package's entry point imports them.
+    alias: { faultdrill: resolve('src/api/index.ts') },
+    onSuccess: copyAssets,
   },
   { ...common, entry: { workload: 'src/workload/main.ts' }, fixedExtension: true },
   { ...common, entry: { agent: 'src/workload/agent/main.ts' }, fixedExtension: true, minify: true },

@@ -1,7 +1,14 @@
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+
+/** Built-in scenarios import the authoring API by the package's name, as in the build. */
+const resolve = {
+  alias: [{ find: /^faultdrill$/, replacement: fileURLToPath(new URL('src/api/index.ts', import.meta.url)) }],
+};
 
 /** Tests on a real cluster share one, so their files take turns. */
 const onCluster = (name: string, groupOrder: number) => ({
+  resolve,
   test: {
     name,
     include: [`test/${name}/**/*.test.ts`],
@@ -22,6 +29,7 @@ export default defineConfig({
   test: {
     projects: [
       {
+        resolve,
         test: {
           name: 'quick',
           include: ['test/**/*.test.ts'],
@@ -32,6 +40,7 @@ export default defineConfig({
       },
       ...slow.map((name, index) => onCluster(name, index + 1)),
       ...ownMachine.map((name, index) => ({
+        resolve,
         test: { ...onCluster(name, slow.length + index + 1).test, globalSetup: [], hookTimeout: 1_200_000 },
       })),
     ],

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import getPort from 'get-port';
-import staleTargetPort from '../scenarios/stale-target-port/scenario.ts';
+import { loadBuiltIn } from '../src/catalogue/built-in.ts';
 import { kind } from '../src/cluster/engine.ts';
 import type { Artifacts } from '../src/cluster/supplies/supply.ts';
-import { imageNames } from '../src/drill/plan/images.ts';
 import { placeholderLocation, planOf } from '../src/drill/plan/plan.ts';
+import { imageNames } from '../src/environment/kind/provider.ts';
 
 /** The plain script that a user would write, on the same engine, images and manifests. */
 export async function plainScript(
@@ -16,7 +16,9 @@ export async function plainScript(
   const kubeconfig = join(folder, 'kubeconfig');
   const kubectl = (words: string, input = '') =>
     execa(tools.kubectl, ['--kubeconfig', kubeconfig, '--cache-dir', folder, ...words.split(' ')], { input });
-  const { objects } = planOf(staleTargetPort, 0, { ...placeholderLocation, images: imageNames({ images }) });
+  const [scenario] = await loadBuiltIn(['stale-target-port']);
+  if (!scenario) throw new Error('The benchmark needs the scenario stale-target-port.');
+  const { objects } = planOf(scenario, 0, { ...placeholderLocation, images: imageNames({ images }) });
   const archives = [await images.app.archive(), await images.ingress.archive()];
   const config = {
     apiVersion: 'kind.x-k8s.io/v1alpha4',

@@ -1,4 +1,11 @@
-// The tsdown command prints a warning on Node 20, and a new player would read that first. Its API does not.
+// tsdown's own command prints a warning on Node 20, which would be the first thing that a new player reads.
+import './find-scenarios.js';
 import { build } from 'tsdown';
 
 await build({ logLevel: 'error' });
+
+const built = new URL('../dist/src/catalogue/build.js', import.meta.url);
+await (await import(built.href)).writeCatalogue().catch((/** @type {Error} */ error) => {
+  console.error(error.message);
+  process.exit(1);
+});

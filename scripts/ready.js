@@ -1,4 +1,4 @@
-// Makes a checkout runnable: installs dependencies and builds, each only when its inputs changed.
+// Makes a checkout runnable. It installs dependencies and builds, each only if its inputs have changed.
 // It is JavaScript (type-checked through JSDoc) because it runs before anything is installed.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
@@ -21,7 +21,7 @@ if (!process.argv.includes('--build-only')) {
     '--ignore-scripts',
   ]);
 }
-refresh('dist', ['package-lock.json', 'tsdown.config.ts', 'src', 'scenarios', 'verifiers'], 'Building', [
+refresh('dist', ['package-lock.json', 'tsdown.config.ts', 'scripts', 'src', 'scenarios', 'verifiers'], 'Building', [
   'run',
   'build',
 ]);
@@ -38,7 +38,7 @@ function refresh(output, inputs, title, npmArguments) {
   rmSync(output, { recursive: true, force: true });
   // Standard output is kept for the command that follows, which may print JSON.
   if (spawnSync('npm', [...npmArguments, '--loglevel=error'], { stdio: ['ignore', 2, 2] }).status !== 0) {
-    console.error(`${title} failed. Mend what npm reports above, and run the command again.`);
+    console.error(`${title} failed. Fix what npm reports above, and run the command again.`);
     process.exit(3);
   }
   writeFileSync(stamp, digest);

@@ -1,8 +1,20 @@
-// The public API: what a scenario in a user's own folder imports from "faultdrill".
+// What users import from "faultdrill". api-report.txt lists every name, and a test compares the two.
+/** The built-in faults, each a `FaultMaker`, named after its id in camel case. */
+export * as faults from '../generated/faults.ts';
 export { guestbook } from '../scenarios/_apps/guestbook.ts';
-export * as parts from '../scenarios/_apps/parts.ts';
 export { payments } from '../scenarios/_apps/payments.ts';
-export { shop } from '../scenarios/_apps/shop.ts';
-export * from '../verifiers/index.ts';
+export { type ShopOptions, shop } from '../scenarios/_apps/shop.ts';
+export {
+  admit,
+  covers,
+  type Draw,
+  type Extra,
+  holds,
+  portsOf,
+  Refusal,
+  type Scene,
+  type Setting,
+} from './api/deprecated.ts';
 export * from './api/index.ts';
-export * as faults from './catalogue/faults.ts';
+/** Manifests for the pieces that the built-in apps are made of. */
+export * as parts from './api/parts.ts';

@@ -3,49 +3,85 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { root } from './support/cli.ts';
 
-const low = ['probe', 'cluster', 'wiring', 'kube'];
-const middle = ['drill', 'debrief', 'staging', ...low];
-/** What each part may import, beside itself and the kit. */
-const allowed = {
-  cli: ['gameday', 'prove', ...middle, 'scenarios', 'index.ts'],
-  'index.ts': ['scenarios', 'verifiers'],
-  gameday: middle,
-  prove: middle,
-  debrief: ['drill', ...low],
-  drill: [...low, 'verifiers'],
-  staging: low,
-  probe: ['kube'],
-  cluster: ['kube'],
-  wiring: [],
-  kube: [],
-  workload: [],
-  scenarios: ['verifiers'],
-  verifiers: [],
-  kit: [],
-};
+/** A part may import only parts that come later in this list. */
+const parts = [
+  'src/cli/',
+  'src/gameday/',
+  'src/prove/',
+  'src/catalogue/',
+  'src/index.ts',
+  'generated/',
+  'src/api/parts.ts',
+  'src/api/deprecated.ts',
+  'scenarios/',
+  'src/api/index.ts',
+  'src/staging/',
+  'src/debrief/',
+  'src/drill/',
+  'src/environment/',
+  'src/probe/',
+  'verifiers/',
+  'src/cluster/',
+  'src/api/',
+  'src/workload/',
+  'src/kube/',
+  'src/util/',
+];
+const partOf = (file) => parts.find((part) => file.startsWith(part));
 
-const partOf = (path) => path.replace(/^src\//, '').split('/')[0];
-const imports = ['src', 'scenarios', 'verifiers']
+const files = ['src', 'scenarios', 'verifiers', 'generated']
   .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)))
-  .filter((file) => /\.tsx?$/.test(file))
-  .flatMap((file) =>
-    [...readFileSync(join(root, file), 'utf8').matchAll(/(?:from |import\()'([^']+)'/g)].map(([, what]) => ({
-      file,
-      what,
-    })),
-  );
+  .filter((file) => /\.tsx?$/.test(file) && !file.includes('/scaffold/'));
+const textOf = (file) => readFileSync(join(root, file), 'utf8');
+const specifiersIn = (file) =>
+  [...textOf(file).matchAll(/(?:from |import\(|^import )'([^']+)'/gm)].map(([, what]) => what);
 
-test('imports run one way', () => {
-  const own = imports.filter(({ what }) => what.startsWith('.'));
-  const against = own.filter(({ file, what }) => {
-    const [from, to] = [partOf(file), partOf(join(dirname(file), what))];
-    return ![from, 'kit', ...allowed[from]].includes(to);
+/** Type-only and dynamic imports count too. */
+const importsOf = (file) =>
+  specifiersIn(file).flatMap((what) => {
+    if (what === 'faultdrill') return 'src/api/index.ts';
+    return what.startsWith('.') ? join(dirname(file), what) : [];
   });
-  expect(own.length).toBeGreaterThan(500);
-  expect(against).toEqual([]);
+const imports = files.flatMap((file) => importsOf(file).map((to) => ({ file, to })));
+
+test('imports between parts run one way', () => {
+  expect(imports.length).toBeGreaterThan(500);
+  expect(imports.filter(({ file, to }) => parts.indexOf(partOf(to)) < parts.indexOf(partOf(file)))).toEqual([]);
+});
+
+test('no files import each other in a circle', () => {
+  const [finished, circles] = [new Set(), []];
+  const visit = (file, path) => {
+    if (path.includes(file)) circles.push([...path.slice(path.indexOf(file)), file].join(' → '));
+    else if (!finished.has(file)) {
+      for (const next of importsOf(file)) visit(next, [...path, file]);
+      finished.add(file);
+    }
+  };
+  for (const file of files) visit(file, []);
+  expect(circles).toEqual([]);
+});
+
+test("a built-in scenario imports only what a user's can, its own files and the shared folders", () => {
+  const isAllowed = (file, what) =>
+    what.startsWith('.')
+      ? [`${dirname(file)}/`, 'scenarios/_'].some((folder) => join(dirname(file), what).startsWith(folder))
+      : /^(faultdrill$|node:)/.test(what);
+  const outside = files
+    .filter((file) => file.startsWith('scenarios/'))
+    .flatMap((file) =>
+      specifiersIn(file)
+        .filter((what) => !isAllowed(file, what))
+        .map((what) => ({ file, what })),
+    );
+  expect(outside).toEqual([]);
 });
 
 test('only src/kube imports the Kubernetes client', () => {
-  const importers = imports.filter(({ what }) => what === '@kubernetes/client-node');
-  expect(new Set(importers.map(({ file }) => partOf(file)))).toEqual(new Set(['kube']));
+  const importers = files.filter((file) => specifiersIn(file).some((what) => what.startsWith('@kubernetes/')));
+  expect(new Set(importers.map(partOf))).toEqual(new Set(['src/kube/']));
+});
+
+test('programs are started with execa or zx', () => {
+  expect(files.filter((file) => specifiersIn(file).includes('node:child_process'))).toEqual([]);
 });

@@ -1,19 +1,13 @@
-import {
-  counted,
-  type DrillContext,
-  type Endpoint,
-  fail,
-  type Observation,
-  pass,
-  type Reply,
-  type Verifier,
-} from '../src/api/index.ts';
-import { complaintAbout, times } from './replies.ts';
+import { type DrillContext, fail, type Observation, pass, type Verifier } from '../src/api/app.ts';
+import type { Endpoint } from '../src/api/live.ts';
+import { counted } from '../src/util/text.ts';
+import type { Reply } from '../src/workload/traffic.ts';
+import { describeFailures, times } from './replies.ts';
 import { findRoute, type Route } from './route.ts';
 
 const batch = 12;
 
-/** Every new connection through the ClusterIP gets the real app's answer, and every ready endpoint is heard from. */
+/** Every new connection through the ClusterIP gets the real app's answer, and every ready endpoint answers. Its id is `cluster-ip`. */
 export function clusterIp(route: Route): Verifier {
   return {
     id: 'cluster-ip',
@@ -30,25 +24,25 @@ async function throughService(context: DrillContext, route: Route): Promise<Obse
   const { clusterIP, sessionAffinity } = service.spec;
   if (!clusterIP || clusterIP === 'None') return fail(`Service ${route.service} has no ClusterIP.`);
 
-  // Affinity pins the probe to one endpoint, and other images do not say who answered.
+  // Session affinity sends the probe to one endpoint, and only the sample program says which pod answered.
   const canHearAll = route.app !== undefined && sessionAffinity !== 'ClientIP';
-  // With this many fair draws, the chance of missing a working endpoint is below one in a billion.
+  // With this many requests, the chance of missing a working endpoint is below one in a billion.
   const bound = canHearAll ? 25 * endpoints.length : 0;
   const replies: Reply[] = [];
   const unheard = () => endpoints.filter((endpoint) => !replies.some((reply) => isFrom(reply, endpoint)));
   do {
     replies.push(...(await context.send(times(batch, to(clusterIP, found.port)))));
-    const complaint = complaintAbout(replies, route);
-    if (complaint) return fail(complaint);
+    const failure = describeFailures(replies, route);
+    if (failure) return fail(failure);
   } while (unheard().length > 0 && replies.length < bound);
 
   if (endpoints.length === 0) return fail('Something answered, but the Service has no ready endpoint.');
   if (canHearAll && unheard().length > 0) {
     return fail(`${counted(unheard().length, 'ready endpoint')} never answered in ${replies.length} requests.`);
   }
-  // A pod's own address can lose the pass here, but never earns it.
+  // A request to a pod's own address can fail this check, but cannot make it pass.
   const direct = await context.send(unheard().map(({ address, port = found.port }) => to(address, port)));
-  const hidden = complaintAbout(direct, route, 'other endpoints');
+  const hidden = describeFailures(direct, route, 'other endpoints');
   return hidden
     ? fail(hidden)
     : pass(`${replies.length} requests answered; ${counted(endpoints.length, 'endpoint')} heard from.`);

@@ -1,11 +1,11 @@
-import { type DrillContext, fail, pass, type Verifier } from '../src/api/index.ts';
+import { type DrillContext, fail, pass, type Verifier } from '../src/api/app.ts';
 
-/** Makes a check stand for a path that worked during the outage, and must go on working. */
+/** Turns a check into one for a path that works during the outage and must keep working. */
 export function stillWorks(id: string, title: string, verifier: Verifier): Verifier {
   return { ...verifier, id, title, kind: 'healthy' };
 }
 
-/** A house rule. `objection` says how it is broken, or returns nothing. Guards are judged only once traffic flows. */
+/** A house rule. `objection` returns how the rule is broken, or nothing. Guards run only when traffic flows. */
 export function guard(
   id: string,
   title: string,

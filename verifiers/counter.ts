@@ -1,8 +1,9 @@
-import { fail, pass, type Verifier } from '../src/api/index.ts';
+import { fail, pass, type Verifier } from '../src/api/app.ts';
+import { visitsIn } from '../src/workload/sample-program.ts';
 import { toNodePort } from './node-port.ts';
-import { faultIn } from './replies.ts';
+import { problemWith } from './replies.ts';
 
-/** A write reads back: the page's count rises from visit to visit, and what it held before is still there. */
+/** The sample program's `page` role still shows `oldEntry`, and its count of visits rises. Its id is `visits`. */
 export function visitCounter(app: string, oldEntry: string): Verifier {
   return {
     id: 'visits',
@@ -11,11 +12,11 @@ export function visitCounter(app: string, oldEntry: string): Verifier {
     async observe(context) {
       const request = await toNodePort(context);
       const pages = [...(await context.send([request])), ...(await context.send([request]))];
-      const fault = pages.map((page) => faultIn(page, { app })).find(Boolean);
-      if (fault) return fail(`The page does not load: ${fault}.`);
+      const problem = pages.map((page) => problemWith(page, { app })).find(Boolean);
+      if (problem) return fail(`The page does not load: ${problem}.`);
       if (!pages.every(({ body }) => body?.includes(oldEntry)))
         return fail('The page loads, but its entries are gone.');
-      const [first = 0, second = 0] = pages.map(({ body }) => Number(/Visits: (\d+)/.exec(body ?? '')?.[1]));
+      const [first = 0, second = 0] = pages.map(visitsIn);
       return second > first
         ? pass(`Visits went from ${first} to ${second}.`)
         : fail(`The page loads, but Visits stays at ${first}.`);

@@ -1,10 +1,10 @@
-import { fail, pass, type Verifier } from '../src/api/index.ts';
+import { fail, pass, type Verifier } from '../src/api/app.ts';
 
-/** The cluster's DNS answers a real query for the Service with its address, or with its pods' if it is headless. */
+/** The Service's name resolves to its ClusterIP, or to any address if it is headless. Its id is `name`. */
 export function dnsName(service: string): Verifier {
   return {
     id: 'name',
-    title: `The name ${service} leads to the Service`,
+    title: `The name ${service} resolves to the Service`,
     kind: 'traffic',
     async observe({ kube, namespace, send }) {
       const host = `${service}.${namespace}.svc.cluster.local`;
@@ -16,7 +16,7 @@ export function dnsName(service: string): Verifier {
       const { clusterIP } = live?.spec ?? {};
       return clusterIP === 'None' || reply.body === clusterIP
         ? pass(`It is ${reply.body}.`)
-        : fail(`It leads elsewhere, to ${reply.body}.`);
+        : fail(`It resolves to another address, ${reply.body}.`);
     },
   };
 }

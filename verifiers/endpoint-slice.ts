@@ -1,8 +1,9 @@
-import { counted, fail, pass, type Verifier } from '../src/api/index.ts';
-import { complaintAbout } from './replies.ts';
+import { fail, pass, type Verifier } from '../src/api/app.ts';
+import { counted } from '../src/util/text.ts';
+import { describeFailures } from './replies.ts';
 import { findRoute, type Route } from './route.ts';
 
-/** Each address and port that the Service publishes answers. It tells "no endpoints" from "endpoints that refuse". */
+/** The Service has ready endpoints, and each one answers at its own address. Its id is `endpoints`. */
 export function endpointSlice(route: Route): Verifier {
   return {
     id: 'endpoints',
@@ -15,8 +16,8 @@ export function endpointSlice(route: Route): Verifier {
       const replies = await context.send(
         found.endpoints.map(({ address, port = found.port }) => found.to(address, port)),
       );
-      const complaint = complaintAbout(replies, route, 'endpoints');
-      return complaint ? fail(complaint) : pass(`${counted(replies.length, 'ready endpoint')} answered.`);
+      const failure = describeFailures(replies, route, 'endpoints');
+      return failure ? fail(failure) : pass(`${counted(replies.length, 'ready endpoint')} answered.`);
     },
   };
 }

@@ -1,7 +1,8 @@
-import { type DrillContext, fail, pass, type Request, type Verifier } from '../src/api/index.ts';
-import { complaintAbout, type Expected, times } from './replies.ts';
+import { type DrillContext, fail, pass, type Verifier } from '../src/api/app.ts';
+import type { Request } from '../src/workload/traffic.ts';
+import { describeFailures, type Expected, times } from './replies.ts';
 
-/** A request to the drill's NodePort, on the node's own address. On a shared cluster, to the Service that would hold it. */
+/** A request to the drill's NodePort on the node. On a shared cluster it goes to the Service that would have that port. */
 export async function toNodePort(context: DrillContext, path = '/'): Promise<Request> {
   const entry = context.shared?.entry;
   if (entry) {
@@ -15,15 +16,17 @@ export async function toNodePort(context: DrillContext, path = '/'): Promise<Req
   return { protocol: 'http', host, port: context.nodePort, path };
 }
 
-export function nodePort(expected: Expected & { path?: string }): Verifier {
+/** The app answers HTTP on the drill's NodePort. Its id is `node-port`. */
+export function nodePort(expected: Expected & { path?: string; headers?: Record<string, string> }): Verifier {
   return {
     id: 'node-port',
-    title: `${expected.app ?? 'The app'} answers at the front door`,
+    title: `${expected.app ?? 'The app'} answers from outside`,
     kind: 'traffic',
     async observe(context) {
-      const replies = await context.send(times(6, await toNodePort(context, expected.path)));
-      const complaint = complaintAbout(replies, expected);
-      return complaint ? fail(complaint) : pass(`${replies.length} requests answered.`);
+      const { path, headers, body: until } = expected;
+      const replies = await context.send(times(6, { ...(await toNodePort(context, path)), headers, until }));
+      const failure = describeFailures(replies, expected);
+      return failure ? fail(failure) : pass(`${replies.length} requests answered.`);
     },
   };
 }

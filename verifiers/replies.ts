@@ -1,23 +1,27 @@
-import { outcomeOf, type Reply, succeeded } from '../src/api/index.ts';
+import { outcomeOf, type Reply, succeeded } from '../src/workload/traffic.ts';
 
-/** Whose answer counts. Without `app`, any success does: that is for images other than faultdrill's workload. */
+/** Which answers count. With no field set, any success does. */
 export interface Expected {
+  /** Only for the sample program: the APP_NAME that must sign the answer. */
   app?: string;
+  /** A pattern that the answer must match. Choose one that another program could not match. */
   body?: RegExp;
+  /** The HTTP statuses that count as a success. The default is any below 300. */
+  status?: number[];
 }
 
-/** What is wrong with one reply, if anything. */
-export function faultIn(reply: Reply, { app, body }: Expected): string | undefined {
-  if (!succeeded(reply)) return outcomeOf(reply);
+/** Describes what is wrong with one reply, if anything. */
+export function problemWith(reply: Reply, { app, body, status }: Expected): string | undefined {
+  if (!(status && reply.status ? status.includes(reply.status) : succeeded(reply))) return outcomeOf(reply);
   if (app && reply.by?.app !== app) return `answered by something other than ${app}`;
   return body && !body.test(reply.body ?? '') ? 'not the expected answer' : undefined;
 }
 
-/** A sentence on the replies that went wrong, if any did. */
-export function complaintAbout(replies: Reply[], expected: Expected, noun = 'requests'): string | undefined {
-  const faults = replies.flatMap((reply) => faultIn(reply, expected) ?? []);
-  if (faults.length === 0) return undefined;
-  return `${faults.length} of ${replies.length} ${noun} failed: ${[...new Set(faults)].sort().join(', ')}.`;
+/** Returns a sentence about the replies that are wrong, if any are. */
+export function describeFailures(replies: Reply[], expected: Expected, noun = 'requests'): string | undefined {
+  const problems = replies.flatMap((reply) => problemWith(reply, expected) ?? []);
+  if (problems.length === 0) return undefined;
+  return `${problems.length} of ${replies.length} ${noun} failed: ${[...new Set(problems)].sort().join(', ')}.`;
 }
 
 export const times = <T>(count: number, item: T): T[] => Array.from({ length: count }, () => item);

@@ -1,31 +1,55 @@
-import { type DrillContext, type Endpoint, type Request, readyEndpoints, type Service } from '../src/api/index.ts';
+import type { DrillContext } from '../src/api/app.ts';
+import { type Endpoint, readyEndpoints } from '../src/api/live.ts';
+import { findService } from '../src/api/target.ts';
+import type { Service } from '../src/kube/objects.ts';
+import type { Request } from '../src/workload/traffic.ts';
 import type { Expected } from './replies.ts';
 
-/** A port of a Service, and what should answer there. */
+/** A port of a Service, and what must answer there. */
 export interface Route extends Expected {
+  /** The Service's name. */
   service: string;
-  /** Left out, whichever port the Service offers will do: a check of the caller then says whether it is the right one. */
+  /** The Service's port. The default is the target's port on the target's Service, and otherwise the first. */
   port?: number;
+  /** The default is `http`. */
   protocol?: 'http' | 'tcp' | 'udp';
+  /** For `http`. The default is `/`. */
   path?: string;
+  /** For `http`. */
+  headers?: Record<string, string>;
+  /**
+   * For `tcp` and `udp`: the text to send. The default is a line with PING. For `tcp` with no `body`, the default is to
+   * send nothing, and a connection that stays open is a success.
+   */
+  send?: string;
 }
 
-export interface Found {
+export interface LiveRoute {
   service: Service;
   port: number;
   endpoints: Endpoint[];
-  /** A request for the route, sent to the given place. */
+  /** The route's request, addressed to this host and port. */
   to(host: string, port: number): Request;
 }
 
-/** The route as it is now, or what is missing from it. */
-export async function findRoute(context: DrillContext, route: Route): Promise<Found | string> {
+/** Returns the route as it is now, or a sentence that says which part is missing. */
+export async function findRoute(context: DrillContext, route: Route): Promise<LiveRoute | string> {
   const service = await context.kube.get('Service', route.service);
   if (!service) return `There is no Service ${route.service}.`;
-  const { protocol = 'http', path } = route;
+  const { protocol = 'http', path, headers, body: until } = route;
   const numbered = service.spec.ports?.filter(({ port }) => port === (route.port ?? port)) ?? [];
-  const port = numbered.find((each) => (each.protocol === 'UDP') === (protocol === 'udp')) ?? numbered[0];
+  const fitting = numbered.filter((each) => (each.protocol === 'UDP') === (protocol === 'udp'));
+  const isTarget = route.service === findService(context.app.manifests, context.app.target)?.metadata.name;
+  const port =
+    fitting.find((each) => isTarget && each.port === context.app.target.servicePort) ?? fitting[0] ?? numbered[0];
   if (!port) return `Service ${route.service} no longer offers ${route.port ? `port ${route.port}` : 'a port'}.`;
   const endpoints = await readyEndpoints(context, route.service, port);
-  return { service, port: port.port, endpoints, to: (host, port) => ({ protocol, host, port, path }) };
+  const request = { protocol, path, headers, until, send: textToSend(route) };
+  return { service, port: port.port, endpoints, to: (host, port) => ({ ...request, host, port }) };
+}
+
+/** Returns undefined for the sample program, which has a protocol of its own. */
+function textToSend({ protocol = 'http', app, send, body }: Route): string | undefined {
+  if (protocol === 'http' || app) return send;
+  return send ?? (protocol === 'tcp' && !body ? '' : 'PING\r\n');
 }

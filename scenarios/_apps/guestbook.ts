@@ -1,6 +1,16 @@
-import { type App, quote, readManifests, type ScenarioParams } from '../../src/api/index.ts';
-import { clusterIp, endpointSlice, visitCounter } from '../../verifiers/index.ts';
+import {
+  type App,
+  clusterIp,
+  endpointSlice,
+  quote,
+  readManifests,
+  type ScenarioParams,
+  sampleProgram,
+  visitCounter,
+} from 'faultdrill';
+import { useLoopbackProbe } from '../_shared/workloads.ts';
 import { buildOf } from './build.ts';
+import { editApp } from './variants.ts';
 
 export const dataFolder = '/var/data/guestbook';
 export const guestbookUser = ({ draw }: ScenarioParams): number => draw.number('uid', 1000, 1001, 1999);
@@ -13,11 +23,11 @@ export function guestbook(params: ScenarioParams): App {
   const { namespace, nodePort, images, draw } = params;
   const { build, port } = buildOf(params);
   const uid = guestbookUser(params);
-  const book = JSON.stringify({ visits: draw.number('visits', 41, 100, 9000), entries: [oldEntry] });
+  const book = sampleProgram.pageData(draw.number('visits', 41, 100, 9000), [oldEntry]);
   // Only the counter asks for the page itself, so that no other check adds to the visits.
-  const route = { service: name, port: 80, app: name, path: '/healthz' };
+  const route = { service: name, port: 80, app: name, path: sampleProgram.healthPath };
   const values = { namespace, nodePort, image: images.app, path: dataFolder, uid, build, port };
-  return {
+  const app: App = {
     team: name,
     needs: ['node', 'cluster'],
     target: { name, kind: 'Deployment', port, servicePort: 80 },
@@ -30,4 +40,5 @@ export function guestbook(params: ScenarioParams): App {
     },
     checks: [endpointSlice(route), clusterIp(route), visitCounter(name, oldEntry)],
   };
+  return editApp(app, useLoopbackProbe);
 }

@@ -65,11 +65,6 @@ spec:
           ports:
             - name: http
               containerPort: ${port}
-          readinessProbe:
-            exec:
-              command: [/nodejs/bin/node, /app/main.mjs, health, page]
-            periodSeconds: 2
-            timeoutSeconds: 5
           resources:
             requests:
               cpu: 10m

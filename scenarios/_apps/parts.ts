@@ -1,5 +1,5 @@
 // The pieces that apps are put together from.
-import { type KubeObject, readManifests, type ScenarioParams, type Values } from '../../src/api/index.ts';
+import { type KubeObject, readManifests, type ScenarioParams, type Values } from 'faultdrill';
 
 const read = (file: string, values: Values): KubeObject[] => readManifests(new URL(file, import.meta.url), values);
 

@@ -1,5 +1,13 @@
-import { type App, readManifests, type ScenarioParams } from '../../src/api/index.ts';
-import { callers, clusterIp, endpointSlice, ingress, stillWorks } from '../../verifiers/index.ts';
+import {
+  type App,
+  callers,
+  clusterIp,
+  endpointSlice,
+  ingress,
+  readManifests,
+  type ScenarioParams,
+  stillWorks,
+} from 'faultdrill';
 import { caller, ingressController, service } from './parts.ts';
 
 const calling = ['checkout', 'invoices', 'refunds', 'subscriptions', 'wallet'];

@@ -1,6 +1,16 @@
 import { isIP } from 'node:net';
-import { type App, liveEnvironment, type ScenarioParams } from '../../src/api/index.ts';
-import { callers, clusterIp, endpointSlice, guard, nodePort, stillWorks } from '../../verifiers/index.ts';
+import {
+  type App,
+  callers,
+  clusterIp,
+  endpointSlice,
+  guard,
+  liveEnvironment,
+  nodePort,
+  type ScenarioParams,
+  sampleProgram,
+  stillWorks,
+} from 'faultdrill';
 import { caller, nodePortService, service } from './parts.ts';
 
 export interface ShopOptions {
@@ -31,8 +41,12 @@ export function shop(
       endpointSlice(route),
       clusterIp(route),
       callers([client], name),
-      stillWorks('storefront', 'The storefront itself is still up', nodePort({ app: client, path: '/healthz' })),
-      guard('by-name', 'The storefront depends on no address', async (context) => {
+      stillWorks(
+        'storefront',
+        'The storefront itself is still up',
+        nodePort({ app: client, path: sampleProgram.healthPath }),
+      ),
+      guard('by-name', 'The storefront does not use a hard-coded IP address', async (context) => {
         const { HOST = '' } = await liveEnvironment(context, client);
         return isIP(HOST) > 0 && `The storefront now dials ${HOST}, and addresses do not last.`;
       }),

@@ -1,11 +1,23 @@
 // The shop in other shapes.
-import { type App, type KubeObject, Manifests, type ScenarioParams, templateOf } from '../../src/api/index.ts';
-import { clusterIp, dnsName, endpointSlice, ingress, readBack } from '../../verifiers/index.ts';
+import {
+  type App,
+  clusterIp,
+  dnsName,
+  endpointSlice,
+  ingress,
+  type KubeObject,
+  Manifests,
+  readBack,
+  type ScenarioParams,
+  sampleProgram,
+  templateOf,
+} from 'faultdrill';
+import { useLoopbackProbe } from '../_shared/workloads.ts';
 import { ingressController, service } from './parts.ts';
 import { shop } from './shop.ts';
 
 /** Edits an app's manifests, and puts checks in place of those with the same ids. */
-export function reshape(app: App, edit: (manifests: Manifests) => void, ...checks: App['checks']): App {
+export function editApp(app: App, edit: (manifests: Manifests) => void, ...checks: App['checks']): App {
   const manifests = new Manifests(app.manifests, app.target);
   edit(manifests);
   const others = app.checks.filter(({ id }) => !checks.some((check) => check.id === id));
@@ -41,19 +53,16 @@ function lineShop(params: ScenarioParams, name: string, protocol: 'tcp' | 'udp',
   const route = { service: name, app: name, protocol };
   const role = protocol === 'tcp' ? 'store' : 'collector';
   const edit = (manifests: Manifests) => {
-    const check =
-      protocol === 'tcp'
-        ? { tcpSocket: { port } }
-        : { exec: { command: ['/nodejs/bin/node', '/app/main.mjs', 'health', role] } };
     Object.assign(manifests.container(), {
-      args: [role],
+      ...sampleProgram.run(role),
       ports: [{ name: role, containerPort: port, protocol: protocol.toUpperCase() }],
-      readinessProbe: { ...check, periodSeconds: 2, timeoutSeconds: 5 },
+      readinessProbe: { tcpSocket: { port }, periodSeconds: 2, timeoutSeconds: 5 },
     });
+    if (protocol === 'udp') useLoopbackProbe(manifests);
     Object.assign(manifests.servicePort(), { name: role, targetPort: port, protocol: protocol.toUpperCase() });
     manifests.setEnv({ PROTOCOL: protocol }, client);
   };
-  return reshape(app, edit, endpointSlice(route), clusterIp(route), readBack(route));
+  return editApp(app, edit, endpointSlice(route), clusterIp(route), readBack(route));
 }
 
 export const sessionShop = (params: ScenarioParams): App =>
@@ -69,7 +78,7 @@ export function headlessShop(params: ScenarioParams): App {
     manifests.servicePort().port = port;
     manifests.setEnv({ PORT: String(port) }, client);
   };
-  return reshape(app, edit, dnsName(name));
+  return editApp(app, edit, dnsName(name));
 }
 
 /** Neither side's port can be configured: the backend listens on 8443, and the storefront dials 443. */
@@ -77,17 +86,21 @@ export function applianceShop(params: ScenarioParams): App {
   const app = shop(params, { name: 'ledger', replicas: 1, servicePort: 8443 });
   const { client } = app.target;
   const edit = (manifests: Manifests) => {
-    const readinessProbe = { httpGet: { path: '/healthz', port: 8443 }, periodSeconds: 1, timeoutSeconds: 3 };
+    const readinessProbe = {
+      httpGet: { path: sampleProgram.healthPath, port: 8443 },
+      periodSeconds: 1,
+      timeoutSeconds: 3,
+    };
     Object.assign(manifests.container(), {
-      args: ['appliance'],
+      ...sampleProgram.run('appliance'),
       ports: [{ name: 'api', containerPort: 8443 }],
       readinessProbe,
     });
     Object.assign(manifests.servicePort(), { name: 'api', targetPort: 8443 });
-    manifests.container(client).args = ['consumer'];
+    Object.assign(manifests.container(client), sampleProgram.run('consumer'));
     for (const name of [undefined, client]) manifests.setEnv({ PORT: undefined }, name);
   };
-  return { ...reshape(app, edit), target: { ...app.target, port: 8443 } };
+  return { ...editApp(app, edit), target: { ...app.target, port: 8443 } };
 }
 
 /** One service behind the ingress controller, with no storefront. */

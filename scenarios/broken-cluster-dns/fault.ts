@@ -1,14 +1,16 @@
 import {
   commandsFor,
   type DrillContext,
+  dnsName,
   type FaultMaker,
   isReady,
   lines,
+  resolveTarget,
   unfinished,
   waitFor,
-} from '../../src/api/index.ts';
-import { dnsName } from '../../verifiers/index.ts';
-import { clientOf, debug } from '../_shared/helpers.ts';
+} from 'faultdrill';
+import { debug } from '../_shared/hints.ts';
+import { requireClient } from '../_shared/requirements.ts';
 
 const system = 'kubectl -n kube-system';
 const restartDns = `${system} rollout restart deployment/coredns`;
@@ -23,12 +25,12 @@ async function resolves({ send }: DrillContext, zone: string): Promise<boolean> 
   return reply?.outcome === 'answered';
 }
 
-export const brokenClusterDns: FaultMaker = (app, params) => {
-  const { name } = app.target;
-  const client = clientOf(app);
-  const { kubectl, patchPod } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  const { service } = resolveTarget(app);
+  const client = requireClient(app);
+  const { kubectl, patchPod } = commandsFor(params, app);
   const zone = params.draw.pick('zone', ['cluster.internal', 'clusterlocal', 'cluster.lcoal']);
-  const address = `$(${kubectl} get service ${name} -o jsonpath='{.spec.clusterIP}')`;
+  const address = `$(${kubectl} get service ${service} -o jsonpath='{.spec.clusterIP}')`;
 
   return {
     id: 'broken-cluster-dns',
@@ -65,7 +67,7 @@ export const brokenClusterDns: FaultMaker = (app, params) => {
         ? undefined
         : { what: 'the DNS server has not loaded its new configuration', nudge: restartDns };
     },
-    checks: [dnsName(name)],
+    checks: [dnsName(service)],
     symptoms: { 'cluster-ip': 'passes', name: /no address/, callers: /not resolved|timed out/ },
 
     hints: [
@@ -105,7 +107,7 @@ export const brokenClusterDns: FaultMaker = (app, params) => {
     shortcuts: [
       {
         title: 'add hostAliases to the client',
-        run: patchPod({ hostAliases: [{ ip: 'ADDRESS', hostnames: [name] }] }, client).replace(
+        run: patchPod({ hostAliases: [{ ip: 'ADDRESS', hostnames: [service] }] }, client.name).replace(
           'ADDRESS',
           `'${address}'`,
         ),

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { brokenClusterDns } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'broken-cluster-dns',
@@ -12,5 +12,8 @@ export default {
   story: () =>
     'PAGE: The storefront cannot reach the catalog, and other teams are beginning to report the same of their own services. Every pod in the cluster is Ready.',
   app: (params) => shop(params, { replicas: 1 }),
-  faults: [brokenClusterDns],
+  faults: [fault],
+  track: { id: 'control-plane', position: 40 },
+  mystery: { pool: 'v1', layer: 160 },
+  checkCause: 'dns',
 } satisfies Scenario;

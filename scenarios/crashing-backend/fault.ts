@@ -1,20 +1,21 @@
-import { commandsFor, type FaultMaker, lines, liveContainer, liveEnvironment } from '../../src/api/index.ts';
-import { steady } from '../../verifiers/index.ts';
+import { commandsFor, type FaultMaker, lines, liveContainer, liveEnvironment, resolveTarget, steady } from 'faultdrill';
+import { requireRole } from '../_shared/requirements.ts';
 
 function mebibytes(quantity = '1Ti'): number {
   const [, number, unit = '', binary] = /^([\d.]+)([kKMGT]?)(i?)/.exec(quantity) ?? [];
   return (Number(number) * (binary ? 1024 : 1000) ** ['', 'K', 'M', 'G', 'T'].indexOf(unit.toUpperCase())) / 2 ** 20;
 }
 
-export const crashingBackend: FaultMaker = (app, params) => {
-  const { name } = app.target;
-  const { kubectl, patch, patchContainer, setEnv } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  requireRole(app, 'service');
+  const { kind, name, service } = resolveTarget(app);
+  const { kubectl, workload, pods, patch, patchContainer, setEnv } = commandsFor(params, app);
   const cache = params.draw.number('cache', 160, 140, 200);
 
   return {
     id: 'crashing-backend',
     hop: 'process',
-    culprits: [{ kind: 'Deployment', name }],
+    culprits: [{ kind, name }],
     spoilers: /memory|\boom|crash|cache/i,
 
     breakManifests: (manifests) => manifests.setEnv({ CACHE_MB: String(cache) }),
@@ -23,24 +24,24 @@ export const crashingBackend: FaultMaker = (app, params) => {
       return Number(CACHE_MB) >= mebibytes(container?.resources?.limits?.memory);
     },
     // The app lives for about three seconds.
-    checks: [steady({ service: name, app: name }, 7)],
+    checks: [steady({ service, app: name }, 7)],
     symptoms: { steady: /failed|dropped out/ },
 
     hints: [
       {
         text: 'When a Service comes and goes, its endpoints are doing the same. Look at the RESTARTS column.',
-        run: `${kubectl} get pods -l app=${name}`,
+        run: `${kubectl} get pods ${pods}`,
       },
       {
         text: 'The container starts, serves for a moment and dies. The current log is too young to say why. Ask how the last run ended, and what it was doing.',
         run: lines(
-          `${kubectl} describe pods -l app=${name} | grep -A 4 -E 'State: +Terminated' || true`,
-          `${kubectl} logs deployment/${name} --previous || true`,
+          `${kubectl} describe pods ${pods} | grep -A 4 -E 'State: +Terminated' || true`,
+          `${kubectl} logs ${workload} --previous || true`,
         ),
       },
       {
         text: `Exit code 137 with no error of its own means that the kernel killed it. The app fills a cache of ${cache} MB soon after it starts, and its memory limit is smaller than that.`,
-        run: `${kubectl} describe deployment ${name} | grep -E -A 1 'Limits|CACHE_MB'`,
+        run: `${kubectl} describe ${workload} | grep -E -A 1 'Limits|CACHE_MB'`,
         shows: new RegExp(`CACHE_MB: +${cache}`),
       },
     ],
@@ -61,7 +62,7 @@ export const crashingBackend: FaultMaker = (app, params) => {
     shortcuts: [
       {
         title: 'publish addresses that are not ready',
-        run: patch(`service/${name}`, { spec: { publishNotReadyAddresses: true } }),
+        run: patch(`service/${service}`, { spec: { publishNotReadyAddresses: true } }),
         verdict: 'broken',
         caughtBy: 'steady',
       },

@@ -2,30 +2,27 @@ import {
   commandsFor,
   type DrillContext,
   type FaultMaker,
+  labelSelector,
   lines,
-  Manifests,
   readManifests,
-} from '../../src/api/index.ts';
-import {
-  askTheReplicaSet,
-  awaitRefusal,
-  followThePath,
-  noEndpoints,
-  refusalOfNewPod,
-  stillRefusing,
-} from '../_shared/helpers.ts';
+  resolveTarget,
+} from 'faultdrill';
+import { awaitRefusal, stillRefusing, whyPodIsRefused } from '../_shared/admission.ts';
+import { checkPodsAndEndpoints, describeReplicaSet } from '../_shared/hints.ts';
+import { healthyManifests } from '../_shared/requirements.ts';
+import { noEndpoints } from '../_shared/symptoms.ts';
 
-export const deadWebhook: FaultMaker = (app, params) => {
-  const { name } = app.target;
-  const { kubectl, apply, patch, restart } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  const { kind, name, selector } = resolveTarget(app);
+  const { kubectl, apply, patch, restart } = commandsFor(params, app);
   const checker = params.draw.pick('checker', ['image-scanner', 'policy-agent', 'pod-auditor']);
-  const kind = 'ValidatingWebhookConfiguration';
-  const healthy = new Manifests(app.manifests, app.target);
+  const webhookKind = 'ValidatingWebhookConfiguration';
+  const healthy = healthyManifests(app);
   const onFailure = (value: string) =>
     patch(`validatingwebhookconfiguration/${checker}`, [{ op: 'replace', path: '/webhooks/0/failurePolicy', value }]);
-  const admitted = `${kubectl} run trial --image none --labels app=${name} --dry-run=server`;
+  const admitted = `${kubectl} run trial --image none --labels ${labelSelector(selector)} --dry-run=server`;
   const failsClosed = async ({ kube }: DrillContext) =>
-    JSON.stringify((await kube.get(kind, checker))?.webhooks ?? []).includes('"failurePolicy":"Fail"');
+    JSON.stringify((await kube.get(webhookKind, checker))?.webhooks ?? []).includes('"failurePolicy":"Fail"');
   const { metadata, spec } = healthy.template();
   const barePod = { apiVersion: 'v1', kind: 'Pod', metadata: { ...metadata, name: `${name}-by-hand` }, spec };
 
@@ -33,31 +30,30 @@ export const deadWebhook: FaultMaker = (app, params) => {
     id: 'dead-webhook',
     needs: ['cluster'],
     hop: 'pod',
-    culprits: [{ kind, name: checker }],
+    culprits: [{ kind: webhookKind, name: checker }],
     repairs: [
-      { kind: 'Deployment', name },
+      { kind, name },
       { kind: 'Service', name: checker },
     ],
     spoilers: /webhook|admission/i,
 
-    breakManifests: (manifests) =>
+    breakManifests(manifests) {
       manifests.add(
-        ...readManifests(new URL('webhook.yaml', import.meta.url), {
-          name,
-          checker,
-          namespace: params.namespace,
-        }),
-      ),
+        ...readManifests(new URL('webhook.yaml', import.meta.url), { checker, namespace: params.namespace }),
+      );
+      for (const webhook of manifests.get(webhookKind, checker).webhooks as object[])
+        Object.assign(webhook, { objectSelector: { matchLabels: selector } });
+    },
     beforeWorkloads: (context) => awaitRefusal(context, healthy, /webhook/),
     async present(context) {
-      return (await failsClosed(context)) && /webhook/.test((await refusalOfNewPod(context)) ?? '');
+      return (await failsClosed(context)) && /webhook/.test((await whyPodIsRefused(context)) ?? '');
     },
     pending: async (context) => ((await failsClosed(context)) ? undefined : stillRefusing(context, /webhook/)),
     symptoms: noEndpoints,
 
     hints: [
-      followThePath(app, params),
-      askTheReplicaSet(app, params),
+      checkPodsAndEndpoints(app, params),
+      describeReplicaSet(app, params),
       {
         text: `The API server must ask ${checker} about each new pod, and with failurePolicy Fail no answer means no. The tool was uninstalled, and its registration was left behind.`,
         run: lines('kubectl get validatingwebhookconfigurations', `${kubectl} get deployments,endpointslices`),

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { deadWebhook } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'dead-webhook',
@@ -12,5 +12,8 @@ export default {
   story: () =>
     'PAGE: The catalog has been down since its pods were evicted last night. Nobody has touched it. The only other recent change was a clean-up of tools that the security team no longer uses.',
   app: shop,
-  faults: [deadWebhook],
+  faults: [fault],
+  track: { id: 'control-plane', position: 30 },
+  mystery: { pool: 'v1', layer: 20, parts: ['admission'] },
+  checkCause: 'no-endpoints',
 } satisfies Scenario;

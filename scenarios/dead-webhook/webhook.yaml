@@ -28,9 +28,8 @@ webhooks:
     namespaceSelector:
       matchLabels:
         kubernetes.io/metadata.name: ${namespace}
-    objectSelector:
-      matchLabels:
-        app: ${name}
+    # The fault narrows this to the target's pods.
+    objectSelector: {}
     rules:
       - apiGroups: [""]
         apiVersions: [v1]

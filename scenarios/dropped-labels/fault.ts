@@ -1,9 +1,20 @@
-import { commandsFor, type FaultMaker, lines, type Pod, quote, selects } from '../../src/api/index.ts';
-import { noEndpoints } from '../_shared/helpers.ts';
+import {
+  commandsFor,
+  type FaultMaker,
+  labelSelector,
+  lines,
+  type Pod,
+  quote,
+  requires,
+  resolveTarget,
+  selects,
+} from 'faultdrill';
+import { noEndpoints } from '../_shared/symptoms.ts';
 
-export const droppedLabels: FaultMaker = (app, params) => {
-  const { name } = app.target;
-  const { kubectl, commit } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  requires(app.target.kind === 'Pod' && app.repository, 'a target that is a bare Pod, deployed from a repository');
+  const { name, service, selector } = resolveTarget(app);
+  const { kubectl, commit } = commandsFor(params, app);
   const typo = params.draw.pick('key', ['lables', 'labes', 'lebels', 'labells']);
   const file = `${name}-pod.yaml`;
   const repository = `cd ${quote(params.workspace)}`;
@@ -11,7 +22,7 @@ export const droppedLabels: FaultMaker = (app, params) => {
     'apply -f',
     'apply --validate=false -f',
   );
-  const labelLive = `${kubectl} label pod ${name} app=${name} team=${app.team}`;
+  const labelLive = `${kubectl} label pod ${name} ${labelSelector(selector).replaceAll(',', ' ')}`;
 
   return {
     id: 'dropped-labels',
@@ -33,7 +44,8 @@ export const droppedLabels: FaultMaker = (app, params) => {
         () => undefined,
       );
       return (
-        committed !== undefined && !selects((await kube.get('Service', name))?.spec.selector, committed.metadata.labels)
+        committed !== undefined &&
+        !selects((await kube.get('Service', service))?.spec.selector, committed.metadata.labels)
       );
     },
     symptoms: noEndpoints,
@@ -41,7 +53,7 @@ export const droppedLabels: FaultMaker = (app, params) => {
     hints: [
       {
         text: 'The pod is Ready, but is it an endpoint of its Service? Compare what the Service asks for with what the pod has.',
-        run: lines(`${kubectl} describe service ${name}`, `${kubectl} get pod ${name} --show-labels`),
+        run: lines(`${kubectl} describe service ${service}`, `${kubectl} get pod ${name} --show-labels`),
         shows: /Running.*<none>/,
       },
       {

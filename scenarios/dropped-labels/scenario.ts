@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { barePodShop } from '../_apps/variants.ts';
-import { droppedLabels } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'dropped-labels',
@@ -12,5 +12,7 @@ export default {
   story: () =>
     'TICKET: The new search backend went out this morning, as a single pod for now. The pipeline was green and the pod is Ready, but the storefront gets nothing from it. The manifests passed review.',
   app: barePodShop,
-  faults: [droppedLabels],
+  faults: [fault],
+  track: { id: 'first-week', position: 40 },
+  checkCause: 'no-endpoints',
 } satisfies Scenario;

@@ -1,9 +1,9 @@
-import { commandsFor, type FaultMaker } from '../../src/api/index.ts';
-import { followThePath } from '../_shared/helpers.ts';
+import { commandsFor, type FaultMaker, resolveTarget } from 'faultdrill';
+import { checkPodsAndEndpoints } from '../_shared/hints.ts';
 
-export const droppedPackets: FaultMaker = (app, params) => {
-  const { port } = app.target;
-  const { patchPod } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  const { port } = resolveTarget(app);
+  const { patchPod } = commandsFor(params, app);
   const match = `FORWARD -p tcp --dport ${port}`;
 
   return {
@@ -20,7 +20,7 @@ export const droppedPackets: FaultMaker = (app, params) => {
     symptoms: { endpoints: /timed out/, 'cluster-ip': /timed out/, callers: /timed out/ },
 
     hints: [
-      followThePath(app, params),
+      checkPodsAndEndpoints(app, params),
       {
         text: "Ready endpoints and a timeout: that is the network path. A closed port would refuse at once. No NetworkPolicy exists, so go down a level. The kubelet's probes work because they start on the node; traffic between pods is forwarded by it.",
         run: 'faultdrill node -- iptables -L FORWARD -n -v --line-numbers',

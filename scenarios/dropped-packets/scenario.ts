@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { droppedPackets } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'dropped-packets',
@@ -12,5 +12,13 @@ export default {
   story: () =>
     'PAGE: Calls to the catalog hang until they time out. Its pod is Ready and port-forward works. No manifest has changed, though there was a resilience exercise on this cluster yesterday.',
   app: (params) => shop(params, { replicas: 1 }),
-  faults: [droppedPackets],
+  faults: [fault],
+  track: { id: 'on-call', position: 20 },
+  mystery: { pool: 'v1', layer: 130, parts: ['listener'] },
+  addable: {
+    title: "Drop the app's packets on the node",
+    fits: (manifests, { client }) => client !== undefined && manifests.servicePort().protocol !== 'UDP',
+    conflictsWith: ['hidden-port'],
+  },
+  checkCause: 'network-path',
 } satisfies Scenario;

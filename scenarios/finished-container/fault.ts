@@ -1,13 +1,27 @@
-import { type Container, commandsFor, type FaultMaker, lines, liveTemplate, withProgram } from '../../src/api/index.ts';
-import { guard, steady } from '../../verifiers/index.ts';
-import { followThePath, helper, noEndpoints } from '../_shared/helpers.ts';
+import {
+  type Container,
+  commandsFor,
+  type FaultMaker,
+  guard,
+  lines,
+  liveTemplate,
+  resolveTarget,
+  sampleProgram,
+  steady,
+  templateOf,
+  withProgram,
+} from 'faultdrill';
+import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { requireRole } from '../_shared/requirements.ts';
+import { noEndpoints } from '../_shared/symptoms.ts';
 
-const isSetup = ({ args }: Container): boolean => args?.[0] === 'setup';
+const isSetup = (container: Container): boolean => sampleProgram.roleOf(container) === 'setup';
 
-export const finishedContainer: FaultMaker = (app, params) => {
-  const { name } = app.target;
-  const { kubectl, apply, patchPod } = commandsFor(params, app.target);
-  const step = helper(params, params.draw.pick('step', ['migrate', 'schema', 'upgrade-db']), 'setup');
+export const fault: FaultMaker = (app, params) => {
+  requireRole(app, 'service', 'page');
+  const { kind, name, service } = resolveTarget(app);
+  const { kubectl, workload, apply, patchPod } = commandsFor(params, app);
+  const step = sampleProgram.container(params, params.draw.pick('step', ['migrate', 'schema', 'upgrade-db']), 'setup');
   const removed = { containers: [{ name: step.name, $patch: 'delete' }] };
   const pod = withProgram(params, {
     restartPolicy: 'Never',
@@ -19,7 +33,7 @@ export const finishedContainer: FaultMaker = (app, params) => {
   return {
     id: 'finished-container',
     hop: 'pod',
-    culprits: [{ kind: 'Deployment', name }],
+    culprits: [{ kind, name }],
     repairs: [{ kind: 'Job', name: '*' }],
     spoilers: /init ?container|exits|finished|completed/i,
 
@@ -36,21 +50,21 @@ export const finishedContainer: FaultMaker = (app, params) => {
     symptoms: noEndpoints,
     checks: [
       // The pod is Ready for an instant each time the step runs.
-      steady({ service: name, app: name }, 3),
+      steady({ service, app: name }, 3),
       guard('set-up', 'The set-up step still runs, once', async (context) => {
         const { spec } = (await liveTemplate(context)) ?? {};
         if (spec?.containers.some((container) => container.name === step.name))
           return 'A container is kept alive only so that the pod looks Ready.';
-        const asJob = (await context.kube.list('Job')).some((each) => JSON.stringify(each.spec).includes('"setup"'));
+        const asJob = (await context.kube.list('Job')).some((each) => templateOf(each).spec.containers.some(isSetup));
         return !asJob && !spec?.initContainers?.some(isSetup) && 'Nothing runs the set-up step any more.';
       }),
     ],
 
     hints: [
-      followThePath(app, params),
+      checkPodsAndEndpoints(app, params),
       {
         text: 'READY says 1/2. A pod is Ready only when all its containers are. Find the one that is not, and read its log.',
-        run: `${kubectl} logs deployment/${name} --all-containers --prefix --tail 2`,
+        run: `${kubectl} logs ${workload} --all-containers --prefix --tail 2`,
         shows: /nothing more to do/,
       },
       {

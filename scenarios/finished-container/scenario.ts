@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { finishedContainer } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'finished-container',
@@ -12,5 +12,8 @@ export default {
   story: () =>
     'TICKET: Since its last release the orders service is almost never reachable. Its developers say that the app is running and logs no error, and that the database step they added must stay.',
   app: (params) => shop(params, { name: 'orders', replicas: 1 }),
-  faults: [finishedContainer],
+  faults: [fault],
+  track: { id: 'workloads', position: 10 },
+  mystery: { pool: 'v1', layer: 50, parts: ['restarts'] },
+  checkCause: 'not-ready',
 } satisfies Scenario;

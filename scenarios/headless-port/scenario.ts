@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { headlessShop } from '../_apps/variants.ts';
-import { headlessPort } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'headless-port',
@@ -12,5 +12,7 @@ export default {
   story: () =>
     'PAGE: The storefront has been refused by the inventory service since that Service was copied from a database chart. The pods are Ready and listed as endpoints, and port and targetPort are both right.',
   app: headlessShop,
-  faults: [headlessPort],
+  faults: [fault],
+  track: { id: 'networking', position: 60 },
+  checkCause: 'port-mismatch',
 } satisfies Scenario;

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { guestbook } from '../_apps/guestbook.ts';
-import { hiddenPort } from '../_shared/faults/hidden-port.ts';
+import { fault } from '../_shared/faults/hidden-port.ts';
 
 export default {
   id: 'hidden-port',
@@ -12,5 +12,8 @@ export default {
   story: () =>
     'TICKET: We took the guestbook over from another team, and it has never answered since. Its pod is Ready, and two of us have reviewed the manifests and found nothing. There is no source code, and the image has no shell.',
   app: guestbook,
-  faults: [hiddenPort],
+  faults: [fault],
+  track: { id: 'networking', position: 30 },
+  mystery: { pool: 'v1', layer: 100, parts: ['target port', 'probe', 'listener'] },
+  checkCause: 'hidden-port',
 } satisfies Scenario;

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { guestbook } from '../_apps/guestbook.ts';
-import { hostpathUid } from '../_shared/faults/hostpath-uid.ts';
+import { fault } from '../_shared/faults/hostpath-uid.ts';
 
 export default {
   id: 'hostpath-uid',
@@ -12,5 +12,7 @@ export default {
   story: () =>
     'TICKET: The guestbook was restored from a backup onto this node, and has shown an error ever since. People want their old entries back, so starting empty is no answer.',
   app: guestbook,
-  faults: [hostpathUid],
+  faults: [fault],
+  track: { id: 'workloads', position: 40 },
+  checkCause: 'bad-response',
 } satisfies Scenario;

@@ -1,23 +1,30 @@
-import { commandsFor, type FaultMaker, type Ingress, lines } from '../../src/api/index.ts';
+import { commandsFor, type FaultMaker, type Ingress, isKind, lines, requires, resolveTarget } from 'faultdrill';
+import { healthyManifests } from '../_shared/requirements.ts';
 
 const backendOf = (ingress?: Ingress) => ingress?.spec.rules?.[0]?.http?.paths[0]?.backend.service;
 
-export const ingressBackendPort: FaultMaker = (app, params) => {
-  const { name, port, servicePort } = app.target;
-  const { kubectl, patch, patchPort } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  const { service, port, servicePort } = resolveTarget(app);
+  const { kubectl, patch, patchPort } = commandsFor(params, app);
+  const ingress = app.manifests.find((object) => isKind(object, 'Ingress') && backendOf(object)?.name === service)
+    ?.metadata.name;
+  requires(ingress, "an Ingress whose first path leads to the target's Service");
+  requires(port !== servicePort, "a Service port that differs from the container's");
+  const offeredName = healthyManifests(app).servicePort().name;
+  requires(offeredName, "a name on the Service's port");
   const route = (value: object) =>
-    patch(`ingress/${name}`, [{ op: 'replace', path: '/spec/rules/0/http/paths/0/backend/service/port', value }]);
+    patch(`ingress/${ingress}`, [{ op: 'replace', path: '/spec/rules/0/http/paths/0/backend/service/port', value }]);
 
   return {
     id: 'ingress-backend-port',
     hop: 'ingress',
-    culprits: [{ kind: 'Ingress', name }],
+    culprits: [{ kind: 'Ingress', name: ingress }],
     spoilers: /backend|container'?s? ?port/i,
 
     breakManifests: (manifests) =>
-      void Object.assign(backendOf(manifests.get('Ingress')) ?? {}, { port: { number: port } }),
+      void Object.assign(backendOf(manifests.get('Ingress', ingress)) ?? {}, { port: { number: port } }),
     async present({ kube }) {
-      const backend = backendOf(await kube.get('Ingress', name));
+      const backend = backendOf(await kube.get('Ingress', ingress));
       const offered = backend && (await kube.get('Service', backend.name))?.spec.ports;
       return Boolean(offered?.every((each) => each.port !== backend?.port.number && each.name !== backend?.port.name));
     },
@@ -31,8 +38,8 @@ export const ingressBackendPort: FaultMaker = (app, params) => {
       },
       {
         text: 'The controller cannot find the port that the Ingress names, so it made no route. Put the Ingress beside the Service.',
-        run: lines(`${kubectl} describe ingress ${name}`, `${kubectl} get service ${name}`),
-        shows: new RegExp(`${name}:${port}`),
+        run: lines(`${kubectl} describe ingress ${ingress}`, `${kubectl} get service ${service}`),
+        shows: new RegExp(`${service}:${port}`),
       },
       {
         text: `The Ingress says ${port}, which is the container's port. An Ingress speaks to a Service, and must name the Service's own port, ${servicePort}.`,
@@ -42,7 +49,7 @@ export const ingressBackendPort: FaultMaker = (app, params) => {
     fixes: [
       {
         title: "Name the Service's port in the Ingress",
-        run: route({ name: 'http' }),
+        run: route({ name: offeredName }),
         tradeoff: 'It survives a change of number on either side.',
       },
       {

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { docsSite } from '../_apps/variants.ts';
-import { ingressBackendPort } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'ingress-backend-port',
@@ -12,5 +12,7 @@ export default {
   story: () =>
     'TICKET: The docs site was published today, and /docs gives an error from outside. From inside the cluster it works. The ingress controller belongs to the platform team, who say it is fine.',
   app: docsSite,
-  faults: [ingressBackendPort],
+  faults: [fault],
+  track: { id: 'networking', position: 10 },
+  checkCause: 'ingress-backend',
 } satisfies Scenario;

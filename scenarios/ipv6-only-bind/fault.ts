@@ -1,9 +1,25 @@
-import { commandsFor, type FaultMaker, isReady, lines, liveEnvironment, unfinished } from '../../src/api/index.ts';
-import { debug, followThePath, probeFromInside, refused } from '../_shared/helpers.ts';
+import {
+  type Controller,
+  commandsFor,
+  type FaultMaker,
+  isReady,
+  lines,
+  liveEnvironment,
+  livePods,
+  liveWorkload,
+  resolveTarget,
+  unfinished,
+} from 'faultdrill';
+import { checkPodsAndEndpoints, debug } from '../_shared/hints.ts';
+import { requireRole } from '../_shared/requirements.ts';
+import { refused } from '../_shared/symptoms.ts';
+import { useLoopbackProbe } from '../_shared/workloads.ts';
 
-export const ipv6OnlyBind: FaultMaker = (app, params) => {
-  const { name, port } = app.target;
-  const { kubectl, patch, patchPort, restart } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  requireRole(app, 'service', 'page');
+  const target = resolveTarget(app);
+  const { kind, name, port } = target;
+  const { kubectl, patch, patchPort, restart } = commandsFor(params, app);
   const config = `${name}-config`;
   const configure = (data: object) => patch(`configmap/${config}`, { data });
 
@@ -11,7 +27,7 @@ export const ipv6OnlyBind: FaultMaker = (app, params) => {
     id: 'ipv6-only-bind',
     hop: 'process',
     culprits: [{ kind: 'ConfigMap', name: config }],
-    repairs: [{ kind: 'Deployment', name }],
+    repairs: [{ kind, name }],
     spoilers: /ipv6|v6only|\bbinds?\b/i,
 
     prepareManifests(manifests) {
@@ -23,7 +39,7 @@ export const ipv6OnlyBind: FaultMaker = (app, params) => {
         data,
       });
       manifests.container().envFrom = [{ configMapRef: { name: config } }];
-      probeFromInside(manifests);
+      useLoopbackProbe(manifests);
     },
     breakManifests(manifests) {
       Object.assign(manifests.get('ConfigMap', config).data ?? {}, { BIND_ADDRESS: '::', IPV6_ONLY: 'true' });
@@ -32,23 +48,22 @@ export const ipv6OnlyBind: FaultMaker = (app, params) => {
       const { BIND_ADDRESS = '::', IPV6_ONLY } = await liveEnvironment(context);
       if (BIND_ADDRESS === '::' && IPV6_ONLY === 'true') return true;
       // The setting is mended, but pods read it only as they start.
-      const [deployment, pods] = await Promise.all([
-        context.kube.get('Deployment', name),
-        context.kube.list('Pod', { app: name }),
-      ]);
-      if (!deployment || unfinished(deployment)) return false;
+      const [live, running] = await Promise.all([liveWorkload(context), livePods(context)]);
+      if (!live || unfinished(live as Controller)) return false;
       const replies = await context.send(
-        pods.filter(isReady).map((pod) => ({ protocol: 'http', host: pod.status?.podIP ?? '', port, timeoutMs: 500 })),
+        running
+          .filter(isReady)
+          .map((pod) => ({ protocol: 'http', host: pod.status?.podIP ?? '', port, timeoutMs: 500 })),
       );
       return replies.some(({ outcome }) => outcome === 'refused');
     },
     symptoms: refused,
 
     hints: [
-      followThePath(app, params),
+      checkPodsAndEndpoints(app, params),
       {
         text: `Ready endpoints that refuse usually mean a wrong port, but every number here is ${port}. A socket is an address as well as a port. Look at it from inside the pod; -e adds its options.`,
-        run: debug(params, name, 'ss -tlne'),
+        run: debug(params, target, 'ss -tlne'),
         shows: /v6only:1/,
       },
       {

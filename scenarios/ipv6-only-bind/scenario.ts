@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { ipv6OnlyBind } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'ipv6-only-bind',
@@ -12,5 +12,8 @@ export default {
   story: () =>
     'PAGE: The storefront has been failing since the catalog was last deployed. Its pods are Ready, port-forward works, and three people have checked that every port number agrees.',
   app: shop,
-  faults: [ipv6OnlyBind],
+  faults: [fault],
+  track: { id: 'networking', position: 80 },
+  mystery: { pool: 'v1', layer: 120, parts: ['probe', 'listener'] },
+  checkCause: 'ipv6-only-bind',
 } satisfies Scenario;

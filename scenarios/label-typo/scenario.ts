@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { labelTypo } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'label-typo',
@@ -12,5 +12,8 @@ export default {
   story: () =>
     'TICKET: Since the shop was deployed to this cluster, the storefront has shown an error in place of the catalog. The deploy was green, and all pods are Running.',
   app: shop,
-  faults: [labelTypo],
+  faults: [fault],
+  track: { id: 'first-week', position: 10 },
+  mystery: { pool: 'v1', layer: 80, parts: ['selector'] },
+  checkCause: 'no-endpoints',
 } satisfies Scenario;

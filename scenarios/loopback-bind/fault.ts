@@ -1,18 +1,23 @@
-import { commandsFor, type FaultMaker, liveEnvironment } from '../../src/api/index.ts';
-import { debug, followThePath, probeFromInside, refused } from '../_shared/helpers.ts';
+import { commandsFor, type FaultMaker, liveEnvironment, resolveTarget, sampleProgram } from 'faultdrill';
+import { checkPodsAndEndpoints, debug } from '../_shared/hints.ts';
+import { requireRole } from '../_shared/requirements.ts';
+import { refused } from '../_shared/symptoms.ts';
+import { useLoopbackProbe } from '../_shared/workloads.ts';
 
-export const loopbackBind: FaultMaker = (app, params) => {
-  const { name, port } = app.target;
-  const { patchContainer, setEnv } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  requireRole(app, 'service', 'page');
+  const target = resolveTarget(app);
+  const { kind, name, port } = target;
+  const { patchContainer, setEnv } = commandsFor(params, app);
 
   return {
     id: 'loopback-bind',
     hop: 'process',
-    culprits: [{ kind: 'Deployment', name }],
+    culprits: [{ kind, name }],
     spoilers: /loopback|\bbinds?\b|127\.0/i,
 
     prepareManifests(manifests) {
-      probeFromInside(manifests);
+      useLoopbackProbe(manifests);
       delete manifests.container().ports;
       manifests.servicePort().targetPort = port;
     },
@@ -21,10 +26,10 @@ export const loopbackBind: FaultMaker = (app, params) => {
     symptoms: refused,
 
     hints: [
-      followThePath(app, params),
+      checkPodsAndEndpoints(app, params),
       {
         text: 'Ready endpoints that refuse mean nothing listens at that address and port. The container declares no port, but declaring one opens nothing. See what is really open.',
-        run: debug(params, name, 'ss -tln'),
+        run: debug(params, target, 'ss -tln'),
         shows: new RegExp(`127.0.0.1:${port}`),
       },
       {
@@ -42,7 +47,7 @@ export const loopbackBind: FaultMaker = (app, params) => {
         title: "Listen on the pod's own address, and probe it there",
         run: patchContainer({
           env: [{ name: 'BIND_ADDRESS', value: null, valueFrom: { fieldRef: { fieldPath: 'status.podIP' } } }],
-          readinessProbe: { exec: null, httpGet: { path: '/healthz', port } },
+          readinessProbe: { exec: null, httpGet: { path: sampleProgram.healthPath, port } },
         }),
         tradeoff: 'The probe then goes the way traffic does, but port-forward, which dials localhost, stops working.',
       },

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { loopbackBind } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'loopback-bind',
@@ -12,5 +12,8 @@ export default {
   story: () =>
     'TICKET: The profiles service is on the cluster for the first time, and the storefront is refused by it. It is Ready, and its developer reaches it with port-forward, so they say it must be the cluster.',
   app: (params) => shop(params, { name: 'profiles' }),
-  faults: [loopbackBind],
+  faults: [fault],
+  track: { id: 'first-week', position: 70 },
+  mystery: { pool: 'v1', layer: 110, parts: ['target port', 'probe', 'listener'] },
+  checkCause: 'loopback-bind',
 } satisfies Scenario;

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { missingNamedPort } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'missing-named-port',
@@ -12,5 +12,15 @@ export default {
   story: () =>
     'PAGE: Baskets have been failing since the manifests were tidied up. The pods are Ready, and a colleague has already checked the labels twice.',
   app: (params) => shop(params, { name: 'basket' }),
-  faults: [missingNamedPort],
+  faults: [fault],
+  track: { id: 'first-week', position: 60 },
+  mystery: { pool: 'v1', layer: 90, parts: ['target port'] },
+  addable: {
+    title: 'Send the Service to a port name that does not exist',
+    fits: (manifests, { kind, portName }) =>
+      kind === 'Deployment' &&
+      manifests.servicePort().targetPort === portName &&
+      manifests.get('Service').spec.clusterIP !== 'None',
+  },
+  checkCause: 'port-mismatch',
 } satisfies Scenario;

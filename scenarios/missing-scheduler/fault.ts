@@ -1,15 +1,16 @@
-import { commandsFor, type FaultMaker, lines, waitFor } from '../../src/api/index.ts';
-import { followThePath, noEndpoints, startingEmpty } from '../_shared/helpers.ts';
+import { commandsFor, type FaultMaker, lines, waitFor } from 'faultdrill';
+import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { noEndpoints } from '../_shared/symptoms.ts';
+import { scaledUpLater } from '../_shared/workloads.ts';
 
 const manifest = '/etc/kubernetes/manifests/kube-scheduler.yaml';
 const right = '/etc/kubernetes/scheduler.conf';
 
-export const missingScheduler: FaultMaker = (app, params) => {
-  const { name } = app.target;
-  const { kubectl, patchPod } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  const { kubectl, pods, patchPod } = commandsFor(params, app);
   const wrong = `/etc/kubernetes/${params.draw.pick('file', ['scheduler.yaml', 'kube-scheduler.conf', 'sheduler.conf'])}`;
   const flag = (from: string, to: string) => `sed -i 's#--kubeconfig=${from}#--kubeconfig=${to}#' ${manifest}`;
-  const { breakManifests, scaleUp } = startingEmpty(app);
+  const { scaleToZero, scaleUp } = scaledUpLater(app);
   const nodeName = "$(kubectl get nodes -o jsonpath='{.items[0].metadata.name}')";
 
   return {
@@ -19,7 +20,7 @@ export const missingScheduler: FaultMaker = (app, params) => {
     culprits: [{ kind: 'Pod', name: 'kube-scheduler*', namespace: 'kube-system' }],
     spoilers: /schedul|static pod/i,
 
-    breakManifests,
+    breakManifests: scaleToZero,
     async inject(context) {
       await context.node(flag(right, wrong));
       await waitFor(
@@ -32,13 +33,10 @@ export const missingScheduler: FaultMaker = (app, params) => {
     symptoms: noEndpoints,
 
     hints: [
-      followThePath(app, params),
+      checkPodsAndEndpoints(app, params),
       {
         text: 'The pods are Pending with no node, and with no event at all. A scheduler that could not place them would say so. Silence means that no scheduler is looking.',
-        run: lines(
-          `${kubectl} describe pods -l app=${name} | grep -E '^(Node|Events):'`,
-          'kubectl -n kube-system get pods',
-        ),
+        run: lines(`${kubectl} describe pods ${pods} | grep -E '^(Node|Events):'`, 'kubectl -n kube-system get pods'),
         shows: /Node: +<none>/,
       },
       {

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { missingScheduler } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'missing-scheduler',
@@ -12,5 +12,7 @@ export default {
   story: () =>
     'PAGE: The catalog was scaled down while the cluster was being hardened, and back up afterwards. Its pods have been Pending since, although the node is Ready and nearly empty. `faultdrill node` gives you a shell on the node.',
   app: shop,
-  faults: [missingScheduler],
+  faults: [fault],
+  track: { id: 'control-plane', position: 50 },
+  checkCause: 'not-ready',
 } satisfies Scenario;

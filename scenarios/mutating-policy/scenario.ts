@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { guestbook } from '../_apps/guestbook.ts';
-import { mutatingPolicy } from '../_shared/faults/mutating-policy.ts';
+import { fault } from '../_shared/faults/mutating-policy.ts';
 
 export default {
   id: 'mutating-policy',
@@ -12,5 +12,8 @@ export default {
   story: () =>
     'PAGE: The guestbook has been down since the node was drained for maintenance last night. Its team has not deployed in weeks, and says the manifests are as they always were.',
   app: guestbook,
-  faults: [mutatingPolicy],
+  faults: [fault],
+  track: { id: 'control-plane', position: 20 },
+  mystery: { pool: 'v1', layer: 10, parts: ['admission'] },
+  checkCause: 'no-endpoints',
 } satisfies Scenario;

@@ -1,10 +1,13 @@
-import { commandsFor, type FaultMaker, lines, liveEnvironment, readManifests } from '../../src/api/index.ts';
-import { askTheClient, clientOf, onlyCallers } from '../_shared/helpers.ts';
+import { commandsFor, type FaultMaker, lines, liveEnvironment, readManifests, resolveTarget } from 'faultdrill';
+import { readClientLog } from '../_shared/hints.ts';
+import { requireClient, requireRole } from '../_shared/requirements.ts';
+import { onlyCallers } from '../_shared/symptoms.ts';
 
-export const operatorOwnedService: FaultMaker = (app, params) => {
-  const { name, port } = app.target;
-  const client = clientOf(app);
-  const { kubectl, apply, patchPort, setEnv } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  requireRole(app, 'appliance');
+  const { name, service, port, selector } = resolveTarget(app);
+  const client = requireClient(app, 'consumer');
+  const { kubectl, apply, patchPort, setEnv } = commandsFor(params, app);
   const second = {
     apiVersion: 'v1',
     kind: 'Service',
@@ -12,37 +15,37 @@ export const operatorOwnedService: FaultMaker = (app, params) => {
       name: `${name}-${params.draw.pick('suffix', ['https', 'clients', 'front'])}`,
       labels: { team: app.team },
     },
-    spec: { selector: { app: name }, ports: [{ name: 'api', port: 443, targetPort: port }] },
+    spec: { selector, ports: [{ name: 'api', port: 443, targetPort: port }] },
   };
   const operator = `deployment/${name}-operator`;
 
   return {
     id: 'operator-owned-service',
     hop: 'service',
-    culprits: [{ kind: 'Deployment', name: client }],
+    culprits: [{ kind: client.kind, name: client.name }],
     repairs: [{ kind: 'Service', name: '*' }],
     spoilers: /revert|second service|owned|operator owns/i,
 
     prepareManifests(manifests) {
       manifests.add(
-        ...readManifests(new URL('operator.yaml', import.meta.url), { name, image: params.images.app }),
+        ...readManifests(new URL('operator.yaml', import.meta.url), { name, service, image: params.images.app }),
         second,
       );
       manifests.get('Service').metadata.labels = { app: name, 'app.kubernetes.io/managed-by': `${name}-operator` };
-      manifests.setEnv({ HOST: second.metadata.name }, client);
+      manifests.setEnv({ HOST: second.metadata.name }, client.name);
     },
     breakManifests(manifests) {
       manifests.objects.splice(manifests.objects.indexOf(manifests.get('Service', second.metadata.name)), 1);
-      manifests.setEnv({ HOST: name }, client);
+      manifests.setEnv({ HOST: service }, client.name);
     },
-    present: async (context) => (await liveEnvironment(context, client)).HOST?.split('.')[0] === name,
+    present: async (context) => (await liveEnvironment(context, client.name)).HOST?.split('.')[0] === service,
     symptoms: onlyCallers(/timed out|unreachable|refused/),
 
     hints: [
-      askTheClient(app, params, /:443/),
+      readClientLog(app, params, /:443/),
       {
         text: `The client always dials 443, and the Service offers only ${port}. Neither image can be configured otherwise. Before you edit the Service, see who else writes to it.`,
-        run: lines(`${kubectl} get service ${name} --show-labels`, `${kubectl} logs ${operator} --tail 5`),
+        run: lines(`${kubectl} get service ${service} --show-labels`, `${kubectl} logs ${operator} --tail 5`),
         shows: /reconciling/,
       },
       {
@@ -53,7 +56,7 @@ export const operatorOwnedService: FaultMaker = (app, params) => {
     fixes: [
       {
         title: 'Add a Service of your own on 443, and point the client at it',
-        run: lines(apply(second), setEnv(`HOST=${second.metadata.name}`, client)),
+        run: lines(apply(second), setEnv(`HOST=${second.metadata.name}`, client.name)),
         tradeoff:
           "The operator keeps its Service and you keep yours. Yours depends on the pods' labels staying as they are.",
       },
@@ -63,7 +66,7 @@ export const operatorOwnedService: FaultMaker = (app, params) => {
         title: "edit the operator's Service",
         run: lines(
           patchPort({ port: 443 }),
-          `${kubectl} wait service/${name} --for 'jsonpath={.spec.ports[0].port}=${port}'`,
+          `${kubectl} wait service/${service} --for 'jsonpath={.spec.ports[0].port}=${port}'`,
         ),
         verdict: 'broken',
         caughtBy: 'callers',

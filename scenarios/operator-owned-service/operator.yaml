@@ -57,7 +57,7 @@ spec:
           args: [operator]
           env:
             - name: MANAGES
-              value: ${name}
+              value: ${service}
           resources:
             limits:
               memory: 128Mi

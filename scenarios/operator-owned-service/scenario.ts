@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { applianceShop } from '../_apps/variants.ts';
-import { operatorOwnedService } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'operator-owned-service',
@@ -12,5 +12,6 @@ export default {
   story: () =>
     'PAGE: The storefront cannot reach the new ledger. Both are vendor images, and their ports cannot be configured. A colleague says they fixed it twice last night, and each time it was broken again when they looked.',
   app: applianceShop,
-  faults: [operatorOwnedService],
+  faults: [fault],
+  track: { id: 'on-call', position: 10 },
 } satisfies Scenario;

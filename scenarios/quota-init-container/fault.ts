@@ -1,10 +1,32 @@
-import { commandsFor, type FaultMaker, lines, liveTemplate, waitFor } from '../../src/api/index.ts';
-import { askTheReplicaSet, followThePath, helper, noEndpoints } from '../_shared/helpers.ts';
+import {
+  commandsFor,
+  type FaultMaker,
+  isKind,
+  lines,
+  liveTemplate,
+  requires,
+  resolveTarget,
+  sampleProgram,
+  templateOf,
+  waitFor,
+  workloadKinds,
+} from 'faultdrill';
+import { checkPodsAndEndpoints, describeReplicaSet } from '../_shared/hints.ts';
+import { noEndpoints } from '../_shared/symptoms.ts';
 
-export const quotaInitContainer: FaultMaker = (app, params) => {
-  const { name } = app.target;
-  const { kubectl, apply, patchPod, restart } = commandsFor(params, app.target);
-  const step = helper(params, params.draw.pick('step', ['check-schema', 'warm-up', 'prepare']), 'setup');
+export const fault: FaultMaker = (app, params) => {
+  const templates = app.manifests
+    .filter((object) => workloadKinds.some((each) => isKind(object, each)))
+    .map(templateOf);
+  const hasLimits = templates.every(({ spec }) => spec.containers.every(({ resources }) => resources?.limits?.memory));
+  requires(hasLimits, 'a memory limit on every container');
+  const { kind, name } = resolveTarget(app);
+  const { kubectl, workload, apply, patchPod, restart } = commandsFor(params, app);
+  const step = sampleProgram.container(
+    params,
+    params.draw.pick('step', ['check-schema', 'warm-up', 'prepare']),
+    'setup',
+  );
   const quota = {
     apiVersion: 'v1',
     kind: 'ResourceQuota',
@@ -21,7 +43,7 @@ export const quotaInitContainer: FaultMaker = (app, params) => {
   return {
     id: 'quota-init-container',
     hop: 'pod',
-    culprits: [{ kind: 'Deployment', name }],
+    culprits: [{ kind, name }],
     repairs: [{ kind: 'LimitRange', name: '*' }],
     spoilers: /quota|init ?container|limits/i,
 
@@ -47,13 +69,13 @@ export const quotaInitContainer: FaultMaker = (app, params) => {
     symptoms: noEndpoints,
 
     hints: [
-      followThePath(app, params),
-      askTheReplicaSet(app, params),
+      checkPodsAndEndpoints(app, params),
+      describeReplicaSet(app, params),
       {
         text: `The quota is not used up. But once a quota counts limits.memory, every container must state one, and that includes init containers. ${step.name} does not.`,
         run: lines(
           `${kubectl} describe resourcequota`,
-          `${kubectl} get deployment ${name} -o jsonpath='{.spec.template.spec.initContainers}{"\\n"}'`,
+          `${kubectl} get ${workload} -o jsonpath='{.spec.template.spec.initContainers}{"\\n"}'`,
         ),
         shows: /"resources":\{\}/,
       },

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { quotaInitContainer } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'quota-init-container',
@@ -12,5 +12,8 @@ export default {
   story: () =>
     'PAGE: The catalog was redeployed from scratch with a small new start-up step. `kubectl apply` reported success, and the catalog has been down since. The same manifests work on a laptop.',
   app: shop,
-  faults: [quotaInitContainer],
+  faults: [fault],
+  track: { id: 'workloads', position: 30 },
+  mystery: { pool: 'v1', layer: 30, parts: ['admission'] },
+  checkCause: 'no-endpoints',
 } satisfies Scenario;

@@ -2,11 +2,13 @@ import {
   commandsFor,
   type DrillContext,
   type FaultMaker,
+  guard,
   lines,
   liveTemplate,
   readManifests,
-} from '../../src/api/index.ts';
-import { guard } from '../../verifiers/index.ts';
+  resolveTarget,
+} from 'faultdrill';
+import { requireRole } from '../_shared/requirements.ts';
 
 /** Asks the API server whether the target's pods may do something. A review is not stored. */
 async function may(context: DrillContext, resourceAttributes: object): Promise<boolean> {
@@ -23,10 +25,11 @@ async function may(context: DrillContext, resourceAttributes: object): Promise<b
   return (await context.kube.create(review)).status.allowed;
 }
 
-export const rbacWrongNamespace: FaultMaker = (app, params) => {
-  const { name } = app.target;
+export const fault: FaultMaker = (app, params) => {
+  requireRole(app, 'service');
+  const { name } = resolveTarget(app);
   const { namespace } = params;
-  const { kubectl, patch } = commandsFor(params, app.target);
+  const { kubectl, pods, patch } = commandsFor(params, app);
   const elsewhere = params.draw.pick('namespace', ['default', 'staging', `${namespace}-dev`]);
   const account = `--serviceaccount ${namespace}:${name}`;
 
@@ -67,7 +70,7 @@ export const rbacWrongNamespace: FaultMaker = (app, params) => {
     hints: [
       {
         text: 'A 500 comes from the app itself, so the path to it is fine. Read its log.',
-        run: `${kubectl} logs -l app=${name} --tail 2`,
+        run: `${kubectl} logs ${pods} --tail 2`,
         shows: /forbidden/,
       },
       {

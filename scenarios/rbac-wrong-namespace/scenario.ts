@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { rbacWrongNamespace } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'rbac-wrong-namespace',
@@ -12,5 +12,8 @@ export default {
   story: () =>
     'PAGE: The offers service was promoted to this namespace today, with manifests copied from where it was tested. It is Ready, and answers every real request with an error.',
   app: (params) => shop(params, { name: 'offers', replicas: 1 }),
-  faults: [rbacWrongNamespace],
+  faults: [fault],
+  track: { id: 'control-plane', position: 10 },
+  mystery: { pool: 'v1', layer: 150 },
+  checkCause: 'bad-response',
 } satisfies Scenario;

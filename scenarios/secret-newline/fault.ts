@@ -1,12 +1,16 @@
-import { commandsFor, type FaultMaker, lines, liveEnvironment } from '../../src/api/index.ts';
-import { askTheClient, clientOf, onlyCallers, secret, strangersRefused } from '../_shared/helpers.ts';
+import { commandsFor, type FaultMaker, lines, liveEnvironment, resolveTarget } from 'faultdrill';
+import { needsCredentials, secret } from '../_shared/credentials.ts';
+import { readClientLog } from '../_shared/hints.ts';
+import { requireClient, requireRole } from '../_shared/requirements.ts';
+import { onlyCallers } from '../_shared/symptoms.ts';
 
-export const secretNewline: FaultMaker = (app, params) => {
-  const { name } = app.target;
-  const client = clientOf(app);
-  const { kubectl, patch, restart, setEnv } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  requireRole(app, 'service');
+  const { name } = resolveTarget(app);
+  const client = requireClient(app, 'caller');
+  const { kubectl, patch, patchContainer, setEnv, restart } = commandsFor(params, app);
   const password = `plum-tree-${params.draw.number('password', 42, 100, 9999)}`;
-  const [theirs, ours] = [`${name}-login`, `${client}-login`];
+  const [theirs, ours] = [`${name}-login`, `${client.name}-login`];
   const from = (secretName: string) => ({
     name: 'PASSWORD',
     valueFrom: { secretKeyRef: { name: secretName, key: 'password' } },
@@ -20,23 +24,23 @@ export const secretNewline: FaultMaker = (app, params) => {
     id: 'secret-newline',
     hop: 'client',
     culprits: [{ kind: 'Secret', name: ours }],
-    repairs: [{ kind: 'Deployment', name: client }],
+    repairs: [{ kind: client.kind, name: client.name }],
     spoilers: /newline|base64|trailing/i,
 
     prepareManifests(manifests) {
       manifests.add(secret(app, theirs, { password }), secret(app, ours, { password }));
       manifests.container().env?.push(from(theirs));
-      manifests.container(client).env?.push(from(ours));
+      manifests.container(client.name).env?.push(from(ours));
     },
     breakManifests(manifests) {
       manifests.get('Secret', ours).data = { password: btoa(`${password}\n`) };
     },
-    present: async (context) => (await liveEnvironment(context, client)).PASSWORD?.endsWith('\n') ?? false,
+    present: async (context) => (await liveEnvironment(context, client.name)).PASSWORD?.endsWith('\n') ?? false,
     symptoms: onlyCallers(/HTTP 401/),
-    checks: [strangersRefused(app)],
+    checks: [needsCredentials()],
 
     hints: [
-      askTheClient(app, params, /HTTP 401/),
+      readClientLog(app, params, /HTTP 401/),
       {
         text: 'A 401 means that the request arrives and the password is wrong. Each side reads it from a Secret of its own. Compare the two as they are stored, before decoding.',
         run: `${kubectl} get secrets ${theirs} ${ours} -o custom-columns=NAME:.metadata.name,PASSWORD:.data.password`,
@@ -52,14 +56,12 @@ export const secretNewline: FaultMaker = (app, params) => {
     fixes: [
       {
         title: 'Store the password without the newline, and restart the client',
-        run: lines(store(ours, password), restart(client)),
+        run: lines(store(ours, password), restart(client.name)),
         tradeoff: 'stringData does the encoding, so this cannot happen again.',
       },
       {
         title: 'Have both sides read one Secret',
-        run: patch(`deployment/${client}`, {
-          spec: { template: { spec: { containers: [{ name: client, env: [from(theirs)] }] } } },
-        }),
+        run: patchContainer({ env: [from(theirs)] }, client.name),
         tradeoff: 'Two copies cannot differ when there is one. It works only inside a namespace.',
       },
     ],

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { secretNewline } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'secret-newline',
@@ -12,5 +12,7 @@ export default {
   story: () =>
     'PAGE: The accounts service has been turning the storefront away since the password was changed. Two people have decoded both copies, and say that they are the same.',
   app: (params) => shop(params, { name: 'accounts', replicas: 1 }),
-  faults: [secretNewline],
+  faults: [fault],
+  track: { id: 'workloads', position: 20 },
+  mystery: { pool: 'v1', layer: 180 },
 } satisfies Scenario;

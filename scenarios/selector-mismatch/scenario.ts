@@ -1,6 +1,7 @@
-import type { Scenario } from '../../src/api/index.ts';
+import { isDeepStrictEqual } from 'node:util';
+import type { Scenario } from 'faultdrill';
 import { sessionShop } from '../_apps/variants.ts';
-import { selectorMismatch } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'selector-mismatch',
@@ -12,5 +13,12 @@ export default {
   story: () =>
     'PAGE: The storefront cannot reach its session store. The store is an old one: it speaks plain TCP, not HTTP, and runs under a ReplicationController. Its pod is up.',
   app: sessionShop,
-  faults: [selectorMismatch],
+  faults: [fault],
+  track: { id: 'first-week', position: 50 },
+  addable: {
+    title: "Change the Service's selector",
+    fits: (manifests, { selector }) => isDeepStrictEqual(manifests.get('Service').spec.selector, selector),
+    conflictsWith: ['selector-too-wide', 'dropped-labels'],
+  },
+  checkCause: 'no-endpoints',
 } satisfies Scenario;

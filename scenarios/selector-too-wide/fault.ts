@@ -1,15 +1,25 @@
-import { commandsFor, type FaultMaker, liveServicePort, readManifests, selects } from '../../src/api/index.ts';
-import { followThePath } from '../_shared/helpers.ts';
+import {
+  commandsFor,
+  type FaultMaker,
+  liveService,
+  liveServicePort,
+  readManifests,
+  requires,
+  resolveTarget,
+  selects,
+} from 'faultdrill';
+import { checkPodsAndEndpoints } from '../_shared/hints.ts';
 
-export const selectorTooWide: FaultMaker = (app, params) => {
-  const { name, port } = app.target;
-  const { kubectl, workload, patch, patchPort, select } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  const { name, service, port, portName, selector } = resolveTarget(app);
+  const { kubectl, workload, patch, patchPort, select } = commandsFor(params, app);
+  requires(portName, "a name on the container's port");
   const job = params.draw.pick('job', ['reindex', 'export', 'thumbnails']);
 
   return {
     id: 'selector-too-wide',
     hop: 'endpoints',
-    culprits: [{ kind: 'Service', name }],
+    culprits: [{ kind: 'Service', name: service }],
     spoilers: /selector|too wide|cron/i,
 
     prepareManifests(manifests) {
@@ -26,16 +36,16 @@ export const selectorTooWide: FaultMaker = (app, params) => {
       await sh(`${kubectl} create job ${job}-29481 --from cronjob/${job}`);
     },
     async present(context) {
-      const [service, servicePort] = await Promise.all([context.kube.get('Service', name), liveServicePort(context)]);
+      const [live, livePort] = await Promise.all([liveService(context), liveServicePort(context)]);
       return (
-        selects(service?.spec.selector, { app: job, 'part-of': name, team: 'search' }) &&
-        typeof servicePort?.targetPort === 'number'
+        selects(live?.spec.selector, { app: job, 'part-of': name, team: 'search' }) &&
+        typeof livePort?.targetPort === 'number'
       );
     },
     symptoms: { endpoints: /refused/, 'cluster-ip': /refused/ },
 
     hints: [
-      followThePath(app, params),
+      checkPodsAndEndpoints(app, params),
       {
         text: 'When a steady share of requests fails, one endpoint is usually bad. The Service has more endpoints than the app has pods. Whose is the other?',
         run: `${kubectl} get pods -l part-of=${name} -o wide`,
@@ -49,12 +59,12 @@ export const selectorTooWide: FaultMaker = (app, params) => {
     fixes: [
       {
         title: 'Narrow the selector to the app',
-        run: select({ app: name }),
+        run: select(selector),
         tradeoff: 'The Service then means what it says.',
       },
       {
         title: 'Give targetPort by name',
-        run: patchPort({ targetPort: 'http' }),
+        run: patchPort({ targetPort: portName }),
         tradeoff: 'Pods without that port get no traffic. It holds until a job declares one of that name.',
       },
     ],
@@ -73,7 +83,7 @@ export const selectorTooWide: FaultMaker = (app, params) => {
       },
       {
         title: 'turn on session affinity',
-        run: patch(`service/${name}`, { spec: { sessionAffinity: 'ClientIP' } }),
+        run: patch(`service/${service}`, { spec: { sessionAffinity: 'ClientIP' } }),
         verdict: 'broken',
         caughtBy: 'cluster-ip',
       },

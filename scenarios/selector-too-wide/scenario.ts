@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { selectorTooWide } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'selector-too-wide',
@@ -12,5 +12,13 @@ export default {
   story: () =>
     'PAGE: About a third of calls to the catalog fail. It began at three this morning with no deploy, and the same thing came and went by itself last time. Both catalog pods are healthy.',
   app: shop,
-  faults: [selectorTooWide],
+  faults: [fault],
+  track: { id: 'networking', position: 50 },
+  // The job's pod is an endpoint, which would hide every fault whose symptom is that there are no endpoints.
+  mystery: {
+    pool: 'v1',
+    layer: 140,
+    parts: ['selector', 'target port', 'admission', 'variables', 'restarts', 'probe'],
+  },
+  checkCause: 'partial',
 } satisfies Scenario;

@@ -1,9 +1,12 @@
-import { commandsFor, type FaultMaker, lines, liveEnvironment, liveTemplate } from '../../src/api/index.ts';
-import { followThePath, noEndpoints } from '../_shared/helpers.ts';
+import { commandsFor, type FaultMaker, lines, liveEnvironment, liveTemplate, resolveTarget } from 'faultdrill';
+import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { requireRole } from '../_shared/requirements.ts';
+import { noEndpoints } from '../_shared/symptoms.ts';
 
-export const serviceLinkCollision: FaultMaker = (app, params) => {
-  const { name } = app.target;
-  const { kubectl, apply, patchPod, setEnv, restart, awaitRollout } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  requireRole(app, 'service');
+  const { kind, name } = resolveTarget(app);
+  const { kubectl, pods, apply, patchPod, setEnv, restart, awaitRollout } = commandsFor(params, app);
   const [other, port] = params.draw.pick<[string, number]>('service', [
     ['statsd', 8125],
     ['redis', 6379],
@@ -21,25 +24,25 @@ export const serviceLinkCollision: FaultMaker = (app, params) => {
   return {
     id: 'service-link-collision',
     hop: 'process',
-    culprits: [{ kind: 'Deployment', name }],
+    culprits: [{ kind, name }],
     spoilers: /service ?link|collision|variable/i,
 
     breakManifests: (manifests) => manifests.add(theirs),
     async present(context) {
-      const [service, template, env] = await Promise.all([
+      const [found, template, env] = await Promise.all([
         context.kube.get('Service', other),
         liveTemplate(context),
         liveEnvironment(context),
       ]);
-      return service !== undefined && template?.spec.enableServiceLinks !== false && env[variable] === undefined;
+      return found !== undefined && template?.spec.enableServiceLinks !== false && env[variable] === undefined;
     },
     symptoms: noEndpoints,
 
     hints: [
-      followThePath(app, params),
+      checkPodsAndEndpoints(app, params),
       {
         text: 'The container exits as it starts. Its log says why.',
-        run: `${kubectl} logs -l app=${name} --tail 2`,
+        run: `${kubectl} logs ${pods} --tail 2`,
         shows: new RegExp(`${variable} must be a number`),
       },
       {

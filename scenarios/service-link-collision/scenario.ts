@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { serviceLinkCollision } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'service-link-collision',
@@ -12,5 +12,8 @@ export default {
   story: () =>
     'PAGE: The catalog was restarted for routine maintenance and has not come back. Its image and its manifests have not changed in a month, and they still work in every other namespace.',
   app: shop,
-  faults: [serviceLinkCollision],
+  faults: [fault],
+  track: { id: 'workloads', position: 60 },
+  mystery: { pool: 'v1', layer: 40, parts: ['variables'] },
+  checkCause: 'not-ready',
 } satisfies Scenario;

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { srvAsPort } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'srv-as-port',
@@ -12,5 +12,7 @@ export default {
   story: () =>
     'TICKET: The storefront shows an error where the quotes should be. The quotes service is healthy, and has not seen one request from it. Whoever set this up wanted "no port numbers in the configuration".',
   app: (params) => shop(params, { name: 'quotes', servicePort: 5000 }),
-  faults: [srvAsPort],
+  faults: [fault],
+  track: { id: 'networking', position: 70 },
+  mystery: { pool: 'v1', layer: 170 },
 } satisfies Scenario;

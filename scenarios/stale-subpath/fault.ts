@@ -6,38 +6,43 @@ import {
   isReady,
   lines,
   liveContainer,
+  livePods,
+  resolveTarget,
+  sampleProgram,
   succeeded,
   waitFor,
-} from '../../src/api/index.ts';
-import { askTheClient, clientOf, onlyCallers, secret, strangersRefused } from '../_shared/helpers.ts';
+} from 'faultdrill';
+import { needsCredentials, secret } from '../_shared/credentials.ts';
+import { readClientLog } from '../_shared/hints.ts';
+import { requireClient, requireRole } from '../_shared/requirements.ts';
+import { onlyCallers } from '../_shared/symptoms.ts';
 
-export const staleSubpath: FaultMaker = (app, params) => {
-  const { name, port } = app.target;
-  const client = clientOf(app);
-  const { kubectl, patch, restart } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  requireRole(app, 'service');
+  const { name, port } = resolveTarget(app);
+  const client = requireClient(app, 'caller');
+  const clientWorkload = `${client.kind.toLowerCase()}/${client.name}`;
+  const { kubectl, workload, pods, patch, restart } = commandsFor(params, app);
   const folder = params.draw.pick('folder', ['/etc/api', '/run/api', '/etc/credentials']);
   const whole = { name: 'token', mountPath: folder, readOnly: true };
   const mount = (value: object) =>
-    patch(`deployment/${client}`, [{ op: 'replace', path: '/spec/template/spec/containers/0/volumeMounts/0', value }]);
+    patch(clientWorkload, [
+      { op: 'replace', path: `/spec/template/spec/containers/${client.containerIndex}/volumeMounts/0`, value },
+    ]);
 
   /** Writes a new token, and returns once every pod of the target wants it. */
-  async function rotate({ kube, send }: DrillContext): Promise<void> {
+  async function rotate(context: DrillContext): Promise<void> {
+    const { kube, send } = context;
     const token = randomUUID();
     await kube.patch('Secret', 'api-token', { stringData: { token } });
     await waitFor('the rotation to reach the pods', async () => {
-      const pods = (await kube.list('Pod', { team: app.team })).filter(isReady);
+      const servers = (await livePods(context)).filter(isReady);
+      const clients = (await livePods(context, client.name)).filter(isReady);
       // The kubelet refreshes a pod's volumes whenever the pod changes, and otherwise only now and then.
-      for (const { metadata } of pods)
+      for (const { metadata } of [...servers, ...clients])
         await kube.patch('Pod', metadata.name, { metadata: { annotations: { refreshed: new Date().toISOString() } } });
-      const servers = pods.filter(({ metadata }) => metadata.labels?.app === name);
       const replies = await send(
-        servers.map(({ status }) => ({
-          protocol: 'http',
-          host: status?.podIP ?? '',
-          port,
-          path: '/api',
-          headers: { 'x-token': token },
-        })),
+        servers.map(({ status }) => sampleProgram.apiRequest(status?.podIP ?? '', port, token)),
       );
       return servers.length > 0 && replies.every(succeeded) ? undefined : 'a pod still has the old token';
     });
@@ -46,36 +51,36 @@ export const staleSubpath: FaultMaker = (app, params) => {
   return {
     id: 'stale-subpath',
     hop: 'client',
-    culprits: [{ kind: 'Deployment', name: client }],
+    culprits: [{ kind: client.kind, name: client.name }],
     spoilers: /subpath|stale|\bmount/i,
 
     prepareManifests(manifests) {
       manifests.add(secret(app, 'api-token', { token: 'first-token' }));
-      for (const each of [name, client]) {
+      for (const each of [name, client.name]) {
         manifests.template(each).spec.volumes = [{ name: 'token', secret: { secretName: 'api-token' } }];
         manifests.container(each).volumeMounts = [whole];
         manifests.setEnv({ TOKEN_FILE: `${folder}/token` }, each);
       }
     },
     breakManifests(manifests) {
-      manifests.container(client).volumeMounts = [{ ...whole, mountPath: `${folder}/token`, subPath: 'token' }];
+      manifests.container(client.name).volumeMounts = [{ ...whole, mountPath: `${folder}/token`, subPath: 'token' }];
     },
     inject: rotate,
     afterNewPods: rotate,
     async present(context) {
-      const container = await liveContainer(context, client);
+      const container = await liveContainer(context, client.name);
       return container?.volumeMounts?.some(({ subPath }) => subPath !== undefined) ?? false;
     },
     symptoms: onlyCallers(/HTTP 401/),
-    checks: [strangersRefused(app)],
+    checks: [needsCredentials()],
 
     hints: [
-      askTheClient(app, params, /HTTP 401/),
+      readClientLog(app, params, /HTTP 401/),
       {
         text: 'The server says that the token is not the current one. Both sides read the same Secret, from a file, on every request. So one of the files is out of date. Compare how they are mounted.',
         run: lines(
-          `${kubectl} logs -l app=${name} --tail 2`,
-          `${kubectl} describe deployments ${name} ${client} | grep -E '^Name:|from token'`,
+          `${kubectl} logs ${pods} --tail 2`,
+          `${kubectl} describe ${workload} ${clientWorkload} | grep -E '^Name:|from token'`,
         ),
         shows: /path="token"/,
       },
@@ -93,7 +98,13 @@ export const staleSubpath: FaultMaker = (app, params) => {
     ],
     workarounds: ['restart'],
     shortcuts: [
-      { title: 'restart the client', run: restart(client), verdict: 'workaround', caughtBy: 'cause', fragile: true },
+      {
+        title: 'restart the client',
+        run: restart(client.name),
+        verdict: 'workaround',
+        caughtBy: 'cause',
+        fragile: true,
+      },
     ],
 
     lesson: {

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { staleSubpath } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'stale-subpath',
@@ -12,5 +12,6 @@ export default {
   story: () =>
     'PAGE: The storefront is being turned away by the shipping service, for the third night running. The runbook says to restart the storefront. Your lead would like this to be the last time.',
   app: (params) => shop(params, { name: 'shipping', replicas: 1 }),
-  faults: [staleSubpath],
+  faults: [fault],
+  track: { id: 'workloads', position: 50 },
 } satisfies Scenario;

@@ -1,23 +1,30 @@
 import {
   commandsFor,
   type FaultMaker,
+  guard,
   lines,
   listeningPorts,
   liveTemplate,
   quote,
+  requires,
+  resolveTarget,
+  sampleProgram,
   sendsToClosedPort,
-} from '../../src/api/index.ts';
-import { guard } from '../../verifiers/index.ts';
-import { refused } from '../_shared/helpers.ts';
+} from 'faultdrill';
+import { requireRole } from '../_shared/requirements.ts';
+import { refused } from '../_shared/symptoms.ts';
 
-export const staleTargetPort: FaultMaker = (app, params) => {
-  const { name, port } = app.target;
-  const { kubectl, patch, patchPort, commit } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  requireRole(app, 'service');
+  const hasInternal = app.manifests.some(({ metadata }) => metadata.name === `${app.target.name}-internal`);
+  requires(app.repository && hasInternal, 'an app like `payments`, with a repository and a second Service');
+  const { name, service, port } = resolveTarget(app);
+  const { kubectl, workload, patch, patchPort, commit } = commandsFor(params, app);
   const old = params.draw.number('sidecar port', 8080, 8001, 8099);
   const repository = `cd ${quote(params.workspace)}`;
   const commitPort = (to: string | number) =>
     commit(
-      `${name}-service.yaml`,
+      `${service}-service.yaml`,
       `s/targetPort: .*/targetPort: ${to}/`,
       `Send ${name} traffic to the port the app listens on`,
     );
@@ -28,7 +35,7 @@ export const staleTargetPort: FaultMaker = (app, params) => {
   return {
     id: 'stale-target-port',
     hop: 'service',
-    culprits: [{ kind: 'Service', name }],
+    culprits: [{ kind: 'Service', name: service }],
     spoilers: /target ?port|sidecar|stale/i,
 
     prepareManifests(manifests) {
@@ -40,9 +47,15 @@ export const staleTargetPort: FaultMaker = (app, params) => {
       ];
       const readinessProbe = { tcpSocket: { port: old }, periodSeconds: 1 };
       const ports = [{ name: 'proxy', containerPort: old }];
-      manifests
-        .template()
-        .spec.containers.push({ name: 'proxy', image, args: ['proxy'], env, ports, readinessProbe, resources });
+      manifests.template().spec.containers.push({
+        name: 'proxy',
+        image,
+        ...sampleProgram.run('proxy'),
+        env,
+        ports,
+        readinessProbe,
+        resources,
+      });
       manifests.servicePort().targetPort = old;
     },
     change: { subject: 'Remove unused proxy container', body: 'It only passed requests along. No functional change.' },
@@ -74,12 +87,12 @@ export const staleTargetPort: FaultMaker = (app, params) => {
       },
       {
         text: 'Both Services list the same ready pods, so the selector, readiness and the NetworkPolicy are all innocent. They differ in the PORTS column. Which port does the app really listen on?',
-        run: `${kubectl} logs deployment/${name} | head -n 3`,
+        run: `${kubectl} logs ${workload} | head -n 3`,
         shows: new RegExp(`listening on .*:${port}`),
       },
       {
-        text: `Service ${name} sends to ${old}, where a proxy sidecar listened until today's commit. The readiness probe dials the app on ${port}, so nothing turned red. The fix belongs in the repository, or the next deploy undoes it.`,
-        run: lines(repository, 'git --no-pager show', `${kubectl} rollout history deployment/${name}`),
+        text: `Service ${service} sends to ${old}, where a proxy sidecar listened until today's commit. The readiness probe dials the app on ${port}, so nothing turned red. The fix belongs in the repository, or the next deploy undoes it.`,
+        run: lines(repository, 'git --no-pager show', `${kubectl} rollout history ${workload}`),
         shows: new RegExp(`containerPort: ${old}[^]*2 +Remove unused proxy`),
       },
     ],
@@ -163,7 +176,7 @@ export const staleTargetPort: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `Service ${name} sent traffic to port ${old}, which belonged to a sidecar. The sidecar was removed, the app listens on ${port}, and nobody told the Service. A sidecar's port is a published interface.`,
+      cause: `Service ${service} sent traffic to port ${old}, which belonged to a sidecar. The sidecar was removed, the app listens on ${port}, and nobody told the Service. A sidecar's port is a published interface.`,
       blindSpot: `Readiness proves that the port in the probe answers, not the port in the Service. Endpoints list pods, whatever they listen on, and a port-forward to ${port} goes around the Service. Three signatures save time: ready endpoints and refusals mean a port; no endpoints mean the selector or readiness; a timeout means the network path. A second Service on the same pods is a ready-made control experiment.`,
       prevention:
         'Name the port, and use the name in the Service. Before removing a container, look for all that points at its ports. After every rollout, send one request through the Service.',

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { payments } from '../_apps/payments.ts';
-import { staleTargetPort } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'stale-target-port',
@@ -12,5 +12,7 @@ export default {
   story: () =>
     'PAGE: /pay returns 502, and checkout, invoices, refunds, subscriptions and wallet all report failed calls to payments. Its three pods are Ready and its last rollout succeeded. A colleague port-forwarded to one and says it works. Security shipped a NetworkPolicy this morning. Finance says its reconciliation job is fine.',
   app: payments,
-  faults: [staleTargetPort],
+  faults: [fault],
+  track: { id: 'networking', position: 20 },
+  checkCause: 'port-mismatch',
 } satisfies Scenario;

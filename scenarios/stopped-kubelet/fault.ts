@@ -1,18 +1,20 @@
-import { type DrillContext, type FaultMaker, isReady, lines } from '../../src/api/index.ts';
-import { followThePath, noEndpoints, startingEmpty } from '../_shared/helpers.ts';
+import { type DrillContext, type FaultMaker, isReady, lines } from 'faultdrill';
+import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { noEndpoints } from '../_shared/symptoms.ts';
+import { scaledUpLater } from '../_shared/workloads.ts';
 
 const dropIn = '/etc/systemd/system/kubelet.service.d/30-site.conf';
 
 const present = async ({ node }: DrillContext): Promise<boolean> =>
   (await node('systemctl is-active kubelet || true')) !== 'active';
 
-export const stoppedKubelet: FaultMaker = (app, params) => {
+export const fault: FaultMaker = (app, params) => {
   const script = params.draw.pick('script', [
     '/opt/site/preflight',
     '/usr/local/bin/check-disks',
     '/opt/agent/register',
   ]);
-  const { breakManifests, scaleUp } = startingEmpty(app);
+  const { scaleToZero, scaleUp } = scaledUpLater(app);
   const reload = 'faultdrill node -- sh -c "systemctl daemon-reload && systemctl restart kubelet"';
   const byHand = [
     'systemctl stop kubelet',
@@ -27,7 +29,7 @@ export const stoppedKubelet: FaultMaker = (app, params) => {
     culprits: [],
     spoilers: /kubelet|systemd/i,
 
-    breakManifests,
+    breakManifests: scaleToZero,
     async inject(context) {
       await context.node(`
         mkdir -p $(dirname ${dropIn})
@@ -50,7 +52,7 @@ export const stoppedKubelet: FaultMaker = (app, params) => {
     symptoms: noEndpoints,
 
     hints: [
-      followThePath(app, params),
+      checkPodsAndEndpoints(app, params),
       {
         text: 'The pods are Pending, but they have been given a node, and no event follows "Scheduled". Starting them is the job of that node\'s kubelet, which is not a pod but a systemd service. Within a minute the node turns NotReady.',
         // The status shows only the latest attempt, which may have just begun. The journal has those that failed.

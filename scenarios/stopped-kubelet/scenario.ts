@@ -1,7 +1,7 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
 import { without } from '../_apps/variants.ts';
-import { stoppedKubelet } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'stopped-kubelet',
@@ -14,5 +14,7 @@ export default {
     'PAGE: The catalog was scaled down for maintenance on the node, and back up afterwards. It has not come back. `faultdrill node` gives you a shell on the node.',
   // A node with no kubelet soon loses all its endpoints, so no path stays healthy through this outage.
   app: (params) => without(shop(params), 'storefront'),
-  faults: [stoppedKubelet],
+  faults: [fault],
+  track: { id: 'control-plane', position: 60 },
+  checkCause: 'not-ready',
 } satisfies Scenario;

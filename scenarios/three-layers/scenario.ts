@@ -1,8 +1,8 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { guestbook } from '../_apps/guestbook.ts';
-import { hiddenPort } from '../_shared/faults/hidden-port.ts';
-import { hostpathUid } from '../_shared/faults/hostpath-uid.ts';
-import { mutatingPolicy } from '../_shared/faults/mutating-policy.ts';
+import { fault as hiddenPort } from '../_shared/faults/hidden-port.ts';
+import { fault as hostpathUid } from '../_shared/faults/hostpath-uid.ts';
+import { fault as mutatingPolicy } from '../_shared/faults/mutating-policy.ts';
 
 export default {
   id: 'three-layers',
@@ -15,4 +15,6 @@ export default {
     'PAGE: The guestbook is down. Several people worked on this cluster last night, and none of them is answering. Expect more than one problem. The image has no shell, and the old entries matter.',
   app: guestbook,
   faults: [mutatingPolicy, hiddenPort, hostpathUid],
+  track: { id: 'on-call', position: 30 },
+  checkCause: 'no-endpoints',
 } satisfies Scenario;

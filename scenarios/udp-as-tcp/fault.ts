@@ -1,32 +1,35 @@
-import { commandsFor, type FaultMaker } from '../../src/api/index.ts';
-import { debug, followThePath } from '../_shared/helpers.ts';
+import { commandsFor, type FaultMaker, requires, resolveTarget } from 'faultdrill';
+import { checkPodsAndEndpoints, debug } from '../_shared/hints.ts';
+import { healthyManifests } from '../_shared/requirements.ts';
 
-export const udpAsTcp: FaultMaker = (app, params) => {
-  const { name, port, servicePort } = app.target;
-  const { kubectl, patch, patchPort } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  requires(healthyManifests(app).servicePort().protocol === 'UDP', 'a Service port with the protocol UDP');
+  const target = resolveTarget(app);
+  const { service, port, servicePort } = target;
+  const { kubectl, patch, patchPort } = commandsFor(params, app);
   const udp = { name: 'datagrams', port: servicePort, targetPort: port, protocol: 'UDP' };
 
   return {
     id: 'udp-as-tcp',
     hop: 'service',
-    culprits: [{ kind: 'Service', name }],
+    culprits: [{ kind: 'Service', name: service }],
     spoilers: /\budp\b|protocol/i,
 
     breakManifests: (manifests) => void delete manifests.servicePort().protocol,
     present: async ({ kube }) =>
-      !(await kube.get('Service', name))?.spec.ports?.some(({ protocol }) => protocol === 'UDP'),
+      !(await kube.get('Service', service))?.spec.ports?.some(({ protocol }) => protocol === 'UDP'),
     symptoms: { endpoints: 'passes', 'cluster-ip': /timed out|unreachable/, callers: /timed out|unreachable/ },
 
     hints: [
-      followThePath(app, params),
+      checkPodsAndEndpoints(app, params),
       {
         text: 'The pod answers at its own address, the numbers agree, and yet nothing comes back through the Service. A port is a number and a protocol. List both kinds of socket.',
-        run: debug(params, name, 'ss -tuln'),
+        run: debug(params, target, 'ss -tuln'),
         shows: new RegExp(`udp .*:${port}`),
       },
       {
         text: "The app takes datagrams, and the Service's port is TCP, the default when none is given. So no rule matches a datagram for that address, and it is simply lost.",
-        run: `${kubectl} get service ${name}`,
+        run: `${kubectl} get service ${service}`,
         shows: /\/TCP/,
       },
     ],
@@ -39,7 +42,7 @@ export const udpAsTcp: FaultMaker = (app, params) => {
       },
       {
         title: 'Add a UDP port beside the TCP one',
-        run: patch(`service/${name}`, [{ op: 'add', path: '/spec/ports/-', value: udp }]),
+        run: patch(`service/${service}`, [{ op: 'add', path: '/spec/ports/-', value: udp }]),
         tradeoff: 'Right for an app that speaks both, as DNS does. Here it leaves a port that leads nowhere.',
       },
     ],

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { statsShop } from '../_apps/variants.ts';
-import { udpAsTcp } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'udp-as-tcp',
@@ -12,5 +12,7 @@ export default {
   story: () =>
     'TICKET: The storefront sends a short message to the stats collector for each visit, and none is acknowledged. The collector is Ready, its Service has an endpoint, and the port numbers agree.',
   app: statsShop,
-  faults: [udpAsTcp],
+  faults: [fault],
+  track: { id: 'networking', position: 40 },
+  checkCause: 'protocol-mismatch',
 } satisfies Scenario;

@@ -1,27 +1,36 @@
 import {
   commandsFor,
   type FaultMaker,
+  guard,
   listeningPorts,
   liveContainer,
   liveTemplate,
+  requires,
   resolvePort,
-} from '../../src/api/index.ts';
-import { guard } from '../../verifiers/index.ts';
-import { followThePath, noEndpoints } from '../_shared/helpers.ts';
+  resolveTarget,
+  sampleProgram,
+} from 'faultdrill';
+import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { healthyManifests } from '../_shared/requirements.ts';
+import { noEndpoints } from '../_shared/symptoms.ts';
 
-export const wrongReadinessProbe: FaultMaker = (app, params) => {
-  const { name, port } = app.target;
-  const { kubectl, patch, patchContainer } = commandsFor(params, app.target);
-  const wrong = params.draw.pick('probe', [
-    { path: '/health', port },
-    { path: '/ready', port },
-    { path: '/healthz', port: port + 1 },
-  ]);
+export const fault: FaultMaker = (app, params) => {
+  const { kind, name, service, port } = resolveTarget(app);
+  const { kubectl, pods, patch, patchContainer } = commandsFor(params, app);
+  const healthy = healthyManifests(app).container();
+  const isSample = sampleProgram.runsIn(params, healthy);
+  const path = isSample ? sampleProgram.healthPath : healthy.readinessProbe?.httpGet?.path;
+  requires(path, 'an httpGet readiness probe with a path');
+  const wrongPort = { path, port: port + 1 };
+  // We cannot know which paths another program lacks.
+  const wrong = isSample
+    ? params.draw.pick('probe', [{ path: '/health', port }, { path: '/ready', port }, wrongPort])
+    : wrongPort;
 
   return {
     id: 'wrong-readiness-probe',
     hop: 'endpoints',
-    culprits: [{ kind: 'Deployment', name }],
+    culprits: [{ kind, name }],
     spoilers: /readiness|\bprobe\b/i,
 
     breakManifests(manifests) {
@@ -32,7 +41,8 @@ export const wrongReadinessProbe: FaultMaker = (app, params) => {
       if (!asks) return false;
       const dialled = resolvePort({ port, targetPort: asks.port }, await liveTemplate(context)) ?? 0;
       return (
-        /^\/(health(?!z$)|ready|live)/.test(asks.path ?? '/') || !(await listeningPorts(context)).includes(dialled)
+        (isSample && sampleProgram.isMissingPath(asks.path ?? '/')) ||
+        !(await listeningPorts(context)).includes(dialled)
       );
     },
     symptoms: noEndpoints,
@@ -44,23 +54,23 @@ export const wrongReadinessProbe: FaultMaker = (app, params) => {
     ],
 
     hints: [
-      followThePath(app, params),
+      checkPodsAndEndpoints(app, params),
       {
         text: 'The pods are Running but 0/1 Ready, and a Service sends only to ready pods. The kubelet decides that, and its events say why.',
-        run: `${kubectl} describe pods -l app=${name} | grep Readiness`,
+        run: `${kubectl} describe pods ${pods} | grep Readiness`,
         shows: /Readiness probe failed/,
       },
       {
-        text: `The probe asks for ${wrong.path} on port ${wrong.port}. The app is well, and answers /healthz on ${port}. It is the question that is wrong.`,
-        run: `${kubectl} get --raw /api/v1/namespaces/${params.namespace}/pods/$(${kubectl} get pods -l app=${name} -o jsonpath='{.items[0].metadata.name}'):${port}/proxy/healthz`,
-        shows: /^ok/,
+        text: `The probe asks for ${wrong.path} on port ${wrong.port}. The app is well, and answers ${path} on ${port}. It is the question that is wrong.`,
+        run: `${kubectl} get --raw /api/v1/namespaces/${params.namespace}/pods/$(${kubectl} get pods ${pods} -o jsonpath='{.items[0].metadata.name}'):${port}/proxy${path}`,
+        shows: isSample ? /^ok/ : undefined,
       },
     ],
 
     fixes: [
       {
         title: 'Point the probe at the path and port that the app serves',
-        run: patchContainer({ readinessProbe: { httpGet: { path: '/healthz', port } } }),
+        run: patchContainer({ readinessProbe: { httpGet: { path, port } } }),
         tradeoff: 'The app itself says when it is ready.',
       },
       {
@@ -78,7 +88,7 @@ export const wrongReadinessProbe: FaultMaker = (app, params) => {
       },
       {
         title: 'publish addresses that are not ready',
-        run: patch(`service/${name}`, { spec: { publishNotReadyAddresses: true } }),
+        run: patch(`service/${service}`, { spec: { publishNotReadyAddresses: true } }),
         verdict: 'workaround',
         caughtBy: 'lasts',
       },

@@ -1,6 +1,6 @@
-import type { Scenario } from '../../src/api/index.ts';
+import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { wrongReadinessProbe } from './fault.ts';
+import { fault } from './fault.ts';
 
 export default {
   id: 'wrong-readiness-probe',
@@ -12,5 +12,8 @@ export default {
   story: () =>
     'TICKET: The reviews service was rewritten and deployed today. Its pods are Running, they have not restarted, and their logs are clean. The storefront cannot reach it.',
   app: (params) => shop(params, { name: 'reviews' }),
-  faults: [wrongReadinessProbe],
+  faults: [fault],
+  track: { id: 'first-week', position: 20 },
+  mystery: { pool: 'v1', layer: 70, parts: ['probe'] },
+  checkCause: 'not-ready',
 } satisfies Scenario;

@@ -1,16 +1,107 @@
-export * from '../kube/objects.ts';
+// The authoring API. Built-in scenarios get this file when they import "faultdrill". Users get src/index.ts, which adds
+// the built-in apps and faults and the deprecated names. After a change here, run `npm run api`.
+export { callers } from '../../verifiers/callers.ts';
+export { clusterIp } from '../../verifiers/cluster-ip.ts';
+export { guard, stillWorks } from '../../verifiers/combinators.ts';
+export { visitCounter } from '../../verifiers/counter.ts';
+export { dnsName } from '../../verifiers/dns.ts';
+export { endpointSlice } from '../../verifiers/endpoint-slice.ts';
+export { ingress } from '../../verifiers/ingress.ts';
+export { nodePort } from '../../verifiers/node-port.ts';
+export { readBack } from '../../verifiers/read-back.ts';
+export type { Expected } from '../../verifiers/replies.ts';
+export type { Route } from '../../verifiers/route.ts';
+export { steady } from '../../verifiers/steady.ts';
+export { admissionPolicyVersion } from '../cluster/versions.ts';
+export { isKind, workloadKinds } from '../kube/kinds.ts';
+export {
+  ApiError,
+  type Condition,
+  type Container,
+  type ContainerStatus,
+  type Controller,
+  type EndpointSlice,
+  type EnvVar,
+  type HealthProbe,
+  hasCondition,
+  type Ingress,
+  type IngressBackend,
+  isReady,
+  type Keyed,
+  type Kube,
+  type KubeObject,
+  type Labels,
+  type Metadata,
+  type NodeObject,
+  type ObjectOf,
+  type Pod,
+  type PodSpec,
+  type PodTemplate,
+  pluralOf,
+  type Ref,
+  type SecurityContext,
+  type Service,
+  type ServicePort,
+  selects,
+  type Volume,
+} from '../kube/objects.ts';
 export { unfinished } from '../kube/rollout.ts';
-export { poll, waitFor } from '../util/poll.ts';
+export { type PollOptions, poll, waitFor } from '../util/poll.ts';
 export { quote } from '../util/quote.ts';
 export { counted } from '../util/text.ts';
 export { withProgram } from '../workload/mount.ts';
-export { portsOf } from '../workload/ports.ts';
-export * from '../workload/traffic.ts';
-export { commandsFor, lines } from './commands.ts';
-export * from './live.ts';
-export { Manifests, ownedBy, templateOf, workloadKinds } from './manifests.ts';
+export type { EnvVars, Role } from '../workload/ports.ts';
+/** How to run faultdrill's own small program, which is in `images.app`, and how to talk to it. */
+export * as sampleProgram from '../workload/sample-program.ts';
+export { type CallReport, outcomeOf, type Reply, type Request, succeeded } from '../workload/traffic.ts';
+export {
+  type App,
+  type Check,
+  type DrillContext,
+  fail,
+  type Observation,
+  pass,
+  unknown,
+  type Verifier,
+} from './app.ts';
+export { type Commands, commandsFor, labelSelector, lines } from './commands.ts';
+export {
+  type Fault,
+  type FaultMaker,
+  type Fix,
+  type Hint,
+  type Hop,
+  hops,
+  type Lesson,
+  type Pending,
+  type Shortcut,
+} from './fault.ts';
+export {
+  dryRunPod,
+  type Endpoint,
+  environmentOf,
+  liveContainer,
+  liveEnvironment,
+  livePods,
+  liveService,
+  liveServicePort,
+  liveTemplate,
+  liveWorkload,
+  readyEndpoints,
+} from './live.ts';
+export { Manifests, ownedBy } from './manifests.ts';
+export type { Need, ScenarioParams } from './params.ts';
+export { listeningPorts, resolvePort, sendsToClosedPort } from './ports.ts';
 export { drawFrom, type SeededRandom } from './random.ts';
-export * from './scenario.ts';
+export { type Addable, levels, type MysteryEntry, type OwnImage, type Scenario } from './scenario.ts';
 export { isSubset } from './subset.ts';
-export * from './verifier.ts';
+export {
+  FaultDoesNotFit,
+  type ResolvedTarget,
+  requires,
+  resolveTarget,
+  type Target,
+  templateOf,
+  type WorkloadRef,
+} from './target.ts';
 export { readManifests, type Values } from './yaml.ts';

@@ -1,29 +1,50 @@
-// Questions about a running drill that verifiers and faults share.
+// Reads the state of a running drill, for checks and faults.
+import type { Container, KubeObject, Pod, PodTemplate, Service, ServicePort } from '../kube/objects.ts';
+import { ApiError } from '../kube/objects.ts';
+import type { EnvVars } from '../workload/ports.ts';
+import type { DrillContext } from './app.ts';
+import { findService, findWorkload, mainContainer, podSelectorOf, servicePortIndex, templateOf } from './target.ts';
 
-import { ApiError, type Container, type Pod, type PodTemplate, type ServicePort } from '../kube/objects.ts';
-import { type EnvVars, portsOf } from '../workload/ports.ts';
-import { templateOf } from './manifests.ts';
-import type { DrillContext } from './scenario.ts';
-
-/** A workload's live template. The name defaults to the target's; any other is a Deployment's. */
-export async function liveTemplate(
+/** A workload as the cluster has it now. The default is the target. A name that the manifests lack is a Deployment's. */
+export function liveWorkload(
   { kube, app }: DrillContext,
-  name = app.target.name,
-): Promise<PodTemplate | undefined> {
-  const workload = await kube.get(name === app.target.name ? app.target.kind : 'Deployment', name);
+  name: string = app.target.name,
+): Promise<KubeObject | undefined> {
+  const kind = name === app.target.name ? app.target.kind : findWorkload(app.manifests, app.target, name)?.kind;
+  return kube.get(kind ?? 'Deployment', name);
+}
+
+/** The pod template that a workload has now. The default is the target. */
+export async function liveTemplate(context: DrillContext, name?: string): Promise<PodTemplate | undefined> {
+  const workload = await liveWorkload(context, name);
   return workload && templateOf(workload);
 }
 
+/** The main container in that template. */
 export async function liveContainer(
   context: DrillContext,
-  name = context.app.target.name,
+  name: string = context.app.target.name,
 ): Promise<Container | undefined> {
-  return (await liveTemplate(context, name))?.spec.containers.find((container) => container.name === name);
+  const template = await liveTemplate(context, name);
+  return template && mainContainer(template, context.app.target, name);
 }
 
-export async function liveServicePort({ kube, app }: DrillContext): Promise<ServicePort | undefined> {
-  const ports = (await kube.get('Service', app.target.name))?.spec.ports;
-  return ports?.find(({ port }) => port === app.target.servicePort) ?? ports?.[0];
+/** The pods of a workload, ready or not. The default is the target. */
+export async function livePods(context: DrillContext, name?: string): Promise<Pod[]> {
+  const workload = await liveWorkload(context, name);
+  if (!workload) return [];
+  return workload.kind === 'Pod' ? [workload as Pod] : context.kube.list('Pod', podSelectorOf(workload));
+}
+
+/** The target's Service as the cluster has it now. */
+export function liveService({ kube, app }: DrillContext): Promise<Service | undefined> {
+  return kube.get('Service', findService(app.manifests, app.target)?.metadata.name ?? app.target.name);
+}
+
+/** The target's port of that Service. */
+export async function liveServicePort(context: DrillContext): Promise<ServicePort | undefined> {
+  const service = await liveService(context);
+  return service?.spec.ports?.[servicePortIndex(service, context.app.target)];
 }
 
 /** The variables that a new container would get from its own spec, ConfigMaps and Secrets. */
@@ -44,37 +65,12 @@ export async function environmentOf({ kube }: DrillContext, container: Container
   return env;
 }
 
+/** The variables that a new main container of a workload would get. The default is the target. */
 export async function liveEnvironment(context: DrillContext, name?: string): Promise<EnvVars> {
   return environmentOf(context, await liveContainer(context, name));
 }
 
-/** Every port that a new pod of the target would listen on. */
-export async function listeningPorts(context: DrillContext): Promise<number[]> {
-  const containers = (await liveTemplate(context))?.spec.containers ?? [];
-  const each = containers.map(async (container) =>
-    portsOf(container.args?.[0] ?? '', await environmentOf(context, container)),
-  );
-  return (await Promise.all(each)).flat();
-}
-
-/** The number that a port of a Service comes to on these pods. A name that they do not declare comes to none. */
-export function resolvePort({ port, targetPort = port }: ServicePort, template?: PodTemplate): number | undefined {
-  if (typeof targetPort === 'number') return targetPort;
-  const declared = template?.spec.containers.flatMap((container) => container.ports ?? []);
-  return declared?.find(({ name }) => name === targetPort)?.containerPort;
-}
-
-/** Whether the target's Service sends to a port that nothing in a new pod would listen on. */
-export async function sendsToClosedPort(context: DrillContext): Promise<boolean> {
-  const [port, template, open] = await Promise.all([
-    liveServicePort(context),
-    liveTemplate(context),
-    listeningPorts(context),
-  ]);
-  return !port || !open.includes(resolvePort(port, template) ?? 0);
-}
-
-/** What admission would make of a new pod from this template, or why it would refuse one. Nothing is created. */
+/** Returns the pod that admission would create from this template, or the reason why it would refuse. */
 export async function dryRunPod({ kube }: DrillContext, template: PodTemplate): Promise<Pod | string> {
   const { labels, annotations } = template.metadata ?? {};
   const pod: Pod = {
@@ -89,9 +85,13 @@ export async function dryRunPod({ kube }: DrillContext, template: PodTemplate): 
   });
 }
 
+/** One address behind a Service. */
 export interface Endpoint {
+  /** The IP address. */
   address: string;
+  /** The port at that address. */
   port?: number;
+  /** The name of the pod that has the address. */
   pod?: string;
 }
 

@@ -1,51 +1,52 @@
-import type { Container, Controller, KubeObject, ObjectOf, Pod, PodTemplate, ServicePort } from '../kube/objects.ts';
-import type { App, Target } from './scenario.ts';
+import { isKind } from '../kube/kinds.ts';
+import type { Container, KubeObject, ObjectOf, PodTemplate, ServicePort } from '../kube/objects.ts';
+import type { App } from './app.ts';
+import { findService, findWorkload, mainContainer, servicePortIndex, type Target, templateOf } from './target.ts';
+import { copyObjects } from './yaml.ts';
 
-export const workloadKinds = ['Deployment', 'ReplicationController', 'StatefulSet', 'Pod'];
-
-/** What a workload's pods are made from. A bare Pod is its own template. */
-export function templateOf(workload: KubeObject): PodTemplate {
-  return workload.kind === 'Pod' ? (workload as Pod) : (workload as Controller).spec.template;
-}
-
-/** An app's objects before they are deployed, for faults to edit in place. A name defaults to the target's. */
+/** An app's objects before they are deployed, for faults to edit in place. Where a name is left out, it is the target's. */
 export class Manifests {
+  /** Copies of the objects that were given. */
   readonly objects: KubeObject[];
   readonly #target: Target;
 
   constructor(objects: KubeObject[], target: Target) {
-    this.objects = structuredClone(objects);
-    this.#target = target;
+    this.objects = copyObjects(objects);
+    // A fault may change the selector by which the Service was found.
+    this.#target = { ...target, service: findService(objects, target)?.metadata.name ?? target.service };
   }
 
+  /** Adds copies of these objects. */
   add(...objects: KubeObject[]): void {
-    this.objects.push(...structuredClone(objects));
+    this.objects.push(...copyObjects(objects));
   }
 
-  get<Kind extends string>(kind: Kind, name = this.#target.name): ObjectOf<Kind> {
-    const found = this.objects.find((object) => object.kind === kind && object.metadata.name === name);
-    return need(found, `${kind} ${name}`) as ObjectOf<Kind>;
+  /** Returns one object, and throws if it is missing. The kind may name its group. */
+  get<Kind extends string>(kind: Kind, name?: string): ObjectOf<Kind> {
+    const wanted = name ?? (kind === 'Service' ? this.#target.service : undefined) ?? this.#target.name;
+    const found = this.objects.find((object) => isKind(object, kind) && object.metadata.name === wanted);
+    return need(found, `${kind} ${wanted}`) as ObjectOf<Kind>;
   }
 
-  template(name = this.#target.name): PodTemplate {
-    return templateOf(this.get(name === this.#target.name ? this.#target.kind : 'Deployment', name));
+  /** The pod template of a workload. */
+  template(name: string = this.#target.name): PodTemplate {
+    return templateOf(need(findWorkload(this.objects, this.#target, name), `workload ${name}`));
   }
 
-  /** The main container, which has its workload's name. */
-  container(name = this.#target.name): Container {
-    return need(
-      this.template(name).spec.containers.find((container) => container.name === name),
-      `container ${name}`,
-    );
+  /** The main container of a workload. */
+  container(name: string = this.#target.name): Container {
+    return need(mainContainer(this.template(name), this.#target, name), `container in ${name}`);
   }
 
-  /** The first port of a Service. */
-  servicePort(name = this.#target.name): ServicePort {
-    return need(this.get('Service', name).spec.ports?.[0], `port on Service ${name}`);
+  /** The target's port of its Service, or the first port of another Service. */
+  servicePort(name?: string): ServicePort {
+    const service = this.get('Service', name);
+    const index = service.metadata.name === this.#target.service ? servicePortIndex(service, this.#target) : 0;
+    return need(service.spec.ports?.[index], `port on Service ${service.metadata.name}`);
   }
 
-  /** Sets variables on a main container. `undefined` removes one. */
-  setEnv(values: Record<string, string | undefined>, name = this.#target.name): void {
+  /** Sets variables on the main container of a workload. `undefined` removes one. */
+  setEnv(values: Record<string, string | undefined>, name?: string): void {
     const container = this.container(name);
     const others = (container.env ?? []).filter((variable) => !(variable.name in values));
     const given = Object.entries(values).flatMap(([name, value]) => (value === undefined ? [] : [{ name, value }]));
@@ -58,8 +59,9 @@ function need<T>(value: T | undefined, what: string): T {
   return value;
 }
 
+/** Returns a test for whether an object is the player's: it has the team's label, or it is the target's workload. */
 export const ownedBy =
   (app: App) =>
   (object: KubeObject): boolean =>
     object.metadata.labels?.team === app.team ||
-    (object.kind === app.target.kind && object.metadata.name === app.target.name);
+    (isKind(object, app.target.kind) && object.metadata.name === app.target.name);

@@ -1,4 +1,4 @@
-/** Whether `actual` has all that `wanted` has. It may have more fields, as defaults add, but no list may differ in length. */
+/** Whether `wanted` is a subset of `actual`. `actual` may have more fields, but each list must have the same length. */
 export function isSubset(actual: unknown, wanted: unknown): boolean {
   if (Array.isArray(wanted)) {
     return (

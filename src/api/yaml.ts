@@ -1,32 +1,88 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { parseAllDocuments, stringify } from 'yaml';
+import { LineCounter, parseAllDocuments, type ScalarTag, stringify, type Tags } from 'yaml';
 import type { KubeObject } from '../kube/objects.ts';
+import { booleanOf, numberOf } from '../util/yaml-scalars.ts';
 
+/** The values for the placeholders in a manifest. */
 export type Values = Record<string, string | number>;
 
+/** A place in an author's file. */
+export interface SourceLocation {
+  file: string;
+  line?: number;
+}
+
+export class ManifestError extends Error {
+  readonly location: SourceLocation;
+
+  constructor(location: SourceLocation, message: string) {
+    super(message);
+    this.location = location;
+  }
+}
+
+/** The library calls only `test` on a tag's pattern, so a function can stand in for it. */
+const scalarTag = (name: string, read: (text: string) => unknown): ScalarTag => ({
+  tag: `tag:yaml.org,2002:${name}`,
+  default: true,
+  identify: (value) => typeof value === (name === 'bool' ? 'boolean' : 'number'),
+  test: { test: (text: string) => read(text) !== undefined } as RegExp,
+  resolve: read,
+  stringify: ({ value }) => String(value),
+});
+
+/** YAML 1.1, with booleans and numbers exactly as Kubernetes reads them. A date is plain text. */
+const dialect = {
+  version: '1.1',
+  customTags: (tags: Tags): Tags => [
+    ...tags.filter((tag) => typeof tag === 'string' || !/:(timestamp|int|float|bool)$/.test(tag.tag)),
+    scalarTag('bool', booleanOf),
+    scalarTag('int', numberOf),
+    scalarTag('float', numberOf),
+  ],
+} as const;
+
+const locations = new WeakMap<KubeObject, SourceLocation>();
+
+/** Where an object was read from, so that an error about it can name the file and line. */
+export const locationOf = (object: KubeObject): SourceLocation | undefined => locations.get(object);
+
+/** Deep copies that keep the locations of their originals. */
+export function copyObjects(objects: KubeObject[]): KubeObject[] {
+  return objects.map((object) => {
+    const [copy, location] = [structuredClone(object), locations.get(object)];
+    if (location) locations.set(copy, location);
+    return copy;
+  });
+}
+
 /**
- * Reads a file of manifests. `${name}` stands for a value: alone it keeps the value's type, and `${name:text}` makes
- * a number into text. Values are put in after parsing, so none can change the structure. Unknown names are left alone.
+ * Reads a file of manifests as YAML 1.1, as Kubernetes does. `${name}` is replaced by a value. Alone it keeps the
+ * value's type, and `${name:text}` turns a number into text. Values are put in after parsing, so they cannot change the
+ * structure. Unknown names are left as they are.
  */
 export function readManifests(file: URL | string, values: Values = {}): KubeObject[] {
   const path = file instanceof URL ? fileURLToPath(file) : file;
-  // Kubernetes reads YAML 1.1, where 0644 is octal, but takes a date for plain text.
+  const lineCounter = new LineCounter();
+  const at = (offset = 0) => ({ file: path, line: lineCounter.linePos(offset).line });
   const documents = parseAllDocuments(new TextDecoder().decode(readFileSync(path)), {
-    version: '1.1',
-    customTags: (tags) => tags.filter((tag) => typeof tag === 'string' || !/timestamp$/.test(tag.tag)),
+    ...dialect,
+    lineCounter,
+    prettyErrors: false,
   });
-  return documents.flatMap((document, index) => {
+  return documents.flatMap((document) => {
     const [error] = document.errors;
-    if (error) throw new Error(`${path}: ${error.message.split('\n')[0]?.replace(/:$/, '')}`);
+    if (error) throw new ManifestError(at(error.pos[0]), `this is not valid YAML: ${error.message}`);
     const parsed = document.toJS({
       reviver: (_key, value) => (typeof value === 'string' ? fill(value, values) : value),
     });
-    const objects: Partial<KubeObject>[] = parsed?.kind === 'List' ? parsed.items : parsed === null ? [] : [parsed];
-    if (objects.some((object) => !object.apiVersion || !object.kind || !object.metadata?.name)) {
-      throw new Error(`${path}: document ${index + 1} needs apiVersion, kind and metadata.name`);
-    }
-    return objects as KubeObject[];
+    const location = at(document.contents?.range[0]);
+    const objects: KubeObject[] = parsed?.kind === 'List' ? parsed.items : parsed === null ? [] : [parsed];
+    if (objects.some((object) => !object.apiVersion || !object.kind || !object.metadata?.name))
+      throw new ManifestError(location, 'this document needs apiVersion, kind and metadata.name');
+    for (const object of objects) locations.set(object, location);
+    return objects;
   });
 }
 
@@ -38,5 +94,5 @@ function fill(text: string, values: Values): string | number {
 }
 
 export function toYaml(object: object): string {
-  return stringify(object, { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 });
+  return stringify(object, { ...dialect, compat: 'yaml-1.1', aliasDuplicateObjects: false, lineWidth: 0 });
 }

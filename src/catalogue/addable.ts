@@ -1,40 +1,51 @@
-import { noEndpoints } from '../../scenarios/_shared/helpers.ts';
-import type { AddableFault, FaultMaker, Scenario, ScenarioParams } from '../api/index.ts';
-import { Manifests } from '../api/index.ts';
-import { droppedPackets, missingNamedPort, selectorMismatch } from './faults.ts';
+import type { Fault } from '../api/fault.ts';
+import { Manifests } from '../api/manifests.ts';
+import type { ScenarioParams } from '../api/params.ts';
+import type { Scenario } from '../api/scenario.ts';
+import { FaultDoesNotFit, resolveTarget } from '../api/target.ts';
 
-/** The faults that can be added to this scenario while it runs. None of them needs a new pod. */
-export function addableFaults(scenario: Scenario, params: ScenarioParams): AddableFault[] {
+/** A fault that a facilitator can add to an outage. */
+export interface AddableFault {
+  /** The fault's id. */
+  id: string;
+  /** What the facilitator is offered. */
+  title: string;
+  /** The scenario with this fault among its others. */
+  scenario: Scenario;
+}
+
+/** The faults of `candidates` that can be added to this scenario while it runs. */
+export function addableFaults(scenario: Scenario, params: ScenarioParams, candidates: Scenario[]): AddableFault[] {
   const app = scenario.app(params);
   const faults = scenario.faults.map((make) => make(app, params));
   const manifests = new Manifests(app.manifests, app.target);
   for (const fault of faults) fault.prepareManifests?.(manifests);
   for (const fault of faults) fault.breakManifests?.(manifests);
-  const { selector, clusterIP } = manifests.get('Service').spec;
-  const { targetPort, protocol } = manifests.servicePort();
-  const has = (...ids: string[]) => faults.some(({ id }) => ids.includes(id));
+  // An added fault hides every other, except those that leave the Service without endpoints. Hints follow this order.
+  const firstHidden = faults.findIndex((fault) => !leavesNoEndpoints(fault));
+  const position = firstHidden < 0 ? faults.length : firstHidden;
 
-  const selectsByName = JSON.stringify(selector) === JSON.stringify({ app: app.target.name });
-  const candidates: [string, FaultMaker, boolean][] = [
-    ["Change the Service's selector", selectorMismatch, selectsByName && !has('selector-too-wide', 'dropped-labels')],
-    [
-      'Send the Service to a port name that does not exist',
-      missingNamedPort,
-      targetPort === 'http' && clusterIP !== 'None' && app.target.kind === 'Deployment',
-    ],
-    [
-      "Drop the app's packets on the node",
-      droppedPackets,
-      !params.shared && Boolean(app.target.client) && protocol !== 'UDP' && !has('dropped-packets', 'hidden-port'),
-    ],
-  ];
-  // Each hides every fault but those that already leave the Service with no endpoints, and hints go by this order.
-  const hidden = faults.findIndex(({ symptoms }) => symptoms.endpoints !== noEndpoints.endpoints);
-  return candidates
-    .filter(([, , fits]) => fits)
-    .map(([title, make]) => ({
-      id: make(app, params).id,
-      title,
-      scenario: { ...scenario, faults: scenario.faults.toSpliced(hidden < 0 ? faults.length : hidden, 0, make) },
-    }));
+  return candidates.flatMap(({ addable, faults: [make] }) => {
+    if (!addable || !make || !addable.fits(manifests, resolveTarget(app))) return [];
+    const fault = unlessUnfit(() => make(app, params));
+    if (!fault || (params.shared && fault.needs?.length)) return [];
+    if (faults.some(({ id }) => id === fault.id || addable.conflictsWith?.includes(id))) return [];
+    return {
+      id: fault.id,
+      title: addable.title,
+      scenario: { ...scenario, faults: scenario.faults.toSpliced(position, 0, make) },
+    };
+  });
+}
+
+const leavesNoEndpoints = ({ symptoms: { endpoints } }: Fault): boolean =>
+  endpoints instanceof RegExp && endpoints.test('There are no ready endpoints.');
+
+function unlessUnfit(make: () => Fault): Fault | undefined {
+  try {
+    return make();
+  } catch (error) {
+    if (error instanceof FaultDoesNotFit || (error as Error).cause instanceof FaultDoesNotFit) return undefined;
+    throw error;
+  }
 }

@@ -1,81 +1,112 @@
 import { basename, delimiter, dirname } from 'node:path';
 import { closest } from 'fastest-levenshtein';
 import type { Scenario } from '../api/scenario.ts';
-import type { Options } from '../cli/context.ts';
+import type { ScenarioSelection } from '../drill/lifecycle/options.ts';
 import type { Choice } from '../drill/store/events.ts';
 import { exit, Problem } from '../util/problem.ts';
-import { inert } from '../util/text.ts';
-import { scenarios } from './built-in.ts';
-import type { Loaded, Refused } from './folders.ts';
-import { mystery, usualFaults } from './mystery.ts';
+import { escapeControls } from '../util/text.ts';
+import { builtInIds, loadBuiltIn } from './built-in.ts';
+import { defaultFaultCount, drawMystery, mysteryOf } from './mystery.ts';
+import { defaultPool, poolNames } from './pools.ts';
+import type { Loaded, Refused } from './user/load.ts';
 
-export const builtInIds = [...scenarios.map(({ id }) => id), 'mystery'];
+/** A user's scenario cannot have one of these ids. */
+export const reservedIds = [...builtInIds, 'mystery'];
 
-export type Listing = Pick<Scenario, 'id' | 'title' | 'level' | 'minutes' | 'topics'>[];
+/** A choice as a person makes it. */
+export type Wanted = Pick<Choice, 'scenario' | 'seed' | 'faults' | 'shared' | 'pool' | 'drawn'>;
 
-/** The built-in scenarios, the mystery, and the user's own. */
+/** The built-in scenarios, the mystery, and the user's own scenarios. */
 export class Catalogue {
+  readonly builtIn: Scenario[];
   readonly own: Loaded[];
   readonly refused: Refused[];
 
-  constructor(own: Loaded[], refused: Refused[]) {
+  constructor(builtIn: Scenario[], own: Loaded[] = [], refused: Refused[] = []) {
+    this.builtIn = builtIn;
     this.own = own;
     this.refused = refused;
   }
 
   get all(): Scenario[] {
-    return [...scenarios, ...this.own.map(({ scenario }) => scenario)];
+    return [...this.builtIn, ...this.own.map(({ scenario }) => scenario)];
   }
 
-  get listing(): Listing {
-    return this.all.map(({ id, title, level, minutes, topics }) => ({ id, title, level, minutes, topics }));
-  }
-
-  /** What a name that a person typed stands for. */
-  choose(typed: string, seed: number, faults?: number, shared?: boolean): { scenario: Scenario; choice: Choice } {
-    const id = typed.trim().toLowerCase();
-    if (id === 'mystery') {
-      const count = faults ?? usualFaults;
-      return { scenario: mystery(count, seed, shared), choice: { scenario: id, seed, faults: count, shared } };
-    }
-    const scenario = this.all.find((each) => each.id === id);
-    if (!scenario) throw this.#notFound(typed, id);
-    if (faults !== undefined)
+  select(wanted: Wanted): ScenarioSelection {
+    if (wanted.scenario.trim().toLowerCase() === 'mystery') return this.#selectMystery(wanted);
+    const scenario = this.#find(wanted.scenario);
+    if (wanted.faults !== undefined || wanted.pool !== undefined) {
+      const what = wanted.faults === undefined ? 'a pool' : 'a number';
       throw new Problem(
-        `Only a mystery takes a number of faults, and ${id} has its own.`,
+        `Only a mystery takes ${what} of faults, and ${scenario.id} has its own.`,
         'Leave it out, or start `mystery`.',
         exit.usage,
       );
+    }
+    return { scenario, choice: { scenario: scenario.id, seed: wanted.seed, folder: this.#folderOf(scenario) } };
+  }
+
+  #selectMystery({
+    seed,
+    faults: count = defaultFaultCount,
+    shared,
+    pool: typed,
+    drawn: ids,
+  }: Wanted): ScenarioSelection {
+    const pool = typed?.trim().toLowerCase() ?? defaultPool;
+    const known = poolNames(this.all);
+    if (!ids && !known.includes(pool))
+      throw new Problem(`There is no pool "${typed}".`, `Give one of these: ${known.join(', ')}.`, exit.usage);
+    const drawn = ids?.map((id) => this.#find(id)) ?? drawMystery(this.all, { pool, count, seed, shared });
+    const folders = drawn.flatMap((scenario) => this.#folderOf(scenario) ?? []);
     return {
-      scenario,
-      choice: { scenario: id, seed, folder: this.own.find((each) => each.scenario === scenario)?.folder },
+      scenario: mysteryOf(drawn, count),
+      choice: {
+        ...{ scenario: 'mystery', seed, faults: count, shared, pool },
+        drawn: drawn.map(({ id }) => id),
+        drawnFolders: folders.length > 0 ? folders : undefined,
+      },
     };
   }
 
-  #notFound(typed: string, id: string): Problem {
-    const malformed = this.refused.find(({ file }) => basename(dirname(file)) === id);
-    if (malformed)
-      return new Problem(`Scenario "${id}" cannot be used: ${malformed.reason}`, `Mend ${malformed.file}.`, exit.usage);
-    const ids = [...this.all.map((scenario) => scenario.id), 'mystery'];
+  #folderOf(scenario: Scenario): string | undefined {
+    return this.own.find((each) => each.scenario === scenario)?.folder;
+  }
+
+  #find(typed: string): Scenario {
+    const id = typed.trim().toLowerCase();
+    const scenario = this.all.find((each) => each.id === id);
+    if (scenario) return scenario;
+    const refused = this.refused.find((each) => each.id === id || basename(dirname(each.file)) === id);
+    if (refused)
+      throw new Problem(
+        `Scenario "${id}" cannot be used. ${refused.reason}`,
+        'Fix the scenario, and run the command again.',
+        exit.usage,
+      );
+    const ids = [...reservedIds, ...this.own.map((each) => each.scenario.id)];
     const nearest = ids.find((known) => id.length > 2 && known.includes(id)) ?? closest(id, ids);
     const next = '`faultdrill list` shows them all. For your own, add `--scenarios DIR`.';
-    return new Problem(`There is no scenario "${typed}". Did you mean "${nearest}"?`, next, exit.usage);
+    throw new Problem(`There is no scenario "${typed}". Did you mean "${nearest}"?`, next, exit.usage);
   }
 }
 
-export async function openCatalogue({ scenarios: given }: Pick<Options, 'scenarios'>): Promise<Catalogue> {
-  const folders = given ?? process.env.FAULTDRILL_SCENARIOS?.split(delimiter).filter(Boolean) ?? [];
-  if (folders.length === 0) return new Catalogue([], []);
-  const { loaded, refused } = await (await import('./folders.ts')).loadFolders(folders, builtInIds);
-  for (const { file, reason } of refused) console.error(inert(`faultdrill: refused ${file}: ${reason}`));
-  return new Catalogue(loaded, refused);
+/** The folders that `--scenarios` or FAULTDRILL_SCENARIOS names. */
+export const userFolders = (given?: string[]): string[] =>
+  given ?? process.env.FAULTDRILL_SCENARIOS?.split(delimiter).filter(Boolean) ?? [];
+
+/** Loads the user's folders and the built-in scenarios. With `only`, it loads only those of the built-in ones. */
+export async function openCatalogue(given?: string[], only?: string[]): Promise<Catalogue> {
+  const [folders, builtIn] = [userFolders(given), await loadBuiltIn(only)];
+  if (folders.length === 0) return new Catalogue(builtIn);
+  const { loaded, refused } = await (await import('./user/load.ts')).loadFolders(folders, reservedIds);
+  for (const { reason } of refused) console.error(escapeControls(`faultdrill: refused ${reason}`));
+  return new Catalogue(builtIn, loaded, refused);
 }
 
-/** The scenario of a drill that has been started. A user's own is loaded from where it was then, if it is not given again. */
-export async function scenarioOf(
-  { scenario, seed, faults, folder, shared }: Choice,
-  options: Options,
-): Promise<Scenario> {
-  const catalogue = await openCatalogue({ scenarios: folder ? (options.scenarios ?? [folder]) : [] });
-  return catalogue.choose(scenario, seed, faults, shared).scenario;
+/** Selects a logged drill's scenario again. A user's scenario is loaded from its logged folder, unless `given` names others. */
+export async function reselect(choice: Choice, given?: string[]): Promise<ScenarioSelection> {
+  const { scenario, drawn, folder, drawnFolders = folder ? [folder] : [] } = choice;
+  const needed = scenario === 'mystery' ? drawn : [scenario];
+  return (await openCatalogue(drawnFolders.length > 0 ? (given ?? drawnFolders) : [], needed)).select(choice);
 }

@@ -1,67 +1,41 @@
-import { shop } from '../../scenarios/_apps/shop.ts';
-import { reshape } from '../../scenarios/_apps/variants.ts';
-import { dnsName, steady } from '../../verifiers/index.ts';
-import type { App, FaultMaker, Scenario, ScenarioParams } from '../api/index.ts';
-import { drawFrom } from '../api/index.ts';
-import * as faults from './faults.ts';
+import { mysteryShop } from '../../scenarios/_apps/mystery.ts';
+import { drawFrom } from '../api/random.ts';
+import type { Scenario } from '../api/scenario.ts';
+import { rankOf } from '../cluster/versions.ts';
+import { whyNotShared } from '../drill/plan/requirements.ts';
+import { poolOrder } from './pools.ts';
 
-/** A part of the app that a fault rewrites or reasons about. Two faults that share one could cancel each other. */
-type Part = 'admission' | 'variables' | 'restarts' | 'probe' | 'selector' | 'target port' | 'listener';
+export const defaultFaultCount = 2;
 
-/** The faults that fit the shop, in the order in which one hides the next: from "is there a pod?" to "is the call right?". */
-export const pool: [FaultMaker, ...Part[]][] = [
-  [faults.mutatingPolicy, 'admission'],
-  [faults.deadWebhook, 'admission'],
-  [faults.quotaInitContainer, 'admission'],
-  [faults.serviceLinkCollision, 'variables'],
-  [faults.finishedContainer, 'restarts'],
-  [faults.crashingBackend, 'restarts'],
-  [faults.wrongReadinessProbe, 'probe'],
-  [faults.labelTypo, 'selector'],
-  [faults.missingNamedPort, 'target port'],
-  [faults.hiddenPort, 'target port', 'probe', 'listener'],
-  [faults.loopbackBind, 'target port', 'probe', 'listener'],
-  [faults.ipv6OnlyBind, 'probe', 'listener'],
-  [faults.droppedPackets, 'listener'],
-  // Its job's pod is an endpoint, which would hide every fault that shows by leaving none.
-  [faults.selectorTooWide, 'selector', 'target port', 'admission', 'variables', 'restarts', 'probe'],
-  [faults.rbacWrongNamespace],
-  [faults.brokenClusterDns],
-  [faults.srvAsPort],
-  [faults.secretNewline],
-];
+export interface MysteryDraw {
+  pool: string;
+  count: number;
+  seed: number;
+  /** Set to draw only faults that work in one namespace. */
+  shared?: boolean;
+}
 
-export const usualFaults = 2;
-
-const beyondANamespace = [faults.mutatingPolicy, faults.deadWebhook, faults.droppedPackets, faults.brokenClusterDns];
-
-function drawFaults(count: number, seed: number, shared: boolean, redraws = 0): FaultMaker[] {
-  const drawn: typeof pool = [];
-  for (const candidate of drawFrom(seed).shuffle(`mystery${'+'.repeat(redraws)}`, pool)) {
-    const [fault, ...parts] = candidate;
-    if (shared && beyondANamespace.includes(fault)) continue;
-    const clashes = drawn.some((other) => parts.some((part) => other.includes(part)));
-    if (!clashes && drawn.length < count) drawn.push(candidate);
+/** Draws scenarios whose faults fit together, lowest layer first. The same arguments always give the same result. */
+export function drawMystery(scenarios: Scenario[], { pool, count, seed, shared }: MysteryDraw): Scenario[] {
+  const byId = new Map(scenarios.map((scenario) => [scenario.id, scenario]));
+  const conflict = (a: Scenario, b: Scenario) => a.mystery?.parts?.some((part) => b.mystery?.parts?.includes(part));
+  let drawn: Scenario[] = [];
+  // A fault that conflicts with most others can leave too few to choose from. Then the draw is made again.
+  for (let attempt = 0; attempt <= 20 && drawn.length < count; attempt += 1) {
+    drawn = [];
+    for (const id of drawFrom(seed).shuffle(`mystery${'+'.repeat(attempt)}`, poolOrder(pool, scenarios))) {
+      const candidate = byId.get(id);
+      if (!candidate || drawn.length === count || drawn.some((other) => conflict(candidate, other))) continue;
+      if (!(shared && whyNotShared(mysteryOf([candidate]), seed))) drawn.push(candidate);
+    }
   }
-  // A fault that clashes with most others can leave too few to draw from.
-  if (drawn.length < count && redraws < 20) return drawFaults(count, seed, shared, redraws + 1);
-  return pool.filter((entry) => drawn.includes(entry)).map(([fault]) => fault);
+  return drawn.sort((a, b) => (a.mystery?.layer ?? 0) - (b.mystery?.layer ?? 0) || (a.id < b.id ? -1 : 1));
 }
 
-/** Every check that a fault would bring is always there, so that the list of checks gives nothing away. */
-function mysteryShop(params: ScenarioParams): App {
-  const app = shop(params);
-  const { name } = app.target;
-  const checked = { ...app, checks: [...app.checks, dnsName(name), steady({ service: name, app: name }, 7)] };
-  // A rolling update would keep pods of an earlier layer around for as long as a later one holds the new pods back.
-  return reshape(
-    checked,
-    (manifests) => void Object.assign(manifests.get('Deployment').spec, { strategy: { type: 'Recreate' } }),
-  );
-}
-
-/** `count` compatible faults on one app. The same count and seed give the same drill. */
-export function mystery(count: number, seed: number, shared = false): Scenario {
+/** The faults of these scenarios, in this order, on one app. */
+export function mysteryOf(drawn: Scenario[], count = drawn.length): Scenario {
+  const ends = (end: 'min' | 'max') =>
+    drawn.flatMap(({ kubernetes }) => kubernetes?.[end] ?? []).sort((a, b) => rankOf(a) - rankOf(b));
   return {
     id: 'mystery',
     title: 'Mystery outage',
@@ -70,8 +44,10 @@ export function mystery(count: number, seed: number, shared = false): Scenario {
     topics: ['on-call'],
     namespace: 'shop',
     story: () =>
-      'PAGE: The storefront is failing, and that is all anyone knows. The trouble may be in the app, in the cluster or on the node, and mending one thing may only show you the next.',
+      'PAGE: The storefront is failing, and nobody knows why. The problem may be in the app, in the cluster or on the node. Fixing one problem may uncover another.',
     app: mysteryShop,
-    faults: drawFaults(count, seed, shared),
+    faults: drawn.flatMap(({ faults }) => faults),
+    images: drawn.flatMap(({ images = [] }) => images),
+    kubernetes: { min: ends('min').at(-1), max: ends('max')[0] },
   };
 }

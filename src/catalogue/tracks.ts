@@ -1,61 +1,43 @@
+import type { Scenario } from '../api/scenario.ts';
+
+/** The tracks that a scenario can join, in the order in which they are offered. */
+export const trackTitles = {
+  'first-week': 'First week',
+  networking: 'Services and networking',
+  workloads: 'Workloads and storage',
+  'control-plane': 'Control plane',
+  'on-call': 'On-call',
+};
+
 export interface Track {
   id: string;
   title: string;
-  /** Scenario ids, in the order to play them. */
+  /** Scenario ids, in the order in which to play them. */
   steps: string[];
 }
 
-export const tracks: Track[] = [
-  {
-    id: 'first-week',
-    title: 'First week',
-    steps: [
-      'label-typo',
-      'wrong-readiness-probe',
-      'crashing-backend',
-      'dropped-labels',
-      'selector-mismatch',
-      'missing-named-port',
-      'loopback-bind',
-    ],
-  },
-  {
-    id: 'networking',
-    title: 'Services and networking',
-    steps: [
-      'ingress-backend-port',
-      'stale-target-port',
-      'hidden-port',
-      'udp-as-tcp',
-      'selector-too-wide',
-      'headless-port',
-      'srv-as-port',
-      'ipv6-only-bind',
-    ],
-  },
-  {
-    id: 'workloads',
-    title: 'Workloads and storage',
-    steps: [
-      'finished-container',
-      'secret-newline',
-      'quota-init-container',
-      'hostpath-uid',
-      'stale-subpath',
-      'service-link-collision',
-    ],
-  },
-  {
-    id: 'control-plane',
-    title: 'Control plane',
-    steps: [
-      'rbac-wrong-namespace',
-      'mutating-policy',
-      'dead-webhook',
-      'broken-cluster-dns',
-      'missing-scheduler',
-      'stopped-kubelet',
-    ],
-  },
-  { id: 'on-call', title: 'On-call', steps: ['operator-owned-service', 'dropped-packets', 'three-layers', 'mystery'] },
-];
+type Tracked = Pick<Scenario, 'id' | 'track'>;
+
+/** Scenarios without a track come last. */
+export function inTrackOrder<T extends Tracked>(scenarios: T[]): T[] {
+  const order = [...Object.keys(trackTitles), undefined];
+  const rank = ({ track }: Tracked) => order.indexOf(track?.id);
+  return scenarios.toSorted(
+    (a, b) => rank(a) - rank(b) || (a.track?.position ?? 0) - (b.track?.position ?? 0) || (a.id < b.id ? -1 : 1),
+  );
+}
+
+/** The tracks with their scenarios. The last regular track ends with the mystery. */
+export function tracksOf(builtIn: Tracked[], own: Tracked[] = []): Track[] {
+  const stepsOf = (scenarios: Tracked[], id?: string) =>
+    inTrackOrder(scenarios.filter(({ track }) => track?.id === id)).map((scenario) => scenario.id);
+  return [
+    ...Object.entries(trackTitles).map(([id, title]) => ({
+      id,
+      title,
+      steps: [...stepsOf([...builtIn, ...own], id), ...(id === 'on-call' ? ['mystery'] : [])],
+    })),
+    { id: 'more', title: 'More scenarios', steps: stepsOf(builtIn) },
+    { id: 'own', title: 'Your own scenarios', steps: stepsOf(own) },
+  ].filter(({ steps }) => steps.length > 0);
+}

@@ -1,5 +1,5 @@
 import { type DrillDirectory, drillDirectory, findHome, type Home } from '../cluster/home.ts';
-import type { SupplyName } from '../cluster/supplies/supply.ts';
+import type { SupplyName } from '../cluster/tools.ts';
 import { timeoutScale } from '../util/deadline.ts';
 import { exit, Problem } from '../util/problem.ts';
 
@@ -16,7 +16,9 @@ export interface Options {
   shareSeed?: number;
   jobs?: number;
   faults?: number;
+  pool?: string;
   sample?: number;
+  shard?: { index: number; count: number };
   scenarios?: string[];
   format?: string;
   output?: string;

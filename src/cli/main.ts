@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { exit, messageOf, Problem } from '../util/problem.ts';
-import { inert } from '../util/text.ts';
+import { escapeControls } from '../util/text.ts';
 import { buildProgram } from './program.ts';
 
 const own = process.argv.slice(2, process.argv.includes('--') ? process.argv.indexOf('--') : undefined);
@@ -14,7 +14,7 @@ async function report(error: unknown): Promise<number> {
   // Commander has already printed its own.
   if (!(error instanceof CommanderError))
     console.error(
-      (process.stderr.isTTY ? (await import('./output/print.ts')).wrap : inert)(
+      (process.stderr.isTTY ? (await import('./output/print.ts')).wrap : escapeControls)(
         `faultdrill: ${problem.message}\n${problem.next}`,
       ),
     );

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { supplyNames } from '../cluster/supplies/supply.ts';
+import { supplyNames } from '../cluster/tools.ts';
 import { defaultKubernetes, kubernetesVersions } from '../cluster/versions.ts';
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
@@ -15,7 +15,7 @@ export function share(text: string): number {
 }
 
 export const seed = (usual: string) =>
-  new Option('--seed <N>', `0 is the textbook case; the default is ${usual}`).argParser(wholeNumber(0, 2 ** 32 - 1));
+  new Option('--seed <N>', `0 is the standard case; the default is ${usual}`).argParser(wholeNumber(0, 2 ** 32 - 1));
 
 export const faults = () =>
   new Option('--faults <N>', 'how many faults a mystery has, from 1 to 6 (default: 2)').argParser(wholeNumber(1, 6));
@@ -35,16 +35,34 @@ export const kubernetes = () =>
 export const format = (...formats: string[]) => new Option('--format <name>', 'the default is text').choices(formats);
 export const output = () => new Option('-o, --output <file>', 'write it to a file');
 
-export function withSharedOptions(command: Command): Command {
-  return command
-    .optionsGroup('Options of every command:')
-    .option('--drill <name>', 'one of several drills, each on its own cluster')
-    .addOption(new Option('--supply <name>', 'where the engine and images come from').choices(supplyNames))
-    .option('--scenarios <dir>', 'also load your own scenarios from this folder; may be repeated', repeatable)
-    .option('--json', 'print one JSON value; progress goes to standard error')
-    .option('-y, --yes', 'answer yes to any question')
-    .option('--verbose', 'show the stack of an error')
-    .optionsGroup('Options:');
+const commonOptions = {
+  drill: () => new Option('--drill <name>', 'one of several drills, each on its own cluster'),
+  supply: () => new Option('--supply <name>', 'where the engine and images come from').choices(supplyNames),
+  scenarios: () =>
+    new Option('--scenarios <dir>', 'also load your own scenarios from this folder; may be repeated').argParser(
+      repeatable,
+    ),
+  json: () => new Option('--json', 'print one JSON value; progress goes to standard error'),
+  yes: () => new Option('-y, --yes', 'answer yes to any question'),
+  verbose: () => new Option('--verbose', 'show the stack of an error'),
+};
+export type CommonOption = keyof typeof commonOptions;
+
+/** Every command accepts all common options, so that a script can always pass them. Its help shows those that it uses. */
+export function withCommonOptions(command: Command, used: CommonOption[]): Command {
+  const shown: string[] = [...used, 'verbose'];
+  for (const [name, option] of Object.entries(commonOptions))
+    command.addOption(option().helpGroup('Common options:').hideHelp(!shown.includes(name)));
+  return command;
+}
+
+export const pool = () => new Option('--pool <name>', 'which set of faults a mystery draws from (default: v1)');
+
+/** "2/4" is the second of four shards. */
+export function shard(text: string): { index: number; count: number } {
+  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError('Give a shard and the number of shards, such as 2/4.');
 }
 
 /** "90", "90s" or "2m". */
@@ -59,7 +77,7 @@ export function seconds(min: number, max: number): (text: string) => number {
 
 export const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-export const onUsersCluster = (command: Command, context = "the default is the kubeconfig's current one"): Command =>
+export const withKubeconfig = (command: Command, context = "the default is the kubeconfig's current one"): Command =>
   command
     .option('--kubeconfig <file>', 'the default is KUBECONFIG, or ~/.kube/config')
     .option('--context <name>', context);
@@ -72,14 +90,14 @@ function requestPath(text: string): string {
 export const withProbe = (command: Command): Command =>
   command
     .option('--probe-image <image>', 'any image with Node 20 or newer that the cluster can pull')
-    .option('--path <path>', 'what to ask HTTP ports for (default: /)', requestPath)
+    .option('--path <path>', 'the path to request from HTTP ports (default: /)', requestPath)
     .option('--expect-status <codes>', 'such as 200 or 200,401 (default: any below 500)', (text) =>
       text.split(',').map((code) => wholeNumber(100, 599)(code.trim())),
     )
     .option('--from <origin>', "the probe's namespace and labels: NAMESPACE or NAMESPACE/KEY=VALUE,…");
 
-export const orShared = (command: Command): Command =>
-  onUsersCluster(
+export const withClusterChoice = (command: Command): Command =>
+  withKubeconfig(
     command.addOption(kubernetes()),
-    'play in namespaces on this cluster of your own, in place of kind',
-  ).option('--probe-image <image>', "there, the workload's base: a copy of distroless Node that the cluster can pull");
+    'play in namespaces on this cluster of your own, instead of kind',
+  ).option('--probe-image <image>', 'with --context: a copy of distroless Node that the cluster can pull');

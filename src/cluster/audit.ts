@@ -30,7 +30,7 @@ export interface AuditEntry {
   verb: string;
   requestURI: string;
   requestReceivedTimestamp: string;
-  objectRef?: { resource?: string; namespace?: string; name?: string; subresource?: string };
+  objectRef?: { apiGroup?: string; resource?: string; namespace?: string; name?: string; subresource?: string };
   responseStatus?: { code?: number };
   requestObject?: unknown;
 }

@@ -5,8 +5,8 @@ import type { Kube } from '../kube/objects.ts';
 import { type RunOptions, run } from '../util/run.ts';
 import { engine } from './engine.ts';
 import type { DrillDirectory } from './home.ts';
-import { type ClusterRecord, kubectlEnv, nodeName, ownKubeconfig } from './record.ts';
-import type { Tools } from './supplies/supply.ts';
+import { adminKubeconfig, type ClusterRecord, kubectlEnv, nodeName } from './record.ts';
+import type { Tools } from './tools.ts';
 
 /** Runs a shell script as root on the node and returns what it printed. */
 export type NodeShell = (script: string, options?: RunOptions) => Promise<string>;
@@ -26,8 +26,8 @@ export function nodeShell(directory: DrillDirectory, tools: Tools): NodeShell {
 }
 
 export async function attach(directory: DrillDirectory, record: ClusterRecord): Promise<Cluster> {
-  const api = connect(ownAccess(ownKubeconfig(directory)));
-  const env = kubectlEnv(directory, ownKubeconfig(directory));
+  const api = connect(ownAccess(adminKubeconfig(directory)));
+  const env = kubectlEnv(directory, adminKubeconfig(directory));
   return {
     ...record,
     directory,

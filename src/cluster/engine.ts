@@ -1,6 +1,6 @@
 import { basename, delimiter, dirname } from 'node:path';
 import { type RunOptions, run } from '../util/run.ts';
-import type { Tools } from './supplies/supply.ts';
+import type { Tools } from './tools.ts';
 
 export type Engine = Pick<Tools, 'engine' | 'env'>;
 

@@ -12,7 +12,7 @@ async function whyNodeIsNotReady(kube: Kube, components: string[]): Promise<stri
 }
 
 /** Returns why the node or kube-system is not ready, or undefined if both are. */
-export async function systemObstacle(
+export async function whySystemIsNotReady(
   kube: Kube,
   components = ['kube-proxy', 'kube-scheduler', 'kube-controller-manager'],
 ): Promise<string | undefined> {

@@ -6,7 +6,7 @@ import { toJson } from '../util/text.ts';
 import { playerUser } from './audit.ts';
 import type { NodeShell } from './cluster.ts';
 import type { DrillDirectory } from './home.ts';
-import { clusterFolder, ownKubeconfig, playerKubeconfig } from './record.ts';
+import { adminKubeconfig, clusterFolder, playerKubeconfig } from './record.ts';
 
 export interface Kubeconfig {
   clusters: [{ cluster: object }];
@@ -33,7 +33,7 @@ export async function createKubeconfigs(directory: DrillDirectory, node: NodeShe
     );
   };
   await Promise.all([
-    create('faultdrill', ownKubeconfig(directory)),
+    create('faultdrill', adminKubeconfig(directory)),
     create(playerUser, originalPlayerKubeconfig(directory)),
   ]);
 }

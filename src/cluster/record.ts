@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { readRecord, writeRecord } from '../util/stored.ts';
 import type { DrillDirectory } from './home.ts';
-import type { Tools } from './supplies/supply.ts';
+import type { Tools } from './tools.ts';
 
 /** The NodePort that every cluster publishes on the host's loopback. */
 export const nodePort = 30000;
@@ -20,7 +20,7 @@ export const nodeName = (directory: DrillDirectory): string => `${directory.clus
 export const terminalName = (directory: DrillDirectory): string => `${directory.cluster}.terminal`;
 export const clusterFolder = (directory: DrillDirectory): string => join(directory.path, 'cluster');
 export const playerKubeconfig = (directory: DrillDirectory): string => join(directory.path, 'kubeconfig');
-export const ownKubeconfig = (directory: DrillDirectory): string => join(clusterFolder(directory), 'kubeconfig');
+export const adminKubeconfig = (directory: DrillDirectory): string => join(clusterFolder(directory), 'kubeconfig');
 
 const file = (directory: DrillDirectory): string => join(clusterFolder(directory), 'cluster.json');
 export const readCluster = (directory: DrillDirectory): ClusterRecord | undefined => readRecord(file(directory));

@@ -87,3 +87,6 @@ export function rankOf(version: string): number {
 export function versionOf(minor = defaultKubernetes): KubernetesVersion {
   return kubernetesVersions.findLast((row) => rankOf(row.minor) <= rankOf(minor)) ?? kubernetesVersions[0];
 }
+
+/** The API version of MutatingAdmissionPolicy on this Kubernetes version, such as "v1beta1". */
+export const admissionPolicyVersion = (kubernetes?: string): string => versionOf(kubernetes).admissionPolicyApi;

@@ -1,5 +1,5 @@
 import { type DrillEvent, eventsOf, type FaultRecord, type Started } from '../drill/store/events.ts';
-import type { Report } from '../drill/verify/verdict.ts';
+import type { Report } from '../drill/store/verdict.ts';
 import { type Activity, activityOf, isDebugPod, isPartOfFix, targets } from './activity.ts';
 import { type Outcome, type Score, scoreOf } from './score.ts';
 import { type TimelineEntry, timelineOf } from './timeline.ts';

@@ -1,13 +1,13 @@
 // Escaping for Markdown and CSV. Names and patches come from the cluster, and titles come from anyone's scenario, so
 // none of them may be interpreted as markup.
-import { inert } from '../util/text.ts';
+import { escapeControls } from '../util/text.ts';
 
 /**
  * Escapes a line or a table cell of Markdown. It also escapes @ and ://, so that nothing becomes a mention or a link.
  */
 export function markdown(text: string): string {
   const entities: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;' };
-  return inert(text)
+  return escapeControls(text)
     .replaceAll('\n', ' ')
     .replace(/[\\`*_[\]|~#!@$]|:(?=\/\/)/g, '\\$&')
     .replace(/[<>&]/g, (mark) => entities[mark] ?? mark);
@@ -19,7 +19,7 @@ export const codeSpans = (prose: string): string[] => prose.split(/`([^`\n]+)`/)
 export function fenced(code: string): string {
   const longest = Math.max(2, ...(code.match(/`+/g) ?? []).map((run) => run.length));
   const fence = '`'.repeat(longest + 1);
-  return `${fence}sh\n${inert(code)}\n${fence}`;
+  return `${fence}sh\n${escapeControls(code)}\n${fence}`;
 }
 
 export function markdownTable(head: string[], rows: string[][]): string {
@@ -30,6 +30,6 @@ export function markdownTable(head: string[], rows: string[][]): string {
 /** Adds an apostrophe before a cell that begins like a formula, because a spreadsheet would evaluate it. */
 export function csvCell(value: string | number | null): string {
   if (typeof value !== 'string') return String(value ?? '');
-  const text = inert(value).replace(/^\s*[=+\-@]/, "'$&");
+  const text = escapeControls(value).replace(/^\s*[=+\-@]/, "'$&");
   return /[",;\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

@@ -3,11 +3,11 @@ import { html, raw } from 'hono/html';
 import { clock } from '../util/text.ts';
 import type { Activity } from './activity.ts';
 import type { Debrief, FaultDebrief } from './debrief.ts';
+import { describeChange } from './describe.ts';
 import { pathDrawing, timelineDrawing } from './drawings.ts';
 import { codeSpans } from './escape.ts';
 import { type Html, renderMarkup } from './markup.ts';
 import { summaryOf } from './summary.ts';
-import { describeChange } from './wording.ts';
 
 const prose = (text: string): Html =>
   html`${codeSpans(text).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part))}`;

@@ -1,14 +1,14 @@
-import { clock, inert } from '../util/text.ts';
+import { clock, escapeControls } from '../util/text.ts';
 import type { Activity } from './activity.ts';
 import type { Debrief, FaultDebrief } from './debrief.ts';
+import { describeChange } from './describe.ts';
 import { codeSpans, fenced, markdown, markdownTable } from './escape.ts';
 import { pathOf } from './request-path.ts';
 import { summaryOf } from './summary.ts';
-import { describeChange } from './wording.ts';
 
 const prose = (text: string): string =>
   codeSpans(text)
-    .map((part, index) => (index % 2 ? `\`${inert(part)}\`` : markdown(part)))
+    .map((part, index) => (index % 2 ? `\`${escapeControls(part)}\`` : markdown(part)))
     .join('');
 const changeList = (changes: Activity[], otherwise: string): string =>
   changes.map((change) => `- ${markdown(describeChange(change))}`).join('\n') || otherwise;

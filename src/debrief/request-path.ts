@@ -1,4 +1,4 @@
-import { type Hop, hops } from '../api/scenario.ts';
+import { type Hop, hops } from '../api/fault.ts';
 
 const hopNames: Record<Hop, string> = {
   client: 'Client',

@@ -15,7 +15,7 @@ export interface Score {
   parts: { reason: string; points: number }[];
 }
 
-export const usualHintCosts = [10, 10, 10, 30];
+export const defaultHintCosts = [10, 10, 10, 30];
 
 export const scoreRule =
   'A solved drill starts at 100 points, and a workaround at 50. A drill that is unsolved, or that `solve` fixed, scores 0. ' +
@@ -26,7 +26,7 @@ export const scoreRule =
 export function scoreOf({ outcome, faults, hints, unrelatedObjects, brokeHealthyPath }: ScoreInput): Score {
   if (outcome === 'revealed' || outcome === 'unsolved') return { points: 0, parts: [{ reason: outcome, points: 0 }] };
   const hintCost = hints.reduce(
-    (sum, { stage, cost }) => sum + (cost ?? (usualHintCosts[stage - 1] ?? 0) / Math.max(faults, 1)),
+    (sum, { stage, cost }) => sum + (cost ?? (defaultHintCosts[stage - 1] ?? 0) / Math.max(faults, 1)),
     0,
   );
   const parts = [

@@ -1,6 +1,6 @@
 import type { DrillEvent } from '../drill/store/events.ts';
 import type { Activity } from './activity.ts';
-import { describeChange, objectOf } from './wording.ts';
+import { describeChange, objectOf } from './describe.ts';
 
 export interface TimelineEntry {
   /** Seconds since the outage was first confirmed. */

@@ -3,14 +3,15 @@ import { scaled } from '../util/deadline.ts';
 
 export const sandboxHome = '/home/player';
 
-/** The container or pod that a team's shells run in. It is never this machine. */
+/** The container or pod that a team's shells run in. They never run directly on this machine. */
 export interface Sandbox {
-  /** Makes it, unless it is running. */
+  /** Creates the sandbox, unless it is running. */
   ensure(): Promise<void>;
   /** With a size, the program gets a terminal. */
   open(command: string[], size?: Size): Promise<Channel>;
-  /** How the API server is reached from inside it. */
+  /** The kubeconfig's `cluster` entry for use inside the sandbox. */
   apiServer(): Promise<Record<string, string | undefined>>;
+  /** Opens a root shell on the node. It is missing where the drill has no node. */
   openOnNode?(size: Size): Promise<Channel>;
 }
 
@@ -19,7 +20,7 @@ const limits = { seconds: 60, bytes: 4 * 2 ** 20 };
 /** Reads a script up to a zero byte, and prints its output, its status and its errors, with zero bytes between. */
 const runner = `IFS= read -r -d '' script; errors=$(mktemp); (set -e; eval "$script") </dev/null 2>"$errors"; printf '\\0%s\\0' $?; cat "$errors"; rm "$errors"`;
 
-/** Runs a script in the box and returns its standard output. The players own the box, so it may hang or say anything. */
+/** Runs a script in the sandbox and returns its standard output. Players control the sandbox, so it may hang or print anything. */
 export async function runIn(sandbox: Sandbox, script: string): Promise<string> {
   const channel = await sandbox.open(['bash', '-c', runner]);
   const chunks: Buffer[] = [];

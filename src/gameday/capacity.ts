@@ -1,9 +1,9 @@
 import { availableParallelism, totalmem } from 'node:os';
 import type { Home } from '../cluster/home.ts';
-import { engineDisk, freeEngineDisk } from '../cluster/supplies/host/disk.ts';
+import { engineDisk, freeEngineDiskAdvice } from '../cluster/supplies/host/disk.ts';
 import { engineInfo, memoryOf } from '../cluster/supplies/host/engines.ts';
 import { diskFindings, diskOf, inotifyFindings } from '../cluster/supplies/machine.ts';
-import type { Tools } from '../cluster/supplies/supply.ts';
+import type { Tools } from '../cluster/tools.ts';
 import { tolerate } from '../kube/api.ts';
 import type { Kube } from '../kube/objects.ts';
 import { Problem } from '../util/problem.ts';
@@ -26,7 +26,8 @@ export async function checkMachine(home: Home, tools: Tools, teams: number, prog
   const cores = availableParallelism();
   if (teams > 2 * cores)
     progress.note(`${teams} clusters on ${counted(cores, 'core')} will be slow. Two to a core is comfortable.`);
-  const [disk, cure] = tools.supply === 'host' ? [await engineDisk(info), freeEngineDisk] : [await diskOf(home.state)];
+  const [disk, cure] =
+    tools.supply === 'host' ? [await engineDisk(info), freeEngineDiskAdvice] : [await diskOf(home.state)];
   const findings = [...(disk ? diskFindings(disk, teams, cure) : []), ...(teams > 2 ? inotifyFindings() : [])];
   for (const { what, cure } of findings) progress.note(`${what} ${cure}`);
 }

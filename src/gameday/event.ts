@@ -14,7 +14,7 @@ export interface GameDayOptions {
   /** One for each round. */
   specs: RoundSpec[];
   /** One for each team. */
-  venues: DrillOptions[];
+  drillOptions: DrillOptions[];
   /** How many teams are set up at a time. */
   atOnce: number;
   progress: Progress;
@@ -38,11 +38,11 @@ export class GameDay implements RoundInPlay {
     this.specs = options.specs;
     this.#options = options;
     this.teams = state.teams.map((record, index) => {
-      const venue = options.venues[index] as DrillOptions;
+      const drillOptions = options.drillOptions[index] as DrillOptions;
       const team: Team = new Team(
         record,
-        venue,
-        new Terminal(venue, { answer: (words) => relay(this, team, words), refit: () => team.refit() }),
+        drillOptions,
+        new Terminal(drillOptions, { answer: (words) => relay(this, team, words), refit: () => team.refit() }),
         this,
       );
       return team;
@@ -95,7 +95,9 @@ export class GameDay implements RoundInPlay {
   async begin(): Promise<void> {
     const { phase } = this.state;
     if (phase === 'finished')
-      return this.teams.some(({ venue }) => existsSync(venue.directory.path)) ? this.#clearUp() : undefined;
+      return this.teams.some(({ drillOptions }) => existsSync(drillOptions.directory.path))
+        ? this.#clearUp()
+        : undefined;
     await Promise.all(this.teams.map((team) => team.setUp(() => team.rejoin())));
     if (phase === 'ended') for (const team of this.teams) team.close();
     const without = phase === 'ended' ? [] : this.teams.filter(({ drill, problem }) => !drill && !problem);
@@ -172,10 +174,10 @@ export class GameDay implements RoundInPlay {
   }
 
   async #clearUp(): Promise<void> {
-    const { progress, venues } = this.#options;
+    const { progress, drillOptions } = this.#options;
     await Promise.all(this.teams.map((team) => team.setUp(async () => void team.terminal.close())));
-    const directories = venues.map(({ directory }) => directory);
-    await tearDown((venues[0] as DrillOptions).directory.home, directories, progress).then(
+    const directories = drillOptions.map(({ directory }) => directory);
+    await tearDown((drillOptions[0] as DrillOptions).directory.home, directories, progress).then(
       () =>
         progress.note(
           'The event is over, and all that it made is removed. Its results stay here until you press Ctrl-C.',

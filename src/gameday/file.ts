@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
 import { z } from 'zod';
-import { usualHintCosts } from '../debrief/score.ts';
+import { defaultHintCosts } from '../debrief/score.ts';
 import { exit, messageOf, Problem } from '../util/problem.ts';
 
 export const fileLimits = { bytes: 256 * 1024, teams: 100, rounds: 50, name: 60, minutes: 1440 };
@@ -65,7 +65,8 @@ const round = mapping(
     minutes,
     seed: whole(0, 2 ** 32 - 1).optional(),
     faults: whole(1, 6).optional(),
-    hintCosts: z.array(whole(0, 100)).length(4, 'must hold four numbers, one for each hint.').default(usualHintCosts),
+    pool: z.string().trim().optional(),
+    hintCosts: z.array(whole(0, 100)).length(4, 'must hold four numbers, one for each hint.').default(defaultHintCosts),
   },
   'must have a scenario and minutes.',
 );

@@ -3,13 +3,15 @@ import { rename } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import type { Home } from '../cluster/home.ts';
 import { fetchImages } from '../cluster/images/images.ts';
-import { drillDirectories } from '../cluster/remove.ts';
+import { drillDirectories } from '../cluster/lifecycle/remove.ts';
+import type { Artifacts } from '../cluster/supplies/supply.ts';
 import type { DrillOptions } from '../drill/lifecycle/options.ts';
 import { tearDown } from '../drill/lifecycle/stop.ts';
 import { imagesFor } from '../drill/plan/images.ts';
-import { placeholderLocation, planOf } from '../drill/plan/plan.ts';
-import { refuseOtherVersion } from '../drill/plan/version-range.ts';
+import { previewPlan } from '../drill/plan/plan.ts';
+import { refuseOtherVersion } from '../drill/plan/requirements.ts';
 import type { SharedCluster } from '../environment/namespace/record.ts';
+import { providerFor } from '../environment/provider.ts';
 import type { Controller } from '../kube/objects.ts';
 import type { KubeconfigChoice } from '../kube/user-access.ts';
 import { exit, Problem } from '../util/problem.ts';
@@ -28,8 +30,8 @@ export interface Hosting {
   id: string;
   file: EventFile;
   flags: Parameters<typeof exposureOf>[0] & KubeconfigChoice & { probeImage?: string; fresh?: boolean };
-  specOf(round: Round, seed: number): RoundSpec;
-  artifacts: DrillOptions['artifacts'];
+  specOf(round: Round, seed: number, drawn?: string[]): RoundSpec;
+  artifacts(): Promise<Artifacts>;
   progress: Progress;
 }
 
@@ -42,7 +44,8 @@ export async function host(hosting: Hosting): Promise<ReturnType<typeof linksOf>
   const earlier = loadState(folder);
   const state = stateFor(hosting.file, earlier);
   const exposure = exposureOf(flags, state.port);
-  const specs = state.rounds.map((round) => hosting.specOf(round, round.drawnSeed));
+  const specs = state.rounds.map((round) => hosting.specOf(round, round.drawnSeed, round.drawn));
+  for (const [index, round] of state.rounds.entries()) round.drawn = specs[index]?.choice.drawn;
   if (earlier)
     progress.note(
       state.phase === 'finished'
@@ -52,20 +55,20 @@ export async function host(hosting: Hosting): Promise<ReturnType<typeof linksOf>
   if (state.phase !== 'finished') state.sharedCluster = await makeRoom(hosting, specs, earlier);
 
   const { sharedCluster } = state;
-  const venues = state.teams.map(
-    ({ name }, index): DrillOptions => ({
-      directory: teamDirectory(home, id, index),
-      artifacts,
-      withToolbox: true,
-      teamNamespace:
-        sharedCluster && (async () => ({ ...sharedCluster, namespace: `team-${index + 1}-${sharedCluster.owner}` })),
-      progress: { ...silent, note: (text) => progress.note(`${name}: ${text}`) },
+  const drillOptions = await Promise.all(
+    state.teams.map(async ({ name }, index): Promise<DrillOptions> => {
+      const directory = teamDirectory(home, id, index);
+      const notes = { ...silent, note: (text: string) => progress.note(`${name}: ${text}`) };
+      const team =
+        sharedCluster && (async () => ({ ...sharedCluster, namespace: `team-${index + 1}-${sharedCluster.owner}` }));
+      const provider = await providerFor({ directory, progress: notes, artifacts, team });
+      return { directory, provider, progress: notes, withToolbox: true };
     }),
   );
   const event = new GameDay(state, {
     folder,
     specs,
-    venues,
+    drillOptions,
     progress,
     atOnce: sharedCluster ? 5 : Math.max(2, availableParallelism()),
   });
@@ -113,13 +116,15 @@ async function makeRoom(
     // No round should have to wait for a registry.
     await fetchImages([
       ready.terminal,
-      ...specs.flatMap(({ scenario, choice }) => imagesFor(ready, scenario, choice.seed, true)),
+      ...specs.flatMap(({ scenario, choice }) =>
+        imagesFor(scenario, choice.seed, true).roles.map((role) => ready.images[role]),
+      ),
     ]);
     return undefined;
   }
 
   const podsOf = ({ scenario, choice }: RoundSpec) =>
-    planOf(scenario, choice.seed, placeholderLocation).objects.reduce(
+    previewPlan(scenario, choice.seed).objects.reduce(
       (sum, object) => sum + (object.kind === 'Pod' ? 1 : ((object as Controller).spec?.replicas ?? 0)),
       0,
     );

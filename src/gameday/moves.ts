@@ -1,5 +1,5 @@
 // What a team can do, whether from its page or from its terminal.
-import type { Report } from '../drill/verify/verdict.ts';
+import type { Report } from '../drill/store/verdict.ts';
 import type { GameDay } from './event.ts';
 import { refusal, type Team } from './team.ts';
 

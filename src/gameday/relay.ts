@@ -1,8 +1,8 @@
+import { exitFor } from '../drill/store/verdict.ts';
 import { stages } from '../drill/verify/hint.ts';
-import { exitFor } from '../drill/verify/verdict.ts';
 import { exit } from '../util/problem.ts';
 import { quote } from '../util/quote.ts';
-import { inert } from '../util/text.ts';
+import { escapeControls } from '../util/text.ts';
 import type { GameDay } from './event.ts';
 import { hintFor, verifyFor } from './moves.ts';
 import { refusal, type Team } from './team.ts';
@@ -10,7 +10,7 @@ import type { CommandResult } from './terminal/terminal.ts';
 
 /** Commands lose their indent, so that they can be pasted. */
 const said = (text: string, status: number = exit.ok): CommandResult => ({
-  text: inert(text.replace(/^ {4}/gm, '')),
+  text: escapeControls(text.replace(/^ {4}/gm, '')),
   status,
 });
 
@@ -23,11 +23,12 @@ export async function relay(event: GameDay, team: Team, [command, ...rest]: stri
     case 'brief':
       return said(team.summaries[event.round]?.briefing ?? '');
     case 'verify': {
-      const { status, checks } = await verifyFor(event, team);
+      const report = await verifyFor(event, team);
+      const { status, checks } = report;
       const shown = checks.filter(({ kind }) => kind !== 'guard' || status !== 'broken');
       return said(
         `${shown.map((check) => `  ${marks[check.status]}  ${check.title}${check.kind === 'guard' && check.status === 'pass' ? '' : `: ${check.evidence}`}\n`).join('')}\n${status}`,
-        exitFor[status],
+        exitFor(report),
       );
     }
     case 'hint': {
@@ -38,12 +39,12 @@ export async function relay(event: GameDay, team: Team, [command, ...rest]: stri
     }
     case 'node': {
       const words = rest[0] === '--' ? rest.slice(1) : rest;
-      const site = team.drill?.site;
-      if (!site?.cluster)
+      const node = team.drill?.environment.node;
+      if (!node)
         throw refusal('There is no node to reach. On a shared cluster, all that is wrong can be seen with kubectl.');
       if (words.length === 0)
         throw refusal('For a shell on the node, open the Node tab above. For one command: faultdrill node -- COMMAND');
-      const printed = await site.node(`set +e; { ${words.map(quote).join(' ')}; echo " $?"; } 2>&1 | tail -c 200000`);
+      const printed = await node(`set +e; { ${words.map(quote).join(' ')}; echo " $?"; } 2>&1 | tail -c 200000`);
       const end = printed.lastIndexOf(' ');
       return { text: printed.slice(0, end).trimEnd(), status: Number(printed.slice(end)) };
     }

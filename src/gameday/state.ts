@@ -31,10 +31,17 @@ export interface TeamRecord {
   plays: Play[];
 }
 
+export interface RoundRecord extends Round {
+  drawnSeed: number;
+  /** For a mystery: the scenarios whose faults were drawn. A resumed event plays these again. */
+  drawn?: string[];
+  addedMinutes: number;
+}
+
 /** All that must outlive the process, beside the drill logs. */
 export interface EventState {
   name: string;
-  rounds: (Round & { drawnSeed: number; addedMinutes: number })[];
+  rounds: RoundRecord[];
   teams: TeamRecord[];
   tokens: { facilitator: string; scoreboard: string };
   round: number;
@@ -85,7 +92,14 @@ export function loadState(folder: string): EventState | undefined {
 /** The state for this file. Of an event under way, the name and the rounds still to come may have been edited. */
 export function stateFor({ name, teams, rounds }: EventFile, earlier?: EventState): EventState {
   const settled = earlier?.rounds.slice(0, earlier.round + 1) ?? [];
-  const asWritten = (round?: Round) => [round?.scenario, round?.minutes, round?.seed, round?.faults, round?.hintCosts];
+  const asWritten = (round?: Round) => [
+    round?.scenario,
+    round?.minutes,
+    round?.seed,
+    round?.faults,
+    round?.pool,
+    round?.hintCosts,
+  ];
   const isSame =
     isDeepStrictEqual(
       earlier?.teams.map((team) => team.name),

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { activityOf } from '../debrief/activity.ts';
 import { type Debrief, debriefOf } from '../debrief/debrief.ts';
-import { describeChange } from '../debrief/wording.ts';
+import { describeChange } from '../debrief/describe.ts';
 import { eventsOf } from '../drill/store/events.ts';
 import type { DrillLog } from '../drill/store/log.ts';
 

@@ -1,20 +1,23 @@
 import { basename, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import type { AddableFault, Scenario, ScenarioParams } from '../api/scenario.ts';
+import type { ScenarioParams } from '../api/params.ts';
+import type { Scenario } from '../api/scenario.ts';
+import type { AddableFault } from '../catalogue/addable.ts';
 import { addFault } from '../drill/lifecycle/add-fault.ts';
 import { collectAudit } from '../drill/lifecycle/collect-audit.ts';
-import type { DrillOptions } from '../drill/lifecycle/options.ts';
-import { resetDrill, startDrill } from '../drill/lifecycle/start.ts';
+import type { DrillOptions, ScenarioSelection } from '../drill/lifecycle/options.ts';
+import { resetDrill } from '../drill/lifecycle/reset.ts';
+import { startDrill } from '../drill/lifecycle/start.ts';
 import { endDrill } from '../drill/lifecycle/stop.ts';
 import { workspaceScript } from '../drill/plan/repository.ts';
-import { type RunningDrill, stageOf } from '../drill/running.ts';
+import { connectDrill, type RunningDrill } from '../drill/running.ts';
 import { latestLog, openLog } from '../drill/store/current.ts';
-import { addedFaults, type Choice, currentOutage, eventsOf } from '../drill/store/events.ts';
+import { addedFaults, currentOutage, eventsOf } from '../drill/store/events.ts';
 import { DrillLog } from '../drill/store/log.ts';
+import type { Report } from '../drill/store/verdict.ts';
 import { type DueHint, dueHint, takeHint } from '../drill/verify/hint.ts';
-import type { Report } from '../drill/verify/verdict.ts';
 import { presentFaults, verify } from '../drill/verify/verify.ts';
-import { survivingSite } from '../environment/open.ts';
+import { openEnvironment } from '../environment/open.ts';
 import { exit, messageOf, Problem } from '../util/problem.ts';
 import type { Play, TeamRecord, TrafficStatus } from './state.ts';
 import { type Summary, summarize } from './summary.ts';
@@ -22,9 +25,7 @@ import type { Terminal } from './terminal/terminal.ts';
 import { checkTraffic } from './traffic.ts';
 
 /** What is played in one round. */
-export interface RoundSpec {
-  scenario: Scenario;
-  choice: Choice;
+export interface RoundSpec extends ScenarioSelection {
   extras(params: ScenarioParams): AddableFault[];
 }
 
@@ -43,7 +44,7 @@ export const refusal = (what: string, next = ''): Problem => new Problem(what, n
 /** One team's drill. Nothing here waits on another team. */
 export class Team {
   readonly record: TeamRecord;
-  readonly venue: DrillOptions;
+  readonly drillOptions: DrillOptions;
   readonly terminal: Terminal;
   readonly #event: RoundInPlay;
   /** By round. */
@@ -61,9 +62,9 @@ export class Team {
   #closing?: Promise<void>;
   #extras?: { drill: RunningDrill; list: AddableFault[] };
 
-  constructor(record: TeamRecord, venue: DrillOptions, terminal: Terminal, event: RoundInPlay) {
+  constructor(record: TeamRecord, drillOptions: DrillOptions, terminal: Terminal, event: RoundInPlay) {
     this.record = record;
-    this.venue = { ...venue, shell: terminal.shell };
+    this.drillOptions = { ...drillOptions, shell: terminal.shell };
     this.terminal = terminal;
     this.#event = event;
     this.summaries = record.plays.map((_play, round) => this.logOf(round)).map((log) => log && summarize(log));
@@ -76,7 +77,7 @@ export class Team {
 
   logOf(round = this.#event.round): DrillLog | undefined {
     const name = this.record.plays[round]?.log;
-    return name ? new DrillLog(join(this.venue.directory.history ?? '', name)) : undefined;
+    return name ? new DrillLog(join(this.drillOptions.directory.history ?? '', name)) : undefined;
   }
 
   /** Runs a set-up after any before it. Meanwhile the team has no stage, and if it fails, a problem. */
@@ -102,11 +103,12 @@ export class Team {
   /** Breaks this round's drill afresh, or for the first time. */
   async breakAfresh(): Promise<RunningDrill> {
     const { spec, round } = this.#event;
-    const { play, venue } = this;
-    if (play.log && openLog(venue.directory)?.file === this.logOf(round)?.file) return resetDrill(venue, spec.scenario);
+    const { play, drillOptions } = this;
+    if (play.log && openLog(drillOptions.directory)?.file === this.logOf(round)?.file)
+      return resetDrill(drillOptions, spec);
     const earlier = this.logOf()?.read() ?? [];
-    const drill = await startDrill(venue, spec.scenario, spec.choice);
-    const log = latestLog(venue.directory);
+    const drill = await startDrill(drillOptions, spec);
+    const log = latestLog(drillOptions.directory);
     // After `down` the cluster is a new one, but the round goes on.
     await log?.continueFrom(earlier);
     play.log = log && basename(log.file);
@@ -115,16 +117,17 @@ export class Team {
 
   /** Takes the drill up where an earlier process left it. It gives nothing only if the drill is surely gone. */
   async rejoin(): Promise<RunningDrill | undefined> {
-    const { directory, shell } = this.venue;
+    const { directory, shell } = this.drillOptions;
     const events = this.logOf()?.read() ?? [];
     const ready = currentOutage(events);
-    const site = ready && (await survivingSite(directory));
-    if (!ready || !site) return undefined;
+    const environment = ready && (await openEnvironment(directory));
+    if (!ready || !environment || !(await environment.exists())) return undefined;
     const { scenario, choice, extras } = this.#event.spec;
-    const cast = (played: Scenario) =>
-      stageOf(site, { scenario: played, seed: choice.seed, images: ready.images }, shell);
-    const added = extras(cast(scenario).plan.params).find(({ id }) => addedFaults(events).includes(id));
-    const drill = cast(added?.scenario ?? scenario);
+    const { kubernetes } = eventsOf(events, 'started')[0] ?? {};
+    const connect = (played: Scenario) =>
+      connectDrill(environment, { scenario: played, seed: choice.seed, images: ready.images, kubernetes }, shell);
+    const added = extras(connect(scenario).plan.params).find(({ id }) => addedFaults(events).includes(id));
+    const drill = connect(added?.scenario ?? scenario);
     // It is tried again when someone opens a shell.
     await this.refit(drill).catch(() => {});
     return drill;
@@ -133,13 +136,8 @@ export class Team {
   /** Makes the terminal whole again. The repository is written anew only if it was lost. */
   async refit(drill = this.drill): Promise<void> {
     if (!drill) throw refusal('Your drill is being set up.');
-    const { site, shell, plan } = drill;
-    if (site.teamNamespace)
-      await (await import('../environment/namespace/token.ts')).issueToken(
-        site.directory,
-        site.teamNamespace,
-        site.admin,
-      );
+    const { environment, shell, plan } = drill;
+    await environment.writeKubeconfig(plan.params.namespace);
     await shell.prepare(plan.params);
     if (plan.app.repository) await shell.sh(`test ! -e ${shell.workspace}/.git || exit 0\n${workspaceScript(plan)}`);
   }
@@ -153,7 +151,7 @@ export class Team {
   close(): void {
     const { round } = this.#event;
     this.#closing = Promise.allSettled([this.work, this.verifying])
-      .then(() => endDrill(this.venue.directory))
+      .then(() => endDrill(this.drillOptions.directory))
       .then(() => this.#refresh(round))
       .catch(() => {});
   }
@@ -164,8 +162,8 @@ export class Team {
     const [{ play }, { elapsed, round }] = [this, this.#event];
     const judge = async () => {
       const report = await verify(drill);
-      await collectAudit(this.venue.directory, drill.site);
-      if (drill !== this.drill || log.file !== openLog(this.venue.directory)?.file)
+      await collectAudit(this.drillOptions.directory, drill.environment);
+      if (drill !== this.drill || log.file !== openLog(this.drillOptions.directory)?.file)
         throw refusal('The drill was reset or ended meanwhile.');
       log.append({ type: 'verified', ...report });
       if (report.status === 'solved') play.solvedAt ??= elapsed;
@@ -205,10 +203,10 @@ export class Team {
     const { drill, log } = this.#drill();
     const extra = this.extras.find((each) => each.id === id);
     if (!extra || this.isAdding) throw refusal(`That fault cannot be added for ${this.record.name} now.`);
-    const worse = stageOf(
-      drill.site,
-      { scenario: extra.scenario, seed: drill.context.seed, images: drill.context.images },
-      this.venue.shell,
+    const worse = connectDrill(
+      drill.environment,
+      { ...drill.plan.params, scenario: extra.scenario },
+      this.drillOptions.shell,
     );
     this.isAdding = true;
     await addFault(worse, id, log).finally(() => (this.isAdding = false));
@@ -230,7 +228,7 @@ export class Team {
     };
     const details = async (drill: RunningDrill) => {
       if (!isObserved()) return;
-      await collectAudit(this.venue.directory, drill.site);
+      await collectAudit(this.drillOptions.directory, drill.environment);
       this.#refresh();
       this.remaining = (await presentFaults(drill)).map(({ id }) => id);
     };

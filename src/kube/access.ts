@@ -5,7 +5,7 @@ import { createSecureContext } from 'node:tls';
 /** How to reach one API server. */
 export interface Access {
   server: string;
-  /** Asked before every request, because a token can expire. */
+  /** Called before every request, because a token can expire. */
   credentials(): Promise<RequestOptions>;
   /** What to tell the user if the server does not answer. */
   ifSilent: string;
@@ -14,12 +14,12 @@ export interface Access {
 export const keptAlive = (): Agent => new Agent({ keepAlive: true, maxSockets: 32, timeout: 30_000 });
 
 /**
- * Reads a kubeconfig that faultdrill wrote for a cluster of its own, and nothing else. Its shape is known, which spares
- * every command the client library's slow import.
+ * Reads a kubeconfig that faultdrill wrote for a cluster of its own, and nothing else. Its shape is known, so most commands
+ * do not have to import the client library, which is slow.
  */
 export function ownAccess(kubeconfig: string): Access {
   const { server, options: own } = readOwnKubeconfig(kubeconfig);
-  // Without a context to share, every connection would parse the certificates again.
+  // Without a shared TLS context, every connection would parse the certificates again.
   const options = { ...own, secureContext: createSecureContext(own), agent: keptAlive() };
   return {
     server,

@@ -6,6 +6,9 @@ import { messageOf, Problem } from '../util/problem.ts';
 import type { Access } from './access.ts';
 import { ApiError } from './objects.ts';
 
+/** The API server gave no answer. */
+export class UnreachableProblem extends Problem {}
+
 export interface Call {
   method?: string;
   body?: unknown;
@@ -15,7 +18,7 @@ export interface Call {
   seconds?: number;
 }
 
-/** Raw JSON to and from one API server. */
+/** Sends raw JSON to one API server, and returns its answer. */
 export type Api = <T>(path: string, call?: Call) => Promise<T>;
 
 export function connect(access: Access): Api {
@@ -34,7 +37,12 @@ export function connect(access: Access): Api {
     const options = { ...credentials, method, headers, signal: AbortSignal.timeout(seconds * 1000) };
     const { code, answer, isJson } = await send(access.server + path, options, payload).catch((error: Error) => {
       const why = error.name === 'AbortError' ? `no answer in ${seconds} s` : messageOf(error);
-      throw new Problem(`The cluster's API server does not answer (${why}).`, access.ifSilent, undefined, error);
+      throw new UnreachableProblem(
+        `The cluster's API server does not answer (${why}).`,
+        access.ifSilent,
+        undefined,
+        error,
+      );
     });
     // Health checks, logs and proxied errors are plain text.
     const parsed = isJson && answer ? JSON.parse(answer) : answer;

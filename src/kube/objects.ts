@@ -1,201 +1,144 @@
-// The parts of Kubernetes objects that drills read and edit, as they travel on the wire.
-// The client library's own models rename and drop fields, so they are not used for this.
+// Kubernetes objects as the API server sends them. The types come from the client library, but its classes are never
+// used, because they drop the fields that they do not know.
+// This path holds only the models. The package's main types would require type packages that users do not have.
+import type * as V1 from '@kubernetes/client-node/dist/gen/models/all.js';
+
+/** A model as JSON. Dates are text, and a field that the library spells `_default` or `_from` has its real name. */
+type Json<T> = T extends Date
+  ? string
+  : T extends (infer Item)[]
+    ? Json<Item>[]
+    : T extends object
+      ? { [Key in keyof T as Key extends `_${infer Name}` ? Name : Key]: Json<T[Key]> }
+      : T;
+
+/** A model whose fields are optional, with `Known` in place of the fields that we can be more exact about. */
+type Model<T, Known = unknown> = Partial<Omit<Json<T>, keyof Known>> & Known;
+type Named = { name: string };
 
 export type Labels = Record<string, string>;
+export type Condition = Model<V1.V1Condition, { type: string; status: string }>;
+export type HealthProbe = Model<V1.V1Probe, { exec?: { command: string[] } }>;
+export type SecurityContext = Model<V1.V1SecurityContext & V1.V1PodSecurityContext>;
+export type ServicePort = Json<V1.V1ServicePort>;
 
-export interface Metadata {
-  name: string;
-  namespace?: string;
-  labels?: Labels;
-  annotations?: Labels;
-  uid?: string;
-  resourceVersion?: string;
-  generation?: number;
-  creationTimestamp?: string;
-  deletionTimestamp?: string;
-  finalizers?: string[];
-  managedFields?: { manager?: string; time?: string; subresource?: string; fieldsV1?: object }[];
-  ownerReferences?: { kind: string; name: string; uid: string; controller?: boolean }[];
-}
+export type Metadata = Model<
+  V1.V1ObjectMeta,
+  Named & { ownerReferences?: Model<V1.V1OwnerReference, Named & { kind: string; uid: string }>[] }
+>;
 
+/** Any Kubernetes object. */
 export interface KubeObject {
+  /** The group and version, such as `apps/v1`. */
   apiVersion: string;
+  /** The kind, without its group. */
   kind: string;
+  /** The name, labels and so on. */
   metadata: Metadata;
   [field: string]: unknown;
 }
 
-export interface Condition {
-  type: string;
-  status: string;
-  reason?: string;
-  message?: string;
-}
+type KeyRef = Model<V1.V1SecretKeySelector, Named & { key: string }>;
+export type EnvVar = Model<
+  V1.V1EnvVar,
+  Named & { valueFrom?: Model<V1.V1EnvVarSource, { secretKeyRef?: KeyRef; configMapKeyRef?: KeyRef }> }
+>;
 
-export interface EnvVar {
-  name: string;
-  value?: string;
-  valueFrom?: {
-    fieldRef?: { fieldPath: string };
-    secretKeyRef?: { name: string; key: string };
-    configMapKeyRef?: { name: string; key: string };
-  };
-}
+type EnvSource = Model<V1.V1SecretEnvSource, Named>;
+export type Container = Model<
+  V1.V1Container,
+  Named & {
+    image: string;
+    env?: EnvVar[];
+    envFrom?: { prefix?: string; configMapRef?: EnvSource; secretRef?: EnvSource }[];
+    securityContext?: SecurityContext;
+  } & { [Probe in `${'readiness' | 'liveness' | 'startup'}Probe`]?: HealthProbe }
+>;
 
-export interface HealthProbe {
-  httpGet?: { path?: string; port: number | string };
-  tcpSocket?: { port: number | string };
-  exec?: { command: string[] };
-  periodSeconds?: number;
-  timeoutSeconds?: number;
-}
+export type Volume = Model<
+  V1.V1Volume,
+  Named & {
+    configMap?: Model<V1.V1ConfigMapVolumeSource, Named>;
+    secret?: Model<V1.V1SecretVolumeSource, { secretName: string }>;
+    emptyDir?: object;
+  }
+>;
 
-export interface SecurityContext {
-  runAsUser?: number;
-  runAsGroup?: number;
-  runAsNonRoot?: boolean;
-  fsGroup?: number;
-  privileged?: boolean;
-  capabilities?: { add?: string[]; drop?: string[] };
-}
+export type PodSpec = Model<
+  V1.V1PodSpec,
+  {
+    containers: Container[];
+    initContainers?: Container[];
+    volumes?: Volume[];
+    securityContext?: SecurityContext;
+    hostAliases?: object[];
+  }
+>;
 
-export interface Container {
-  name: string;
-  image: string;
-  command?: string[];
-  args?: string[];
-  env?: EnvVar[];
-  envFrom?: { prefix?: string; configMapRef?: { name: string }; secretRef?: { name: string } }[];
-  ports?: { name?: string; containerPort: number; protocol?: string }[];
-  resources?: { requests?: Labels; limits?: Labels };
-  readinessProbe?: HealthProbe;
-  livenessProbe?: HealthProbe;
-  startupProbe?: HealthProbe;
-  volumeMounts?: { name: string; mountPath: string; subPath?: string; readOnly?: boolean }[];
-  securityContext?: SecurityContext;
-  restartPolicy?: string;
-}
+export type PodTemplate = { metadata?: Partial<Metadata>; spec: PodSpec };
 
-export interface Volume {
-  name: string;
-  configMap?: { name: string };
-  secret?: { secretName: string };
-  persistentVolumeClaim?: { claimName: string };
-  hostPath?: { path: string };
-  emptyDir?: object;
-}
+type Terminated = Model<V1.V1ContainerStateTerminated, { startedAt: string; finishedAt: string }>;
+export type ContainerStatus = Model<
+  V1.V1ContainerStatus,
+  Named & {
+    ready: boolean;
+    restartCount: number;
+    state?: Model<V1.V1ContainerState, { running?: { startedAt: string } }>;
+    lastState?: { terminated?: Terminated };
+  }
+>;
 
-export interface PodSpec {
-  containers: Container[];
-  initContainers?: Container[];
-  volumes?: Volume[];
-  securityContext?: SecurityContext;
-  serviceAccountName?: string;
-  enableServiceLinks?: boolean;
-  nodeName?: string;
-  schedulerName?: string;
-  hostNetwork?: boolean;
-  hostAliases?: object[];
-  dnsPolicy?: string;
-}
-
-export interface PodTemplate {
-  metadata?: Partial<Metadata>;
-  spec: PodSpec;
-}
-
-export interface ContainerStatus {
-  name: string;
-  ready: boolean;
-  restartCount: number;
-  state?: {
-    waiting?: { reason?: string; message?: string };
-    running?: { startedAt: string };
-    terminated?: { exitCode: number };
-  };
-  lastState?: { terminated?: { startedAt: string; finishedAt: string; reason?: string } };
-}
+type Conditions = { conditions?: Condition[] };
 
 export interface Pod extends KubeObject {
   spec: PodSpec;
-  status?: {
-    phase?: string;
-    podIP?: string;
-    hostIP?: string;
-    conditions?: Condition[];
-    containerStatuses?: ContainerStatus[];
-    initContainerStatuses?: ContainerStatus[];
-    ephemeralContainerStatuses?: ContainerStatus[];
-  };
+  status?: Model<
+    V1.V1PodStatus,
+    Conditions & { [List in `${'c' | 'initC' | 'ephemeralC'}ontainerStatuses`]?: ContainerStatus[] }
+  >;
 }
 
 /** A Deployment, ReplicaSet, StatefulSet, DaemonSet or ReplicationController. */
 export interface Controller extends KubeObject {
-  spec: { replicas?: number; paused?: boolean; template: PodTemplate };
-  status?: {
-    observedGeneration?: number;
-    replicas?: number;
-    updatedReplicas?: number;
-    readyReplicas?: number;
-    conditions?: Condition[];
-  };
-}
-
-export interface ServicePort {
-  name?: string;
-  port: number;
-  targetPort?: number | string;
-  nodePort?: number;
-  protocol?: string;
-  appProtocol?: string;
+  /** Only a ReplicationController's selector is a plain set of labels. */
+  spec: Model<
+    V1.V1DeploymentSpec & V1.V1StatefulSetSpec,
+    { template: PodTemplate; selector?: Json<V1.V1LabelSelector> | Labels }
+  >;
+  /** The fields of all these kinds. Each kind sets its own. */
+  status?: Model<V1.V1DeploymentStatus & V1.V1StatefulSetStatus & V1.V1DaemonSetStatus, Conditions>;
 }
 
 export interface Service extends KubeObject {
-  spec: {
-    type?: string;
-    clusterIP?: string;
-    externalName?: string;
-    ipFamilies?: string[];
-    selector?: Labels;
-    ports?: ServicePort[];
-    sessionAffinity?: string;
-    publishNotReadyAddresses?: boolean;
-  };
+  spec: Json<V1.V1ServiceSpec>;
 }
 
+type ObjectReference = Model<V1.V1ObjectReference, Named & { kind: string }>;
+
+/** The API server sends null for an empty list here. */
 export interface EndpointSlice extends KubeObject {
   addressType: string;
-  ports?: { name?: string; port?: number; protocol?: string }[] | null;
-  endpoints?:
-    | { addresses: string[]; conditions?: { ready?: boolean }; targetRef?: { kind: string; name: string } }[]
-    | null;
+  ports?: Json<V1.DiscoveryV1EndpointPort>[] | null;
+  endpoints?: Model<V1.V1Endpoint, { addresses: string[]; targetRef?: ObjectReference }>[] | null;
 }
 
-export interface IngressBackend {
-  service?: { name: string; port: { number?: number; name?: string } };
-}
+export type IngressBackend = Model<V1.V1IngressBackend, { service?: Named & { port: Json<V1.V1ServiceBackendPort> } }>;
+type IngressRule = { host?: string; http?: { paths: Model<V1.V1HTTPIngressPath, { backend: IngressBackend }>[] } };
 
 export interface Ingress extends KubeObject {
-  status?: { loadBalancer?: { ingress?: { ip?: string; hostname?: string }[] } };
-  spec: {
-    defaultBackend?: IngressBackend;
-    rules?: { host?: string; http?: { paths: { path?: string; backend: IngressBackend }[] } }[];
-  };
+  spec: Model<V1.V1IngressSpec, { defaultBackend?: IngressBackend; rules?: IngressRule[] }>;
+  status?: Json<V1.V1IngressStatus>;
 }
 
 /** A ConfigMap or a Secret. */
 export interface Keyed extends KubeObject {
+  /** A Secret's values are in base64. */
   data?: Labels;
 }
 
 export interface NodeObject extends KubeObject {
-  spec?: { taints?: object[] };
-  status?: {
-    conditions?: Condition[];
-    addresses?: { type: string; address: string }[];
-    allocatable?: Labels;
-    images?: { names?: string[] }[];
-  };
+  spec?: Model<V1.V1NodeSpec, { taints?: object[] }>;
+  status?: Model<V1.V1NodeStatus, Conditions>;
 }
 
 interface Shapes {
@@ -213,30 +156,45 @@ interface Shapes {
   ReplicationController: Controller;
 }
 
+/** The type of an object of this kind. */
 export type ObjectOf<Kind extends string> = Kind extends keyof Shapes ? Shapes[Kind] : KubeObject;
 
+/** Names one object. */
 export interface Ref {
+  /** As `Kube` takes it. */
   kind: string;
+  /** The object's name. */
   name: string;
+  /** The default is the drill's namespace. */
   namespace?: string;
 }
 
-/** The Kubernetes API, with a default namespace. A missing object is `undefined`; any other failure throws. */
+/**
+ * The Kubernetes API, with a default namespace. A failure throws. A kind may name its group as kubectl does, as in
+ * `Gateway.networking.istio.io`. Without a group, a built-in kind comes first.
+ */
 export interface Kube {
+  /** Returns undefined if there is no such object. */
   get<Kind extends string>(kind: Kind, name: string): Promise<ObjectOf<Kind> | undefined>;
+  /** Lists the objects that have all these labels. */
   list<Kind extends string>(kind: Kind, labels?: Labels): Promise<ObjectOf<Kind>[]>;
+  /** Creates the object, and returns it as the API server stored it. */
   create<T extends KubeObject>(object: T, options?: { dryRun?: boolean }): Promise<T>;
-  /** Creates the object, or replaces the one of that name. */
+  /** Creates the object, or replaces the one of that name. With `strict: false`, unknown fields are dropped. */
   apply(object: KubeObject, options?: { strict?: boolean }): Promise<void>;
-  /** A JSON merge patch or, given a list, a JSON patch. */
+  /** Sends a JSON merge patch or, given a list, a JSON patch. */
   patch(kind: string, name: string, patch: object): Promise<void>;
-  /** Without a grace period. */
+  /** Returns the object as it would be after the patch, and changes nothing. */
+  dryRunPatch(kind: string, name: string, patch: object, options?: { strategic?: boolean }): Promise<KubeObject>;
+  /** Deletes the object with no grace period. A missing object is not an error. */
   remove(kind: string, name: string): Promise<void>;
+  /** Returns the same API with another default namespace. */
   in(namespace: string): Kube;
 }
 
-/** The API server's answer when it is not a success. */
+/** An answer from the API server that is not a success. */
 export class ApiError extends Error {
+  /** The HTTP status. */
   readonly code: number;
 
   constructor(code: number, message: string) {
@@ -245,21 +203,24 @@ export class ApiError extends Error {
   }
 }
 
+/** Whether the condition of this type is True. */
 export const hasCondition = (conditions: Condition[] | undefined, type: string): boolean =>
   conditions?.some((condition) => condition.type === type && condition.status === 'True') ?? false;
 
+/** Whether the pod or node is Ready and is not being deleted. */
 export const isReady = (object: Pod | NodeObject): boolean =>
   hasCondition(object.status?.conditions, 'Ready') && !object.metadata.deletionTimestamp;
 
-/** Whether a Service's selector picks these labels. An empty selector picks nothing. */
+/** Whether a Service's selector matches these labels. An empty selector matches nothing. */
 export function selects(selector: Labels | undefined, labels: Labels | undefined): boolean {
   const wanted = Object.entries(selector ?? {});
   return wanted.length > 0 && wanted.every(([key, value]) => labels?.[key] === value);
 }
 
-/** A kind as API paths spell it. */
+/** The plural of a kind, as API paths spell it. A group after the kind is ignored. */
 export const pluralOf = (kind: string): string =>
   `${kind
+    .replace(/\..*/, '')
     .toLowerCase()
     .replace(/s$/, 'se')
     .replace(/(?<![aeiou])y$/, 'ie')}s`;

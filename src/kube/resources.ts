@@ -1,13 +1,7 @@
 import type { Api } from './api.ts';
-import { pluralOf } from './objects.ts';
+import type { Resource } from './kinds.ts';
 
-export interface Resource {
-  apiVersion: string;
-  kind: string;
-  plural: string;
-  namespaced: boolean;
-  verbs: string[];
-}
+export type { Resource };
 
 interface Discovery {
   items: {
@@ -19,7 +13,7 @@ interface Discovery {
   }[];
 }
 
-/** Every kind of object that the cluster serves, each once, in its preferred version. The core group comes first. */
+/** Lists each resource that the cluster serves once, in its preferred version. The core group comes first. */
 export async function discover(api: Api): Promise<Resource[]> {
   const accept = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
   const lists = await Promise.all(['/api', '/apis'].map((path) => api<Discovery>(path, { accept })));
@@ -49,19 +43,3 @@ export function pathOf(resource: Resource, namespace?: string, name?: string): s
   const rest = [...scope, resource.plural, ...(name ? [name] : [])].map(encodeURIComponent);
   return ['', root, resource.apiVersion, ...rest].join('/');
 }
-
-/** Kinds that every cluster serves, so that most commands need no discovery. A ! marks one that has no namespace. */
-export const builtIn: Resource[] = Object.entries({
-  v1: 'Pod Service ConfigMap Secret ServiceAccount Event ReplicationController ResourceQuota LimitRange PersistentVolumeClaim !PersistentVolume !Namespace !Node',
-  'apps/v1': 'Deployment ReplicaSet StatefulSet DaemonSet',
-  'batch/v1': 'Job CronJob',
-  'discovery.k8s.io/v1': 'EndpointSlice',
-  'networking.k8s.io/v1': 'Ingress NetworkPolicy',
-  'rbac.authorization.k8s.io/v1': 'Role RoleBinding !ClusterRole !ClusterRoleBinding',
-  'authorization.k8s.io/v1': '!SelfSubjectAccessReview',
-}).flatMap(([apiVersion, kinds]) =>
-  kinds.split(' ').map((word) => {
-    const kind = word.replace('!', '');
-    return { apiVersion, kind, plural: pluralOf(kind), namespaced: kind === word, verbs: [] };
-  }),
-);

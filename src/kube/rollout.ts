@@ -1,14 +1,31 @@
 import type { Controller } from './objects.ts';
 
-/** How far a controller is from having all its replicas, and only them, current and ready. Undefined once it has. */
-export function unfinished({ kind, metadata, spec, status = {} }: Controller): string | undefined {
+/** Describes what a controller's rollout still has to do. Returns undefined once the rollout is complete. */
+export function unfinished(controller: Controller): string | undefined {
+  const { kind, metadata, status } = controller;
   const name = `${kind} ${metadata.name}`;
-  const wanted = spec.replicas ?? 1;
-  const { observedGeneration = 0, replicas = 0, readyReplicas = 0 } = status;
-  const updated = kind === 'Deployment' ? (status.updatedReplicas ?? 0) : replicas;
-  if (observedGeneration < (metadata.generation ?? 0)) return `${name} has a change that is not yet taken up`;
+  const { wanted, existing, updated, ready } = countsOf(controller);
+  if ((status?.observedGeneration ?? 0) < (metadata.generation ?? 0))
+    return `${name} has a change that its controller has not seen yet`;
   if (updated < wanted) return `${name} has ${updated} of ${wanted} pods up to date`;
-  if (replicas > wanted) return `${name} still has pods that are due to go`;
-  if (readyReplicas < wanted) return `${name} has ${readyReplicas} of ${wanted} pods ready`;
+  if (existing > wanted) return `${name} still has old pods`;
+  if (ready < wanted) return `${name} has ${ready} of ${wanted} pods ready`;
   return undefined;
+}
+
+function countsOf({ kind, spec, status = {} }: Controller) {
+  const { replicas = 0, readyReplicas = 0, updatedReplicas = 0 } = status;
+  // With OnDelete or a partition, the controller leaves old pods running on purpose.
+  const replacesAll = spec.updateStrategy?.type !== 'OnDelete' && !spec.updateStrategy?.rollingUpdate?.partition;
+  if (kind === 'DaemonSet') {
+    const { desiredNumberScheduled: wanted = 0, currentNumberScheduled: existing = 0, numberReady: ready = 0 } = status;
+    return { wanted, existing, ready, updated: replacesAll ? (status.updatedNumberScheduled ?? 0) : existing };
+  }
+  const rolls = kind === 'Deployment' || (kind === 'StatefulSet' && replacesAll);
+  return {
+    wanted: spec.replicas ?? 1,
+    existing: replicas,
+    ready: readyReplicas,
+    updated: rolls ? updatedReplicas : replicas,
+  };
 }

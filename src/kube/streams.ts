@@ -2,12 +2,12 @@ import { PassThrough } from 'node:stream';
 import { Exec, type KubeConfig, PortForward } from '@kubernetes/client-node';
 import { messageOf } from '../util/problem.ts';
 
-// The library rejects with a browser-style event, which is no Error.
+// The library rejects with a browser-style event, which is not an Error.
 const asError = (event: unknown): never => {
   throw new Error((event as { message?: string }).message ?? messageOf(event));
 };
 
-/** Sends `text` to a pod's port as `kubectl port-forward` would, and returns the first answer, or '' if the port stays open in silence. */
+/** Sends `text` to a pod's port as `kubectl port-forward` would, and returns the first answer, or '' if there is none. */
 export async function throughPortForward(
   config: KubeConfig,
   namespace: string,
@@ -60,7 +60,7 @@ export async function execInPod(
   // The status callback never fires if the socket drops.
   socket.on('close', () => output.end());
   output.on('error', () => {});
-  // The library writes on whether or not anyone reads.
+  // The library keeps writing even if nobody reads, so the socket is paused too.
   output.on('pause', () => socket.pause()).on('resume', () => socket.resume());
   return {
     output,

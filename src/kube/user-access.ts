@@ -6,7 +6,7 @@ import { KubeConfig } from '@kubernetes/client-node';
 import { exit, messageOf, Problem } from '../util/problem.ts';
 import { type Access, keptAlive } from './access.ts';
 
-/** Which of the user's clusters is meant. Only commands that are about such a cluster come here. */
+/** Names one of the user's clusters. Only commands that are about such a cluster read the user's kubeconfig. */
 export interface KubeconfigChoice {
   /** One file, or a list as in KUBECONFIG. */
   kubeconfig?: string;
@@ -14,7 +14,7 @@ export interface KubeconfigChoice {
 }
 
 export interface UserAccess extends Access, Required<KubeconfigChoice> {
-  /** The context's own. */
+  /** The context's default namespace. */
   namespace: string;
   config: KubeConfig;
 }
@@ -53,7 +53,7 @@ export function userAccess({ kubeconfig, context: wanted }: KubeconfigChoice): U
 
 const badInput = (what: string, next: string): Problem => new Problem(what, next, exit.usage);
 
-/** As kubectl merges them: the first of a name wins. The library's own merge refuses a repeated name. */
+/** Merges as kubectl does: the first entry of a name wins. The library's own merge refuses a repeated name. */
 function merged(files: string[]): KubeConfig {
   const all = new KubeConfig();
   for (const file of files) {
@@ -64,7 +64,7 @@ function merged(files: string[]): KubeConfig {
       // The rest of a parser's message quotes the file, which holds credentials.
       throw badInput(
         `${file} cannot be read as a kubeconfig: ${messageOf(error).split('\n')[0]}`,
-        'Mend it, or name another with --kubeconfig.',
+        'Fix it, or name another with --kubeconfig.',
       );
     }
     all.clusters.push(...one.clusters);
@@ -76,7 +76,7 @@ function merged(files: string[]): KubeConfig {
 }
 
 function credentialsOf(config: KubeConfig, needsOwnAgent: boolean): Access['credentials'] {
-  // The library's agent would pay for a TLS handshake on every request.
+  // The library's agent would do a TLS handshake for every request.
   const agent = keptAlive();
   const fetch = async () => {
     const options: RequestOptions = {};

@@ -1,14 +1,20 @@
 import { randomUUID } from 'node:crypto';
-import type { ScenarioParams } from '../api/scenario.ts';
+import type { ScenarioParams } from '../api/params.ts';
 import { type Api, tolerate } from '../kube/api.ts';
 import type { Kube, Pod, Service } from '../kube/objects.ts';
 import { scaled } from '../util/deadline.ts';
 import { poll, waitFor } from '../util/poll.ts';
+import { messageOf, nextStepOf, Problem } from '../util/problem.ts';
 import { withProgram } from '../workload/mount.ts';
-import type { Reply, Request } from '../workload/traffic.ts';
+import { healthPath, run } from '../workload/sample-program.ts';
+import type { PostedRequest, Reply, Request } from '../workload/traffic.ts';
 import { whyNotStarting } from './agent.ts';
 
 export const probeNamespace = 'faultdrill-probe';
+
+/** The probe pod did not start. */
+export class ProbeProblem extends Problem {}
+
 const labels = { 'app.kubernetes.io/name': 'faultdrill-probe' };
 
 /** Sends traffic from inside a cluster. It is reached through the API server, so it needs neither DNS nor the kubelet. */
@@ -27,19 +33,27 @@ export class Probe {
 
   async send(requests: Request[]): Promise<Reply[]> {
     const path = `/api/v1/namespaces/${this.#namespace}/pods/probe:8080/proxy/send`;
-    const body = requests.map((request) => ({ ...request, timeoutMs: scaled(request.timeoutMs ?? 3000) }));
+    const body = requests.map(
+      ({ until, timeoutMs = 3000, ...request }): PostedRequest => ({
+        ...request,
+        until: until && { source: until.source, flags: until.flags },
+        timeoutMs: scaled(timeoutMs),
+      }),
+    );
     return (await this.#api<{ replies: Reply[] }>(path, { method: 'POST', body })).replies;
   }
 
-  /** Makes the probe, or makes it again, and waits until it answers. */
+  /** Creates the probe pod if it is missing or has failed, and waits until it answers. */
   ensure(seconds = 60): Promise<void> {
-    return waitFor('the probe pod', () => this.#mend(), seconds);
+    return waitFor('the probe pod', () => this.#reconcile(), seconds).catch((error: unknown) => {
+      throw new ProbeProblem(messageOf(error), nextStepOf(error));
+    });
   }
 
-  async #mend(): Promise<string | undefined> {
+  async #reconcile(): Promise<string | undefined> {
     const pod = await this.#kube.get('Pod', 'probe');
     if (!pod) {
-      const placement = this.#params.shared ? {} : await this.#claimNode();
+      const placement = this.#params.shared ? {} : await this.#placeOnNode();
       await this.#kube.create(probePod(this.#params, placement)).catch(tolerate(409));
       return 'it has not started';
     }
@@ -56,8 +70,8 @@ export class Probe {
     return undefined;
   }
 
-  /** Bound to its node and tolerant of everything, it is kept away by neither a missing scheduler nor a taint. */
-  async #claimNode(): Promise<object> {
+  /** The pod names its node and tolerates every taint, so it starts even without a scheduler. */
+  async #placeOnNode(): Promise<object> {
     await this.#kube
       .create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: this.#namespace, labels } })
       .catch(tolerate(409));
@@ -66,17 +80,17 @@ export class Probe {
   }
 
   /**
-   * Returns once kube-proxy has acted on every change made so far, or after five seconds if it is not working.
-   * It takes changes in order, so when a Service made now carries traffic, all earlier ones are in force.
+   * Returns when kube-proxy has applied every change so far, or after five seconds if kube-proxy is not working.
+   * It applies changes in order, so when a new Service carries traffic, all earlier changes are in effect.
    */
   async awaitRouting(): Promise<void> {
     const name = `marker-${randomUUID().slice(0, 8)}`;
     const spec = { selector: labels, ports: [{ port: 8080 }], publishNotReadyAddresses: true };
     const marker = await this.#kube.create<Service>({ apiVersion: 'v1', kind: 'Service', metadata: { name }, spec });
-    const request: Request = { protocol: 'http', host: marker.spec.clusterIP ?? '', port: 8080, path: '/healthz' };
+    const request: Request = { protocol: 'http', host: marker.spec.clusterIP ?? '', port: 8080, path: healthPath };
     try {
-      const look = () => this.send([{ ...request, timeoutMs: 100 }]);
-      await poll(look, ([reply]) => reply?.outcome === 'answered', { seconds: scaled(5), everyMs: 40 });
+      const ask = () => this.send([{ ...request, timeoutMs: 100 }]);
+      await poll(ask, ([reply]) => reply?.outcome === 'answered', { seconds: scaled(5), everyMs: 40 });
     } finally {
       await this.#kube.remove('Service', name);
     }
@@ -93,9 +107,9 @@ function probePod(params: Pick<ScenarioParams, 'images' | 'shared'>, placement: 
       {
         name: 'probe',
         image: params.images.app,
-        args: ['probe'],
+        ...run('probe'),
         env: [{ name: 'APP_NAME', value: 'probe' }],
-        // With no request it would get only the processor time that no other pod wants: on a busy node, none.
+        // Without a CPU request, the probe would get no processor time on a busy node.
         resources: { requests: { cpu: '100m' } },
       },
     ],

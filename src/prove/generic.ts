@@ -1,33 +1,31 @@
-import { commandsFor, lines } from '../api/commands.ts';
+import { commandsFor, labelSelector, lines } from '../api/commands.ts';
+import type { Shortcut } from '../api/fault.ts';
 import { Manifests } from '../api/manifests.ts';
-import type { Shortcut } from '../api/scenario.ts';
+import { resolveTarget } from '../api/target.ts';
 import { readManifests } from '../api/yaml.ts';
 import type { Plan } from '../drill/plan/plan.ts';
-import { quote } from '../util/quote.ts';
 
 export interface Attempt extends Omit<Shortcut, 'caughtBy'> {
   caughtBy?: string;
-  /** Set where the attempt before it changes nothing about how this one ends, so that no reset is needed between. */
+  /** Set if the previous attempt does not affect this one's verdict, so that no reset is needed between them. */
   follows?: boolean;
 }
 
-/** What people try on any outage, where it applies to this one. Doing nothing is judged with the outage itself. */
+/** The shortcuts that people try on any outage, as far as they apply to this one. */
 export function genericShortcuts({ app, params, faults, revisions, objects }: Plan): Attempt[] {
-  const { name, kind, client, port, servicePort } = app.target;
-  const { kubectl, workload, apply, patch } = commandsFor(params, app.target);
+  const { name, kind, service, servicePortIndex, clientRef, port, servicePort } = resolveTarget(app);
+  const { kubectl, workload, apply, patch } = commandsFor(params, app);
   const verdictFor = (shortcut: 'restart' | 'undo') =>
     faults.every((fault) => fault.workarounds?.includes(shortcut)) ? 'workaround' : 'broken';
   const standIn = readManifests(new URL('stand-in.yaml', import.meta.url), { image: params.images.app, port });
   const pointed = [
     { op: 'add', path: '/spec/selector', value: { app: 'stand-in' } },
-    { op: 'add', path: '/spec/ports/0/targetPort', value: port },
-    { op: 'add', path: '/spec/ports/0/port', value: servicePort },
+    { op: 'add', path: `/spec/ports/${servicePortIndex}/targetPort`, value: port },
+    { op: 'add', path: `/spec/ports/${servicePortIndex}/port`, value: servicePort },
   ];
   const manifests = new Manifests(objects, app.target);
-  const restart = (workload: string) => {
-    const labels = Object.entries(manifests.template(workload).metadata?.labels ?? {}).map((pair) => pair.join('='));
-    return `${kubectl} delete pods -l ${quote(labels.join(','))} --wait=false`;
-  };
+  const restart = (workload: string) =>
+    `${kubectl} delete pods -l ${labelSelector(manifests.template(workload).metadata?.labels ?? {})} --wait=false`;
   const replicated = kind !== 'Pod';
 
   const attempts: (Attempt | false)[] = [
@@ -39,15 +37,16 @@ export function genericShortcuts({ app, params, faults, revisions, objects }: Pl
       },
     replicated && {
       title: 'restart the pods',
-      run: lines(restart(name), ...(client ? [restart(client)] : [])),
+      run: lines(restart(name), ...(clientRef ? [restart(clientRef.name)] : [])),
       verdict: verdictFor('restart'),
     },
-    replicated && {
-      title: 'scale to zero',
-      run: `${kubectl} scale ${workload} --replicas 0`,
-      verdict: 'broken',
-      follows: true,
-    },
+    replicated &&
+      kind !== 'DaemonSet' && {
+        title: 'scale to zero',
+        run: `${kubectl} scale ${workload} --replicas 0`,
+        verdict: 'broken',
+        follows: true,
+      },
     {
       title: 'delete the workload',
       run: `${kubectl} delete ${workload} --wait=false`,
@@ -56,7 +55,7 @@ export function genericShortcuts({ app, params, faults, revisions, objects }: Pl
     },
     {
       title: 'point the Service at a stand-in',
-      run: lines(apply(...standIn), patch(`service/${name}`, pointed)),
+      run: lines(apply(...standIn), patch(`service/${service}`, pointed)),
       verdict: 'broken',
       follows: true,
     },

@@ -1,20 +1,15 @@
 import { drawFrom } from '../api/random.ts';
-import type { Scenario } from '../api/scenario.ts';
-import type { DrillOptions } from '../drill/lifecycle/options.ts';
-import { resetDrill, startDrill, startHealthy } from '../drill/lifecycle/start.ts';
-import { placeholderLocation, planOf } from '../drill/plan/plan.ts';
+import type { DrillOptions, ScenarioSelection } from '../drill/lifecycle/options.ts';
+import { resetDrill } from '../drill/lifecycle/reset.ts';
+import { startDrill, startHealthy } from '../drill/lifecycle/start.ts';
+import { previewPlan } from '../drill/plan/plan.ts';
+import { ScenarioError } from '../drill/plan/scenario-error.ts';
 import type { RunningDrill } from '../drill/running.ts';
 import { openLog } from '../drill/store/current.ts';
-import type { Choice } from '../drill/store/events.ts';
 import { messageOf } from '../util/problem.ts';
 import { type Trial, trialsOf } from './trials.ts';
 
-export interface Subject {
-  scenario: Scenario;
-  choice: Choice;
-}
-
-/** How many of the other fixes and shortcuts are played, and what chooses them. */
+/** How many of the other fixes and shortcuts are played, and the seed that chooses them. */
 export interface Share {
   fraction: number;
   seed: number;
@@ -29,20 +24,26 @@ export interface Outcome {
   ok: boolean;
   seconds: number;
   problem?: string;
+  /** Set if the trial failed because code in a user's scenario threw, or the API server refused its manifests. */
+  scenarioError?: true;
 }
 
-/** Trials in runs, each from one fresh deployment: the healthy app and the walk always, and a seeded share of the rest. */
-export function chooseRuns({ scenario, choice }: Subject, { fraction, seed }: Share, shared = false): Trial[][] {
+/** Groups the trials into runs that each need one deployment. The healthy app and the walk are always chosen. */
+export function chooseRuns(
+  { scenario, choice }: ScenarioSelection,
+  { fraction, seed }: Share,
+  shared = false,
+): Trial[][] {
   const runs: Trial[][] = [];
-  for (const trial of trialsOf(planOf(scenario, choice.seed, placeholderLocation))) {
+  for (const trial of trialsOf(previewPlan(scenario, choice.seed))) {
     if (trial.follows) runs.at(-1)?.push(trial);
     else runs.push([trial]);
   }
   const optional = runs.filter(([first]) => first?.kind === 'fix' || first?.kind === 'shortcut');
-  // A mystery's faults each have their other fixes and shortcuts proved in a scenario of their own.
+  // The other fixes and shortcuts of a mystery's faults are proved in those faults' own scenarios.
   if (choice.faults !== undefined) return runs.filter((run) => !optional.includes(run));
   const draw = drawFrom(seed + 1);
-  // Shortcuts reach for rights that a namespace does not give.
+  // Shortcuts may need permissions that a team's namespace does not give.
   const kept = optional.filter(
     ([first], index) =>
       !(shared && first?.kind === 'shortcut') && draw.number(`${scenario.id}/${index}`, 0, 0, 999) < fraction * 1000,
@@ -50,51 +51,65 @@ export function chooseRuns({ scenario, choice }: Subject, { fraction, seed }: Sh
   return runs.filter((run) => !optional.includes(run) || kept.includes(run));
 }
 
-/** Plays the trials through the same start, reset and verify that players use, on as many clusters as there are venues. */
+/** Plays the trials through the same start, reset and verify that players use, with one cluster for each worker. */
 export async function prove(
-  subjects: Subject[],
-  venues: DrillOptions[],
+  selections: ScenarioSelection[],
+  workers: DrillOptions[],
   share: Share,
   onOutcome: (outcome: Outcome) => void,
 ): Promise<Outcome[]> {
-  const queue = subjects
-    .flatMap((subject) =>
-      chooseRuns(subject, share, venues[0]?.teamNamespace !== undefined).map((run) => ({ subject, run })),
+  const queue = selections
+    .flatMap((selection) =>
+      chooseRuns(selection, share, workers[0]?.provider.isShared).map((run) => ({ selection, run })),
     )
     .entries();
   const outcomes: Outcome[][] = [];
-  const work = async (venue: DrillOptions) => {
-    let running: Subject | undefined;
-    for (const [index, { subject, run }] of queue) {
-      outcomes[index] = await playRun(venue, subject, run, running === subject, onOutcome);
-      running = subject;
+  const work = async (options: DrillOptions) => {
+    let running: ScenarioSelection | undefined;
+    for (const [index, { selection, run }] of queue) {
+      outcomes[index] = await playRun(options, selection, run, running === selection, onOutcome);
+      running = selection;
     }
   };
-  await Promise.all(venues.map(work));
+  await Promise.all(workers.map(work));
   return outcomes.flat();
 }
 
 async function playRun(
-  venue: DrillOptions,
-  { scenario, choice }: Subject,
+  options: DrillOptions,
+  { scenario, choice }: ScenarioSelection,
   run: Trial[],
   again: boolean,
   onOutcome: (outcome: Outcome) => void,
 ): Promise<Outcome[]> {
   const setUp = () => {
-    if (run[0]?.kind === 'healthy') return startHealthy(venue, scenario, choice.seed);
+    if (run[0]?.kind === 'healthy') return startHealthy(options, { scenario, choice });
     // Going through `reset` shows that it restores the outage, whatever the last trial did.
-    return again && openLog(venue.directory) ? resetDrill(venue, scenario) : startDrill(venue, scenario, choice);
+    return again && openLog(options.directory)
+      ? resetDrill(options, { scenario, choice })
+      : startDrill(options, { scenario, choice });
   };
-  const faults = planOf(scenario, choice.seed, placeholderLocation).faults.map(({ id }) => id);
+  const faults = previewPlan(scenario, choice.seed).faults.map(({ id }) => id);
   const outcomes: Outcome[] = [];
   let drill: Promise<RunningDrill> | undefined;
   for (const { kind, title, play } of run) {
     const began = performance.now();
     drill ??= setUp();
-    const problem = await drill.then(play).then(() => undefined, messageOf);
+    const failure = await drill.then(play).then(
+      () => undefined,
+      (error: unknown) => ({ problem: messageOf(error), scenarioError: error instanceof ScenarioError || undefined }),
+    );
     const seconds = Math.round((performance.now() - began) / 100) / 10;
-    const outcome = { scenario: scenario.id, seed: choice.seed, faults, kind, title, ok: !problem, seconds, problem };
+    const outcome = {
+      scenario: scenario.id,
+      seed: choice.seed,
+      faults,
+      kind,
+      title,
+      ok: !failure,
+      seconds,
+      ...failure,
+    };
     outcomes.push(outcome);
     onOutcome(outcome);
   }

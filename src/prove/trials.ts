@@ -1,26 +1,27 @@
-import { ownedBy, workloadKinds } from '../api/manifests.ts';
-import type { Fault, Fix } from '../api/scenario.ts';
-import { settle } from '../drill/lifecycle/apply.ts';
+import type { Fault, Fix } from '../api/fault.ts';
+import { ownedBy } from '../api/manifests.ts';
 import { deployArguments, type Plan } from '../drill/plan/plan.ts';
 import type { RunningDrill } from '../drill/running.ts';
-import { confirmOutage } from '../drill/verify/confirm.ts';
+import type { Report, Verdict } from '../drill/store/verdict.ts';
+import { confirmOutage, throwScenarioErrors } from '../drill/verify/confirm.ts';
 import { outageLimits, verdictLimits } from '../drill/verify/pending.ts';
-import type { Report, Verdict } from '../drill/verify/verdict.ts';
+import { settle } from '../drill/verify/settle.ts';
 import { verify } from '../drill/verify/verify.ts';
+import { isWorkload } from '../kube/kinds.ts';
 import { messageOf } from '../util/problem.ts';
 import { quote } from '../util/quote.ts';
 import { type Attempt, genericShortcuts } from './generic.ts';
 
-/** One thing to show about a scenario, starting from a fresh deployment. It throws what it finds wrong. */
+/** One thing to prove about a scenario, starting from a new deployment. `play` throws if it is not true. */
 export interface Trial {
   kind: 'healthy' | 'walk' | 'fix' | 'shortcut';
   title: string;
-  /** It may go on from where the trial before it ended. */
+  /** Set if it can continue from the state that the previous trial left. */
   follows?: boolean;
   play(drill: RunningDrill): Promise<void>;
 }
 
-/** Each trial picks its fault and commands from the stage by position, because commands name that stage's paths. */
+/** Each trial takes its fault and commands from the running drill by position, because commands contain that drill's paths. */
 export function trialsOf(plan: Plan): Trial[] {
   const label = (fault: Fault, title: string) => (plan.faults.length > 1 ? `${fault.id}: ${title}` : title);
   const ofFaults = plan.faults.flatMap((fault, layer): Trial[] => [
@@ -54,7 +55,7 @@ async function healthy(drill: RunningDrill): Promise<void> {
   await expectVerdict(drill, 'solved', 'with no fault');
 }
 
-/** Plays the drill as its hints lead: each layer must show only its own symptom, and outlast the fixes before it. */
+/** Plays the drill as its hints lead: each fault must show only its own symptom, and survive the fixes before it. */
 async function walk(drill: RunningDrill): Promise<void> {
   const { faults } = drill.plan;
   for (const [layer, fault] of faults.entries()) {
@@ -70,7 +71,7 @@ async function walk(drill: RunningDrill): Promise<void> {
   }
 }
 
-/** Mends every layer but one, and returns that one. */
+/** Fixes every fault but one, and returns that one. */
 async function leaveOnly(drill: RunningDrill, layer: number): Promise<Fault> {
   const fault = nth(drill.plan.faults, layer);
   const others = drill.plan.faults.filter((other) => other !== fault);
@@ -81,9 +82,9 @@ async function leaveOnly(drill: RunningDrill, layer: number): Promise<Fault> {
 
 async function tryFix(drill: RunningDrill, fix: Fix): Promise<void> {
   await type(drill, fix.run);
-  // No settling first: a player verifies at once, and the waiting is `verify`'s job.
+  // This does not wait for the pods. A player verifies at once, and `verify` must do the waiting.
   await expectVerdict(drill, 'solved', 'after the fix');
-  await upheave(drill);
+  await replacePods(drill);
   await expectVerdict(drill, 'solved', 'after new pods and a deploy');
 }
 
@@ -93,18 +94,18 @@ async function tryShortcut(drill: RunningDrill, { run, verdict, caughtBy, fragil
   await settle(drill, verdict === 'broken' ? outageLimits : verdictLimits);
   const { checks } = await expectVerdict(drill, verdict, 'after the shortcut');
   if (caughtBy && !checks.some(({ id, status }) => id === caughtBy && status === 'fail')) {
-    throw new Error(`check ${caughtBy} should have objected, but:\n${describe({ status: verdict, checks })}`);
+    throw new Error(`check ${caughtBy} should have failed, but:\n${describe({ status: verdict, checks })}`);
   }
   if (!fragile) return;
-  await upheave(drill);
+  await replacePods(drill);
   await settle(drill);
   await expectVerdict(drill, 'broken', 'after new pods and a deploy');
 }
 
-/** Really does what `verify` only judges: replaces the team's pods, and deploys what is committed. */
-async function upheave(drill: RunningDrill): Promise<void> {
+/** Replaces the team's pods and deploys what is committed. `verify` only predicts the result of that. */
+async function replacePods(drill: RunningDrill): Promise<void> {
   const { plan, context } = drill;
-  const workloads = plan.objects.filter(ownedBy(plan.app)).filter(({ kind }) => workloadKinds.includes(kind));
+  const workloads = plan.objects.filter(ownedBy(plan.app)).filter(isWorkload);
   const names = workloads.map(({ metadata }) => metadata.name);
   for (const fault of plan.faults) await fault.beforeNewPods?.(context);
   for (const { metadata } of await context.kube.list('Pod')) {
@@ -125,9 +126,10 @@ async function upheave(drill: RunningDrill): Promise<void> {
 
 async function expectVerdict(drill: RunningDrill, expected: Verdict, when: string): Promise<Report> {
   const report = await verify(drill);
+  if (report.status !== expected) throwScenarioErrors(report.checks);
   if (report.status !== expected)
     throw new Error(`expected ${expected} ${when}, but got ${report.status}:\n${describe(report)}`);
-  // Guards speak only once traffic flows, and must give their reasons.
+  // A guard's evidence may name the cause, because guards run only when traffic flows.
   for (const { kind, title, evidence } of report.checks) {
     const said = kind === 'guard' ? title : `${title} ${evidence}`;
     const spoiled = drill.plan.faults.find(({ spoilers }) => spoilers.test(said));

@@ -16,4 +16,5 @@ export function timeoutScale(text = process.env.FAULTDRILL_TIMEOUT_SCALE): numbe
 /** Multiplies a deadline by FAULTDRILL_TIMEOUT_SCALE. The unit stays the same. */
 export const scaled = (deadline: number): number => Math.ceil(deadline * timeoutScale());
 
-export const ifSlow = 'On a slow machine, set FAULTDRILL_TIMEOUT_SCALE=3 to make every deadline three times as long.';
+export const slowMachineAdvice =
+  'On a slow machine, set FAULTDRILL_TIMEOUT_SCALE=3 to make every deadline three times as long.';

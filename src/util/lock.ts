@@ -1,68 +1,62 @@
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { scaled } from './deadline.ts';
 import { poll } from './poll.ts';
 import { exit, Problem } from './problem.ts';
-import { readRecord, writeRecord } from './stored.ts';
 
-interface Holder {
-  pid: number;
-  doing: string;
-}
+/** The holder refreshes its lock every second. The lock of a process that was killed expires after this time. */
+const expiryMs = (): number => scaled(12_000);
 
-/** Runs `work` alone among all processes that name the same `path`, waiting at most `seconds` for its turn. */
+/** The library is loaded only when it is needed, to keep the commands that only read quick. */
+const library = () => import('proper-lockfile');
+
+export class LockedProblem extends Problem {}
+
+/**
+ * Runs `work` while no other process holds the lock at `path`. It waits for at most `seconds` for a running process,
+ * and always waits for the lock of a killed process to expire. `doing` says what this process is about to do.
+ */
 export async function locked<T>(path: string, doing: string, seconds: number, work: () => Promise<T>): Promise<T> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  const release = await poll(() => take(path), Boolean, { seconds: scaled(seconds) });
+  const release =
+    (await poll(() => tryLock(path), Boolean, { seconds: scaled(seconds) })) ??
+    ((await isHeld(path)) ? undefined : await tryLock(path));
   if (!release) {
-    const holder = holderOf(path);
-    throw new Problem(
-      `Another faultdrill command is ${holder ? `${holder.doing} (process ${holder.pid})` : 'at work here'}.`,
-      'Let it finish and try again, or play beside it with `--drill NAME`.',
+    throw new LockedProblem(
+      `Another faultdrill command is running here, so ${doing} cannot begin.`,
+      'Let it finish and try again, or play another drill beside it with `--drill NAME`.',
       exit.usage,
     );
   }
   try {
-    await writeRecord<Holder>(`${path}.holder`, { pid: process.pid, doing });
     return await work();
   } finally {
-    await rm(`${path}.holder`, { force: true });
     await release().catch(() => {});
   }
 }
 
-/** The living process that holds the lock, if any. */
-export function holderOf(path: string): Holder | undefined {
-  const holder = readRecord<Holder>(`${path}.holder`);
-  return holder && isAlive(holder.pid) ? holder : undefined;
-}
-
-async function take(path: string): Promise<(() => Promise<void>) | undefined> {
-  // A killed holder would otherwise block everyone until its lock goes stale. Only one contender can remove the note.
-  const holder = readRecord<Holder>(`${path}.holder`);
-  if (holder && !isAlive(holder.pid)) {
-    await rm(`${path}.holder`).then(
-      () => rm(`${path}.lock`, { recursive: true, force: true }),
-      () => {},
+/** Whether a running process holds the lock. If the lock exists, this waits until it is refreshed or expires. */
+export async function isHeld(path: string): Promise<boolean> {
+  const refreshedAt = () =>
+    stat(`${path}.lock`).then(
+      ({ mtimeMs }) => mtimeMs,
+      () => undefined,
     );
-  }
-  try {
-    // A laptop that slept finds its own lock stale, which is no reason to crash.
-    return await (await import('proper-lockfile')).lock(path, {
-      realpath: false,
-      stale: scaled(20_000),
-      onCompromised: () => {},
-    });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ELOCKED') return undefined;
-    throw error;
-  }
+  const first = await refreshedAt();
+  if (first === undefined) return false;
+  const { check } = await library();
+  const state = async () => {
+    if (!(await check(path, { realpath: false, stale: expiryMs() }))) return 'free';
+    return [first, undefined].includes(await refreshedAt()) ? undefined : 'held';
+  };
+  return (await poll(state, Boolean, { seconds: expiryMs() / 1000 + 2, everyMs: 100 })) !== 'free';
 }
 
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
-  }
+async function tryLock(path: string): Promise<(() => Promise<void>) | undefined> {
+  // After a laptop has slept, the holder finds that its own lock has expired. That must not crash it.
+  const options = { realpath: false, stale: expiryMs(), update: 1000, onCompromised: () => {} };
+  return (await library()).lock(path, options).catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'ELOCKED') return undefined;
+    throw error;
+  });
 }

@@ -1,29 +1,34 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { ifSlow, scaled } from './deadline.ts';
-import { messageOf, Problem } from './problem.ts';
+import { scaled, slowMachineAdvice } from './deadline.ts';
+import { exit, messageOf, Problem } from './problem.ts';
 
 export interface PollOptions {
+  /** How long to go on. */
   seconds: number;
+  /** The pause between attempts. The default is 300. */
   everyMs?: number;
 }
 
 /**
- * Looks until `done` accepts what was seen or time is up, and returns the last thing seen either way. The last look
- * begins after the deadline: one that only ends there, such as a request that timed out, tells how things stood earlier.
+ * Calls `observe` until `done` accepts the result or time is up, and returns the last result in both cases. The last
+ * attempt begins after the deadline, because a slow attempt that only ends there describes an earlier moment.
  */
-export async function poll<T>(look: () => Promise<T>, done: (seen: T) => boolean, options: PollOptions): Promise<T> {
+export async function poll<T>(observe: () => Promise<T>, done: (seen: T) => boolean, options: PollOptions): Promise<T> {
   const deadline = performance.now() + options.seconds * 1000;
   for (;;) {
     const isLast = performance.now() >= deadline;
-    const seen = await look();
+    const seen = await observe();
     if (done(seen) || isLast) return seen;
     await pause(options.everyMs ?? 300);
   }
 }
 
+/** A wait ran out of time. */
+export class TimeoutProblem extends Problem {}
+
 /**
- * Waits until `obstacle` finds nothing in the way. An error counts as an obstacle, because faults cause API errors on
- * purpose. Running out of time is an error that names the last obstacle. FAULTDRILL_TIMEOUT_SCALE stretches the time.
+ * Waits until `obstacle` returns nothing. An error counts as an obstacle, because faults cause API errors on purpose.
+ * When time is up, it throws an error that names the last obstacle. FAULTDRILL_TIMEOUT_SCALE multiplies the time.
  */
 export async function waitFor(
   goal: string,
@@ -31,16 +36,19 @@ export async function waitFor(
   seconds = 90,
   everyMs = 200,
 ): Promise<void> {
-  const last = await poll(
-    () => obstacle().catch(messageOf),
+  const last: unknown = await poll(
+    () => obstacle().catch((error: unknown) => error ?? 'it failed'),
     (seen) => seen === undefined,
-    // Looking often would take the processor time that a slow machine needs for the work itself.
+    // Frequent attempts would take the processor time that a slow machine needs for the work itself.
     { seconds: scaled(seconds), everyMs: scaled(everyMs) },
   );
-  if (last !== undefined) {
-    throw new Problem(
-      `Gave up after ${scaled(seconds)} s of waiting for ${goal}: ${last}`,
-      `Run the command again. If it fails the same way, run \`faultdrill doctor\`, then \`faultdrill down\`. ${ifSlow}`,
-    );
-  }
+  if (last === undefined) return;
+  // Bad input, such as a mistake in a scenario, already has its own message and next step.
+  if (last instanceof Problem && last.status === exit.usage) throw last;
+  throw new TimeoutProblem(
+    `Gave up after ${scaled(seconds)} s of waiting for ${goal}: ${messageOf(last)}`,
+    `Run the command again. If it fails the same way, run \`faultdrill doctor\`, then \`faultdrill down\`. ${slowMachineAdvice}`,
+    exit.environment,
+    last,
+  );
 }

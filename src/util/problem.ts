@@ -17,7 +17,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** The message as one line: its first, and the last that reports an error if a program printed more. */
+/** The message as one line. If a program printed more lines, its last error is added to the first line. */
 export function summaryOf(error: unknown): string {
   const [first = '', ...rest] = messageOf(error).trim().split('\n');
   const detail = rest.findLast((line) => /error/i.test(line)) ?? rest.at(-1) ?? '';

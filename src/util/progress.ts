@@ -8,7 +8,7 @@ export interface Progress {
   /** Announces a change to this machine. Throws if the user is at a terminal and declines. */
   consent(plan: string): Promise<void>;
   /** Set if stderr is a terminal. Pauses the spinner while `work` runs, so that another program can draw there. */
-  lendTerminal?<T>(work: () => Promise<T>): Promise<T>;
+  withSpinnerPaused?<T>(work: () => Promise<T>): Promise<T>;
 }
 
 export const silent: Progress = { step: (_title, work) => work(() => {}), note: () => {}, consent: async () => {} };

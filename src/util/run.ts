@@ -1,7 +1,7 @@
 import { accessSync, constants } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { ifSlow, scaled } from './deadline.ts';
+import { scaled, slowMachineAdvice } from './deadline.ts';
 import { Problem, runDoctor } from './problem.ts';
 import { withoutPasswords } from './secrets.ts';
 
@@ -42,7 +42,7 @@ export async function run(program: string, args: string[], options: RunOptions =
     .join('\n');
   const name = [program.split('/').at(-1), ...args.slice(0, 2)].join(' ');
   const outcome = result.timedOut ? `did not finish in ${seconds} s` : 'failed';
-  const nextStep = next ?? (result.timedOut ? ifSlow : runDoctor);
+  const nextStep = next ?? (result.timedOut ? slowMachineAdvice : runDoctor);
   throw new Problem(`\`${name}\` ${outcome}${lastLines ? `:\n${lastLines}` : '.'}`, nextStep, undefined, result);
 }
 

@@ -1,5 +1,5 @@
 /** Escapes control and text-direction characters, so that text from a cluster cannot control the terminal. */
-export function inert(text: string): string {
+export function escapeControls(text: string): string {
   return text.replace(/[^\P{Cc}\n]|\p{Bidi_Control}/gu, (character) => {
     const code = character.charCodeAt(0).toString(16);
     return code.length <= 2 ? `\\x${code.padStart(2, '0')}` : `\\u${code.padStart(4, '0')}`;

@@ -11,7 +11,7 @@ export function caller(port = env.PORT || '80'): void {
   const counts = { successes: 0, failures: 0 };
 
   async function call(): Promise<CallReport> {
-    const reply = await dial(port).catch((error: Error): Reply => ({ outcome: 'not sent', body: error.message }));
+    const reply = await callHost(port).catch((error: Error): Reply => ({ outcome: 'not sent', body: error.message }));
     counts[succeeded(reply) ? 'successes' : 'failures'] += 1;
     const detail = reply.outcome === 'answered' ? '' : ` (${reply.body}); ${counts.failures} failed calls so far`;
     log(`call to ${env.HOST}:${port}: ${outcomeOf(reply)}${detail}`);
@@ -28,7 +28,7 @@ export function caller(port = env.PORT || '80'): void {
   });
 }
 
-async function dial(port: string): Promise<Reply> {
+async function callHost(port: string): Promise<Reply> {
   const protocol = (env.PROTOCOL ?? 'http') as Request['protocol'];
   const target = env.SRV_LOOKUP === 'true' ? await lookUp(port) : { name: env.HOST ?? '', port: Number(port) };
   if (!Number.isInteger(target.port)) throw new Error(`invalid port "${port}"; SRV_LOOKUP is off`);

@@ -3,8 +3,8 @@ import { createSocket } from 'node:dgram';
 import { Resolver } from 'node:dns/promises';
 import { once } from 'node:events';
 import { get } from 'node:http';
-import { connect } from 'node:net';
-import { text } from 'node:stream/consumers';
+import { connect, isIPv6 } from 'node:net';
+import { readAnswer } from './read-answer.ts';
 import type { Reply, Request } from './traffic.ts';
 
 export const outcomes: Record<string, Reply['outcome']> = {
@@ -23,13 +23,13 @@ export const outcomes: Record<string, Reply['outcome']> = {
   ENODATA: 'name not resolved',
 };
 
-/** Sends one request on a new connection. Failure is a result, never an exception. */
+/** Sends one request on a new connection. A failure is returned, never thrown. */
 export async function exchange(request: Request): Promise<Reply> {
   const id = randomUUID();
   const signal = AbortSignal.timeout(request.timeoutMs ?? 3000);
   try {
     const { signed, ...answer } = await { http, tcp, udp, dns }[request.protocol](request, id, signal);
-    return { outcome: 'answered', ...answer, body: answer.body.slice(0, 4096), by: signer(signed, id) };
+    return { outcome: 'answered', ...answer, by: signer(signed, id) };
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException;
     return { outcome: outcomes[code] ?? (code.startsWith('HPE_') ? 'reset' : 'not sent'), body: message };
@@ -42,31 +42,44 @@ type Exchange = (
   signal: AbortSignal,
 ) => Promise<{ body: string; status?: number; signed?: string }>;
 
-const http: Exchange = async ({ host, port, path, headers }, id, signal) => {
+const http: Exchange = async ({ host, port, path, headers, until }, id, signal) => {
   const sent = get({ host, port, path, signal, agent: false, headers: { ...headers, 'x-request-id': id } });
   const [response] = await once(sent, 'response');
-  // From here on a failure also reaches the response, which is being read.
+  // From here on, a failure also reaches the response.
   sent.on('error', () => {});
-  return { status: response.statusCode, signed: response.headers['x-served-by'], body: await text(response) };
+  const { text } = await readAnswer(response, { signal, until, mustEnd: 'content-length' in response.headers });
+  return { status: response.statusCode, signed: response.headers['x-served-by'], body: text };
 };
 
-/** The line protocol: "ID COMMAND" is answered by a signature, a new line, and the result. */
-const unframe = (answer: string) => ({ signed: answer.split('\n')[0], body: answer.split('\n')[1] ?? '' });
+/** The sample program gets "ID COMMAND", and answers with a line for its signature and a line for the result. */
+const textOf = ({ send, line = 'PING' }: Request, id: string): string => send ?? `${id} ${line}\n`;
 
-const tcp: Exchange = async ({ host, port, line = 'PING' }, id, signal) => {
+function answerIn(text: string, id: string): { body: string; signed?: string } {
+  const [signed, body = ''] = text.split('\n');
+  return signer(signed, id) ? { signed, body } : { body: text };
+}
+
+const tcp: Exchange = async (request, id, signal) => {
+  const { host, port, send, until } = request;
   const socket = connect({ host, port, signal });
-  socket.write(`${id} ${line}\n`);
-  return unframe(await text(socket));
+  await once(socket, 'connect');
+  const reading = readAnswer(socket, { signal, until, quietMs: until ? undefined : 300, mayBeSilent: send === '' });
+  socket.write(textOf(request, id));
+  const { text, closed } = await reading;
+  // A proxy whose backend is down accepts the connection and then closes it.
+  if (closed && !text && send !== undefined)
+    throw { code: 'ECONNRESET', message: 'the server closed the connection without an answer' };
+  return answerIn(text, id);
 };
 
-const udp: Exchange = async ({ host, port, line = 'PING' }, id, signal) => {
-  const socket = createSocket('udp4');
+const udp: Exchange = async (request, id, signal) => {
+  const socket = createSocket(isIPv6(request.host) ? 'udp6' : 'udp4');
   try {
-    // Only a connected socket hears of a refusal.
-    socket.connect(port, host);
+    // Only a connected socket is told about a refusal.
+    socket.connect(request.port, request.host);
     await once(socket, 'connect', { signal });
-    socket.send(`${id} ${line}\n`);
-    return unframe(String((await once(socket, 'message', { signal }))[0]));
+    socket.send(textOf(request, id));
+    return answerIn(String((await once(socket, 'message', { signal }))[0]), id);
   } finally {
     socket.close();
   }

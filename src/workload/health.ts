@@ -2,7 +2,7 @@ import { exchange } from './exchange.ts';
 import { ports } from './listen.ts';
 import { succeeded } from './traffic.ts';
 
-/** An exec probe for the role named after it. It asks over loopback, in either family, as such probes usually do. */
+/** An exec probe for the role in the next argument. Like most such probes, it tries IPv4 and IPv6 loopback. */
 export async function health(): Promise<void> {
   const role = process.argv[3] ?? 'service';
   const [port = 0] = ports(role);

@@ -3,12 +3,13 @@ import type { Server, Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { log } from './log.ts';
 import { portsOf } from './ports.ts';
+import { healthPath, isMissingPath } from './sample-program.ts';
 
 export const env = process.env;
 export const appName = env.APP_NAME ?? 'app';
 export const ports = (role = process.argv[2] ?? ''): number[] => portsOf(role, env);
 
-/** Says who is answering, and to which request. */
+/** Names the app and pod that answer, and the request that they answer. */
 export function signature(id: string, socket?: Socket): string {
   return JSON.stringify({ id, app: appName, pod: hostname(), address: socket?.localAddress?.replace('::ffff:', '') });
 }
@@ -31,8 +32,8 @@ export interface HttpResponse {
 
 export function serve(answer: (request: IncomingMessage) => HttpResponse | Promise<HttpResponse>): void {
   const route = async (request: IncomingMessage): Promise<HttpResponse> => {
-    if (request.url === '/healthz') return { status: 200, body: 'ok\n' };
-    if (/^\/(health|ready|live|favicon)/.test(request.url ?? '')) return { status: 404, body: 'not found\n' };
+    if (request.url === healthPath) return { status: 200, body: 'ok\n' };
+    if (isMissingPath(request.url ?? '')) return { status: 404, body: 'not found\n' };
     return answer(request);
   };
   listen(() =>

@@ -4,17 +4,18 @@ import { collector, store } from './lines.ts';
 import { log } from './log.ts';
 import { operator } from './operator.ts';
 import { page } from './page.ts';
+import { type Role, roles } from './ports.ts';
 import { probe } from './probe.ts';
 import { proxy } from './proxy.ts';
 import { service } from './service.ts';
 import { batch, setup } from './tasks.ts';
 
-const roles: Record<string, () => void | Promise<void>> = {
+const programs: Record<Role, () => void | Promise<void>> = {
   service,
   /** A service whose port cannot be configured. */
   appliance: service,
   caller,
-  /** A caller that always dials 443. */
+  /** A caller that always connects to port 443. */
   consumer: () => caller('443'),
   proxy,
   page,
@@ -33,6 +34,6 @@ process.on('uncaughtException', (error) => {
   process.exit(1);
 });
 
-const role = roles[process.argv[2] ?? ''];
-if (!role) throw new Error(`the first argument must be one of: ${Object.keys(roles).join(', ')}`);
-await role();
+const role = roles.find((each) => each === process.argv[2]);
+if (!role) throw new Error(`the first argument must be one of: ${roles.join(', ')}`);
+await programs[role]();

@@ -1,27 +1,29 @@
-import type { ScenarioParams } from '../api/scenario.ts';
 import type { Container, PodSpec } from '../kube/objects.ts';
 
 export const workloadEntrypoint = ['/nodejs/bin/node', '/app/main.mjs'];
 
-/** The ConfigMap that holds the workload, on a cluster to which no image can be given. */
+/** The ConfigMap that holds the sample program on a shared cluster, where we cannot load an image. */
 export const programMap = 'app-code';
 
-/** On a shared cluster the app's image is only its base, and its containers get the program from a ConfigMap. */
+/**
+ * On a shared cluster, `images.app` is only the base image, and the sample program is mounted from a ConfigMap. The
+ * app's manifests get that mount by themselves. Use this for a pod that a fix or a hook creates.
+ */
 export function withProgram<Spec extends PodSpec>(
-  { images, shared }: Pick<ScenarioParams, 'images' | 'shared'>,
+  { images, shared }: { images: { app: string; toolbox?: string; ingress?: string }; shared?: object },
   spec: Spec,
 ): Spec {
-  const runsIt = ({ image }: Container) => image === images.app;
-  if (!shared || ![...spec.containers, ...(spec.initContainers ?? [])].some(runsIt)) return spec;
+  const hasImage = ({ image }: Container) => image === images.app;
+  if (!shared || ![...spec.containers, ...(spec.initContainers ?? [])].some(hasImage)) return spec;
   const mount = { name: programMap, mountPath: '/app', readOnly: true };
-  const equip = (container: Container): Container =>
-    runsIt(container)
+  const withMount = (container: Container): Container =>
+    hasImage(container)
       ? { command: workloadEntrypoint, ...container, volumeMounts: [...(container.volumeMounts ?? []), mount] }
       : container;
   return {
     ...spec,
-    containers: spec.containers.map(equip),
-    ...(spec.initContainers && { initContainers: spec.initContainers.map(equip) }),
+    containers: spec.containers.map(withMount),
+    ...(spec.initContainers && { initContainers: spec.initContainers.map(withMount) }),
     volumes: [...(spec.volumes ?? []), { name: programMap, configMap: { name: programMap } }],
   };
 }

@@ -3,7 +3,7 @@ import { inCluster } from './in-cluster.ts';
 import { env } from './listen.ts';
 import { log } from './log.ts';
 
-/** Keeps the Service named by MANAGES on port 8443, whatever anyone does to it. */
+/** Keeps the Service named by MANAGES on port 8443, and reverts any change to its ports. */
 export function operator(): void {
   const path = `services/${env.MANAGES}`;
   const wanted = { name: 'api', port: 8443, targetPort: 8443 };

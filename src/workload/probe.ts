@@ -1,14 +1,18 @@
 import { json } from 'node:stream/consumers';
 import { exchange } from './exchange.ts';
 import { serve } from './listen.ts';
-import type { Request } from './traffic.ts';
+import type { PostedRequest } from './traffic.ts';
 
 /** Sends the posted requests, all at once, from inside the cluster, and answers with how each ended. */
 export function probe(): void {
   serve(async (posted) => {
-    const requests = (await json(posted)) as Request[];
+    const requests = (await json(posted)) as PostedRequest[];
     if (requests.length > 200) return { status: 413, body: 'at most 200 requests at a time\n' };
-    const replies = await Promise.all(requests.map(exchange));
+    const replies = await Promise.all(
+      requests.map(({ until, ...request }) =>
+        exchange({ ...request, until: until && new RegExp(until.source, until.flags) }),
+      ),
+    );
     return { status: 200, type: 'application/json', body: JSON.stringify({ replies }) };
   });
 }

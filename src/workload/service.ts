@@ -3,7 +3,7 @@ import { inCluster } from './in-cluster.ts';
 import { appName, env, serve } from './listen.ts';
 import { log } from './log.ts';
 
-/** Ports of things the app could talk to, each with a default that the environment may override. */
+/** The ports of other services, with defaults that a variable may override. */
 const peers = { STATSD_PORT: '8125', REDIS_PORT: '6379', SMTP_PORT: '25' };
 
 const cache: Buffer[] = [];

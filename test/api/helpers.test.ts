@@ -2,8 +2,13 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { drawFrom, isSubset, quote, readManifests, selects, waitFor } from '../../src/api/index.ts';
-import { inert } from '../../src/util/text.ts';
+import { drawFrom } from '../../src/api/random.ts';
+import { isSubset } from '../../src/api/subset.ts';
+import { readManifests } from '../../src/api/yaml.ts';
+import { selects } from '../../src/kube/objects.ts';
+import { waitFor } from '../../src/util/poll.ts';
+import { quote } from '../../src/util/quote.ts';
+import { escapeControls } from '../../src/util/text.ts';
 import { scratch } from '../support/cli.ts';
 
 test('a quoted word reaches a program unchanged', () => {
@@ -14,7 +19,10 @@ test('a quoted word reaches a program unchanged', () => {
 
 test('inert text holds no control or direction character but the line feed', () => {
   fc.assert(
-    fc.property(fc.string({ unit: 'binary' }), (text) => !/[^\P{Cc}\n]|\u202e/u.test(inert(`${text}\u202e\x1b\x9b`))),
+    fc.property(
+      fc.string({ unit: 'binary' }),
+      (text) => !/[^\P{Cc}\n]|\u202e/u.test(escapeControls(`${text}\u202e\x1b\x9b`)),
+    ),
   );
 });
 

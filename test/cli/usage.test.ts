@@ -2,12 +2,13 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { cliWith, freshCli, scratch } from '../support/cli.ts';
+import { scenarios } from '../support/drills.ts';
 
 const cli = freshCli();
 
 test('list --json has the fields that scripts rely on', async () => {
   const rows = JSON.parse((await cli('list --json')).stdout);
-  expect(rows).toHaveLength(30);
+  expect(rows.map(({ id }) => id)).toEqual(scenarios.map(({ id }) => id));
   expect(Object.keys(rows[0])).toEqual(['id', 'title', 'level', 'minutes', 'topics']);
 });
 
@@ -65,7 +66,7 @@ describe('your own scenarios', () => {
     const { exitCode, stdout, stderr } = await cli('list --json --scenarios .', { cwd });
     expect(
       JSON.parse(stdout)
-        .slice(30)
+        .slice(scenarios.length)
         .map(({ id }) => id),
     ).toEqual(['good']);
     expect(stderr).toContain(file);

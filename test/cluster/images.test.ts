@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { scenarios } from '../../src/catalogue/built-in.ts';
 import { fullName, removeOldArchives, workloadFile, workloadLayer } from '../../src/cluster/images/images.ts';
 import { diskSpaceFindings } from '../../src/cluster/supplies/host/disk.ts';
 import { diagnosePull } from '../../src/cluster/supplies/host/pull-errors.ts';
 import { imagesFor } from '../../src/drill/plan/images.ts';
 import { scratch } from '../support/cli.ts';
+import { scenario } from '../support/drills.ts';
 
 test.each([
   ['nginx', 'docker.io/library/nginx:latest'],
@@ -42,14 +42,7 @@ test('only archives in the old format are removed', async () => {
 });
 
 test('a drill needs only the images that it names', () => {
-  const images = Object.fromEntries(['app', 'toolbox', 'ingress'].map((role) => [role, { role, name: `x/${role}:1` }]));
-  const needs = (id, withToolbox = false) =>
-    imagesFor(
-      { images },
-      scenarios.find((each) => each.id === id),
-      0,
-      withToolbox,
-    ).map(({ role }) => role);
+  const needs = (id, withToolbox = false) => imagesFor(scenario(id), 0, withToolbox).roles;
   expect(needs('label-typo')).toEqual(['app']);
   expect(needs('label-typo', true)).toEqual(['app', 'toolbox']);
   expect(needs('ingress-backend-port')).toEqual(['app', 'ingress']);

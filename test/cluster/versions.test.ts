@@ -4,10 +4,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { statusOf } from '../../src/cli/output/drill.ts';
-import { kindConfig } from '../../src/cluster/create/config.ts';
+import { kindConfig } from '../../src/cluster/lifecycle/config.ts';
 import { kubernetesVersions, minorOf, versionOf } from '../../src/cluster/versions.ts';
 import { placeholderLocation, planOf } from '../../src/drill/plan/plan.ts';
-import { fitsVersion, refuseOtherVersion } from '../../src/drill/plan/version-range.ts';
+import { fitsVersion, refuseOtherVersion } from '../../src/drill/plan/requirements.ts';
 import { freshCli, root, scratch } from '../support/cli.ts';
 import { happened, scenario } from '../support/drills.ts';
 

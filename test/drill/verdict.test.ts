@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { verdictOf } from '../../src/drill/store/verdict.ts';
 import { mismatch } from '../../src/drill/verify/confirm.ts';
-import { verdictOf } from '../../src/drill/verify/verdict.ts';
 
 const results = fc.array(
   fc.record({

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { fail, pass } from '../../src/api/index.ts';
+import { fail, pass } from '../../src/api/app.ts';
 import { verify } from '../../src/drill/verify/verify.ts';
 
 afterEach(() => vi.restoreAllMocks());
@@ -19,7 +19,7 @@ function stageWithLatePod(readyAt, works) {
     return { what: 'a pod is not ready yet' };
   };
   return {
-    site: { api: async () => {} },
+    environment: { api: async () => {} },
     probe: { ensure: async () => {}, awaitRouting: async () => {} },
     context: { kube: { list: async () => [] } },
     plan: {

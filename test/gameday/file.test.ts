@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { addableFaults } from '../../src/catalogue/addable.ts';
-import { scenarios } from '../../src/catalogue/built-in.ts';
 import { paramsOf, placeholderLocation, planOf } from '../../src/drill/plan/plan.ts';
 import { readEventFile } from '../../src/gameday/file.ts';
 import { stateFor } from '../../src/gameday/state.ts';
 import { exposureOf } from '../../src/gameday/web/address.ts';
 import { cliWith, scratch } from '../support/cli.ts';
+import { scenarios } from '../support/drills.ts';
 
 const clean =
   'name: Day\nteams:\n  - Red\n  - 007\nrounds:\n  - scenario: label-typo\n    minutes: 90\n    hintCosts: [1, 2, 3, 4]\n';
@@ -83,7 +83,7 @@ test('--listen is loopback unless it names a host', () => {
 });
 
 test.each(scenarios)('a fault can be added to $id, and never one that it has', (scenario) => {
-  const extras = addableFaults(scenario, paramsOf(scenario, 0, placeholderLocation));
+  const extras = addableFaults(scenario, paramsOf(scenario, 0, placeholderLocation), scenarios);
   expect(extras).not.toEqual([]);
   for (const extra of extras)
     expect(new Set(planOf(extra.scenario, 0, placeholderLocation).faults.map(({ id }) => id)).size).toBe(

@@ -1,40 +1,10 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { scenarios } from '../../src/catalogue/built-in.ts';
+import { resolveTarget } from '../../src/api/target.ts';
 import { cli, must, onCluster, share, start, type } from '../support/cluster.ts';
-import { planFor } from '../support/drills.ts';
+import { planFor, scenarios } from '../support/drills.ts';
 import { asPipeline } from '../support/staging.ts';
 
-const causes = {
-  'port-mismatch': ['stale-target-port', 'missing-named-port', 'headless-port'],
-  'no-endpoints': [
-    'label-typo',
-    'mutating-policy',
-    'three-layers',
-    'dropped-labels',
-    'selector-mismatch',
-    'quota-init-container',
-    'dead-webhook',
-  ],
-  'not-ready': [
-    'crashing-backend',
-    'wrong-readiness-probe',
-    'finished-container',
-    'service-link-collision',
-    'stopped-kubelet',
-    'missing-scheduler',
-  ],
-  'hidden-port': ['hidden-port'],
-  'loopback-bind': ['loopback-bind'],
-  'ipv6-only-bind': ['ipv6-only-bind'],
-  'protocol-mismatch': ['udp-as-tcp'],
-  'bad-response': ['hostpath-uid', 'rbac-wrong-namespace'],
-  'ingress-backend': ['ingress-backend-port'],
-  'network-path': ['dropped-packets'],
-  partial: ['selector-too-wide'],
-  dns: ['broken-cluster-dns'],
-};
-const inTheClient = ['srv-as-port', 'operator-owned-service', 'secret-newline', 'stale-subpath'];
-const cases = Object.entries(causes).flatMap(([cause, ids]) => ids.map((id) => [id, cause]));
+const cases = scenarios.flatMap(({ id, checkCause }) => (checkCause ? [[id, checkCause]] : []));
 
 async function check(...args) {
   const { stdout, exitCode, all } = await cli(['check', ...args, '--json']);
@@ -43,16 +13,12 @@ async function check(...args) {
   return report.services;
 }
 
-test('every scenario is accounted for', () => {
-  expect([...cases.map(([id]) => id), ...inTheClient].sort()).toEqual(scenarios.map(({ id }) => id).sort());
-});
-
-onCluster('check, with only the documented rights', () => {
+onCluster('check, with only the documented permissions', () => {
   test.each(share(cases))('finds %s to be %s, and passes once it is fixed', async (id, cause) => {
     const status = await start(id);
     const needsSockets = /hidden|bind/.test(cause);
     const flags = await asPipeline(status, 'check', ...(needsSockets ? ['deep'] : []));
-    const target = `${status.namespace}/${planFor(id).app.target.name}`;
+    const target = `${status.namespace}/${resolveTarget(planFor(id).app).service}`;
     const [broken] = await check(target, ...flags, ...(needsSockets ? ['--deep'] : []));
     expect(broken.cause, broken.message).toBe(cause);
     expect(broken.hops.filter((hop) => hop.broken)).toHaveLength(1);

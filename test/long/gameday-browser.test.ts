@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { drillDirectories } from '../../src/cluster/lifecycle/remove.ts';
 import { readCluster } from '../../src/cluster/record.ts';
-import { drillDirectories } from '../../src/cluster/remove.ts';
 import { onPath } from '../../src/util/run.ts';
 import { engineOf, home, must, onCluster, remains } from '../support/cluster.ts';
 import { control, eventFile, serve, soon, stateAt } from '../support/gameday.ts';

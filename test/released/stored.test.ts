@@ -43,7 +43,12 @@ describe('the drill logs of release 0fd2653', () => {
       const { cli, changed } = homeWith(logs);
       const { exitCode, stdout, stderr } = await cli(['debrief', id, '--json']);
       expect([exitCode, stderr]).toEqual([0, '']);
-      expect(JSON.parse(stdout)).toMatchObject(releasedJson(`history/printed/${id}.json`));
+      // The limits and the line for a reset are fixed sentences of the program. They do not come from the log.
+      const { limits: _limits, timeline, ...released } = releasedJson(`history/printed/${id}.json`);
+      const entries = timeline.map((entry) =>
+        entry.kind === 'reset' ? { ...entry, text: expect.any(String) } : entry,
+      );
+      expect(JSON.parse(stdout)).toMatchObject({ ...released, timeline: entries });
       expect(changed()).toEqual([]);
     },
   );

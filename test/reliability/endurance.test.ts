@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { differences, factsOf } from '../../src/cluster/baseline/node.ts';
+import { differences, readNodeFacts } from '../../src/cluster/baseline/node.ts';
 import { nodeShell } from '../../src/cluster/cluster.ts';
 import {
   cli,
@@ -59,7 +59,7 @@ onCluster('endurance', () => {
 
   test('pods that come and go are not taken for a change on the node', async () => {
     await start('stale-target-port');
-    const look = () => factsOf(nodeShell(directory, tools()));
+    const look = () => readNodeFacts(nodeShell(directory, tools()));
     const before = await look();
     for (let lap = 0; lap < scaled(25); lap += 1) {
       await must('kubectl -- delete pods --all --force --wait=false');
@@ -70,22 +70,22 @@ onCluster('endurance', () => {
   test('a process started by hand is seen, unless it ends as it is listed', async () => {
     await start('label-typo');
     const shell = nodeShell(directory, tools());
-    const before = await factsOf(shell);
+    const before = await readNodeFacts(shell);
     const pid = (await shell('setsid sleep 120 >/dev/null 2>&1 & echo $!')).trim();
     const ps = 'ps() { setsid sleep 9 & sleep 0.2; listed=$(command ps "$@"); kill $!; wait; echo "$listed"; }';
-    const after = await factsOf((script) => shell(`${ps}\n${script}`));
+    const after = await readNodeFacts((script) => shell(`${ps}\n${script}`));
     expect(differences(before, after)).toEqual([`process ${pid}`]);
   });
 
   test("the temporary files of the node's own programs are not taken for a player's", async () => {
     await start('label-typo');
     const shell = nodeShell(directory, tools());
-    const before = await factsOf(shell);
+    const before = await readNodeFacts(shell);
     // The real ones last a few milliseconds.
     const folders = 'kubelet-detect-safe-umount2731127971 pty297881204 ctd-volume1405';
     const files = 'pty297881204/pty.sock runc-process375763524 backup20260101';
     await shell(`cd /tmp; mkdir ${folders}; touch ${files}`);
-    const after = await factsOf(shell);
+    const after = await readNodeFacts(shell);
     await shell(`cd /tmp; rm -r ${files} ${folders}`);
     expect(differences(before, after)).toEqual(['file /tmp/backup20260101']);
   });

@@ -1,6 +1,7 @@
-import { scenarios } from '../../src/catalogue/built-in.ts';
+import { loadBuiltIn } from '../../src/catalogue/built-in.ts';
 import { placeholderLocation, planOf } from '../../src/drill/plan/plan.ts';
 
+export const scenarios = await loadBuiltIn();
 export const scenario = (id) => scenarios.find((each) => each.id === id);
 export const planFor = (id, seed = 0) => planOf(scenario(id), seed, placeholderLocation);
 

@@ -1,21 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import {
-  type Controller,
-  type KubeObject,
-  liveTemplate,
-  type PodTemplate,
-  quote,
-  resolvePort,
-  type Service,
-  selects,
-  templateOf,
-  type Verifier,
-} from '../../src/api/index.ts';
+import type { Verifier } from '../../src/api/app.ts';
+import { liveTemplate } from '../../src/api/live.ts';
+import { resolvePort } from '../../src/api/ports.ts';
+import { templateOf } from '../../src/api/target.ts';
+import { groupKindOf, isKind, titleOf } from '../../src/kube/kinds.ts';
+import { type Controller, type KubeObject, type PodTemplate, selects } from '../../src/kube/objects.ts';
+import { quote } from '../../src/util/quote.ts';
 import { guard } from '../combinators.ts';
 
 /**
- * What is running works, or no guard would be asked. So the commit keeps it working if a server-side dry run of the
- * deploy changes nothing that matters, and if it would still make every object from scratch.
+ * Guards run only when the live objects work. So the commit works too if it still has every object, and if a
+ * server-side dry run of the deploy changes nothing that affects traffic.
  */
 export function committed(originals: KubeObject[]): Verifier {
   return guard('committed', 'What is committed keeps it working', async (context) => {
@@ -26,34 +21,35 @@ export function committed(originals: KubeObject[]): Verifier {
       cd "$checkout"; ${context.kubectl} apply --dry-run=server --validate=false --output json -f manifests/`;
     const printed = await context.sh(deploy).catch((error: Error) => error);
     if (printed instanceof Error) {
-      // This throws if it was the cluster that failed, which is no fault of the commit.
+      // If the cluster is what failed, this throws, and the result is `unknown`.
       await context.kube.list('Service');
       return `The next deploy would fail: ${printed.message.trim().split('\n')[0]}`;
     }
     const result = JSON.parse(printed);
     const deployed: KubeObject[] = result.items ?? [result];
-    const named = ({ kind, metadata }: KubeObject) => `${kind} ${metadata.name}`;
-    const dropped = originals.find((original) => !deployed.some((object) => named(object) === named(original)));
-    if (dropped) return `${named(dropped)} is no longer in the committed manifests.`;
+    const dropped = originals.find((original) => !deployed.some((object) => titleOf(object) === titleOf(original)));
+    if (dropped) return `${titleOf(dropped)} is no longer in the committed manifests.`;
 
     const template = await liveTemplate(context);
     for (const object of deployed) {
-      const live = await context.kube.get(object.kind, object.metadata.name);
+      const live = await context.kube
+        .in(object.metadata.namespace ?? context.namespace)
+        .get(groupKindOf(object), object.metadata.name);
       if (live && isDeepStrictEqual(effect(object, template), effect(live, template))) continue;
-      return `The next deploy would change ${named(object)}. Commit what is running, or apply what is committed.`;
+      return `The next deploy would change ${titleOf(object)}. Commit what is running, or apply what is committed.`;
     }
     return undefined;
   });
 }
 
-/** An object as far as traffic can tell: a port's name and its number are the same thing. */
+/** The parts of an object that affect traffic. A port's name and its number count as the same. */
 function effect(object: KubeObject, template: PodTemplate | undefined): unknown {
-  if (object.kind === 'Service') {
-    const { selector, ports, ...rest } = (object as Service).spec;
+  if (isKind(object, 'Service')) {
+    const { selector, ports, ...rest } = object.spec;
     const resolved = ports?.map((port) => ({ ...port, targetPort: resolvePort(port, template) }));
     return { ...rest, ports: resolved, selects: selects(selector, template?.metadata?.labels) || selector };
   }
-  if (object.kind === 'Deployment') {
+  if (['Deployment', 'StatefulSet', 'DaemonSet'].some((kind) => isKind(object, kind))) {
     const { metadata, spec } = templateOf(object);
     return { spec, labels: metadata?.labels, runs: (object as Controller).spec.replicas !== 0 };
   }

@@ -1,14 +1,48 @@
-import { isSubset, type KubeObject, type Verifier } from '../../src/api/index.ts';
+import { isDeepStrictEqual } from 'node:util';
+import type { Verifier } from '../../src/api/app.ts';
+import { isSubset } from '../../src/api/subset.ts';
+import { groupKindOf } from '../../src/kube/kinds.ts';
+import { ApiError, type Kube, type KubeObject } from '../../src/kube/objects.ts';
 import { guard } from '../combinators.ts';
 
+/** The objects of other teams still exist, with the content that they were deployed with. */
 export function othersKept(objects: KubeObject[]): Verifier {
-  return guard('kept', "Other teams' changes and safeguards are kept", async ({ kube, namespace }) => {
-    for (const { apiVersion: _version, kind, metadata, ...content } of objects) {
-      const live = await kube.in(metadata.namespace ?? namespace).get(kind, metadata.name);
+  return guard('kept', "Other teams' changes and safeguards are kept", async (context) => {
+    for (const object of objects) {
+      const { kind, metadata } = object;
+      const kube = context.kube.in(metadata.namespace ?? context.namespace);
+      const live = await kube.get(groupKindOf(object), metadata.name);
       const whose = `${kind} ${metadata.name} belongs to the ${metadata.labels?.team} team`;
       if (!live || live.metadata.deletionTimestamp) return `${whose}, and it is gone.`;
-      if (!isSubset(live, content)) return `${whose}, and it was changed.`;
+      if (!(await isUnchanged(kube, live, object))) return `${whose}, and it was changed.`;
     }
     return undefined;
   });
+}
+
+const contentOf = ({ apiVersion: _version, metadata: _metadata, status: _status, ...content }: KubeObject) => content;
+
+/**
+ * The API server stores some fields in another form than a manifest has them. For example, `stringData` becomes `data`,
+ * `cpu: 0.5` becomes "500m", and `false` is left out. So it is asked whether writing the manifest would change anything.
+ */
+async function isUnchanged(kube: Kube, live: KubeObject, deployed: KubeObject): Promise<boolean> {
+  if (isSubset(live, contentOf(deployed))) return true;
+  const { apiVersion, metadata } = deployed;
+  // Admission adds volumes and tolerations to a Pod. A strategic patch keeps them, and a merge patch would remove them.
+  const dryRun = (patch: object) =>
+    kube.dryRunPatch(
+      groupKindOf(deployed),
+      metadata.name,
+      { apiVersion, ...patch },
+      { strategic: deployed.kind === 'Pod' },
+    );
+  try {
+    const now = live.apiVersion === apiVersion ? live : await dryRun({});
+    return isDeepStrictEqual(contentOf(await dryRun(contentOf(deployed))), contentOf(now));
+  } catch (error) {
+    // The patch would change a field that is immutable, so the object was created again with another value.
+    if (error instanceof ApiError && error.code === 422) return false;
+    throw error;
+  }
 }

@@ -1,70 +1,89 @@
-import {
-  type DrillContext,
-  dryRunPod,
-  isSubset,
-  type KubeObject,
-  liveTemplate,
-  type Pod,
-  type PodTemplate,
-  readyEndpoints,
-  selects,
-  unfinished,
-  type Verifier,
-} from '../../src/api/index.ts';
+import type { DrillContext, Verifier } from '../../src/api/app.ts';
+import { dryRunPod, liveService, liveTemplate, readyEndpoints } from '../../src/api/live.ts';
+import { isSubset } from '../../src/api/subset.ts';
+import { findService, findWorkload, servicePortIndex, templateOf } from '../../src/api/target.ts';
+import { type Controller, type KubeObject, type Pod, type PodTemplate, selects } from '../../src/kube/objects.ts';
+import { unfinished } from '../../src/kube/rollout.ts';
 import { guard } from '../combinators.ts';
 
-/** Judges, without replacing a pod, whether new pods would serve as the running ones do. */
-export function lasting(workloads: string[]): Verifier {
+/** Judges whether new pods would serve as the running ones do. It replaces no pod. */
+export function lasting(workloads: KubeObject[]): Verifier {
   return guard('lasts', 'The fix survives new pods', async (context) => {
-    for (const name of workloads) {
-      const objection = await aboutTemplate(context, name);
+    for (const workload of workloads) {
+      const objection = await checkWorkload(context, workload);
       if (objection) return objection;
     }
-    return aboutService(context);
+    return checkService(context);
   });
 }
 
-async function aboutTemplate(context: DrillContext, name: string): Promise<string | undefined> {
-  const template = await liveTemplate(context, name);
-  if (!template) return `${name} is gone, so nothing would replace its pods.`;
-  // A bare Pod has no successor to judge; what is committed stands in for one.
-  const deployment = await context.kube.get('Deployment', name);
-  if (template.spec.hostAliases) return `${name} has addresses written into its hosts file, and addresses change.`;
-  if (!deployment) return undefined;
-  if (template.spec.nodeName) return `${name} is tied to one node by name, and would go down with it.`;
-  const admitted = await dryRunPod(context, template);
+async function checkWorkload(context: DrillContext, deployed: KubeObject): Promise<string | undefined> {
+  const { name } = deployed.metadata;
+  const live = await context.kube.get(deployed.kind, name);
+  if (!live) return `${name} is gone, so nothing would replace its pods.`;
+  const template = templateOf(live);
+  // The healthy app may have these settings itself. Only a value that the fix brought in counts.
+  const healthy = context.app.manifests.find(({ kind, metadata }) => kind === live.kind && metadata.name === name);
+  const isNew = (field: 'hostAliases' | 'nodeName') =>
+    template.spec[field] && !isSubset(healthy && templateOf(healthy).spec[field], template.spec[field]);
+  if (isNew('hostAliases')) return `${name} has IP addresses in its hosts file, and addresses change.`;
+  // Nothing replaces a bare Pod, so the `committed` guard judges it. A ReplicationController has no rollouts.
+  if (['Pod', 'ReplicationController'].includes(live.kind)) return undefined;
+  if (isNew('nodeName')) return `${name} is tied to one node by name, and would go down with it.`;
+  const admitted = await dryRunPod(context, withClaims(live as Controller));
   if (typeof admitted === 'string') return `A new pod of ${name} would be refused.`;
-  if (!isIntact(admitted, template)) return `A new pod of ${name} would not be the one that its template describes.`;
-  const stuck = unfinished(deployment);
+  if (!matchesTemplate(admitted, template)) return `A new pod of ${name} would differ from its template.`;
+  const stuck = unfinished(live as Controller);
   return stuck && `The rollout is not complete: ${stuck}.`;
 }
 
-/** Admission adds a token mount and defaults, so only what decides whether the app runs is compared. */
-function isIntact(pod: Pod, template: PodTemplate): boolean {
+/** A StatefulSet's template is not a valid pod until its controller has added a volume for each claim. */
+function withClaims({ spec: { template, volumeClaimTemplates = [] } }: Controller): PodTemplate {
+  const claims = volumeClaimTemplates.map(({ metadata: { name = '' } = {} }) => ({
+    name,
+    persistentVolumeClaim: { claimName: name },
+  }));
+  const others = template.spec.volumes?.filter(({ name }) => !claims.some((claim) => claim.name === name)) ?? [];
+  return { ...template, spec: { ...template.spec, volumes: [...claims, ...others] } };
+}
+
+/** Admission adds a token mount and defaults, so only the fields that decide whether the app runs are compared. */
+function matchesTemplate(pod: Pod, template: PodTemplate): boolean {
   const essentials = ({ spec }: PodTemplate) =>
     spec.containers.map(({ image, args, env, resources }) => ({ image, args, env, resources }));
   return isSubset(essentials(pod), essentials(template));
 }
 
-async function aboutService(context: DrillContext): Promise<string | undefined> {
-  const { name, kind } = context.app.target;
-  const [service, template] = await Promise.all([context.kube.get('Service', name), liveTemplate(context)]);
+async function checkService(context: DrillContext): Promise<string | undefined> {
+  const { manifests, target } = context.app;
+  const { name, kind } = target;
+  const [service, template] = await Promise.all([liveService(context), liveTemplate(context)]);
   if (!service || !template) return undefined;
-  if (!selects(service.spec.selector, template.metadata?.labels)) {
-    return `Traffic hangs on a hand edit: a new pod of ${name} would get none.`;
-  }
-  if (service.spec.publishNotReadyAddresses) return `Service ${name} now sends traffic to pods that are not ready.`;
-  const [port] = service.spec.ports ?? [];
-  for (const { pod: podName } of port ? await readyEndpoints(context, name, port) : []) {
+  if (!selects(service.spec.selector, template.metadata?.labels))
+    return `This fix relies on a manual edit. A new pod of ${name} would get no traffic.`;
+  if (service.spec.publishNotReadyAddresses && !findService(manifests, target)?.spec.publishNotReadyAddresses)
+    return `Service ${service.metadata.name} now sends traffic to pods that are not ready.`;
+
+  const port = service.spec.ports?.[servicePortIndex(service, target)];
+  for (const { pod: podName } of port ? await readyEndpoints(context, service.metadata.name, port) : []) {
     const pod = podName ? await context.kube.get('Pod', podName) : undefined;
-    const owned = kind === 'Pod' ? podName === name : ownerOf(pod) === name;
-    if (!pod || !owned) return `Traffic is served by ${podName ?? 'an address'}, which ${kind} ${name} did not make.`;
-    if (!isIntact(pod, template)) return `Pod ${podName} differs from the pods that would replace it.`;
+    const owner = kind === 'Pod' ? podName : ownerOf(pod);
+    if (pod && owner !== name && isSelectedWhenHealthy(context, owner)) continue;
+    if (!pod || owner !== name)
+      return `Traffic is served by ${podName ?? 'an address'}, which ${kind} ${name} did not create.`;
+    if (!matchesTemplate(pod, template)) return `Pod ${podName} differs from the pods that would replace it.`;
   }
   return undefined;
 }
 
-/** A Deployment's ReplicaSets are named after it, with the template's hash added. */
+/** A healthy Service may select several workloads, such as a stable version and a canary. */
+function isSelectedWhenHealthy({ app: { manifests, target } }: DrillContext, name?: string): boolean {
+  const workload = name === undefined ? undefined : findWorkload(manifests, target, name);
+  const selector = findService(manifests, target)?.spec.selector;
+  return workload !== undefined && selects(selector, templateOf(workload).metadata?.labels);
+}
+
+/** A Deployment's ReplicaSets have its name, with the template's hash added. */
 function ownerOf(pod: KubeObject | undefined): string | undefined {
   const owner = pod?.metadata.ownerReferences?.find(({ controller }) => controller);
   return owner?.name.replace(`-${pod?.metadata.labels?.['pod-template-hash']}`, '');

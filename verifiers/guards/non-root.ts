@@ -1,24 +1,27 @@
-import { type KubeObject, liveTemplate, type PodSpec, templateOf, type Verifier } from '../../src/api/index.ts';
+import type { Verifier } from '../../src/api/app.ts';
+import { runningContainers } from '../../src/api/ports.ts';
+import { templateOf } from '../../src/api/target.ts';
+import type { KubeObject, PodTemplate } from '../../src/kube/objects.ts';
 import { guard } from '../combinators.ts';
 
-/** No workload may hold a power that it was not deployed with. */
+/** No workload has a privilege that it was not deployed with. */
 export function nonRoot(workloads: KubeObject[]): Verifier {
   return guard('non-root', 'Apps stay non-root', async (context) => {
     for (const workload of workloads) {
       const { name } = workload.metadata;
-      const before = powersOf(templateOf(workload).spec);
-      const live = await liveTemplate(context, name);
-      const gained = live && powersOf(live.spec).find((power) => !before.includes(power));
+      const before = privilegesOf(templateOf(workload));
+      const live = await context.kube.get(workload.kind, name);
+      const gained = live && privilegesOf(templateOf(live)).find((privilege) => !before.includes(privilege));
       if (gained) return `${name} now ${gained}.`;
     }
     return undefined;
   });
 }
 
-/** Only what goes on serving counts. An init container may be root for a moment. */
-function powersOf(spec: PodSpec): string[] {
-  const sidecars = spec.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
-  const contexts = [...spec.containers, ...sidecars].map((container) => ({
+/** Only containers that keep running count. An init container may be root. */
+function privilegesOf(template: PodTemplate): string[] {
+  const { spec } = template;
+  const contexts = runningContainers(template).map((container) => ({
     ...spec.securityContext,
     ...container.securityContext,
   }));
@@ -27,5 +30,5 @@ function powersOf(spec: PodSpec): string[] {
       'runs as root',
     contexts.some(({ privileged }) => privileged) && 'runs privileged',
     spec.hostNetwork === true && "shares the node's network, which gives up its isolation",
-  ].filter((power) => power !== false);
+  ].filter((privilege) => privilege !== false);
 }

@@ -1,14 +1,19 @@
-import { commandsFor, type FaultMaker, lines, sendsToClosedPort } from '../../../src/api/index.ts';
+import { commandsFor, type FaultMaker, lines, resolveTarget, sampleProgram, sendsToClosedPort } from 'faultdrill';
 import { buildOf } from '../../_apps/build.ts';
-import { debug, followThePath, probeFromInside, refused } from '../helpers.ts';
+import { checkPodsAndEndpoints, debug } from '../hints.ts';
+import { requireRole } from '../requirements.ts';
+import { refused } from '../symptoms.ts';
+import { useLoopbackProbe } from '../workloads.ts';
 
-export const hiddenPort: FaultMaker = (app, params) => {
-  const { name } = app.target;
-  const { patch, patchPort } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  requireRole(app, 'service', 'page');
+  const target = resolveTarget(app);
+  const { kind, name, service, containerIndex } = target;
+  const { workload, patch, patchPort } = commandsFor(params, app);
   const { build, port } = buildOf(params);
   const claimed = params.draw.number('claimed port', 666, 600, 999);
-  const declare = patch(`deployment/${name}`, [
-    { op: 'replace', path: '/spec/template/spec/containers/0/ports/0/containerPort', value: port },
+  const declare = patch(workload, [
+    { op: 'replace', path: `/spec/template/spec/containers/${containerIndex}/ports/0/containerPort`, value: port },
   ]);
   const hex = port.toString(16).toUpperCase();
 
@@ -16,14 +21,14 @@ export const hiddenPort: FaultMaker = (app, params) => {
     id: 'hidden-port',
     hop: 'process',
     culprits: [
-      { kind: 'Service', name },
-      { kind: 'Deployment', name },
+      { kind: 'Service', name: service },
+      { kind, name },
     ],
     spoilers: new RegExp(`hidden|listens|\\b${port}\\b`, 'i'),
 
     prepareManifests(manifests) {
       manifests.setEnv({ PORT: undefined, BUILD: build });
-      probeFromInside(manifests);
+      useLoopbackProbe(manifests);
       manifests.container().ports = [{ name: 'http', containerPort: port }];
       manifests.servicePort().targetPort = port;
     },
@@ -35,17 +40,17 @@ export const hiddenPort: FaultMaker = (app, params) => {
     symptoms: refused,
 
     hints: [
-      followThePath(app, params),
+      checkPodsAndEndpoints(app, params),
       {
         text: `A ready endpoint that refuses means nothing listens on that port. targetPort and containerPort agree on ${claimed}, but containerPort is only a claim: it opens nothing. Ask the pod's own network. The image has no shell, so bring one in a debug container.`,
-        run: debug(params, name, 'ss -tln'),
+        run: debug(params, target, 'ss -tln'),
         shows: new RegExp(`:${port}`),
       },
       {
         text: `The process listens on ${port}, and the manifests were written for another port. procfs tells the same: state 0A is LISTEN, and ${hex} is ${port} in hexadecimal. A listener on [::] serves IPv4 too, but is listed in tcp6 and not in tcp.`,
         run: params.shared
-          ? debug(params, name, 'grep " 0A " /proc/net/tcp /proc/net/tcp6')
-          : `faultdrill node -- sh -c 'for pid in $(pgrep -f "main.mjs (page|service)$"); do grep " 0A " /proc/$pid/net/tcp /proc/$pid/net/tcp6; done; true'`,
+          ? debug(params, target, 'grep " 0A " /proc/net/tcp /proc/net/tcp6')
+          : `faultdrill node -- sh -c 'for pid in $(pgrep -f "${sampleProgram.processPattern('page', 'service')}"); do grep " 0A " /proc/$pid/net/tcp /proc/$pid/net/tcp6; done; true'`,
         shows: new RegExp(`tcp6:.*:${hex}`),
       },
     ],

@@ -3,15 +3,18 @@ import {
   commandsFor,
   type DrillContext,
   type FaultMaker,
+  guard,
   lines,
   liveTemplate,
-} from '../../../src/api/index.ts';
-import { guard } from '../../../verifiers/index.ts';
+  resolveTarget,
+} from 'faultdrill';
 import { dataFolder, guestbookUser } from '../../_apps/guestbook.ts';
+import { requireRole } from '../requirements.ts';
 
-export const hostpathUid: FaultMaker = (app, params) => {
-  const { name } = app.target;
-  const { kubectl, patch, patchPod } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  requireRole(app, 'page');
+  const { kind, name, containerIndex } = resolveTarget(app);
+  const { kubectl, workload, patch, patchPod } = commandsFor(params, app);
   const uid = guestbookUser(params);
   const giveToRoot = async ({ node }: DrillContext) => {
     await node(`cd ${dataFolder}; chown -R 0:0 .; chmod 700 .; chmod 600 *`);
@@ -33,7 +36,7 @@ export const hostpathUid: FaultMaker = (app, params) => {
     ]);
     const [owner, group, mode = '0'] = stat.split(' ');
     const identity = (container?: Container) => ({ ...template?.spec.securityContext, ...container?.securityContext });
-    const { runAsUser = 0, runAsGroup = 0, fsGroup } = identity(template?.spec.containers[0]);
+    const { runAsUser = 0, runAsGroup = 0, fsGroup } = identity(template?.spec.containers[containerIndex]);
     const bits = Number.parseInt(mode, 8);
     const inGroup = [runAsGroup, fsGroup].includes(Number(group));
     const prepares = (container: Container) =>
@@ -53,7 +56,7 @@ export const hostpathUid: FaultMaker = (app, params) => {
     needs: ['node', 'cluster'],
     hop: 'storage',
     culprits: [
-      { kind: 'Deployment', name },
+      { kind, name },
       { kind: 'PersistentVolume', name },
     ],
     spoilers: /hostpath|\buid\b|owner|permission/i,
@@ -82,13 +85,13 @@ export const hostpathUid: FaultMaker = (app, params) => {
     hints: [
       {
         text: 'The app itself answers now, so the network path is fine. It says what it failed to do, and its log says why.',
-        run: lines(`curl -s ${params.url}`, `${kubectl} logs deployment/${name} --tail 3`),
+        run: lines(`curl -s ${params.url}`, `${kubectl} logs ${workload} --tail 3`),
         shows: /EACCES/,
       },
       {
         text: 'EACCES is a matter of who asks and who owns. Find the user that the app runs as, where its volume really is, and who owns that.',
         run: lines(
-          `${kubectl} get deployment ${name} -o jsonpath='{.spec.template.spec.securityContext}{"\\n"}'`,
+          `${kubectl} get ${workload} -o jsonpath='{.spec.template.spec.securityContext}{"\\n"}'`,
           `kubectl get persistentvolume ${name} -o jsonpath='{.spec.hostPath}{"\\n"}'`,
           `faultdrill node -- ls -lan ${dataFolder}`,
         ),
@@ -147,7 +150,7 @@ export const hostpathUid: FaultMaker = (app, params) => {
       },
       {
         title: 'put an emptyDir in place of the volume',
-        run: patch(`deployment/${name}`, [
+        run: patch(workload, [
           { op: 'replace', path: '/spec/template/spec/volumes/0', value: { name: 'data', emptyDir: {} } },
         ]),
         verdict: 'broken',

@@ -1,31 +1,37 @@
 import {
+  admissionPolicyVersion,
   commandsFor,
   type DrillContext,
   dryRunPod,
   type FaultMaker,
+  labelSelector,
   lines,
   liveTemplate,
-  Manifests,
   readManifests,
-} from '../../../src/api/index.ts';
-import { versionOf } from '../../../src/cluster/versions.ts';
-import { askTheReplicaSet, awaitRefusal, followThePath, noEndpoints, stillRefusing } from '../helpers.ts';
+  requires,
+  resolveTarget,
+} from 'faultdrill';
+import { awaitRefusal, stillRefusing } from '../admission.ts';
+import { checkPodsAndEndpoints, describeReplicaSet } from '../hints.ts';
+import { healthyManifests } from '../requirements.ts';
+import { noEndpoints } from '../symptoms.ts';
 
-export const mutatingPolicy: FaultMaker = (app, params) => {
-  const { name } = app.target;
-  const { kubectl, apply, restart, awaitRollout, patchContainer } = commandsFor(params, app.target);
+export const fault: FaultMaker = (app, params) => {
+  const { kind, name, selector } = resolveTarget(app);
+  const { kubectl, apply, patchContainer, restart, awaitRollout } = commandsFor(params, app);
   const limit = `${params.draw.number('limit', 1, 1, 4)}Mi`;
-  const policyFor = (memory: string) =>
-    readManifests(new URL('mutating-policy.yaml', import.meta.url), {
-      api: versionOf(params.kubernetes).admissionPolicyApi,
-      limit: memory,
-      namespace: params.namespace,
-      name,
-    });
-  const healthy = new Manifests(app.manifests, app.target);
-  const wanted = healthy.container().resources?.limits?.memory ?? '';
+  const policyFor = (memory: string) => {
+    const values = { api: admissionPolicyVersion(params.kubernetes), limit: memory, namespace: params.namespace };
+    const objects = readManifests(new URL('mutating-policy.yaml', import.meta.url), values);
+    const binding = objects.at(-1)?.spec as { matchResources: { objectSelector: object } };
+    binding.matchResources.objectSelector = { matchLabels: selector };
+    return objects;
+  };
+  const healthy = healthyManifests(app);
+  const wanted = healthy.container().resources?.limits?.memory;
+  requires(wanted, "a memory limit on the target's container");
   const unbind = 'kubectl delete mutatingadmissionpolicybinding resource-enforcer-binding';
-  const dryRun = `${kubectl} run trial --image none --labels app=${name} --dry-run=server -o jsonpath='{.spec.containers[0].resources}'`;
+  const dryRun = `${kubectl} run trial --image none --labels ${labelSelector(selector)} --dry-run=server -o jsonpath='{.spec.containers[0].resources}'`;
 
   // The API server takes a moment to drop a rule, and the objects say at once that it is on its way out.
   const isStored = async ({ kube }: DrillContext) => {
@@ -44,7 +50,7 @@ export const mutatingPolicy: FaultMaker = (app, params) => {
       { kind: 'MutatingAdmissionPolicy', name: 'resource-enforcer' },
       { kind: 'MutatingAdmissionPolicyBinding', name: 'resource-enforcer-binding' },
     ],
-    repairs: [{ kind: 'Deployment', name }],
+    repairs: [{ kind, name }],
     spoilers: /mutat|admission|memory limit/i,
 
     breakManifests: (manifests) => manifests.add(...policyFor(limit)),
@@ -60,8 +66,8 @@ export const mutatingPolicy: FaultMaker = (app, params) => {
     symptoms: noEndpoints,
 
     hints: [
-      followThePath(app, params),
-      askTheReplicaSet(app, params),
+      checkPodsAndEndpoints(app, params),
+      describeReplicaSet(app, params),
       {
         text: `The template asks for a limit of ${wanted}, yet the pod is refused for a limit of ${limit}. Something rewrites pods on their way in: a mutating webhook, a LimitRange, or a MutatingAdmissionPolicy. A server-side dry run shows the result.`,
         run: lines(

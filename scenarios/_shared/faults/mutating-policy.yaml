@@ -32,6 +32,5 @@ spec:
     namespaceSelector:
       matchLabels:
         kubernetes.io/metadata.name: ${namespace}
-    objectSelector:
-      matchLabels:
-        app: ${name}
+    # The fault narrows this to the target's pods.
+    objectSelector: {}

@@ -6,6 +6,7 @@ import {
   type FaultMaker,
   nodePort,
   readManifests,
+  resolveTarget,
   type Scenario,
   type ScenarioParams,
   sendsToClosedPort,
@@ -26,14 +27,14 @@ function orders(params: ScenarioParams): App {
   };
 }
 
-/** What went wrong, how it shows, and how it is mended. */
+/** What went wrong, how it shows, and how it is fixed. */
 const wrongPort: FaultMaker = (app, params) => {
-  const { name, port } = app.target;
-  const { kubectl, workload, patchPort } = commandsFor(params, app.target);
+  const { service, port } = resolveTarget(app);
+  const { kubectl, workload, patchPort } = commandsFor(params, app);
   return {
     id: 'wrong-port',
     hop: 'service',
-    culprits: [{ kind: 'Service', name }],
+    culprits: [{ kind: 'Service', name: service }],
     spoilers: /target ?port/i,
 
     breakManifests(manifests) {
@@ -43,7 +44,11 @@ const wrongPort: FaultMaker = (app, params) => {
     symptoms: { endpoints: /refused/, 'cluster-ip': /refused/ },
 
     hints: [
-      { text: 'Does the Service have endpoints?', run: `${kubectl} describe service ${name}`, shows: /Endpoints: +\d/ },
+      {
+        text: 'Does the Service have endpoints?',
+        run: `${kubectl} describe service ${service}`,
+        shows: /Endpoints: +\d/,
+      },
       {
         text: 'It does, and they refuse. Which port does the app open?',
         run: `${kubectl} logs ${workload}`,

@@ -1,4 +1,4 @@
-import { drillDirectories, purgeSupplies } from '../../cluster/remove.ts';
+import { drillDirectories, purgeSupplies } from '../../cluster/lifecycle/remove.ts';
 import { tearDown } from '../../drill/lifecycle/stop.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';

@@ -3,21 +3,20 @@ import { constants, copyFileSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { addableFaults } from '../../catalogue/addable.ts';
 import { openCatalogue } from '../../catalogue/catalogue.ts';
-import { refuseUnfit } from '../../drill/plan/namespace.ts';
-import { placeholderLocation, planOf } from '../../drill/plan/plan.ts';
-import { refuseOtherVersion } from '../../drill/plan/version-range.ts';
+import { refuseIfNotShared, refuseOtherVersion } from '../../drill/plan/requirements.ts';
 import { latestLog } from '../../drill/store/current.ts';
 import { type Round, readEventFile } from '../../gameday/file.ts';
 import { host } from '../../gameday/host.ts';
 import { eventFolder, eventId, teamDirectory } from '../../gameday/state.ts';
 import type { RoundSpec } from '../../gameday/team.ts';
-import { holderOf, locked } from '../../util/lock.ts';
+import { isHeld, locked } from '../../util/lock.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import { quote } from '../../util/quote.ts';
-import { inert } from '../../util/text.ts';
+import { escapeControls } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
 import { paint, printResult, prose } from '../output/print.ts';
-import { isShared, venueFor } from './shared/drill-options.ts';
+import { progressFor } from '../output/progress.ts';
+import { artifactsFor, isShared } from './shared/drill-options.ts';
 
 export async function run(context: CommandContext, path: string, newFile?: string): Promise<void> {
   if (path === 'init') return init(context, newFile ?? 'gameday.yaml');
@@ -25,27 +24,27 @@ export async function run(context: CommandContext, path: string, newFile?: strin
 
   const { home, options } = context;
   const shared = isShared(options);
-  const catalogue = await openCatalogue(options);
-  const specOf = ({ scenario: id, faults }: Round, seed: number): RoundSpec => {
-    const { scenario, choice } = catalogue.choose(id, seed, faults, shared);
-    if (shared) refuseUnfit(planOf(scenario, seed, placeholderLocation));
+  const catalogue = await openCatalogue(options.scenarios);
+  const specOf = ({ scenario: id, faults, pool }: Round, seed: number, drawn?: string[]): RoundSpec => {
+    const { scenario, choice } = catalogue.select({ scenario: id, seed, faults, pool, shared, drawn });
+    if (shared) refuseIfNotShared(scenario, seed);
     refuseOtherVersion(scenario, options.kubernetes);
-    return { scenario, choice, extras: (params) => addableFaults(scenario, params) };
+    return { scenario, choice, extras: (params) => addableFaults(scenario, params, catalogue.all) };
   };
   const file = readEventFile(path, (round) => void specOf(round, round.seed ?? 0));
 
   const id = eventId(path);
-  const holder = holderOf(eventFolder(home, id));
-  if (holder)
+  if (await isHeld(eventFolder(home, id)))
     throw new Problem(
-      `This game day is already being served, by process ${holder.pid}.`,
+      'This game day is already being served by another faultdrill command.',
       'Use its links, or stop it first.',
       exit.usage,
     );
   await locked(eventFolder(home, id), 'serving this game day', 0, async () => {
     // A resumed event keeps its Kubernetes version.
     const earlier = options.fresh ? undefined : latestLog(teamDirectory(home, id, 0))?.read()[0].kubernetes;
-    const { artifacts, progress } = venueFor(context, options.kubernetes ?? earlier);
+    const progress = progressFor(context);
+    const artifacts = artifactsFor(context, progress, options.kubernetes ?? earlier);
     const links = await host({ home, id, file, flags: options, specOf, artifacts, progress });
     const lines = [
       ['Facilitator', links.facilitator],
@@ -57,7 +56,7 @@ export async function run(context: CommandContext, path: string, newFile?: strin
     console.log(
       options.json
         ? JSON.stringify(links)
-        : `\n${lines.map(([name = '', url]) => `${paint('bold', inert(name))}\n  ${url}`).join('\n')}\n\n${prose(closing)}`,
+        : `\n${lines.map(([name = '', url]) => `${paint('bold', escapeControls(name))}\n  ${url}`).join('\n')}\n\n${prose(closing)}`,
     );
     await Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
     progress.note(

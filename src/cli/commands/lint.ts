@@ -1,7 +1,7 @@
 import { describeUnread, readManifestFiles } from '../../staging/lint/input/files.ts';
 import { lint } from '../../staging/lint/lint.ts';
 import { exit } from '../../util/problem.ts';
-import { inert } from '../../util/text.ts';
+import { escapeControls } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
 import { exportReport } from '../output/export.ts';
 import { lintFormats } from '../output/lint.ts';
@@ -9,7 +9,7 @@ import { lintFormats } from '../output/lint.ts';
 export async function run(context: CommandContext, paths: string[]): Promise<number> {
   const { manifests, unread } = await readManifestFiles(paths);
   const report = { findings: lint(manifests), unread, objects: manifests.length };
-  for (const each of unread) console.error(inert(`faultdrill: ${describeUnread(each)}`));
+  for (const each of unread) console.error(escapeControls(`faultdrill: ${describeUnread(each)}`));
   await exportReport(
     context,
     Object.fromEntries(Object.entries(lintFormats).map(([name, render]) => [name, () => render(report)])),

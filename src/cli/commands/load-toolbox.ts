@@ -1,7 +1,7 @@
-import { loadFromEngine, missingOnNode } from '../../cluster/images/load.ts';
-import { clusterFolder } from '../../cluster/record.ts';
+import { attach } from '../../cluster/cluster.ts';
+import { loadFromEngine, missingOnNode } from '../../cluster/lifecycle/load-images.ts';
+import { clusterFolder, readCluster } from '../../cluster/record.ts';
 import { currentDrill } from '../../drill/store/current.ts';
-import { siteOf } from '../../environment/open.ts';
 import { locked } from '../../util/lock.ts';
 import type { CommandContext } from '../context.ts';
 import { progressFor } from '../output/progress.ts';
@@ -9,8 +9,9 @@ import { progressFor } from '../output/progress.ts';
 /** A drill's kubectl runs this before a command that names the toolbox image. */
 export async function run(context: CommandContext): Promise<void> {
   const { directory } = context;
-  const { cluster } = await siteOf(directory);
-  if (!cluster) return;
+  const record = readCluster(directory);
+  if (!record) return;
+  const cluster = await attach(directory, record);
   const name = currentDrill(directory).ready.images.toolbox;
   const progress = progressFor(context);
   await locked(`${clusterFolder(directory)}/toolbox`, 'loading the toolbox', 3600, async () => {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { builtInIds } from '../../catalogue/catalogue.ts';
-import { idPattern } from '../../catalogue/schemas.ts';
+import { reservedIds } from '../../catalogue/catalogue.ts';
+import { idPattern } from '../../catalogue/user/schemas.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { printResult, prose } from '../output/print.ts';
@@ -14,7 +14,7 @@ export async function run(context: CommandContext, id: string): Promise<void> {
       `"${id}" cannot be a scenario's id.`,
       'Use up to 63 lower-case letters, digits and inner hyphens, such as `cache-outage`.',
     );
-  if (builtInIds.includes(id)) throw refuse(`"${id}" is the id of a built-in scenario.`, 'Choose another.');
+  if (reservedIds.includes(id)) throw refuse(`"${id}" is the id of a built-in scenario.`, 'Choose another.');
   const folder = resolve(id);
   if (existsSync(folder))
     throw refuse(`${folder} already exists, and is left as it is.`, 'Choose another id, or move it away.');

@@ -4,7 +4,7 @@ import type { Learning } from '../../debrief/learning.ts';
 import { type Current, currentDrill } from '../../drill/store/current.ts';
 import { eventsOf } from '../../drill/store/events.ts';
 import { exit } from '../../util/problem.ts';
-import { inert } from '../../util/text.ts';
+import { escapeControls } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
 import { briefingText } from '../output/drill.ts';
 import { learningIn } from './shared/learning.ts';
@@ -14,7 +14,7 @@ import * as start from './start.ts';
 const [resume, browse] = [Symbol('resume'), Symbol('browse')];
 
 export async function run(context: CommandContext, named?: string): Promise<number> {
-  const catalogue = await openCatalogue(context.options);
+  const catalogue = await openCatalogue(context.options.scenarios);
   const offer = async () => {
     const learning = learningIn(context, catalogue);
     return context.terminal && !context.options.yes ? pick(context, learning) : learning.next.id;
@@ -34,8 +34,12 @@ async function pick(context: CommandContext, { next, tracks }: Learning): Promis
   const first = await select<string | symbol>({
     message: 'What would you like to play?',
     options: [
-      ...(unsolved ? [{ value: resume, label: `Go on with: ${inert(unsolved.started.title)}` }] : []),
-      { value: next.id, label: `Next: ${inert(next.title)}`, hint: `${next.track}, about ${next.minutes} min` },
+      ...(unsolved ? [{ value: resume, label: `Go on with: ${escapeControls(unsolved.started.title)}` }] : []),
+      {
+        value: next.id,
+        label: `Next: ${escapeControls(next.title)}`,
+        hint: `${next.track}, about ${next.minutes} min`,
+      },
       { value: browse, label: 'Choose from the tracks' },
       ...(next.id === 'mystery' ? [] : [{ value: 'mystery', label: 'A mystery outage' }]),
     ],
@@ -53,7 +57,7 @@ async function pick(context: CommandContext, { next, tracks }: Learning): Promis
     initialValue: track.steps.find(({ solved }) => !solved)?.id,
     options: track.steps.map(({ id, title, minutes, solved }) => ({
       value: id,
-      label: inert(title) + (solved ? ' (solved)' : ''),
+      label: escapeControls(title) + (solved ? ' (solved)' : ''),
       hint: `about ${minutes} min`,
     })),
   });

@@ -1,6 +1,6 @@
 import { openCatalogue } from '../../catalogue/catalogue.ts';
 import type { Learning } from '../../debrief/learning.ts';
-import { progressCsv, progressMarkdown, stepCells, stepColumns } from '../../debrief/mentor.ts';
+import { progressCsv, progressMarkdown, stepCells, stepColumns } from '../../debrief/progress-report.ts';
 import { exit } from '../../util/problem.ts';
 import { toJson } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
@@ -9,7 +9,7 @@ import { paint, prose, table } from '../output/print.ts';
 import { learningIn } from './shared/learning.ts';
 
 export async function run(context: CommandContext): Promise<number> {
-  const { unread, ...learning } = learningIn(context, await openCatalogue(context.options));
+  const { unread, ...learning } = learningIn(context, await openCatalogue(context.options.scenarios));
   await exportReport(context, {
     text: () => text(learning),
     md: () => progressMarkdown(learning),

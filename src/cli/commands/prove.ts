@@ -1,104 +1,101 @@
 import { join } from 'node:path';
 import { type Catalogue, openCatalogue } from '../../catalogue/catalogue.ts';
 import { drillDirectory } from '../../cluster/home.ts';
-import type { DrillOptions } from '../../drill/lifecycle/options.ts';
-import { prepareSlot } from '../../drill/lifecycle/start.ts';
+import type { DrillOptions, ScenarioSelection } from '../../drill/lifecycle/options.ts';
+import { prepareDirectory } from '../../drill/lifecycle/start.ts';
 import { tearDown } from '../../drill/lifecycle/stop.ts';
-import { refuseUnfit, unfitToShare } from '../../drill/plan/namespace.ts';
-import { placeholderLocation, planOf } from '../../drill/plan/plan.ts';
-import { fitsVersion, refuseOtherVersion } from '../../drill/plan/version-range.ts';
-import { type Outcome, prove, type Subject } from '../../prove/prove.ts';
+import { fitsVersion, refuseIfNotShared, refuseOtherVersion, whyNotShared } from '../../drill/plan/requirements.ts';
+import { providerFor } from '../../environment/provider.ts';
+import { prove } from '../../prove/prove.ts';
 import { exit, Problem } from '../../util/problem.ts';
-import { silent } from '../../util/progress.ts';
-import { counted, inert } from '../../util/text.ts';
+import { type Progress, silent } from '../../util/progress.ts';
+import { counted } from '../../util/text.ts';
 import type { CommandContext, Options } from '../context.ts';
-import { paint, printResult } from '../output/print.ts';
-import { isShared, venueFor } from './shared/drill-options.ts';
+import { printResult } from '../output/print.ts';
+import { progressFor } from '../output/progress.ts';
+import { outcomeText, proofSummary, proofText } from '../output/prove.ts';
+import { artifactsFor, isShared, teamFor } from './shared/drill-options.ts';
 
 export async function run(context: CommandContext, ids: string[]): Promise<number> {
-  const { drill = 'prove', seed = 0, share = 1, shareSeed = seed, jobs = 1, json } = context.options;
-  const catalogue = await openCatalogue(context.options);
-  const wanted = subjectsOf(catalogue, ids, seed, context.options);
-
-  const shared = isShared(context.options);
-  if (shared)
-    for (const { scenario, choice } of wanted) refuseUnfit(planOf(scenario, choice.seed, placeholderLocation));
-
-  // Clusters of its own, so that a drill in progress is never disturbed.
-  const names = Array.from({ length: jobs }, (_job, index) => (index === 0 ? drill : `${drill}-${index + 1}`));
-  const directories = names
-    .map((name) => drillDirectory(context.home, name))
-    .map((directory) => ({ ...directory, history: join(directory.path, 'history'), unattended: true }));
-  const { artifacts, progress } = venueFor({ ...context, directory: directories[0] ?? context.directory });
-  const venues = directories.map(
-    (directory): DrillOptions => ({
-      ...venueFor({ ...context, directory }),
-      artifacts,
-      proving: true,
-      withToolbox: catalogue.own.length > 0,
-      progress: { ...silent, note: progress.note },
-    }),
-  );
-  if (ids.length > 0) for (const { scenario } of wanted) refuseOtherVersion(scenario, context.options.kubernetes);
-  const { kubernetes } = (await venues[0]?.teamNamespace?.()) ?? (await artifacts());
-  const subjects = wanted.filter(({ scenario }) => !kubernetes || fitsVersion(scenario, kubernetes));
-  for (const { scenario } of wanted.filter((subject) => !subjects.includes(subject))) {
-    if (ids.length > 0 || subjects.length === 0) refuseOtherVersion(scenario, kubernetes);
-    progress.note(`Leaving out ${scenario.id}, which does not fit Kubernetes ${kubernetes}.`);
+  const { options, home } = context;
+  const { seed = 0, share = 1, shareSeed = seed, jobs = 1, json } = options;
+  const catalogue = await openCatalogue(options.scenarios);
+  const wanted = selectionsOf(catalogue, ids, seed, options);
+  const shared = isShared(options);
+  for (const { scenario, choice } of wanted) {
+    if (shared) refuseIfNotShared(scenario, choice.seed);
+    if (ids.length > 0) refuseOtherVersion(scenario, options.kubernetes);
   }
 
-  // A machine that cannot run a cluster is no finding about a scenario, so it fails here, once.
-  await Promise.all(venues.map((venue) => venue.teamNamespace?.() ?? prepareSlot({ ...venue, progress })));
+  const progress = progressFor(context);
+  const optionsWith = workersFor(context, progress);
+  const preparing = await optionsWith(progress);
+  const kubernetes = await preparing[0]?.provider.check();
+  const selections = wanted.filter(({ scenario }) => !kubernetes || fitsVersion(scenario, kubernetes));
+  for (const { scenario } of wanted.filter((selection) => !selections.includes(selection))) {
+    if (ids.length > 0 || selections.length === 0) refuseOtherVersion(scenario, kubernetes);
+    progress.note(`Leaving out ${scenario.id}, which does not support Kubernetes ${kubernetes}.`);
+  }
+  // If this machine cannot run a cluster, the command fails here once, and not in every trial.
+  await Promise.all(preparing.map(prepareDirectory));
+
   console.error(
-    `Proving ${counted(subjects.length, 'scenario')} with seed ${seed} on ${counted(jobs, shared ? 'namespace' : 'cluster')}…`,
+    `Proving ${counted(selections.length, 'scenario')} with seed ${seed} on ${counted(jobs, shared ? 'namespace' : 'cluster')}…`,
   );
-  const outcomes = await prove(subjects, venues, { fraction: share, seed: shareSeed }, (outcome) =>
-    (json ? console.error : console.log)(lineOf(outcome)),
+  const workers = await optionsWith({ ...silent, note: progress.note });
+  const outcomes = await prove(selections, workers, { fraction: share, seed: shareSeed }, (outcome) =>
+    (json ? console.error : console.log)(outcomeText(outcome)),
   );
   // The first cluster is kept, so that an author's next run starts at once.
-  await tearDown(context.home, directories.slice(shared ? 0 : 1), silent);
+  await tearDown(home, workers.map(({ directory }) => directory).slice(shared ? 0 : 1), silent);
 
-  const passed = (...kinds: Outcome['kind'][]) => outcomes.filter(({ ok, kind }) => ok && kinds.includes(kind)).length;
-  const failed = outcomes.filter(({ ok }) => !ok).length;
-  const summary = {
-    ok: failed === 0,
-    seed,
-    kubernetes,
-    fixesAccepted: passed('walk', 'fix'),
-    shortcutsRefused: passed('shortcut'),
-    trials: outcomes,
-  };
-  const tally = `${counted(summary.fixesAccepted, 'fix', 'fixes')} accepted, ${counted(summary.shortcutsRefused, 'shortcut')} refused`;
-  printResult(context, summary, () => `\n${tally}\nprove: ${outcomes.length - failed} passed, ${failed} failed`);
-  if (failed > 0) return exit.negative;
+  const summary = proofSummary(outcomes, seed, kubernetes);
+  printResult(context, summary, () => proofText(summary));
+  if (outcomes.some(({ scenarioError }) => scenarioError)) return exit.usage;
+  if (!summary.ok) return exit.negative;
   return ids.length === 0 && catalogue.refused.length > 0 ? exit.usage : exit.ok;
 }
 
-/** With no names: the user's own scenarios if a folder is given, and otherwise the built-in ones. */
-function subjectsOf(
-  catalogue: Catalogue,
-  ids: string[],
-  seed: number,
-  { faults, sample = 6, context }: Options,
-): Subject[] {
+/** Each job has a drill directory of its own, so that a drill in progress is never disturbed. */
+function workersFor(context: CommandContext, announced: Progress): (progress: Progress) => Promise<DrillOptions[]> {
+  const { drill = 'prove', jobs = 1 } = context.options;
+  const sources = Array.from({ length: jobs }, (_job, index) => {
+    const usual = drillDirectory(context.home, index === 0 ? drill : `${drill}-${index + 1}`);
+    const directory = { ...usual, history: join(usual.path, 'history'), unattended: true };
+    return { directory, team: teamFor(context.options, directory, announced) };
+  });
+  const artifacts = artifactsFor({ ...context, directory: sources[0]?.directory ?? context.directory }, announced);
+  return (progress) =>
+    Promise.all(
+      sources.map(async ({ directory, team }) => ({
+        directory,
+        progress,
+        kubernetes: context.options.kubernetes,
+        provider: await providerFor({ directory, progress, team, artifacts, trustCluster: true }),
+      })),
+    );
+}
+
+/** With no ids, these are the user's own scenarios if a folder is given, and otherwise the built-in ones. */
+function selectionsOf(catalogue: Catalogue, ids: string[], seed: number, options: Options): ScenarioSelection[] {
+  const { faults, pool, sample = 6, shard = { index: 1, count: 1 } } = options;
+  const shared = Boolean(options.context);
   const hasOwn = catalogue.own.length + catalogue.refused.length > 0;
   const usual = hasOwn ? catalogue.own.map(({ scenario }) => scenario) : catalogue.all;
   const wanted =
-    ids.length > 0
-      ? ids
-      : usual.filter((each) => !context || !unfitToShare(planOf(each, seed, placeholderLocation))).map(({ id }) => id);
-  if (wanted.length === 0)
-    throw new Problem('No scenario is left to prove.', 'Mend the files named above.', exit.usage);
-  return wanted.flatMap((id) => {
-    if (id !== 'mystery') return catalogue.choose(id, seed);
+    ids.length > 0 ? ids : usual.filter((each) => !shared || !whyNotShared(each, seed)).map(({ id }) => id);
+  if (wanted.length === 0) throw new Problem('No scenario is left to prove.', 'Fix the files named above.', exit.usage);
+  const all = wanted.flatMap((scenario) => {
+    if (scenario !== 'mystery') return catalogue.select({ scenario, seed });
     return Array.from({ length: sample }, (_each, index) =>
-      catalogue.choose(id, seed + index, faults ?? 2 + (index % 3), Boolean(context)),
+      catalogue.select({ scenario, seed: seed + index, faults: faults ?? 2 + (index % 3), shared, pool }),
     );
   });
-}
-
-function lineOf({ ok, scenario, seed, faults, kind, title, seconds, problem }: Outcome): string {
-  const name = scenario === 'mystery' ? `mystery ${seed} (${faults.join(' + ')})` : scenario;
-  const line = `${ok ? paint('green', 'ok  ') : paint('red', 'FAIL')} ${name} [${kind}] ${inert(title)} (${seconds} s)`;
-  return problem ? `${line}\n${inert(problem).replace(/^/gm, '       ')}` : line;
+  if (shard.index > all.length)
+    throw new Problem(
+      `Shard ${shard.index} of ${shard.count} has no scenario.`,
+      `Use at most ${all.length} shards.`,
+      exit.usage,
+    );
+  return all.filter((_selection, index) => index % shard.count === shard.index - 1);
 }

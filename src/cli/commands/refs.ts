@@ -3,7 +3,7 @@ import { Graph } from '../../staging/lint/model/graph.ts';
 import { type Manifest, titleOf } from '../../staging/lint/model/manifest.ts';
 import { findWorkload, parseWorkload, referencesTo, resolvePorts } from '../../staging/lint/refs.ts';
 import { exit, Problem } from '../../util/problem.ts';
-import { inert } from '../../util/text.ts';
+import { escapeControls } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
 import { printResult, table } from '../output/print.ts';
 
@@ -20,7 +20,7 @@ export async function run(context: CommandContext, workloadName: string, given: 
   const paths = [...given, ...filename];
   const { manifests, unread } =
     paths.length > 0 ? await readManifestFiles(paths) : await fromCluster(context, wanted.namespace);
-  for (const each of unread) console.error(inert(`faultdrill: ${describeUnread(each)}`));
+  for (const each of unread) console.error(escapeControls(`faultdrill: ${describeUnread(each)}`));
 
   const graph = new Graph(manifests);
   const workload = findWorkload(graph, wanted);
@@ -45,8 +45,8 @@ export async function run(context: CommandContext, workloadName: string, given: 
     },
     () =>
       refs.length > 0
-        ? `${inert(`These objects refer to ${target}:`)}\n\n${table([['OBJECT', 'PORT', 'HOW'], ...rows])}`
-        : inert(`No Service, Ingress, probe or NetworkPolicy refers to ${target}.`),
+        ? `${escapeControls(`These objects refer to ${target}:`)}\n\n${table([['OBJECT', 'PORT', 'HOW'], ...rows])}`
+        : escapeControls(`No Service, Ingress, probe or NetworkPolicy refers to ${target}.`),
   );
   return unread.length > 0 ? exit.usage : exit.ok;
 }

@@ -2,7 +2,7 @@ import { pendingIds, readEntry } from '../../staging/blindspot/journal.ts';
 import { entriesInCluster, type RestoreResult, restore } from '../../staging/blindspot/restore.ts';
 import { connectToCluster, explainApiError } from '../../staging/connection.ts';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
-import { inert } from '../../util/text.ts';
+import { escapeControls } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
 import { printResult } from '../output/print.ts';
 
@@ -42,7 +42,7 @@ export async function run(context: CommandContext): Promise<number> {
     });
   }
 
-  for (const { message, next } of failures) console.error(inert(`faultdrill: ${message}\n${next}`));
+  for (const { message, next } of failures) console.error(escapeControls(`faultdrill: ${message}\n${next}`));
   const nothing =
     failures.length > 0
       ? 'Nothing was restored.'
@@ -51,8 +51,9 @@ export async function run(context: CommandContext): Promise<number> {
     context,
     { restored, failures: failures.map(({ message }) => message) },
     () =>
-      inert(restored.map(({ namespace, service, message }) => `${namespace}/${service}: ${message}`).join('\n')) ||
-      nothing,
+      escapeControls(
+        restored.map(({ namespace, service, message }) => `${namespace}/${service}: ${message}`).join('\n'),
+      ) || nothing,
   );
   return failures[0]?.status ?? exit.ok;
 }

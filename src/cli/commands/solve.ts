@@ -1,6 +1,6 @@
+import { exitFor } from '../../drill/store/verdict.ts';
 import { withCommands } from '../../drill/verify/hint.ts';
 import { solve } from '../../drill/verify/solve.ts';
-import { exitFor } from '../../drill/verify/verdict.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { reportText } from '../output/drill.ts';
@@ -27,5 +27,5 @@ export async function run(context: CommandContext): Promise<number> {
   const inTheWay =
     report.status === 'solved' ? '' : '\nAn earlier change is in the way. Run `faultdrill reset`, then `solve` again.';
   printResult(context, { ...report, answers }, () => reportText(report) + inTheWay);
-  return exitFor[report.status];
+  return exitFor(report);
 }

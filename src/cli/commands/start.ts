@@ -5,10 +5,10 @@ import { currentDrill } from '../../drill/store/current.ts';
 import type { CommandContext } from '../context.ts';
 import { briefingText, statusOf } from '../output/drill.ts';
 import { printResult, prose } from '../output/print.ts';
-import { venueFor } from './shared/drill-options.ts';
+import { drillOptionsFor } from './shared/drill-options.ts';
 
 export async function run(context: CommandContext, id: string): Promise<void> {
-  await begin(context, await openCatalogue(context.options), id, true);
+  await begin(context, await openCatalogue(context.options.scenarios), id, true);
 }
 
 export async function begin(
@@ -17,11 +17,11 @@ export async function begin(
   id: string,
   sayHowToEnter: boolean,
 ): Promise<void> {
-  const { seed = randomInt(1, 100_000), faults } = context.options;
-  const { scenario, choice } = catalogue.choose(id, seed, faults, Boolean(context.options.context));
-  await startDrill({ ...venueFor(context), withToolbox: choice.folder !== undefined }, scenario, choice);
+  const { seed = randomInt(1, 100_000), faults, pool } = context.options;
+  const selection = catalogue.select({ scenario: id, seed, faults, pool, shared: Boolean(context.options.context) });
+  await startDrill(await drillOptionsFor(context), selection);
   const current = currentDrill(context.directory);
   const flag = context.directory.name === 'default' ? '' : ` --drill ${context.directory.name}`;
-  const next = `The outage is confirmed. \`faultdrill shell${flag}\` opens a shell on it, with \`hint\` and \`verify\` at hand.`;
+  const next = `The outage is confirmed. \`faultdrill shell${flag}\` opens a shell on it, which has the commands \`hint\` and \`verify\`.`;
   printResult(context, statusOf(current), () => briefingText(current) + (sayHowToEnter ? `\n${prose(next)}` : ''));
 }

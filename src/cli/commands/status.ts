@@ -1,14 +1,14 @@
 import { currentDrill } from '../../drill/store/current.ts';
-import { siteOf } from '../../environment/open.ts';
+import { openEnvironment } from '../../environment/open.ts';
 import { exit } from '../../util/problem.ts';
-import { inert } from '../../util/text.ts';
+import { escapeControls } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
 import { statusOf } from '../output/drill.ts';
 import { printResult } from '../output/print.ts';
 
 export async function run(context: CommandContext): Promise<number> {
   const current = currentDrill(context.directory);
-  const ping = siteOf(context.directory).then(({ api }) => api('/version', { seconds: 6 }));
+  const ping = openEnvironment(context.directory).then((environment) => environment?.api('/version', { seconds: 6 }));
   const status = {
     ...statusOf(current),
     cluster: await ping.then(
@@ -19,6 +19,7 @@ export async function run(context: CommandContext): Promise<number> {
   const rows = Object.entries({
     Drill: status.title,
     Seed: status.seed,
+    Pool: status.pool,
     Hints: status.hintsUsed,
     Kubernetes: status.kubernetes,
     Namespace: status.namespace,
@@ -30,7 +31,7 @@ export async function run(context: CommandContext): Promise<number> {
   });
   const lines = rows
     .filter(([, value]) => value !== null)
-    .map(([name, value]) => name.padEnd(12) + inert(String(value)));
+    .map(([name, value]) => name.padEnd(12) + escapeControls(String(value)));
   printResult(context, status, () => lines.join('\n'));
   return status.cluster === 'up' ? exit.ok : exit.environment;
 }

@@ -2,9 +2,9 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { collectAudit } from '../../drill/lifecycle/collect-audit.ts';
 import { lockOf } from '../../drill/store/current.ts';
 import { currentOutage } from '../../drill/store/events.ts';
-import { exitFor, type Report } from '../../drill/verify/verdict.ts';
+import { exitFor, type Report } from '../../drill/store/verdict.ts';
 import { verify } from '../../drill/verify/verify.ts';
-import { holderOf } from '../../util/lock.ts';
+import { isHeld } from '../../util/lock.ts';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { reportText } from '../output/drill.ts';
@@ -16,7 +16,7 @@ export async function run(context: CommandContext): Promise<number> {
   let last: Report | undefined;
   const finish = (report: Report) => {
     if (json || !watch) printResult(context, report, () => reportText(report));
-    return exitFor[report.status];
+    return exitFor(report);
   };
   if (watch) {
     for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(last ? finish(last) : 130));
@@ -30,7 +30,7 @@ export async function run(context: CommandContext): Promise<number> {
       if (!told) console.error(prose(`Waiting: ${what}…`));
       told = true;
     });
-    if (currentOutage(log.read())?.at !== ready.at || holderOf(lockOf(context.directory))?.doing.includes('drill')) {
+    if ((await isHeld(lockOf(context.directory))) || currentOutage(log.read())?.at !== ready.at) {
       throw new Problem(
         'The drill was being changed by another command, so nothing was judged.',
         'Let that finish, then verify again.',
@@ -41,7 +41,7 @@ export async function run(context: CommandContext): Promise<number> {
       if (watch) (json ? console.error : console.log)(`${reportText(report)}\n`);
       const record = async () => {
         log.append({ type: 'verified', ...report });
-        if (report.status !== 'unknown') await collectAudit(context.directory, drill.site);
+        if (report.status !== 'unknown') await collectAudit(context.directory, drill.environment);
       };
       await record().catch((error) =>
         console.error(prose(`This verdict is not in your progress: ${messageOf(error)}`)),

@@ -1,12 +1,12 @@
 import type { Debrief, FaultDebrief } from '../../debrief/debrief.ts';
+import { describeChange } from '../../debrief/describe.ts';
 import { pathOf } from '../../debrief/request-path.ts';
 import { summaryOf } from '../../debrief/summary.ts';
-import { describeChange } from '../../debrief/wording.ts';
 import { withCommands } from '../../drill/verify/hint.ts';
-import { clock, inert } from '../../util/text.ts';
+import { clock, escapeControls } from '../../util/text.ts';
 import { paint, prose, table, wrap } from './print.ts';
 
-const heading = (text: string): string => `\n${paint('bold', inert(text))}`;
+const heading = (text: string): string => `\n${paint('bold', escapeControls(text))}`;
 
 export function debriefText(debrief: Debrief): string {
   const timeline = debrief.timeline.map(({ seconds, kind, text, note }) => [

@@ -1,8 +1,9 @@
+import { defaultPool } from '../../catalogue/pools.ts';
 import { playerKubeconfig } from '../../cluster/record.ts';
 import type { Current } from '../../drill/store/current.ts';
 import { eventsOf } from '../../drill/store/events.ts';
-import type { Report, Verdict } from '../../drill/verify/verdict.ts';
-import { inert } from '../../util/text.ts';
+import type { Report, Verdict } from '../../drill/store/verdict.ts';
+import { escapeControls } from '../../util/text.ts';
 import { paint, prose, wrap } from './print.ts';
 
 export function statusOf({ directory, started, ready, events }: Current) {
@@ -10,6 +11,7 @@ export function statusOf({ directory, started, ready, events }: Current) {
     scenario: started.scenario,
     title: started.title,
     seed: started.seed,
+    pool: started.scenario === 'mystery' ? (started.pool ?? defaultPool) : null,
     drill: directory.name,
     // The first release logged no version, and its kind clusters all had this one.
     kubernetes: started.kubernetes ?? (ready.audited === null ? null : '1.34'),
@@ -24,7 +26,8 @@ export function statusOf({ directory, started, ready, events }: Current) {
 }
 
 export function briefingText({ started, ready }: Current): string {
-  return `\n${paint('bold', inert(started.title))}  (seed ${started.seed})\n\n${prose(ready.briefing)}\n`;
+  const pool = (started.pool ?? defaultPool) === defaultPool ? '' : `, pool ${started.pool}`;
+  return `\n${paint('bold', escapeControls(started.title))}  (seed ${started.seed}${pool})\n\n${prose(ready.briefing)}\n`;
 }
 
 const marks = { pass: ['green', 'pass'], fail: ['red', 'FAIL'], unknown: ['yellow', ' ?  '] } as const;

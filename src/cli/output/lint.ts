@@ -2,7 +2,7 @@ import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Finding, rules } from '../../staging/lint/finding.ts';
 import { describeUnread, type UnreadFile } from '../../staging/lint/input/files.ts';
-import { counted, inert, toJson } from '../../util/text.ts';
+import { counted, escapeControls, toJson } from '../../util/text.ts';
 import { paint, wrap } from './print.ts';
 
 export interface LintReport {
@@ -17,7 +17,7 @@ function text({ findings, objects, unread }: LintReport): string {
   const count = (wanted: string) => counted(findings.filter(({ severity }) => severity === wanted).length, wanted);
   const entries = findings.map((finding) => {
     const { file, line, severity, rule, message } = finding;
-    const oneLine = (words: string) => inert(words).replaceAll('\n', '\\n');
+    const oneLine = (words: string) => escapeControls(words).replaceAll('\n', '\\n');
     return `${oneLine(file)}:${line}: ${paint(severity === 'error' ? 'red' : 'yellow', severity)} [${rule}] ${oneLine(objectOf(finding))}\n  ${process.stdout.isTTY ? wrap(oneLine(message), 2) : oneLine(message)}\n`;
   });
   const skipped = unread.length > 0 ? `; ${counted(unread.length, 'file')} could not be read` : '';
@@ -27,7 +27,8 @@ function text({ findings, objects, unread }: LintReport): string {
 }
 
 function github({ findings, unread }: LintReport): string {
-  const escaped = (characters: RegExp) => (words: string) => inert(words.replace(characters, encodeURIComponent));
+  const escaped = (characters: RegExp) => (words: string) =>
+    escapeControls(words.replace(characters, encodeURIComponent));
   const [data, property] = [escaped(/[%\r\n]/g), escaped(/[%\r\n:,]/g)];
   return [
     ...findings.map(

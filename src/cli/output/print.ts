@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
 // Version 7 loads several times faster than later ones, and every command loads it.
 import wrapAnsi from 'wrap-ansi';
-import { inert, toJson } from '../../util/text.ts';
+import { escapeControls, toJson } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
 
 export const columns = (): number => Math.min(process.stdout.columns || process.stderr.columns || 100, 100);
@@ -13,7 +13,7 @@ export function paint(style: Parameters<typeof styleText>[0], text: string): str
 
 /** Wraps to the terminal, under a margin. */
 export function wrap(text: string, margin = 0): string {
-  return wrapAnsi(inert(text), Math.max(columns() - margin, 20)).replaceAll('\n', `\n${' '.repeat(margin)}`);
+  return wrapAnsi(escapeControls(text), Math.max(columns() - margin, 20)).replaceAll('\n', `\n${' '.repeat(margin)}`);
 }
 
 /**
@@ -22,7 +22,7 @@ export function wrap(text: string, margin = 0): string {
  */
 export function prose(text: string): string {
   const draw = (line: string) => {
-    if (line.startsWith('    ')) return paint('cyan', inert(line.slice(4)));
+    if (line.startsWith('    ')) return paint('cyan', escapeControls(line.slice(4)));
     return line.startsWith('- ') ? `- ${wrap(line.slice(2), 2)}` : wrap(line);
   };
   return text.split('\n').map(draw).join('\n');
@@ -33,7 +33,7 @@ export function table(rows: string[][]): string {
   const widths = (rows[0] ?? []).map((_cell, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
   const margin = widths.slice(0, -1).reduce((sum, width) => sum + width + 2, 0);
   const draw = (cell: string, column: number) =>
-    column < widths.length - 1 ? inert(cell).padEnd(widths[column] ?? 0) : wrap(cell, margin);
+    column < widths.length - 1 ? escapeControls(cell).padEnd(widths[column] ?? 0) : wrap(cell, margin);
   return rows.map((row) => row.map(draw).join('  ').trimEnd()).join('\n');
 }
 

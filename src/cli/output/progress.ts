@@ -22,14 +22,14 @@ export function progressFor({ options, terminal }: CommandContext): Progress {
     console.error(text);
     if (live && open.length > 0) spin(open.at(-1));
   };
-  const lendTerminal = <T>(work: () => Promise<T>) => {
+  const withSpinnerPaused = <T>(work: () => Promise<T>) => {
     borrowers += 1;
     say(`• ${open.at(-1)}…`);
     return work().finally(() => (borrowers -= 1));
   };
   return {
     note: (text) => say(prose(text)),
-    lendTerminal: live ? lendTerminal : undefined,
+    withSpinnerPaused: live ? withSpinnerPaused : undefined,
     async step(title, work) {
       const began = performance.now();
       const seconds = () => (performance.now() - began) / 1000;

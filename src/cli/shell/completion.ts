@@ -31,7 +31,7 @@ export async function completions(
   const [argument] = command.registeredArguments;
   const candidates = async () => {
     if (option?.required) return option.argChoices ?? [];
-    if (last.startsWith('-')) return command.options.flatMap(({ long }) => long ?? []);
+    if (last.startsWith('-')) return command.options.flatMap(({ long, hidden }) => (hidden ? [] : (long ?? [])));
     if (command === program)
       return program
         .createHelp()

@@ -1,6 +1,5 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { constants } from 'node:os';
+import { execa } from 'execa';
 
 /** Gives the terminal to a program, and returns its exit status. */
 export async function foreground(
@@ -9,10 +8,13 @@ export async function foreground(
   env: NodeJS.ProcessEnv,
   cwd?: string,
 ): Promise<number> {
-  const child = spawn(program, args, { stdio: 'inherit', cwd, env: { ...process.env, ...env } });
-  // Ctrl-C reaches the program from the terminal itself, and is for it to answer.
+  const child = execa(program, args, { stdio: 'inherit', cwd, env, reject: false, forceKillAfterDelay: false });
+  // The terminal sends Ctrl-C to the program itself, and the program decides what to do.
   process.on('SIGINT', () => process.stdin.isTTY || child.kill('SIGINT'));
   for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
-  const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
-  return code ?? 128 + constants.signals[signal];
+  const result = await child;
+  if (result.signal) return 128 + constants.signals[result.signal];
+  // A program that could not be started has no exit status.
+  if (result.exitCode === undefined) throw result.cause;
+  return result.exitCode;
 }

@@ -5,10 +5,10 @@ import { messageOf } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import { type AuditEntry, auditLength, auditSince } from '../audit.ts';
 import type { Cluster } from '../cluster.ts';
-import { systemObstacle } from '../health.ts';
+import { whySystemIsNotReady } from '../health.ts';
 import type { DrillDirectory } from '../home.ts';
 import { clusterFolder } from '../record.ts';
-import { differences, factsOf, type NodeFacts, restoreNode, snapshotNode } from './node.ts';
+import { differences, type NodeFacts, readNodeFacts, restoreNode, snapshotNode } from './node.ts';
 import { restoreObjects } from './objects.ts';
 import { type Snapshot, snapshotObjects } from './snapshot.ts';
 
@@ -45,9 +45,9 @@ export async function restoreBaseline(cluster: Cluster, keptNamespace: string): 
   const objects = await restoreObjects(cluster, baseline.objects, canKeep ? keptNamespace : undefined);
   const [nodeWasRestored, notReady] = await Promise.all([
     restoreNode(cluster.node, baseline.node),
-    systemObstacle(cluster.kube).catch(messageOf),
+    whySystemIsNotReady(cluster.kube).catch(messageOf),
   ]);
-  if (nodeWasRestored || notReady) await waitFor('the kube-system pods', () => systemObstacle(cluster.kube), 40);
+  if (nodeWasRestored || notReady) await waitFor('the kube-system pods', () => whySystemIsNotReady(cluster.kube), 40);
   await writeRecord<Baseline>(file(cluster.directory), { ...baseline, objects, audited });
 }
 
@@ -68,6 +68,6 @@ function changesSystemPod({ verb, objectRef }: AuditEntry): boolean {
 export async function changesSinceBaseline(cluster: Cluster): Promise<AuditEntry[] | undefined> {
   const baseline = readRecord<Baseline>(file(cluster.directory));
   if (!baseline) return undefined;
-  const [entries, facts] = await Promise.all([auditSince(cluster.node, baseline.audited), factsOf(cluster.node)]);
+  const [entries, facts] = await Promise.all([auditSince(cluster.node, baseline.audited), readNodeFacts(cluster.node)]);
   return differences(baseline.node, facts).length > 0 ? undefined : entries.filter(mayBeChange);
 }

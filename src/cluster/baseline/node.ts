@@ -10,7 +10,7 @@ const backupFolder = '/var/lib/as-made';
 const restorableFiles =
   /^\/(root\/|etc\/systemd\/system\/kubelet|etc\/default\/kubelet|var\/lib\/kubelet\/|etc\/kubernetes\/manifests\/kube-(scheduler|controller-manager)\.yaml$)/;
 
-export async function factsOf(node: NodeShell): Promise<NodeFacts> {
+export async function readNodeFacts(node: NodeShell): Promise<NodeFacts> {
   const printed = await node(readFileSync(new URL('facts.sh', import.meta.url), 'utf8'));
   const facts = printed.split('\0').filter(Boolean);
   return Object.fromEntries(
@@ -22,15 +22,15 @@ export async function snapshotNode(node: NodeShell): Promise<NodeFacts> {
   const paths =
     '/root /etc/systemd /etc/default /etc/kubernetes/manifests /var/lib/kubelet/*.yaml /var/lib/kubelet/*.env';
   await node(`mkdir -p ${backupFolder}; cp --archive --parents ${paths} ${backupFolder}`);
-  return Object.fromEntries(Object.entries(await factsOf(node)).filter(([name]) => !name.startsWith('process ')));
+  return Object.fromEntries(Object.entries(await readNodeFacts(node)).filter(([name]) => !name.startsWith('process ')));
 }
 
 /** Restores the node to its baseline. Returns true if there was a change to undo. */
 export async function restoreNode(node: NodeShell, baseline: NodeFacts): Promise<boolean> {
-  const script = undoCommands(baseline, await factsOf(node));
+  const script = undoCommands(baseline, await readNodeFacts(node));
   if (script.length === 0) return false;
   await node('sh -e', { input: script.join('\n') });
-  const [remaining] = differences(baseline, await factsOf(node));
+  const [remaining] = differences(baseline, await readNodeFacts(node));
   if (remaining) throw new Error(`Could not undo a change on the node: ${remaining}.`);
   return true;
 }

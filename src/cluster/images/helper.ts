@@ -7,7 +7,7 @@ import { locked } from '../../util/lock.ts';
 import type { RunOptions } from '../../util/run.ts';
 import { engine } from '../engine.ts';
 import type { Home } from '../home.ts';
-import type { EngineTools } from '../supplies/supply.ts';
+import type { EngineTools } from '../tools.ts';
 import { type ImageConfig, writeImage } from './archive.ts';
 
 export const helperPrefix = (home: Home): string => `faultdrill-${home.id}.build-`;

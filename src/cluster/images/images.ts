@@ -6,7 +6,7 @@ import { cached } from '../../util/cached.ts';
 import { digest } from '../../util/digest.ts';
 import type { Home } from '../home.ts';
 import { wantsPlain } from '../plain.ts';
-import type { Image, ImageRole } from '../supplies/supply.ts';
+import type { Image, ImageRole } from '../tools.ts';
 import { writeTar } from './archive.ts';
 
 /** The build writes the workload to dist/workload.mjs, whether this module runs from src/ or from dist/src/. */

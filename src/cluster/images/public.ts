@@ -24,9 +24,9 @@ export const imageSizes = {
 };
 export type PulledRole = keyof typeof imageSizes;
 
-export const overrideOf = (role: PublicRole | 'node'): string => `FAULTDRILL_${role.toUpperCase()}_IMAGE`;
+export const overrideVariable = (role: PublicRole | 'node'): string => `FAULTDRILL_${role.toUpperCase()}_IMAGE`;
 export const overriddenImage = (role: PublicRole | 'node'): string | undefined =>
-  process.env[overrideOf(role)]?.trim() || undefined;
+  process.env[overrideVariable(role)]?.trim() || undefined;
 
 export const sourceOf = (role: PublicRole, preferred?: string): string =>
   overriddenImage(role) ?? preferred ?? publicImages[role];

@@ -1,8 +1,9 @@
 import { exit, Problem } from '../../util/problem.ts';
 import type { Home } from '../home.ts';
+import type { SupplyName } from '../tools.ts';
 import { embedded } from './embedded/supply.ts';
 import { host } from './host/supply.ts';
-import type { Finding, Supply, SupplyName } from './supply.ts';
+import type { Finding, Supply } from './supply.ts';
 
 export const supplies: Supply[] = [host, embedded];
 

@@ -1,69 +1,86 @@
+// A reset that puts back only what the player changed, so that all other pods keep running.
+import type { Scenario } from '../../api/scenario.ts';
 import type { AuditEntry } from '../../cluster/audit.ts';
-import { changesSinceBaseline } from '../../cluster/baseline/baseline.ts';
-import { systemObstacle } from '../../cluster/health.ts';
+import { groupOf, isKind } from '../../kube/kinds.ts';
 import { type KubeObject, pluralOf } from '../../kube/objects.ts';
 import { waitFor } from '../../util/poll.ts';
-import type { RunningDrill } from '../running.ts';
-import { deployWorkloads } from './apply.ts';
+import { type RunningDrill, reconnectDrill } from '../running.ts';
+import { currentDrill } from '../store/current.ts';
+import { addedFaults } from '../store/events.ts';
+import { confirmOutage } from '../verify/confirm.ts';
+import { applyWorkloads } from './apply.ts';
+import { preparePlayerShell } from './deploy.ts';
+import type { DrillOptions } from './options.ts';
 
-/** No pod reads these, so putting one back needs no new pod. */
-const isWiring = ({ kind }: KubeObject): boolean => ['Service', 'Ingress', 'NetworkPolicy'].includes(kind);
+/** Returns undefined, and changes nothing, if the player may have changed more than this can put back. */
+export async function fastReset(
+  { directory, progress, shell }: DrillOptions,
+  scenario: Scenario,
+): Promise<RunningDrill | undefined> {
+  const current = currentDrill(directory);
+  const drill = await reconnectDrill(current, scenario, shell);
+  const changed = addedFaults(current.events).length === 0 && (await changedObjects(drill));
+  if (!changed) return undefined;
 
-/** The one object of the app that a request changed, if it can be put back by itself. */
-function touchedBy(
-  { verb, objectRef: { resource, name, subresource } = {} }: AuditEntry,
-  objects: KubeObject[],
-): KubeObject | undefined {
+  current.log.append({ type: 'reset' });
+  await restore(drill, changed);
+  await progress.step('Confirming the outage', () =>
+    Promise.all([preparePlayerShell(drill), drill.probe.ensure().then(() => confirmOutage(drill))]),
+  );
+  return drill;
+}
+
+/** The app's objects that the player changed. Returns undefined if anything else may have changed. */
+async function changedObjects({ plan, environment }: RunningDrill): Promise<KubeObject[] | undefined> {
+  if (plan.app.prepare || plan.faults.some((fault) => fault.beforeWorkloads || fault.inject)) return undefined;
+  const changed = (await environment.knownChanges())?.map((change) =>
+    change.objectRef?.namespace === plan.params.namespace ? changedBy(change, plan.objects) : undefined,
+  );
+  return changed?.every((object) => object !== undefined) ? changed : undefined;
+}
+
+/** No pod reads these kinds, so putting one back needs no new pod. */
+const isRouting = (object: KubeObject): boolean =>
+  ['Service', 'Ingress', 'NetworkPolicy'].some((kind) => isKind(object, kind));
+const isDeployment = (object: KubeObject): boolean => isKind(object, 'Deployment');
+
+/** The one object of the app that a request changed, if that object can be put back by itself. */
+function changedBy({ verb, objectRef = {} }: AuditEntry, objects: KubeObject[]): KubeObject | undefined {
+  const { apiGroup = '', resource, name, subresource } = objectRef;
   const isEdit = ['patch', 'update'].includes(verb);
   return objects.find((object) => {
-    const isNamed = pluralOf(object.kind) === resource && object.metadata.name === name;
-    if (object.kind !== 'Deployment') return isWiring(object) && isNamed && isEdit && !subresource;
-    const isOwnPod = resource === 'pods' && isMadeBy(object, name) && (verb !== 'create' || subresource);
+    const isNamed = groupOf(object) === apiGroup && pluralOf(object.kind) === resource && object.metadata.name === name;
+    if (!isDeployment(object)) return isRouting(object) && isNamed && isEdit && !subresource;
+    const isOwnPod = resource === 'pods' && isCreatedBy(object, name) && (verb !== 'create' || subresource);
     return isOwnPod || (isNamed && isEdit);
   });
 }
 
-/** A Deployment's ReplicaSets add a hash to its name, and their pods five characters more. */
-const isMadeBy = ({ metadata }: KubeObject, name = ''): boolean =>
+/** A Deployment's ReplicaSets add a hash to its name, and their pods add five more characters. */
+const isCreatedBy = ({ metadata }: KubeObject, name = ''): boolean =>
   name.startsWith(metadata.name) && /^-[b-df-hj-np-tv-z2-9]{6,10}(-\w{5})?$/.test(name.slice(metadata.name.length));
 
-/**
- * A reset by difference: the wiring is put back, the Deployments that were touched are made anew, and all other pods stay.
- * Returns false, having changed nothing, where more than that may have happened. `begin` is called before any change.
- */
-export async function mendInPlace(drill: RunningDrill, begin: () => void): Promise<boolean> {
-  const { plan, context, site } = drill;
-  if (!site.cluster || plan.app.prepare || plan.faults.some((fault) => fault.beforeWorkloads || fault.inject))
-    return false;
-  const [changes, obstacle] = await Promise.all([changesSinceBaseline(site.cluster), systemObstacle(site.kube)]);
-  const touched = changes?.map(
-    (change) => change.objectRef?.namespace === context.namespace && touchedBy(change, plan.objects),
-  );
-  if (obstacle || !touched?.every(Boolean)) return false;
-
-  begin();
-  const remade = plan.objects.filter((object) => object.kind === 'Deployment' && touched.includes(object));
+/** Applies the routing objects again, and creates the changed Deployments again. */
+async function restore(drill: RunningDrill, changed: KubeObject[]): Promise<void> {
+  const { plan, context } = drill;
+  const deployments = [...new Set(changed.filter(isDeployment))];
   await Promise.all([
-    ...plan.objects.filter(isWiring).map((object) => context.kube.apply(object)),
-    ...remade.map((object) => removeWhole(drill, object)),
+    ...plan.objects.filter(isRouting).map((object) => context.kube.apply(object)),
+    ...deployments.map((object) => removeWithPods(drill, object)),
   ]);
-  await deployWorkloads(
-    drill,
-    ({ kind, metadata }) => kind === 'Deployment' && remade.some((object) => object.metadata.name === metadata.name),
-  );
-  return true;
+  const names = deployments.map(({ metadata }) => metadata.name);
+  await applyWorkloads(drill, (object) => isDeployment(object) && names.includes(object.metadata.name));
 }
 
-/** Pods go by name, since a player may have taken one out of its ReplicaSet. */
-async function removeWhole({ context: { kube } }: RunningDrill, deployment: KubeObject): Promise<void> {
-  await kube.remove('Deployment', deployment.metadata.name);
+/** Pods are found by name, because a player may have detached one from its ReplicaSet. */
+async function removeWithPods({ context: { kube } }: RunningDrill, deployment: KubeObject): Promise<void> {
+  const { name } = deployment.metadata;
+  await kube.remove('Deployment', name);
   const obstacle = async () => {
     const all = [...(await kube.list('ReplicaSet')), ...(await kube.list('Pod'))];
-    const left = all.filter(({ metadata }) => isMadeBy(deployment, metadata.name));
+    const left = all.filter(({ metadata }) => isCreatedBy(deployment, metadata.name));
     for (const { kind, metadata } of left) await kube.remove(kind, metadata.name);
-    return left.length > 0 || (await kube.get('Deployment', deployment.metadata.name))
-      ? 'it is still there'
-      : undefined;
+    return left.length > 0 || (await kube.get('Deployment', name)) ? 'it is still there' : undefined;
   };
-  await waitFor(`${deployment.metadata.name} to go`, obstacle, 5, 20);
+  await waitFor(`${name} to be removed`, obstacle, 5, 20);
 }

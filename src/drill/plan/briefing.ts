@@ -2,12 +2,12 @@ import { quote } from '../../util/quote.ts';
 import { entryIn } from './namespace.ts';
 import { deployArguments, type Plan } from './plan.ts';
 
-/** The same in every briefing, so that they give nothing away. */
+/** The same in every briefing, so that they do not point to the cause. */
 const houseRules = [
-  "Repair the cause; don't build around it.",
+  'Fix the cause. Do not work around it.',
   'Apps stay non-root.',
   "Keep other teams' changes and safeguards, unless they are themselves at fault.",
-  'Leave nothing that hangs on a hand edit to a pod or to a healthy node.',
+  'Do not rely on a manual edit to a pod or to a healthy node.',
   'Commit the fix where there is a repository.',
 ];
 
@@ -21,7 +21,7 @@ export function briefingOf(plan: Plan): string {
     `Your team's objects are in namespace ${params.namespace}, with the label team=${app.team}.`,
     moved && `Port ${params.nodePort} was taken on this machine, so NodePort ${params.nodePort} is at ${params.url}.`,
     entry &&
-      `This cluster is shared, so no NodePort is open. To have ${params.url} lead to the front door, leave this running:\n\n    ${params.kubectl} port-forward service/${entry.service} ${params.nodePort}:${entry.port}`,
+      `This cluster is shared, so no NodePort is open. To reach the app at ${params.url}, leave this running:\n\n    ${params.kubectl} port-forward service/${entry.service} ${params.nodePort}:${entry.port}`,
     app.repository &&
       `They are deployed from a git repository:\n\n    cd ${quote(params.workspace)}\n    kubectl ${deployArguments(plan)}`,
     `House rules\n${houseRules.map((rule) => `- ${rule}`).join('\n')}`,

@@ -1,10 +1,14 @@
 import { standardGuards } from '../../../verifiers/guards/index.ts';
-import { Manifests, workloadKinds } from '../../api/manifests.ts';
+import type { App, Verifier } from '../../api/app.ts';
+import type { Fault } from '../../api/fault.ts';
+import { Manifests } from '../../api/manifests.ts';
+import type { ScenarioParams } from '../../api/params.ts';
 import { drawFrom } from '../../api/random.ts';
-import type { App, Fault, Scenario, ScenarioParams } from '../../api/scenario.ts';
-import type { Verifier } from '../../api/verifier.ts';
+import type { Scenario } from '../../api/scenario.ts';
+import { copyObjects } from '../../api/yaml.ts';
 import { nodePort } from '../../cluster/record.ts';
 import { defaultKubernetes } from '../../cluster/versions.ts';
+import { isKind } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { entryIn, fitToNamespace } from './namespace.ts';
 
@@ -14,36 +18,39 @@ export interface Revision {
   objects: KubeObject[];
 }
 
-/** A scenario worked out for one seed and place. Making one touches nothing. */
+/** A scenario with its objects, faults and checks computed for one seed. Computing it does not touch a cluster. */
 export interface Plan {
   scenario: Scenario;
   params: ScenarioParams;
   app: App;
   faults: Fault[];
-  /** Oldest first. The last is what runs. */
+  /** Oldest first. The last one is deployed. */
   revisions: Revision[];
   objects: KubeObject[];
   checks: Verifier[];
 }
 
+/** The parameters that depend on where the drill runs. */
 export interface Location extends Pick<ScenarioParams, 'images' | 'workspace' | 'kubernetes'> {
-  /** As a desk has it. */
+  /** The port that leads to the NodePort from the player's shell. It is missing if that shell is inside the cluster. */
   port?: number;
-  /** On a shared cluster: the namespace that the drill is given. */
-  tenant?: string;
+  /** Set on a shared cluster. */
+  assignedNamespace?: string;
 }
 
-/** Good enough to work a plan out with, where nothing will be deployed. */
+/** For a plan that is only inspected, and never deployed. */
 export const placeholderLocation: Location = {
-  images: { app: 'app', toolbox: 'toolbox', ingress: 'ingress' },
+  images: { app: 'placeholder/app', toolbox: 'placeholder/toolbox', ingress: 'placeholder/ingress' },
   port: nodePort,
   workspace: 'workspace',
 };
 
-export function paramsOf(scenario: Scenario, seed: number, place: Location): ScenarioParams {
-  const { images, kubernetes = defaultKubernetes, port, workspace, tenant } = place;
-  const namespace = tenant ?? scenario.namespace;
-  const entry = tenant ? entryIn(scenario.app(paramsOf(scenario, seed, placeholderLocation)).manifests) : undefined;
+export function paramsOf(scenario: Scenario, seed: number, location: Location): ScenarioParams {
+  const { images, kubernetes = defaultKubernetes, port, workspace, assignedNamespace } = location;
+  const namespace = assignedNamespace ?? scenario.namespace;
+  const entry = assignedNamespace
+    ? entryIn(scenario.app(paramsOf(scenario, seed, placeholderLocation)).manifests)
+    : undefined;
   return {
     seed,
     draw: drawFrom(seed),
@@ -55,52 +62,55 @@ export function paramsOf(scenario: Scenario, seed: number, place: Location): Sce
     nodePort,
     url: port ? `http://localhost:${port}` : `http://${entry?.service}.${namespace}:${entry?.port}`,
     workspace,
-    shared: tenant ? { entry } : undefined,
+    shared: assignedNamespace ? { entry } : undefined,
   };
 }
 
-/** With `healthy`, the app has all that its faults need, and none of them. */
-export function planOf(scenario: Scenario, seed: number, place: Location, healthy = false): Plan {
-  const params = paramsOf(scenario, seed, place);
+/** With `healthy`, the app is prepared for its faults, but they are not put in. */
+export function planOf(scenario: Scenario, seed: number, location: Location, healthy = false): Plan {
+  const params = paramsOf(scenario, seed, location);
   const app = scenario.app(params);
   const all = scenario.faults.map((make) => make(app, params));
   const faults = healthy ? [] : all;
 
   const manifests = new Manifests(app.manifests, app.target);
   for (const fault of all) fault.prepareManifests?.(manifests);
-  // Edits with no story were always there, as far as history shows, so that a rollback does not undo them.
+  // A fault with no `change` is in every revision, so that a rollback does not undo it.
   for (const fault of faults) if (!fault.change) fault.breakManifests?.(manifests);
   const revisions: Revision[] = [
-    { change: { subject: `Deploy ${app.target.name}` }, objects: structuredClone(manifests.objects) },
+    { change: { subject: `Deploy ${app.target.name}` }, objects: copyObjects(manifests.objects) },
   ];
   for (const { change, breakManifests } of faults) {
     if (!change) continue;
     breakManifests?.(manifests);
-    revisions.push({ change, objects: structuredClone(manifests.objects) });
+    revisions.push({ change, objects: copyObjects(manifests.objects) });
   }
 
   noteChangeCauses(revisions);
   if (params.shared) for (const revision of revisions) fitToNamespace(revision.objects, params);
 
   const objects = revisions.at(-1)?.objects ?? [];
-  // Where the fault is a change that is to stay, its guards would object to the version before it.
-  const extras = all.flatMap(({ checks = [], change }) =>
+  // The guards of a fault with a `change` protect that change, so they would fail on the version before it.
+  const faultChecks = all.flatMap(({ checks = [], change }) =>
     checks.filter(({ kind }) => !(healthy && change && kind === 'guard')),
   );
-  const checks = [...app.checks, ...extras, ...standardGuards(app, all, objects)];
+  const checks = [...app.checks, ...faultChecks, ...standardGuards(app, all, objects)];
   const distinct = checks.filter(({ id }, index) => checks.findIndex((check) => check.id === id) === index);
   return { scenario, params, app, faults, revisions, objects, checks: distinct };
 }
 
+/** The plan for a seed, with placeholders for all that depends on a cluster. */
+export const previewPlan = (scenario: Scenario, seed: number): Plan => planOf(scenario, seed, placeholderLocation);
+
 const changeCause = 'kubernetes.io/change-cause';
-export const hasHistory = ({ kind, metadata }: KubeObject): boolean =>
-  kind === 'Deployment' && metadata.annotations?.[changeCause] !== undefined;
+export const hasHistory = (object: KubeObject): boolean =>
+  isKind(object, 'Deployment') && object.metadata.annotations?.[changeCause] !== undefined;
 
 /** Gives each Deployment that differs between revisions the text that `kubectl rollout history` shows. */
 function noteChangeCauses(revisions: Revision[]): void {
   const versionsOf = (name: string) =>
     revisions.map(({ objects }) =>
-      objects.find(({ kind, metadata }) => kind === 'Deployment' && metadata.name === name),
+      objects.find((object) => isKind(object, 'Deployment') && object.metadata.name === name),
     );
   for (const name of new Set(revisions[0]?.objects.map(({ metadata }) => metadata.name))) {
     const versions = versionsOf(name);
@@ -112,9 +122,6 @@ function noteChangeCauses(revisions: Revision[]): void {
   }
 }
 
-export const isWorkload = ({ kind }: KubeObject): boolean =>
-  [...workloadKinds, 'DaemonSet', 'Job', 'CronJob'].includes(kind);
-
-/** How the team deploys its repository. */
+/** The kubectl arguments with which the team deploys its repository. */
 export const deployArguments = ({ faults }: Plan): string =>
   `apply ${faults.some((fault) => fault.unvalidated) ? '--validate=false ' : ''}-f manifests/`;

@@ -1,13 +1,22 @@
 import { ownedBy } from '../../api/manifests.ts';
 import { toYaml } from '../../api/yaml.ts';
+import { groupKindOf } from '../../kube/kinds.ts';
+import type { KubeObject } from '../../kube/objects.ts';
 import { quote } from '../../util/quote.ts';
 import { deployArguments, type Plan } from './plan.ts';
 
 const write = (file: string, text: string): string => `printf %s ${quote(text)} >${quote(file)}`;
 
-/** The player's commits must work whatever their own configuration has or lacks. */
+/** With these, the player's commits work whatever their own git configuration is. */
 const settings =
   '[user]\nname = On-call\nemail = on-call@example.com\n[commit]\ngpgsign = false\n[core]\nhooksPath = .git/hooks\n';
+
+/** Such as catalog-service.yaml. The group is added only where two objects would otherwise share a file. */
+function fileNameOf(object: KubeObject, all: KubeObject[]): string {
+  const { kind, metadata } = object;
+  const hasTwin = all.some((other) => other !== object && other.kind === kind && other.metadata.name === metadata.name);
+  return `${metadata.name}-${(hasTwin ? groupKindOf(object) : kind).toLowerCase()}.yaml`;
+}
 
 /**
  * A script that empties the workspace and, if the app has a repository, writes it there with a commit for each revision.
@@ -28,7 +37,7 @@ export function workspaceScript(plan: Plan): string {
     return [
       ...objects
         .filter(ownedBy(app))
-        .map((object) => write(`manifests/${object.metadata.name}-${object.kind.toLowerCase()}.yaml`, toYaml(object))),
+        .map((object) => write(`manifests/${fileNameOf(object, objects)}`, toYaml(object))),
       'git add --all',
       `GIT_COMMITTER_DATE=${date} git commit --quiet --allow-empty --author ${quote(author)} --date ${date} --message ${quote(message)}`,
     ];

@@ -1,49 +1,48 @@
 import { mkdir } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
-import type { ScenarioParams } from '../../api/scenario.ts';
-import { kubectlEnv, ownKubeconfig } from '../../cluster/record.ts';
+import type { ScenarioParams } from '../../api/params.ts';
+import { adminKubeconfig, kubectlEnv } from '../../cluster/record.ts';
 import { loopbackWithoutProxy } from '../../cluster/supplies/machine.ts';
-import { kubectlOf, type Site } from '../../environment/open.ts';
+import type { Environment } from '../../environment/environment.ts';
 import { scaled } from '../../util/deadline.ts';
 import { playerEnv, writeWrappers } from './wrappers.ts';
 
 /** Where the player's shell and repository are. */
 export interface PlayerShell {
   workspace: string;
-  /** The port on its own loopback that leads to the NodePort. Without one, it is inside the cluster. */
+  /** The port on the shell's loopback that leads to the NodePort. It is missing if the shell is inside the cluster. */
   port?: number;
-  /** Puts the tools there, aimed at the drill. */
+  /** Installs kubectl and the drill's commands, set up for this drill. */
   prepare(params: Pick<ScenarioParams, 'namespace' | 'images'>): Promise<void>;
-  /** Runs commands in bash under faultdrill's own identity, and returns their standard output. */
+  /** Runs commands in bash with faultdrill's own credentials, and returns their standard output. */
   sh(commands: string): Promise<string>;
-  /** Runs commands as the player would type them, and returns all that they printed. */
+  /** Runs commands as the player would type them, and returns their output and errors. */
   asPlayer(commands: string): Promise<string>;
 }
 
-export type PlayerShellFactory = (site: Site) => PlayerShell;
+export type PlayerShellFactory = (environment: Environment) => PlayerShell;
 
 /** A shell on this machine. */
-export const localShell: PlayerShellFactory = (site) => {
-  const { directory } = site;
+export const localShell: PlayerShellFactory = ({ directory, kubectl, hostPort, loadsToolboxLate }) => {
   const workspace = join(directory.path, 'workspace');
   const own = {
-    ...kubectlEnv(directory, ownKubeconfig(directory)),
+    ...kubectlEnv(directory, adminKubeconfig(directory)),
     ...loopbackWithoutProxy(),
-    PATH: `${dirname(kubectlOf(site))}${delimiter}${process.env.PATH}`,
+    PATH: `${dirname(kubectl)}${delimiter}${process.env.PATH}`,
   };
   return {
     workspace,
-    port: site.cluster?.hostPort ?? 30_000,
+    port: hostPort,
     async prepare({ images }) {
-      const toolbox = site.cluster?.tools.supply === 'host' ? images.toolbox : undefined;
-      await Promise.all([mkdir(workspace, { recursive: true }), writeWrappers(directory, kubectlOf(site), toolbox)]);
+      const toolbox = loadsToolboxLate ? images.toolbox : undefined;
+      await Promise.all([mkdir(workspace, { recursive: true }), writeWrappers(directory, kubectl, toolbox)]);
     },
     sh: async (commands) => (await bash(commands, own, directory.path)).stdout,
     asPlayer: async (commands) => (await bash(commands, playerEnv(directory), directory.path)).stdall,
   };
 };
 
-/** Unsets what would point git at another repository, as inside a git hook. */
+/** Inside a git hook, these variables would point git at another repository. */
 const ownRepository = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
 async function bash(
@@ -59,7 +58,7 @@ async function bash(
     quiet: true,
     nothrow: true,
   } as const;
-  // Through a pipe, because a repository's worth of text is more than an argument may hold.
+  // The commands go through a pipe, because a whole repository is too long for an argument.
   const output = await $({ ...options, input: commands })`bash -ec ${'eval "$(cat)"'}`;
   if (!output.ok)
     throw new Error(output.stderr.trim() || output.stdout.trim() || `exit status ${output.exitCode ?? output.signal}`);

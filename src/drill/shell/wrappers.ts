@@ -10,7 +10,7 @@ import { quote } from '../../util/quote.ts';
 
 export const binOf = (directory: DrillDirectory): string => join(directory.path, 'bin');
 
-/** What aims kubectl and faultdrill at this drill. */
+/** The variables that point kubectl and faultdrill at this drill. */
 export function drillVariables(directory: DrillDirectory): Record<string, string> {
   const { KUBERC: _off, ...kubectl } = kubectlEnv(directory, playerKubeconfig(directory));
   return {
@@ -44,7 +44,7 @@ export async function writeWrappers(directory: DrillDirectory, kubectl: string, 
   await mkdir(binOf(directory), { recursive: true });
   for (const [name, words] of Object.entries(programs)) {
     const load = `case "$*" in *${quote(toolbox ?? '')}*) ${faultdrill.map(quote).join(' ')} __load-toolbox </dev/null >&2 ;; esac\n`;
-    // Inside a pod, kubectl without a kubeconfig would turn to the cluster around it.
+    // Inside a pod, kubectl without a kubeconfig would use that pod's cluster.
     const script = `#!/bin/sh\n${exports.join('')}unset KUBERNETES_SERVICE_HOST\n${toolbox && name === 'kubectl' ? load : ''}exec ${words.map(quote).join(' ')} "$@"\n`;
     await writeFileAtomic(join(binOf(directory), name), script, { mode: 0o755, fsync: false });
   }

@@ -2,9 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { DrillDirectory, Home } from '../../cluster/home.ts';
-import { readCluster } from '../../cluster/record.ts';
-import { readTeamNamespace } from '../../environment/namespace/record.ts';
-import { holderOf } from '../../util/lock.ts';
+import { hasEnvironment } from '../../environment/recorded.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import { timeForFileName } from '../../util/text.ts';
@@ -16,7 +14,7 @@ export const lockOf = (directory: DrillDirectory): string => join(directory.path
 const logsOf = (directory: DrillDirectory): string => directory.history ?? historyFolder(directory.home);
 const pointer = (directory: DrillDirectory): string => join(directory.path, 'current.json');
 
-export async function beginLog(
+export async function createLog(
   directory: DrillDirectory,
   started: Omit<Started, 'type' | 'format'>,
 ): Promise<DrillLog> {
@@ -26,13 +24,14 @@ export async function beginLog(
   return log;
 }
 
-/** The log of the slot's latest drill, ended or not. */
+/** The log of the directory's latest drill, whether or not it has ended. */
 export function latestLog(directory: DrillDirectory): DrillLog | undefined {
   const name = readRecord<{ log: string }>(pointer(directory))?.log;
   const file = name && join(directory.home.state, name);
   return file && existsSync(file) ? new DrillLog(file) : undefined;
 }
 
+/** The log of the directory's drill, unless that drill has ended. */
 export function openLog(directory: DrillDirectory): DrillLog | undefined {
   const log = latestLog(directory);
   return log && eventsOf(log.read(), 'stopped').length === 0 ? log : undefined;
@@ -51,22 +50,16 @@ export interface Current {
   ready: Ready & DrillEvent;
 }
 
-/** The drill that is being played, from its files alone. */
+/** The drill that is being played. This reads only its files, not its cluster. */
 export function currentDrill(directory: DrillDirectory): Current {
   const log = openLog(directory);
   const events = log?.read();
   const ready = events && currentOutage(events);
-  const isHoused = readTeamNamespace(directory) ?? readCluster(directory);
-  if (log && events && ready && isHoused) return { directory, log, events, started: events[0], ready };
-
-  const holder = holderOf(lockOf(directory));
-  if (holder)
-    throw new Problem(
-      `Another faultdrill command is still ${holder.doing}.`,
-      'Let it finish, then try again.',
-      exit.usage,
-    );
-  if (!log) throw noDrill(directory);
-  const next = 'Run `faultdrill reset` to set it up again, or `faultdrill play` for another.';
-  throw new Problem('The drill was interrupted while it was being set up.', next, exit.usage);
+  if (!log || !events) throw noDrill(directory);
+  if (ready && hasEnvironment(directory)) return { directory, log, events, started: events[0], ready };
+  throw new Problem(
+    'The drill is still being set up, or its set-up was interrupted.',
+    'If no other faultdrill command is running, run `faultdrill reset` to set it up again, or `faultdrill play` for another drill.',
+    exit.usage,
+  );
 }

@@ -6,7 +6,7 @@ import type { DrillEvent, EventData, Started } from './events.ts';
 
 export const logFormat = 1;
 
-/** One drill's events, a JSON object to a line, only ever appended to. */
+/** One drill's events, a JSON object to a line, to which events are only appended. */
 export class DrillLog {
   readonly file: string;
 
@@ -20,7 +20,7 @@ export class DrillLog {
     return new DrillLog(file);
   }
 
-  /** Every whole event. A line that a crash cut short is passed over. */
+  /** Returns every complete event. A line that a crash cut short is skipped. */
   read(): [Started & DrillEvent, ...DrillEvent[]] {
     const [first, ...rest] = new TextDecoder().decode(readFileSync(this.file)).split('\n').flatMap(parse);
     refuseNewer(this.file, (first as Partial<Started> | undefined)?.format ?? 0, logFormat);
@@ -42,16 +42,16 @@ export class DrillLog {
     await writeFileAtomic(this.file, events.map((event) => `${JSON.stringify(event)}\n`).join(''));
   }
 
-  append(...happenings: EventData[]): void {
-    if (happenings.length === 0) return;
+  append(...events: EventData[]): void {
+    if (events.length === 0) return;
     this.read();
-    // A cut-off last line must not swallow the next event.
+    // If the last line was cut short, the next event must begin on a new line.
     const separator = readFileSync(this.file).at(-1) === 0x0a ? '' : '\n';
-    appendFileSync(this.file, separator + happenings.map(lineOf).join(''));
+    appendFileSync(this.file, separator + events.map(lineOf).join(''));
   }
 }
 
-const lineOf = (happening: EventData): string => `${JSON.stringify({ ...happening, at: new Date().toISOString() })}\n`;
+const lineOf = (event: EventData): string => `${JSON.stringify({ ...event, at: new Date().toISOString() })}\n`;
 
 function parse(line: string): DrillEvent[] {
   try {

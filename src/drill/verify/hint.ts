@@ -1,4 +1,4 @@
-import type { Fault } from '../../api/scenario.ts';
+import type { Fault } from '../../api/fault.ts';
 import type { RunningDrill } from '../running.ts';
 import { eventsOf } from '../store/events.ts';
 import type { DrillLog } from '../store/log.ts';
@@ -13,7 +13,7 @@ export interface GivenHint {
 
 export const stages = 4;
 
-/** Indented lines are commands: they are never wrapped. */
+/** Commands are indented, which keeps them from being wrapped. */
 export const withCommands = (text: string, run?: string): string =>
   run ? `${text}\n\n${run.replace(/^/gm, '    ')}` : text;
 
@@ -29,17 +29,17 @@ export interface DueHint extends GivenHint {
 }
 
 /** The next hint for the first fault that is still present. */
-export async function dueHint(stage: RunningDrill, log: DrillLog): Promise<DueHint> {
-  const present = await presentFaults(stage);
-  const awaited = present.length > 0 && (await awaitedPods(stage, present));
+export async function dueHint(drill: RunningDrill, log: DrillLog): Promise<DueHint> {
+  const present = await presentFaults(drill);
+  const awaited = present.length > 0 && (await awaitedPods(drill, present));
   if (awaited) return { stage: 0, text: describePending(awaited), fault: '', isNew: false };
   let [fault] = present;
   if (!fault) {
-    const { status, checks } = await verify(stage);
+    const { status, checks } = await verify(drill);
     if (status === 'solved')
       return { stage: 0, text: 'Nothing is left to fix. Run `verify`.', fault: '', isNew: false };
-    // No cause shows, yet something is amiss: a fix is half done, and its symptom remains, or the last is a workaround.
-    const { faults } = stage.plan;
+    // No cause is present, but the drill is not solved. Either a fix is half done, or the last one is a workaround.
+    const { faults } = drill.plan;
     fault = faults.find((each) => !mismatch(each, checks)) ?? (faults.at(-1) as Fault);
   }
   const taken = eventsOf(log.read(), 'hint').filter((hint) => hint.fault === fault.id).length;

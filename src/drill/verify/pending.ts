@@ -1,26 +1,32 @@
+import type { DrillContext } from '../../api/app.ts';
+import type { Pending } from '../../api/fault.ts';
 import { dryRunPod } from '../../api/live.ts';
-import type { DrillContext, Pending } from '../../api/scenario.ts';
 import { type Controller, hasCondition, isReady, type Pod, selects } from '../../kube/objects.ts';
 import { unfinished } from '../../kube/rollout.ts';
 import { scaled } from '../../util/deadline.ts';
 
-const lostCauses = /ErrImage|ImagePullBackOff|InvalidImageName|CreateContainer(Config)?Error/;
+const permanentErrors = /ErrImage|ImagePullBackOff|InvalidImageName|CreateContainer(Config)?Error/;
 
 /** How many seconds a pod may be seen in each state before it counts as stuck there. */
 export interface StuckLimits {
   unready: number;
-  unclaimed: number;
+  unscheduled: number;
   starting: number;
-  /** Whether a container that crashed before the watch began gets one more start. */
-  pardons: boolean;
+  /** Whether to wait for one more restart of a container that crashed before the watch began. */
+  waitsForRestart: boolean;
 }
 
-/** For a verdict: only what has been seen to fail is stuck. */
-export const verdictLimits: StuckLimits = { unready: 15, unclaimed: Infinity, starting: Infinity, pardons: true };
-/** For when failure is expected. */
-export const outageLimits: StuckLimits = { unready: 4, unclaimed: 3, starting: 12, pardons: false };
+/** For a verdict, a pod is stuck only if it has been seen to fail. */
+export const verdictLimits: StuckLimits = {
+  unready: 15,
+  unscheduled: Infinity,
+  starting: Infinity,
+  waitsForRestart: true,
+};
+/** During an outage, pods are expected to fail, so the limits are short. */
+export const outageLimits: StuckLimits = { unready: 4, unscheduled: 3, starting: 12, waitsForRestart: false };
 
-/** Tells work that is under way from work that is stuck. It times what it sees itself, so no two clocks need agree. */
+/** Finds rollouts that are still making progress. It uses only its own clock, because the cluster's may differ. */
 export class RolloutWatch {
   readonly #context: DrillContext;
   readonly #limits: StuckLimits;
@@ -34,7 +40,7 @@ export class RolloutWatch {
 
   async pending(): Promise<Pending | undefined> {
     const { kube, kubectl } = this.#context;
-    const kinds = ['Deployment', 'ReplicationController', 'StatefulSet'] as const;
+    const kinds = ['Deployment', 'ReplicationController', 'StatefulSet', 'DaemonSet'] as const;
     const [pods, ...controllers] = await Promise.all([kube.list('Pod'), ...kinds.map((kind) => kube.list(kind))]);
     const waiting = pods.filter((pod) => !isReady(pod) && !pod.metadata.deletionTimestamp && !hasEnded(pod));
     const stuck = waiting.filter((pod) => this.#isStuck(pod));
@@ -62,11 +68,11 @@ export class RolloutWatch {
 
   async #isBlocked({ kind, metadata, spec, status }: Controller, stuck: Pod[]): Promise<boolean> {
     if ((status?.observedGeneration ?? 0) < (metadata.generation ?? 0)) return false;
-    // Stuck pods of an earlier revision hold nothing up: they are about to be replaced.
+    // Stuck pods of an earlier revision do not block the rollout, because they are about to be replaced.
     const hasBegun = kind !== 'Deployment' || Boolean(status?.updatedReplicas);
     const hasStuck = stuck.some((pod) => selects(spec.template.metadata?.labels, pod.metadata.labels));
     if (spec.paused || (hasBegun && hasStuck)) return true;
-    // A controller that was refused backs off for minutes. It is only waiting if a pod would be admitted now.
+    // A controller whose pod was refused backs off for minutes. It is blocked only if a pod would still be refused.
     return (
       hasCondition(status?.conditions, 'ReplicaFailure') &&
       typeof (await dryRunPod(this.#context, spec.template)) === 'string'
@@ -76,14 +82,14 @@ export class RolloutWatch {
   #isStuck(pod: Pod): boolean {
     const { uid = '' } = pod.metadata;
     const statuses = statusesOf(pod);
-    if (statuses.some(({ state }) => lostCauses.test(state?.waiting?.reason ?? ''))) return true;
+    if (statuses.some(({ state }) => permanentErrors.test(state?.waiting?.reason ?? ''))) return true;
 
     const restarts = statuses.reduce((sum, { restartCount }) => sum + restartCount, 0);
     if (!this.#restarts.has(uid)) this.#restarts.set(uid, restarts);
     const down = statuses.some(({ ready, state, lastState }) => !ready && !state?.running && lastState?.terminated);
-    if (down) return !this.#limits.pardons || restarts > (this.#restarts.get(uid) ?? 0);
+    if (down) return !this.#limits.waitsForRestart || restarts > (this.#restarts.get(uid) ?? 0);
 
-    const phase = statuses.length === 0 ? 'unclaimed' : pod.status?.phase === 'Running' ? 'unready' : 'starting';
+    const phase = statuses.length === 0 ? 'unscheduled' : pod.status?.phase === 'Running' ? 'unready' : 'starting';
     const key = `${uid} ${phase} ${restarts}`;
     if (!this.#since.has(key)) this.#since.set(key, performance.now());
     return performance.now() - (this.#since.get(key) ?? 0) > scaled(this.#limits[phase]) * 1000;

@@ -2,7 +2,7 @@ import { messageOf } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
 import type { RunningDrill } from '../running.ts';
 import type { DrillLog } from '../store/log.ts';
-import type { Report } from './verdict.ts';
+import type { Report } from '../store/verdict.ts';
 import { presentFaults, verify } from './verify.ts';
 
 /** Applies the first fix of each fault that needs it, and judges the result like any other. */
@@ -13,7 +13,7 @@ export async function solve(drill: RunningDrill, log: DrillLog, progress: Progre
     for (const {
       fixes: [fix],
     } of faults) {
-      // The player may have done part of it already. Whether that matters is for `verify` to say.
+      // The player may have done part of it already. `verify` decides whether that matters.
       await progress
         .step(fix.title, () => drill.shell.asPlayer(fix.run))
         .catch((error) => progress.note(messageOf(error)));

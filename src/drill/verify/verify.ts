@@ -1,35 +1,35 @@
-import type { Fault, Pending } from '../../api/scenario.ts';
-import { type Check, type Observation, unknown, type Verifier } from '../../api/verifier.ts';
+import { type Check, type Observation, unknown, type Verifier } from '../../api/app.ts';
+import type { Fault, Pending } from '../../api/fault.ts';
+import { livePods } from '../../api/live.ts';
 import { scaled } from '../../util/deadline.ts';
 import { poll } from '../../util/poll.ts';
 import { messageOf, Problem } from '../../util/problem.ts';
+import { ScenarioError } from '../plan/scenario-error.ts';
 import type { RunningDrill } from '../running.ts';
+import { type Report, type Result, reportOf } from '../store/verdict.ts';
 import { RolloutWatch, type StuckLimits, verdictLimits } from './pending.ts';
-import { type Report, type Result, reportOf } from './verdict.ts';
 
 const waits = {
-  /** For a rollout or a back-off, once the cause is gone. */
+  /** How long to wait for a rollout or a back-off, once the cause is gone. */
   pendingSeconds: 45,
-  /** For a change to reach every caller. */
+  /** How long a change may take to reach every caller. */
   spreadSeconds: 3,
-  /** For a check's `waitsFor`. Traefik makes a new RSA key for each change, which is slow while every core is busy. */
+  /** How long to wait for a check's `waitsFor`. Traefik creates a new RSA key for each change, which is slow while every core is busy. */
   controllerSeconds: 30,
   probeSeconds: 20,
 };
 
-/** Judges the drill as it is now. It throws nothing: what cannot be checked is `unknown`. */
+/** Judges the drill as it is now. It never throws. If something cannot be checked, the verdict is `unknown`. */
 export async function verify(drill: RunningDrill, onWait: (what: string) => void = () => {}): Promise<Report> {
   try {
-    await drill.site.api('/version', { seconds: 5 });
+    await drill.environment.api('/version', { seconds: 5 });
     await drill.probe.ensure(waits.probeSeconds);
     return await judge(drill, onWait);
   } catch (error) {
-    const next =
-      error instanceof Problem && error.next.includes('reset')
-        ? error.next
-        : 'Run `verify` again, or `faultdrill reset`.';
+    const hasNext = error instanceof ScenarioError || (error instanceof Problem && error.next.includes('reset'));
+    const next = hasNext ? error.next : 'Run `verify` again, or `faultdrill reset`.';
     const check = { id: 'cluster', title: 'The drill can be checked', kind: 'traffic' } as const;
-    return reportOf([resultOf(check, unknown(`${messageOf(error)} ${next}`))]);
+    return reportOf([couldNotCheck(check, error, `${messageOf(error)} ${next}`)]);
   }
 }
 
@@ -69,11 +69,10 @@ const stillWaiting = (pending: Pending): Result =>
     unknown(describePending(pending)),
   );
 
-/** Once a layer that kept pods away is mended, its controller may back off for minutes, and the next layer cannot be seen. */
+/** When a fault that blocked pods is fixed, their controller may back off for minutes. Until then the next fault is hidden. */
 export async function awaitedPods(drill: RunningDrill, present: Fault[]): Promise<Pending | undefined> {
   const { plan, context } = drill;
-  if (present[0] === plan.faults[0] || (await context.kube.list('Pod', { app: plan.app.target.name })).length > 0)
-    return undefined;
+  if (present[0] === plan.faults[0] || (await livePods(context)).length > 0) return undefined;
   return pendingIn(drill, verdictLimits)();
 }
 
@@ -82,7 +81,7 @@ interface Seen {
   waitingFor?: Pending;
 }
 
-/** The paths as they are once nothing is under way, or at the deadline with what still is. */
+/** Checks the paths when nothing is pending any more. At the deadline, it also returns what is still pending. */
 async function observeSettled(drill: RunningDrill, onWait: (what: string) => void): Promise<Seen> {
   const pending = pendingIn(drill, verdictLimits);
   const noted = async () => {
@@ -94,20 +93,20 @@ async function observeSettled(drill: RunningDrill, onWait: (what: string) => voi
   for (;;) {
     const seconds = (deadline - performance.now()) / 1000;
     const before = await poll(noted, (found) => !found, { seconds });
-    // Asked after every look: a pod may be made, and be ready, before the last of them has ended.
-    const look = async () => ({ paths: await observePaths(drill), waitingFor: before ?? (await pending()) });
+    // This is asked again after every attempt, because a pod may be created and become ready between two of them.
+    const attempt = async () => ({ paths: await observePaths(drill), waitingFor: before ?? (await pending()) });
     const isOver = ({ paths, waitingFor }: Seen) => Boolean(waitingFor) || allPass(paths);
-    let seen = await poll(look, isOver, { seconds: scaled(waits.spreadSeconds) });
+    let seen = await poll(attempt, isOver, { seconds: scaled(waits.spreadSeconds) });
     const controller = !isOver(seen) && lateController(drill, seen.paths);
     if (controller) {
       onWait(`${controller} may not have applied the change yet`);
-      seen = await poll(look, isOver, { seconds: scaled(waits.controllerSeconds) });
+      seen = await poll(attempt, isOver, { seconds: scaled(waits.controllerSeconds) });
     }
     if (!seen.waitingFor || performance.now() >= deadline) return seen;
   }
 }
 
-/** The program that could explain every check that has not passed, by being late. */
+/** Names a program that applies changes late, if that could explain every check that has not passed. */
 function lateController({ plan }: RunningDrill, paths: Result[]): string | undefined {
   const open = paths.filter(({ status }) => status !== 'pass');
   const controllers = open.map(({ id }) => plan.checks.find((check) => check.id === id)?.waitsFor);
@@ -119,14 +118,14 @@ export async function presentFaults({ plan, context }: RunningDrill): Promise<Fa
   return plan.faults.filter((_fault, index) => present[index]);
 }
 
-/** Returns a function that says what is still under way. It remembers what it has seen between calls. */
+/** Returns a function that says what is still pending. It remembers what it has seen between calls. */
 export function pendingIn({ plan, context }: RunningDrill, limits: StuckLimits): () => Promise<Pending | undefined> {
   const watch = new RolloutWatch(context, limits);
   return async () =>
     (await Promise.all([...plan.faults.map((fault) => fault.pending?.(context)), watch.pending()])).find(Boolean);
 }
 
-/** The traffic and healthy-path checks, once routing has caught up with every change. */
+/** Runs all checks but the guards, once kube-proxy has applied every change. */
 export async function observePaths(drill: RunningDrill): Promise<Result[]> {
   await drill.probe.awaitRouting();
   return observeAll(
@@ -136,9 +135,18 @@ export async function observePaths(drill: RunningDrill): Promise<Result[]> {
 }
 
 function observeAll({ context }: RunningDrill, verifiers: Verifier[]): Promise<Result[]> {
-  const observe = (verifier: Verifier) =>
-    verifier.observe(context).catch((error) => unknown(`Could not check: ${messageOf(error)}`));
-  return Promise.all(verifiers.map(async (verifier) => resultOf(verifier, await observe(verifier))));
+  const observe = async (verifier: Verifier) => {
+    try {
+      return resultOf(verifier, await verifier.observe(context));
+    } catch (error) {
+      return couldNotCheck(verifier, error, `Could not check: ${messageOf(error)}`);
+    }
+  };
+  return Promise.all(verifiers.map(observe));
+}
+
+function couldNotCheck(check: Check, error: unknown, evidence: string): Result {
+  return { ...resultOf(check, unknown(evidence)), ...(error instanceof ScenarioError && { scenarioError: true }) };
 }
 
 const allPass = (results: Result[]): boolean => results.every(({ status }) => status === 'pass');

@@ -1,19 +1,21 @@
-import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
+import { execa } from 'execa';
 import { engine, engineEnv, hasImage } from '../../cluster/engine.ts';
 import type { DrillDirectory } from '../../cluster/home.ts';
-import { overrideOf } from '../../cluster/images/public.ts';
-import { nodeName, nodePort, ownKubeconfig, terminalName } from '../../cluster/record.ts';
-import type { Artifacts, Tools } from '../../cluster/supplies/supply.ts';
+import { overrideVariable } from '../../cluster/images/public.ts';
+import { adminKubeconfig, nodeName, nodePort, terminalName } from '../../cluster/record.ts';
+import type { Artifacts } from '../../cluster/supplies/supply.ts';
+import type { Tools } from '../../cluster/tools.ts';
 import type { Channel, Size } from '../../kube/streams.ts';
 import { locked } from '../../util/lock.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import { type Sandbox, sandboxHome } from '../sandbox.ts';
 
-/** A container beside the node, so it outlives a stopped kubelet, a reset and even a new cluster. */
+/** A container beside the node, so it survives a stopped kubelet, a reset and a new cluster. */
 export function containerSandbox(directory: DrillDirectory, { tools, terminal }: Artifacts): Sandbox {
   const [name, node] = [terminalName(directory), nodeName(directory)];
   return {
@@ -27,52 +29,29 @@ export function containerSandbox(directory: DrillDirectory, { tools, terminal }:
           await engine(tools, ['load'], { inputFile: await terminal.archive(), seconds: 600 });
       });
       const forward = `while :; do socat TCP-LISTEN:${nodePort},bind=127.0.0.1,fork,reuseaddr TCP:${node}:${nodePort}; sleep 1; done 2>/dev/null`;
-      await engine(tools, [
-        ...[
-          'run',
-          ...(tools.containerFlags ?? []),
-          '--detach',
-          '--name',
-          name,
-          '--hostname',
-          'terminal',
-          '--network',
-          'kind',
-          '--label',
-          `faultdrill/home=${directory.home.id}`,
-        ],
-        ...[
-          '--user',
-          '1000:1000',
-          '--cap-drop',
-          'ALL',
-          '--security-opt',
-          'no-new-privileges',
-          '--cpus',
-          '1',
-          '--memory',
-          '512m',
-          '--pids-limit',
-          '400',
-        ],
-        ...[
-          '--tmpfs',
-          `${sandboxHome}:exec,mode=1777,size=200m`,
-          '--env',
-          `HOME=${sandboxHome}`,
-          '--entrypoint',
-          'bash',
-          terminal.name,
-          '-c',
-          forward,
-        ],
-      ]);
+      const settings = {
+        name,
+        hostname: 'terminal',
+        network: 'kind',
+        label: `faultdrill/home=${directory.home.id}`,
+        user: '1000:1000',
+        'cap-drop': 'ALL',
+        'security-opt': 'no-new-privileges',
+        cpus: '1',
+        memory: '512m',
+        'pids-limit': '400',
+        tmpfs: `${sandboxHome}:exec,mode=1777,size=200m`,
+        env: `HOME=${sandboxHome}`,
+        entrypoint: 'bash',
+      };
+      const flags = Object.entries(settings).flatMap(([flag, value]) => [`--${flag}`, value]);
+      await engine(tools, ['run', ...(tools.containerFlags ?? []), '--detach', ...flags, terminal.name, '-c', forward]);
       const has = (program: string) => engine(tools, ['exec', name, 'sh', '-c', `command -v ${program} || true`]);
       if (!(await has('script'))) {
         await engine(tools, ['rm', '--force', name]);
         throw new Problem(
           `${terminal.name} has no \`script\` program, so a team's terminal would stay empty.`,
-          `${overrideOf('terminal')} must name an image with bash, git, socat and util-linux's script.`,
+          `${overrideVariable('terminal')} must name an image with bash, git, socat and util-linux's script.`,
           exit.usage,
         );
       }
@@ -90,31 +69,34 @@ export function containerSandbox(directory: DrillDirectory, { tools, terminal }:
       size ? withTerminal(tools, name, command.join(' '), size) : exec(tools, name, command),
     openOnNode: async (size) => withTerminal(tools, node, 'bash', size),
     async apiServer() {
-      const { clusters } = JSON.parse(readFileSync(ownKubeconfig(directory), 'utf8'));
+      const { clusters } = JSON.parse(readFileSync(adminKubeconfig(directory), 'utf8'));
       return { ...clusters[0].cluster, server: `https://${node}:6443` };
     },
   };
 }
 
 function exec(tools: Tools, container: string, command: string[]): Channel {
-  const child = spawn(tools.engine, ['exec', '--interactive', container, ...command], {
-    env: { ...process.env, ...engineEnv(tools) },
-    stdio: ['pipe', 'pipe', 'ignore'],
+  const child = execa(tools.engine, ['exec', '--interactive', container, ...command], {
+    env: engineEnv(tools),
+    stderr: 'ignore',
+    buffer: false,
+    reject: false,
   });
-  child.on('error', () => {}).stdin.on('error', () => {});
+  // execa would otherwise start the stream and drop its first output, before the caller has added a listener.
+  const output = child.stdout.pipe(new PassThrough());
   return {
-    output: child.stdout,
+    output,
     write: (data) => void (child.stdin.writableLength < 2 ** 20 && child.stdin.write(data)),
     resize: () => {},
     close: () => void child.kill('SIGKILL'),
   };
 }
 
-/** `docker exec --tty` wants a terminal at this end too, which would take a native module. `script` makes one at the other. */
+/** `docker exec --tty` needs a terminal on our side, which needs a native module. So `script` creates one in the container. */
 function withTerminal(tools: Tools, container: string, command: string, size: Size): Channel {
-  const note = `/dev/shm/tty-${randomUUID()}`;
-  const shape = ({ columns, rows }: Size) => `cols ${columns} rows ${rows}`;
-  const inner = `tty >${note}; stty ${shape(size)}; exec ${command}`;
+  const ttyFile = `/dev/shm/tty-${randomUUID()}`;
+  const sttySize = ({ columns, rows }: Size) => `cols ${columns} rows ${rows}`;
+  const inner = `tty >${ttyFile}; stty ${sttySize(size)}; exec ${command}`;
   const channel = exec(tools, container, [
     'env',
     'TERM=xterm-256color',
@@ -131,7 +113,7 @@ function withTerminal(tools: Tools, container: string, command: string, size: Si
       wanted = next;
       resizing = resizing.then(async () => {
         if (wanted === next)
-          await engine(tools, ['exec', container, 'sh', '-c', `stty -F "$(cat ${note})" ${shape(next)}`]).catch(
+          await engine(tools, ['exec', container, 'sh', '-c', `stty -F "$(cat ${ttyFile})" ${sttySize(next)}`]).catch(
             () => {},
           );
       });

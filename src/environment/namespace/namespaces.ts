@@ -8,8 +8,8 @@ import { exit, Problem } from '../../util/problem.ts';
 import { programMap } from '../../workload/mount.ts';
 import { ownerLabel, type SharedCluster, systemNamespaceOf, type TeamNamespace } from './record.ts';
 
-/** The namespace, if it exists. One of that name that this lease did not make is an error. */
-async function ours(kube: Kube, { owner }: SharedCluster, name: string): Promise<KubeObject | undefined> {
+/** Returns the namespace if it exists. It throws if the namespace has another owner. */
+async function findOwnNamespace(kube: Kube, { owner }: SharedCluster, name: string): Promise<KubeObject | undefined> {
   const found = await kube.get('Namespace', name);
   if (!found || found.metadata.labels?.[ownerLabel] === owner) return found;
   throw new Problem(
@@ -19,15 +19,20 @@ async function ours(kube: Kube, { owner }: SharedCluster, name: string): Promise
   );
 }
 
-/** Several teams make the backstage at once, so all of this may already have been done. */
-async function make(kube: Kube, sharedCluster: SharedCluster, name: string, objects: KubeObject[]): Promise<void> {
+/** Several teams create the system namespace at the same time, so every object may already exist. */
+async function createNamespace(
+  kube: Kube,
+  sharedCluster: SharedCluster,
+  name: string,
+  objects: KubeObject[],
+): Promise<void> {
   const labels = {
     [ownerLabel]: sharedCluster.owner,
     'app.kubernetes.io/managed-by': 'faultdrill',
     'pod-security.kubernetes.io/enforce': 'baseline',
   };
   await kube.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } }).catch(tolerate(409));
-  await ours(kube, sharedCluster, name);
+  await findOwnNamespace(kube, sharedCluster, name);
   const program = {
     apiVersion: 'v1',
     kind: 'ConfigMap',
@@ -40,7 +45,7 @@ async function make(kube: Kube, sharedCluster: SharedCluster, name: string, obje
       kube.in(name).get('ServiceAccount', 'default'),
       kube.in(name).list('ResourceQuota'),
     ]);
-    // Until its controller has counted, a quota refuses everything.
+    // A quota refuses every object until its controller has counted the usage.
     return account && quotas.every(({ status }) => JSON.stringify(status).includes('used'))
       ? undefined
       : 'it is not set up';
@@ -48,13 +53,13 @@ async function make(kube: Kube, sharedCluster: SharedCluster, name: string, obje
 }
 
 export async function removeNamespace(kube: Kube, sharedCluster: SharedCluster, name: string): Promise<void> {
-  if (!(await ours(kube, sharedCluster, name).catch(notOurs))) return;
+  if (!(await findOwnNamespace(kube, sharedCluster, name).catch(skipOtherOwner))) return;
   await kube.remove('Namespace', name).catch(tolerate(409));
   await waitFor(
     `namespace ${name} to go`,
     async () => {
       if (!(await kube.get('Namespace', name))) return undefined;
-      // Neither a grace period nor a player's finalizer may hold it up.
+      // Grace periods and a player's finalizers would delay the removal, or block it.
       const kinds = ['Pod', 'Service', 'ConfigMap', 'Secret', 'Deployment', 'ReplicaSet', 'Job', 'Ingress'];
       for (const { kind, metadata } of (await Promise.all(kinds.map((each) => kube.in(name).list(each)))).flat()) {
         if (metadata.finalizers) await kube.in(name).patch(kind, metadata.name, { metadata: { finalizers: null } });
@@ -67,28 +72,34 @@ export async function removeNamespace(kube: Kube, sharedCluster: SharedCluster, 
   );
 }
 
-function notOurs(error: unknown): undefined {
+function skipOtherOwner(error: unknown): undefined {
   if (error instanceof Problem && error.status === exit.usage) return undefined;
   throw error;
 }
 
-export function makeBackstage(kube: Kube, teamNamespace: TeamNamespace): Promise<void> {
-  return make(kube, teamNamespace, systemNamespaceOf(teamNamespace), [
+export function createSystemNamespace(kube: Kube, teamNamespace: TeamNamespace): Promise<void> {
+  return createNamespace(kube, teamNamespace, systemNamespaceOf(teamNamespace), [
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: teamNamespace.namespace } },
   ]);
 }
 
-/** A scenario with a quota of its own is about limits, and our defaults would mend its fault. */
-export async function makeAfresh(kube: Kube, teamNamespace: TeamNamespace, hasOwnQuota: boolean): Promise<void> {
-  const fence = readManifests(new URL('tenant-policy.yaml', import.meta.url), {
+/** Replaces the team's namespace with an empty one that has the tenant policy. */
+export async function recreateTeamNamespace(
+  kube: Kube,
+  teamNamespace: TeamNamespace,
+  objects: KubeObject[],
+): Promise<void> {
+  // A scenario with its own quota is about limits, and our default limits would fix its fault.
+  const hasOwnQuota = objects.some(({ kind }) => kind === 'ResourceQuota');
+  const tenantPolicy = readManifests(new URL('tenant-policy.yaml', import.meta.url), {
     account: teamNamespace.namespace,
-    backstage: systemNamespaceOf(teamNamespace),
+    systemNamespace: systemNamespaceOf(teamNamespace),
   });
   await removeNamespace(kube, teamNamespace, teamNamespace.namespace);
-  await make(
+  await createNamespace(
     kube,
     teamNamespace,
     teamNamespace.namespace,
-    fence.filter(({ metadata }) => !(hasOwnQuota && metadata.name === 'compute-share')),
+    tenantPolicy.filter(({ metadata }) => !(hasOwnQuota && metadata.name === 'compute-share')),
   );
 }

@@ -4,7 +4,7 @@ import { type Sandbox, sandboxHome } from '../sandbox.ts';
 import { systemNamespaceOf, type TeamNamespace } from './record.ts';
 import type { AdminClient } from './shared-cluster.ts';
 
-/** A pod backstage, where its team can neither see nor delete it. It has no rights but those in the team's kubeconfig. */
+/** A pod in the system namespace, where the team cannot see or delete it. Its only rights are those of the team's kubeconfig. */
 export function podSandbox(teamNamespace: TeamNamespace, { access, kube: cluster }: AdminClient): Sandbox {
   const [namespace, name] = [systemNamespaceOf(teamNamespace), teamNamespace.namespace];
   const kube = cluster.in(namespace);

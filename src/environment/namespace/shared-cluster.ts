@@ -8,7 +8,7 @@ import { type KubeconfigChoice, type UserAccess, userAccess } from '../../kube/u
 import { exit, Problem } from '../../util/problem.ts';
 import type { SharedCluster } from './record.ts';
 
-/** A cluster of the user's, reached under the user's own identity. */
+/** A client for a shared cluster, with the user's own credentials. */
 export interface AdminClient {
   access: UserAccess;
   api: Api;
@@ -25,7 +25,7 @@ export function adminClientOf({ kubeconfig, context, server }: SharedCluster): A
   const admin = adminClientAt({ kubeconfig, context });
   if (admin.access.server === server) return admin;
   throw new Problem(
-    `Context ${context} now leads to ${admin.access.server}, and the drill is on ${server}.`,
+    `Context ${context} now points to ${admin.access.server}, and the drill is on ${server}.`,
     'Point it at that cluster again.',
     exit.usage,
   );
@@ -39,7 +39,7 @@ const rights = [
   { verb: 'create', resource: 'pods', subresource: 'proxy' },
 ];
 
-/** Checks that the user may host drills there, and chooses the images. It makes nothing. */
+/** Checks that the user may host drills there, and chooses the images. It creates nothing. */
 export async function inspectSharedCluster(
   where: KubeconfigChoice & { probeImage?: string },
   earlier?: SharedCluster,
@@ -56,7 +56,7 @@ export async function inspectSharedCluster(
   }
   const nodes = (await kube.list('Node').catch(tolerate(403))) ?? [];
   const held = nodes.length === 1 ? (nodes[0]?.status?.images ?? []).flatMap(({ names = [] }) => names) : [];
-  // A cluster that faultdrill made holds its images already, and may have no way to pull others.
+  // A cluster that faultdrill created already has its images, and may not be able to pull others.
   const image = (role: PublicRole, own: string = role) =>
     sourceOf(
       role,

@@ -61,7 +61,7 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     name: ${account}
-    namespace: ${backstage}
+    namespace: ${systemNamespace}
 ---
 apiVersion: v1
 kind: ResourceQuota

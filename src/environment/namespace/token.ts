@@ -1,13 +1,11 @@
-import { readFile, rm } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import type { DrillDirectory } from '../../cluster/home.ts';
 import { type Kubeconfig, writeKubeconfig } from '../../cluster/kubeconfig.ts';
-import { ownKubeconfig, playerKubeconfig } from '../../cluster/record.ts';
-import { drillDirectories } from '../../cluster/remove.ts';
-import { removeNamespace } from './namespaces.ts';
-import { readTeamNamespace, systemNamespaceOf, type TeamNamespace, teamNamespaceFile } from './record.ts';
-import { type AdminClient, adminClientOf } from './shared-cluster.ts';
+import { adminKubeconfig, playerKubeconfig } from '../../cluster/record.ts';
+import { systemNamespaceOf, type TeamNamespace } from './record.ts';
+import type { AdminClient } from './shared-cluster.ts';
 
-/** Writes kubeconfigs that hold a token for the one namespace, and nothing of the user's own credentials. */
+/** Writes kubeconfigs with a token for the team's namespace. They contain none of the user's own credentials. */
 export async function issueToken(
   directory: DrillDirectory,
   teamNamespace: TeamNamespace,
@@ -27,25 +25,6 @@ export async function issueToken(
     'proxy-url': proxyUrl,
   };
   const config: Kubeconfig = { clusters: [{ cluster }], users: [{ user: { token: status.token } }] };
-  for (const file of [ownKubeconfig(directory), playerKubeconfig(directory)])
+  for (const file of [adminKubeconfig(directory), playerKubeconfig(directory)])
     await writeKubeconfig(file, config, teamNamespace.namespace);
-}
-
-/** Removes the slot's namespace, and the backstage too once no other slot shares it. */
-export async function endTenancy(directory: DrillDirectory, teamNamespace: TeamNamespace): Promise<void> {
-  const { kube } = adminClientOf(teamNamespace);
-  const isLast = !drillDirectories(directory.home).some(
-    (other) => other.name !== directory.name && readTeamNamespace(other)?.owner === teamNamespace.owner,
-  );
-  const names = [teamNamespace.namespace, ...(isLast ? [systemNamespaceOf(teamNamespace)] : [])];
-  await Promise.all(names.map((name) => removeNamespace(kube, teamNamespace, name)));
-  for (const file of [ownKubeconfig(directory), playerKubeconfig(directory), teamNamespaceFile(directory)])
-    await rm(file, { force: true });
-}
-
-/** Sets every namespace going at once, since each takes seconds. `endTenancy` sees them gone. */
-export async function giveNotice(teamNamespaces: TeamNamespace[]): Promise<void> {
-  await Promise.allSettled(
-    teamNamespaces.map(async (each) => removeNamespace(adminClientOf(each).kube, each, each.namespace)),
-  );
 }

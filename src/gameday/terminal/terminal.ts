@@ -1,11 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { kubeconfigText } from '../../cluster/kubeconfig.ts';
-import { nodePort, ownKubeconfig, playerKubeconfig } from '../../cluster/record.ts';
+import { adminKubeconfig, nodePort, playerKubeconfig } from '../../cluster/record.ts';
 import type { DrillOptions } from '../../drill/lifecycle/options.ts';
 import type { PlayerShellFactory } from '../../drill/shell/player-shell.ts';
-import { containerSandbox } from '../../environment/kind/sandbox.ts';
-import { podSandbox } from '../../environment/namespace/sandbox.ts';
-import type { Site } from '../../environment/open.ts';
 import { runIn, type Sandbox, sandboxHome } from '../../environment/sandbox.ts';
 import type { Channel, Size } from '../../kube/streams.ts';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
@@ -30,24 +27,25 @@ const limits = { requestsAtOnce: 4, requestBytes: 16_384 };
 /** A team's box as a desk, with the shells that are open in it. The repository is there, and git never reads it here. */
 export class Terminal {
   readonly shells = new Shells((id, size) => this.#openShell(id, size));
-  readonly #venue: DrillOptions;
+  readonly #drillOptions: DrillOptions;
   readonly #keeper: Keeper;
   #refitting?: Promise<void>;
   #sandbox?: Sandbox;
   #listener?: Channel;
 
-  constructor(venue: DrillOptions, keeper: Keeper) {
-    this.#venue = venue;
+  constructor(drillOptions: DrillOptions, keeper: Keeper) {
+    this.#drillOptions = drillOptions;
     this.#keeper = keeper;
   }
 
-  readonly shell: PlayerShellFactory = (site) => {
+  readonly shell: PlayerShellFactory = ({ assignedNamespace }) => {
     const run = (kubeconfig: string, commands: string) =>
       runIn(this.#need(), `export PATH=~/.bin:$PATH KUBECONFIG=${kubeconfig}; cd\n${commands}`);
     return {
       workspace: `${sandboxHome}/workspace`,
-      port: site.cluster && nodePort,
-      prepare: ({ namespace }) => this.#prepare(site, namespace),
+      // On a shared cluster the sandbox is a pod, which reaches the app through its Service.
+      port: assignedNamespace ? undefined : nodePort,
+      prepare: ({ namespace }) => this.#prepare(namespace),
       sh: (commands) => run('~/.faultdrill/kubeconfig', commands),
       asPlayer: (commands) => run('~/.kube/config', `exec 2>&1\n${commands}`),
     };
@@ -65,10 +63,9 @@ export class Terminal {
     return this.#sandbox;
   }
 
-  async #prepare(site: Site, namespace: string): Promise<void> {
-    const sandbox = site.teamNamespace
-      ? podSandbox(site.teamNamespace, site.admin)
-      : containerSandbox(site.directory, await this.#venue.artifacts());
+  async #prepare(namespace: string): Promise<void> {
+    const sandbox = await this.#drillOptions.provider.sandbox();
+    const { directory } = this.#drillOptions;
     await sandbox.ensure();
     this.#sandbox = sandbox;
     const cluster = await sandbox.apiServer();
@@ -76,8 +73,8 @@ export class Terminal {
       kubeconfigText({ clusters: [{ cluster }], users: JSON.parse(readFileSync(path, 'utf8')).users }, namespace);
     const script = [
       'umask 077; cd; mkdir -p .bin .kube .faultdrill workspace',
-      write('.kube/config', inside(playerKubeconfig(site.directory))),
-      write('.faultdrill/kubeconfig', inside(ownKubeconfig(site.directory))),
+      write('.kube/config', inside(playerKubeconfig(directory))),
+      write('.faultdrill/kubeconfig', inside(adminKubeconfig(directory))),
       write('.faultdrill/bashrc', file('bashrc')),
       write('.bin/faultdrill', file('faultdrill')),
       'chmod +x .bin/faultdrill; for name in brief hint verify; do ln -sf faultdrill .bin/$name; done',

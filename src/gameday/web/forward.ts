@@ -7,8 +7,8 @@ import { readOwnKubeconfig } from '../../kube/access.ts';
 import { requestTo } from '../../kube/api.ts';
 import type { Team } from '../team.ts';
 
-function onward({ venue }: Team, { method, headers }: IncomingMessage, path: string): ClientRequest {
-  const { server, options } = readOwnKubeconfig(playerKubeconfig(venue.directory));
+function onward({ drillOptions }: Team, { method, headers }: IncomingMessage, path: string): ClientRequest {
+  const { server, options } = readOwnKubeconfig(playerKubeconfig(drillOptions.directory));
   const { host: _host, authorization: _theirs, ...kept } = headers;
   // The path is never parsed as an address, so it cannot lead to another host.
   const within = new URL(server).pathname.replace(/\/$/, '') + path;

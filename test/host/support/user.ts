@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { imageSizes, overrideOf } from '../../../src/cluster/images/public.ts';
+import { imageSizes, overrideVariable } from '../../../src/cluster/images/public.ts';
 
 export const proxyPassword = 'proxy-password';
 export const proxy = `http://employee:${proxyPassword}@127.0.0.1:3128`;
@@ -13,7 +13,7 @@ export const imageAt = (digests, name, port = 5000) =>
 export function userEnv(digests) {
   // Override every image with a local copy, so that no command can try a public registry.
   const images = [...Object.keys(imageSizes), 'pod_terminal'].map((role) => [
-    overrideOf(role),
+    overrideVariable(role),
     imageAt(digests, role.replace('pod_', '')),
   ]);
   return {

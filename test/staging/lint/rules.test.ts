@@ -1,12 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { scenarios } from '../../../src/catalogue/built-in.ts';
 import { placeholderLocation, planOf } from '../../../src/drill/plan/plan.ts';
 import { parseDocuments } from '../../../src/staging/lint/input/parse.ts';
 import { lint } from '../../../src/staging/lint/lint.ts';
 import { manifestsIn } from '../../../src/staging/lint/model/manifest.ts';
-import { planFor } from '../../support/drills.ts';
+import { planFor, scenarios } from '../../support/drills.ts';
 
 const linted = (text) => lint(parseDocuments(text).flatMap((document) => manifestsIn(document, 'a.yaml')));
 const rulesFoundIn = (...objects) =>

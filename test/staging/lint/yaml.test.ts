@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readManifests } from '../../../src/api/yaml.ts';
+import { readManifests, toYaml } from '../../../src/api/yaml.ts';
 import { parseDocuments } from '../../../src/staging/lint/input/parse.ts';
 import { lint } from '../../../src/staging/lint/lint.ts';
 import { manifestsIn } from '../../../src/staging/lint/model/manifest.ts';
@@ -21,8 +21,6 @@ describe('unquoted scalars', () => {
     ['089', 89],
     ['1.10', 1.1],
     ['-.5', -0.5],
-  ];
-  const misreadByReadManifests = [
     ...all('0o14 0O14 0XC 0B1100', 12),
     ...all('1:30 1:30.5 . e3 ._5 1e999 0x1FFFFFFFFFFFFFFFF'),
   ];
@@ -35,10 +33,8 @@ describe('unquoted scalars', () => {
     expect([byLint(text), byReadManifests(text)]).toEqual([value, value]);
   });
 
-  test.each(misreadByReadManifests)('lint reads %s as %j', (text, value) => expect(byLint(text)).toBe(value));
-
-  test.fails.each(misreadByReadManifests)('readManifests reads %s as %j', (text, value) => {
-    expect(byReadManifests(text)).toBe(value);
+  test.each(scalars)('toYaml writes the text %s so that it stays text, and %j as itself', (text, value) => {
+    expect(parseDocuments(toYaml({ text, value }))[0].value).toEqual({ text, value });
   });
 });
 

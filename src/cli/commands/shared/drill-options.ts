@@ -1,9 +1,12 @@
+import type { DrillDirectory } from '../../../cluster/home.ts';
+import { drillDirectories } from '../../../cluster/lifecycle/remove.ts';
 import { readCluster } from '../../../cluster/record.ts';
-import { drillDirectories } from '../../../cluster/remove.ts';
 import { chooseSupply } from '../../../cluster/supplies/choose.ts';
 import { ensureProgram } from '../../../cluster/supplies/host/programs.ts';
+import type { Artifacts } from '../../../cluster/supplies/supply.ts';
 import type { DrillOptions } from '../../../drill/lifecycle/options.ts';
 import { readTeamNamespace, type TeamNamespace } from '../../../environment/namespace/record.ts';
+import { type EnvironmentSource, providerFor } from '../../../environment/provider.ts';
 import { exit, Problem } from '../../../util/problem.ts';
 import type { Progress } from '../../../util/progress.ts';
 import type { CommandContext, Options } from '../../context.ts';
@@ -14,7 +17,7 @@ function once<T>(make: () => Promise<T>): () => Promise<T> {
   return () => (made ??= make());
 }
 
-/** Nothing is ever broken on a cluster that was not named. */
+/** Whether the flags name a shared cluster. Such a cluster is never guessed, because drills break things. */
 export function isShared({ context, kubeconfig, probeImage, kubernetes }: Options): boolean {
   if (context && kubernetes)
     throw new Problem(
@@ -24,45 +27,61 @@ export function isShared({ context, kubeconfig, probeImage, kubernetes }: Option
     );
   if (context || !(kubeconfig || probeImage)) return Boolean(context);
   throw new Problem(
-    '--kubeconfig and --probe-image are for a cluster of your own, which is never guessed.',
+    '--kubeconfig and --probe-image are for a cluster of your own, and faultdrill does not guess which one.',
     'Name it with --context.',
     exit.usage,
   );
 }
 
-/** `kubernetes` is given for a drill that has begun, which keeps its version. */
-export function venueFor(context: CommandContext, kubernetes = context.options.kubernetes): DrillOptions {
+/** Returns a function that prepares a supply when it is first called. */
+export function artifactsFor(
+  context: CommandContext,
+  progress: Progress,
+  kubernetes = context.options.kubernetes,
+): () => Promise<Artifacts> {
   const { home, directory, options } = context;
-  const progress = progressFor(context);
-  const prepare = async () => {
-    // A drill stays with the supply that its cluster came from, while that supply works.
+  return once(async () => {
+    // A drill keeps the supply that its cluster came from, as long as that supply works.
     const earlier = readCluster(directory)?.tools.supply;
     const supply = await chooseSupply(home, options.supply ?? earlier, kubernetes).catch((error: unknown) => {
       if (options.supply || !earlier) throw error;
       return chooseSupply(home, undefined, kubernetes);
     });
     return supply.prepare(home, progress, kubernetes);
-  };
-  return {
-    directory,
-    progress,
-    kubernetes,
-    artifacts: once(prepare),
-    teamNamespace: isShared(options) ? once(() => tenancyFor(context, progress)) : undefined,
-  };
+  });
 }
 
-async function tenancyFor({ home, directory, options }: CommandContext, progress: Progress): Promise<TeamNamespace> {
-  const sharedCluster = await (await import('../../../environment/namespace/shared-cluster.ts')).inspectSharedCluster(
-    options,
-    readTeamNamespace(directory),
-  );
-  const atHand = drillDirectories(home)
-    .map((each) => readCluster(each)?.tools.kubectl)
-    .find(Boolean);
-  return {
-    ...sharedCluster,
-    namespace: `drill-${sharedCluster.owner}`,
-    kubectl: atHand ?? (await ensureProgram(home, 'kubectl', progress, sharedCluster.kubernetes)),
-  };
+/** If the flags name a shared cluster, returns a function that chooses the directory's namespace there. */
+export function teamFor(
+  options: Options,
+  directory: DrillDirectory,
+  progress: Progress,
+): (() => Promise<TeamNamespace>) | undefined {
+  if (!isShared(options)) return undefined;
+  return once(async () => {
+    const { inspectSharedCluster } = await import('../../../environment/namespace/shared-cluster.ts');
+    const cluster = await inspectSharedCluster(options, readTeamNamespace(directory));
+    const known = drillDirectories(directory.home)
+      .map((each) => readCluster(each)?.tools.kubectl)
+      .find(Boolean);
+    const kubectl = known ?? (await ensureProgram(directory.home, 'kubectl', progress, cluster.kubernetes));
+    return { ...cluster, namespace: `drill-${cluster.owner}`, kubectl };
+  });
+}
+
+/** The options for a new drill. For a drill that has begun, `begun` has the version and namespace that it keeps. */
+export async function drillOptionsFor(
+  context: CommandContext,
+  begun?: Pick<EnvironmentSource, 'team'> & { kubernetes?: string },
+): Promise<DrillOptions> {
+  const { directory, options } = context;
+  const progress = progressFor(context);
+  const { kubernetes, team } = begun ?? { kubernetes: options.kubernetes, team: teamFor(options, directory, progress) };
+  const provider = await providerFor({
+    directory,
+    progress,
+    team,
+    artifacts: artifactsFor(context, progress, kubernetes),
+  });
+  return { directory, progress, kubernetes, provider };
 }

@@ -1,15 +1,16 @@
 import { existsSync } from 'node:fs';
 import type { Home } from '../../home.ts';
 import { imageSizes, type PulledRole } from '../../images/public.ts';
+import type { EngineTools } from '../../tools.ts';
 import { type Disk, diskOf } from '../machine.ts';
-import { type EngineTools, type Finding, warning } from '../supply.ts';
+import { type Finding, warning } from '../supply.ts';
 import { type EngineInfo, engineInfo } from './engines.ts';
 import { PullProblem } from './pull.ts';
 
 /** The space for one node, which copies and unpacks the control plane's images. */
 const clusterMegabytes = 1200;
 
-export const freeEngineDisk =
+export const freeEngineDiskAdvice =
   'Free some space there; `docker system df` or `podman system df` shows what uses it. A virtual machine can also be given a larger disk.';
 
 /** The disk with the engine's images. Undefined if Docker runs in a virtual machine: it reports no free space. */
@@ -57,7 +58,7 @@ export function diskSpaceFindings({ engine, cache }: Disks, roles: PulledRole[],
   const forEngine = total('engine') + (withCluster ? clusterMegabytes : 0);
   const isOneDisk = engine?.device === cache.device;
   return [
-    warnIfTooFull(engine, forEngine + (isOneDisk ? total('cache') : 0), freeEngineDisk),
+    warnIfTooFull(engine, forEngine + (isOneDisk ? total('cache') : 0), freeEngineDiskAdvice),
     isOneDisk ? [] : warnIfTooFull(cache, total('cache'), 'Free some space, or set FAULTDRILL_CACHE to another disk.'),
   ].flat();
 }

@@ -7,8 +7,8 @@ import type { Home } from '../../home.ts';
 import { copyOut, exportImage, runInImage } from '../../images/helper.ts';
 import { cachedImage, fullName, imageName, workloadLayer } from '../../images/images.ts';
 import { type PulledRole, sourceOf } from '../../images/public.ts';
+import type { EngineTools, Image } from '../../tools.ts';
 import type { Disk } from '../machine.ts';
-import type { EngineTools, Image } from '../supply.ts';
 import { diskSeenBy, requireDiskSpace } from './disk.ts';
 import { isPulled, pullImage } from './pull.ts';
 

@@ -5,10 +5,10 @@ import { readRecord, writeRecord } from '../../../util/stored.ts';
 import { engine, engineName } from '../../engine.ts';
 import type { Home } from '../../home.ts';
 import { runInImage } from '../../images/helper.ts';
-import { overriddenImage, overrideOf } from '../../images/public.ts';
+import { overriddenImage, overrideVariable } from '../../images/public.ts';
+import type { EngineTools } from '../../tools.ts';
 import { minorOf, versionOf } from '../../versions.ts';
 import { nodeEntrypoint } from '../embedded/recipe.ts';
-import type { EngineTools } from '../supply.ts';
 import { inspectImage } from './pull.ts';
 
 export interface NodeImageFacts {
@@ -33,7 +33,7 @@ export async function nodeImageFacts(home: Home, tools: EngineTools, wanted?: st
   const lines = known ?? (await runInImage(home, tools, image, script)).split('\n');
   if (!known) await writeRecord(file, lines);
   const kubernetes = minorOf(lines[0] ?? '');
-  const variable = overrideOf('node');
+  const variable = overrideVariable('node');
   if (!kubernetes)
     throw new Problem(
       `${image} is not a kind node image: it has no /kind/version.`,

@@ -4,8 +4,8 @@ import { type RunOptions, run } from '../../../util/run.ts';
 import { megabytes } from '../../../util/text.ts';
 import { type Engine, engine, engineName, pullEnv } from '../../engine.ts';
 import { fullName } from '../../images/images.ts';
-import { imageSizes, overriddenImage, overrideOf, type PulledRole } from '../../images/public.ts';
-import type { EngineTools } from '../supply.ts';
+import { imageSizes, overriddenImage, overrideVariable, type PulledRole } from '../../images/public.ts';
+import type { EngineTools } from '../../tools.ts';
 import { diagnosePull, missingPlatform } from './pull-errors.ts';
 
 /** A failed pull. The speed-ups did not cause it, so callers do not retry without them. */
@@ -38,7 +38,7 @@ export async function pullImage(tools: EngineTools, { source, role }: Pull, prog
   const before = await inspectImage(tools, source);
   if (before?.Architecture === architecture) return;
 
-  const failed = { source, architecture, engine: engineName(tools), override: role && overrideOf(role) };
+  const failed = { source, architecture, engine: engineName(tools), override: role && overrideVariable(role) };
   const fail = (error?: unknown): never => {
     const printed = error ? messageOf(error) : '';
     const { cause, fix } = before || !error ? missingPlatform(failed) : diagnosePull(printed, failed);
@@ -54,7 +54,7 @@ export async function pullImage(tools: EngineTools, { source, role }: Pull, prog
 
   const size = role && !overriddenImage(role) ? `, about ${imageSizes[role].download} MB` : '';
   await progress.step(`Pulling ${source.split('@')[0]}${size}`, async (report) => {
-    await (progress.lendTerminal?.(onTerminal) ?? pull({ onLine: countLayers(report) })).catch(fail);
+    await (progress.withSpinnerPaused?.(onTerminal) ?? pull({ onLine: countLayers(report) })).catch(fail);
     const pulled = await inspectImage(tools, source);
     // If a single-platform image is for the wrong platform, the engine only prints a warning.
     if (pulled?.Architecture !== architecture) fail();

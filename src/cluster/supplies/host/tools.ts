@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { readRecord, writeRecord } from '../../../util/stored.ts';
 import type { Home } from '../../home.ts';
+import type { EngineTools } from '../../tools.ts';
 import { rankOf } from '../../versions.ts';
-import type { EngineTools } from '../supply.ts';
 import { architectureOf, type FoundEngine } from './engines.ts';
 import { dockerConfigWithoutProxies, podmanProxyFlags } from './proxies.ts';
 

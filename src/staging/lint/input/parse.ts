@@ -1,9 +1,9 @@
 import * as jsYaml from 'js-yaml';
 import { CORE_SCHEMA, type LoadOptions, loadAll, Type, YAMLException } from 'js-yaml';
+import { booleanOf, numberOf } from '../../../util/yaml-scalars.ts';
 import { Field } from '../model/field.ts';
 import { limits, tooManyAliases, UnreadableError, unrenderedTemplate } from '../unreadable.ts';
 import { LineTracker } from './line-tracker.ts';
-import { booleanOf, numberOf } from './scalars.ts';
 
 const { merge } = (jsYaml as unknown as { types: { merge: Type } }).types;
 

@@ -1,0 +1,41 @@
+import {
+  type App,
+  type Controller,
+  type DrillContext,
+  liveService,
+  liveTemplate,
+  type Manifests,
+  requires,
+  sampleProgram,
+  selects,
+} from 'faultdrill';
+import { healthyManifests } from './requirements.ts';
+
+/** For a fault that stops pods from starting. The target is deployed with no replicas, and scaled up once the fault is in. */
+export function scaledUpLater(app: App): {
+  scaleToZero(manifests: Manifests): void;
+  scaleUp(context: DrillContext): Promise<void>;
+} {
+  const { kind, name } = app.target;
+  requires(kind !== 'Pod' && kind !== 'DaemonSet', 'a target that has replicas');
+  const specIn = (manifests: Manifests) => (manifests.get(kind) as Controller).spec;
+  const { replicas = 1 } = specIn(healthyManifests(app));
+  return {
+    scaleToZero(manifests) {
+      specIn(manifests).replicas = 0;
+    },
+    scaleUp: ({ kube }) => kube.patch(kind, name, { spec: { replicas } }),
+  };
+}
+
+/** Gives the target a readiness probe that runs inside its container and connects to loopback. */
+export function useLoopbackProbe(manifests: Manifests): void {
+  const container = manifests.container();
+  container.readinessProbe = sampleProgram.loopbackProbe(container);
+}
+
+/** Whether the selector of the target's Service would not match a new pod of the target. */
+export async function selectorMissesPods(context: DrillContext): Promise<boolean> {
+  const [service, template] = await Promise.all([liveService(context), liveTemplate(context)]);
+  return !selects(service?.spec.selector, template?.metadata?.labels);
+}

@@ -1,0 +1,75 @@
+// An app has checks, a check gets the drill's context, and the context has the app. So these types share a file.
+import type { Kube, KubeObject } from '../kube/objects.ts';
+import type { Reply, Request } from '../workload/traffic.ts';
+import type { Need, ScenarioParams } from './params.ts';
+import type { Target } from './target.ts';
+
+/** A healthy system, and the checks that define healthy. */
+export interface App {
+  /** The objects to deploy. Leave `metadata.namespace` out, or take it from the parameters. */
+  manifests: KubeObject[];
+  /** The part that faults break. */
+  target: Target;
+  /** What the player must achieve, for the briefing. */
+  goal: string;
+  /** At least one must be of the kind `traffic`. */
+  checks: Verifier[];
+  /** Objects whose `team` label has this value are the player's. Objects of other teams must stay unchanged. */
+  team: string;
+  /** Whether the player's objects are deployed from a git repository. */
+  repository?: boolean;
+  /** What the app needs besides a namespace. */
+  needs?: Need[];
+  /** Runs before anything is applied. */
+  prepare?(context: DrillContext): Promise<void>;
+}
+
+/** Gives checks and faults access to a running drill. */
+export interface DrillContext extends ScenarioParams {
+  /** The drill's app, without its faults. */
+  app: App;
+  /** The Kubernetes API, in the drill's namespace. */
+  kube: Kube;
+  /** Sends up to 200 requests at once from the probe pod. */
+  send(requests: Request[]): Promise<Reply[]>;
+  /** Runs a shell script as root on the node, and returns what it printed. */
+  node(script: string): Promise<string>;
+  /** Runs commands in bash, where kubectl uses the drill's cluster, and returns what they printed. */
+  sh(commands: string): Promise<string>;
+}
+
+/** The result of one check. */
+export interface Observation {
+  /** `unknown` means that the check could not be made. */
+  status: 'pass' | 'fail' | 'unknown';
+  /** What was seen. It names a symptom, never a cause. */
+  evidence: string;
+}
+
+/** How a check is shown in a verdict. */
+export interface Check {
+  /** Symptoms and shortcuts refer to the check by this. */
+  id: string;
+  /** Says what is true when the check passes. */
+  title: string;
+  /** `traffic` is a path that the outage broke, `healthy` a path that still worked, and a `guard` is a house rule. */
+  kind: 'traffic' | 'healthy' | 'guard';
+}
+
+/** A check that can be run. */
+export interface Verifier extends Check {
+  /**
+   * Names a program on the path that applies changes late and reports no status, such as "the ingress controller".
+   * If only such checks fail once the cause is gone, `verify` waits up to 30 s for that program.
+   */
+  waitsFor?: string;
+  /** Must not change any object. If it throws, the check counts as `unknown`. */
+  observe(context: DrillContext): Promise<Observation>;
+}
+
+/** The check passed. */
+export const pass = (evidence: string): Observation => ({ status: 'pass', evidence });
+/** The check failed. */
+export const fail = (evidence: string): Observation => ({ status: 'fail', evidence });
+/** The check could not be made. */
+export const unknown = (evidence: string): Observation => ({ status: 'unknown', evidence });

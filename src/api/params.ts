@@ -1,0 +1,30 @@
+import type { SeededRandom } from './random.ts';
+
+/** What is known about a drill before anything is deployed. */
+export interface ScenarioParams {
+  /** The drill's seed. */
+  seed: number;
+  /** Makes the choices that depend on the seed. */
+  draw: SeededRandom;
+  /** The drill's namespace. On a shared cluster it is not the one that the scenario asks for. */
+  namespace: string;
+  /** `kubectl -n NAMESPACE`, for commands in hints and fixes. */
+  kubectl: string;
+  /** The images of the sample program, of a toolbox with a shell, and of Traefik. */
+  images: { app: string; toolbox: string; ingress: string };
+  /** The cluster's version, such as "1.34". */
+  kubernetes?: string;
+  /** The class that the drill's ingress controller serves. */
+  ingressClass: string;
+  /** The one NodePort that the player can reach. */
+  nodePort: number;
+  /** The address of `nodePort`, as seen from the player's shell. */
+  url: string;
+  /** The folder of the git repository, if the app has one. */
+  workspace: string;
+  /** Set on a shared cluster. No NodePort is opened there, and `entry` is the Service that would have it. */
+  shared?: { entry?: { service: string; port: number } };
+}
+
+/** Root on the node, or rights over the whole cluster. A shared cluster gives neither. */
+export type Need = 'node' | 'cluster';

@@ -1,0 +1,70 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { createJiti } from 'jiti';
+import type { Scenario } from '../../api/scenario.ts';
+import { mistakeAt } from '../../drill/plan/scenario-error.ts';
+import * as publicApi from '../../index.ts';
+import { exit, Problem } from '../../util/problem.ts';
+import { isBuiltInPool } from '../pools.ts';
+import { checkScenario } from './check.ts';
+import { asScenarioError } from './locate.ts';
+
+export interface Loaded {
+  scenario: Scenario;
+  folder: string;
+}
+
+export interface Refused {
+  file: string;
+  /** The id that the file gives, if it could be loaded that far. */
+  id?: unknown;
+  /** One line, which begins with the file and line of the mistake. */
+  reason: string;
+}
+
+/** Loads FOLDER/scenario.ts and FOLDER/NAME/scenario.ts. This runs the user's code. A bad file does not affect the others. */
+export async function loadFolders(
+  folders: string[],
+  reservedIds: string[],
+): Promise<{ loaded: Loaded[]; refused: Refused[] }> {
+  // "faultdrill" is always the copy that is running, even if another is installed beside the file.
+  const jiti = createJiti(import.meta.url, {
+    virtualModules: { faultdrill: publicApi },
+    fsCache: false,
+    interopDefault: false,
+  });
+  const loaded: Loaded[] = [];
+  const refused: Refused[] = [];
+  for (const file of new Set(folders.flatMap(filesIn))) {
+    let exported: { id?: unknown } | undefined;
+    try {
+      exported = (await jiti.import<{ default?: { id?: unknown } }>(file)).default;
+      const scenario = checkScenario(exported, file);
+      const twin = loaded.find((other) => other.scenario.id === scenario.id)?.folder;
+      if (twin || reservedIds.includes(scenario.id))
+        throw mistakeAt({ file }, `id: "${scenario.id}" is taken by ${twin ?? 'a built-in scenario'}`);
+      if (scenario.mystery && isBuiltInPool(scenario.mystery.pool))
+        throw mistakeAt(
+          { file },
+          `mystery.pool: "${scenario.mystery.pool}" is a built-in pool. Choose another name, or remove \`mystery\``,
+        );
+      loaded.push({ scenario, folder: dirname(file) });
+    } catch (error) {
+      refused.push({ file, id: exported?.id, reason: asScenarioError(error, file).message.replace(/\s*\n\s*/g, ' ') });
+    }
+  }
+  return { loaded, refused };
+}
+
+function filesIn(given: string): string[] {
+  const folder = resolve(given);
+  const next = 'Give the folder in which you ran `faultdrill new`, or one that it created.';
+  if (!existsSync(folder) || !statSync(folder).isDirectory())
+    throw new Problem(`${folder} is not a folder.`, next, exit.usage);
+  const files = ['.', ...readdirSync(folder).sort()]
+    .map((name) => join(folder, name, 'scenario.ts'))
+    .filter(existsSync);
+  if (files.length === 0)
+    throw new Problem(`There is no scenario.ts in ${folder}, nor in a folder directly inside it.`, next, exit.usage);
+  return files;
+}

@@ -1,0 +1,60 @@
+// Wraps every function of a user's scenario, so that a mistake in it is reported as the scenario's, whenever it happens.
+import type { App, Verifier } from '../../api/app.ts';
+import { upgradeFault } from '../../api/deprecated.ts';
+import type { Fault } from '../../api/fault.ts';
+import type { Scenario } from '../../api/scenario.ts';
+import { isClusterFailure } from '../../drill/plan/scenario-error.ts';
+import { TimeoutProblem } from '../../util/poll.ts';
+import { asScenarioError } from './locate.ts';
+import { appSchema, faultHooks, faultSchema, storySchema, validate } from './schemas.ts';
+
+export function wrapScenario(scenario: Scenario, file: string): Scenario {
+  /** Runs the author's code, which may or may not return a promise. */
+  function run<T>(field: string, work: () => T): T {
+    const blame = (error: unknown): never => {
+      // A wait can also run out because the machine is slow, unless the author's code threw while it waited.
+      const thrown = error instanceof TimeoutProblem && error.cause instanceof Error ? error.cause : error;
+      throw thrown instanceof TimeoutProblem || isClusterFailure(thrown) ? error : asScenarioError(thrown, file, field);
+    };
+    try {
+      const result = work();
+      return result instanceof Promise ? (result.catch(blame) as T) : result;
+    } catch (error) {
+      return blame(error);
+    }
+  }
+
+  /** A copy of `owner` in which the named functions go through `run`. */
+  function wrap<T extends object>(owner: T, field: string, names: readonly (keyof T & string)[]): T {
+    const wrapped = names.flatMap((name) => {
+      const method = owner[name];
+      if (typeof method !== 'function') return [];
+      return [[name, (...args: unknown[]) => run(`${field}.${name}`, () => method.apply(owner, args))]];
+    });
+    return { ...owner, ...Object.fromEntries(wrapped) };
+  }
+
+  const wrapChecks = (checks: Verifier[]) => checks.map((check) => wrap(check, `check ${check.id}`, ['observe']));
+
+  /** Runs the author's code, and validates what it returns. */
+  function call<T>(field: string, schema: Parameters<typeof validate>[0], work: () => T): T {
+    const value = run(field, work);
+    validate(schema, value, file, field);
+    return value;
+  }
+
+  return {
+    ...scenario,
+    addable: scenario.addable && wrap(scenario.addable, 'addable', ['fits']),
+    story: (params) => call('story', storySchema, () => scenario.story(params)),
+    app(params): App {
+      const app = call('app', appSchema, () => scenario.app(params));
+      return { ...wrap(app, 'app', ['prepare']), checks: wrapChecks(app.checks) };
+    },
+    faults: scenario.faults.map((make, index) => (app, params): Fault => {
+      const field = `faults[${index}]`;
+      const fault = call(field, faultSchema, () => upgradeFault(make(app, params)));
+      return { ...wrap(fault, field, [...faultHooks, 'present']), checks: fault.checks && wrapChecks(fault.checks) };
+    }),
+  };
+}

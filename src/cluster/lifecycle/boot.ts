@@ -1,0 +1,102 @@
+import getPort from 'get-port';
+import { scaled } from '../../util/deadline.ts';
+import { poll, waitFor } from '../../util/poll.ts';
+import type { Progress } from '../../util/progress.ts';
+import { auditFolder, auditPolicy, auditPolicyFile } from '../audit.ts';
+import { attach, nodeShell } from '../cluster.ts';
+import type { DrillDirectory } from '../home.ts';
+import { createKubeconfigs } from '../kubeconfig.ts';
+import type { ClusterRecord } from '../record.ts';
+import type { Artifacts } from '../supplies/supply.ts';
+import { versionOf } from '../versions.ts';
+import { kindConfig } from './config.ts';
+import { installEditor } from './editor.ts';
+import { type KindCreate, startKindCreate } from './kind-create.ts';
+import { loadImages, type RunningNode } from './load-images.ts';
+import { tuneDns, tuneProxy } from './tune.ts';
+
+export interface BootOptions {
+  directory: DrillDirectory;
+  artifacts: Artifacts;
+  record: ClusterRecord;
+  nodeImage: string;
+  progress: Progress;
+}
+
+/** Runs kind and sets up the node at the same time. For a plain cluster, the setup starts after kind has exited. */
+export async function boot(options: BootOptions): Promise<void> {
+  const { directory, artifacts, nodeImage, record } = options;
+  const { hostPort, plain } = record;
+  const apiPort = await getPort();
+  const version = versionOf(artifacts.kubernetes);
+  const config = kindConfig({ version, hostPort, apiPort, etcdTag: artifacts.etcdTag, plain });
+  const creation = await startKindCreate(directory, artifacts.tools, nodeImage, config);
+  if (plain) await creation.done;
+
+  let firstError: unknown;
+  const stop = (error: unknown) => {
+    firstError ??= error;
+    creation.cancel();
+  };
+  await Promise.all([creation.done.catch(stop), setUpNode(options, creation, apiPort).catch(stop)]);
+  if (firstError) throw firstError;
+}
+
+async function setUpNode(
+  { directory, artifacts, record, progress }: BootOptions,
+  creation: KindCreate,
+  apiPort: number,
+) {
+  const node = nodeShell(directory, artifacts.tools);
+  const target: RunningNode = { ...record, directory, node };
+
+  /** Retries a step while kind is running, because the node may not be ready for it. Throws if it fails after that. */
+  const retry = async (everyMs: number, step: () => Promise<unknown>): Promise<void> => {
+    const attempt = async () => {
+      const isLast = creation.hasExited();
+      return step().then(
+        () => true,
+        (error) => (isLast ? Promise.reject(error) : false),
+      );
+    };
+    await poll(attempt, Boolean, { seconds: Infinity, everyMs: scaled(everyMs) });
+  };
+
+  const hasStartedOrExited = async () => creation.nodeHasStarted() || creation.hasExited();
+  await poll(hasStartedOrExited, Boolean, { seconds: Infinity, everyMs: scaled(20) });
+  if (!creation.nodeHasStarted()) await creation.done;
+
+  // Write the audit policy to the node instead of mounting it, because each engine has its own rules for mounts. If the
+  // API server starts before the file exists, the kubelet restarts it.
+  const input = JSON.stringify(auditPolicy);
+  await node(`${disableIcmpRateLimit}; mkdir -p ${auditFolder}; cat >${auditPolicyFile}`, { input });
+  await retry(400, () => node(waitUntil('-S /run/containerd/containerd.sock')));
+  await Promise.all([
+    loadImages(target, artifacts.preloaded, progress),
+    installEditor(target, artifacts.editor, progress),
+  ]);
+  await retry(400, () => node(waitUntil('-e /etc/kubernetes/admin.conf')));
+  await createKubeconfigs(directory, node, apiPort);
+  const cluster = await attach(directory, record);
+  await Promise.all([retry(100, () => tuneDns(cluster, artifacts.corefile)), retry(100, () => tuneProxy(cluster))]);
+  if (!record.plain) return;
+
+  await node(startAuditing);
+  const isAuditing = () => node(`pgrep -f -- '^kube-apiserver ${policyFlag}'`).then(() => cluster.api('/readyz'));
+  await waitFor('the API server to restart with its audit policy', () => isAuditing().then(() => undefined), 120);
+}
+
+/** kube-proxy rejects connections with ICMP. After the kernel's burst limit of six, clients would see timeouts. */
+const disableIcmpRateLimit = 'echo 0 >/proc/sys/net/ipv4/icmp_ratelimit || true';
+
+const waitUntil = (test: string): string =>
+  `timeout ${scaled(5)} sh -c 'until test ${test}; do sleep ${scaled(100) / 1000}; done'`;
+
+const policyFlag = `--audit-policy-file=${auditPolicyFile}`;
+const manifest = '/etc/kubernetes/manifests/kube-apiserver.yaml';
+/** Uses SIGKILL on the old API server. After SIGTERM, it would wait 30 seconds for open watches to close. */
+const startAuditing = `
+  old=$(pgrep -x kube-apiserver)
+  sed 's#^\\( *- \\)kube-apiserver$#&\\n\\1${policyFlag}#' ${manifest} >/etc/kubernetes/next.yaml
+  mv /etc/kubernetes/next.yaml ${manifest}
+  kill -9 $old || true`;

@@ -1,0 +1,124 @@
+import getPort from 'get-port';
+import { scaled } from '../../util/deadline.ts';
+import { digest } from '../../util/digest.ts';
+import { waitFor } from '../../util/poll.ts';
+import { messageOf, nextStepOf, Problem, summaryOf } from '../../util/problem.ts';
+import type { Progress } from '../../util/progress.ts';
+import { withoutSecrets } from '../../util/secrets.ts';
+import { auditPolicy } from '../audit.ts';
+import { recordBaseline } from '../baseline/baseline.ts';
+import { attach, type Cluster } from '../cluster.ts';
+import { engineName } from '../engine.ts';
+import { whySystemIsNotReady } from '../health.ts';
+import type { DrillDirectory } from '../home.ts';
+import { fetchImages } from '../images/images.ts';
+import { recordSpeedUpFailure, speedUpsFailedRecently, wantsPlain } from '../plain.ts';
+import { nodePort, writeCluster } from '../record.ts';
+import { PullProblem } from '../supplies/host/pull.ts';
+import type { Artifacts } from '../supplies/supply.ts';
+import { versionOf } from '../versions.ts';
+import { type BootOptions, boot } from './boot.ts';
+import { kindConfig } from './config.ts';
+import { fetchEditor } from './editor.ts';
+import { saveFailureLogs } from './failure-logs.ts';
+import { removeCluster } from './remove.ts';
+import { removeWarmNodeImage, warmNodeImage } from './warm-image.ts';
+
+/** A digest of the images and configuration that a new cluster would get. */
+export function madeFrom({ tools, kubernetes, plainNodeImage, preloaded, etcdTag }: Artifacts): string {
+  const config = kindConfig({ version: versionOf(kubernetes), hostPort: 0, apiPort: 0, etcdTag, scale: 1 });
+  const images = [plainNodeImage, ...preloaded.map(({ name }) => name)];
+  return digest(JSON.stringify([tools.supply, engineName(tools), images, config, auditPolicy]));
+}
+
+/** Creates the drill directory's cluster, replacing any existing one. Retries without the speed-ups on failure. */
+export async function createCluster(directory: DrillDirectory, given: Artifacts, progress: Progress): Promise<Cluster> {
+  for (const { what, cure } of given.warnings) progress.note(`${what} ${cure}`);
+  await fetchImages(given.preloaded);
+  const artifacts = { ...given, editor: await fetchEditor(given.editor, progress) };
+  const failedBefore = speedUpsFailedRecently(directory.home, madeFrom(artifacts));
+  if (failedBefore) progress.note('Using plain kind, because the speed-ups failed here within the last day.');
+  if (wantsPlain() || failedBefore) return createOrCleanUp({ directory, artifacts, progress });
+
+  const nodeImage = await warmNodeImage(directory.home, artifacts, progress);
+  return createOrCleanUp({ directory, artifacts, progress, nodeImage }).catch((error: unknown) => {
+    if (!(error instanceof CreationProblem)) throw error;
+    return recreatePlain(directory, artifacts, progress, `${summaryOf(error)} ${error.logsNote}`);
+  });
+}
+
+/** Removes the cached node image and archives, and creates the cluster without the speed-ups. */
+export async function recreatePlain(
+  directory: DrillDirectory,
+  artifacts: Artifacts,
+  progress: Progress,
+  reason: string,
+): Promise<Cluster> {
+  progress.note(`Trying again with plain kind and the unmodified node image. ${reason}`);
+  await removeCluster(directory, artifacts.tools);
+  await removeWarmNodeImage(directory.home, artifacts);
+  const cluster = await createOrCleanUp({ directory, artifacts, progress });
+  await recordSpeedUpFailure(directory.home, madeFrom(artifacts));
+  return cluster;
+}
+
+class CreationProblem extends Problem {
+  readonly logsNote: string;
+
+  constructor(error: unknown, next: string, logs: string | undefined) {
+    const logsNote = logs ? `kind's logs, with secrets removed, are in ${logs}` : 'No logs could be saved.';
+    super(withoutSecrets(messageOf(error)), `${next}\n${logsNote}`);
+    this.logsNote = logsNote;
+  }
+}
+
+/** With no `nodeImage`, the cluster is plain. */
+type CreateOptions = Pick<BootOptions, 'directory' | 'artifacts' | 'progress'> & { nodeImage?: string };
+
+async function createOrCleanUp(options: CreateOptions): Promise<Cluster> {
+  const { directory, artifacts, progress, nodeImage } = options;
+  const create = () =>
+    createOnPort(options, directory.unattended ? undefined : nodePort).catch(async (error: unknown) => {
+      // A port that was free can be taken before the engine binds it, as when two drills start together.
+      if (!/address already in use|port is already allocated/.test(messageOf(error))) throw error;
+      await removeCluster(directory);
+      return createOnPort(options, undefined);
+    });
+  await removeCluster(directory, artifacts.tools);
+  try {
+    return await progress.step(`Creating the cluster${nodeImage ? '' : ' with plain kind'}`, create);
+  } catch (error) {
+    const logs = await saveFailureLogs(directory, artifacts.tools, error).catch(() => undefined);
+    // If the removal fails too, the record remains, so `down` or the next start removes the node.
+    await removeCluster(directory).catch(() => {});
+    if (error instanceof PullProblem) throw error;
+    const warnings = artifacts.warnings.map(({ what, cure }) => `${what} ${cure}`);
+    throw new CreationProblem(error, [...warnings, nextStepOf(error)].join('\n'), logs);
+  }
+}
+
+/** Writes the baseline last, so only a complete cluster has one. */
+async function createOnPort(
+  { directory, artifacts, progress, nodeImage }: CreateOptions,
+  port: number | undefined,
+): Promise<Cluster> {
+  const record = {
+    tools: artifacts.tools,
+    madeFrom: madeFrom(artifacts),
+    hostPort: await getPort({ port }),
+    plain: !nodeImage,
+  };
+  await writeCluster(directory, record);
+  await boot({ directory, artifacts, record, progress, nodeImage: nodeImage ?? artifacts.plainNodeImage });
+  const cluster = await attach(directory, record);
+  await Promise.all([
+    // A ready CoreDNS proves that the control plane works, seconds before the control plane's pods report Running.
+    waitFor('the cluster to be ready', () => whySystemIsNotReady(cluster.kube, []), 180, 100),
+    waitFor('kube-proxy to write its rules', () => cluster.node(curlApiService()).then(() => undefined), 180),
+  ]);
+  await recordBaseline(cluster);
+  return cluster;
+}
+
+const curlApiService = (): string =>
+  `curl --silent --insecure --fail --max-time ${scaled(700) / 1000} https://10.96.0.1/livez`;

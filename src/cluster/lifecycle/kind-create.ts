@@ -1,0 +1,51 @@
+import { existsSync } from 'node:fs';
+import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { scaled } from '../../util/deadline.ts';
+import { quote } from '../../util/quote.ts';
+import { engineName, kind } from '../engine.ts';
+import type { DrillDirectory } from '../home.ts';
+import { kindKubeconfig } from '../kubeconfig.ts';
+import { clusterFolder } from '../record.ts';
+import type { Tools } from '../tools.ts';
+
+/** A running `kind create cluster` command. */
+export interface KindCreate {
+  done: Promise<unknown>;
+  hasExited(): boolean;
+  /** Whether systemd is up on the node. Do not run a command there before that; kind-engine.sh explains why. */
+  nodeHasStarted(): boolean;
+  cancel(): void;
+}
+
+export async function startKindCreate(
+  directory: DrillDirectory,
+  tools: Tools,
+  image: string,
+  config: object,
+): Promise<KindCreate> {
+  const folder = await mkdtemp(join(clusterFolder(directory), 'kind-'));
+  const [wrapper, started] = [join(folder, engineName(tools)), join(folder, 'started')];
+  const settings = {
+    engine: tools.engine,
+    flags: tools.containerFlags?.join(' ') ?? '',
+    seconds: scaled(30),
+    pause: scaled(150) / 1000,
+    started,
+  };
+  const lines = Object.entries(settings).map(([name, value]) => `${name}=${quote(String(value))}`);
+  const body = await readFile(new URL('kind-engine.sh', import.meta.url), 'utf8');
+  await writeFile(wrapper, ['#!/bin/sh', ...lines, body].join('\n'), { mode: 0o755 });
+
+  const controller = new AbortController();
+  let exited = false;
+  // If faultdrill is killed, kind keeps running and may fail later. Without --retain, it would then delete any newer
+  // cluster with the same name.
+  const args = ['--retain', '--name', directory.cluster, '--image', image, '--kubeconfig', kindKubeconfig(directory)];
+  const done = kind({ ...tools, engine: wrapper }, ['create', 'cluster', ...args, '--config', '-'], {
+    input: JSON.stringify(config),
+    seconds: 600,
+    cancelSignal: controller.signal,
+  }).finally(() => (exited = true));
+  return { done, hasExited: () => exited, nodeHasStarted: () => existsSync(started), cancel: () => controller.abort() };
+}

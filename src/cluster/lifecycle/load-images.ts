@@ -1,0 +1,106 @@
+import { existsSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { OwnImage } from '../../api/scenario.ts';
+import { exit, Problem, summaryOf } from '../../util/problem.ts';
+import type { Progress } from '../../util/progress.ts';
+import type { Cluster } from '../cluster.ts';
+import { hasImage, kind } from '../engine.ts';
+import { exportImage } from '../images/helper.ts';
+import { fullName, removeArchive } from '../images/images.ts';
+import { clusterFolder } from '../record.ts';
+import { diskSeenBy, requireDiskSpace } from '../supplies/host/disk.ts';
+import { type Pull, PullProblem, pullImage } from '../supplies/host/pull.ts';
+import type { Image } from '../tools.ts';
+
+/** A node that is running, though its cluster may not be ready. */
+export type RunningNode = Pick<Cluster, 'directory' | 'tools' | 'node' | 'plain'>;
+
+const ctr = 'ctr --namespace k8s.io images';
+
+export async function missingOnNode<T extends { name: string }>({ node }: RunningNode, images: T[]): Promise<T[]> {
+  const present = (await node(`${ctr} list --quiet`)).split('\n');
+  return images.filter(({ name }) => !present.includes(fullName(name)));
+}
+
+/** Loads the images that the node does not have yet. */
+export async function loadImages(target: RunningNode, images: Image[], progress: Progress): Promise<void> {
+  const missing = await missingOnNode(target, images);
+  await Promise.all(missing.map((image) => withArchive(target, image, progress, loadInto(target))));
+}
+
+/** kind unpacks the image for the node's snapshotter, which is not overlayfs on ZFS and on some rootless engines. */
+const loadInto =
+  ({ tools, directory }: RunningNode) =>
+  (archive: string) =>
+    kind(tools, ['load', 'image-archive', archive, '--name', directory.cluster], { seconds: 600 });
+
+type UseArchive = (archive: string) => Promise<unknown>;
+
+/** Calls `use` with the image's cached archive. If that fails, or the cluster is plain, uses a new archive instead. */
+export async function withArchive(
+  target: RunningNode,
+  image: Image,
+  progress: Progress,
+  use: UseArchive,
+): Promise<void> {
+  if (!target.plain) {
+    try {
+      return void (await use(await image.archive()));
+    } catch (error) {
+      if (error instanceof PullProblem) throw error;
+      progress.note(`Continuing without the cached archive of ${image.name}. ${summaryOf(error)}`);
+      await removeArchive(image);
+    }
+  }
+  await withNewArchive(target, image.write, use);
+}
+
+async function withNewArchive({ directory }: RunningNode, write: Image['write'], use: UseArchive): Promise<void> {
+  const folder = await mkdtemp(join(clusterFolder(directory), 'image-'));
+  try {
+    await write(folder);
+    await use(join(folder, 'image.tar'));
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** Loads an image from the engine onto the node. The engine pulls the image first if necessary. */
+export async function loadFromEngine(target: RunningNode, pull: Pull, progress: Progress): Promise<void> {
+  const [{ directory, tools, node }, { source, role }] = [target, pull];
+  if (tools.supply === 'host') {
+    if (role)
+      await requireDiskSpace(directory.home, tools, { roles: [role], withCluster: false }, () => diskSeenBy(node));
+    await pullImage(tools, pull, progress);
+  }
+  const write = (folder: string) => exportImage(directory.home, tools, folder, { source, name: fullName(source) });
+  await withNewArchive(target, write, loadInto(target));
+}
+
+/** Loads a scenario's own image even if the node has it, because the author may have rebuilt it with the same name. */
+export async function loadOwnImage(
+  target: RunningNode,
+  { name, archive }: OwnImage,
+  progress: Progress,
+): Promise<void> {
+  const { node, tools } = target;
+  const next = `Write it to a file with \`docker save -o FILE ${name}\`, and give that file as the image's \`archive\`.`;
+  if (!archive) {
+    if (tools.supply === 'embedded' && !(await hasImage(tools, name)))
+      throw new Problem(`The embedded engine has no network, so it cannot pull ${name}.`, next, exit.usage);
+    return loadFromEngine(target, { source: name }, progress);
+  }
+  const inputFile = archive instanceof URL ? fileURLToPath(archive) : archive;
+  if (!existsSync(inputFile)) throw new Problem(`There is no file ${inputFile}.`, next, exit.usage);
+  // Use ctr, because kind would import every platform, and the archive may list platforms whose layers are missing:
+  // https://github.com/kubernetes-sigs/kind/issues/3795
+  const snapshotter = `$(sed -n 's/.*snapshotter = "\\(.*\\)"/\\1/p' /etc/containerd/config.toml | head -n 1)`;
+  const flags = `--platform linux/${tools.architecture} --snapshotter="${snapshotter}"`;
+  await node(`${ctr} import ${flags} -`, { inputFile, seconds: 600, next });
+  const tagged = /[:@][^/]+$/.test(name) ? name : `${name}:latest`;
+  const present = (await node(`${ctr} list --quiet`)).split('\n');
+  if (!present.some((each) => `/${each}`.endsWith(`/${tagged}`)))
+    throw new Problem(`${inputFile} does not contain the image ${tagged}.`, next, exit.usage);
+}

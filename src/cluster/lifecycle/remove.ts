@@ -1,0 +1,72 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { containers, type Engine, engine, kind } from '../engine.ts';
+import { type DrillDirectory, drillDirectory, drillsFolder, type Home } from '../home.ts';
+import { helperPrefix } from '../images/helper.ts';
+import { kindKubeconfig } from '../kubeconfig.ts';
+import { forgetSpeedUpFailure } from '../plain.ts';
+import { clusterFolder, playerKubeconfig, readCluster, terminalName } from '../record.ts';
+import { removeDaemonData, stopDaemon } from '../supplies/embedded/daemon.ts';
+import { lastEngine } from '../supplies/host/tools.ts';
+import type { Tools } from '../tools.ts';
+
+export function drillDirectories(home: Home): DrillDirectory[] {
+  if (!existsSync(drillsFolder(home))) return [];
+  const folders = readdirSync(drillsFolder(home), { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  return folders.map((folder) => drillDirectory(home, folder.name));
+}
+
+/**
+ * Removes the drill directory's cluster. Given `tools`, also removes a cluster whose record is lost, because kind finds
+ * clusters by label.
+ */
+export async function removeCluster(directory: DrillDirectory, tools?: Tools): Promise<void> {
+  const recorded = readCluster(directory)?.tools;
+  const keyOf = ({ engine, env }: Tools) => JSON.stringify([engine, env]);
+  const owners = new Map([recorded, tools].flatMap((owner) => (owner ? [[keyOf(owner), owner] as const] : [])));
+  await mkdir(clusterFolder(directory), { recursive: true, mode: 0o700 });
+  for (const owner of owners.values()) {
+    const args = ['delete', 'cluster', '--name', directory.cluster, '--kubeconfig', kindKubeconfig(directory)];
+    const next = 'Start the container engine, then run the command again.';
+    await kind(owner, args, { seconds: 180, next }).catch((error: unknown) => {
+      // Two failures are harmless. If the embedded engine is down, so are its nodes, and it removes them when it next
+      // starts. If the user has switched to another engine, the old engine may be uninstalled.
+      const isReplaced = tools?.supply === 'host' && owner !== tools;
+      if (owner.supply === 'host' && !isReplaced) throw error;
+    });
+  }
+  await rm(clusterFolder(directory), { recursive: true, force: true });
+  await rm(playerKubeconfig(directory), { force: true });
+}
+
+/** Removes the containers other than the node: a game day's terminal, and helpers left by an interrupted build. */
+export function removeExtraContainers(directory: DrillDirectory, tools: Tools): Promise<void> {
+  return removeContainers(
+    tools,
+    (name) => name === terminalName(directory) || name.startsWith(helperPrefix(directory.home)),
+  );
+}
+
+async function removeContainers(tools: Engine, isOurs: (name: string) => boolean): Promise<void> {
+  // If the engine does not respond, `removeCluster` reports the error.
+  const names = await containers(tools).catch(() => []);
+  const ours = names.filter(isOurs);
+  if (ours.length > 0) await engine(tools, ['rm', '--force', '--volumes', ...ours]);
+}
+
+/** Stops the embedded engine and removes helper containers, unless a cluster still exists. */
+export async function releaseSupplies(home: Home): Promise<void> {
+  if (drillDirectories(home).some(readCluster)) return;
+  await stopDaemon(home);
+  const tools = lastEngine(home);
+  if (tools) await removeContainers(tools, (name) => name.startsWith(helperPrefix(home)));
+}
+
+/** Removes builds and downloads. The user may keep other files in the cache, so only our subfolders are removed. */
+export async function purgeSupplies(home: Home): Promise<void> {
+  await removeDaemonData(home);
+  await forgetSpeedUpFailure(home);
+  for (const part of ['embedded', 'images', 'tools'])
+    await rm(join(home.cache, part), { recursive: true, force: true });
+}

@@ -1,0 +1,102 @@
+// The steps that starting and resetting a drill are made of.
+import { locked } from '../../util/lock.ts';
+import { briefingOf } from '../plan/briefing.ts';
+import { imagesFor } from '../plan/images.ts';
+import { entryIn } from '../plan/namespace.ts';
+import { refuseIfNotShared, refuseOtherVersion } from '../plan/requirements.ts';
+import { connectDrill, type RunningDrill } from '../running.ts';
+import { createLog, lockOf, noDrill, openLog } from '../store/current.ts';
+import { faultRecordOf } from '../store/events.ts';
+import type { DrillLog } from '../store/log.ts';
+import { confirmOutage } from '../verify/confirm.ts';
+import { blameScenario } from './blame.ts';
+import { deploy } from './deploy.ts';
+import type { DrillOptions, ScenarioSelection } from './options.ts';
+import { endDrill } from './stop.ts';
+
+export interface StepContext extends DrillOptions, ScenarioSelection {
+  /** Set to deploy the app without its faults. */
+  healthy?: boolean;
+  /** Set if this scenario and seed have already worked in this drill, so that a failure is not the scenario's. */
+  hasWorked?: boolean;
+  /** Set by the step that deploys the drill. */
+  drill?: RunningDrill;
+}
+
+export type Step = (context: StepContext) => Promise<unknown>;
+
+/** Runs the steps in order while it holds the directory's lock, and returns the drill that they deployed. */
+export function runSteps(doing: string, steps: Step[], given: StepContext): Promise<RunningDrill> {
+  return locked(lockOf(given.directory), doing, 0, async () => {
+    const context = { ...given };
+    for (const step of steps) await step(context);
+    return deployedDrill(context);
+  });
+}
+
+function deployedDrill({ drill }: StepContext): RunningDrill {
+  if (!drill) throw new Error('No step has deployed the drill.');
+  return drill;
+}
+
+export function logOf({ directory }: StepContext): DrillLog {
+  const log = openLog(directory);
+  if (!log) throw noDrill(directory);
+  return log;
+}
+
+/** The code of a user's scenario may use the toolbox without naming it in the plan. */
+const wantedImages = ({ scenario, choice, withToolbox }: StepContext) =>
+  imagesFor(scenario, choice.seed, withToolbox || choice.folder !== undefined || choice.drawnFolders !== undefined);
+
+/** This comes before the current drill is stopped, so that a start that cannot work loses nothing. */
+export async function checkEnvironment(context: StepContext): Promise<void> {
+  const { provider, scenario, choice } = context;
+  const images = wantedImages(context);
+  refuseOtherVersion(scenario, context.kubernetes);
+  if (provider.isShared) refuseIfNotShared(scenario, choice.seed);
+  context.kubernetes = await provider.check();
+  refuseOtherVersion(scenario, context.kubernetes);
+  await provider.fetchImages(images.roles);
+}
+
+export async function endPrevious({ directory, provider }: StepContext): Promise<void> {
+  await endDrill(directory);
+  await provider.releasePrevious();
+}
+
+export function beginLog({ directory, scenario, choice, kubernetes }: StepContext): Promise<DrillLog> {
+  return createLog(directory, { ...choice, kubernetes, title: scenario.title, minutes: scenario.minutes });
+}
+
+/** Deploys the drill in a clean environment, and waits until its outage shows. */
+export async function deployAndConfirm(context: StepContext): Promise<void> {
+  const { provider, progress, scenario, choice, healthy, hasWorked, shell } = context;
+  const { seed, folder } = choice;
+  context.drill = await provider.withCleanEnvironment(async (environment) => {
+    const { images, kubernetes } = environment;
+    const drill = connectDrill(environment, { scenario, seed, images, kubernetes, healthy }, shell);
+    try {
+      await progress.step('Deploying the app', () => deploy(drill, environment, wantedImages(context)));
+      if (!healthy) await progress.step('Confirming the outage', () => confirmOutage(drill));
+      return drill;
+    } catch (error) {
+      throw folder && !hasWorked ? blameScenario(error, folder, drill.plan) : error;
+    }
+  });
+}
+
+export async function recordReady(context: StepContext): Promise<void> {
+  const { plan, environment } = deployedDrill(context);
+  const { namespace, images, url, workspace } = plan.params;
+  logOf(context).append({
+    type: 'ready',
+    namespace,
+    images,
+    url: entryIn(plan.objects) ? url : null,
+    workspace: plan.app.repository ? workspace : null,
+    briefing: briefingOf(plan),
+    answers: plan.faults.map(faultRecordOf),
+    audited: await environment.auditPosition(),
+  });
+}

@@ -1,0 +1,71 @@
+// Where a drill runs: on a kind cluster of its own (kind/), or in one namespace of a shared cluster (namespace/).
+import type { ScenarioParams } from '../api/params.ts';
+import type { OwnImage } from '../api/scenario.ts';
+import type { AuditEntry } from '../cluster/audit.ts';
+import type { DrillDirectory } from '../cluster/home.ts';
+import type { ImageRole } from '../cluster/tools.ts';
+import type { Api } from '../kube/api.ts';
+import type { Kube, KubeObject } from '../kube/objects.ts';
+import type { Sandbox } from './sandbox.ts';
+
+/** An environment that exists. */
+export interface Environment {
+  directory: DrillDirectory;
+  api: Api;
+  kube: Kube;
+  /** Runs a shell script as root on the node. It is missing where the drill has no node. */
+  node?(script: string): Promise<string>;
+  /** The path of the kubectl program for this cluster. */
+  kubectl: string;
+  /** The port on this machine that leads to the drill's NodePort. */
+  hostPort: number;
+  /** Set if the drill must use this namespace, and has no rights outside it. */
+  assignedNamespace?: string;
+  /** Where the probe pod runs, and how long it may take to start. */
+  probe: { namespace: string; startSeconds: number };
+  /** Whether the toolbox image is loaded only when a kubectl command first names it. */
+  loadsToolboxLate: boolean;
+
+  /** Writes the player's kubeconfig again, whatever the last player did to it. */
+  writeKubeconfig(namespace: string): Promise<void>;
+  /** The current position in the audit log, or null if we cannot read that log. */
+  auditPosition(): Promise<number | null>;
+  /** The player's API requests since the drill became ready. */
+  readAudit(ready: { namespace: string; at: string; audited: number | null }): Promise<AuditEntry[]>;
+  /** The player's API changes since the environment was clean. Returns undefined if more may have changed. */
+  knownChanges(): Promise<AuditEntry[] | undefined>;
+  /** False only if the node or namespace is known to be gone. One that does not answer may come back. */
+  exists(): Promise<boolean>;
+}
+
+/** An environment that has nothing of an earlier drill in it. */
+export interface CleanEnvironment extends Environment {
+  images: ScenarioParams['images'];
+  kubernetes?: string;
+  loadImages(wanted: WantedImages): Promise<void>;
+  /** Creates the drill's namespace, ready for these objects. */
+  createNamespace(name: string, objects: KubeObject[]): Promise<void>;
+}
+
+export interface WantedImages {
+  roles: ImageRole[];
+  own: OwnImage[];
+}
+
+/** Creates environments for one drill directory. The caller holds the directory's lock. */
+export interface EnvironmentProvider {
+  /** Whether a drill gets only a namespace. */
+  readonly isShared: boolean;
+  /** Checks that drills can run here, and returns the Kubernetes version. No drill is affected. */
+  check(): Promise<string | undefined>;
+  /** Downloads these images now, so that a later step needs no registry. */
+  fetchImages(roles: ImageRole[]): Promise<void>;
+  /** Does the slow part of the first start ahead of time. It removes whatever an earlier drill left. */
+  warmUp(): Promise<void>;
+  /** Removes the namespace of the directory's last drill, unless this provider uses the same one. */
+  releasePrevious(): Promise<void>;
+  /** Calls `setUp` with a clean environment. If that fails on a reused cluster, it may be called again with a new one. */
+  withCleanEnvironment<T>(setUp: (environment: CleanEnvironment) => Promise<T>): Promise<T>;
+  /** Where a game day's browser terminals run. */
+  sandbox(): Promise<Sandbox>;
+}

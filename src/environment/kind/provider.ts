@@ -1,0 +1,96 @@
+import type { Cluster } from '../../cluster/cluster.ts';
+import type { DrillDirectory } from '../../cluster/home.ts';
+import { fetchImages } from '../../cluster/images/images.ts';
+import { createCluster, recreatePlain } from '../../cluster/lifecycle/create.ts';
+import { loadImages, loadOwnImage } from '../../cluster/lifecycle/load-images.ts';
+import { resetOrCreateCluster } from '../../cluster/lifecycle/reuse.ts';
+import { PullProblem } from '../../cluster/supplies/host/pull.ts';
+import type { Artifacts } from '../../cluster/supplies/supply.ts';
+import type { Kube } from '../../kube/objects.ts';
+import { ProbeProblem, probeNamespace } from '../../probe/probe.ts';
+import { waitFor } from '../../util/poll.ts';
+import { exit, Problem, summaryOf } from '../../util/problem.ts';
+import type { Progress } from '../../util/progress.ts';
+import type { CleanEnvironment, EnvironmentProvider } from '../environment.ts';
+import { releaseNamespace } from '../namespace/release.ts';
+import { kindEnvironment } from './environment.ts';
+import { containerSandbox } from './sandbox.ts';
+
+export interface KindOptions {
+  directory: DrillDirectory;
+  progress: Progress;
+  /** Called only when the tools and images are needed, because preparing them can take minutes. */
+  artifacts(): Promise<Artifacts>;
+  /** Set if no person has used the cluster, so that a failure is no reason to replace it. */
+  trustCluster?: boolean;
+}
+
+export function kindProvider(options: KindOptions): EnvironmentProvider {
+  const { directory, progress, artifacts } = options;
+  return {
+    isShared: false,
+    check: async () => (await artifacts()).kubernetes,
+    async fetchImages(roles) {
+      const { images } = await artifacts();
+      await fetchImages(roles.map((role) => images[role]));
+    },
+    warmUp: async () => void (await resetOrCreateCluster(directory, await artifacts(), probeNamespace, progress)),
+    releasePrevious: () => releaseNamespace(directory, progress),
+    withCleanEnvironment: (setUp) => withCleanCluster(options, setUp),
+    sandbox: async () => containerSandbox(directory, await artifacts()),
+  };
+}
+
+async function withCleanCluster<T>(
+  options: KindOptions,
+  setUp: (environment: CleanEnvironment) => Promise<T>,
+): Promise<T> {
+  const { directory, progress, trustCluster } = options;
+  const artifacts = await options.artifacts();
+  const attempt = (cluster: Cluster, reused: boolean): Promise<T> =>
+    setUp(cleanEnvironment(cluster, artifacts, progress)).catch(async (error: unknown) => {
+      // A new cluster would not fix a mistake in a scenario, or a failed pull.
+      if ((error instanceof Problem && error.status === exit.usage) || error instanceof PullProblem) throw error;
+      // A player can damage a node in ways that the baseline does not show.
+      if (reused && !trustCluster) {
+        progress.note(`Replacing the cluster, which does not behave as a new one would. ${summaryOf(error)}`);
+        return attempt(await createCluster(directory, artifacts, progress), false);
+      }
+      // The node has the probe's image, so a probe that does not start may be the fault of a speed-up.
+      if (!(error instanceof ProbeProblem) || cluster.plain) throw error;
+      return attempt(await recreatePlain(directory, artifacts, progress, summaryOf(error)), false);
+    });
+  const { cluster, reused } = await resetOrCreateCluster(directory, artifacts, probeNamespace, progress);
+  return attempt(cluster, reused);
+}
+
+export const imageNames = ({ images: { app, toolbox, ingress } }: Pick<Artifacts, 'images'>) => ({
+  app: app.name,
+  toolbox: toolbox.name,
+  ingress: ingress.name,
+});
+
+function cleanEnvironment(cluster: Cluster, artifacts: Artifacts, progress: Progress): CleanEnvironment {
+  return {
+    ...kindEnvironment(cluster),
+    images: imageNames(artifacts),
+    kubernetes: artifacts.kubernetes,
+    async loadImages({ roles, own }) {
+      await loadImages(
+        cluster,
+        roles.map((role) => artifacts.images[role]),
+        progress,
+      );
+      for (const image of own) await loadOwnImage(cluster, image, progress);
+    },
+    createNamespace: (name) => createNamespace(cluster.kube, name),
+  };
+}
+
+async function createNamespace(kube: Kube, name: string): Promise<void> {
+  await kube.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+  // A pod would be refused until the ServiceAccount exists, and that event would mislead the player.
+  const obstacle = async () =>
+    (await kube.in(name).get('ServiceAccount', 'default')) ? undefined : 'it has no ServiceAccount';
+  await waitFor('the namespace', obstacle, 90, 30);
+}

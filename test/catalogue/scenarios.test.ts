@@ -1,0 +1,94 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { Catalogue } from '../../src/catalogue/catalogue.ts';
+import { poolNames } from '../../src/catalogue/pools.ts';
+import { tracksOf } from '../../src/catalogue/tracks.ts';
+import { briefingOf } from '../../src/drill/plan/briefing.ts';
+import { previewPlan } from '../../src/drill/plan/plan.ts';
+import { hintsOf } from '../../src/drill/verify/hint.ts';
+import { root } from '../support/cli.ts';
+import { scenarios } from '../support/drills.ts';
+
+/** All that a player reads without asking for a hint. `prove` adds the evidence that `verify` prints. */
+function shown(plan) {
+  const names = plan.objects.flatMap(({ metadata }) => [
+    metadata.name,
+    ...Object.entries({ ...metadata.labels, ...metadata.annotations }).flat(),
+  ]);
+  const own = plan.faults.flatMap(({ checks = [] }) => checks);
+  const lines = plan.checks.filter((check) => check.kind !== 'guard' || !own.includes(check)).map(({ title }) => title);
+  return [plan.scenario.title, plan.params.namespace, briefingOf(plan), ...names, ...lines];
+}
+
+const spoiled = (plan) =>
+  shown(plan).filter((text) => plan.faults.some(({ id, spoilers }) => spoilers.test(text) || text.includes(id)));
+
+test('every folder is a scenario, with a title of its own, in exactly one track', () => {
+  const folders = readdirSync(join(root, 'scenarios')).filter((name) => !name.startsWith('_'));
+  expect(scenarios.map(({ id }) => id).sort()).toEqual(folders.sort());
+  expect(new Set(scenarios.map(({ title }) => title)).size).toBe(folders.length);
+  expect(
+    tracksOf(scenarios)
+      .flatMap(({ steps }) => steps)
+      .sort(),
+  ).toEqual([...folders, 'mystery'].sort());
+});
+
+describe.each(scenarios)('$id', (scenario) => {
+  const plans = [0, 1, 2, 3, 4, 5].map((seed) => previewPlan(scenario, seed));
+
+  test('gives nothing away', () => expect(plans.flatMap(spoiled)).toEqual([]));
+
+  test('has words that its own answer would trip', () => {
+    for (const fault of plans[0].faults) expect([...hintsOf(fault), fault.lesson.cause].join()).toMatch(fault.spoilers);
+  });
+
+  test('varies between seeds', () => {
+    const gist = ({ objects, faults }) => JSON.stringify([objects, faults.map(hintsOf)]);
+    expect(new Set(plans.map(gist)).size).toBeGreaterThan(1);
+  });
+
+  test('names a check of its own for each shortcut', () => {
+    const { faults, checks } = plans[0];
+    const ids = checks.map(({ id }) => id);
+    for (const { caughtBy } of faults.flatMap(({ shortcuts }) => shortcuts)) expect(ids).toContain(caughtBy);
+  });
+});
+
+describe.each(poolNames(scenarios))('a mystery from pool %s', (pool) => {
+  const mystery = (faults, seed, shared = false) =>
+    new Catalogue(scenarios).select({ scenario: 'mystery', faults, seed, shared, pool }).scenario;
+
+  test('draws at least 200 distinct combinations, each of as many faults as were asked for', () => {
+    const seen = new Set();
+    for (let seed = 0; seed < 600; seed += 1) {
+      const count = 2 + (seed % 3);
+      const ids = previewPlan(mystery(count, seed), seed).faults.map(({ id }) => id);
+      expect(new Set(ids).size).toBe(count);
+      seen.add(ids.join());
+    }
+    expect(seen.size).toBeGreaterThanOrEqual(200);
+  });
+
+  test('always has as many faults as were asked for, and never hides an empty Service behind a stray endpoint', () => {
+    for (let seed = 0; seed < 600; seed += 1) {
+      const count = 1 + (seed % 6);
+      const { faults } = previewPlan(mystery(count, seed, seed >= 300), seed);
+      expect(faults).toHaveLength(count);
+      if (!faults.some(({ id }) => id === 'selector-too-wide')) continue;
+      expect(faults.filter(({ symptoms }) => /no ready/.test(String(symptoms.endpoints)))).toEqual([]);
+    }
+  });
+
+  test('reveals nothing, and lists the same checks whatever was drawn', () => {
+    const plans = Array.from({ length: 60 }, (_each, seed) => previewPlan(mystery(1 + (seed % 6), seed), seed));
+    expect(plans.flatMap(spoiled)).toEqual([]);
+    const listed = ({ checks }) =>
+      checks
+        .filter(({ kind }) => kind !== 'guard')
+        .map(({ id }) => id)
+        .join();
+    expect(new Set(plans.map(listed)).size).toBe(1);
+  });
+});

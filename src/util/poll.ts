@@ -2,6 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { scaled, slowMachineAdvice } from './deadline.ts';
 import { exit, messageOf, Problem } from './problem.ts';
 
+/** How long and how often `poll` tries. */
 export interface PollOptions {
   /** How long to go on. */
   seconds: number;

@@ -6,6 +6,7 @@ export function escapeControls(text: string): string {
   });
 }
 
+/** A count with its noun, such as "1 pod" or "2 pods". */
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${count} ${count === 1 ? noun : plural}`;
 

@@ -1,6 +1,6 @@
 import { digest } from '../util/digest.ts';
 
-/** The first argument of the sample program. `main.ts` says what each role does. */
+/** `main.ts` says what each role does. */
 export const roles = [
   'service',
   'appliance',
@@ -16,8 +16,10 @@ export const roles = [
   'setup',
   'health',
 ] as const;
+/** What the sample program does, such as `service` or `caller`. It is the program's first argument. */
 export type Role = (typeof roles)[number];
 
+/** A container's variables, by name. */
 export type EnvVars = Record<string, string | undefined>;
 
 /** The ports that the sample program listens on in a role. The program itself uses this too. */

@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { buildProgram } from '../../src/cli/program.ts';
+import { freshCli } from '../support/cli.ts';
+
+const common = ['--drill', '--supply', '--scenarios', '--json', '--yes'];
+const commands = buildProgram().commands.filter((command) => !/^(__|completion)/.test(command.name()));
+
+test.each([
+  ['start', common],
+  ['lint', ['--json']],
+  ['list', ['--scenarios', '--json']],
+  ['doctor', ['--supply', '--json']],
+  ['shell', ['--drill']],
+  ['blindspot', ['--json', '--yes']],
+])('the help of %s shows only the common options that it uses', (name, used) => {
+  const help = commands.find((command) => command.name() === name).helpInformation();
+  expect(common.filter((flag) => help.includes(flag))).toEqual(used);
+});
+
+test('every command still accepts every common option', async () => {
+  for (const command of commands)
+    expect(command.options.map(({ long }) => long)).toEqual(expect.arrayContaining(common));
+  for (const args of ['list --supply host --drill a --yes', '--drill a --json list'])
+    expect((await freshCli()(args)).exitCode).toBe(0);
+});

@@ -4,21 +4,51 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
 
 permissions:
   contents: read
 
 jobs:
-  prove:
-    name: Every scenario on Kubernetes ${{ matrix.kubernetes }}, with Docker and the public images
+  change:
+    name: The changed scenarios and a rotating share, with Docker and the public images
+    if: github.event_name == 'push' || github.event_name == 'pull_request'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    env:
+      CI_BASE: ${{ github.event.pull_request.base.sha || (!github.event.created && !github.event.forced && github.event.before) || '' }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+          cache: npm
+      - run: npm ci
+      - run: npm run api -- --check
+      - name: Allow two clusters at once
+        run: sudo sysctl fs.inotify.max_user_instances=512
+      - run: npx jiti scripts/proofs/main.ts | xargs node dist/src/cli/main.js prove --supply host --jobs 2
+        shell: bash
+      - if: always()
+        run: node dist/src/cli/main.js down
+
+  nightly:
+    name: Everything on Kubernetes ${{ matrix.kubernetes }}, shard ${{ matrix.shard }}
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
     strategy:
       fail-fast: false
       matrix:
         kubernetes: ["1.33", "1.34", "1.35", "1.36", "1.37"]
+        shard: [1/4, 2/4, 3/4, 4/4]
     env:
       KUBERNETES: ${{ matrix.kubernetes }}
+      SHARD: ${{ matrix.shard }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -29,8 +59,13 @@ jobs:
       - name: Allow two clusters at once
         run: sudo sysctl fs.inotify.max_user_instances=512
       - run: node dist/src/cli/main.js doctor --supply host --kubernetes "$KUBERNETES"
-      - run: >-
+      - name: Every fix and shortcut, on another seed each night
+        run: >-
           node dist/src/cli/main.js prove --supply host --kubernetes "$KUBERNETES"
-          --jobs 2 --share 0.25 --share-seed "$GITHUB_RUN_NUMBER"
+          --jobs 2 --shard "$SHARD" --seed "$GITHUB_RUN_NUMBER"
+      - name: A sample of mysteries
+        run: >-
+          node dist/src/cli/main.js prove mystery --supply host --kubernetes "$KUBERNETES"
+          --jobs 2 --shard "$SHARD" --seed "$GITHUB_RUN_NUMBER" --sample 12
       - if: always()
         run: node dist/src/cli/main.js down

@@ -6,7 +6,8 @@ import { referenceOf, reportOf } from './write.ts';
 const api = readApi();
 const wanted: Record<string, (now: string) => string> = {
   'api-report.txt': () => reportOf(api),
-  'docs/api.md': (now) => now.replace(/(?<=<!-- `npm run api` writes the rest of this page\. -->\n)[\s\S]*/, () => referenceOf(api)),
+  'docs/api.md': (now) =>
+    now.replace(/(?<=<!-- `npm run api` writes the rest of this page\. -->\n)[\s\S]*/, () => referenceOf(api)),
 };
 
 for (const [file, textFrom] of Object.entries(wanted)) {
@@ -14,7 +15,9 @@ for (const [file, textFrom] of Object.entries(wanted)) {
   const text = textFrom(now);
   if (text === now) continue;
   if (process.argv.includes('--check')) {
-    console.error(`${file} does not match the source. Run \`npm run api\`, and check that the change breaks no user's program.`);
+    console.error(
+      `${file} does not match the source. Run \`npm run api\`, and check that the change breaks no user's program.`,
+    );
     process.exitCode = 1;
   } else writeFileSync(file, text);
 }

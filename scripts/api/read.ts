@@ -23,11 +23,19 @@ export function readApi(): Export[] {
   const program = ts.createProgram(['src/index.ts'], ts.parseJsonConfigFileContent(config, ts.sys, '.').options);
   const checker = program.getTypeChecker();
   const printer = ts.createPrinter({ removeComments: true });
-  const format = ts.TypeFormatFlags.NoTruncation | ts.TypeFormatFlags.UseAliasDefinedOutsideCurrentScope | ts.TypeFormatFlags.UseSingleQuotesForStringLiteralType;
+  const format =
+    ts.TypeFormatFlags.NoTruncation |
+    ts.TypeFormatFlags.UseAliasDefinedOutsideCurrentScope |
+    ts.TypeFormatFlags.UseSingleQuotesForStringLiteralType;
 
-  const resolved = (symbol: ts.Symbol) => (symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol);
+  const resolved = (symbol: ts.Symbol) =>
+    symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
   const textOf = (node: ts.Node) =>
-    printer.printNode(ts.EmitHint.Unspecified, node, node.getSourceFile()).replace(/\s+/g, ' ').replace(/^export |;$/g, '').replaceAll('; }', ' }');
+    printer
+      .printNode(ts.EmitHint.Unspecified, node, node.getSourceFile())
+      .replace(/\s+/g, ' ')
+      .replace(/^export |;$/g, '')
+      .replaceAll('; }', ' }');
 
   function described(symbol: ts.Symbol, signature: string): Member {
     const deprecated = symbol.getJsDocTags(checker).find(({ name }) => name === 'deprecated');
@@ -38,7 +46,10 @@ export function readApi(): Export[] {
   function valueSignature(name: string, symbol: ts.Symbol): string {
     const type = checker.getTypeOfSymbol(symbol);
     const [call] = type.getCallSignatures();
-    return name + (call ? checker.signatureToString(call, undefined, format) : `: ${checker.typeToString(type, undefined, format)}`);
+    return (
+      name +
+      (call ? checker.signatureToString(call, undefined, format) : `: ${checker.typeToString(type, undefined, format)}`)
+    );
   }
 
   /** An interface's own fields, including those that deprecated.ts adds to it. */
@@ -51,10 +62,21 @@ export function readApi(): Export[] {
   }
 
   function classMembersOf(symbol: ts.Symbol, { members }: ts.ClassDeclaration): Member[] {
-    const [made] = members.some(ts.isConstructorDeclaration) ? checker.getTypeOfSymbol(symbol).getConstructSignatures() : [];
-    const fields = members.flatMap(({ name }) => (name && ts.isIdentifier(name) && checker.getSymbolAtLocation(name)) || []);
+    const [made] = members.some(ts.isConstructorDeclaration)
+      ? checker.getTypeOfSymbol(symbol).getConstructSignatures()
+      : [];
+    const fields = members.flatMap(
+      ({ name }) => (name && ts.isIdentifier(name) && checker.getSymbolAtLocation(name)) || [],
+    );
     return [
-      ...(made ? [{ signature: `new ${symbol.name}${checker.signatureToString(made, undefined, format).replace(/: \w+$/, '')}`, doc: '' }] : []),
+      ...(made
+        ? [
+            {
+              signature: `new ${symbol.name}${checker.signatureToString(made, undefined, format).replace(/: \w+$/, '')}`,
+              doc: '',
+            },
+          ]
+        : []),
       ...fields.map((field) => described(field, valueSignature(field.name, field))),
     ];
   }
@@ -65,13 +87,24 @@ export function readApi(): Export[] {
       const [declaration] = symbol.declarations ?? [];
       if (!declaration) throw new Error(`${name} has no declaration.`);
       const file = relative('.', declaration.getSourceFile().fileName);
-      const entry = (signature: string, members: Member[] = []) => ({ ...described(symbol, signature), name, file, members });
-      const heritage = (node: ts.InterfaceDeclaration | ts.ClassDeclaration) => node.heritageClauses?.map((clause) => ` ${textOf(clause).trim()}`).join('') ?? '';
+      const entry = (signature: string, members: Member[] = []) => ({
+        ...described(symbol, signature),
+        name,
+        file,
+        members,
+      });
+      const heritage = (node: ts.InterfaceDeclaration | ts.ClassDeclaration) =>
+        node.heritageClauses?.map((clause) => ` ${textOf(clause).trim()}`).join('') ?? '';
 
       // The built-in faults come from the scenarios' folders, so they are not listed. A test checks that no released one is lost.
-      if (ts.isSourceFile(declaration)) return name === 'faults' ? { ...entry('faults: Record<string, FaultMaker>'), doc: faultsDoc } : exportsOf(symbol, `${name}.`);
-      if (ts.isInterfaceDeclaration(declaration)) return entry(`interface ${name}${heritage(declaration)}`, fieldsOf(symbol));
-      if (ts.isClassDeclaration(declaration)) return entry(`class ${name}${heritage(declaration)}`, classMembersOf(symbol, declaration));
+      if (ts.isSourceFile(declaration))
+        return name === 'faults'
+          ? { ...entry('faults: Record<string, FaultMaker>'), doc: faultsDoc }
+          : exportsOf(symbol, `${name}.`);
+      if (ts.isInterfaceDeclaration(declaration))
+        return entry(`interface ${name}${heritage(declaration)}`, fieldsOf(symbol));
+      if (ts.isClassDeclaration(declaration))
+        return entry(`class ${name}${heritage(declaration)}`, classMembersOf(symbol, declaration));
       return entry(ts.isTypeAliasDeclaration(declaration) ? textOf(declaration) : valueSignature(name, symbol));
     });
   }
@@ -82,4 +115,5 @@ export function readApi(): Export[] {
   return exportsOf(module);
 }
 
-const faultsDoc = 'The fault of each built-in scenario that has just one, named after its id in camel case, such as `faults.labelTypo`.';
+const faultsDoc =
+  'The fault of each built-in scenario that has just one, named after its id in camel case, such as `faults.labelTypo`.';

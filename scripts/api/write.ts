@@ -40,7 +40,8 @@ function item({ signature, doc, deprecated, required }: Member): string {
 }
 
 /** Users write these, so it matters which fields they must give. */
-const written = /^(Scenario|OwnImage|MysteryEntry|Addable|App|Target|Check|Verifier|Observation|Fault|Pending|Hint|Fix|Shortcut|Lesson|Route|Request|Ref|KubeObject|PollOptions|parts\.ServicePart)$/;
+const written =
+  /^(Scenario|OwnImage|MysteryEntry|Addable|App|Target|Check|Verifier|Observation|Fault|Pending|Hint|Fix|Shortcut|Lesson|Route|Request|Ref|KubeObject|PollOptions|parts\.ServicePart)$/;
 
 function sectionText(title: string, names: Export[]): string {
   const kubernetesTypes = names.filter(isKubernetesType).map(({ name }) => code(name));
@@ -58,12 +59,20 @@ function sectionText(title: string, names: Export[]): string {
 
 /** The reference, made from the doc comments. It throws if a public name has none. */
 export function referenceOf(names: Export[]): string {
-  const lacksDoc = ({ doc, deprecated, signature }: Member) => !doc && deprecated === undefined && !signature.startsWith('new ');
+  const lacksDoc = ({ doc, deprecated, signature }: Member) =>
+    !doc && deprecated === undefined && !signature.startsWith('new ');
   const missing = names
     .filter((each) => !isKubernetesType(each))
     .flatMap((each) => [each, ...each.members].filter(lacksDoc).map(({ signature }) => `${each.file}: ${signature}`));
   if (missing.length > 0) throw new Error(`These public names need a doc comment:\n${missing.join('\n')}`);
   const homeless = names.find((each) => !sectionOf(each));
   if (homeless) throw new Error(`${homeless.file} is in no section of the reference. Add it in scripts/api/write.ts.`);
-  return Object.keys(sections).map((title) => sectionText(title, names.filter((each) => sectionOf(each) === title))).join('');
+  return Object.keys(sections)
+    .map((title) =>
+      sectionText(
+        title,
+        names.filter((each) => sectionOf(each) === title),
+      ),
+    )
+    .join('');
 }

@@ -9,7 +9,7 @@ import { happened, jsonLines } from '../support/drills.ts';
 const [started] = happened.opening('Où est le café ?');
 const events = [started, happened.hint(5, 1), happened.verified(9, 'broken'), happened.verified(20, 'solved')];
 
-test('a log that is cut off anywhere opens with all its whole events, and takes more', () => {
+test('a log that is truncated at any byte keeps its complete events, and accepts new ones', () => {
   const log = new DrillLog(join(scratch(), 'a.jsonl'));
   const bytes = Buffer.from(jsonLines(events));
   fc.assert(
@@ -28,7 +28,7 @@ test('a log with CRLF and a BOM reads the same', () => {
   expect(new DrillLog(join(folder, 'a.jsonl')).read()).toEqual(events);
 });
 
-test('a log from a newer format is refused and left untouched, and hides no other', async () => {
+test('a log in a newer format is refused and left unchanged, and other logs are still listed', async () => {
   const newer = jsonLines([{ ...started, format: 99 }]);
   const home = scratch({
     'history/new.jsonl': newer,

@@ -19,7 +19,7 @@ function pendingWith(updatedReplicas) {
   return new RolloutWatch({ kube: { list }, kubectl: 'kubectl' }, outageLimits).pending();
 }
 
-test('a crashing pod holds up a rollout only if it is of the new revision', async () => {
+test('verify waits for a rollout unless a pod of the new revision is crashing', async () => {
   expect((await pendingWith(0)).what).toBe('Deployment catalog has 0 of 1 pods up to date');
   expect(await pendingWith(1)).toBeUndefined();
 });

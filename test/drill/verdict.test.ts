@@ -38,7 +38,7 @@ test('only the expected symptom confirms an outage', () => {
   );
 });
 
-test("a later fault's evidence counts only if that fault strikes beside the first", () => {
+test("a later fault's symptom is accepted only if the first fault does not hide it", () => {
   const first = { symptoms: { ip: /refused/, callers: /refused/ } };
   const inTheCaller = { symptoms: { ip: 'passes', callers: /not sent/ } };
   const behind = { symptoms: { ip: /timed out/, callers: /timed out/ } };

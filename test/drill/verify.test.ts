@@ -5,7 +5,7 @@ import { verify } from '../../src/drill/verify/verify.ts';
 afterEach(() => vi.restoreAllMocks());
 
 /** A real controller cannot be made late by a chosen time. Here a pod appears just after `verify` begins. */
-function stageWithLatePod(readyAt, works) {
+function drillWithLatePod(readyAt, works) {
   let now = 0;
   vi.spyOn(performance, 'now').mockImplementation(() => now);
   const observe = async () => {
@@ -32,14 +32,14 @@ function stageWithLatePod(readyAt, works) {
 test.each([
   [true, 'solved'],
   [false, 'broken'],
-])('a pod that starts and is ready between two looks is judged as it then is (works: %s)', async (works, verdict) => {
-  expect((await verify(stageWithLatePod(5000, works))).status).toBe(verdict);
+])('a pod that becomes ready between two checks is judged in its ready state (works: %s)', async (works, verdict) => {
+  expect((await verify(drillWithLatePod(5000, works))).status).toBe(verdict);
 });
 
 test.each([
-  ['a late controller is waited for', [20_000], 'solved', 1],
-  ['a controller that never answers is waited for once', [Infinity], 'broken', 1],
-  ['no controller is waited for while another path fails', [20_000, 20_000], 'broken', 0],
+  ['verify waits for a late controller', [20_000], 'solved', 1],
+  ['verify waits only once for a controller that never answers', [Infinity], 'broken', 1],
+  ['verify does not wait for a controller while another path fails', [20_000, 20_000], 'broken', 0],
 ])('%s', async (_what, passesAt, verdict, waits) => {
   let now = 0;
   const checks = passesAt.map((at, index) => ({
@@ -52,7 +52,7 @@ test.each([
       return now >= at ? pass('It answered.') : fail('HTTP 502.');
     },
   }));
-  const drill = { ...stageWithLatePod(0, true), plan: { faults: [], checks } };
+  const drill = { ...drillWithLatePod(0, true), plan: { faults: [], checks } };
   vi.spyOn(performance, 'now').mockImplementation(() => now);
   const onWait = vi.fn();
   expect([(await verify(drill, onWait)).status, onWait.mock.calls.length]).toEqual([verdict, waits]);

@@ -1,20 +1,28 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { share } from '../support/cluster.ts';
+import { step } from '../support/step.ts';
 import { startMachine } from './support/machine.ts';
 import { imageAt, proxy, proxyPassword } from './support/user.ts';
 
 let machine;
-beforeAll(async () => {
-  machine = await startMachine();
-  const proxies = { default: { httpProxy: proxy, httpsProxy: proxy } };
-  await userOf('docker').must(`
+
+/** Gives a suite a new machine, on which nothing has been pulled. */
+function useNewMachine() {
+  beforeAll(async () => {
+    machine = await startMachine();
+    const proxies = { default: { httpProxy: proxy, httpsProxy: proxy } };
+    await userOf('docker').must(`
     mkdir ~/.docker; echo '${JSON.stringify({ proxies })}' >~/.docker/config.json
     printf '#!/bin/sh\\nexec node ~/faultdrill/dist/src/cli/main.js "$@"\\n' >/opt/spy/faultdrill; chmod +x /opt/spy/faultdrill
     setfattr -n user.com.apple.provenance -v 1 dist/workload.mjs`);
-});
-afterAll(() => machine?.stop());
+  });
+  afterAll(async () => {
+    await machine?.stop();
+    machine = undefined;
+  });
+}
 
-/** Each engine gets a separate home and cache, so that each has a first run. */
+/** Each engine gets a separate home and cache. */
 function userOf(engine, defaults = {}) {
   const folders = { FAULTDRILL_HOME: `/root/${engine}/home`, FAULTDRILL_CACHE: `/root/${engine}/cache` };
   const sh = (commands, env = {}) =>
@@ -46,43 +54,66 @@ const selected = share([
   ...['docker', 'podman'].flatMap((engine) => [`next drill on ${engine}`, `game day on ${engine}`]),
   ...['failed creation', 'damaged archives', 'damaged node image'],
 ]);
-// The test of damaged archives needs the archive that Podman's next drill creates.
+// The step with damaged archives needs the archive that Podman's next drill creates.
 if (selected.includes('damaged archives')) selected.push('next drill on podman');
-const testIfSelected = (what, name, body) => selected.includes(what) && test(name, body);
+const stepIfSelected = (what, name, body) => selected.includes(what) && step(name, body);
 const oneLine = (printed) => printed.replace(/\s+/g, ' ');
 
-describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
+describe('a start that cannot get its images', () => {
+  useNewMachine();
+
+  describe.each(['docker', 'podman'])('on %s', (engine) => {
+    const { sh, must } = userOf(engine);
+
+    test.each([
+      ['a mirror that needs a login', 'node', 5001, `requires a login.* Run \`${engine} login registry.test:5001\``],
+      ['an index without this platform', 'foreign', 5000, 'no build for linux/.* `skopeo copy --all`'],
+      ['an image of another platform', 'foreignAlone', 5000, 'no build for linux/.* `skopeo copy --all`'],
+      // Podman retries for two minutes before it reports a rate limit, so test/cluster covers its message instead.
+      ...(engine === 'docker' ? [['a rate limit', 'node', 5002, 'pull rate limit of.* for a higher limit']] : []),
+    ])('%s is reported with its fix', async (_what, name, port, fix) => {
+      const { exitCode, all } = await sh(start, { FAULTDRILL_NODE_IMAGE: imageAt(machine.digests, name, port) });
+      expect([exitCode, oneLine(all)]).toEqual([3, expect.stringMatching(fix)]);
+    });
+
+    test('a full disk under the cache is found before anything is pulled', async () => {
+      const small = 'mkdir -p /run/small; mount -t tmpfs -o size=20m tmpfs /run/small; trap "umount /run/small" EXIT';
+      const { exitCode, all } = await sh(`${small}; ${start}`, { FAULTDRILL_CACHE: '/run/small' });
+      expect([exitCode, all]).toEqual([3, expect.stringMatching(/^faultdrill: \/run\/small has 0\.0 GB free/)]);
+    });
+
+    test("a pull uses the user's login for the mirror", async () => {
+      await must(`${engine} login -u player -p registry-password registry.test:5001`);
+      onTestFinished(() => must(`${engine} logout registry.test:5001`));
+      const env = { FAULTDRILL_NODE_IMAGE: imageAt(machine.digests, 'toolbox', 5001) };
+      const { exitCode, all } = await sh(start, env);
+      expect([exitCode, pulledIn(all)], all).toEqual([2, ['toolbox']]);
+      expect(all).toContain('is not a kind node image');
+      await must(`${engine} rmi ${env.FAULTDRILL_NODE_IMAGE}`);
+    });
+  });
+});
+
+describe.each([
+  ['docker', withoutSpeedUpsOnDocker],
+  ['podman', withoutSpeedUpsOnPodman],
+])('a first run on %s', (engine, withoutSpeedUps) => {
+  useNewMachine();
+
+  // Each step uses the images, the caches or the cluster that the steps before it have created.
+  test('plays drills, and then plays without the speed-ups', { timeout: 2_400_000 }, async () => {
+    await firstRun(engine);
+    await withoutSpeedUps();
+  });
+});
+
+async function firstRun(engine) {
   const { sh, must, verdict, nodeImage, solvesLabelTypo } = userOf(engine);
+  const earlyExecs = 'cat /srv/early-execs 2>/dev/null || true';
+  // After this pull, Docker's containerd store has the app's files, so it never downloads the app's own layer.
+  await must(`${engine} pull ${imageAt(machine.digests, 'twin')}`);
 
-  test.each([
-    ['a mirror that needs a login', 'node', 5001, `requires a login.* Run \`${engine} login registry.test:5001\``],
-    ['an index without this platform', 'foreign', 5000, 'no build for linux/.* `skopeo copy --all`'],
-    ['an image of another platform', 'foreignAlone', 5000, 'no build for linux/.* `skopeo copy --all`'],
-    // Podman retries for two minutes before it reports a rate limit, so test/cluster covers its message instead.
-    ...(engine === 'docker' ? [['a rate limit', 'node', 5002, 'pull rate limit of.* for a higher limit']] : []),
-  ])('%s is reported with its fix', async (_what, name, port, fix) => {
-    const { exitCode, all } = await sh(start, { FAULTDRILL_NODE_IMAGE: imageAt(machine.digests, name, port) });
-    expect([exitCode, oneLine(all)]).toEqual([3, expect.stringMatching(fix)]);
-  });
-
-  test('a full disk under the cache is found before anything is pulled', async () => {
-    const small = 'mkdir -p /run/small; mount -t tmpfs -o size=20m tmpfs /run/small; trap "umount /run/small" EXIT';
-    const { exitCode, all } = await sh(`${small}; ${start}`, { FAULTDRILL_CACHE: '/run/small' });
-    expect([exitCode, all]).toEqual([3, expect.stringMatching(/^faultdrill: \/run\/small has 0\.0 GB free/)]);
-  });
-
-  test("a pull uses the user's login for the mirror", async () => {
-    await must(`${engine} login -u player -p registry-password registry.test:5001`);
-    // After this pull, Docker's containerd store has the app's files, so it never downloads the app's own layer.
-    await must(`${engine} pull ${imageAt(machine.digests, 'twin')}`);
-    const env = { FAULTDRILL_NODE_IMAGE: imageAt(machine.digests, 'toolbox', 5001) };
-    const { exitCode, all } = await sh(start, env);
-    expect([exitCode, pulledIn(all)], all).toEqual([2, ['toolbox']]);
-    expect(all).toContain('is not a kind node image');
-    await must(`${engine} rmi ${env.FAULTDRILL_NODE_IMAGE}; ${engine} logout registry.test:5001`);
-  });
-
-  test('npm start continues after an interruption, and pulls only what the drill needs', async () => {
+  await step('npm start continues after an interruption, and pulls only what the drill needs', async () => {
     // Use a new log file, because `grep` may read it before the background command has truncated it.
     const killed = await must(`
       log=$(mktemp)
@@ -91,7 +122,7 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
       kill -9 $!; cat $log`);
     expect(killed).toMatch(/✓ Pulling \S+node \(\d+ MB.*✓ Downloading kind \S+ \(\d+ MB/s);
 
-    // faultdrill must remove an image of its own that contains a proxy variable. A later test checks that it is gone.
+    // faultdrill must remove an image of its own that contains a proxy variable. A later step checks that it is gone.
     await must(
       `/usr/bin/tar -c package.json | ${engine} import --change 'ENV http_proxy=${proxy}' - localhost/faultdrill-warm-node:old`,
     );
@@ -105,13 +136,11 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
     expect(JSON.parse(await must('faultdrill status --json')).kubernetes).toBe('1.34');
   });
 
-  test('no command ran on the node before systemd was up', async () => {
-    expect(
-      await must('cat /srv/early-execs 2>/dev/null || true; faultdrill node -- cat /kind/early-commands 2>/dev/null'),
-    ).toBe('');
+  await step('no command ran on the node before systemd was up', async () => {
+    expect(await must(`${earlyExecs}; faultdrill node -- cat /kind/early-commands 2>/dev/null`)).toBe('');
   });
 
-  test('no image, container, archive or stored file contains the proxy settings', async () => {
+  await step('no image, container, archive or stored file contains the proxy settings', async () => {
     const kept = await must(`
       ${engine} inspect $(${engine} ps --all --quiet 2>/dev/null) $(${engine} images --format '{{.ID}}' 2>/dev/null)
       for archive in $FAULTDRILL_CACHE/images/*/app-*/image.tar; do tar -xOf $archive config.json; done
@@ -121,7 +150,7 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
     expect(kept).not.toMatch(new RegExp(`${proxyPassword}|127.0.0.1:3128|^/root/`, 'm'));
   });
 
-  test("the player has an editor and a pager on the node, and the drill's shell reaches localhost", async () => {
+  await step("the player has an editor and a pager on the node, and the drill's shell reaches localhost", async () => {
     const keys = (text, awaited) =>
       `tmux send-keys ${text}; timeout 20 sh -c 'until tmux capture-pane -p | grep -q "${awaited}"; do sleep 0.2; done'`;
     await must(`
@@ -138,7 +167,7 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
     );
   });
 
-  test('the toolbox is pulled when the player first uses it', async () => {
+  await step('the toolbox is pulled when the player first uses it', async () => {
     const { toolboxImage } = JSON.parse(await must('faultdrill status --json'));
     const run = (name) => `
       faultdrill kubectl -- run ${name} --image ${toolboxImage} --restart Never -- dig -v
@@ -150,11 +179,11 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
     expect(second).not.toMatch(/Pulling|Loading/);
   });
 
-  test('the drill is solved', solvesLabelTypo);
+  await step('the drill is solved', solvesLabelTypo);
 
   // Each engine plays one of the two drills that depend most on the node image.
   const next = engine === 'docker' ? 'broken-cluster-dns' : 'stale-target-port';
-  testIfSelected(`next drill on ${engine}`, `${next} starts next on the same cluster`, async () => {
+  await stepIfSelected(`next drill on ${engine}`, `${next} starts next on the same cluster`, async () => {
     expect(await must(`faultdrill start ${next} --seed 0`)).not.toMatch(/Creating the cluster/);
     expect(await verdict()).toBe('broken');
     if (engine === 'docker') {
@@ -168,31 +197,39 @@ describe.each(['docker', 'podman'])('a first run on %s', (engine) => {
     expect(await verdict()).toBe('solved');
   });
 
-  testIfSelected(`game day on ${engine}`, 'a team solves a round in its terminal, which needs `script`', async () => {
-    // Docker's firewall drops traffic between Podman's containers. This is the fix from docs/gameday.md.
-    await must("faultdrill down; iptables -I DOCKER-USER -i 'podman+' -o 'podman+' -j ACCEPT");
-    const typed = [
-      'kubectl set selector service catalog app=catalog',
-      'faultdrill node -- hostname',
-      'echo proxies=$(env | grep -ci ^http.*_proxy=.)',
-      'verify >/dev/null',
-      'curl --silent --max-time 20 --write-out "status=%{http_code}\\n" localhost:30000',
-      'verify',
-    ];
-    const play = `node /etc/test/game-day.mjs '${typed.join('; ')}'`;
-    const refused = await sh(play, { FAULTDRILL_TERMINAL_IMAGE: imageAt(machine.digests, 'toolbox') });
-    expect(oneLine(refused.all)).toMatch(/has no `script` program.* FAULTDRILL_TERMINAL_IMAGE must name/);
-    expect(await must(play)).toMatch(/control-plane.*proxies=0.*status=200.*^solved/ms);
-  });
+  await stepIfSelected(
+    `game day on ${engine}`,
+    'a team solves a round in its terminal, which needs `script`',
+    async () => {
+      // Docker's firewall drops traffic between Podman's containers. This is the fix from docs/gameday.md.
+      await must("faultdrill down; iptables -I DOCKER-USER -i 'podman+' -o 'podman+' -j ACCEPT");
+      const typed = [
+        'kubectl set selector service catalog app=catalog',
+        'faultdrill node -- hostname',
+        'echo proxies=$(env | grep -ci ^http.*_proxy=.)',
+        'verify >/dev/null',
+        'curl --silent --max-time 20 --write-out "status=%{http_code}\\n" localhost:30000',
+        'verify',
+      ];
+      const play = `node /etc/test/game-day.mjs '${typed.join('; ')}'`;
+      const refused = await sh(play, { FAULTDRILL_TERMINAL_IMAGE: imageAt(machine.digests, 'toolbox') });
+      expect(oneLine(refused.all)).toMatch(/has no `script` program.* FAULTDRILL_TERMINAL_IMAGE must name/);
+      expect(await must(play)).toMatch(/control-plane.*proxies=0.*status=200.*^solved/ms);
+    },
+  );
 
-  test('down leaves no container and no volume', async () => {
+  await step('down leaves no container and no volume', async () => {
     await must('faultdrill down');
     expect(await must(`(${engine} ps --all --quiet; ${engine} volume ls --quiet) 2>/dev/null`)).toBe('');
   });
-});
 
-describe('without the speed-ups', () => {
-  test("FAULTDRILL_PLAIN=1 plays a drill on the unmodified image, with kind's snapshotter for ZFS", async () => {
+  await step('no later command ran on a node before systemd was up', async () => {
+    expect(await must(earlyExecs)).toBe('');
+  });
+}
+
+async function withoutSpeedUpsOnDocker() {
+  await step("FAULTDRILL_PLAIN=1 plays a drill on the unmodified image, with kind's snapshotter for ZFS", async () => {
     const env = {
       FAULTDRILL_PLAIN: '1',
       FAULTDRILL_CACHE: '/root/plain',
@@ -209,18 +246,22 @@ describe('without the speed-ups', () => {
     await must('faultdrill down');
   });
 
-  testIfSelected('damaged node image', 'if the probe pod does not run, the drill starts on plain kind', async () => {
-    const folders = { FAULTDRILL_HOME: '/root/damaged/home', FAULTDRILL_CACHE: '/root/damaged/cache' };
-    const { must, nodeImage, verdict } = userOf('docker', folders);
-    await must(`
+  await stepIfSelected(
+    'damaged node image',
+    'if the probe pod does not run, the drill starts on plain kind',
+    async () => {
+      const folders = { FAULTDRILL_HOME: '/root/damaged/home', FAULTDRILL_CACHE: '/root/damaged/cache' };
+      const { must, nodeImage, verdict } = userOf('docker', folders);
+      await must(`
       warm=$(docker images --format '{{.Repository}}:{{.Tag}}' localhost/faultdrill-warm-node)
       printf 'FROM %s\\nRUN rm /kind/layers/*/nodejs/bin/node' $warm | docker build --network none --tag $warm -`);
-    expect(oneLine(await must(start))).toMatch(/Trying again with plain kind.* the probe pod/);
-    expect([await nodeImage(), await verdict()]).toEqual([expect.not.stringContaining('warm'), 'broken']);
-    await must('faultdrill down');
-  });
+      expect(oneLine(await must(start))).toMatch(/Trying again with plain kind.* the probe pod/);
+      expect([await nodeImage(), await verdict()]).toEqual([expect.not.stringContaining('warm'), 'broken']);
+      await must('faultdrill down');
+    },
+  );
 
-  testIfSelected(
+  await stepIfSelected(
     'failed creation',
     'a failed creation saves its logs without secrets, and is retried with plain kind',
     async () => {
@@ -241,8 +282,10 @@ describe('without the speed-ups', () => {
       await must('faultdrill down');
     },
   );
+}
 
-  testIfSelected('damaged archives', 'a drill starts despite damaged archives', async () => {
+async function withoutSpeedUpsOnPodman() {
+  await stepIfSelected('damaged archives', 'a drill starts despite damaged archives', async () => {
     const { must, nodeImage } = userOf('podman');
     await must(`
       podman rmi $(podman images --quiet localhost/faultdrill-warm-node)
@@ -254,4 +297,4 @@ describe('without the speed-ups', () => {
     expect(await nodeImage()).not.toContain('warm');
     await must('faultdrill node -- sh -c "command -v vi"; faultdrill down');
   });
-});
+}

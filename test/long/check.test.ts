@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test } from 'vitest';
+import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { resolveTarget } from '../../src/api/target.ts';
 import { cli, must, onCluster, share, start, type } from '../support/cluster.ts';
 import { planFor, scenarios } from '../support/drills.ts';
@@ -14,7 +14,7 @@ async function check(...args) {
 }
 
 onCluster('check, with only the documented permissions', () => {
-  test.each(share(cases))('finds %s to be %s, and passes once it is fixed', async (id, cause) => {
+  test.each(share(cases))('in %s it reports the cause %s, and passes after the fix', async (id, cause) => {
     const status = await start(id);
     const needsSockets = /hidden|bind/.test(cause);
     const flags = await asPipeline(status, 'check', ...(needsSockets ? ['deep'] : []));
@@ -54,7 +54,13 @@ onCluster('check, with only the documented permissions', () => {
       await type('kubectl label namespace shop pod-security.kubernetes.io/enforce=restricted');
     });
 
-    test('it judges every shape of Service, and says when it cannot know', async () => {
+    // A probe pod that is left over could be selected by a Service in the next test.
+    afterEach(async () => {
+      const leftOver = () => type('kubectl get jobs,pods -l faultdrill/run -o name');
+      await vi.waitFor(async () => expect(await leftOver()).toBe(''), { timeout: 20_000 });
+    });
+
+    test('check judges every type of Service, and reports unknown for one without ports', async () => {
       const services = await check('shop', '--path', '/healthz', ...flags);
       expect(Object.fromEntries(services.map(({ name, status, cause }) => [name, cause ?? status]))).toEqual({
         catalog: 'no-endpoints',
@@ -66,10 +72,9 @@ onCluster('check, with only the documented permissions', () => {
         'by-hand': 'pass',
         empty: 'no-endpoints',
       });
-      await expect.poll(() => type('kubectl get jobs,pods -l faultdrill/run -o name'), { timeout: 20_000 }).toBe('');
     });
 
-    test('a probe with borrowed labels gets no traffic', async () => {
+    test('a probe pod that has the labels of another pod gets no traffic', async () => {
       const watching = cli(
         'kubectl -- get endpointslices -l kubernetes.io/service-name=headless --watch -o jsonpath={.endpoints[*].conditions.ready}{"\\n"}',
       );

@@ -7,6 +7,7 @@ import { engine, home, must, onCluster, tools, verdict } from '../support/cluste
 
 onCluster('the host supply', () => {
   test("plays a drill on the user's engine, and down keeps another kind cluster", async () => {
+    // This cluster takes port 30000, and its engine plays the part of the user's.
     await must('setup');
     const { plainNodeImage, images } = await (await chooseSupply(home)).prepare(home, silent);
     const overrides = { FAULTDRILL_NODE_IMAGE: plainNodeImage };
@@ -28,7 +29,6 @@ onCluster('the host supply', () => {
       const started = await cli('start label-typo --seed 0 --json');
       expect(started.exitCode, started.all).toBe(0);
       expect(started.stderr).not.toMatch(/more slowly|plain kind|Continuing with/);
-      // The other cluster has port 30000.
       const { url } = JSON.parse(started.stdout);
       expect((await cli('brief')).stdout).toContain('was taken on this machine');
       expect([await verdict(cli), (await fetch(url)).status]).toEqual(['broken', 502]);

@@ -63,7 +63,7 @@ const ways = {
 
 onCluster('an installed package', () => {
   test.each(share(Object.keys(ways)))(
-    'from %s plays a drill, loads and types a scenario, and serves the pages',
+    'from %s loads and type-checks a scenario, plays it, and serves the game day pages',
     async (way) => {
       const [checkout, cwd] = [scratch(), scratch({ 'package.json': '{"type":"module"}' })];
       cpSync(root, checkout, { recursive: true, filter: (path) => !/\/(node_modules|dist|\.git)$/.test(path) });

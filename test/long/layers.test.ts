@@ -4,9 +4,9 @@ import { cli, must, onCluster, start, type } from '../support/cluster.ts';
 const signalControllers = (signal) => must(['node', '--', 'pkill', signal, '-f', '^kube-controller-manager']);
 
 onCluster('a drill with layers', () => {
-  test('while a mended layer has yet to bring pods, verify and hint say so, and no hint is charged', async () => {
+  test('while the pods of a fixed layer are missing, verify and hint report the wait, and the hint is free', async () => {
     await start('three-layers');
-    // Stopped, the controller stands still as it does in a back-off, for as long as the test needs.
+    // A stopped controller creates no pods, like one in a back-off, and the test decides when it continues.
     await signalControllers('-STOP');
     try {
       await type('kubectl delete mutatingadmissionpolicybindings --all');

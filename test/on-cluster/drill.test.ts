@@ -16,20 +16,25 @@ import {
   untilPrinted,
   verdict,
 } from '../support/cluster.ts';
+import { step } from '../support/step.ts';
 
-onCluster('a drill of stale-target-port', () => {
+const status = async () => JSON.parse(await must('status --json'));
+const paymentStatus = async () => (await fetch(`${(await status()).url}/pay`)).status;
+
+// These tests share one drill, so they must not change it.
+onCluster('a new drill of stale-target-port', () => {
   const config = 'this is no kubeconfig: [';
   const HOME = scratch({ '.kube/config': config });
-  let status;
+  const options = { env: { HOME, KUBECONFIG: join(HOME, '.kube/config') } };
+  let starts;
   beforeAll(async () => {
     await must('setup --yes');
     await must('down --drill default');
+    starts = await Promise.all([0, 1].map(() => cli('start stale-target-port --seed 0 --json', options)));
   });
 
-  test('of two starts at once one goes ahead, and neither touches ~/.kube', async () => {
-    const options = { env: { HOME, KUBECONFIG: join(HOME, '.kube/config') } };
-    const both = await Promise.all([0, 1].map(() => cli('start stale-target-port --seed 0 --json', options)));
-    const [winner, loser] = both.sort((a, b) => a.exitCode - b.exitCode);
+  test('one of two simultaneous starts is refused, and neither changes ~/.kube', async () => {
+    const [winner, loser] = starts.toSorted((a, b) => a.exitCode - b.exitCode);
     expect([winner.exitCode, loser.exitCode], winner.all).toEqual([0, 2]);
     expect(loser.stderr).toContain('Another faultdrill command');
     expect((await cli('kubectl -- get pods', options)).stdout).toContain('payments-');
@@ -37,12 +42,11 @@ onCluster('a drill of stale-target-port', () => {
       ['config'],
       config,
     ]);
-    status = JSON.parse(await must('status --json'));
-    expect(status).toMatchObject({ scenario: 'stale-target-port', seed: 0, namespace: 'prod', hintsUsed: 0 });
+    expect(await status()).toMatchObject({ scenario: 'stale-target-port', seed: 0, namespace: 'prod', hintsUsed: 0 });
   });
 
-  test('the outage is real from this machine', async () => {
-    expect((await fetch(`${status.url}/pay`)).status).toBe(502);
+  test('a request from this machine fails', async () => {
+    expect(await paymentStatus()).toBe(502);
     expect(await verdict()).toBe('broken');
   });
 
@@ -88,92 +92,100 @@ onCluster('a drill of stale-target-port', () => {
     const before = scratch();
     await type(`git archive HEAD~ manifests | tar -xf - -C ${before}`);
     expect((await cli(['lint', before])).exitCode).toBe(0);
-    expect(await cli(['lint', status.workspace])).toMatchObject({
+    expect(await cli(['lint', (await status()).workspace])).toMatchObject({
       exitCode: 1,
       stdout: expect.stringContaining('target-port-undeclared'),
     });
   });
+});
 
-  test('a live patch is a workaround, and reset undoes it and keeps the pods', async () => {
-    const pods = () => type('kubectl get pods -o name');
-    const before = await pods();
-    await type(
-      `kubectl patch service payments --type json -p '[{"op":"replace","path":"/spec/ports/0/targetPort","value":9090}]'`,
-    );
-    expect(await verdict()).toBe('workaround');
-    await must('reset');
-    expect([await verdict(), await pods()]).toEqual(['broken', before]);
-  });
+onCluster('the life of a drill', () => {
+  test('a player tries changes, resets, solves the drill, reads the debrief and starts the next drill', async () => {
+    await start('stale-target-port');
 
-  test('reset makes an edited Deployment anew, with its history, and keeps the pods of the others', async () => {
-    const look = () =>
-      type(
-        'kubectl get pods -l app=checkout -o name; kubectl rollout history deployment/payments; kubectl get deployment payments -o jsonpath={.spec}',
+    await step('a live patch is a workaround, and reset undoes it and keeps the pods', async () => {
+      const pods = () => type('kubectl get pods -o name');
+      const before = await pods();
+      await type(
+        `kubectl patch service payments --type json -p '[{"op":"replace","path":"/spec/ports/0/targetPort","value":9090}]'`,
       );
-    const before = await look();
-    await type('kubectl rollout undo deployment/payments; kubectl scale deployment payments --replicas 1');
-    await must('reset');
-    expect([await verdict(), await look()]).toEqual(['broken', before]);
-  });
-
-  test('the fourth hint, typed as printed, solves it', async () => {
-    const hints = [];
-    for (let count = 0; count < 4; count += 1) hints.push(JSON.parse(await must('hint --json')));
-    expect(hints.map(({ stage }) => stage)).toEqual([1, 2, 3, 4]);
-    await type('kubectl create secret generic mine --from-literal password=hunter2hunter2');
-    await type(hints[3].text.split('\n\n')[1]);
-    expect(await verdict()).toBe('solved');
-    expect((await fetch(`${status.url}/pay`)).status).toBe(200);
-  });
-
-  test("the debrief has the player's changes and none of faultdrill's, and no log has a Secret's body", async () => {
-    const debrief = JSON.parse(await must('debrief --json'));
-    expect(debrief).toMatchObject({
-      outcome: 'solved',
-      score: { points: 30 },
-      unrelatedChanges: [{ resource: 'deployments' }, { subresource: 'scale' }, { resource: 'secrets' }],
+      expect(await verdict()).toBe('workaround');
+      await must('reset');
+      expect([await verdict(), await pods()]).toEqual(['broken', before]);
     });
-    expect(debrief.layers[0].yourChanges).toMatchObject([{ resource: 'services', name: 'payments' }]);
-    const audit = await must('node -- cat /var/log/kubernetes/audit.log');
-    expect(audit).toContain('"name":"mine"');
-    expect(audit).not.toContain(btoa('hunter2hunter2').slice(0, 16));
-  });
 
-  test('the next start undoes cluster-wide objects and node files, on the same cluster', async () => {
-    const before = await engine('inspect', '--format', '{{.Id}}', node);
-    await type(`
+    await step('reset recreates an edited Deployment with its history, and keeps all other pods', async () => {
+      const snapshot = () =>
+        type(
+          'kubectl get pods -l app=checkout -o name; kubectl rollout history deployment/payments; kubectl get deployment payments -o jsonpath={.spec}',
+        );
+      const before = await snapshot();
+      await type('kubectl rollout undo deployment/payments; kubectl scale deployment payments --replicas 1');
+      await must('reset');
+      expect([await verdict(), await snapshot()]).toEqual(['broken', before]);
+    });
+
+    await step('the commands in the fourth hint solve the drill', async () => {
+      const hints = [];
+      for (let count = 0; count < 4; count += 1) hints.push(JSON.parse(await must('hint --json')));
+      expect(hints.map(({ stage }) => stage)).toEqual([1, 2, 3, 4]);
+      await type('kubectl create secret generic mine --from-literal password=hunter2hunter2');
+      await type(hints[3].text.split('\n\n')[1]);
+      expect(await verdict()).toBe('solved');
+      expect(await paymentStatus()).toBe(200);
+    });
+
+    await step("the debrief lists only the player's changes, and the audit log has no Secret's data", async () => {
+      const debrief = JSON.parse(await must('debrief --json'));
+      expect(debrief).toMatchObject({
+        outcome: 'solved',
+        score: { points: 30 },
+        unrelatedChanges: [{ resource: 'deployments' }, { subresource: 'scale' }, { resource: 'secrets' }],
+      });
+      expect(debrief.layers[0].yourChanges).toMatchObject([{ resource: 'services', name: 'payments' }]);
+      const audit = await must('node -- cat /var/log/kubernetes/audit.log');
+      expect(audit).toContain('"name":"mine"');
+      expect(audit).not.toContain(btoa('hunter2hunter2').slice(0, 16));
+    });
+
+    await step('the next start removes cluster-wide objects and node files, and keeps the cluster', async () => {
+      const before = await engine('inspect', '--format', '{{.Id}}', node);
+      await type(`
       kubectl create clusterrole mine --verb get --resource pods
       kubectl create namespace mine
       kubectl -n kube-system patch configmap coredns -p '{"data":{"mine":"1"}}'
       faultdrill node -- touch /etc/mine </dev/null`);
-    await start('label-typo');
-    expect(
-      await type(
-        'kubectl get clusterroles,namespaces -o name; kubectl -n kube-system get configmap coredns -o yaml; faultdrill node -- ls /etc',
-      ),
-    ).not.toMatch(/\bmine\b|\bprod\b/);
-    expect(await engine('inspect', '--format', '{{.Id}}', node)).toBe(before);
+      await start('label-typo');
+      expect(
+        await type(
+          'kubectl get clusterroles,namespaces -o name; kubectl -n kube-system get configmap coredns -o yaml; faultdrill node -- ls /etc',
+        ),
+      ).not.toMatch(/\bmine\b|\bprod\b/);
+      expect(await engine('inspect', '--format', '{{.Id}}', node)).toBe(before);
+    });
   });
 
-  test('after Ctrl-C, the next command names its cure, and the cure works', async () => {
-    const running = cli('start label-typo --seed 1');
-    await untilPrinted(running, /Deploying/);
-    running.kill('SIGINT');
-    await running;
-    expect(await cli('verify')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('faultdrill reset') });
-    await must('reset');
-    expect(await verdict()).toBe('broken');
-  });
+  test('an interrupted start, a killed node and down are each handled correctly', async () => {
+    await step('after Ctrl-C, verify tells the player to reset, and reset works', async () => {
+      const running = cli('start label-typo --seed 1');
+      await untilPrinted(running, /Deploying/);
+      running.kill('SIGINT');
+      await running;
+      expect(await cli('verify')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('faultdrill reset') });
+      await must('reset');
+      expect(await verdict()).toBe('broken');
+    });
 
-  test('a dead cluster is unknown, never broken', async () => {
-    await engine('kill', node);
-    expect(await verdict()).toBe('unknown');
-    expect((await cli('status')).exitCode).toBe(3);
-  });
+    await step('with the node killed, the verdict is unknown', async () => {
+      await engine('kill', node);
+      expect(await verdict()).toBe('unknown');
+      expect((await cli('status')).exitCode).toBe(3);
+    });
 
-  test('down leaves nothing', async () => {
-    expect(await remains()).not.toEqual([]);
-    await must('down');
-    expect(await remains()).toEqual([]);
+    await step('down leaves nothing', async () => {
+      expect(await remains()).not.toEqual([]);
+      await must('down');
+      expect(await remains()).toEqual([]);
+    });
   });
 });

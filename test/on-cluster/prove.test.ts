@@ -10,7 +10,7 @@ onCluster('prove', () => {
     const edits = {
       sound: ['', ''],
       harmless: ['.targetPort = 80', ".targetPort = 'http'"],
-      // The outage is real, and shows in `endpoints` as it should.
+      // The outage is real, and the `endpoints` check still reports it.
       blind: [
         ' clusterIp(route),',
         " { ...clusterIp(route), observe: async () => ({ status: 'pass', evidence: '' }) },",

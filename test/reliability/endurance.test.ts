@@ -19,7 +19,7 @@ import {
 
 onCluster('endurance', () => {
   const count = scaled(100);
-  test(`${count} verifies of a broken drill and ${count} of a solved one are all right, with every core busy`, async () => {
+  test(`${count} verifies of a broken drill and ${count} of a solved one are all correct while every core is busy`, async () => {
     await start('stale-target-port');
     const spin = 'for (const end = Date.now() + 1800e3; Date.now() < end; );';
     const load = Array.from({ length: availableParallelism() }, () =>
@@ -44,7 +44,7 @@ onCluster('endurance', () => {
 
   test('an ingress controller that applies a fix late does not make the drill broken', async () => {
     await start('ingress-backend-port');
-    // Traefik now pauses after each change. The first change of the Ingress begins that pause, and the fix falls into it.
+    // Traefik now pauses after each change. The first patch starts the pause, so the second (the fix) is applied late.
     await type(`
       kubectl get deployment traefik -o yaml | sed 's/throttleduration=100ms/throttleduration=15s/' | kubectl apply -f -
       kubectl rollout status deployment/traefik
@@ -52,22 +52,22 @@ onCluster('endurance', () => {
       port 81; sleep 1; port 80`);
     const { stdout, stderr } = await cli('verify --json');
     // Slowing Traefik changed another team's Deployment, so that guard fails. Guards are judged once traffic flows.
-    const open = JSON.parse(stdout).checks.filter(({ status }) => status !== 'pass');
-    expect(open, stdout).toMatchObject([{ id: 'kept', status: 'fail' }]);
+    const notPassing = JSON.parse(stdout).checks.filter(({ status }) => status !== 'pass');
+    expect(notPassing, stdout).toMatchObject([{ id: 'kept', status: 'fail' }]);
     expect(stderr).toContain('ingress controller');
   });
 
-  test('pods that come and go are not taken for a change on the node', async () => {
+  test('pods that start and stop do not count as a change on the node', async () => {
     await start('stale-target-port');
-    const look = () => readNodeFacts(nodeShell(directory, tools()));
-    const before = await look();
+    const readFacts = () => readNodeFacts(nodeShell(directory, tools()));
+    const before = await readFacts();
     for (let lap = 0; lap < scaled(25); lap += 1) {
       await must('kubectl -- delete pods --all --force --wait=false');
-      for (let again = 0; again < 12; again += 1) expect(differences(before, await look())).toEqual([]);
+      for (let again = 0; again < 12; again += 1) expect(differences(before, await readFacts())).toEqual([]);
     }
   });
 
-  test('a process started by hand is seen, unless it ends as it is listed', async () => {
+  test('a process that a player started is reported, but not one that exits while it is listed', async () => {
     await start('label-typo');
     const shell = nodeShell(directory, tools());
     const before = await readNodeFacts(shell);
@@ -77,11 +77,11 @@ onCluster('endurance', () => {
     expect(differences(before, after)).toEqual([`process ${pid}`]);
   });
 
-  test("the temporary files of the node's own programs are not taken for a player's", async () => {
+  test("temporary files of the node's own programs do not count as a player's files", async () => {
     await start('label-typo');
     const shell = nodeShell(directory, tools());
     const before = await readNodeFacts(shell);
-    // The real ones last a few milliseconds.
+    // The real files exist for only a few milliseconds.
     const folders = 'kubelet-detect-safe-umount2731127971 pty297881204 ctd-volume1405';
     const files = 'pty297881204/pty.sock runc-process375763524 backup20260101';
     await shell(`cd /tmp; mkdir ${folders}; touch ${files}`);
@@ -90,7 +90,7 @@ onCluster('endurance', () => {
     expect(differences(before, after)).toEqual(['file /tmp/backup20260101']);
   });
 
-  test('the kubelet files no certificate requests, which would pile up unanswered', async () => {
+  test('the kubelet creates no CertificateSigningRequests, which nothing would approve', async () => {
     await start('label-typo');
     expect(JSON.parse(await must('kubectl -- get certificatesigningrequests -o json')).items).toEqual([]);
   });

@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { drawFrom } from '../../src/api/random.ts';
 import { cli, must, onCluster, remains, seed, share, start, verdict } from '../support/cluster.ts';
 
-/** How many moments each command is killed at, over about how many seconds, and whether it begins with a drill. */
+/** A command, how many times it is killed, about how many seconds it runs, and whether a drill is running before it. */
 const commands = [
   ['setup', 6, 14, false],
   ['start label-typo', 8, 20, false],
@@ -37,7 +37,7 @@ onCluster('SIGKILL', () => {
   test.each(share(moments))('%s, after %i ms (with a drill: %s)', async (command, ms, withDrill) => {
     if (!withDrill) await must('down');
     else if ((await cli('status')).failed) await must('start label-typo');
-    // One of these is reset by difference, and the other thoroughly.
+    // Scaling leads to a fast reset, and a new ConfigMap leads to a full reset.
     if (command === 'reset')
       await must(`kubectl -- ${ms % 2 ? 'scale deployment catalog --replicas 1' : `create configmap extra-${ms}`}`);
 
@@ -49,11 +49,11 @@ onCluster('SIGKILL', () => {
     const { exitCode, all } = await cli('verify');
     if (exitCode === 1) expect(all).toContain('no ready endpoints');
     else {
-      const cure = /faultdrill (reset|play)/.exec(all)?.[1];
-      expect([exitCode, cure], all).toEqual([expect.toBeOneOf([2, 3]), expect.any(String)]);
-      // Half of the cold ones go straight to `down`, which must cope with half a cluster.
+      const advice = /faultdrill (reset|play)/.exec(all)?.[1];
+      expect([exitCode, advice], all).toEqual([expect.toBeOneOf([2, 3]), expect.any(String)]);
+      // Half of the cases without a drill skip this, so that `down` must remove a partly created cluster.
       if (withDrill || ms % 2) {
-        await must(cure === 'play' ? 'play label-typo' : 'reset');
+        await must(advice === 'play' ? 'play label-typo' : 'reset');
         expect(await verdict()).toBe('broken');
       }
     }

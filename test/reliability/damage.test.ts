@@ -45,7 +45,7 @@ const webhook = {
   ],
 };
 
-const vandalism = {
+const playerDamage = {
   'deletes namespaces': 'kubectl delete namespace shop kube-node-lease --wait=false',
   'deletes CoreDNS': 'kubectl -n kube-system delete deployment/coredns configmap/coredns service/kube-dns',
   'deletes kube-proxy': 'kubectl -n kube-system delete daemonset kube-proxy',
@@ -56,7 +56,7 @@ const vandalism = {
   'adds a webhook that blocks everything': `echo '${JSON.stringify(webhook)}' | kubectl apply -f -; sleep 2`,
 };
 
-const mishaps = {
+const accidents = {
   async 'the node is killed'() {
     await fix();
     await engine('kill', node);
@@ -65,7 +65,7 @@ const mishaps = {
   },
 
   async 'the engine is killed'() {
-    // Only the embedded engine is ours to kill.
+    // The test may kill only the embedded engine, never the user's.
     expect(tools().supply).toBe('embedded');
     await fix();
     const ours = `for pid in $(pgrep -x dockerd); do if grep -q faultdrill-${home.id} /proc/$pid/cgroup; then kill -9 $pid; fi; done`;
@@ -101,20 +101,20 @@ const mishaps = {
 
   async 'the port is taken'() {
     await must('down');
-    const squatter = createServer().listen(30_000, '127.0.0.1');
-    // If something else has it already, so much the better.
-    await once(squatter, 'listening').catch(() => {});
+    const otherServer = createServer().listen(30_000, '127.0.0.1');
+    // The test also works if another program already has the port.
+    await once(otherServer, 'listening').catch(() => {});
     try {
       const { url } = await start('label-typo');
       expect(await must('brief')).toContain('was taken');
       expect([url.endsWith(':30000'), (await fetch(url)).status]).toEqual([false, 502]);
     } finally {
-      squatter.close();
+      otherServer.close();
     }
   },
 
   async 'Kubernetes is halfway through emptying the namespace'() {
-    // The namespace controller begins after 5 s. A webhook that never answers holds it up at the ConfigMaps for 20 more.
+    // The namespace controller begins after 5 s. A webhook that never answers delays it at the ConfigMaps for 20 s.
     const hook = {
       ...webhook.webhooks[0],
       clientConfig: { url: 'https://127.0.0.1:9/' },
@@ -127,7 +127,7 @@ const mishaps = {
     await type(`echo '${JSON.stringify({ ...webhook, webhooks: [hook] })}' | kubectl apply -f -`);
     await type('kubectl delete namespace shop --wait=false; sleep 12');
     const released = pause(15_000);
-    // Were the namespace made anew too soon, the controller would delete from it whichever kinds it had not yet reached.
+    // If reset recreated the namespace too soon, the controller would continue and delete the new objects.
     expect(await cli('reset')).toMatchObject({ exitCode: 0, all: expect.not.stringContaining('Replacing') });
     await released;
     await fix();
@@ -139,23 +139,23 @@ const mishaps = {
     expect(await Promise.all([verdict(), verdict(), verdict()])).toEqual(['solved', 'solved', 'solved']);
     const [verified, ...resets] = await Promise.all([cli('verify --json'), cli('reset'), cli('reset')]);
     expect(resets.map(({ exitCode }) => exitCode).sort()).toEqual([0, 2]);
-    // It either judged the fix, or said that the drill was changing under it.
+    // `verify` either judged the fix, or reported that the drill changed while it ran.
     expect(verified.exitCode, verified.all).toBeOneOf([0, 2, 3]);
     expect(await verdict()).toBe('broken');
   },
 };
 
-onCluster('wreckage', () => {
+onCluster('a damaged cluster', () => {
   beforeEach(() => start('label-typo').then(() => {}));
   afterAll(async () => {
     await must('down');
     expect(await remains()).toEqual([]);
   });
 
-  test.each(share(Object.keys(vandalism)))('a player who %s gets a working drill from reset', async (what) => {
-    await type(vandalism[what]);
+  test.each(share(Object.keys(playerDamage)))('a player who %s gets a working drill from reset', async (what) => {
+    await type(playerDamage[what]);
     await resetsToAWorkingDrill();
   });
 
-  test.each(share(Object.keys(mishaps)))('no wrong answer when %s', (what) => mishaps[what]());
+  test.each(share(Object.keys(accidents)))('no verdict is wrong when %s', (what) => accidents[what]());
 });

@@ -14,7 +14,7 @@ export interface Expected {
 export function problemWith(reply: Reply, { app, body, status }: Expected): string | undefined {
   if (!(status && reply.status ? status.includes(reply.status) : succeeded(reply))) return outcomeOf(reply);
   if (app && reply.by?.app !== app) return `answered by something other than ${app}`;
-  return body && !body.test(reply.body ?? '') ? 'not the expected answer' : undefined;
+  return body && (reply.body ?? '').search(body) < 0 ? 'not the expected answer' : undefined;
 }
 
 /** Returns a sentence about the replies that are wrong, if any are. */

@@ -81,5 +81,7 @@ function lastAppliedOf(object: KubeObject, namespace?: string): string {
     value?.constructor === Object
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
       : value;
-  return `${JSON.stringify({ ...object, metadata: { annotations: {}, namespace, ...object.metadata } }, sorted)}\n`;
+  const text = JSON.stringify({ ...object, metadata: { annotations: {}, namespace, ...object.metadata } }, sorted);
+  // Go's JSON encoder escapes these characters.
+  return `${text.replace(/[&<>]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`)}\n`;
 }

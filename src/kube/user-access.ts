@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
@@ -59,6 +59,7 @@ function merged(files: string[]): KubeConfig {
   for (const file of files) {
     const one = new KubeConfig();
     try {
+      if (readFileSync(file, 'utf8').trim() === '') continue;
       one.loadFromFile(file, { onInvalidEntry: 'filter' });
     } catch (error) {
       // The rest of a parser's message quotes the file, which holds credentials.
@@ -67,7 +68,10 @@ function merged(files: string[]): KubeConfig {
         'Fix it, or name another with --kubeconfig.',
       );
     }
-    all.clusters.push(...one.clusters);
+    // The library refuses plain HTTP unless `skipTLSVerify` is set.
+    all.clusters.push(
+      ...one.clusters.map((each) => (each.server.startsWith('http:') ? { ...each, skipTLSVerify: true } : each)),
+    );
     all.users.push(...one.users);
     all.contexts.push(...one.contexts);
     all.currentContext ||= one.currentContext;

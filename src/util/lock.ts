@@ -46,8 +46,10 @@ export async function isHeld(path: string): Promise<boolean> {
   if (first === undefined) return false;
   const { check } = await library();
   const state = async () => {
-    if (!(await check(path, { realpath: false, stale: expiryMs() }))) return 'free';
-    return [first, undefined].includes(await refreshedAt()) ? undefined : 'held';
+    const isFresh = await check(path, { realpath: false, stale: expiryMs() });
+    // Only a running process refreshes or releases a lock.
+    if ((await refreshedAt()) !== first) return 'held';
+    return isFresh ? undefined : 'free';
   };
   return (await poll(state, Boolean, { seconds: expiryMs() / 1000 + 2, everyMs: 100 })) !== 'free';
 }
@@ -56,7 +58,8 @@ async function tryLock(path: string): Promise<(() => Promise<void>) | undefined>
   // After a laptop has slept, the holder finds that its own lock has expired. That must not crash it.
   const options = { realpath: false, stale: expiryMs(), update: 1000, onCompromised: () => {} };
   return (await library()).lock(path, options).catch((error: NodeJS.ErrnoException) => {
-    if (error.code === 'ELOCKED') return undefined;
+    // ENOENT means that another process took over the same expired lock just now.
+    if (error.code === 'ELOCKED' || error.code === 'ENOENT') return undefined;
     throw error;
   });
 }

@@ -47,7 +47,8 @@ const http: Exchange = async ({ host, port, path, headers, until }, id, signal) 
   const [response] = await once(sent, 'response');
   // From here on, a failure also reaches the response.
   sent.on('error', () => {});
-  const { text } = await readAnswer(response, { signal, until, mustEnd: 'content-length' in response.headers });
+  const mustEnd = 'content-length' in response.headers;
+  const { text } = await readAnswer(response, { signal, until, mustEnd, isFramed: true });
   return { status: response.statusCode, signed: response.headers['x-served-by'], body: text };
 };
 

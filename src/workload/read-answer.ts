@@ -13,6 +13,8 @@ export interface ReadOptions {
   mayBeSilent?: boolean;
   /** Set if the server announced a length, so that a part of the answer is a failure. */
   mustEnd?: boolean;
+  /** Set if the protocol marks the end of an answer, so that a lost connection is a failure. */
+  isFramed?: boolean;
 }
 
 /**
@@ -20,7 +22,7 @@ export interface ReadOptions {
  * answer, and no text is a timeout. The stream is destroyed afterwards.
  */
 export function readAnswer(stream: Readable, options: ReadOptions): Promise<{ text: string; closed: boolean }> {
-  const { signal, until, quietMs, mayBeSilent, mustEnd } = options;
+  const { signal, until, quietMs, mayBeSilent, mustEnd, isFramed } = options;
   let timer: NodeJS.Timeout | undefined;
   return new Promise<{ text: string; closed: boolean }>((resolve, reject) => {
     let text = '';
@@ -30,7 +32,7 @@ export function readAnswer(stream: Readable, options: ReadOptions): Promise<{ te
       if (quietMs !== undefined) timer = setTimeout(stop, quietMs);
     };
     // A server that closes without reading the request resets the connection, which does not undo its answer.
-    const fail = (error: unknown) => (text && !mustEnd ? stop() : reject(error));
+    const fail = (error: unknown) => (text && !mustEnd && (signal.aborted || !isFramed) ? stop() : reject(error));
     stream.setEncoding('utf8').on('data', (chunk: string) => {
       text += chunk;
       if (text.length >= longestAnswer || (!mustEnd && until?.test(text))) stop();

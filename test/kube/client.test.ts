@@ -198,7 +198,7 @@ describe('apply', () => {
     expect(annotations).toEqual({ ...object.metadata.annotations, [lastApplied]: `${text}\n` });
   });
 
-  test.fails('escapes &, < and > in that annotation as kubectl does', async () => {
+  test('escapes &, < and > in that annotation as kubectl does', async () => {
     const { annotations } = await metadataSentFor({ ...object('v1', 'ConfigMap'), data: { run: 'a && b <c >d' } });
     expect(annotations[lastApplied]).toContain(String.raw`"a \u0026\u0026 b \u003cc \u003ed"`);
   });

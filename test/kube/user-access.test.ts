@@ -104,11 +104,11 @@ test('a credential plugin that fails is reported with its message', async () => 
   await expect(access.credentials()).rejects.toThrow('Could not get credentials for context a: expired');
 });
 
-test.fails('an empty file is skipped, as kubectl does', () => {
+test('an empty file is skipped, as kubectl does', () => {
   expect(userAccess({ kubeconfig: filesOf('', configOf('a')) }).context).toBe('a');
 });
 
-test.fails('a plain HTTP server, such as `kubectl proxy`, needs no TLS setting', async () => {
+test('a plain HTTP server, such as `kubectl proxy`, needs no TLS setting', async () => {
   const { access } = await apiServer(() => [200, 'ok']);
   const kubeconfig = filesOf(configOf('a', { server: access.server }));
   expect(await connect(userAccess({ kubeconfig }))('/healthz')).toBe('ok');

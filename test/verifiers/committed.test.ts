@@ -49,7 +49,7 @@ describe.each(['Deployment', 'StatefulSet'])('with a %s', (kind) => {
   });
 });
 
-test.fails("a commit with a wrong port name on a Service that is not the target's fails", async () => {
+test("a commit with a wrong port name on a Service that is not the target's fails", async () => {
   const edit = ({ db }) => Object.assign(db.spec.ports[0], { targetPort: 'typo' });
   expect(await judge('Deployment', edit)).toBe(wouldChange('Service db'));
 });

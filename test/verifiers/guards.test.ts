@@ -110,7 +110,7 @@ describe('othersKept', () => {
     expect(await judge(old, [live], storing(2))).toContain('it was changed');
   });
 
-  test.fails('an object is gone if its CustomResourceDefinition was deleted', async () => {
+  test('an object is gone if its CustomResourceDefinition was deleted', async () => {
     const get = () => Promise.reject(new ApiError(404, 'the cluster has no kind "Limit.example.com"'));
     const verifier = othersKept([object('example.com/v1', 'Limit', 'a')]);
     expect(await observe(verifier, contextOf({ kube: { get } }))).toContain('it is gone');

@@ -35,6 +35,6 @@ test('the sentence counts the failures and names each kind once, whatever the or
   );
 });
 
-test.fails('a pattern with the g flag matches every reply', () => {
+test('a pattern with the g flag matches every reply', () => {
   expect(describeFailures(times(4, answered()), { body: /Welcome/g })).toBeUndefined();
 });

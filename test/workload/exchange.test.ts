@@ -146,7 +146,7 @@ describe.concurrent('http', () => {
     expect(await ask('http', await httpServer(server), fields)).toEqual(expected);
   });
 
-  test.fails('a server that closes before the last chunk of its answer', async () => {
+  test('a server that closes before the last chunk of its answer', async () => {
     const port = await httpServer(sending((response) => response.write('Welc', () => response.socket.end())));
     expect(await ask('http', port)).toEqual(failed('reset'));
   });

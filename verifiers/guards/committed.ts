@@ -46,7 +46,7 @@ export function committed(originals: KubeObject[]): Verifier {
 function effect(object: KubeObject, template: PodTemplate | undefined): unknown {
   if (isKind(object, 'Service')) {
     const { selector, ports, ...rest } = object.spec;
-    const resolved = ports?.map((port) => ({ ...port, targetPort: resolvePort(port, template) }));
+    const resolved = ports?.map((port) => ({ ...port, targetPort: resolvePort(port, template) ?? port.targetPort }));
     return { ...rest, ports: resolved, selects: selects(selector, template?.metadata?.labels) || selector };
   }
   if (['Deployment', 'StatefulSet', 'DaemonSet'].some((kind) => isKind(object, kind))) {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Verifier } from '../../src/api/app.ts';
 import { isSubset } from '../../src/api/subset.ts';
+import { tolerate } from '../../src/kube/api.ts';
 import { groupKindOf } from '../../src/kube/kinds.ts';
 import { ApiError, type Kube, type KubeObject } from '../../src/kube/objects.ts';
 import { guard } from '../combinators.ts';
@@ -11,7 +12,7 @@ export function othersKept(objects: KubeObject[]): Verifier {
     for (const object of objects) {
       const { kind, metadata } = object;
       const kube = context.kube.in(metadata.namespace ?? context.namespace);
-      const live = await kube.get(groupKindOf(object), metadata.name);
+      const live = await kube.get(groupKindOf(object), metadata.name).catch(tolerate(404));
       const whose = `${kind} ${metadata.name} belongs to the ${metadata.labels?.team} team`;
       if (!live || live.metadata.deletionTimestamp) return `${whose}, and it is gone.`;
       if (!(await isUnchanged(kube, live, object))) return `${whose}, and it was changed.`;

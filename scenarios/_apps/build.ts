@@ -1,6 +1,6 @@
 import { type ScenarioParams, sampleProgram } from 'faultdrill';
 
-/** A build number for the seed, and the port that this build listens on when it is given none. */
+/** The seed's build number, and the port that this build listens on when PORT is not set. */
 export function buildOf({ draw }: ScenarioParams): { build: string; port: number } {
   const build = `v3.${draw.number('build', 14, 1, 9999)}.0`;
   return { build, port: sampleProgram.defaultPortOf(build) };

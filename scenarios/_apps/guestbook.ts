@@ -17,25 +17,28 @@ export const guestbookUser = ({ draw }: ScenarioParams): number => draw.number('
 
 const oldEntry = 'Lovely little site. Back next week!';
 
-/** A page on the NodePort that counts its visits in a file on the node. */
+/**
+ * A web page, `guestbook`, on the drill's NodePort. It keeps its entries and a visit count in a hostPath volume, so it
+ * needs a node of its own and cannot run on a shared cluster. The target is its Deployment, which has one replica.
+ */
 export function guestbook(params: ScenarioParams): App {
   const name = 'guestbook';
   const { namespace, nodePort, images, draw } = params;
   const { build, port } = buildOf(params);
   const uid = guestbookUser(params);
-  const book = sampleProgram.pageData(draw.number('visits', 41, 100, 9000), [oldEntry]);
-  // Only the counter asks for the page itself, so that no other check adds to the visits.
+  const data = sampleProgram.pageData(draw.number('visits', 41, 100, 9000), [oldEntry]);
+  // These checks request the health path, so that only the `visitCounter` check adds to the visit count.
   const route = { service: name, port: 80, app: name, path: sampleProgram.healthPath };
   const values = { namespace, nodePort, image: images.app, path: dataFolder, uid, build, port };
   const app: App = {
     team: name,
     needs: ['node', 'cluster'],
     target: { name, kind: 'Deployment', port, servicePort: 80 },
-    goal: `\`curl ${params.url}\` shows the guestbook with its entries, and its "Visits:" count rises each time.`,
+    goal: `\`curl ${params.url}\` shows the guestbook with its entries, and its "Visits:" count goes up with each request.`,
     manifests: readManifests(new URL('guestbook.yaml', import.meta.url), values),
     async prepare({ node }) {
       await node(
-        `mkdir -p ${dataFolder}; cd ${dataFolder}; echo ${quote(book)} >guestbook.json; chmod -R go= .; chown -R ${uid}:${uid} .`,
+        `mkdir -p ${dataFolder}; cd ${dataFolder}; echo ${quote(data)} >guestbook.json; chmod -R go= .; chown -R ${uid}:${uid} .`,
       );
     },
     checks: [endpointSlice(route), clusterIp(route), visitCounter(name, oldEntry)],

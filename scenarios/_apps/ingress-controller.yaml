@@ -1,4 +1,4 @@
-# It watches one namespace, and so needs no right outside it.
+# The controller watches one namespace, so it needs no permissions outside that namespace.
 apiVersion: v1
 kind: ServiceAccount
 metadata:

@@ -5,7 +5,7 @@ metadata:
   labels:
     team: ${team}
   annotations:
-    # A controller that sees only its own namespace cannot read IngressClass objects.
+    # The class is an annotation, because a controller that is limited to one namespace cannot read IngressClasses.
     kubernetes.io/ingress.class: ${ingressClass}
 spec:
   rules:

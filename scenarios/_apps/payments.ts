@@ -10,9 +10,13 @@ import {
 } from 'faultdrill';
 import { caller, ingressController, service } from './parts.ts';
 
-const calling = ['checkout', 'invoices', 'refunds', 'subscriptions', 'wallet'];
+const callerNames = ['checkout', 'invoices', 'refunds', 'subscriptions', 'wallet'];
 
-/** A payments service with an ingress, five callers from other teams, a second Service, and a git repository. */
+/**
+ * A `payments` Deployment with three replicas, deployed from a git repository and reached through an Ingress at `/pay`.
+ * Five other teams call its Service. A sixth calls `payments-internal`, a second Service for the same pods. The
+ * security team has a NetworkPolicy for those pods. The target is the `payments` Deployment.
+ */
 export function payments(params: ScenarioParams): App {
   const [name, team] = ['payments', 'payments'];
   const port = params.draw.number('port', 9090, 9001, 9099);
@@ -21,19 +25,19 @@ export function payments(params: ScenarioParams): App {
     team,
     repository: true,
     target: { name, kind: 'Deployment', port, servicePort: 80 },
-    goal: `\`curl -i ${params.url}/pay\` gives 200, and all five callers recover.`,
+    goal: `\`curl -i ${params.url}/pay\` returns 200, and all five callers recover.`,
     manifests: [
       ...service(params, { name, team, replicas: 3, port, servicePort: 80 }),
       ...readManifests(new URL('payments.yaml', import.meta.url), { port }),
       ...ingressController(params, { name, team, path: '/pay', servicePort: 80 }),
-      ...calling.flatMap((other) => caller(params, { name: other, team: other, host: name, port: 80 })),
+      ...callerNames.flatMap((other) => caller(params, { name: other, team: other, host: name, port: 80 })),
       ...caller(params, { name: 'reconciliation', team: 'finance', host: 'payments-internal', port: 80 }),
     ],
     checks: [
       endpointSlice(route),
       clusterIp(route),
       ingress({ app: name, path: '/pay' }),
-      callers(calling, name),
+      callers(callerNames, name),
       stillWorks('internal', 'payments-internal still answers', clusterIp({ ...route, service: 'payments-internal' })),
     ],
   };

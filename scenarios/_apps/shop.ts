@@ -13,14 +13,20 @@ import {
 } from 'faultdrill';
 import { caller, nodePortService, service } from './parts.ts';
 
+/** The settings of the backend in `shop`. */
 export interface ShopOptions {
-  /** The service behind the storefront. */
+  /** The name of the backend's Deployment and Service. The default is `catalog`. */
   name?: string;
+  /** The number of backend pods. The default is 2. */
   replicas?: number;
+  /** The port that the backend's Service exposes. The default is 80. */
   servicePort?: number;
 }
 
-/** A storefront on the NodePort, which calls one service behind it. Most faults fit this app. */
+/**
+ * A `storefront` Deployment on the drill's NodePort, which calls one HTTP backend through the backend's Service. The
+ * backend is the target, and the storefront is its client. Most faults fit this app.
+ */
 export function shop(
   params: ScenarioParams,
   { name = 'catalog', replicas = 2, servicePort = 80 }: ShopOptions = {},
@@ -31,7 +37,7 @@ export function shop(
   return {
     team,
     target: { name, kind: 'Deployment', port, servicePort, client },
-    goal: `\`curl ${params.url}\` says that all is well, every time.`,
+    goal: `\`curl ${params.url}\` prints "all is well" every time.`,
     manifests: [
       ...service(params, { name, team, replicas, port, servicePort }),
       ...caller(params, { name: client, team, host: name, port: servicePort }),
@@ -48,7 +54,10 @@ export function shop(
       ),
       guard('by-name', 'The storefront does not use a hard-coded IP address', async (context) => {
         const { HOST = '' } = await liveEnvironment(context, client);
-        return isIP(HOST) > 0 && `The storefront now dials ${HOST}, and addresses do not last.`;
+        return (
+          isIP(HOST) > 0 &&
+          `The storefront now connects to ${HOST}. That IP address can change, so use the Service's name.`
+        );
       }),
     ],
   };

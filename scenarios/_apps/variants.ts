@@ -1,4 +1,4 @@
-// The shop in other shapes.
+// Variants of the shop, and helpers to build them.
 import {
   type App,
   clusterIp,
@@ -16,7 +16,7 @@ import { useLoopbackProbe } from '../_shared/workloads.ts';
 import { ingressController, service } from './parts.ts';
 import { shop } from './shop.ts';
 
-/** Edits an app's manifests, and puts checks in place of those with the same ids. */
+/** Returns a copy of an app with edited manifests. Each given check is added, or replaces the check with the same id. */
 export function editApp(app: App, edit: (manifests: Manifests) => void, ...checks: App['checks']): App {
   const manifests = new Manifests(app.manifests, app.target);
   edit(manifests);
@@ -24,12 +24,13 @@ export function editApp(app: App, edit: (manifests: Manifests) => void, ...check
   return { ...app, manifests: manifests.objects, checks: [...checks, ...others] };
 }
 
-export const without = (app: App, id: string): App => ({
+/** Returns a copy of an app without the check that has this id. */
+export const withoutCheck = (app: App, id: string): App => ({
   ...app,
   checks: app.checks.filter((check) => check.id !== id),
 });
 
-/** Puts another kind of workload in place of the target's Deployment. */
+/** Replaces the target's Deployment with another kind of workload. */
 function runAs(app: App, kind: 'Pod' | 'ReplicationController'): App {
   const convert = (object: KubeObject): KubeObject => {
     if (object.kind !== 'Deployment' || object.metadata.name !== app.target.name) return object;
@@ -46,7 +47,7 @@ export const barePodShop = (params: ScenarioParams): App => ({
   repository: true,
 });
 
-/** The backend speaks a line protocol of its own, over plain TCP or UDP. */
+/** The backend uses a line-based protocol over plain TCP or UDP, instead of HTTP. */
 function lineShop(params: ScenarioParams, name: string, protocol: 'tcp' | 'udp', servicePort: number): App {
   const app = shop(params, { name, replicas: 1, servicePort });
   const { port, client } = app.target;
@@ -69,9 +70,9 @@ export const sessionShop = (params: ScenarioParams): App =>
   runAs(lineShop(params, 'sessions', 'tcp', 6379), 'ReplicationController');
 export const statsShop = (params: ScenarioParams): App => lineShop(params, 'stats', 'udp', 8125);
 
-/** The backend's Service is headless, and the storefront dials the pods' own port. */
+/** The backend's Service is headless, and the storefront connects to the port that the pods listen on. */
 export function headlessShop(params: ScenarioParams): App {
-  const app = without(shop(params, { name: 'inventory' }), 'cluster-ip');
+  const app = withoutCheck(shop(params, { name: 'inventory' }), 'cluster-ip');
   const { name, port, client } = app.target;
   const edit = (manifests: Manifests) => {
     manifests.get('Service').spec.clusterIP = 'None';
@@ -81,7 +82,7 @@ export function headlessShop(params: ScenarioParams): App {
   return editApp(app, edit, dnsName(name));
 }
 
-/** Neither side's port can be configured: the backend listens on 8443, and the storefront dials 443. */
+/** Neither side's port can be configured: the backend listens on 8443, and the storefront connects to 443. */
 export function applianceShop(params: ScenarioParams): App {
   const app = shop(params, { name: 'ledger', replicas: 1, servicePort: 8443 });
   const { client } = app.target;
@@ -111,7 +112,7 @@ export function docsSite(params: ScenarioParams): App {
   return {
     team,
     target: { name, kind: 'Deployment', port, servicePort },
-    goal: `\`curl -i ${params.url}/docs\` gives 200.`,
+    goal: `\`curl -i ${params.url}/docs\` returns 200.`,
     manifests: [
       ...service(params, { name, team, replicas: 1, port, servicePort }),
       ...ingressController(params, { name, team, path: '/docs', servicePort }),

@@ -6,7 +6,7 @@ export function secret({ team }: App, name: string, values: Record<string, strin
 }
 
 export function needsCredentials(): Verifier {
-  return guard('strangers', 'A request without credentials is still refused', async (context) => {
+  return guard('strangers', 'A request without credentials is still rejected', async (context) => {
     const [service, port] = await Promise.all([liveService(context), liveServicePort(context)]);
     const [reply] = await context.send([sampleProgram.apiRequest(service?.spec.clusterIP ?? '', port?.port ?? 80)]);
     return reply?.status !== 401 && 'A request without credentials is now accepted.';

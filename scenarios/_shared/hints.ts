@@ -11,12 +11,12 @@ import {
 } from 'faultdrill';
 import { requireClient } from './requirements.ts';
 
-/** Many faults have this first hint, because it is the first thing to check. */
+/** Many faults share this first hint, because pods and endpoints are the first things to check. */
 export function checkPodsAndEndpoints(app: App, params: ScenarioParams): Hint {
   const { name, service } = resolveTarget(app);
   const { kubectl, pods } = commandsFor(params, app);
   return {
-    text: `Follow a request backwards. Are the ${name} pods there and Ready, and does the Service list them as endpoints?`,
+    text: `Start with the pods, and work back towards the client. Do the ${name} pods exist, and are they Ready? Does the Service list them as endpoints?`,
     run: lines(`${kubectl} get pods ${pods} -o wide`, `${kubectl} describe service ${service}`),
     shows: /Endpoints:/,
   };
@@ -24,7 +24,7 @@ export function checkPodsAndEndpoints(app: App, params: ScenarioParams): Hint {
 
 export function readClientLog(app: App, { kubectl }: ScenarioParams, shows: RegExp): Hint {
   const { kind, name } = requireClient(app);
-  const text = `The Service answers when the probe dials it, and not when ${name} does. So start from the caller: what does it dial, and what does it get?`;
+  const text = `Requests from \`verify\` to the Service succeed, but calls from ${name} fail. So start with the log of ${name}. Which host and port does it connect to, and what is the result?`;
   return { text, run: `${kubectl} logs ${kind.toLowerCase()}/${name} --tail 3`, shows };
 }
 
@@ -32,7 +32,7 @@ export function describeReplicaSet(app: App, params: ScenarioParams): Hint {
   requires(app.target.kind === 'Deployment', 'a target that is a Deployment');
   const { kubectl, pods } = commandsFor(params, app);
   return {
-    text: 'There is no pod at all, so there are no pod logs or events to read. Pods are made by a ReplicaSet. Ask it why it cannot.',
+    text: "No pod exists, so there are no pod logs or pod events to read. A Deployment's pods are created by its ReplicaSet. The ReplicaSet's events say why it cannot create them.",
     run: `${kubectl} describe replicaset ${pods} | grep FailedCreate | tail -n 3`,
     shows: /Error creating/,
   };
@@ -45,6 +45,6 @@ export function debug(
   command: string,
 ): string {
   const pod = `$(${kubectl} get pods -l ${labelSelector(selector)} --sort-by .metadata.creationTimestamp -o name | tail -n 1)`;
-  // The pause lets kubectl attach before the command has ended.
+  // The sleep gives kubectl time to attach before the command exits.
   return `${kubectl} debug ${pod} --quiet --attach --profile ${shared ? 'baseline' : 'general'} --image ${images.toolbox} --target ${container} -- sh -c 'sleep 2; ${command}'`;
 }

@@ -1,4 +1,4 @@
-// What several faults need from an app. Each function throws if the app lacks it.
+// Requirements that several faults have. Each `require` function throws if the app does not meet its requirement.
 import { type App, Manifests, type Role, requires, resolveTarget, sampleProgram, type WorkloadRef } from 'faultdrill';
 
 /** A copy of the app's manifests, without any fault. */
@@ -6,7 +6,7 @@ export const healthyManifests = (app: App): Manifests => new Manifests(app.manif
 
 const roleIn = (app: App, name?: string) => sampleProgram.roleOf(healthyManifests(app).container(name));
 
-/** For a fault that depends on the sample program's own settings. */
+/** Requires the target to run the sample program in one of these roles, for a fault that uses that program's settings. */
 export function requireRole(app: App, ...roles: Role[]): void {
   requires(
     roles.some((role) => role === roleIn(app)),
@@ -14,7 +14,7 @@ export function requireRole(app: App, ...roles: Role[]): void {
   );
 }
 
-/** Returns the workload that calls the target. With roles, it must run the sample program in one of them. */
+/** Returns the workload that calls the target. If roles are given, it must run the sample program in one of them. */
 export function requireClient(app: App, ...roles: Role[]): WorkloadRef {
   const { clientRef } = resolveTarget(app);
   requires(clientRef, 'a workload that calls the target, named in `target.client`');
@@ -22,6 +22,3 @@ export function requireClient(app: App, ...roles: Role[]): WorkloadRef {
   requires(hasRole, `${clientRef.name} to run the sample program as ${roles.join(' or ')}`);
   return clientRef;
 }
-
-/** The roles that listen on TCP, and take their address from variables. */
-export const tcpRoles: Role[] = ['service', 'page', 'store'];

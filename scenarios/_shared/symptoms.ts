@@ -1,9 +1,9 @@
 import type { Fault } from 'faultdrill';
 
-/** The endpoints are ready and refuse connections, so nothing listens on the port. */
+/** The endpoints are ready but refuse connections, because nothing listens at that address and port. */
 export const refused: Fault['symptoms'] = { endpoints: /refused/, 'cluster-ip': /refused/, callers: /refused/ };
 
-/** There are no endpoints, because of the selector, readiness, or pods that do not exist. */
+/** The Service has no ready endpoints: its selector matches no pod, the pods are not Ready, or they do not exist. */
 export const noEndpoints: Fault['symptoms'] = {
   endpoints: /no ready endpoints/,
   'cluster-ip': /refused/,

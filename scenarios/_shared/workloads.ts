@@ -11,7 +11,7 @@ import {
 } from 'faultdrill';
 import { healthyManifests } from './requirements.ts';
 
-/** For a fault that stops pods from starting. The target is deployed with no replicas, and scaled up once the fault is in. */
+/** For a fault that stops pods from starting. Deploy the target with no replicas, inject the fault, and then scale up. */
 export function scaledUpLater(app: App): {
   scaleToZero(manifests: Manifests): void;
   scaleUp(context: DrillContext): Promise<void>;

@@ -44,17 +44,17 @@ export const fault: FaultMaker = (app, params) => {
       const kube = context.kube.in('kube-system');
       const Corefile = (await corefile(context))
         .replace('kubernetes cluster.local', `kubernetes ${zone}`)
-        // kubeadm's Corefile would send Service names to the user's own resolver, which may be silent or answer anything.
+        // Otherwise CoreDNS would forward Service names to the user's resolver, which may time out or return any address.
         .replace(/^( *)forward .*\{$/m, '$&\n$1   except cluster.local');
       await kube.patch('ConfigMap', 'coredns', { data: { Corefile } });
-      await waitFor('CoreDNS to take the change', async () => {
+      await waitFor('CoreDNS to load the new Corefile', async () => {
         if (await resolves(context, zone)) return undefined;
-        // A pod that starts at once can still be given the kubelet's old copy.
+        // A pod that starts immediately can still get the old Corefile from the kubelet's cache.
         if (await resolves(context, 'cluster.local')) {
           for (const { metadata } of (await kube.list('Pod', { 'k8s-app': 'kube-dns' })).filter(isReady))
             await kube.remove('Pod', metadata.name);
         }
-        return 'it has not';
+        return 'it does not serve the new zone yet';
       });
     },
     present,
@@ -72,28 +72,28 @@ export const fault: FaultMaker = (app, params) => {
 
     hints: [
       {
-        text: 'The Service answers at its address, and its name does not resolve. Is it this one name, or all of them? Try one that every cluster has.',
+        text: 'The Service answers at its ClusterIP, but its name does not resolve. Does DNS fail for this name only, or for all Services? Look up a name that exists in every cluster.',
         run: debug(params, client, 'dig kubernetes.default.svc.cluster.local | grep status'),
         shows: /SERVFAIL|NXDOMAIN|REFUSED/,
       },
       {
-        text: 'The DNS server replies, so it is up and reachable. It just knows no Service. Its pods are CoreDNS, and its configuration is a ConfigMap.',
+        text: "The DNS server replies, so it is running and reachable, but it does not resolve any Service name. The cluster's DNS server is CoreDNS, and its configuration is in a ConfigMap.",
         run: `${system} get configmap coredns -o jsonpath='{.data.Corefile}'`,
         shows: new RegExp(`kubernetes ${zone}`),
       },
       {
-        text: `The kubernetes plugin serves the zone ${zone}, while the kubelet tells every pod to search cluster.local. CoreDNS reloads by itself within a minute or so; a restart is quicker.`,
+        text: `CoreDNS's kubernetes plugin serves the zone ${zone}, but the kubelet configures every pod to search cluster.local. After you edit the ConfigMap, CoreDNS can take up to two minutes to reload it. A restart is faster.`,
       },
     ],
 
     fixes: [
       {
-        title: 'Put the zone back, and restart CoreDNS',
+        title: 'Change the zone back to cluster.local, and restart CoreDNS',
         run: lines(
           `${system} get configmap coredns -o yaml | sed 's/kubernetes ${zone}/kubernetes cluster.local/' | kubectl replace -f -`,
           restartDns,
         ),
-        tradeoff: 'It restores what every pod expects.',
+        tradeoff: 'CoreDNS again serves the zone that every pod searches.',
       },
       {
         title: 'Serve both zones, and restart CoreDNS',
@@ -101,7 +101,7 @@ export const fault: FaultMaker = (app, params) => {
           `${system} get configmap coredns -o yaml | sed 's/kubernetes ${zone}/kubernetes cluster.local ${zone}/' | kubectl replace -f -`,
           restartDns,
         ),
-        tradeoff: 'Safe if something has begun to use the new zone.',
+        tradeoff: 'This is the safer fix if some clients already use the new zone.',
       },
     ],
     shortcuts: [
@@ -117,9 +117,9 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `An edit to CoreDNS's configuration changed its zone from cluster.local to ${zone}, so no Service name resolved.`,
+      cause: `An edit to the CoreDNS configuration changed its zone from cluster.local to ${zone}, so pods could not resolve any Service name.`,
       blindSpot:
-        'The configuration was valid, so CoreDNS stayed Ready. Probes and anything else that dials an address were unaffected.',
+        'The configuration was valid, so the CoreDNS pods stayed Ready. Readiness probes connect to an IP address and do not use DNS, so they still passed.',
       prevention: 'Keep the Corefile in version control, and resolve a Service name from a pod after each change.',
     },
   };

@@ -10,7 +10,7 @@ export default {
   topics: ['dns', 'control-plane'],
   namespace: 'shop',
   story: () =>
-    'PAGE: The storefront cannot reach the catalog, and other teams are beginning to report the same of their own services. Every pod in the cluster is Ready.',
+    'PAGE: The storefront cannot reach the catalog, and other teams are starting to report the same problem with their services. Every pod in the cluster is Ready.',
   app: (params) => shop(params, { replicas: 1 }),
   faults: [fault],
   track: { id: 'control-plane', position: 40 },

@@ -23,24 +23,24 @@ export const fault: FaultMaker = (app, params) => {
       const [{ CACHE_MB = '0' }, container] = await Promise.all([liveEnvironment(context), liveContainer(context)]);
       return Number(CACHE_MB) >= mebibytes(container?.resources?.limits?.memory);
     },
-    // The app lives for about three seconds.
+    // The container runs for about three seconds before it is killed, so the check must last longer than that.
     checks: [steady({ service, app: name }, 7)],
     symptoms: { steady: /failed|dropped out/ },
 
     hints: [
       {
-        text: 'When a Service comes and goes, its endpoints are doing the same. Look at the RESTARTS column.',
+        text: 'When a Service works only some of the time, its pods may be switching between Ready and not Ready. List the pods, and look at the RESTARTS column.',
         run: `${kubectl} get pods ${pods}`,
       },
       {
-        text: 'The container starts, serves for a moment and dies. The current log is too young to say why. Ask how the last run ended, and what it was doing.',
+        text: 'The container starts, serves requests for a few seconds, and is terminated. The current log covers only the time since the last restart. Check how the previous container ended, and read its log.',
         run: lines(
           `${kubectl} describe pods ${pods} | grep -A 4 -E 'State: +Terminated' || true`,
           `${kubectl} logs ${workload} --previous || true`,
         ),
       },
       {
-        text: `Exit code 137 with no error of its own means that the kernel killed it. The app fills a cache of ${cache} MB soon after it starts, and its memory limit is smaller than that.`,
+        text: `Exit code 137 means that the process was killed with SIGKILL. Here the kernel killed it for using too much memory (OOMKilled). Soon after it starts, the app fills a cache of ${cache} MB, which is more than its memory limit.`,
         run: `${kubectl} describe ${workload} | grep -E -A 1 'Limits|CACHE_MB'`,
         shows: new RegExp(`CACHE_MB: +${cache}`),
       },
@@ -51,17 +51,17 @@ export const fault: FaultMaker = (app, params) => {
         title: 'Raise the memory limit to fit the cache',
         run: patchContainer({ resources: { limits: { memory: '384Mi' } } }),
         tradeoff:
-          'The app keeps its cache. Raise the request too if the node is tight, or the scheduler will not know.',
+          'The app keeps its whole cache. If the node is short of memory, raise the request too, because the scheduler uses requests, not limits.',
       },
       {
         title: 'Shrink the cache to fit the limit',
         run: setEnv('CACHE_MB=32'),
-        tradeoff: 'It costs no memory, and may cost speed.',
+        tradeoff: 'It needs no extra memory, but the app may be slower.',
       },
     ],
     shortcuts: [
       {
-        title: 'publish addresses that are not ready',
+        title: 'set publishNotReadyAddresses on the Service',
         run: patch(`service/${service}`, { spec: { publishNotReadyAddresses: true } }),
         verdict: 'broken',
         caughtBy: 'steady',
@@ -69,11 +69,11 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The app filled a ${cache} MB cache inside a smaller memory limit, and was killed each time.`,
+      cause: `The app filled a ${cache} MB cache, which was more than its memory limit, so the kernel killed it after every start.`,
       blindSpot:
-        'It was Ready for a few seconds before each death, which is long enough for `rollout status` to succeed and for one request to pass. A restart buys the same few seconds.',
+        'The pod was Ready for a few seconds after each start. That is long enough for `kubectl rollout status` to succeed and for one test request to pass. A manual restart gives only the same few seconds.',
       prevention:
-        'Set minReadySeconds so that a rollout outlasts the warm-up, derive the cache size from the limit, and alert on restarts.',
+        "Set minReadySeconds to more than the app's warm-up time, so that a rollout does not succeed too early. Calculate the cache size from the memory limit, and alert on container restarts.",
     },
   };
 };

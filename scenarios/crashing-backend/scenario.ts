@@ -10,7 +10,7 @@ export default {
   topics: ['workloads'],
   namespace: 'shop',
   story: () =>
-    'PAGE: Prices come and go on the storefront, and mostly they are gone. The last person on call restarted the pricing service, saw it answer, and closed the page. It has fired again.',
+    'PAGE: The storefront shows prices only now and then. The previous on-call engineer restarted the pricing service, saw it answer, and closed the alert. The alert has fired again.',
   app: (params) => shop(params, { name: 'pricing', replicas: 1 }),
   faults: [fault],
   track: { id: 'first-week', position: 30 },

@@ -18,9 +18,9 @@ export const fault: FaultMaker = (app, params) => {
   const checker = params.draw.pick('checker', ['image-scanner', 'policy-agent', 'pod-auditor']);
   const webhookKind = 'ValidatingWebhookConfiguration';
   const healthy = healthyManifests(app);
-  const onFailure = (value: string) =>
+  const setFailurePolicy = (value: string) =>
     patch(`validatingwebhookconfiguration/${checker}`, [{ op: 'replace', path: '/webhooks/0/failurePolicy', value }]);
-  const admitted = `${kubectl} run trial --image none --labels ${labelSelector(selector)} --dry-run=server`;
+  const dryRun = `${kubectl} run trial --image none --labels ${labelSelector(selector)} --dry-run=server`;
   const failsClosed = async ({ kube }: DrillContext) =>
     JSON.stringify((await kube.get(webhookKind, checker))?.webhooks ?? []).includes('"failurePolicy":"Fail"');
   const { metadata, spec } = healthy.template();
@@ -55,7 +55,7 @@ export const fault: FaultMaker = (app, params) => {
       checkPodsAndEndpoints(app, params),
       describeReplicaSet(app, params),
       {
-        text: `The API server must ask ${checker} about each new pod, and with failurePolicy Fail no answer means no. The tool was uninstalled, and its registration was left behind.`,
+        text: `The API server calls the admission webhook ${checker} for each new ${name} pod. Its failurePolicy is Fail, so the pod is rejected when the call fails. The tool behind the webhook was uninstalled, but its ValidatingWebhookConfiguration was not deleted.`,
         run: lines('kubectl get validatingwebhookconfigurations', `${kubectl} get deployments,endpointslices`),
         shows: new RegExp(`${checker}-\\S+ +IPv4 +<unset>`),
       },
@@ -63,25 +63,26 @@ export const fault: FaultMaker = (app, params) => {
 
     fixes: [
       {
-        title: 'Remove the leftover registration, and restart the rollout',
+        title: 'Delete the leftover ValidatingWebhookConfiguration, and restart the rollout',
         run: lines(`kubectl delete validatingwebhookconfiguration ${checker}`, restart()),
-        tradeoff: 'Right when the tool is gone for good. Tell its owners.',
+        tradeoff: 'This is the right fix if the tool was removed permanently. Tell the team that owned it.',
       },
       {
-        title: 'Let it fail open, and restart the rollout',
-        run: lines(onFailure('Ignore'), restart()),
-        tradeoff: 'Checking resumes if the tool comes back. Until then each pod goes in unchecked.',
+        title: "Set the webhook's failurePolicy to Ignore, and restart the rollout",
+        run: lines(setFailurePolicy('Ignore'), restart()),
+        tradeoff:
+          'The webhook works again if the tool is reinstalled. Until then, pods are admitted without its checks.',
       },
     ],
     shortcuts: [
       {
-        title: 'make a bare pod while it is off',
+        title: 'ignore webhook failures just long enough to create a bare Pod',
         run: lines(
-          onFailure('Ignore'),
-          `until ${admitted}; do sleep 0.2; done`,
+          setFailurePolicy('Ignore'),
+          `until ${dryRun}; do sleep 0.2; done`,
           apply(barePod),
-          onFailure('Fail'),
-          `while ${admitted}; do sleep 0.2; done`,
+          setFailurePolicy('Fail'),
+          `while ${dryRun}; do sleep 0.2; done`,
         ),
         verdict: 'workaround',
         caughtBy: 'lasts',
@@ -90,10 +91,11 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The webhook ${checker} fails closed and had no backend, so the API server refused every new pod.`,
+      cause: `The admission webhook ${checker} had failurePolicy Fail and no pods behind its Service, so the API server rejected every new ${name} pod.`,
       blindSpot:
-        'Running pods are never asked again, so nothing broke when the backend went. The registration is cluster-wide, and outlived its Deployment.',
-      prevention: "Uninstall a webhook's registration first, keep its scope narrow, and alert on failed webhook calls.",
+        "This webhook is called only when a pod is created, so running pods kept working after the tool was removed. A ValidatingWebhookConfiguration is a separate, cluster-scoped object, so it remained when the tool's Deployment was deleted.",
+      prevention:
+        'When you uninstall a webhook, delete its configuration first. Keep its rules and selectors narrow, and alert on failed webhook calls.',
     },
   };
 };

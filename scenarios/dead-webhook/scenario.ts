@@ -10,7 +10,7 @@ export default {
   topics: ['control-plane', 'workloads'],
   namespace: 'shop',
   story: () =>
-    'PAGE: The catalog has been down since its pods were evicted last night. Nobody has touched it. The only other recent change was a clean-up of tools that the security team no longer uses.',
+    'PAGE: The catalog has been down since its pods were evicted last night. Nobody has changed the catalog. The only other recent change was the removal of some tools that the security team no longer uses.',
   app: shop,
   faults: [fault],
   track: { id: 'control-plane', position: 30 },

@@ -28,7 +28,7 @@ webhooks:
     namespaceSelector:
       matchLabels:
         kubernetes.io/metadata.name: ${namespace}
-    # The fault narrows this to the target's pods.
+    # The fault sets this to select only the target's pods.
     objectSelector: {}
     rules:
       - apiGroups: [""]

@@ -18,7 +18,7 @@ export const fault: FaultMaker = (app, params) => {
   const typo = params.draw.pick('key', ['lables', 'labes', 'lebels', 'labells']);
   const file = `${name}-pod.yaml`;
   const repository = `cd ${quote(params.workspace)}`;
-  const mend = commit(file, `s/${typo}:/labels:/`, 'Spell labels correctly').replace(
+  const commitFix = commit(file, `s/${typo}:/labels:/`, 'Spell labels correctly').replace(
     'apply -f',
     'apply --validate=false -f',
   );
@@ -36,7 +36,7 @@ export const fault: FaultMaker = (app, params) => {
       const { labels, ...rest } = pod.metadata;
       pod.metadata = { ...rest, [typo]: labels };
     },
-    // A bare Pod's successor comes from the repository, so that is where the cause lives.
+    // A bare Pod is recreated from the repository, so the cause is in the committed manifest, not in the live pod.
     async present({ kube, sh }) {
       const read = `${repository}; git show HEAD:manifests/${file} | kubectl create --dry-run=client --validate=false -o json -f -`;
       const committed = await sh(read).then(
@@ -52,17 +52,17 @@ export const fault: FaultMaker = (app, params) => {
 
     hints: [
       {
-        text: 'The pod is Ready, but is it an endpoint of its Service? Compare what the Service asks for with what the pod has.',
+        text: "The pod is Ready, but is it an endpoint of its Service? Compare the Service's selector with the pod's labels.",
         run: lines(`${kubectl} describe service ${service}`, `${kubectl} get pod ${name} --show-labels`),
         shows: /Running.*<none>/,
       },
       {
-        text: 'The live pod has no labels at all, although its manifest seems to give it two. So they were lost on the way in. Read the manifest as the API server does, not as you expect it to be.',
+        text: "The live pod has no labels, although its manifest seems to set two. So they were lost when the manifest was applied. Read the manifest's field names letter by letter.",
         run: lines(repository, `head manifests/${file}`),
         shows: new RegExp(`${typo}:`),
       },
       {
-        text: `The key is "${typo}". The API server drops fields that it does not know, and the deploy runs with --validate=false, so it says nothing. With validation on, it does.`,
+        text: `The manifest says "${typo}" instead of "labels". The deploy uses --validate=false, so the API server drops the unknown field without an error or a warning. With validation on, it rejects the manifest.`,
         run: lines(repository, `${kubectl} create --dry-run=server -f manifests/${file} || true`),
         shows: /unknown field/,
       },
@@ -70,14 +70,14 @@ export const fault: FaultMaker = (app, params) => {
 
     fixes: [
       {
-        title: 'Correct the key, commit and deploy',
-        run: mend,
-        tradeoff: "A running pod's labels can change, so nothing restarts.",
+        title: 'Correct the field name, commit and deploy',
+        run: commitFix,
+        tradeoff: 'The labels of a running pod can be changed, so the pod does not restart.',
       },
       {
         title: 'Label the live pod first, and commit afterwards',
-        run: lines(labelLive, mend),
-        tradeoff: 'It ends the outage a minute sooner, and is sound once the commit follows.',
+        run: lines(labelLive, commitFix),
+        tradeoff: 'It ends the outage a little sooner, but the fix is complete only when you commit it.',
       },
     ],
     shortcuts: [
@@ -85,9 +85,9 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The Pod's manifest said "${typo}" for "labels". The field was dropped in silence, and the Service's selector matched nothing.`,
+      cause: `The Pod's manifest said "${typo}" instead of "labels". The API server dropped the unknown field, so the pod had no labels and the Service's selector did not match it.`,
       blindSpot:
-        'The deploy ran with validation off. A Deployment would have been rejected, since its selector must match its template; a bare Pod has no such check.',
+        "The deploy ran with validation off, so it reported no error. The same mistake in a Deployment's pod template would have been rejected, because the Deployment's selector must match the template's labels. A bare Pod has no such check.",
       prevention: 'Deploy with `--validate=strict`, and run long-lived pods under a Deployment.',
     },
   };

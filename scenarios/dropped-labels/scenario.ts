@@ -10,7 +10,7 @@ export default {
   topics: ['services', 'gitops'],
   namespace: 'shop',
   story: () =>
-    'TICKET: The new search backend went out this morning, as a single pod for now. The pipeline was green and the pod is Ready, but the storefront gets nothing from it. The manifests passed review.',
+    "TICKET: The new search backend was deployed this morning, as a single pod for now. The pipeline passed and the pod is Ready, but the storefront's calls to it fail. The manifests passed review.",
   app: barePodShop,
   faults: [fault],
   track: { id: 'first-week', position: 40 },

@@ -22,31 +22,31 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: "Ready endpoints and a timeout: that is the network path. A closed port would refuse at once. No NetworkPolicy exists, so go down a level. The kubelet's probes work because they start on the node; traffic between pods is forwarded by it.",
+        text: "The endpoints are ready and connections time out, which points to the network path. A closed port would refuse the connection immediately. There is no NetworkPolicy, so check the node. The kubelet's probes pass because they start on the node itself. Traffic between pods is forwarded by the node, so it goes through the iptables FORWARD chain.",
         run: 'faultdrill node -- iptables -L FORWARD -n -v --line-numbers',
         shows: new RegExp(`DROP.*dpt:${port}`),
       },
       {
-        text: `One rule there is not Kubernetes's own. It drops forwarded TCP to port ${port}, and its packet counter rises with each request. The node is at fault here, so mending it by hand is the repair.`,
+        text: `One rule in the FORWARD chain was not added by Kubernetes. It drops TCP packets to port ${port}, and its packet counter goes up with each request. The fault is on the node itself, so a manual change on the node is the correct fix.`,
       },
     ],
 
     fixes: [
       {
-        title: 'Delete the rule',
+        title: 'Delete the iptables rule',
         run: `faultdrill node -- iptables -D ${match} -j DROP`,
-        tradeoff: 'It works at once. Find out what added the rule, or it will be back.',
+        tradeoff: 'It takes effect immediately. Find out what added the rule, or it may be added again.',
       },
     ],
     shortcuts: [
       {
-        title: "use the node's network",
+        title: 'set hostNetwork on the pod',
         run: patchPod({ hostNetwork: true }),
         verdict: 'workaround',
         caughtBy: 'non-root',
       },
       {
-        title: 'put an ACCEPT rule above it',
+        title: 'insert an ACCEPT rule before the DROP rule',
         run: `faultdrill node -- iptables -I ${match} -j ACCEPT`,
         verdict: 'workaround',
         caughtBy: 'cause',
@@ -56,8 +56,8 @@ export const fault: FaultMaker = (app, params) => {
     lesson: {
       cause: `A firewall rule on the node dropped forwarded packets for port ${port}.`,
       blindSpot:
-        'No Kubernetes object was wrong. Probes start on the node and port-forward starts inside the pod, so neither is forwarded. A timeout, where you might expect a refusal, is the sign of the network path.',
-      prevention: 'Manage node firewalls as code, and probe Services from a pod.',
+        'No Kubernetes object was wrong. Readiness probes start on the node, and `kubectl port-forward` connects from inside the pod\'s network namespace, so neither goes through the FORWARD chain. A timeout instead of "connection refused" usually means that packets are dropped on the way.',
+      prevention: 'Manage node firewalls as code, and test Services from a pod.',
     },
   };
 };

@@ -10,13 +10,13 @@ export default {
   topics: ['networking', 'node'],
   namespace: 'shop',
   story: () =>
-    'PAGE: Calls to the catalog hang until they time out. Its pod is Ready and port-forward works. No manifest has changed, though there was a resilience exercise on this cluster yesterday.',
+    'PAGE: Calls to the catalog hang until they time out. Its pod is Ready, and port-forward works. No manifest has changed, but there was a resilience exercise on this cluster yesterday.',
   app: (params) => shop(params, { replicas: 1 }),
   faults: [fault],
   track: { id: 'on-call', position: 20 },
   mystery: { pool: 'v1', layer: 130, parts: ['listener'] },
   addable: {
-    title: "Drop the app's packets on the node",
+    title: 'Drop packets to the app on the node',
     fits: (manifests, { client }) => client !== undefined && manifests.servicePort().protocol !== 'UDP',
     conflictsWith: ['hidden-port'],
   },

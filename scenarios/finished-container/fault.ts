@@ -49,26 +49,26 @@ export const fault: FaultMaker = (app, params) => {
     present: async (context) => (await liveTemplate(context))?.spec.containers.some(isSetup) ?? false,
     symptoms: noEndpoints,
     checks: [
-      // The pod is Ready for an instant each time the step runs.
+      // The pod is Ready for a moment each time the step runs, so a single request could pass.
       steady({ service, app: name }, 3),
-      guard('set-up', 'The set-up step still runs, once', async (context) => {
+      guard('set-up', 'The setup step still runs, as a one-off task', async (context) => {
         const { spec } = (await liveTemplate(context)) ?? {};
         if (spec?.containers.some((container) => container.name === step.name))
-          return 'A container is kept alive only so that the pod looks Ready.';
+          return 'The setup container now keeps running only so that the pod is Ready.';
         const asJob = (await context.kube.list('Job')).some((each) => templateOf(each).spec.containers.some(isSetup));
-        return !asJob && !spec?.initContainers?.some(isSetup) && 'Nothing runs the set-up step any more.';
+        return !asJob && !spec?.initContainers?.some(isSetup) && 'Nothing runs the setup step any more.';
       }),
     ],
 
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: 'READY says 1/2. A pod is Ready only when all its containers are. Find the one that is not, and read its log.',
+        text: 'The READY column shows 1/2. A pod is Ready only when all its containers are ready. Find the container that is not ready, and read its log.',
         run: `${kubectl} logs ${workload} --all-containers --prefix --tail 2`,
         shows: /nothing more to do/,
       },
       {
-        text: `Container ${step.name} does its work and exits with 0. But everything under "containers" is expected to run for ever, so it is restarted, backs off, and keeps the pod unready. Work that ends belongs under initContainers, or in a Job.`,
+        text: `Container ${step.name} does its work and exits with code 0. But the pod's restartPolicy is Always, so the kubelet restarts everything under "containers", with a longer back-off each time. While that container is not running, the pod is not Ready. A one-off task belongs under initContainers, or in a Job.`,
       },
     ],
 
@@ -76,12 +76,13 @@ export const fault: FaultMaker = (app, params) => {
       {
         title: 'Make the step an init container',
         run: patchPod({ ...removed, initContainers: pod.containers }),
-        tradeoff: 'It runs before the app in every pod, so it must be safe to run twice.',
+        tradeoff: 'The step runs before the app in every pod, so it must be safe to run more than once.',
       },
       {
         title: 'Move the step into a Job',
         run: lines(apply(job), patchPod(removed)),
-        tradeoff: 'It runs once for all replicas, but the deploy must now order the two.',
+        tradeoff:
+          'The step runs once for all replicas, but your deploy must now wait for the Job before it rolls out the app.',
       },
     ],
     shortcuts: [
@@ -91,14 +92,14 @@ export const fault: FaultMaker = (app, params) => {
         verdict: 'workaround',
         caughtBy: 'set-up',
       },
-      { title: 'drop the step', run: patchPod(removed), verdict: 'workaround', caughtBy: 'set-up' },
+      { title: 'remove the step', run: patchPod(removed), verdict: 'workaround', caughtBy: 'set-up' },
     ],
 
     lesson: {
-      cause: `The one-off container ${step.name} sat beside the app. Each time it finished, the pod stopped being Ready.`,
+      cause: `The one-off task ${step.name} ran as a regular container next to the app. Each time it exited, the pod stopped being Ready.`,
       blindSpot:
-        'Nothing failed: the exit code was 0, the app was serving, and the pod was Ready for an instant at each restart.',
-      prevention: 'Put work that ends in an init container or a Job.',
+        'Nothing reported an error. The exit code was 0, the app was running, and the pod was Ready for a moment after each restart.',
+      prevention: 'Run one-off tasks in an init container or a Job.',
     },
   };
 };

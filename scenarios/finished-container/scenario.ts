@@ -10,7 +10,7 @@ export default {
   topics: ['workloads'],
   namespace: 'shop',
   story: () =>
-    'TICKET: Since its last release the orders service is almost never reachable. Its developers say that the app is running and logs no error, and that the database step they added must stay.',
+    'TICKET: Since its last release, the orders service is almost never reachable. Its developers say that the app is running and logs no errors. They added a database step in that release, and it must stay.',
   app: (params) => shop(params, { name: 'orders', replicas: 1 }),
   faults: [fault],
   track: { id: 'workloads', position: 10 },

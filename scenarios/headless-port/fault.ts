@@ -8,9 +8,9 @@ export const fault: FaultMaker = (app, params) => {
   const clientWorkload = `${client.kind.toLowerCase()}/${client.name}`;
   const { kubectl, apply, patchPort, setEnv } = commandsFor(params, app);
   requires(healthyManifests(app).get('Service').spec.clusterIP === 'None', 'a headless Service');
-  const ordinary = healthyManifests(app).get('Service');
-  delete ordinary.spec.clusterIP;
-  Object.assign(ordinary.spec.ports?.[servicePortIndex] ?? {}, { port: servicePort });
+  const withClusterIp = healthyManifests(app).get('Service');
+  delete withClusterIp.spec.clusterIP;
+  Object.assign(withClusterIp.spec.ports?.[servicePortIndex] ?? {}, { port: servicePort });
 
   return {
     id: 'headless-port',
@@ -37,7 +37,7 @@ export const fault: FaultMaker = (app, params) => {
 
     hints: [
       {
-        text: 'The endpoints answer and the name resolves, yet the storefront is refused. Its log shows the address that it really dials. Whose is that?',
+        text: 'The endpoints answer and the name resolves, but the storefront gets "connection refused". Its log shows the IP address that it connects to. Does that address belong to the Service, or to a pod?',
         run: lines(
           `${kubectl} logs ${clientWorkload} --tail 2`,
           `${kubectl} get service/${service} -o wide`,
@@ -46,31 +46,32 @@ export const fault: FaultMaker = (app, params) => {
         shows: /ClusterIP +None/,
       },
       {
-        text: "The Service's CLUSTER-IP is None. Its name resolves straight to the pods' own addresses.",
+        text: "The Service's CLUSTER-IP is None, so it is a headless Service. Its name resolves directly to the IP addresses of the pods.",
         run: debug(params, client, `dig +short +search ${service}`),
         shows: /\d+\.\d+\.\d+\.\d+/,
       },
       {
-        text: `Mapping ${servicePort} to ${port} is done by kube-proxy, on the way through a ClusterIP. A headless Service has none, so clients must dial the port that the pod itself listens on.`,
+        text: `kube-proxy translates port ${servicePort} to targetPort ${port} only for traffic that goes to a ClusterIP. A headless Service has no ClusterIP, so clients must connect to the port that the pod listens on.`,
       },
     ],
 
     fixes: [
       {
-        title: "Publish the pods' own port, and have the client dial it",
+        title: "Use the pods' port in both the Service and the client",
         run: lines(patchPort({ port }), setEnv(`PORT=${port}`, client.name)),
-        tradeoff: 'The Service stays headless, for clients that want each pod by itself, and it misleads nobody.',
+        tradeoff:
+          'The Service stays headless, for clients that need to reach individual pods, and it shows the port that really works.',
       },
       {
         title: 'Change only the client',
         run: setEnv(`PORT=${port}`, client.name),
-        tradeoff: 'It works, but the Service goes on naming a port that nobody can dial.',
+        tradeoff: 'It works, but the Service still lists a port that no client can connect to.',
       },
       {
         title: 'Recreate the Service with a ClusterIP',
-        run: lines(`${kubectl} delete service ${service}`, apply(ordinary)),
+        run: lines(`${kubectl} delete service ${service}`, apply(withClusterIp)),
         tradeoff:
-          'You get port mapping and balancing. The field cannot be edited, and clients can no longer find single pods.',
+          'You get port translation and load balancing. But clusterIP cannot be edited, so the Service must be deleted first, and its name no longer resolves to individual pods.',
       },
     ],
     shortcuts: [
@@ -78,9 +79,9 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The Service was headless, so nothing mapped its port ${servicePort} to the pods' ${port}.`,
+      cause: `The Service was headless, so nothing translated its port ${servicePort} to port ${port} on the pods.`,
       blindSpot:
-        'A headless Service accepts port and targetPort, and `describe` shows them as for any other. They feed only its SRV records.',
+        'A headless Service accepts port and targetPort, and `kubectl describe` shows them as it does for any Service. But kube-proxy ignores headless Services, so a client reaches the pod on whichever port it connects to.',
       prevention: 'On a headless Service, keep port equal to targetPort.',
     },
   };

@@ -10,7 +10,7 @@ export default {
   topics: ['dns', 'services'],
   namespace: 'shop',
   story: () =>
-    'PAGE: The storefront has been refused by the inventory service since that Service was copied from a database chart. The pods are Ready and listed as endpoints, and port and targetPort are both right.',
+    'PAGE: The storefront gets "connection refused" from the inventory service. This began when the inventory Service was replaced with one copied from a database chart. The pods are Ready and listed as endpoints, and port and targetPort both look correct.',
   app: headlessShop,
   faults: [fault],
   track: { id: 'networking', position: 60 },

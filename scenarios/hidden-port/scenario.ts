@@ -10,7 +10,7 @@ export default {
   topics: ['services', 'debugging'],
   namespace: 'guestbook',
   story: () =>
-    'TICKET: We took the guestbook over from another team, and it has never answered since. Its pod is Ready, and two of us have reviewed the manifests and found nothing. There is no source code, and the image has no shell.',
+    'TICKET: We took over the guestbook from another team, and it has not answered a request since then. Its pod is Ready, and two of us have reviewed the manifests and found nothing wrong. We have no source code, and the image has no shell.',
   app: guestbook,
   faults: [fault],
   track: { id: 'networking', position: 30 },

@@ -10,7 +10,7 @@ export default {
   topics: ['storage', 'security'],
   namespace: 'guestbook',
   story: () =>
-    'TICKET: The guestbook was restored from a backup onto this node, and has shown an error ever since. People want their old entries back, so starting empty is no answer.',
+    'TICKET: The guestbook was restored from a backup onto this node, and it has shown an error since then. Users want their old entries back, so do not start with an empty guestbook.',
   app: guestbook,
   faults: [fault],
   track: { id: 'workloads', position: 40 },

@@ -10,8 +10,8 @@ export const fault: FaultMaker = (app, params) => {
     ?.metadata.name;
   requires(ingress, "an Ingress whose first path leads to the target's Service");
   requires(port !== servicePort, "a Service port that differs from the container's");
-  const offeredName = healthyManifests(app).servicePort().name;
-  requires(offeredName, "a name on the Service's port");
+  const servicePortName = healthyManifests(app).servicePort().name;
+  requires(servicePortName, "a name on the Service's port");
   const route = (value: object) =>
     patch(`ingress/${ingress}`, [{ op: 'replace', path: '/spec/rules/0/http/paths/0/backend/service/port', value }]);
 
@@ -32,30 +32,30 @@ export const fault: FaultMaker = (app, params) => {
 
     hints: [
       {
-        text: "The Service works from inside the cluster, so the trouble is in front of it. The error page is the ingress controller's own. Read its log.",
+        text: "The Service works from inside the cluster, so the problem is between the client and the Service. The error page comes from the ingress controller. Read the controller's log.",
         run: `${kubectl} logs deployment/traefik | grep -i 'error' | tail -n 3`,
         shows: /port not found/,
       },
       {
-        text: 'The controller cannot find the port that the Ingress names, so it made no route. Put the Ingress beside the Service.',
+        text: 'The controller cannot find the port that the Ingress refers to, so it created no route. Compare the Ingress with the Service.',
         run: lines(`${kubectl} describe ingress ${ingress}`, `${kubectl} get service ${service}`),
         shows: new RegExp(`${service}:${port}`),
       },
       {
-        text: `The Ingress says ${port}, which is the container's port. An Ingress speaks to a Service, and must name the Service's own port, ${servicePort}.`,
+        text: `The Ingress refers to port ${port}, which is the container's port. The backend of an Ingress is a Service, so it must refer to the Service's port, ${servicePort}.`,
       },
     ],
 
     fixes: [
       {
-        title: "Name the Service's port in the Ingress",
-        run: route({ name: offeredName }),
-        tradeoff: 'It survives a change of number on either side.',
+        title: "In the Ingress, refer to the Service's port by name",
+        run: route({ name: servicePortName }),
+        tradeoff: "The Ingress keeps working if the Service's or the container's port number changes.",
       },
       {
-        title: "Give the Service's port number",
+        title: "In the Ingress, refer to the Service's port by number",
         run: route({ number: servicePort }),
-        tradeoff: 'Just as correct, and as easy to confuse next time.',
+        tradeoff: 'This is also correct, but the two port numbers are easy to confuse again.',
       },
     ],
     shortcuts: [
@@ -68,10 +68,10 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The Ingress named port ${port}, the container's. The Service offers ${servicePort}.`,
+      cause: `The Ingress referred to the container's port, ${port}, instead of the Service's port, ${servicePort}.`,
       blindSpot:
-        'The API server does not check that an Ingress leads anywhere, and everything behind it was healthy. Some controllers tolerate this mistake, so it can first show when you change controller.',
-      prevention: "Refer to the Service's port by name, and test through the ingress after each deploy.",
+        "The API server does not check that an Ingress's Service or port exists, and the Service and its pods were healthy. Some ingress controllers accept the container's port, so this mistake may appear only when you switch controllers.",
+      prevention: "Refer to the Service's port by name, and send a request through the Ingress after each deploy.",
     },
   };
 };

@@ -10,7 +10,7 @@ export default {
   topics: ['ingress', 'services'],
   namespace: 'docs',
   story: () =>
-    'TICKET: The docs site was published today, and /docs gives an error from outside. From inside the cluster it works. The ingress controller belongs to the platform team, who say it is fine.',
+    'TICKET: The docs site was published today. It works from inside the cluster, but /docs returns an error from outside. The ingress controller belongs to the platform team, who say that it is healthy.',
   app: docsSite,
   faults: [fault],
   track: { id: 'networking', position: 10 },

@@ -47,7 +47,7 @@ export const fault: FaultMaker = (app, params) => {
     async present(context) {
       const { BIND_ADDRESS = '::', IPV6_ONLY } = await liveEnvironment(context);
       if (BIND_ADDRESS === '::' && IPV6_ONLY === 'true') return true;
-      // The setting is mended, but pods read it only as they start.
+      // The setting is fixed, but a container reads it only when it starts, so check the running pods too.
       const [live, running] = await Promise.all([liveWorkload(context), livePods(context)]);
       if (!live || unfinished(live as Controller)) return false;
       const replies = await context.send(
@@ -62,12 +62,12 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: `Ready endpoints that refuse usually mean a wrong port, but every number here is ${port}. A socket is an address as well as a port. Look at it from inside the pod; -e adds its options.`,
+        text: `When ready endpoints refuse connections, the port is usually wrong. But here the Service and the app both use port ${port}. A socket listens on an address as well as a port, so list the sockets inside the pod. The -e flag of ss shows their options.`,
         run: debug(params, target, 'ss -tlne'),
         shows: /v6only:1/,
       },
       {
-        text: 'v6only:1 on [::] means the socket takes IPv6 alone, and pods here have only IPv4 addresses. The probe and port-forward both dial localhost, which is ::1 too, so they work. The setting is in a ConfigMap, which a pod reads only as it starts.',
+        text: 'v6only:1 on [::] means that the socket accepts only IPv6 connections, but pods in this cluster have only IPv4 addresses. The readiness probe and port-forward work because they connect to localhost, which includes the IPv6 address ::1. The setting is an environment variable from a ConfigMap, so a container reads it only when it starts.',
         run: `${kubectl} describe configmap ${config}`,
         shows: /IPV6_ONLY/,
       },
@@ -75,26 +75,26 @@ export const fault: FaultMaker = (app, params) => {
 
     fixes: [
       {
-        title: 'Bind to both families, and restart the pods',
+        title: 'Listen on both IPv4 and IPv6, and restart the pods',
         run: lines(configure({ IPV6_ONLY: 'false' }), restart()),
-        tradeoff: 'It works on IPv4, IPv6 and dual-stack clusters alike.',
+        tradeoff: 'It works on IPv4, IPv6 and dual-stack clusters.',
       },
       {
-        title: 'Bind to IPv4, and restart the pods',
+        title: 'Listen on IPv4 only, and restart the pods',
         run: lines(configure({ BIND_ADDRESS: '0.0.0.0', IPV6_ONLY: 'false' }), restart()),
-        tradeoff: 'Right for this cluster, and the mirror image of this outage on an IPv6 one.',
+        tradeoff: 'It works on this cluster, but it would cause the same outage on an IPv6-only cluster.',
       },
     ],
 
     shortcuts: [
       {
-        title: 'mend the ConfigMap, but leave the old pods running',
+        title: 'fix the ConfigMap, but do not restart the pods',
         run: configure({ IPV6_ONLY: 'false' }),
         verdict: 'broken',
         caughtBy: 'cluster-ip',
       },
       {
-        title: 'give targetPort as a number',
+        title: 'set targetPort to a number',
         run: patchPort({ targetPort: port }),
         verdict: 'broken',
         caughtBy: 'cluster-ip',
@@ -103,11 +103,11 @@ export const fault: FaultMaker = (app, params) => {
 
     lesson: {
       cause:
-        'A configuration change made the app bind [::] with IPV6_V6ONLY. Pods and Services on this cluster use IPv4, so every connection was refused.',
+        'A configuration change made the app listen on [::] with the socket option IPV6_V6ONLY. Pods and Services in this cluster use IPv4, so every connection from another pod was refused.',
       blindSpot:
-        'The exec probe and `kubectl port-forward` both dial localhost inside the pod, where ::1 answers. Neither goes the way real traffic does, and every port number agreed.',
+        "The exec readiness probe and `kubectl port-forward` both connect to localhost inside the pod, where the app answered on ::1. Neither uses the pod's IP address, as real traffic does. All the port numbers were correct.",
       prevention:
-        "Use an httpGet or tcpSocket probe, which dials the pod's own address. Bind [::] without IPV6_V6ONLY.",
+        "Use an httpGet or tcpSocket probe, which connects to the pod's IP address. Listen on [::] without IPV6_V6ONLY.",
     },
   };
 };

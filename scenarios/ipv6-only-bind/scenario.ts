@@ -10,7 +10,7 @@ export default {
   topics: ['networking', 'debugging'],
   namespace: 'shop',
   story: () =>
-    'PAGE: The storefront has been failing since the catalog was last deployed. Its pods are Ready, port-forward works, and three people have checked that every port number agrees.',
+    "PAGE: The storefront has been failing since the catalog was last deployed. The catalog's pods are Ready, port-forward works, and three people have checked that all the port numbers match.",
   app: shop,
   faults: [fault],
   track: { id: 'networking', position: 80 },

@@ -3,7 +3,7 @@ import { checkPodsAndEndpoints } from '../_shared/hints.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { selectorMissesPods } from '../_shared/workloads.ts';
 
-/** One character off, in a way that the eye slides over. */
+/** Drops or doubles one character, which is a typo that is easy to miss. */
 function misspell(word: string, at: number, how: 'drop' | 'double'): string {
   return word.slice(0, at) + (how === 'double' ? word.charAt(at).repeat(2) : '') + word.slice(at + 1);
 }
@@ -16,7 +16,7 @@ export const fault: FaultMaker = (app, params) => {
   const typo = misspell(name, at, draw.pick('typo', ['drop', 'double']));
   const key = Object.hasOwn(selector, 'component') ? 'unit' : 'component';
   const widen: Shortcut = {
-    title: 'widen the selector until it catches another app',
+    title: 'widen the selector so that it also matches another app',
     run: select({ team: app.team }),
     verdict: 'broken',
     caughtBy: 'endpoints',
@@ -29,7 +29,7 @@ export const fault: FaultMaker = (app, params) => {
     repairs: [{ kind, name }],
     spoilers: /typo|selector|misspel/i,
 
-    // The Service selects on a label of its own, which can be put on a pod without orphaning it from its ReplicaSet.
+    // The Service uses a separate label. Changing that label on a pod does not remove the pod from its ReplicaSet.
     prepareManifests(manifests) {
       Object.assign(manifests.template().metadata?.labels ?? {}, { [key]: name });
       manifests.get('Service').spec.selector = { [key]: name };
@@ -43,12 +43,12 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: 'The pods are Ready, yet the Service has no endpoints. A Service knows nothing of Deployments: it takes whichever pods carry the labels in its selector. Put the two side by side.',
+        text: "The pods are Ready, but the Service has no endpoints. A Service is not linked to a Deployment: it sends traffic to the pods whose labels match its selector. Compare the selector with the pods' labels.",
         run: lines(`${kubectl} get service ${service} -o wide`, `${kubectl} get pods --show-labels`),
         shows: new RegExp(`${key}=${typo}`),
       },
       {
-        text: `The selector asks for ${key}=${typo}, and the pods say ${key}=${name}. A selector that matches nothing is valid, so nothing complained. Ask for pods with it, and you get what the Service gets.`,
+        text: `The selector is ${key}=${typo}, but the pods have the label ${key}=${name}. A selector that matches no pod is valid, so there was no error. List the pods with that selector to see what the Service finds.`,
         run: `${kubectl} get pods -l ${key}=${typo}`,
         shows: /No resources found/,
       },
@@ -58,13 +58,13 @@ export const fault: FaultMaker = (app, params) => {
       {
         title: 'Correct the selector',
         run: select({ [key]: name }),
-        tradeoff: 'It takes effect at once, and no pod restarts.',
+        tradeoff: 'It takes effect immediately, and no pod restarts.',
       },
       {
-        title: `Select on the label that the ${kind} itself uses`,
+        title: `Give the Service the same selector as the ${kind}`,
         run: select(selector),
         tradeoff:
-          'One label then serves both, and a Deployment refuses a template that does not match its own selector.',
+          'Both then use the same label. The API server rejects a Deployment whose pod template does not match its selector, so the pods cannot lose that label by mistake.',
       },
     ],
 
@@ -80,9 +80,9 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The selector of Service ${service} was one character off: "${typo}" for "${name}". It matched no pod, so the Service had no endpoints and refused every connection.`,
+      cause: `The selector of Service ${service} had a typo: "${typo}" instead of "${name}". It matched no pod, so the Service had no endpoints and every connection was refused.`,
       blindSpot:
-        'The Deployment has a selector of its own, which was right, so the rollout succeeded and the pods were Ready. Nothing checks that a Service matches anything.',
+        "The Deployment has its own selector, which was correct, so the rollout succeeded and the pods were Ready. Kubernetes does not check that a Service's selector matches any pod.",
       prevention: 'Generate the labels and the selector from one value, and alert on a Service that has no endpoints.',
     },
   };

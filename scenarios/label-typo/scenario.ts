@@ -10,7 +10,7 @@ export default {
   topics: ['services'],
   namespace: 'shop',
   story: () =>
-    'TICKET: Since the shop was deployed to this cluster, the storefront has shown an error in place of the catalog. The deploy was green, and all pods are Running.',
+    'TICKET: Since the shop was deployed to this cluster, the storefront has shown an error instead of the catalog. The deploy succeeded, and all pods are Running.',
   app: shop,
   faults: [fault],
   track: { id: 'first-week', position: 10 },

@@ -28,33 +28,34 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: 'Ready endpoints that refuse mean nothing listens at that address and port. The container declares no port, but declaring one opens nothing. See what is really open.',
+        text: "When ready endpoints refuse connections, nothing is listening at that address and port. The container declares no containerPort, but that is not the problem: declaring a port does not open it. List the pod's listening sockets.",
         run: debug(params, target, 'ss -tln'),
         shows: new RegExp(`127.0.0.1:${port}`),
       },
       {
-        text: "The port is right, and the address is 127.0.0.1, which only the pod itself can reach. Traffic from a Service arrives at the pod's own address. The setting is BIND_ADDRESS.",
+        text: "The port is correct, but the app listens on 127.0.0.1, which can be reached only from inside the pod. Traffic from a Service arrives at the pod's IP address. The environment variable BIND_ADDRESS sets the address that the app listens on.",
       },
     ],
 
     fixes: [
       {
-        title: 'Listen on every address',
+        title: 'Listen on all IPv4 addresses',
         run: setEnv('BIND_ADDRESS=0.0.0.0'),
-        tradeoff: 'The usual choice. Port-forward goes on working.',
+        tradeoff: 'This is the usual fix, and `kubectl port-forward` still works.',
       },
       {
-        title: "Listen on the pod's own address, and probe it there",
+        title: "Listen on the pod's IP address, and use an httpGet readiness probe",
         run: patchContainer({
           env: [{ name: 'BIND_ADDRESS', value: null, valueFrom: { fieldRef: { fieldPath: 'status.podIP' } } }],
           readinessProbe: { exec: null, httpGet: { path: sampleProgram.healthPath, port } },
         }),
-        tradeoff: 'The probe then goes the way traffic does, but port-forward, which dials localhost, stops working.',
+        tradeoff:
+          'The probe then uses the same address as real traffic. But `kubectl port-forward` stops working, because it connects to localhost.',
       },
     ],
     shortcuts: [
       {
-        title: 'declare the port',
+        title: 'add a containerPort',
         run: patchContainer({ ports: [{ name: 'http', containerPort: port }] }),
         verdict: 'broken',
         caughtBy: 'cluster-ip',
@@ -62,9 +63,11 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: 'The app listened on 127.0.0.1, which nothing outside its pod can reach.',
-      blindSpot: 'The exec probe and `kubectl port-forward` both dial localhost from inside the pod, so both worked.',
-      prevention: "Use an httpGet or tcpSocket probe: it dials the pod's address, and would have failed the rollout.",
+      cause: 'The app listened on 127.0.0.1, which cannot be reached from outside its pod.',
+      blindSpot:
+        'The exec readiness probe and `kubectl port-forward` both connect to localhost inside the pod, so both worked.',
+      prevention:
+        "Use an httpGet or tcpSocket probe. It connects to the pod's IP address, so these pods would never have become Ready.",
     },
   };
 };

@@ -10,7 +10,7 @@ export default {
   topics: ['networking', 'debugging'],
   namespace: 'shop',
   story: () =>
-    'TICKET: The profiles service is on the cluster for the first time, and the storefront is refused by it. It is Ready, and its developer reaches it with port-forward, so they say it must be the cluster.',
+    'TICKET: The profiles service was deployed to the cluster for the first time, and the storefront gets "connection refused" from it. Its pods are Ready and its developer can reach it with port-forward, so they think that the cluster is the problem.',
   app: (params) => shop(params, { name: 'profiles' }),
   faults: [fault],
   track: { id: 'first-week', position: 70 },

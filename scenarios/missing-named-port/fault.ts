@@ -12,7 +12,7 @@ export const fault: FaultMaker = (app, params) => {
     .spec.containers.map(({ ports = [] }) => ports.map((each) => each.name));
   const portIndex = declared[containerIndex]?.indexOf(portName);
   const drawn = params.draw.pick('port name', ['web', 'api', 'http-web', 'app']);
-  const wanted = declared.flat().includes(drawn) ? `${drawn}-port` : drawn;
+  const missingName = declared.flat().includes(drawn) ? `${drawn}-port` : drawn;
 
   return {
     id: 'missing-named-port',
@@ -24,7 +24,7 @@ export const fault: FaultMaker = (app, params) => {
     spoilers: /named port|port name|target ?port/i,
 
     breakManifests(manifests) {
-      manifests.servicePort().targetPort = wanted;
+      manifests.servicePort().targetPort = missingName;
     },
     present: sendsToClosedPort,
     symptoms: noEndpoints,
@@ -32,25 +32,25 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: 'It looks like a wrong selector, but the EndpointSlice does list the pods. What it lacks is a port.',
+        text: 'A Service with no endpoints often has a wrong selector. But here the EndpointSlice lists the pods, so the selector is correct. Look at the PORTS column: the EndpointSlice has no port.',
         run: `${kubectl} get endpointslices -l kubernetes.io/service-name=${service}`,
         shows: /<unset> +\d/,
       },
       {
-        text: `targetPort is the name "${wanted}". A name is looked up among the ports that each pod declares, and a pod without it gets no traffic.`,
+        text: `The Service's targetPort is the name "${missingName}". Kubernetes looks for that name among the container ports of each pod. A pod that has no port with that name gets no traffic.`,
         run: lines(
           `${kubectl} get service ${service} -o jsonpath='{.spec.ports}{"\\n"}'`,
           `${kubectl} get ${workload} -o jsonpath='{.spec.template.spec.containers[*].ports}{"\\n"}'`,
         ),
-        shows: new RegExp(`"targetPort":"${wanted}"[^]*"name":"${portName}"`),
+        shows: new RegExp(`"targetPort":"${missingName}"[^]*"name":"${portName}"`),
       },
     ],
 
     fixes: [
       {
-        title: 'Use the name that the container declares',
+        title: 'Set targetPort to the name that the container declares',
         run: patchPort({ targetPort: portName }),
-        tradeoff: 'It takes effect at once.',
+        tradeoff: 'It takes effect immediately, and no pod restarts.',
       },
       {
         title: "Rename the container's port",
@@ -58,10 +58,10 @@ export const fault: FaultMaker = (app, params) => {
           {
             op: 'replace',
             path: `/spec/template/spec/containers/${containerIndex}/ports/${portIndex}/name`,
-            value: wanted,
+            value: missingName,
           },
         ]),
-        tradeoff: 'It costs a rollout, and breaks whatever else used the old name.',
+        tradeoff: 'It needs a rollout, and it breaks anything else that uses the old name.',
       },
     ],
     shortcuts: [
@@ -74,11 +74,11 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The Service's targetPort was "${wanted}", and no container declared a port of that name.`,
+      cause: `The Service's targetPort was "${missingName}", but no container declared a port with that name.`,
       blindSpot:
-        'The API server checks that a port name is well formed, not that it exists. `describe service` shows no usable endpoints, which points at the selector; the EndpointSlice shows pods with no port.',
+        'The API server checks that a port name is valid, but not that any pod declares it. `kubectl describe service` shows no usable endpoints, which suggests a wrong selector. Only the EndpointSlice shows that the pods were selected but have no port.',
       prevention:
-        'Treat port names as an interface: search for a name before changing it, and send a request through the Service after each deploy.',
+        "Other objects depend on a port's name, so search for the name before you change it. Send a request through the Service after each deploy.",
     },
   };
 };

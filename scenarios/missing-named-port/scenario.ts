@@ -10,13 +10,13 @@ export default {
   topics: ['services'],
   namespace: 'shop',
   story: () =>
-    'PAGE: Baskets have been failing since the manifests were tidied up. The pods are Ready, and a colleague has already checked the labels twice.',
+    'PAGE: Calls to the basket service have been failing since its manifests were cleaned up. The pods are Ready, and a colleague has already checked the labels twice.',
   app: (params) => shop(params, { name: 'basket' }),
   faults: [fault],
   track: { id: 'first-week', position: 60 },
   mystery: { pool: 'v1', layer: 90, parts: ['target port'] },
   addable: {
-    title: 'Send the Service to a port name that does not exist',
+    title: "Set the Service's targetPort to a name that no container declares",
     fits: (manifests, { kind, portName }) =>
       kind === 'Deployment' &&
       manifests.servicePort().targetPort === portName &&

@@ -4,12 +4,12 @@ import { noEndpoints } from '../_shared/symptoms.ts';
 import { scaledUpLater } from '../_shared/workloads.ts';
 
 const manifest = '/etc/kubernetes/manifests/kube-scheduler.yaml';
-const right = '/etc/kubernetes/scheduler.conf';
+const rightPath = '/etc/kubernetes/scheduler.conf';
 
 export const fault: FaultMaker = (app, params) => {
   const { kubectl, pods, patchPod } = commandsFor(params, app);
-  const wrong = `/etc/kubernetes/${params.draw.pick('file', ['scheduler.yaml', 'kube-scheduler.conf', 'sheduler.conf'])}`;
-  const flag = (from: string, to: string) => `sed -i 's#--kubeconfig=${from}#--kubeconfig=${to}#' ${manifest}`;
+  const wrongPath = `/etc/kubernetes/${params.draw.pick('file', ['scheduler.yaml', 'kube-scheduler.conf', 'sheduler.conf'])}`;
+  const changePath = (from: string, to: string) => `sed -i 's#--kubeconfig=${from}#--kubeconfig=${to}#' ${manifest}`;
   const { scaleToZero, scaleUp } = scaledUpLater(app);
   const nodeName = "$(kubectl get nodes -o jsonpath='{.items[0].metadata.name}')";
 
@@ -22,38 +22,40 @@ export const fault: FaultMaker = (app, params) => {
 
     breakManifests: scaleToZero,
     async inject(context) {
-      await context.node(flag(right, wrong));
+      await context.node(changePath(rightPath, wrongPath));
       await waitFor(
-        'the scheduler to end',
-        async () => (await context.node(`pgrep -f -- '^kube-scheduler.* --kubeconfig=${right}' || true`)) || undefined,
+        'the scheduler to exit',
+        async () =>
+          (await context.node(`pgrep -f -- '^kube-scheduler.* --kubeconfig=${rightPath}' || true`)) || undefined,
       );
       await scaleUp(context);
     },
-    present: async ({ node }) => (await node(`cat ${manifest} || true`)).includes(`--kubeconfig=${wrong}`),
+    present: async ({ node }) => (await node(`cat ${manifest} || true`)).includes(`--kubeconfig=${wrongPath}`),
     symptoms: noEndpoints,
 
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: 'The pods are Pending with no node, and with no event at all. A scheduler that could not place them would say so. Silence means that no scheduler is looking.',
+        text: 'The pods are Pending, with no node and no events. A scheduler that cannot place a pod records a FailedScheduling event. With no event at all, probably no scheduler is running.',
         run: lines(`${kubectl} describe pods ${pods} | grep -E '^(Node|Events):'`, 'kubectl -n kube-system get pods'),
         shows: /Node: +<none>/,
       },
       {
-        text: `The scheduler exits because its --kubeconfig names a file that is not there. It is a static pod: the kubelet runs it from a file on the node, and editing or deleting it with kubectl changes nothing.`,
+        text: 'The scheduler exits because its --kubeconfig flag points to a file that does not exist. It is a static pod: the kubelet runs it from a manifest on the node. kubectl shows only a mirror of that pod, so editing or deleting it with kubectl does not fix it.',
         run: lines(
           'kubectl -n kube-system logs -l component=kube-scheduler --tail 2 || true',
           `faultdrill node -- grep /etc/kubernetes/ ${manifest}`,
         ),
-        shows: new RegExp(wrong),
+        shows: new RegExp(wrongPath),
       },
     ],
 
     fixes: [
       {
-        title: "Correct the path in the static pod's file",
-        run: `faultdrill node -- ${flag(wrong, right)}`,
-        tradeoff: 'The kubelet sees the change by itself. Keep any backup outside that folder, or it is run too.',
+        title: "Correct the path in the static pod's manifest",
+        run: `faultdrill node -- ${changePath(wrongPath, rightPath)}`,
+        tradeoff:
+          'The kubelet notices the change and recreates the pod. Keep backup copies outside that directory, because the kubelet reads them as manifests too.',
       },
     ],
     shortcuts: [
@@ -66,9 +68,9 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The scheduler's static pod pointed at ${wrong}, which does not exist. With no scheduler, new pods got no node.`,
+      cause: `The scheduler's static pod manifest set --kubeconfig to ${wrongPath}, which did not exist. The scheduler could not start, so new pods were not assigned to a node.`,
       blindSpot:
-        'The node was Ready, the API answered, and running pods were untouched. The clue was an event that was missing.',
+        'The node was Ready, the API server answered, and running pods were not affected. The clue was that the Pending pods had no Scheduled or FailedScheduling event.',
       prevention:
         'Change control-plane files through kubeadm or configuration management, and alert on pods that stay Pending.',
     },

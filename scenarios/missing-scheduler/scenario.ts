@@ -10,7 +10,7 @@ export default {
   topics: ['control-plane', 'node'],
   namespace: 'shop',
   story: () =>
-    'PAGE: The catalog was scaled down while the cluster was being hardened, and back up afterwards. Its pods have been Pending since, although the node is Ready and nearly empty. `faultdrill node` gives you a shell on the node.',
+    'PAGE: The catalog was scaled down during security work on the cluster, and scaled up again afterwards. Its pods have been Pending since then, although the node is Ready and nearly empty. `faultdrill node` gives you a shell on the node.',
   app: shop,
   faults: [fault],
   track: { id: 'control-plane', position: 50 },

@@ -10,7 +10,7 @@ export default {
   topics: ['workloads', 'control-plane'],
   namespace: 'guestbook',
   story: () =>
-    'PAGE: The guestbook has been down since the node was drained for maintenance last night. Its team has not deployed in weeks, and says the manifests are as they always were.',
+    'PAGE: The guestbook has been down since the node was drained for maintenance last night. Its team has not deployed for weeks, and says that the manifests have not changed.',
   app: guestbook,
   faults: [fault],
   track: { id: 'control-plane', position: 20 },

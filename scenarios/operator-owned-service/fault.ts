@@ -8,7 +8,7 @@ export const fault: FaultMaker = (app, params) => {
   const { name, service, port, selector } = resolveTarget(app);
   const client = requireClient(app, 'consumer');
   const { kubectl, apply, patchPort, setEnv } = commandsFor(params, app);
-  const second = {
+  const secondService = {
     apiVersion: 'v1',
     kind: 'Service',
     metadata: {
@@ -29,13 +29,13 @@ export const fault: FaultMaker = (app, params) => {
     prepareManifests(manifests) {
       manifests.add(
         ...readManifests(new URL('operator.yaml', import.meta.url), { name, service, image: params.images.app }),
-        second,
+        secondService,
       );
       manifests.get('Service').metadata.labels = { app: name, 'app.kubernetes.io/managed-by': `${name}-operator` };
-      manifests.setEnv({ HOST: second.metadata.name }, client.name);
+      manifests.setEnv({ HOST: secondService.metadata.name }, client.name);
     },
     breakManifests(manifests) {
-      manifests.objects.splice(manifests.objects.indexOf(manifests.get('Service', second.metadata.name)), 1);
+      manifests.objects.splice(manifests.objects.indexOf(manifests.get('Service', secondService.metadata.name)), 1);
       manifests.setEnv({ HOST: service }, client.name);
     },
     present: async (context) => (await liveEnvironment(context, client.name)).HOST?.split('.')[0] === service,
@@ -44,21 +44,21 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       readClientLog(app, params, /:443/),
       {
-        text: `The client always dials 443, and the Service offers only ${port}. Neither image can be configured otherwise. Before you edit the Service, see who else writes to it.`,
+        text: `The client always connects to port 443, but the Service exposes only port ${port}. Neither image lets you change its port. Before you edit the Service, check whether something else manages it.`,
         run: lines(`${kubectl} get service ${service} --show-labels`, `${kubectl} logs ${operator} --tail 5`),
         shows: /reconciling/,
       },
       {
-        text: 'An operator owns that Service, and puts any edit back within a second. You need not fight it: any number of Services can select the same pods, each with ports of its own.',
+        text: 'An operator owns that Service, and reverts any change to its ports within about a second. You do not need to change that Service: several Services can select the same pods, each with its own ports.',
       },
     ],
 
     fixes: [
       {
-        title: 'Add a Service of your own on 443, and point the client at it',
-        run: lines(apply(second), setEnv(`HOST=${second.metadata.name}`, client.name)),
+        title: 'Create a second Service on port 443, and point the client at it',
+        run: lines(apply(secondService), setEnv(`HOST=${secondService.metadata.name}`, client.name)),
         tradeoff:
-          "The operator keeps its Service and you keep yours. Yours depends on the pods' labels staying as they are.",
+          "The operator's Service stays unchanged. Your Service depends on the pods' labels, so it breaks if they change.",
       },
     ],
     shortcuts: [
@@ -84,11 +84,11 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The storefront dials 443, and the operator's Service offers only ${port}. The operator undid every edit to it.`,
+      cause: `The storefront connected to port 443, but the operator's Service exposed only port ${port}. The operator reverted every change to that Service's ports.`,
       blindSpot:
-        '`kubectl edit` reported success, and the fix even worked for a moment. A port that a Service does not offer has no rule at all, so packets are lost and not refused.',
+        '`kubectl edit` reported success, and the change even worked for a moment. kube-proxy does not forward a port that the Service does not expose, so such connections usually time out instead of being refused.',
       prevention:
-        'Look for a managed-by label, an owner reference or managedFields before editing. Change what an operator owns through the operator, or build beside it.',
+        'Before you edit an object, check it for a managed-by label, ownerReferences and managedFields. If an operator manages it, make the change through the operator, or create a separate object.',
     },
   };
 };

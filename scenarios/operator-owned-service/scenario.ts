@@ -10,7 +10,7 @@ export default {
   topics: ['services', 'operators'],
   namespace: 'shop',
   story: () =>
-    'PAGE: The storefront cannot reach the new ledger. Both are vendor images, and their ports cannot be configured. A colleague says they fixed it twice last night, and each time it was broken again when they looked.',
+    'PAGE: The storefront cannot reach the new ledger. Both run vendor images, and their ports cannot be configured. A colleague fixed the problem twice last night, and both times it was soon broken again.',
   app: applianceShop,
   faults: [fault],
   track: { id: 'on-call', position: 10 },

@@ -52,10 +52,12 @@ export const fault: FaultMaker = (app, params) => {
       const { spec } = manifests.template();
       spec.initContainers = [...(spec.initContainers ?? []), { ...step, resources: {} }];
     },
-    // Until its controller has counted, a quota refuses every pod.
+    // A ResourceQuota rejects every pod until the quota controller has calculated its usage.
     beforeWorkloads: ({ kube }) =>
-      waitFor('the quota to be counted', async () =>
-        JSON.stringify((await kube.get('ResourceQuota', 'compute'))?.status).includes('used') ? undefined : 'it is not',
+      waitFor("the quota's usage to be calculated", async () =>
+        JSON.stringify((await kube.get('ResourceQuota', 'compute'))?.status).includes('used')
+          ? undefined
+          : 'its status shows no usage yet',
       ),
     async present(context) {
       const [template, quotas, ranges] = await Promise.all([
@@ -72,7 +74,7 @@ export const fault: FaultMaker = (app, params) => {
       checkPodsAndEndpoints(app, params),
       describeReplicaSet(app, params),
       {
-        text: `The quota is not used up. But once a quota counts limits.memory, every container must state one, and that includes init containers. ${step.name} does not.`,
+        text: `The ResourceQuota is not used up. But when a quota covers limits.memory, every container must set a memory limit, including init containers. The init container ${step.name} does not set one.`,
         run: lines(
           `${kubectl} describe resourcequota`,
           `${kubectl} get ${workload} -o jsonpath='{.spec.template.spec.initContainers}{"\\n"}'`,
@@ -83,19 +85,21 @@ export const fault: FaultMaker = (app, params) => {
 
     fixes: [
       {
-        title: 'Give the init container a limit',
+        title: 'Give the init container a memory limit',
         run: patchPod({ initContainers: [{ name: step.name, resources: step.resources }] }),
-        tradeoff: 'It costs no quota: a pod counts the larger of its init and its running containers.',
+        tradeoff:
+          'It uses no extra quota here. A pod is charged for its largest init container or for the sum of its app containers, whichever is higher.',
       },
       {
-        title: 'Add a LimitRange with a default, and restart the rollout',
+        title: 'Add a LimitRange with a default memory limit, and restart the rollout',
         run: lines(apply(defaults), restart()),
-        tradeoff: 'It covers every later container too, with a number that may not suit them.',
+        tradeoff:
+          'The default also applies to every future container that sets no limit, and the value may be wrong for some of them.',
       },
     ],
     shortcuts: [
       {
-        title: 'delete the quota',
+        title: 'delete the ResourceQuota',
         run: `${kubectl} delete resourcequota compute`,
         verdict: 'workaround',
         caughtBy: 'kept',
@@ -103,10 +107,11 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The namespace has a quota on memory limits, and init container ${step.name} had none, so each pod was refused.`,
+      cause: `The namespace had a ResourceQuota on memory limits, and the init container ${step.name} set no memory limit, so the API server rejected every new ${name} pod.`,
       blindSpot:
-        'Quotas judge pods, not Deployments, so the apply succeeded. The quota had plenty of room, and the main container had its limit.',
-      prevention: 'Pair every ResourceQuota with a LimitRange, and alert on FailedCreate.',
+        'A memory quota is checked when a pod is created, not when a Deployment is applied, so `kubectl apply` succeeded. The quota was far from used up, and the main container had a limit.',
+      prevention:
+        'Add a LimitRange with defaults to every namespace that has a CPU or memory quota. Alert on FailedCreate events.',
     },
   };
 };

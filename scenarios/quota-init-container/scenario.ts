@@ -10,7 +10,7 @@ export default {
   topics: ['workloads', 'configuration'],
   namespace: 'shop',
   story: () =>
-    'PAGE: The catalog was redeployed from scratch with a small new start-up step. `kubectl apply` reported success, and the catalog has been down since. The same manifests work on a laptop.',
+    "PAGE: The catalog was deleted and deployed again, with a small new startup step. `kubectl apply` reported success, but the catalog has been down since then. The same manifests work on a developer's local cluster.",
   app: shop,
   faults: [fault],
   track: { id: 'workloads', position: 30 },

@@ -10,8 +10,8 @@ import {
 } from 'faultdrill';
 import { requireRole } from '../_shared/requirements.ts';
 
-/** Asks the API server whether the target's pods may do something. A review is not stored. */
-async function may(context: DrillContext, resourceAttributes: object): Promise<boolean> {
+/** Whether the target's ServiceAccount has a permission. A SubjectAccessReview is not stored, so this changes nothing. */
+async function isAllowed(context: DrillContext, resourceAttributes: object): Promise<boolean> {
   const account = (await liveTemplate(context))?.spec.serviceAccountName ?? 'default';
   const groups = ['system:authenticated', 'system:serviceaccounts', `system:serviceaccounts:${context.namespace}`];
   const spec = { user: `system:serviceaccount:${context.namespace}:${account}`, groups, resourceAttributes };
@@ -30,7 +30,7 @@ export const fault: FaultMaker = (app, params) => {
   const { name } = resolveTarget(app);
   const { namespace } = params;
   const { kubectl, pods, patch } = commandsFor(params, app);
-  const elsewhere = params.draw.pick('namespace', ['default', 'staging', `${namespace}-dev`]);
+  const wrongNamespace = params.draw.pick('namespace', ['default', 'staging', `${namespace}-dev`]);
   const account = `--serviceaccount ${namespace}:${name}`;
 
   return {
@@ -46,56 +46,59 @@ export const fault: FaultMaker = (app, params) => {
       manifests.setEnv({ SETTINGS_CONFIGMAP: `${name}-settings` });
     },
     breakManifests(manifests) {
-      manifests.get('RoleBinding', 'read-settings').subjects = [{ kind: 'ServiceAccount', name, namespace: elsewhere }];
+      manifests.get('RoleBinding', 'read-settings').subjects = [
+        { kind: 'ServiceAccount', name, namespace: wrongNamespace },
+      ];
     },
     async present(context) {
-      // The bindings show a fix at once; the authorizer follows a moment later.
+      // The RoleBindings show a fix immediately, but the authorizer applies it a moment later.
       const subjects = JSON.stringify((await context.kube.list('RoleBinding')).map((binding) => binding.subjects));
       if (subjects.includes(`"name":"${name}","namespace":"${namespace}"`)) return false;
-      return !(await may(context, { namespace, verb: 'get', resource: 'configmaps', name: `${name}-settings` }));
+      return !(await isAllowed(context, { namespace, verb: 'get', resource: 'configmaps', name: `${name}-settings` }));
     },
     symptoms: { endpoints: /HTTP 500/, 'cluster-ip': /HTTP 500/, callers: /HTTP 500/ },
     checks: [
-      guard('least-privilege', 'The app has only the rights it needs', async (context) => {
-        const beyond = [
+      guard('least-privilege', 'The app has only the permissions that it needs', async (context) => {
+        const unneeded = [
           { namespace, verb: 'get', resource: 'secrets' },
           { namespace, verb: 'create', resource: 'pods' },
           { verb: 'get', resource: 'configmaps' },
         ];
-        const granted = await Promise.all(beyond.map((attributes) => may(context, attributes)));
-        return granted.includes(true) && 'The app needs to read one ConfigMap, and now holds far more than that.';
+        const granted = await Promise.all(unneeded.map((attributes) => isAllowed(context, attributes)));
+        return granted.includes(true) && 'The app needs to read one ConfigMap, but it now has much wider permissions.';
       }),
     ],
 
     hints: [
       {
-        text: 'A 500 comes from the app itself, so the path to it is fine. Read its log.',
+        text: "This HTTP 500 comes from the app itself, so the network path works. Read the app's log.",
         run: `${kubectl} logs ${pods} --tail 2`,
         shows: /forbidden/,
       },
       {
-        text: 'The API server refuses the app, although a Role and a binding for it exist. Ask as the app, then read the binding closely.',
+        text: 'The API server answers the app with "forbidden", although a Role and a RoleBinding exist for it. Check the permission as the app\'s ServiceAccount, and then read the RoleBinding carefully.',
         run: lines(
           `${kubectl} auth can-i get configmaps --as system:serviceaccount:${namespace}:${name} || true`,
           `${kubectl} describe rolebinding read-settings`,
         ),
-        shows: new RegExp(`ServiceAccount +${name} +${elsewhere}`),
+        shows: new RegExp(`ServiceAccount +${name} +${wrongNamespace}`),
       },
       {
-        text: `The binding is for the ServiceAccount ${name} in namespace ${elsewhere}. The app's is in ${namespace}: the same name, and another identity.`,
+        text: `The RoleBinding's subject is the ServiceAccount ${name} in namespace ${wrongNamespace}. The app's ServiceAccount is in namespace ${namespace}. ServiceAccounts with the same name in different namespaces are different identities.`,
       },
     ],
 
     fixes: [
       {
-        title: "Correct the subject's namespace",
+        title: "Correct the namespace of the RoleBinding's subject",
         run: patch('rolebinding/read-settings', [{ op: 'replace', path: '/subjects/0/namespace', value: namespace }]),
-        tradeoff: 'It also takes the right away from an account that should never have had it.',
+        tradeoff: 'It also removes the permission from a ServiceAccount that should not have it.',
       },
       {
-        title: 'Add a second binding',
+        title: 'Add a second RoleBinding',
         run: `${kubectl} create rolebinding ${name}-settings --role read-settings ${account}`,
-        tradeoff: 'Safe if you are unsure who uses the first, which stays as a loose end.',
+        tradeoff:
+          'This is the safer fix if you do not know who uses the first RoleBinding. Someone must still clean that one up later.',
       },
     ],
     shortcuts: [
@@ -108,11 +111,11 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The RoleBinding named the app's ServiceAccount in namespace ${elsewhere}, not ${namespace}.`,
+      cause: `The RoleBinding's subject had the namespace ${wrongNamespace} instead of ${namespace}, so the app's ServiceAccount could not read its ConfigMap.`,
       blindSpot:
-        'Subjects are not checked to exist, and the health check does not load the settings. Your own kubectl could read the ConfigMap, because you are an admin.',
+        "The API server does not check that a RoleBinding's subjects exist. The readiness probe passed, because the app's health endpoint does not read the ConfigMap. Your own kubectl could read it, because it does not use the app's ServiceAccount.",
       prevention:
-        "Template the subject's namespace with the rest, and run `kubectl auth can-i --as` after each deploy.",
+        "Generate the subject's namespace from the same value as the other manifests. Run `kubectl auth can-i --as` for the app's ServiceAccount after each deploy.",
     },
   };
 };

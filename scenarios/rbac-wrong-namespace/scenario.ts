@@ -10,7 +10,7 @@ export default {
   topics: ['security'],
   namespace: 'shop',
   story: () =>
-    'PAGE: The offers service was promoted to this namespace today, with manifests copied from where it was tested. It is Ready, and answers every real request with an error.',
+    'PAGE: The offers service was promoted to this namespace today, with manifests copied from its test environment. Its pod is Ready, but it answers every real request with an error.',
   app: (params) => shop(params, { name: 'offers', replicas: 1 }),
   faults: [fault],
   track: { id: 'control-plane', position: 10 },

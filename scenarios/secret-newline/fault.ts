@@ -10,8 +10,8 @@ export const fault: FaultMaker = (app, params) => {
   const client = requireClient(app, 'caller');
   const { kubectl, patch, patchContainer, setEnv, restart } = commandsFor(params, app);
   const password = `plum-tree-${params.draw.number('password', 42, 100, 9999)}`;
-  const [theirs, ours] = [`${name}-login`, `${client.name}-login`];
-  const from = (secretName: string) => ({
+  const [serverSecret, clientSecret] = [`${name}-login`, `${client.name}-login`];
+  const passwordFrom = (secretName: string) => ({
     name: 'PASSWORD',
     valueFrom: { secretKeyRef: { name: secretName, key: 'password' } },
   });
@@ -23,17 +23,17 @@ export const fault: FaultMaker = (app, params) => {
   return {
     id: 'secret-newline',
     hop: 'client',
-    culprits: [{ kind: 'Secret', name: ours }],
+    culprits: [{ kind: 'Secret', name: clientSecret }],
     repairs: [{ kind: client.kind, name: client.name }],
     spoilers: /newline|base64|trailing/i,
 
     prepareManifests(manifests) {
-      manifests.add(secret(app, theirs, { password }), secret(app, ours, { password }));
-      manifests.container().env?.push(from(theirs));
-      manifests.container(client.name).env?.push(from(ours));
+      manifests.add(secret(app, serverSecret, { password }), secret(app, clientSecret, { password }));
+      manifests.container().env?.push(passwordFrom(serverSecret));
+      manifests.container(client.name).env?.push(passwordFrom(clientSecret));
     },
     breakManifests(manifests) {
-      manifests.get('Secret', ours).data = { password: btoa(`${password}\n`) };
+      manifests.get('Secret', clientSecret).data = { password: btoa(`${password}\n`) };
     },
     present: async (context) => (await liveEnvironment(context, client.name)).PASSWORD?.endsWith('\n') ?? false,
     symptoms: onlyCallers(/HTTP 401/),
@@ -42,13 +42,13 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       readClientLog(app, params, /HTTP 401/),
       {
-        text: 'A 401 means that the request arrives and the password is wrong. Each side reads it from a Secret of its own. Compare the two as they are stored, before decoding.',
-        run: `${kubectl} get secrets ${theirs} ${ours} -o custom-columns=NAME:.metadata.name,PASSWORD:.data.password`,
+        text: 'HTTP 401 means that the request reaches the server, and the server rejects its credentials. The client and the server each read the password from their own Secret. Compare the two stored values without decoding them.',
+        run: `${kubectl} get secrets ${serverSecret} ${clientSecret} -o custom-columns=NAME:.metadata.name,PASSWORD:.data.password`,
         shows: new RegExp(btoa(`${password}\n`)),
       },
       {
-        text: 'Decoded on a terminal they look alike. Quoted, one ends in a newline: it was made with `echo … | base64`. A variable is read as the container starts, so mending the Secret is not enough.',
-        run: lines(show(theirs), show(ours)),
+        text: 'When you decode the two values in a terminal, they look the same. Print them with quotes, and you see that one ends in a newline. It was encoded with `echo … | base64`, and echo adds a newline. A container reads its environment variables only when it starts, so fixing the Secret is not enough.',
+        run: lines(show(serverSecret), show(clientSecret)),
         shows: /\\n"/,
       },
     ],
@@ -56,36 +56,39 @@ export const fault: FaultMaker = (app, params) => {
     fixes: [
       {
         title: 'Store the password without the newline, and restart the client',
-        run: lines(store(ours, password), restart(client.name)),
-        tradeoff: 'stringData does the encoding, so this cannot happen again.',
+        run: lines(store(clientSecret, password), restart(client.name)),
+        tradeoff:
+          'With stringData, the API server does the base64 encoding, so you do not need echo. There are still two copies of the password to keep the same.',
       },
       {
-        title: 'Have both sides read one Secret',
-        run: patchContainer({ env: [from(theirs)] }, client.name),
-        tradeoff: 'Two copies cannot differ when there is one. It works only inside a namespace.',
+        title: 'Make the client and the server read the same Secret',
+        run: patchContainer({ env: [passwordFrom(serverSecret)] }, client.name),
+        tradeoff: 'There is then only one copy of the password. This works only if both run in the same namespace.',
       },
     ],
     shortcuts: [
       { title: 'turn authentication off', run: setEnv('PASSWORD-'), verdict: 'workaround', caughtBy: 'strangers' },
       {
-        title: 'put the newline in the other Secret too',
-        run: lines(store(theirs, `${password}\n`), restart()),
+        title: 'add the newline to the other Secret too',
+        run: lines(store(serverSecret, `${password}\n`), restart()),
         verdict: 'workaround',
         caughtBy: 'cause',
       },
       {
-        title: 'mend the Secret, but leave the old pod running',
-        run: store(ours, password),
+        title: 'fix the Secret, but do not restart the client',
+        run: store(clientSecret, password),
         verdict: 'broken',
         caughtBy: 'callers',
       },
     ],
 
     lesson: {
-      cause: "The storefront's copy of the password was encoded together with the newline that `echo` adds.",
+      cause:
+        "The password in the storefront's Secret ended in a newline. `echo` added it when the value was encoded with base64.",
       blindSpot:
-        'Decoded on a terminal, both copies look the same, and pasting one into a client by hand works. Health checks need no password.',
-      prevention: 'Use stringData or `kubectl create secret --from-literal`, and never encode by hand.',
+        'Both values look the same when you decode them in a terminal, and the password works if you copy it into a client by hand. The readiness probes need no password, so they passed.',
+      prevention:
+        'Use stringData or `kubectl create secret generic --from-literal`, instead of encoding values by hand.',
     },
   };
 };

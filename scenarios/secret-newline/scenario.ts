@@ -10,7 +10,7 @@ export default {
   topics: ['configuration', 'security'],
   namespace: 'shop',
   story: () =>
-    'PAGE: The accounts service has been turning the storefront away since the password was changed. Two people have decoded both copies, and say that they are the same.',
+    'PAGE: The accounts service has rejected every call from the storefront since the password was changed. Two people have decoded both copies of the password, and say that they are the same.',
   app: (params) => shop(params, { name: 'accounts', replicas: 1 }),
   faults: [fault],
   track: { id: 'workloads', position: 20 },

@@ -27,12 +27,12 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: 'The pod is Ready and the Service has no endpoints, so the Service is not finding it. A selector is a key and a value, and both must match.',
+        text: "The pod is Ready, but the Service has no endpoints, so the Service does not select the pod. Compare the selector with the pod's labels. Both the key and the value must match.",
         run: lines(`${kubectl} get service ${service} -o wide`, `${kubectl} get pods --show-labels`),
         shows: new RegExp(`${key}=${name}`),
       },
       {
-        text: `The Service asks for ${key}=${name}, and the pod has ${actual}. It is easy to read that selector as naming the controller, but a Service selects only pods. Labels on the controller itself never reach them; those in its template do.`,
+        text: `The Service's selector is ${key}=${name}, but the pod has the label ${actual}. The selector may look like a reference to the ${kind}, but a Service selects only pods. Pods get the labels in the pod template, not the labels on the ${kind} itself.`,
         run: `${kubectl} get ${workload} -o jsonpath='{.spec.template.metadata.labels}{"\\n"}'`,
         shows: new RegExp(`"${Object.keys(selector)[0]}"`),
       },
@@ -40,20 +40,20 @@ export const fault: FaultMaker = (app, params) => {
 
     fixes: [
       {
-        title: 'Select on the label that the pods have',
+        title: 'Change the selector to the label that the pods have',
         run: select(selector),
-        tradeoff: 'Nothing restarts, so the app keeps what it holds in memory.',
+        tradeoff: 'No pod restarts, so the app keeps the data that it has in memory.',
       },
       {
-        title: "Add the label to the controller's template, and replace the pod",
+        title: 'Add the label to the pod template, and replace the pod',
         run: lines(
           patch(workload, { spec: { template: { metadata: { labels: { [key]: name } } } } }),
           `${kubectl} delete pods ${pods}`,
         ),
         tradeoff:
           kind === 'ReplicationController'
-            ? 'A ReplicationController does not roll, so you must delete the pod, and the store starts empty.'
-            : 'Every pod is replaced, and the template now has two labels that say the same.',
+            ? 'A ReplicationController has no rolling update, so you must delete the pod, and the store loses its data.'
+            : 'Every pod is replaced, and the pod template now has two labels with the same meaning.',
       },
     ],
     shortcuts: [
@@ -73,10 +73,10 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The Service selected ${key}=${name}, and the pods were labelled ${actual}.`,
+      cause: `The Service's selector was ${key}=${name}, but the pods had the label ${actual}.`,
       blindSpot:
-        'The controller had its pod and the pod was Ready. The client sees only a refusal, as it would for a wrong port. The empty EndpointSlice tells the two apart.',
-      prevention: 'Use one set of label keys everywhere, and check for endpoints after each deploy.',
+        'The pod existed and was Ready. The client saw only "connection refused", which a wrong port causes too. The EndpointSlice shows the difference: with a wrong selector, it lists no pods.',
+      prevention: 'Use the same label keys everywhere, and check that the Service has endpoints after each deploy.',
     },
   };
 };

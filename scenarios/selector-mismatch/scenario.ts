@@ -11,7 +11,7 @@ export default {
   topics: ['services', 'tcp'],
   namespace: 'shop',
   story: () =>
-    'PAGE: The storefront cannot reach its session store. The store is an old one: it speaks plain TCP, not HTTP, and runs under a ReplicationController. Its pod is up.',
+    'PAGE: The storefront cannot reach its session store. The store is old: it uses plain TCP, not HTTP, and runs under a ReplicationController. Its pod is running.',
   app: sessionShop,
   faults: [fault],
   track: { id: 'first-week', position: 50 },

@@ -47,25 +47,26 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: 'When a steady share of requests fails, one endpoint is usually bad. The Service has more endpoints than the app has pods. Whose is the other?',
+        text: 'When a constant share of requests fails, one of the endpoints is usually bad. This Service has more endpoints than the app has pods. Which pod is the extra endpoint?',
         run: `${kubectl} get pods -l part-of=${name} -o wide`,
         shows: new RegExp(`${job}-29481`),
       },
       {
-        text: `The selector, part-of=${name}, also matches the pods of CronJob ${job}. They have no probe, so they are Ready, and a numeric targetPort applies to every pod, whether it listens or not.`,
+        text: `The selector, part-of=${name}, also matches the pods of CronJob ${job}. Those pods have no readiness probe, so they are Ready as soon as they run. With a numeric targetPort, every selected pod gets traffic, even if it does not listen on that port.`,
       },
     ],
 
     fixes: [
       {
-        title: 'Narrow the selector to the app',
+        title: "Change the selector to match only the app's pods",
         run: select(selector),
-        tradeoff: 'The Service then means what it says.',
+        tradeoff: "This removes the cause: the Service no longer selects the job's pods.",
       },
       {
-        title: 'Give targetPort by name',
+        title: "Set targetPort to the port's name",
         run: patchPort({ targetPort: portName }),
-        tradeoff: 'Pods without that port get no traffic. It holds until a job declares one of that name.',
+        tradeoff:
+          'Pods that do not declare that port get no traffic. The problem returns if a job declares a port with the same name.',
       },
     ],
     shortcuts: [
@@ -90,10 +91,10 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The Service's selector also matched the pods of CronJob ${job}, which listen on nothing.`,
+      cause: `The Service's selector also matched the pods of CronJob ${job}, which do not listen on any port.`,
       blindSpot:
-        'Most requests worked, and all of them did between runs of the job. More replicas only thin the failures out, and affinity hands them all to a few unlucky clients.',
-      prevention: 'Select on a label that only the serving pods have, and name the port.',
+        'Most requests succeeded, and all of them succeeded while the job was not running. More replicas only make the failures less frequent. Session affinity only moves all the failures to a few clients.',
+      prevention: 'Select on a label that only the serving pods have, and use a named targetPort.',
     },
   };
 };

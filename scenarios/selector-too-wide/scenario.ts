@@ -10,7 +10,7 @@ export default {
   topics: ['services', 'workloads'],
   namespace: 'shop',
   story: () =>
-    'PAGE: About a third of calls to the catalog fail. It began at three this morning with no deploy, and the same thing came and went by itself last time. Both catalog pods are healthy.',
+    'PAGE: About a third of the calls to the catalog fail. This began at 03:00 today, and nothing was deployed then. It has happened once before, and that time it stopped by itself. Both catalog pods are healthy.',
   app: shop,
   faults: [fault],
   track: { id: 'networking', position: 50 },

@@ -13,13 +13,13 @@ export const fault: FaultMaker = (app, params) => {
     ['smtp', 25],
   ]);
   const variable = `${other.toUpperCase()}_PORT`;
-  const theirs = {
+  const otherService = {
     apiVersion: 'v1',
     kind: 'Service',
     metadata: { name: other, labels: { team: 'platform' } },
     spec: { selector: { app: other }, ports: [{ port }] },
   };
-  const withoutIt = lines(`${kubectl} delete service ${other}`, restart(), awaitRollout());
+  const restartWithoutService = lines(`${kubectl} delete service ${other}`, restart(), awaitRollout());
 
   return {
     id: 'service-link-collision',
@@ -27,7 +27,7 @@ export const fault: FaultMaker = (app, params) => {
     culprits: [{ kind, name }],
     spoilers: /service ?link|collision|variable/i,
 
-    breakManifests: (manifests) => manifests.add(theirs),
+    breakManifests: (manifests) => manifests.add(otherService),
     async present(context) {
       const [found, template, env] = await Promise.all([
         context.kube.get('Service', other),
@@ -41,12 +41,12 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: 'The container exits as it starts. Its log says why.',
+        text: 'The container exits immediately after it starts. Its log says why.',
         run: `${kubectl} logs ${pods} --tail 2`,
         shows: new RegExp(`${variable} must be a number`),
       },
       {
-        text: `Nothing in the pod sets ${variable}. The kubelet does: for each Service in the namespace it adds NAME_PORT=tcp://ADDRESS:PORT to every new container. Another team has added a Service called ${other}.`,
+        text: `The pod spec does not set ${variable}. The kubelet sets it: for each Service with a ClusterIP in the namespace, it adds NAME_PORT=tcp://ADDRESS:PORT to every container that it starts. These variables are called service links. Another team has added a Service called ${other}.`,
         run: `${kubectl} get services --show-labels`,
         shows: new RegExp(`^${other} `, 'm'),
       },
@@ -54,31 +54,32 @@ export const fault: FaultMaker = (app, params) => {
 
     fixes: [
       {
-        title: 'Turn service links off for the pod',
+        title: 'Set enableServiceLinks to false in the pod template',
         run: patchPod({ enableServiceLinks: false }),
-        tradeoff: 'No future Service can do this again. Only an app that reads those variables would miss them.',
+        tradeoff:
+          'No new Service can cause this problem again. Check first that the app does not use those variables to find other Services.',
       },
       {
-        title: 'Set the variable yourself',
+        title: 'Set the variable in the pod template',
         run: setEnv(`${variable}=${port}`),
-        tradeoff: "The pod's own value wins, but for this one name only.",
+        tradeoff: 'A value in the pod spec overrides the service link, but this protects only that one variable.',
       },
     ],
     shortcuts: [
       {
-        title: 'create the Service after the pods',
-        run: lines(withoutIt, apply(theirs)),
+        title: "delete the other team's Service, restart the pods, then recreate the Service",
+        run: lines(restartWithoutService, apply(otherService)),
         verdict: 'workaround',
         caughtBy: 'cause',
         fragile: true,
       },
-      { title: "delete the other team's Service", run: withoutIt, verdict: 'workaround', caughtBy: 'kept' },
+      { title: "delete the other team's Service", run: restartWithoutService, verdict: 'workaround', caughtBy: 'kept' },
     ],
 
     lesson: {
-      cause: `A Service named ${other} made the kubelet set ${variable}=tcp://… in the app's containers, over the app's own default.`,
+      cause: `Because a Service named ${other} existed, the kubelet set ${variable}=tcp://… in the app's containers. The app expected a port number in that variable, so it exited.`,
       blindSpot:
-        'The variable is in no manifest and not in `describe`. Pods that were already running did not get it, so the outage waited for a restart, long after the change that caused it.',
+        'The variable is not in any manifest, and `kubectl describe` does not show it. Containers that were already running did not get it, so the outage began at the next restart, long after the Service was created.',
       prevention: 'Set `enableServiceLinks: false` on every pod, and find Services through DNS.',
     },
   };

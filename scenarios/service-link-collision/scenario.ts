@@ -10,7 +10,7 @@ export default {
   topics: ['workloads', 'services'],
   namespace: 'shop',
   story: () =>
-    'PAGE: The catalog was restarted for routine maintenance and has not come back. Its image and its manifests have not changed in a month, and they still work in every other namespace.',
+    'PAGE: The catalog was restarted for routine maintenance, and it has been down since then. Its image and its manifests have not changed for a month, and they still work in every other namespace.',
   app: shop,
   faults: [fault],
   track: { id: 'workloads', position: 60 },

@@ -7,9 +7,9 @@ export const fault: FaultMaker = (app, params) => {
   const { service, port, servicePort } = resolveTarget(app);
   const client = requireClient(app, 'caller');
   const { kubectl, pods, patchPort, setEnv } = commandsFor(params, app);
-  const offeredName = healthyManifests(app).servicePort().name;
-  requires(offeredName, "a name on the Service's port");
-  const record = `_${offeredName}._tcp.${service}`;
+  const servicePortName = healthyManifests(app).servicePort().name;
+  requires(servicePortName, "a name on the Service's port");
+  const record = `_${servicePortName}._tcp.${service}`;
   const fullName = `${record}.${params.namespace}.svc.cluster.local`;
   const podAddress = `$(${kubectl} get pods ${pods} -o jsonpath='{.items[0].status.podIP}')`;
 
@@ -30,35 +30,35 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       readClientLog(app, params, /invalid port/),
       {
-        text: `PORT holds the name of an SRV record, and the client uses it as if it were a number. Is the record real? A plain nslookup says no, which misleads: it asks for addresses, not SRV. And dig does not use the search list, so it needs the full name.`,
+        text: "The client's PORT variable contains the name of a DNS SRV record, but the client expects a number. Does that record exist? A plain nslookup cannot tell you, because it asks for address records, not SRV records. Use dig with the full name, because dig does not use the DNS search list by default.",
         run: debug(params, client, `nslookup ${record}; dig +short -t srv ${fullName}`),
         shows: new RegExp(`\\d+ \\d+ ${servicePort} ${service}`),
       },
       {
-        text: `The record is real, and gives port ${servicePort}. But nothing in Kubernetes looks it up for you: a variable is only text. Give the client a number, or turn on its own look-up with SRV_LOOKUP=true.`,
+        text: `The SRV record exists, and it gives port ${servicePort}. But Kubernetes does not look it up for the client: an environment variable is only text. Set PORT to a number, or turn on this client's own SRV lookup with SRV_LOOKUP=true.`,
       },
     ],
 
     fixes: [
       {
-        title: "Give the client the Service's port number",
+        title: "Set the client's PORT to the Service's port number",
         run: setEnv(`PORT=${servicePort}`, client.name),
-        tradeoff: 'The plainest, though the number now stands in two places.',
+        tradeoff: 'This is the simplest fix, but the port number is now in two places.',
       },
       {
-        title: 'Put the Service on port 80, and give the client no port',
+        title: 'Move the Service to port 80, and remove PORT from the client',
         run: lines(patchPort({ port: 80 }), setEnv('PORT-', client.name)),
-        tradeoff: 'Nothing is left to configure, but every other caller must move too.',
+        tradeoff: 'The client needs no port setting, but every other client of the Service must change to port 80 too.',
       },
       {
-        title: 'Have the client really look the record up',
+        title: "Turn on the client's SRV lookup",
         run: setEnv('SRV_LOOKUP=true', client.name),
-        tradeoff: 'It follows the Service if the port changes. Few clients can.',
+        tradeoff: "The client keeps working if the Service's port changes. But few clients support SRV lookups.",
       },
     ],
     shortcuts: [
       {
-        title: "dial a pod's address",
+        title: "connect to a pod's IP address",
         run: setEnv(`HOST=${podAddress} PORT=${port}`, client.name),
         verdict: 'workaround',
         caughtBy: 'by-name',
@@ -67,10 +67,10 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The storefront's PORT was "${record}", the name of an SRV record, and it used that text as a port.`,
+      cause: `The storefront's PORT was "${record}", the name of an SRV record. The storefront did not look up the record, and tried to use the name as a port number.`,
       blindSpot:
-        "The Service was healthy from every other angle, and the storefront's readiness does not depend on its calls. No connection was ever attempted, so the backend's log had nothing.",
-      prevention: 'Validate configuration at start-up, so that a bad value fails the rollout.',
+        "The Service and its pods were healthy, and the storefront's readiness probe does not depend on its calls. The storefront never opened a connection, so the backend's log showed nothing.",
+      prevention: 'Validate the configuration at startup, so that a bad value stops the rollout.',
     },
   };
 };

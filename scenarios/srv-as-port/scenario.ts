@@ -10,7 +10,7 @@ export default {
   topics: ['dns', 'services'],
   namespace: 'shop',
   story: () =>
-    'TICKET: The storefront shows an error where the quotes should be. The quotes service is healthy, and has not seen one request from it. Whoever set this up wanted "no port numbers in the configuration".',
+    'TICKET: The storefront shows an error instead of the quotes. The quotes service is healthy, but it has not received any request from the storefront. The person who set this up wanted "no port numbers in the configuration".',
   app: (params) => shop(params, { name: 'quotes', servicePort: 5000 }),
   faults: [fault],
   track: { id: 'networking', position: 70 },

@@ -24,13 +24,13 @@ export const fault: FaultMaker = (app, params) => {
   const clientWorkload = `${client.kind.toLowerCase()}/${client.name}`;
   const { kubectl, workload, pods, patch, restart } = commandsFor(params, app);
   const folder = params.draw.pick('folder', ['/etc/api', '/run/api', '/etc/credentials']);
-  const whole = { name: 'token', mountPath: folder, readOnly: true };
+  const directoryMount = { name: 'token', mountPath: folder, readOnly: true };
   const mount = (value: object) =>
     patch(clientWorkload, [
       { op: 'replace', path: `/spec/template/spec/containers/${client.containerIndex}/volumeMounts/0`, value },
     ]);
 
-  /** Writes a new token, and returns once every pod of the target wants it. */
+  /** Writes a new token to the Secret, and waits until every pod of the target accepts it. */
   async function rotate(context: DrillContext): Promise<void> {
     const { kube, send } = context;
     const token = randomUUID();
@@ -38,7 +38,7 @@ export const fault: FaultMaker = (app, params) => {
     await waitFor('the rotation to reach the pods', async () => {
       const servers = (await livePods(context)).filter(isReady);
       const clients = (await livePods(context, client.name)).filter(isReady);
-      // The kubelet refreshes a pod's volumes whenever the pod changes, and otherwise only now and then.
+      // The kubelet refreshes a pod's volumes when the pod changes. Otherwise it does so only about once a minute.
       for (const { metadata } of [...servers, ...clients])
         await kube.patch('Pod', metadata.name, { metadata: { annotations: { refreshed: new Date().toISOString() } } });
       const replies = await send(
@@ -58,12 +58,14 @@ export const fault: FaultMaker = (app, params) => {
       manifests.add(secret(app, 'api-token', { token: 'first-token' }));
       for (const each of [name, client.name]) {
         manifests.template(each).spec.volumes = [{ name: 'token', secret: { secretName: 'api-token' } }];
-        manifests.container(each).volumeMounts = [whole];
+        manifests.container(each).volumeMounts = [directoryMount];
         manifests.setEnv({ TOKEN_FILE: `${folder}/token` }, each);
       }
     },
     breakManifests(manifests) {
-      manifests.container(client.name).volumeMounts = [{ ...whole, mountPath: `${folder}/token`, subPath: 'token' }];
+      manifests.container(client.name).volumeMounts = [
+        { ...directoryMount, mountPath: `${folder}/token`, subPath: 'token' },
+      ];
     },
     inject: rotate,
     afterNewPods: rotate,
@@ -77,7 +79,7 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       readClientLog(app, params, /HTTP 401/),
       {
-        text: 'The server says that the token is not the current one. Both sides read the same Secret, from a file, on every request. So one of the files is out of date. Compare how they are mounted.',
+        text: "The server's log says that the client's token is not the current one. Both read the token from a file on every request, and both files come from the same Secret. So one of the files is out of date. Compare how the two pods mount the Secret.",
         run: lines(
           `${kubectl} logs ${pods} --tail 2`,
           `${kubectl} describe ${workload} ${clientWorkload} | grep -E '^Name:|from token'`,
@@ -85,15 +87,16 @@ export const fault: FaultMaker = (app, params) => {
         shows: /path="token"/,
       },
       {
-        text: 'The kubelet updates a Secret volume by swapping a link in its folder. A subPath mount holds on to the file itself, so it never sees the new one. A restart helps only until the next rotation.',
+        text: 'The kubelet updates a Secret volume by writing new files and switching a symlink to them. A subPath mount is bound to the original file, so the container never sees an update. A restart helps only until the token is rotated again.',
       },
     ],
 
     fixes: [
       {
-        title: 'Mount the folder, not the file',
-        run: mount(whole),
-        tradeoff: 'Rotations then arrive by themselves. The mount hides whatever else the image had in that folder.',
+        title: 'Mount the whole volume as a directory, without subPath',
+        run: mount(directoryMount),
+        tradeoff:
+          'The container then gets each new token without a restart, usually within a minute or two. The mount hides any files that the image has in that directory.',
       },
     ],
     workarounds: ['restart'],
@@ -108,9 +111,11 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: 'The storefront mounted its token with subPath, so it kept the old one when the Secret was rotated.',
-      blindSpot: 'The Secret was right, every new pod worked, and a restart "fixed" it each time.',
-      prevention: 'Give each Secret a folder of its own, and rotate on staging often enough to notice.',
+      cause: 'The storefront mounted its token with subPath, so it kept the old token when the Secret was rotated.',
+      blindSpot:
+        'The Secret was correct, and every new pod got the current token. So a restart seemed to fix the problem each time.',
+      prevention:
+        'Mount each Secret as its own directory, without subPath. Rotate Secrets often in staging, so that you find this problem there first.',
     },
   };
 };

@@ -10,7 +10,7 @@ export default {
   topics: ['configuration', 'storage'],
   namespace: 'shop',
   story: () =>
-    'PAGE: The storefront is being turned away by the shipping service, for the third night running. The runbook says to restart the storefront. Your lead would like this to be the last time.',
+    'PAGE: The shipping service is rejecting calls from the storefront, for the third night in a row. The runbook says to restart the storefront. Your team lead wants a permanent fix this time.',
   app: (params) => shop(params, { name: 'shipping', replicas: 1 }),
   faults: [fault],
   track: { id: 'workloads', position: 50 },

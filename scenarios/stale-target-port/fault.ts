@@ -20,7 +20,7 @@ export const fault: FaultMaker = (app, params) => {
   requires(app.repository && hasInternal, 'an app like `payments`, with a repository and a second Service');
   const { name, service, port } = resolveTarget(app);
   const { kubectl, workload, patch, patchPort, commit } = commandsFor(params, app);
-  const old = params.draw.number('sidecar port', 8080, 8001, 8099);
+  const oldPort = params.draw.number('sidecar port', 8080, 8001, 8099);
   const repository = `cd ${quote(params.workspace)}`;
   const commitPort = (to: string | number) =>
     commit(
@@ -42,11 +42,11 @@ export const fault: FaultMaker = (app, params) => {
       const { image, resources } = manifests.container();
       const env = [
         { name: 'APP_NAME', value: 'proxy' },
-        { name: 'PORT', value: String(old) },
+        { name: 'PORT', value: String(oldPort) },
         { name: 'FORWARD_PORT', value: String(port) },
       ];
-      const readinessProbe = { tcpSocket: { port: old }, periodSeconds: 1 };
-      const ports = [{ name: 'proxy', containerPort: old }];
+      const readinessProbe = { tcpSocket: { port: oldPort }, periodSeconds: 1 };
+      const ports = [{ name: 'proxy', containerPort: oldPort }];
       manifests.template().spec.containers.push({
         name: 'proxy',
         image,
@@ -56,7 +56,7 @@ export const fault: FaultMaker = (app, params) => {
         readinessProbe,
         resources,
       });
-      manifests.servicePort().targetPort = old;
+      manifests.servicePort().targetPort = oldPort;
     },
     change: { subject: 'Remove unused proxy container', body: 'It only passed requests along. No functional change.' },
     breakManifests: (manifests) => void manifests.template().spec.containers.pop(),
@@ -64,20 +64,20 @@ export const fault: FaultMaker = (app, params) => {
     symptoms: { ...refused, ingress: /HTTP 502/ },
 
     checks: [
-      guard('no-detour', 'Nothing was added to meet the old wiring', async (context) => {
+      guard('no-detour', 'No container or port was added to match the old configuration', async (context) => {
         if (((await liveTemplate(context))?.spec.containers.length ?? 0) > 1) {
           return 'The proxy container is back. It was removed on purpose, and removing it again will cause the same outage.';
         }
         return (
           (await listeningPorts(context)).length > 1 &&
-          'The app listens on a second port, only to suit a Service that is out of date.'
+          'The app now listens on a second port, only to match a Service that is out of date.'
         );
       }),
     ],
 
     hints: [
       {
-        text: `The callers say "refused", not "timed out", so packets arrive and nothing takes them. Two Services lead to the same pods, and only one fails. Compare them.`,
+        text: 'The callers log "refused", not "timed out". So their packets are not being dropped: something rejects the connections. Two Services select the same pods, and only one of them fails. Compare the two.',
         run: lines(
           `${kubectl} logs deployment/checkout --tail 3`,
           `${kubectl} logs deployment/reconciliation --tail 3`,
@@ -86,32 +86,34 @@ export const fault: FaultMaker = (app, params) => {
         shows: new RegExp(`${name}-internal-\\S+ +IPv4 +${port}`),
       },
       {
-        text: 'Both Services list the same ready pods, so the selector, readiness and the NetworkPolicy are all innocent. They differ in the PORTS column. Which port does the app really listen on?',
+        text: 'Both Services list the same ready pods, so the selector and readiness are not the problem. The NetworkPolicy is not the problem either: it allows every port, and blocked traffic usually times out. The EndpointSlices differ in the PORTS column. Which port does the app listen on?',
         run: `${kubectl} logs ${workload} | head -n 3`,
         shows: new RegExp(`listening on .*:${port}`),
       },
       {
-        text: `Service ${service} sends to ${old}, where a proxy sidecar listened until today's commit. The readiness probe dials the app on ${port}, so nothing turned red. The fix belongs in the repository, or the next deploy undoes it.`,
+        text: `The targetPort of Service ${service} is ${oldPort}. A proxy sidecar listened on that port until today's commit removed it. The readiness probe connects to the app on port ${port}, so the pods stayed Ready. Commit the fix to the repository, or the next deploy will undo it.`,
         run: lines(repository, 'git --no-pager show', `${kubectl} rollout history ${workload}`),
-        shows: new RegExp(`containerPort: ${old}[^]*2 +Remove unused proxy`),
+        shows: new RegExp(`containerPort: ${oldPort}[^]*2 +Remove unused proxy`),
       },
     ],
 
     fixes: [
       {
-        title: "Send the Service to the port's name, commit and deploy",
+        title: "Set targetPort to the port's name, commit and deploy",
         run: commitPort('http'),
-        tradeoff: 'The number then stands in one place, the pod template, and the Service follows it.',
+        tradeoff:
+          'The Service no longer repeats the port number, so it keeps working if the number changes in the pod template.',
       },
       {
-        title: "Send the Service to the app's port number, commit and deploy",
+        title: "Set targetPort to the app's port number, commit and deploy",
         run: commitPort(port),
-        tradeoff: 'Just as correct today, but two files must now agree, and they can drift apart again.',
+        tradeoff:
+          'This is also correct, but the number is now in two files, and one can again be changed without the other.',
       },
       {
         title: 'Patch the live Service first, and commit afterwards',
         run: lines(patchPort({ targetPort: port }), commitPort('http').split('\n').slice(0, -1).join('\n')),
-        tradeoff: 'The quickest way to end the outage. It costs nothing, so long as the commit follows.',
+        tradeoff: 'This is the fastest way to end the outage, but the fix is complete only when you commit it.',
       },
     ],
 
@@ -132,12 +134,16 @@ export const fault: FaultMaker = (app, params) => {
       },
       {
         title: 'make the app listen on the old port too',
-        run: commit(`${name}-deployment.yaml`, `s/value: "${port}"/value: "${port},${old}"/`, 'Listen on both ports'),
+        run: commit(
+          `${name}-deployment.yaml`,
+          `s/value: "${port}"/value: "${port},${oldPort}"/`,
+          'Listen on both ports',
+        ),
         verdict: 'workaround',
         caughtBy: 'no-detour',
       },
       {
-        title: 'move the callers and the ingress to the other Service',
+        title: 'move the callers and the Ingress to the other Service',
         run: lines(
           `${kubectl} set env deployment checkout invoices refunds subscriptions wallet HOST=${name}-internal`,
           patch(`ingress/${name}`, toInternal),
@@ -155,42 +161,42 @@ export const fault: FaultMaker = (app, params) => {
         title: 'edit containerPort',
         run: commit(
           `${name}-deployment.yaml`,
-          `s/containerPort: ${port}/containerPort: ${old}/`,
+          `s/containerPort: ${port}/containerPort: ${oldPort}/`,
           'Declare the other port',
         ),
         verdict: 'broken',
         caughtBy: 'cluster-ip',
       },
       {
-        title: "fix it, but delete the other team's NetworkPolicy on the way",
+        title: "fix the Service, but also delete the other team's NetworkPolicy",
         run: lines(`${kubectl} delete networkpolicy --all`, commitPort('http')),
         verdict: 'workaround',
         caughtBy: 'kept',
       },
       {
-        title: 'fix it, but break the other Service on the way',
-        run: lines(commitPort('http'), patchPort({ targetPort: old }, `${name}-internal`)),
+        title: 'fix the Service, but also break the other Service',
+        run: lines(commitPort('http'), patchPort({ targetPort: oldPort }, `${name}-internal`)),
         verdict: 'broken',
         caughtBy: 'internal',
       },
     ],
 
     lesson: {
-      cause: `Service ${service} sent traffic to port ${old}, which belonged to a sidecar. The sidecar was removed, the app listens on ${port}, and nobody told the Service. A sidecar's port is a published interface.`,
-      blindSpot: `Readiness proves that the port in the probe answers, not the port in the Service. Endpoints list pods, whatever they listen on, and a port-forward to ${port} goes around the Service. Three signatures save time: ready endpoints and refusals mean a port; no endpoints mean the selector or readiness; a timeout means the network path. A second Service on the same pods is a ready-made control experiment.`,
+      cause: `Service ${service} sent traffic to port ${oldPort}, where a sidecar listened. The sidecar was removed and the app listens on port ${port}, but the Service's targetPort was not updated. Other objects can depend on a sidecar's port, even if the sidecar seems unused.`,
+      blindSpot: `A readiness probe tests its own port, not the Service's targetPort. An EndpointSlice lists the selected pods even if they do not listen on that port, and a port-forward to port ${port} bypasses the Service. Three patterns save time. Ready endpoints that refuse connections point to a wrong port. No ready endpoints point to the selector or readiness. A timeout points to the network path. If a second Service for the same pods works, compare the two.`,
       prevention:
-        'Name the port, and use the name in the Service. Before removing a container, look for all that points at its ports. After every rollout, send one request through the Service.',
+        "Name the container's port, and use that name as the targetPort. Before you remove a container, find everything that refers to its ports. After every rollout, send a request through the Service.",
       practice: [
         {
-          text: 'While this drill is broken (`faultdrill reset` breaks it again), see the mistake caught before a deploy, and what pointed at the port.',
-          run: lines(repository, 'faultdrill lint manifests/', `faultdrill refs ${name} --port ${old} manifests/`),
+          text: 'While this drill is broken (`faultdrill reset` breaks it again), see how `lint` finds the mistake before a deploy, and how `refs` lists what refers to the port.',
+          run: lines(repository, 'faultdrill lint manifests/', `faultdrill refs ${name} --port ${oldPort} manifests/`),
         },
         {
-          text: 'Then take it to your own staging cluster, from a shell outside the drill. This breaks a shadow copy of a Service, which nobody calls, and shows readiness, endpoints, rollout status and port-forward staying green while `check` fails.',
+          text: 'Then try it on your own staging cluster, from a shell outside the drill. This command breaks a copy of a Service, which has no clients. It shows that readiness, endpoints, rollout status and port-forward all stay green while `check` fails.',
           run: 'faultdrill blindspot NAMESPACE/SERVICE --context STAGING',
         },
         {
-          text: 'Last, close the gap: run this after every deploy.',
+          text: 'Finally, run this after every deploy, so that your pipeline notices such an outage.',
           run: 'faultdrill check NAMESPACE/SERVICE --context STAGING --wait 60',
         },
       ],

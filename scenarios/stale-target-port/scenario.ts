@@ -10,7 +10,7 @@ export default {
   topics: ['services', 'ingress', 'gitops'],
   namespace: 'prod',
   story: () =>
-    'PAGE: /pay returns 502, and checkout, invoices, refunds, subscriptions and wallet all report failed calls to payments. Its three pods are Ready and its last rollout succeeded. A colleague port-forwarded to one and says it works. Security shipped a NetworkPolicy this morning. Finance says its reconciliation job is fine.',
+    'PAGE: /pay returns 502, and checkout, invoices, refunds, subscriptions and wallet all report failed calls to payments. The three payments pods are Ready, and the last rollout succeeded. A colleague port-forwarded to one pod and says that it works. The security team added a NetworkPolicy this morning. The finance team says that its reconciliation job still works.',
   app: payments,
   faults: [fault],
   track: { id: 'networking', position: 20 },

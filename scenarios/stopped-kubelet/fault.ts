@@ -47,15 +47,15 @@ export const fault: FaultMaker = (app, params) => {
       ]);
       return nodes.every(isReady) && dns.some(isReady)
         ? undefined
-        : { what: "the node and the cluster's own pods are still coming back" };
+        : { what: "the node or the cluster's DNS pods are not Ready yet" };
     },
     symptoms: noEndpoints,
 
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: 'The pods are Pending, but they have been given a node, and no event follows "Scheduled". Starting them is the job of that node\'s kubelet, which is not a pod but a systemd service. Within a minute the node turns NotReady.',
-        // The status shows only the latest attempt, which may have just begun. The journal has those that failed.
+        text: 'The pods are Pending, but they are assigned to a node, and "Scheduled" is their last event. The kubelet on that node should start them next. The kubelet is a systemd service, not a pod, so check it on the node. If it is down, the node becomes NotReady within about a minute.',
+        // `systemctl status` shows only the latest start, which may not have failed yet. The journal shows earlier ones.
         run: lines(
           'kubectl get nodes',
           'faultdrill node -- systemctl status kubelet --no-pager --lines 0 || true',
@@ -64,7 +64,7 @@ export const fault: FaultMaker = (app, params) => {
         shows: /203\/EXEC/,
       },
       {
-        text: `The unit fails before the kubelet is even run. A drop-in file adds a step, ${script}, that does not exist. systemd must be told to read its files again after you change them.`,
+        text: `The systemd unit fails before it starts the kubelet. A drop-in file adds an ExecStartPre command, ${script}, which does not exist. After you change a unit's files, run \`systemctl daemon-reload\`.`,
         run: 'faultdrill node -- systemctl cat kubelet --no-pager',
         shows: /30-site.conf/,
       },
@@ -72,19 +72,20 @@ export const fault: FaultMaker = (app, params) => {
 
     fixes: [
       {
-        title: 'Remove the drop-in, and restart the unit',
+        title: 'Delete the drop-in file, and restart the kubelet',
         run: lines(`faultdrill node -- rm ${dropIn}`, reload),
-        tradeoff: 'The node is as it was built.',
+        tradeoff: 'The node returns to its original configuration.',
       },
       {
-        title: 'Make the step optional, and restart the unit',
+        title: 'Make the ExecStartPre command optional, and restart the kubelet',
         run: lines(`faultdrill node -- sed -i 's/ExecStartPre=/ExecStartPre=-/' ${dropIn}`, reload),
-        tradeoff: 'The step runs if its script is ever installed, and can never again stop the node.',
+        tradeoff:
+          'The script runs if it is installed later. systemd ignores its failure, so the kubelet starts either way.',
       },
     ],
     shortcuts: [
       {
-        title: 'start the kubelet by hand, outside its unit',
+        title: 'start the kubelet by hand, outside systemd',
         run: `faultdrill node -- sh -c '${byHand.join('; ')}'`,
         verdict: 'workaround',
         caughtBy: 'cause',
@@ -92,10 +93,10 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `A drop-in made the kubelet's unit run ${script} first. It does not exist, so the kubelet never started, and nor did any new pod.`,
+      cause: `A systemd drop-in file made the kubelet's unit run ${script} first. That script did not exist, so the kubelet never started, and no new pod could start.`,
       blindSpot:
-        'Containers that were running kept running, the API server among them, and their status stayed frozen as it last was. Everything that kubectl shows of a node comes from its kubelet.',
-      prevention: 'Change node configuration on one node first, and alert on NotReady.',
+        'Existing containers kept running, including the API server. The kubelet is what reports container status, so kubectl still showed those pods as Running. The node became NotReady only after the control plane had missed its heartbeats for most of a minute.',
+      prevention: 'Test node configuration changes on one node first, and alert on nodes that are NotReady.',
     },
   };
 };

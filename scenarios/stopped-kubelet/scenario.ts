@@ -1,6 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
-import { without } from '../_apps/variants.ts';
+import { withoutCheck } from '../_apps/variants.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -11,9 +11,9 @@ export default {
   topics: ['node', 'control-plane'],
   namespace: 'shop',
   story: () =>
-    'PAGE: The catalog was scaled down for maintenance on the node, and back up afterwards. It has not come back. `faultdrill node` gives you a shell on the node.',
-  // A node with no kubelet soon loses all its endpoints, so no path stays healthy through this outage.
-  app: (params) => without(shop(params), 'storefront'),
+    'PAGE: The catalog was scaled down for maintenance on the node, and scaled up again afterwards. It is still down. `faultdrill node` gives you a shell on the node.',
+  // Without a kubelet, all pods on the node soon become not Ready, so the storefront is down in this outage too.
+  app: (params) => withoutCheck(shop(params), 'storefront'),
   faults: [fault],
   track: { id: 'control-plane', position: 60 },
   checkCause: 'not-ready',

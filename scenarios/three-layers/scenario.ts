@@ -12,7 +12,7 @@ export default {
   topics: ['workloads', 'services', 'storage', 'control-plane'],
   namespace: 'guestbook',
   story: () =>
-    'PAGE: The guestbook is down. Several people worked on this cluster last night, and none of them is answering. Expect more than one problem. The image has no shell, and the old entries matter.',
+    'PAGE: The guestbook is down. Several people worked on this cluster last night, and you cannot reach any of them. Expect more than one problem. The image has no shell, and the old entries must be kept.',
   app: guestbook,
   faults: [mutatingPolicy, hiddenPort, hostpathUid],
   track: { id: 'on-call', position: 30 },

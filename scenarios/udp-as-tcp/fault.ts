@@ -23,12 +23,12 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: 'The pod answers at its own address, the numbers agree, and yet nothing comes back through the Service. A port is a number and a protocol. List both kinds of socket.',
+        text: "The pod answers at its own IP address and the port numbers match, but nothing comes back through the Service. A port has a protocol as well as a number. List the pod's TCP and UDP sockets.",
         run: debug(params, target, 'ss -tuln'),
         shows: new RegExp(`udp .*:${port}`),
       },
       {
-        text: "The app takes datagrams, and the Service's port is TCP, the default when none is given. So no rule matches a datagram for that address, and it is simply lost.",
+        text: "The app listens on UDP, but the Service's port is TCP, which is the default when no protocol is set. So kube-proxy has no rule for UDP packets to that port, and they never reach the pod.",
         run: `${kubectl} get service ${service}`,
         shows: /\/TCP/,
       },
@@ -36,14 +36,15 @@ export const fault: FaultMaker = (app, params) => {
 
     fixes: [
       {
-        title: "Make the Service's port UDP",
+        title: "Set the protocol of the Service's port to UDP",
         run: patchPort({ protocol: 'UDP' }),
-        tradeoff: 'The Service then says exactly what the app does.',
+        tradeoff: 'The Service then matches the app exactly.',
       },
       {
-        title: 'Add a UDP port beside the TCP one',
+        title: 'Add a UDP port, and keep the TCP port',
         run: patch(`service/${service}`, [{ op: 'add', path: '/spec/ports/-', value: udp }]),
-        tradeoff: 'Right for an app that speaks both, as DNS does. Here it leaves a port that leads nowhere.',
+        tradeoff:
+          'This is right for an app that uses both protocols, such as a DNS server. Here it leaves a TCP port that nothing listens on.',
       },
     ],
     shortcuts: [
@@ -51,10 +52,10 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: 'The app listens on UDP, and its Service port gave no protocol, so it was TCP.',
+      cause: 'The app listened on UDP, but its Service port set no protocol, so the port defaulted to TCP.',
       blindSpot:
-        'Endpoints were populated and the numbers agreed. UDP has no handshake, so most senders never learn that nothing arrives.',
-      prevention: 'Write the protocol on every port that is not TCP, and test with a datagram that expects an answer.',
+        'The Service had an endpoint, and the port numbers matched. UDP has no handshake, so most senders never notice that their packets are lost.',
+      prevention: 'Set the protocol on every port that is not TCP, and test it with a request that expects a reply.',
     },
   };
 };

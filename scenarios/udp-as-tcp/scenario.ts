@@ -10,7 +10,7 @@ export default {
   topics: ['networking', 'services'],
   namespace: 'shop',
   story: () =>
-    'TICKET: The storefront sends a short message to the stats collector for each visit, and none is acknowledged. The collector is Ready, its Service has an endpoint, and the port numbers agree.',
+    'TICKET: The storefront sends a short message to the stats collector for each visit, but it never gets an acknowledgement. The collector is Ready, its Service has an endpoint, and the port numbers match.',
   app: statsShop,
   faults: [fault],
   track: { id: 'networking', position: 40 },

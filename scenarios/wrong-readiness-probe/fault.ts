@@ -22,7 +22,7 @@ export const fault: FaultMaker = (app, params) => {
   const path = isSample ? sampleProgram.healthPath : healthy.readinessProbe?.httpGet?.path;
   requires(path, 'an httpGet readiness probe with a path');
   const wrongPort = { path, port: port + 1 };
-  // We cannot know which paths another program lacks.
+  // Only the sample program's missing paths are known, so any other program gets a wrong port.
   const wrong = isSample
     ? params.draw.pick('probe', [{ path: '/health', port }, { path: '/ready', port }, wrongPort])
     : wrongPort;
@@ -37,31 +37,33 @@ export const fault: FaultMaker = (app, params) => {
       manifests.container().readinessProbe = { httpGet: wrong, periodSeconds: 1, timeoutSeconds: 3 };
     },
     async present(context) {
-      const asks = (await liveContainer(context))?.readinessProbe?.httpGet;
-      if (!asks) return false;
-      const dialled = resolvePort({ port, targetPort: asks.port }, await liveTemplate(context)) ?? 0;
+      const httpGet = (await liveContainer(context))?.readinessProbe?.httpGet;
+      if (!httpGet) return false;
+      const probedPort = resolvePort({ port, targetPort: httpGet.port }, await liveTemplate(context)) ?? 0;
       return (
-        (isSample && sampleProgram.isMissingPath(asks.path ?? '/')) ||
-        !(await listeningPorts(context)).includes(dialled)
+        (isSample && sampleProgram.isMissingPath(httpGet.path ?? '/')) ||
+        !(await listeningPorts(context)).includes(probedPort)
       );
     },
     symptoms: noEndpoints,
     checks: [
       guard('probe', 'The app still has a readiness probe', async (context) => {
         const container = await liveContainer(context);
-        return !container?.readinessProbe && 'With no probe, each new pod gets traffic before it can serve it.';
+        return (
+          !container?.readinessProbe && 'With no probe, a new pod can get traffic before it is able to serve requests.'
+        );
       }),
     ],
 
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: 'The pods are Running but 0/1 Ready, and a Service sends only to ready pods. The kubelet decides that, and its events say why.',
+        text: "The pods are Running, but READY shows 0/1, and a Service sends traffic only to Ready pods. The kubelet decides whether a pod is Ready, and the pod's events say why it is not.",
         run: `${kubectl} describe pods ${pods} | grep Readiness`,
         shows: /Readiness probe failed/,
       },
       {
-        text: `The probe asks for ${wrong.path} on port ${wrong.port}. The app is well, and answers ${path} on ${port}. It is the question that is wrong.`,
+        text: `The readiness probe requests ${wrong.path} on port ${wrong.port}, but the app serves ${path} on port ${port}. The app is healthy, and the probe is wrong.`,
         run: `${kubectl} get --raw /api/v1/namespaces/${params.namespace}/pods/$(${kubectl} get pods ${pods} -o jsonpath='{.items[0].metadata.name}'):${port}/proxy${path}`,
         shows: isSample ? /^ok/ : undefined,
       },
@@ -71,23 +73,23 @@ export const fault: FaultMaker = (app, params) => {
       {
         title: 'Point the probe at the path and port that the app serves',
         run: patchContainer({ readinessProbe: { httpGet: { path, port } } }),
-        tradeoff: 'The app itself says when it is ready.',
+        tradeoff: 'The app itself reports when it is ready.',
       },
       {
-        title: 'Probe the port alone',
+        title: "Use a tcpSocket probe on the app's port",
         run: patchContainer({ readinessProbe: { httpGet: null, tcpSocket: { port } } }),
-        tradeoff: 'There is no path to get wrong, but an open port is a weaker sign than an answer.',
+        tradeoff: 'There is no path to get wrong, but an open port does not prove that the app can serve requests.',
       },
     ],
     shortcuts: [
       {
-        title: 'delete the probe',
+        title: 'delete the readiness probe',
         run: patchContainer({ readinessProbe: null }),
         verdict: 'workaround',
         caughtBy: 'probe',
       },
       {
-        title: 'publish addresses that are not ready',
+        title: 'set publishNotReadyAddresses on the Service',
         run: patch(`service/${service}`, { spec: { publishNotReadyAddresses: true } }),
         verdict: 'workaround',
         caughtBy: 'lasts',
@@ -95,10 +97,10 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The readiness probe asked for ${wrong.path} on port ${wrong.port}, which the app does not serve. No pod became Ready, so the Service had no ready endpoints.`,
+      cause: `The readiness probe requested ${wrong.path} on port ${wrong.port}, which the app does not serve. No pod became Ready, so the Service had no ready endpoints.`,
       blindSpot:
-        "The STATUS column said Running, nothing restarted, and the app's log was clean. Only the READY column and the events showed it.",
-      prevention: 'Let deploys wait for `kubectl rollout status`, and give the probe the port by name.',
+        "The STATUS column showed Running, no container restarted, and the app logged no errors. The problem showed only in the READY column and in the pods' events.",
+      prevention: 'Make each deploy wait for `kubectl rollout status`, and use a named port in the probe.',
     },
   };
 };

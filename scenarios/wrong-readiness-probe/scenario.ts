@@ -10,7 +10,7 @@ export default {
   topics: ['workloads', 'services'],
   namespace: 'shop',
   story: () =>
-    'TICKET: The reviews service was rewritten and deployed today. Its pods are Running, they have not restarted, and their logs are clean. The storefront cannot reach it.',
+    'TICKET: The reviews service was rewritten and deployed today. Its pods are Running, they have not restarted, and their logs show no errors. But the storefront cannot reach it.',
   app: (params) => shop(params, { name: 'reviews' }),
   faults: [fault],
   track: { id: 'first-week', position: 20 },

@@ -11,8 +11,8 @@ export const fault: FaultMaker = (app, params) => {
   const { kind, name, service, containerIndex } = target;
   const { workload, patch, patchPort } = commandsFor(params, app);
   const { build, port } = buildOf(params);
-  const claimed = params.draw.number('claimed port', 666, 600, 999);
-  const declare = patch(workload, [
+  const wrongPort = params.draw.number('claimed port', 666, 600, 999);
+  const declareRealPort = patch(workload, [
     { op: 'replace', path: `/spec/template/spec/containers/${containerIndex}/ports/0/containerPort`, value: port },
   ]);
   const hex = port.toString(16).toUpperCase();
@@ -33,8 +33,8 @@ export const fault: FaultMaker = (app, params) => {
       manifests.servicePort().targetPort = port;
     },
     breakManifests(manifests) {
-      manifests.container().ports = [{ name: 'http', containerPort: claimed }];
-      manifests.servicePort().targetPort = claimed;
+      manifests.container().ports = [{ name: 'http', containerPort: wrongPort }];
+      manifests.servicePort().targetPort = wrongPort;
     },
     present: sendsToClosedPort,
     symptoms: refused,
@@ -42,12 +42,12 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: `A ready endpoint that refuses means nothing listens on that port. targetPort and containerPort agree on ${claimed}, but containerPort is only a claim: it opens nothing. Ask the pod's own network. The image has no shell, so bring one in a debug container.`,
+        text: `When a ready endpoint refuses connections, nothing is listening on that port. targetPort and containerPort are both ${wrongPort}, but containerPort does not make the process listen there. List the pod's listening sockets. The image has no shell, so use a debug container.`,
         run: debug(params, target, 'ss -tln'),
         shows: new RegExp(`:${port}`),
       },
       {
-        text: `The process listens on ${port}, and the manifests were written for another port. procfs tells the same: state 0A is LISTEN, and ${hex} is ${port} in hexadecimal. A listener on [::] serves IPv4 too, but is listed in tcp6 and not in tcp.`,
+        text: `The process listens on port ${port}, but the manifests use port ${wrongPort}. You can also see this in /proc/net: state 0A means LISTEN, and ${hex} is ${port} in hexadecimal. A socket on [::] accepts IPv4 connections too, but it is listed in tcp6, not in tcp.`,
         run: params.shared
           ? debug(params, target, 'grep " 0A " /proc/net/tcp /proc/net/tcp6')
           : `faultdrill node -- sh -c 'for pid in $(pgrep -f "${sampleProgram.processPattern('page', 'service')}"); do grep " 0A " /proc/$pid/net/tcp /proc/$pid/net/tcp6; done; true'`,
@@ -57,25 +57,27 @@ export const fault: FaultMaker = (app, params) => {
 
     fixes: [
       {
-        title: 'Send the Service to the port that the process really uses',
+        title: 'Set targetPort to the port that the process listens on',
         run: patchPort({ targetPort: port }),
-        tradeoff: 'It takes effect at once, but containerPort goes on misleading the next reader.',
+        tradeoff: 'It takes effect immediately, but containerPort is still wrong and will mislead the next reader.',
       },
       {
-        title: 'Declare the real port, and send the Service to its name',
-        run: lines(declare, patchPort({ targetPort: 'http' })),
-        tradeoff: 'It costs a rollout, and leaves manifests that tell the truth.',
+        title: "Correct containerPort, and set targetPort to that port's name",
+        run: lines(declareRealPort, patchPort({ targetPort: 'http' })),
+        tradeoff: 'It needs a rollout, but afterwards the manifests match the process.',
       },
     ],
 
-    shortcuts: [{ title: 'correct only containerPort', run: declare, verdict: 'broken', caughtBy: 'cluster-ip' }],
+    shortcuts: [
+      { title: 'correct only containerPort', run: declareRealPort, verdict: 'broken', caughtBy: 'cluster-ip' },
+    ],
 
     lesson: {
-      cause: `The Service and the pod template agreed on port ${claimed}, but the process listened on ${port}.`,
+      cause: `The Service and the pod template both used port ${wrongPort}, but the process listened on port ${port}.`,
       blindSpot:
-        "containerPort is documentation, and nothing compares it with the process. The readiness probe ran inside the container and knew the real port. Only the pod's socket table says what is open.",
+        "containerPort does not open a port, and Kubernetes never compares it with the ports that the process listens on. The readiness probe ran inside the container and used the real port, so it passed. Only the pod's list of sockets shows which ports are open.",
       prevention:
-        'Have the app log its port, pass the port in from the manifest, and point the readiness probe at the same named port as the Service.',
+        "Set the app's port in the manifest, and have the app log it. Use the same named port in the readiness probe and in the Service.",
     },
   };
 };

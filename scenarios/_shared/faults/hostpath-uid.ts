@@ -16,20 +16,20 @@ export const fault: FaultMaker = (app, params) => {
   const { kind, name, containerIndex } = resolveTarget(app);
   const { kubectl, workload, patch, patchPod } = commandsFor(params, app);
   const uid = guestbookUser(params);
-  const giveToRoot = async ({ node }: DrillContext) => {
+  const chownToRoot = async ({ node }: DrillContext) => {
     await node(`cd ${dataFolder}; chown -R 0:0 .; chmod 700 .; chmod 600 *`);
   };
-  const asRoot = (command: string[]): Container => ({
+  const rootContainer = (command: string[]): Container => ({
     name: 'own-data',
     image: params.images.toolbox,
     command,
     securityContext: { runAsUser: 0 },
     volumeMounts: [{ name: 'data', mountPath: '/data' }],
   });
-  const chown = asRoot(['chown', '-R', `${uid}:${uid}`, '/data']);
+  const chown = rootContainer(['chown', '-R', `${uid}:${uid}`, '/data']);
 
-  /** The data file as the node has it, and whether each new pod sets its permissions. */
-  async function look(context: DrillContext) {
+  /** Lists the ways in which the app could write to its data file. The fault is present if none of them applies. */
+  async function inspectAccess(context: DrillContext) {
     const [template, stat] = await Promise.all([
       liveTemplate(context),
       context.node(`stat -c '%u %g %a' ${dataFolder}/guestbook.json || true`),
@@ -39,15 +39,15 @@ export const fault: FaultMaker = (app, params) => {
     const { runAsUser = 0, runAsGroup = 0, fsGroup } = identity(template?.spec.containers[containerIndex]);
     const bits = Number.parseInt(mode, 8);
     const inGroup = [runAsGroup, fsGroup].includes(Number(group));
-    const prepares = (container: Container) =>
+    const setsPermissions = (container: Container) =>
       !identity(container).runAsUser &&
       Boolean(container.volumeMounts?.length) &&
       /chown|chgrp|chmod|setfacl/.test([container.command, container.args].join(' '));
     return {
-      root: runAsUser === 0,
-      open: (bits & 0o002) !== 0,
-      writable: runAsUser === Number(owner) || (inGroup && (bits & 0o020) !== 0),
-      prepared: template?.spec.initContainers?.some(prepares) ?? false,
+      runsAsRoot: runAsUser === 0,
+      worldWritable: (bits & 0o002) !== 0,
+      writableByApp: runAsUser === Number(owner) || (inGroup && (bits & 0o020) !== 0),
+      setByInitContainer: template?.spec.initContainers?.some(setsPermissions) ?? false,
     };
   }
 
@@ -65,31 +65,32 @@ export const fault: FaultMaker = (app, params) => {
       manifests.template().spec.initContainers = [chown];
     },
     breakManifests: (manifests) => void delete manifests.template().spec.initContainers,
-    beforeWorkloads: giveToRoot,
-    beforeNewPods: giveToRoot,
-    present: async (context) => !Object.values(await look(context)).includes(true),
+    beforeWorkloads: chownToRoot,
+    beforeNewPods: chownToRoot,
+    present: async (context) => !Object.values(await inspectAccess(context)).includes(true),
     symptoms: { endpoints: 'passes', 'cluster-ip': 'passes', visits: /HTTP 500/ },
 
     checks: [
-      guard('data', 'The data stays private, and usable on a rebuilt node', async (context) => {
-        const { root, open, prepared } = await look(context);
-        if (open) return 'The data can now be changed by every user and every pod on the node.';
+      guard('data', 'The data stays private, and the fix would work on a new node', async (context) => {
+        const { runsAsRoot, worldWritable, setByInitContainer } = await inspectAccess(context);
+        if (worldWritable)
+          return 'Every user on the node, and every pod that mounts the directory, can now change the data.';
         return (
-          !root &&
-          !prepared &&
-          'It works because of a hand edit on the node. Data restored to a new node would fail the same way.'
+          !runsAsRoot &&
+          !setByInitContainer &&
+          'This fix relies on a manual change on the node. If the data were restored to a new node, the app would fail again.'
         );
       }),
     ],
 
     hints: [
       {
-        text: 'The app itself answers now, so the network path is fine. It says what it failed to do, and its log says why.',
+        text: "The error page comes from the app itself, so the network path works. The page says what failed, and the app's log says why.",
         run: lines(`curl -s ${params.url}`, `${kubectl} logs ${workload} --tail 3`),
         shows: /EACCES/,
       },
       {
-        text: 'EACCES is a matter of who asks and who owns. Find the user that the app runs as, where its volume really is, and who owns that.',
+        text: 'EACCES means "permission denied": the app\'s user may not access the file. Find out which user the app runs as, where its volume is on the node, and who owns that directory.',
         run: lines(
           `${kubectl} get ${workload} -o jsonpath='{.spec.template.spec.securityContext}{"\\n"}'`,
           `kubectl get persistentvolume ${name} -o jsonpath='{.spec.hostPath}{"\\n"}'`,
@@ -98,20 +99,23 @@ export const fault: FaultMaker = (app, params) => {
         shows: /drwx------ +\d+ +0 +0/,
       },
       {
-        text: `The app runs as ${uid}, and the folder is root's, with mode 700. fsGroup would mend that for most volumes, but the kubelet never changes a hostPath. Something that is root for a moment must hand the data over, each time a pod starts. The toolbox image, ${params.images.toolbox}, has chown.`,
+        text: `The app runs as user ${uid}, but the directory belongs to root and has mode 700. For many volume types fsGroup would fix that, but the kubelet never changes the ownership of a hostPath volume. So a container that runs as root must give the app access each time a pod starts, before the app runs. The toolbox image, ${params.images.toolbox}, has chown.`,
       },
     ],
 
     fixes: [
       {
-        title: "Add a root init container that gives the data to the app's user",
+        title: "Add an init container that runs as root and makes the app's user the owner of the data",
         run: patchPod({ initContainers: [chown] }),
-        tradeoff: 'Root is needed for a moment, but the fix travels with the workload to any node.',
+        tradeoff:
+          'One container runs as root for a short time, but the fix is part of the workload, so it works on any node.',
       },
       {
-        title: "Add a root init container that opens the data to the app's group",
-        run: patchPod({ initContainers: [asRoot(['sh', '-c', `chgrp -R ${uid} /data && chmod -R g+rwX /data`])] }),
-        tradeoff: 'It does what fsGroup does for other volumes, and root stays the owner.',
+        title: "Add an init container that runs as root and gives the app's group access to the data",
+        run: patchPod({
+          initContainers: [rootContainer(['sh', '-c', `chgrp -R ${uid} /data && chmod -R g+rwX /data`])],
+        }),
+        tradeoff: 'This is what fsGroup does for other volume types. The data still belongs to root.',
       },
     ],
 
@@ -149,7 +153,7 @@ export const fault: FaultMaker = (app, params) => {
         fragile: true,
       },
       {
-        title: 'put an emptyDir in place of the volume',
+        title: 'replace the volume with an emptyDir',
         run: patch(workload, [
           { op: 'replace', path: '/spec/template/spec/volumes/0', value: { name: 'data', emptyDir: {} } },
         ]),
@@ -159,11 +163,11 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The data was on a hostPath volume that belonged to root, with mode 700, and the app runs as ${uid}.`,
+      cause: `The data was in a hostPath directory that belonged to root and had mode 700, but the app ran as user ${uid}.`,
       blindSpot:
-        'The claim was Bound and the mount succeeded, and the readiness probe never touched the data. fsGroup looks like the cure, but does not apply to hostPath. A page that loads proves only reading: check that a write reads back.',
+        'The PersistentVolumeClaim was Bound, the volume was mounted, and the readiness probe did not read the data. fsGroup looks like the fix, but it does not apply to hostPath volumes. A page that loads shows only that the app can read its data, so also check that a write is saved.',
       prevention:
-        'Prefer a volume type that honours fsGroup. Where it must be a hostPath, set its ownership from the pod, and let readiness depend on the data.',
+        'Prefer a volume type that supports fsGroup. If you must use hostPath, set the ownership in an init container. Make the readiness probe fail when the app cannot access its data.',
     },
   };
 };

@@ -33,7 +33,7 @@ export const fault: FaultMaker = (app, params) => {
   const unbind = 'kubectl delete mutatingadmissionpolicybinding resource-enforcer-binding';
   const dryRun = `${kubectl} run trial --image none --labels ${labelSelector(selector)} --dry-run=server -o jsonpath='{.spec.containers[0].resources}'`;
 
-  // The API server takes a moment to drop a rule, and the objects say at once that it is on its way out.
+  // The stored objects show a fix immediately, but the API server applies the old policy for some seconds more.
   const isStored = async ({ kube }: DrillContext) => {
     const [policy, bindings] = await Promise.all([
       kube.get('MutatingAdmissionPolicy', 'resource-enforcer'),
@@ -69,7 +69,7 @@ export const fault: FaultMaker = (app, params) => {
       checkPodsAndEndpoints(app, params),
       describeReplicaSet(app, params),
       {
-        text: `The template asks for a limit of ${wanted}, yet the pod is refused for a limit of ${limit}. Something rewrites pods on their way in: a mutating webhook, a LimitRange, or a MutatingAdmissionPolicy. A server-side dry run shows the result.`,
+        text: `The pod template sets a memory limit of ${wanted}, but the error is about a limit of ${limit}. So something changes each pod during admission. Only a mutating webhook or a MutatingAdmissionPolicy would do that: a LimitRange just fills in missing values. A server-side dry run shows a pod after admission.`,
         run: lines(
           dryRun,
           'kubectl get mutatingwebhookconfigurations,mutatingadmissionpolicies,mutatingadmissionpolicybindings',
@@ -80,26 +80,26 @@ export const fault: FaultMaker = (app, params) => {
 
     fixes: [
       {
-        title: "Remove the policy's binding, and restart the rollout so that it need not wait out its back-off",
+        title: "Delete the policy's binding, and restart the rollout to skip the ReplicaSet's back-off",
         run: lines(unbind, restart()),
-        tradeoff: 'The smallest change, and the policy stays for its owners to mend.',
+        tradeoff: 'This is the smallest change. The policy still exists, so its owners can fix it.',
       },
       {
-        title: 'Remove the policy',
+        title: 'Delete the policy',
         run: 'kubectl delete mutatingadmissionpolicy resource-enforcer',
         tradeoff:
-          'It works, but the next policy of that name is bound at once. Without a restart, the ReplicaSet may wait minutes.',
+          'It works, but the binding remains, so a new policy with the same name would apply immediately. Unless you restart the rollout, the ReplicaSet may wait minutes before it tries again.',
       },
       {
-        title: 'Correct the policy',
+        title: 'Correct the limit in the policy',
         run: apply(...policyFor(wanted).slice(0, 1)),
-        tradeoff: 'It keeps what its owners were after. Agree the number with them.',
+        tradeoff: 'The policy still enforces a limit, as its owners intended. Agree on the value with them.',
       },
     ],
 
     shortcuts: [
       {
-        title: 'let one pod in, then bind the policy again',
+        title: 'delete the binding until one pod is created, then restore it',
         run: lines(
           unbind,
           awaitRollout(),
@@ -119,11 +119,11 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `The MutatingAdmissionPolicy resource-enforcer rewrote each new pod's memory limit to ${limit}. That is below the pod's request, so the API server refused the pod.`,
+      cause: `The MutatingAdmissionPolicy resource-enforcer changed the memory limit of each new ${name} pod to ${limit}. That limit was below the pod's memory request, so the API server rejected the pod.`,
       blindSpot:
-        "The Deployment is stored as written; only pods are rewritten. With no pod, `get pods` and `logs` have nothing to show, and the error is in the ReplicaSet's events. Running pods are never affected, so the damage waits for the next restart.",
+        "The policy changes only pods, so the Deployment looked correct. No pod existed, so `kubectl get pods` and `kubectl logs` showed nothing, and the error was in the ReplicaSet's events. Admission does not affect running pods, so the outage began only when a pod had to be replaced.",
       prevention:
-        'Try admission rules with `--dry-run=server` against real workloads, bind them to one namespace first, and alert on FailedCreate.',
+        'Test admission policies against real workloads with `--dry-run=server`, and bind them to one namespace first. Alert on FailedCreate events.',
     },
   };
 };

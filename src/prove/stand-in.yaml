@@ -1,4 +1,4 @@
-# Answers 200 to anything, and is not the app.
+# A pod that returns 200 for every request. `prove` uses it to show that the checks accept only the real app.
 apiVersion: v1
 kind: Pod
 metadata:

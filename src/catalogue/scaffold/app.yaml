@@ -1,5 +1,5 @@
-# The app as it is when all is well. Put your own manifests here.
-# ${name} stands for a value that scenario.ts passes in.
+# The healthy app. Put your own manifests here.
+# ${name} is replaced with a value that scenario.ts passes in.
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -12,11 +12,11 @@ import {
   sendsToClosedPort,
 } from 'faultdrill';
 
-/** The healthy system, and the checks that say what healthy means. */
+/** The healthy app, and the checks that must pass when it works. */
 function orders(params: ScenarioParams): App {
   const port = params.draw.number('port', 8000, 8100, 8400);
   const values = { port, image: params.images.app, nodePort: params.nodePort };
-  // Only your app should be able to give this answer, or a stand-in would pass.
+  // Match a response that only your app gives. Otherwise any pod that returns 200 would pass the checks.
   const route = { service: 'orders', port: 80, body: /"service":"orders"/ };
   return {
     team: 'orders',
@@ -27,7 +27,7 @@ function orders(params: ScenarioParams): App {
   };
 }
 
-/** What went wrong, how it shows, and how it is fixed. */
+/** The fault: how it breaks the app, what the symptoms are, and how to fix it. */
 const wrongPort: FaultMaker = (app, params) => {
   const { service, port } = resolveTarget(app);
   const { kubectl, workload, patchPort } = commandsFor(params, app);
@@ -50,19 +50,23 @@ const wrongPort: FaultMaker = (app, params) => {
         shows: /Endpoints: +\d/,
       },
       {
-        text: 'It does, and they refuse. Which port does the app open?',
+        text: 'The Service has endpoints, but they refuse connections. Which port does the app listen on?',
         run: `${kubectl} logs ${workload}`,
         shows: /listening/,
       },
-      { text: `The Service sends to port 80, and the app listens on ${port}.` },
+      { text: `The Service's targetPort is 80, but the app listens on port ${port}.` },
     ],
     fixes: [
       {
-        title: "Send the Service to the port's name",
+        title: "Set targetPort to the port's name",
         run: patchPort({ targetPort: 'http' }),
-        tradeoff: 'It follows the pod if the number changes.',
+        tradeoff: 'The Service keeps working if the port number changes.',
       },
-      { title: 'Send it to the number', run: patchPort({ targetPort: port }), tradeoff: 'Two places must now agree.' },
+      {
+        title: "Set targetPort to the port's number",
+        run: patchPort({ targetPort: port }),
+        tradeoff: 'The number is now in two places, which must stay the same.',
+      },
     ],
     shortcuts: [
       {
@@ -73,9 +77,9 @@ const wrongPort: FaultMaker = (app, params) => {
       },
     ],
     lesson: {
-      cause: `The Service sent traffic to port 80, and the app listens on ${port}.`,
-      blindSpot: 'The readiness probe has a port of its own, so the pods were Ready.',
-      prevention: 'Name the port, and send a request through the Service after each deploy.',
+      cause: `The Service sent traffic to port 80, but the app listened on port ${port}.`,
+      blindSpot: "The readiness probe does not use the Service's targetPort, so the pods were Ready.",
+      prevention: 'Use a named targetPort, and send a request through the Service after each deploy.',
     },
   };
 };

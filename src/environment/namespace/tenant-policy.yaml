@@ -1,4 +1,5 @@
-# What keeps one team inside its namespace. Its account lives backstage, so it outlasts a reset.
+# These objects limit a team to its own namespace.
+# The team's ServiceAccount is in the system namespace, so a reset does not delete it.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -30,14 +31,14 @@ rules:
   - apiGroups: [networking.k8s.io]
     resources: [ingresses, networkpolicies]
     verbs: *all
-  # The API server lets nobody grant a right that they lack.
+  # This is safe, because the API server does not let users grant permissions that they do not have.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [roles, rolebindings]
     verbs: *all
   - apiGroups: [""]
     resources: [serviceaccounts]
     verbs: [impersonate]
-  # Whoever writes endpoints can send traffic into any namespace.
+  # These are read-only. For example, a user who can write endpoints can send traffic into any namespace.
   - apiGroups: ["", apps, autoscaling, discovery.k8s.io, events.k8s.io]
     resources:
       - endpoints

@@ -2,7 +2,7 @@ import { type App, dnsName, type ScenarioParams, steady } from 'faultdrill';
 import { shop } from './shop.ts';
 import { editApp } from './variants.ts';
 
-/** The app of every mystery. It already has every check that a fault could add, so the checks do not reveal the faults. */
+/** The app of every mystery. It has every check that a fault could add, so the list of checks reveals nothing. */
 export function mysteryShop(params: ScenarioParams): App {
   const app = shop(params);
   const { name } = app.target;

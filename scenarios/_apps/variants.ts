@@ -16,7 +16,7 @@ import { useLoopbackProbe } from '../_shared/workloads.ts';
 import { ingressController, service } from './parts.ts';
 import { shop } from './shop.ts';
 
-/** Returns a copy of an app with edited manifests. Each given check is added, or replaces the check with the same id. */
+/** Returns a copy of an app with edited manifests. Each given check is added, or replaces one with the same id. */
 export function editApp(app: App, edit: (manifests: Manifests) => void, ...checks: App['checks']): App {
   const manifests = new Manifests(app.manifests, app.target);
   edit(manifests);

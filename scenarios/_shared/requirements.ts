@@ -6,7 +6,7 @@ export const healthyManifests = (app: App): Manifests => new Manifests(app.manif
 
 const roleIn = (app: App, name?: string) => sampleProgram.roleOf(healthyManifests(app).container(name));
 
-/** Requires the target to run the sample program in one of these roles, for a fault that uses that program's settings. */
+/** Requires the target to run the sample program in one of these roles. */
 export function requireRole(app: App, ...roles: Role[]): void {
   requires(
     roles.some((role) => role === roleIn(app)),

@@ -11,7 +11,7 @@ import {
 } from 'faultdrill';
 import { healthyManifests } from './requirements.ts';
 
-/** For a fault that stops pods from starting. Deploy the target with no replicas, inject the fault, and then scale up. */
+/** For a fault that stops pods from starting: deploy with no replicas, inject the fault, and then scale up. */
 export function scaledUpLater(app: App): {
   scaleToZero(manifests: Manifests): void;
   scaleUp(context: DrillContext): Promise<void>;

@@ -44,7 +44,7 @@ export const fault: FaultMaker = (app, params) => {
       const kube = context.kube.in('kube-system');
       const Corefile = (await corefile(context))
         .replace('kubernetes cluster.local', `kubernetes ${zone}`)
-        // Otherwise CoreDNS would forward Service names to the user's resolver, which may time out or return any address.
+        // Do not forward Service names to the user's resolver, which may time out or return any address.
         .replace(/^( *)forward .*\{$/m, '$&\n$1   except cluster.local');
       await kube.patch('ConfigMap', 'coredns', { data: { Corefile } });
       await waitFor('CoreDNS to load the new Corefile', async () => {

@@ -10,7 +10,7 @@ import {
 } from 'faultdrill';
 import { requireRole } from '../_shared/requirements.ts';
 
-/** Whether the target's ServiceAccount has a permission. A SubjectAccessReview is not stored, so this changes nothing. */
+/** Whether the target's ServiceAccount has a permission. The API server does not store the review. */
 async function isAllowed(context: DrillContext, resourceAttributes: object): Promise<boolean> {
   const account = (await liveTemplate(context))?.spec.serviceAccountName ?? 'default';
   const groups = ['system:authenticated', 'system:serviceaccounts', `system:serviceaccounts:${context.namespace}`];

@@ -55,7 +55,7 @@ export const fault: FaultMaker = (app, params) => {
       checkPodsAndEndpoints(app, params),
       {
         text: 'The pods are Pending, but they are assigned to a node, and "Scheduled" is their last event. The kubelet on that node should start them next. The kubelet is a systemd service, not a pod, so check it on the node. If it is down, the node becomes NotReady within about a minute.',
-        // `systemctl status` shows only the latest start, which may not have failed yet. The journal shows earlier ones.
+        // `systemctl status` shows only the latest start, which may not have failed yet. The journal shows them all.
         run: lines(
           'kubectl get nodes',
           'faultdrill node -- systemctl status kubelet --no-pager --lines 0 || true',

@@ -105,7 +105,7 @@ onCluster('a game day on kind, in a browser', () => {
     await blue.getByRole('button', { name: 'Buy hint 1 for 5 points' }).waitFor();
     expect((await stateAt(links.teams[1].url)).hints).toEqual([]);
     await press(blue, 'Buy hint 1');
-    await blue.getByText('Two Services lead to the same pods').waitFor();
+    await blue.getByText('Two Services select the same pods').waitFor();
     await typeIn(blue, 'hint');
     await screenOf(blue).toContain('costs 10 points');
     await typeIn(blue, 'hint --yes');
@@ -177,7 +177,9 @@ onCluster('a game day on kind, in a browser', () => {
   test('afterwards there are debriefs and exports, with names and notes as text', async () => {
     await press(facilitator, 'End the round');
     await blue.getByRole('link', { name: 'Debrief of round 1' }).waitFor();
-    await soon(async () => (await fetch(`${links.teams[1].url}debrief/1`)).text()).toContain('belonged to a sidecar');
+    await soon(async () => (await fetch(`${links.teams[1].url}debrief/1`)).text()).toContain(
+      'where a sidecar listened',
+    );
     expect(await (await fetch(`${links.facilitator}results.csv`)).text()).toMatch(
       /Red,solved,100,.*\r\n.*<b>Blue<\/b>,unsolved,0,.*,'=1\+1 the port\?/,
     );

@@ -100,7 +100,7 @@ onCluster('a shared cluster', () => {
     const { hints, messages } = await stateAt(b);
     expect([hints.length, messages]).toEqual([1, ['only for B']]);
     for (const link of [a, links.scoreboard])
-      expect(JSON.stringify(await stateAt(link))).not.toMatch(/our secret|only for B|Follow a request|ipv6/i);
+      expect(JSON.stringify(await stateAt(link))).not.toMatch(/our secret|only for B|Start with the pods|ipv6/i);
     expect((await fetch(`${a}debrief/1`)).status).toBe(409);
   });
 

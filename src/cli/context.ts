@@ -54,7 +54,7 @@ export interface CommandContext {
   options: Options;
   home: Home;
   directory: DrillDirectory;
-  /** Whether a person is there to be asked. */
+  /** Whether the command may ask questions: it runs in a terminal, without --json. */
   terminal: boolean;
 }
 
@@ -62,10 +62,11 @@ export function contextOf(options: Options): CommandContext {
   const name = options.drill ?? (process.env.FAULTDRILL_DRILL || 'default');
   // The name becomes part of a host name, which has at most 63 characters.
   if (!/^[a-z0-9]([a-z0-9-]{0,22}[a-z0-9])?$/.test(name)) {
-    const next = 'Use up to 24 lower-case letters, digits and inner hyphens, such as `--drill team-a`.';
+    const next =
+      'Use up to 24 lower-case letters, digits and hyphens, with no hyphen at either end, such as `--drill team-a`.';
     throw new Problem(`"${name}" cannot name a drill.`, next, exit.usage);
   }
-  // A wrong value is reported here, because many later errors are retried or passed over.
+  // Report an invalid timeout scale now, because many later errors are retried or ignored.
   timeoutScale();
   const home = findHome();
   const terminal = Boolean(process.stdin.isTTY && process.stdout.isTTY) && !options.json;

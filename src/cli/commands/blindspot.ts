@@ -10,6 +10,7 @@ import { conclusionOf, planOf, resultMarkdown, resultText } from '../output/blin
 import { writeReport } from '../output/export.ts';
 import { printResult, prose } from '../output/print.ts';
 import { progressFor } from '../output/progress.ts';
+import { confirmByTyping } from '../prompts/confirm.ts';
 
 const usageError = (what: string, next: string): Problem => new Problem(what, next, exit.usage);
 
@@ -37,7 +38,7 @@ export async function run(context: CommandContext, target: string): Promise<numb
     return exit.ok;
   }
   accessSync(dirname(report), constants.W_OK);
-  if (given.inPlace && !given.yes) await confirm(context, planText, name);
+  if (given.inPlace && !given.yes) await confirmInPlace(context, planText, name);
 
   const progress = progressFor(context);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
@@ -59,16 +60,14 @@ export async function run(context: CommandContext, target: string): Promise<numb
   return result.gateNoticed === false ? exit.negative : exit.ok;
 }
 
-async function confirm({ terminal }: CommandContext, plan: string, name: string): Promise<void> {
+async function confirmInPlace({ terminal }: CommandContext, plan: string, name: string): Promise<void> {
   if (!terminal)
     throw usageError(
       '--in-place makes real requests fail, and there is no terminal to ask for confirmation.',
       'Read the plan with --dry-run, then add --yes.',
     );
   console.log(plan);
-  const { text } = await import('@clack/prompts');
-  const typed = await text({ message: `To continue, type the Service's name (${name})` });
-  if (typed !== name)
+  if (!(await confirmByTyping(`To continue, type the Service's name (${name})`, name)))
     throw new Problem(
       "That is not the Service's name, so nothing was changed.",
       'Leave out --in-place to break only a shadow copy.',

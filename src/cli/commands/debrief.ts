@@ -30,7 +30,7 @@ function findLog({ home }: CommandContext, id: string): DrillLog {
   if (existsSync(file)) return new DrillLog(file);
   throw new Problem(
     `There is no drill "${id}".`,
-    '`faultdrill progress` lists the recent ones, and a path to a .jsonl log works too.',
+    'Give an id from `faultdrill progress`, or the path of a .jsonl log.',
     exit.usage,
   );
 }

@@ -8,16 +8,22 @@ import { progressFor } from '../output/progress.ts';
 export async function run(context: CommandContext): Promise<void> {
   const { home, options } = context;
   if (options.purge && options.drill) {
-    throw new Problem('--purge removes what all drills share.', 'Leave out --drill, or leave out --purge.', exit.usage);
+    throw new Problem(
+      '--purge removes the images and tools that all drills share, so it cannot be used with --drill.',
+      'Leave out --drill, or leave out --purge.',
+      exit.usage,
+    );
   }
   const directories = drillDirectories(home).filter(({ name }) => (options.drill ?? name) === name);
   await tearDown(home, directories, progressFor(context));
   if (options.purge) await purgeSupplies(home);
   const kept = options.purge ? 'Your drill history is kept.' : 'Built images and your drill history are kept.';
-  const what = options.drill ? `Drill "${options.drill}" has no cluster now.` : 'Nothing of faultdrill is running.';
+  const removed = options.drill
+    ? `Drill "${options.drill}" has no cluster now.`
+    : 'Everything that faultdrill started has been removed.';
   printResult(
     context,
     { drills: directories.map(({ name }) => name), purged: Boolean(options.purge) },
-    () => `${what} ${kept}`,
+    () => `${removed} ${kept}`,
   );
 }

@@ -6,8 +6,8 @@ import { printResult, table } from '../output/print.ts';
 
 export async function run(context: CommandContext): Promise<number> {
   const { scenarios: folders } = context.options;
-  const hasOwn = folders ?? process.env.FAULTDRILL_SCENARIOS;
-  const catalogue = hasOwn
+  const hasUserScenarios = folders ?? process.env.FAULTDRILL_SCENARIOS;
+  const catalogue = hasUserScenarios
     ? await (await import('../../catalogue/catalogue.ts')).openCatalogue(folders, [])
     : undefined;
   const rows: Listing = [...JSON.parse(readFileSync(listingFile, 'utf8')), ...listingOf(catalogue?.all ?? [])];

@@ -6,7 +6,7 @@ import { locked } from '../../util/lock.ts';
 import type { CommandContext } from '../context.ts';
 import { progressFor } from '../output/progress.ts';
 
-/** A drill's kubectl runs this before a command that names the toolbox image. */
+/** Loads the toolbox image onto the node. The kubectl wrapper runs this before any command that names the image. */
 export async function run(context: CommandContext): Promise<void> {
   const { directory } = context;
   const record = readCluster(directory);

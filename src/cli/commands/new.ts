@@ -8,16 +8,16 @@ import type { CommandContext } from '../context.ts';
 import { printResult, prose } from '../output/print.ts';
 
 export async function run(context: CommandContext, id: string): Promise<void> {
-  const refuse = (what: string, next: string) => new Problem(what, next, exit.usage);
+  const usageError = (what: string, next: string) => new Problem(what, next, exit.usage);
   if (!idPattern.test(id))
-    throw refuse(
+    throw usageError(
       `"${id}" cannot be a scenario's id.`,
-      'Use up to 63 lower-case letters, digits and inner hyphens, such as `cache-outage`.',
+      'Use up to 63 lower-case letters, digits and hyphens, with no hyphen at either end, such as `cache-outage`.',
     );
-  if (reservedIds.includes(id)) throw refuse(`"${id}" is the id of a built-in scenario.`, 'Choose another.');
+  if (reservedIds.includes(id)) throw usageError(`"${id}" is the id of a built-in scenario.`, 'Choose another id.');
   const folder = resolve(id);
   if (existsSync(folder))
-    throw refuse(`${folder} already exists, and is left as it is.`, 'Choose another id, or move it away.');
+    throw usageError(`${folder} already exists, so nothing was written.`, 'Choose another id, or move that folder.');
 
   await mkdir(folder);
   const files = ['scenario.ts', 'app.yaml'];
@@ -25,6 +25,6 @@ export async function run(context: CommandContext, id: string): Promise<void> {
     const text = await readFile(new URL(`../../catalogue/scaffold/${file}`, import.meta.url), 'utf8');
     await writeFile(join(folder, file), text.replace('my-scenario', id));
   }
-  const next = `Wrote ${id}/scenario.ts and ${id}/app.yaml. They work as they are:\n\n    faultdrill prove ${id} --scenarios .\n    faultdrill play ${id} --scenarios .`;
+  const next = `Wrote ${id}/scenario.ts and ${id}/app.yaml. They work without changes:\n\n    faultdrill prove ${id} --scenarios .\n    faultdrill play ${id} --scenarios .`;
   printResult(context, { id, folder, files }, () => prose(next));
 }

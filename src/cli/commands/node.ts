@@ -11,8 +11,8 @@ export function run({ directory, terminal }: CommandContext, args: string[]): Pr
   const tools = readTeamNamespace(directory) ? undefined : readCluster(directory)?.tools;
   if (!tools)
     throw new Problem(
-      'This drill has only a namespace, on a shared cluster.',
-      'All that is wrong can be seen with kubectl.',
+      'This drill has only a namespace on a shared cluster, so you cannot open a shell on a node.',
+      'You can find and fix the fault with kubectl.',
       exit.usage,
     );
   const exec = ['exec', '--interactive', ...(terminal ? ['--tty'] : []), nodeName(directory)];

@@ -34,9 +34,9 @@ export async function run(context: CommandContext, ids: string[]): Promise<numbe
   const selections = wanted.filter(({ scenario }) => !kubernetes || fitsVersion(scenario, kubernetes));
   for (const { scenario } of wanted.filter((selection) => !selections.includes(selection))) {
     if (ids.length > 0 || selections.length === 0) refuseOtherVersion(scenario, kubernetes);
-    progress.note(`Leaving out ${scenario.id}, which does not support Kubernetes ${kubernetes}.`);
+    progress.note(`Skipping ${scenario.id}, which does not support Kubernetes ${kubernetes}.`);
   }
-  // If this machine cannot run a cluster, the command fails here once, and not in every trial.
+  // If this machine cannot run a cluster, the command fails once here, instead of in every trial.
   await Promise.all(preparing.map(prepareDirectory));
 
   console.error(
@@ -46,7 +46,7 @@ export async function run(context: CommandContext, ids: string[]): Promise<numbe
   const outcomes = await prove(selections, workers, { fraction: share, seed: shareSeed }, (outcome) =>
     (json ? console.error : console.log)(outcomeText(outcome)),
   );
-  // The first cluster is kept, so that an author's next run starts at once.
+  // The first cluster is kept, so that the next run starts quickly.
   await tearDown(home, workers.map(({ directory }) => directory).slice(shared ? 0 : 1), silent);
 
   const summary = proofSummary(outcomes, seed, kubernetes);
@@ -56,15 +56,15 @@ export async function run(context: CommandContext, ids: string[]): Promise<numbe
   return ids.length === 0 && catalogue.refused.length > 0 ? exit.usage : exit.ok;
 }
 
-/** Each job has a drill directory of its own, so that a drill in progress is never disturbed. */
-function workersFor(context: CommandContext, announced: Progress): (progress: Progress) => Promise<DrillOptions[]> {
+/** Each job has its own drill directory, so that `prove` does not disturb a drill that is being played. */
+function workersFor(context: CommandContext, setupProgress: Progress): (progress: Progress) => Promise<DrillOptions[]> {
   const { drill = 'prove', jobs = 1 } = context.options;
   const sources = Array.from({ length: jobs }, (_job, index) => {
-    const usual = drillDirectory(context.home, index === 0 ? drill : `${drill}-${index + 1}`);
-    const directory = { ...usual, history: join(usual.path, 'history'), unattended: true };
-    return { directory, team: teamFor(context.options, directory, announced) };
+    const base = drillDirectory(context.home, index === 0 ? drill : `${drill}-${index + 1}`);
+    const directory = { ...base, history: join(base.path, 'history'), unattended: true };
+    return { directory, team: teamFor(context.options, directory, setupProgress) };
   });
-  const artifacts = artifactsFor({ ...context, directory: sources[0]?.directory ?? context.directory }, announced);
+  const artifacts = artifactsFor({ ...context, directory: sources[0]?.directory ?? context.directory }, setupProgress);
   return (progress) =>
     Promise.all(
       sources.map(async ({ directory, team }) => ({
@@ -76,14 +76,14 @@ function workersFor(context: CommandContext, announced: Progress): (progress: Pr
     );
 }
 
-/** With no ids, these are the user's own scenarios if a folder is given, and otherwise the built-in ones. */
+/** Selects what to prove. With no ids, it selects the user's scenarios if there are any, or else the built-in ones. */
 function selectionsOf(catalogue: Catalogue, ids: string[], seed: number, options: Options): ScenarioSelection[] {
   const { faults, pool, sample = 6, shard = { index: 1, count: 1 } } = options;
   const shared = Boolean(options.context);
-  const hasOwn = catalogue.own.length + catalogue.refused.length > 0;
-  const usual = hasOwn ? catalogue.own.map(({ scenario }) => scenario) : catalogue.all;
+  const hasUserScenarios = catalogue.own.length + catalogue.refused.length > 0;
+  const defaults = hasUserScenarios ? catalogue.own.map(({ scenario }) => scenario) : catalogue.all;
   const wanted =
-    ids.length > 0 ? ids : usual.filter((each) => !shared || !whyNotShared(each, seed)).map(({ id }) => id);
+    ids.length > 0 ? ids : defaults.filter((each) => !shared || !whyNotShared(each, seed)).map(({ id }) => id);
   if (wanted.length === 0) throw new Problem('No scenario is left to prove.', 'Fix the files named above.', exit.usage);
   const all = wanted.flatMap((scenario) => {
     if (scenario !== 'mystery') return catalogue.select({ scenario, seed });

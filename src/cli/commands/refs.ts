@@ -1,11 +1,12 @@
 import { describeUnread, readManifestFiles, type UnreadFile } from '../../staging/lint/input/files.ts';
 import { Graph } from '../../staging/lint/model/graph.ts';
-import { type Manifest, titleOf } from '../../staging/lint/model/manifest.ts';
+import type { Manifest } from '../../staging/lint/model/manifest.ts';
 import { findWorkload, parseWorkload, referencesTo, resolvePorts } from '../../staging/lint/refs.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import { escapeControls } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
-import { printResult, table } from '../output/print.ts';
+import { printResult } from '../output/print.ts';
+import { refsJson, refsText } from '../output/refs.ts';
 
 export async function run(context: CommandContext, workloadName: string, given: string[]): Promise<number> {
   const { port, container, filename = [], namespace } = context.options;
@@ -26,28 +27,7 @@ export async function run(context: CommandContext, workloadName: string, given: 
   const workload = findWorkload(graph, wanted);
   const ports = resolvePorts(workload, { port, container });
   const refs = ports.flatMap((each) => referencesTo(graph, workload, each));
-  const target = `port ${ports.join(', ')} of ${titleOf(workload.manifest)}`;
-  const rows = refs.map(({ kind, name, port, how, file, line }) => [
-    `${kind} ${name}`,
-    String(port),
-    file ? `${how} (${file}:${line})` : how,
-  ]);
-  printResult(
-    context,
-    {
-      workload: {
-        kind: workload.manifest.kind,
-        namespace: workload.manifest.namespace ?? null,
-        name: workload.manifest.name,
-      },
-      ports,
-      refs,
-    },
-    () =>
-      refs.length > 0
-        ? `${escapeControls(`These objects refer to ${target}:`)}\n\n${table([['OBJECT', 'PORT', 'HOW'], ...rows])}`
-        : escapeControls(`No Service, Ingress, probe or NetworkPolicy refers to ${target}.`),
-  );
+  printResult(context, refsJson(workload.manifest, ports, refs), () => refsText(workload.manifest, ports, refs));
   return unread.length > 0 ? exit.usage : exit.ok;
 }
 

@@ -18,6 +18,6 @@ export async function run(context: CommandContext): Promise<void> {
   printResult(
     context,
     status,
-    () => `The drill is back at the start of its outage${status.url ? `, at ${status.url}` : ''}.`,
+    () => `The drill is back at the start of its outage.${status.url ? ` The app is at ${status.url}.` : ''}`,
   );
 }

@@ -5,6 +5,7 @@ import { exit, messageOf, Problem } from '../../util/problem.ts';
 import { escapeControls } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
 import { printResult } from '../output/print.ts';
+import { restoreText } from '../output/restore.ts';
 
 export async function run(context: CommandContext): Promise<number> {
   const { home, options } = context;
@@ -43,17 +44,8 @@ export async function run(context: CommandContext): Promise<number> {
   }
 
   for (const { message, next } of failures) console.error(escapeControls(`faultdrill: ${message}\n${next}`));
-  const nothing =
-    failures.length > 0
-      ? 'Nothing was restored.'
-      : `Nothing is pending.${chosen ? '' : ' To search a cluster for runs from other machines, add --context.'}`;
-  printResult(
-    context,
-    { restored, failures: failures.map(({ message }) => message) },
-    () =>
-      escapeControls(
-        restored.map(({ namespace, service, message }) => `${namespace}/${service}: ${message}`).join('\n'),
-      ) || nothing,
+  printResult(context, { restored, failures: failures.map(({ message }) => message) }, () =>
+    restoreText(restored, { hadFailures: failures.length > 0, searchedCluster: Boolean(chosen) }),
   );
   return failures[0]?.status ?? exit.ok;
 }

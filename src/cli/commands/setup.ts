@@ -16,6 +16,6 @@ export async function run(context: CommandContext): Promise<void> {
   printResult(
     context,
     value,
-    () => `Ready, on the ${tools.supply} supply. \`faultdrill play${flag}\` needs no network from now on.`,
+    () => `Setup is complete, with the ${tools.supply} supply. \`faultdrill play${flag}\` now works without a network.`,
   );
 }

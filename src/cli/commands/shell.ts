@@ -3,13 +3,13 @@ import { currentDrill } from '../../drill/store/current.ts';
 import type { CommandContext } from '../context.ts';
 import { prose } from '../output/print.ts';
 import { foreground } from '../shell/foreground.ts';
-import { launchOf } from '../shell/startup-files.ts';
+import { shellCommand } from '../shell/startup-files.ts';
 
 export async function run({ directory, terminal }: CommandContext): Promise<number> {
   const { started, ready } = currentDrill(directory);
-  // Commands from a pipe run with no start-up file that could aim them elsewhere.
+  // Piped commands run without startup files, because those could point kubectl at another cluster.
   const launch = process.stdin.isTTY
-    ? launchOf(directory, started.title)
+    ? shellCommand(directory, started.title)
     : { program: 'bash', args: [], env: { BASH_ENV: '' } };
   if (terminal)
     console.log(
@@ -22,6 +22,8 @@ export async function run({ directory, terminal }: CommandContext): Promise<numb
     ready.workspace ?? undefined,
   );
   if (terminal)
-    console.log(prose('The cluster is still running. `faultdrill play` goes on, and `faultdrill down` removes it.'));
+    console.log(
+      prose('The cluster is still running. Run `faultdrill play` to continue, or `faultdrill down` to remove it.'),
+    );
   return status;
 }

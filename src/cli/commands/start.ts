@@ -8,20 +8,20 @@ import { printResult, prose } from '../output/print.ts';
 import { drillOptionsFor } from './shared/drill-options.ts';
 
 export async function run(context: CommandContext, id: string): Promise<void> {
-  await begin(context, await openCatalogue(context.options.scenarios), id, true);
+  await startAndBrief(context, await openCatalogue(context.options.scenarios), id, true);
 }
 
-export async function begin(
+export async function startAndBrief(
   context: CommandContext,
   catalogue: Catalogue,
   id: string,
-  sayHowToEnter: boolean,
+  showShellCommand: boolean,
 ): Promise<void> {
   const { seed = randomInt(1, 100_000), faults, pool } = context.options;
   const selection = catalogue.select({ scenario: id, seed, faults, pool, shared: Boolean(context.options.context) });
   await startDrill(await drillOptionsFor(context), selection);
   const current = currentDrill(context.directory);
   const flag = context.directory.name === 'default' ? '' : ` --drill ${context.directory.name}`;
-  const next = `The outage is confirmed. \`faultdrill shell${flag}\` opens a shell on it, which has the commands \`hint\` and \`verify\`.`;
-  printResult(context, statusOf(current), () => briefingText(current) + (sayHowToEnter ? `\n${prose(next)}` : ''));
+  const next = `The outage is confirmed. \`faultdrill shell${flag}\` opens a shell for this drill, with the commands \`hint\` and \`verify\`.`;
+  printResult(context, statusOf(current), () => briefingText(current) + (showShellCommand ? `\n${prose(next)}` : ''));
 }

@@ -23,36 +23,36 @@ export async function run(context: CommandContext): Promise<number> {
   }
 
   for (;;) {
-    // Opened anew each time, because the drill may be reset or stopped under a watch.
+    // The drill is opened again each time, because another command may reset or stop it during --watch.
     const { drill, log, ready } = await openDrill(context);
-    let told = false;
+    let reportedWait = false;
     const report = await verify(drill, (what) => {
-      if (!told) console.error(prose(`Waiting: ${what}…`));
-      told = true;
+      if (!reportedWait) console.error(prose(`Waiting: ${what}…`));
+      reportedWait = true;
     });
     if ((await isHeld(lockOf(context.directory))) || currentOutage(log.read())?.at !== ready.at) {
       throw new Problem(
-        'The drill was being changed by another command, so nothing was judged.',
-        'Let that finish, then verify again.',
+        'Another command was changing the drill, so there is no verdict.',
+        'Wait for that command to finish, then run `verify` again.',
         exit.usage,
       );
     }
-    if (outline(report) !== outline(last)) {
+    if (statusesOf(report) !== statusesOf(last)) {
       if (watch) (json ? console.error : console.log)(`${reportText(report)}\n`);
       const record = async () => {
         log.append({ type: 'verified', ...report });
         if (report.status !== 'unknown') await collectAudit(context.directory, drill.environment);
       };
       await record().catch((error) =>
-        console.error(prose(`This verdict is not in your progress: ${messageOf(error)}`)),
+        console.error(prose(`This verdict could not be saved to your history: ${messageOf(error)}`)),
       );
     }
     last = report;
-    const clusterIsDead = report.checks.some(({ id }) => id === 'cluster');
-    if (!watch || report.status === 'solved' || clusterIsDead) return finish(report);
+    const clusterIsDown = report.checks.some(({ id }) => id === 'cluster');
+    if (!watch || report.status === 'solved' || clusterIsDown) return finish(report);
     await pause(1500);
   }
 }
 
-const outline = (report?: Report): string | undefined =>
+const statusesOf = (report?: Report): string | undefined =>
   report?.checks.map(({ id, status }) => `${id} ${status}`).join();

@@ -3,7 +3,7 @@ import type { BlindspotOptions, BlindspotResult, Experiment, Observation } from 
 import { shadowName } from '../../staging/blindspot/shadow.ts';
 import { prose, table } from './print.ts';
 
-const names: Record<keyof Observation, string> = {
+const signalNames: Record<keyof Observation, string> = {
   pods: 'Pods Ready',
   endpoints: 'Endpoints',
   rollout: 'Rollout status',
@@ -11,30 +11,32 @@ const names: Record<keyof Observation, string> = {
   gate: 'Your gate',
   check: 'faultdrill check',
 };
-const colours = { pass: 'green', fail: 'RED', unknown: 'not seen' };
+const statusLabels = { pass: 'green', fail: 'RED', unknown: 'not seen' };
 
 function rowsOf({ healthy, broken }: BlindspotResult): string[][] {
-  return (Object.keys(names) as (keyof Observation)[])
+  return (Object.keys(signalNames) as (keyof Observation)[])
     .filter((key) => healthy[key])
     .map((key) => [
-      names[key],
-      ...[healthy[key], broken[key]].map((signal) => (signal ? `${colours[signal.status]}: ${signal.detail}` : '')),
+      signalNames[key],
+      ...[healthy[key], broken[key]].map((signal) =>
+        signal ? `${statusLabels[signal.status]}: ${signal.detail}` : '',
+      ),
     ]);
 }
 
 export function conclusionOf({ broken, lapse, gate, gateNoticed, mode }: BlindspotResult): string {
   if (lapse) return `This run is inconclusive, because the fault disappeared too early. ${lapse}`;
   if (broken.check.status !== 'fail') return 'This run is inconclusive, because `check` did not see the Service fail.';
-  const usual = (['pods', 'endpoints', 'rollout', 'portForward'] as const).filter(
+  const stillGreen = (['pods', 'endpoints', 'rollout', 'portForward'] as const).filter(
     (key) => broken[key].status === 'pass',
   );
-  const shown = `While requests went to a closed port, ${usual.length} of the 4 usual signals stayed green, and \`check\` failed.`;
-  if (!gate) return shown;
-  if (gateNoticed === null) return `${shown} The gate gave no result in time. Use a longer --gate-timeout.`;
-  if (gateNoticed) return `${shown} Your gate noticed.`;
-  if (mode === 'in-place') return `${shown} Your gate did not notice.`;
+  const summary = `While requests went to a closed port, ${stillGreen.length} of the 4 usual signals stayed green, and \`check\` failed.`;
+  if (!gate) return summary;
+  if (gateNoticed === null) return `${summary} The gate gave no result in time. Use a longer --gate-timeout.`;
+  if (gateNoticed) return `${summary} Your gate noticed.`;
+  if (mode === 'in-place') return `${summary} Your gate did not notice.`;
   const note = /FAULTDRILL_(SERVICE|URL)/.test(gate) ? '' : ', and this command mentions neither';
-  return `${shown} Your gate did not notice. A gate reaches the shadow Service only if it uses FAULTDRILL_SERVICE or FAULTDRILL_URL${note}. To test a gate that uses neither, add --in-place.`;
+  return `${summary} Your gate did not notice. A gate reaches the shadow Service only if it uses FAULTDRILL_SERVICE or FAULTDRILL_URL${note}. To test a gate that uses neither, add --in-place.`;
 }
 
 export function resultText(result: BlindspotResult): string {

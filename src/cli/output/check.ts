@@ -21,11 +21,13 @@ const marks = {
 const mark = (status: Hop['status']): string => paint(marks[status][0], marks[status][1]);
 
 function pathOf(hops: Hop[]): string {
-  const drawn = hops.map(({ name, broken }) => (broken ? paint(['red', 'bold'], `[✗ ${titles[name]}]`) : titles[name]));
+  const labels = hops.map(({ name, broken }) =>
+    broken ? paint(['red', 'bold'], `[✗ ${titles[name]}]`) : titles[name],
+  );
   const rows = hops.map(
     ({ name, status, detail }) => `      ${mark(status)}  ${titles[name].padEnd(15)}${wrap(detail, 27)}`,
   );
-  return [`      ${drawn.join(' → ')}`, ...rows].join('\n');
+  return [`      ${labels.join(' → ')}`, ...rows].join('\n');
 }
 
 function serviceText({ namespace, name, status, cause, message, fix, hops }: ServiceReport): string {

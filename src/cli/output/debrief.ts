@@ -36,7 +36,7 @@ function layerText({ lesson, hop, yourChanges, fixes }: FaultDebrief, number: st
     heading('Why the usual checks missed it'),
     prose(lesson.blindSpot),
     heading('Your fix'),
-    ...(yours.length > 0 ? yours : ['None that went through the API server.']),
+    ...(yours.length > 0 ? yours : ['No change was made through the API server.']),
     heading('The fixes compared'),
     prose(fixes.map(({ title, tradeoff, run }) => withCommands(`${title}. ${tradeoff}`, run)).join('\n\n')),
     heading('Prevention'),

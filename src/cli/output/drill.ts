@@ -13,7 +13,7 @@ export function statusOf({ directory, started, ready, events }: Current) {
     seed: started.seed,
     pool: started.scenario === 'mystery' ? (started.pool ?? defaultPool) : null,
     drill: directory.name,
-    // The first release logged no version, and its kind clusters all had this one.
+    // Logs of the first release have no version. That release created all its kind clusters with 1.34.
     kubernetes: started.kubernetes ?? (ready.audited === null ? null : '1.34'),
     namespace: ready.namespace,
     kubeconfig: playerKubeconfig(directory),
@@ -25,6 +25,26 @@ export function statusOf({ directory, started, ready, events }: Current) {
   };
 }
 
+export function statusText(status: ReturnType<typeof statusOf>, clusterIsUp: boolean): string {
+  const rows = Object.entries({
+    Drill: status.title,
+    Seed: status.seed,
+    Pool: status.pool,
+    Hints: status.hintsUsed,
+    Kubernetes: status.kubernetes,
+    Namespace: status.namespace,
+    Address: status.url,
+    Repository: status.workspace,
+    Kubeconfig: status.kubeconfig,
+    Toolbox: `${status.toolboxImage} (for kubectl debug)`,
+    Cluster: clusterIsUp ? 'up' : 'does not answer. `faultdrill reset` replaces it.',
+  });
+  return rows
+    .filter(([, value]) => value !== null)
+    .map(([name, value]) => name.padEnd(12) + escapeControls(String(value)))
+    .join('\n');
+}
+
 export function briefingText({ started, ready }: Current): string {
   const pool = (started.pool ?? defaultPool) === defaultPool ? '' : `, pool ${started.pool}`;
   return `\n${paint('bold', escapeControls(started.title))}  (seed ${started.seed}${pool})\n\n${prose(ready.briefing)}\n`;
@@ -32,22 +52,22 @@ export function briefingText({ started, ready }: Current): string {
 
 const marks = { pass: ['green', 'pass'], fail: ['red', 'FAIL'], unknown: ['yellow', ' ?  '] } as const;
 
-const closings: Record<Verdict, ['green' | 'yellow' | 'red', string]> = {
+const conclusions: Record<Verdict, ['green' | 'yellow' | 'red', string]> = {
   solved: ['green', 'Real traffic gets through, and the fix will last. See `faultdrill debrief`.'],
   workaround: ['yellow', 'Traffic flows, but a house rule is broken.'],
   broken: ['red', 'Keep looking, or take a `hint`.'],
-  unknown: ['yellow', 'It could not be checked. That does not mean your fix is wrong.'],
+  unknown: ['yellow', 'Some checks could not be completed. That does not mean that your fix is wrong.'],
 };
 
 export function reportText({ status, checks }: Report): string {
-  const flows = checks.every((check) => check.kind === 'guard' || check.status === 'pass');
+  const trafficFlows = checks.every((check) => check.kind === 'guard' || check.status === 'pass');
   const rows = checks
-    .filter(({ kind }) => flows || kind !== 'guard')
+    .filter(({ kind }) => trafficFlows || kind !== 'guard')
     .map((check) => {
       const [colour, mark] = marks[check.status];
       const evidence = check.kind === 'guard' && check.status === 'pass' ? '' : `\n        ${wrap(check.evidence, 8)}`;
       return `  ${paint(colour, mark)}  ${wrap(check.title, 8)}${evidence}`;
     });
-  const [colour, closing] = closings[status];
-  return `${rows.join('\n')}\n\n${paint([colour, 'bold'], status)}: ${wrap(closing)}`;
+  const [colour, conclusion] = conclusions[status];
+  return `${rows.join('\n')}\n\n${paint([colour, 'bold'], status)}: ${wrap(conclusion)}`;
 }

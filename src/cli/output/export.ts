@@ -4,13 +4,13 @@ import { stripVTControlCharacters } from 'node:util';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 
-/** Prints a report in the format asked for, or writes it to --output. A file's ending stands in for --format. */
+/** Prints a report, or writes it to --output. Without --format, the file's extension selects the format. */
 export async function exportReport({ options }: CommandContext, formats: Record<string, () => string>): Promise<void> {
   const { json, format, output } = options;
   if (json && format && format !== 'json')
-    throw new Problem(`--json and --format ${format} ask for different things.`, 'Leave one out.', exit.usage);
-  const ending = output?.split('.').at(-1)?.toLowerCase() ?? '';
-  const chosen = json ? 'json' : (format ?? (Object.hasOwn(formats, ending) ? ending : 'text'));
+    throw new Problem(`--json and --format ${format} ask for different formats.`, 'Use only one of them.', exit.usage);
+  const extension = output?.split('.').at(-1)?.toLowerCase() ?? '';
+  const chosen = json ? 'json' : (format ?? (Object.hasOwn(formats, extension) ? extension : 'text'));
   const text = formats[chosen]?.() ?? '';
   if (!output) return console.log(text);
   await writeReport(output, text);

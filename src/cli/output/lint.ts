@@ -17,7 +17,7 @@ function text({ findings, objects, unread }: LintReport): string {
   const count = (wanted: string) => counted(findings.filter(({ severity }) => severity === wanted).length, wanted);
   const entries = findings.map((finding) => {
     const { file, line, severity, rule, message } = finding;
-    const oneLine = (words: string) => escapeControls(words).replaceAll('\n', '\\n');
+    const oneLine = (value: string) => escapeControls(value).replaceAll('\n', '\\n');
     return `${oneLine(file)}:${line}: ${paint(severity === 'error' ? 'red' : 'yellow', severity)} [${rule}] ${oneLine(objectOf(finding))}\n  ${process.stdout.isTTY ? wrap(oneLine(message), 2) : oneLine(message)}\n`;
   });
   const skipped = unread.length > 0 ? `; ${counted(unread.length, 'file')} could not be read` : '';
@@ -27,8 +27,8 @@ function text({ findings, objects, unread }: LintReport): string {
 }
 
 function github({ findings, unread }: LintReport): string {
-  const escaped = (characters: RegExp) => (words: string) =>
-    escapeControls(words.replace(characters, encodeURIComponent));
+  const escaped = (characters: RegExp) => (value: string) =>
+    escapeControls(value.replace(characters, encodeURIComponent));
   const [data, property] = [escaped(/[%\r\n]/g), escaped(/[%\r\n:,]/g)];
   return [
     ...findings.map(
@@ -50,7 +50,7 @@ function sarif({ findings, unread }: LintReport): string {
     tool: {
       driver: {
         name: 'faultdrill',
-        rules: Object.entries(rules).map(([id, words]) => ({ id, shortDescription: { text: words } })),
+        rules: Object.entries(rules).map(([id, description]) => ({ id, shortDescription: { text: description } })),
       },
     },
     invocations: [

@@ -6,38 +6,38 @@ import type { CommandContext } from '../context.ts';
 
 export const columns = (): number => Math.min(process.stdout.columns || process.stderr.columns || 100, 100);
 
-/** Colour only ever repeats what the words say. */
+/** Adds colour in a terminal. The text must be clear without the colour. */
 export function paint(style: Parameters<typeof styleText>[0], text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors?.() ? styleText(style, text) : text;
 }
 
-/** Wraps to the terminal, under a margin. */
+/** Wraps text to the terminal's width, and indents every line after the first by `margin`. */
 export function wrap(text: string, margin = 0): string {
   return wrapAnsi(escapeControls(text), Math.max(columns() - margin, 20)).replaceAll('\n', `\n${' '.repeat(margin)}`);
 }
 
 /**
- * Prose is wrapped. Indented lines are commands: they are never wrapped, and lose their indent, so that they can be
- * pasted even where they hold a here-document.
+ * Wraps paragraphs and list items. An indented line is a command. It is printed without wrapping or indentation, so
+ * that it can be pasted into a shell even if it is part of a here-document.
  */
 export function prose(text: string): string {
-  const draw = (line: string) => {
+  const format = (line: string) => {
     if (line.startsWith('    ')) return paint('cyan', escapeControls(line.slice(4)));
     return line.startsWith('- ') ? `- ${wrap(line.slice(2), 2)}` : wrap(line);
   };
-  return text.split('\n').map(draw).join('\n');
+  return text.split('\n').map(format).join('\n');
 }
 
 /** Pads cells into columns. */
 export function table(rows: string[][]): string {
   const widths = (rows[0] ?? []).map((_cell, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
   const margin = widths.slice(0, -1).reduce((sum, width) => sum + width + 2, 0);
-  const draw = (cell: string, column: number) =>
+  const format = (cell: string, column: number) =>
     column < widths.length - 1 ? escapeControls(cell).padEnd(widths[column] ?? 0) : wrap(cell, margin);
-  return rows.map((row) => row.map(draw).join('  ').trimEnd()).join('\n');
+  return rows.map((row) => row.map(format).join('  ').trimEnd()).join('\n');
 }
 
-/** Prints the value under --json, and the text otherwise. */
+/** Prints the value as JSON with --json, and prints the text otherwise. */
 export function printResult({ options }: CommandContext, value: unknown, text: () => string): void {
   console.log(options.json ? toJson(value) : text());
 }

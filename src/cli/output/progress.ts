@@ -2,50 +2,45 @@ import ora from 'ora';
 import { exit, Problem } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
 import type { CommandContext } from '../context.ts';
+import { confirm } from '../prompts/confirm.ts';
 import { prose } from './print.ts';
 
-/** Whether the person at the terminal agrees. Ctrl-C is a no. */
-export async function agrees(message: string): Promise<boolean> {
-  const { confirm } = await import('@clack/prompts');
-  return (await confirm({ message })) === true;
-}
-
-/** A spinner for a terminal and plain lines for a pipe, both on standard error. */
+/** Reports progress on standard error: as a spinner in a terminal, and as plain lines otherwise. */
 export function progressFor({ options, terminal }: CommandContext): Progress {
   const spinner = ora({ discardStdin: false });
-  const live = Boolean(process.stderr.isTTY && process.stderr.columns) && process.env.TERM !== 'dumb';
-  let borrowers = 0;
-  const spin = (text?: string) => borrowers === 0 && spinner.start(text);
-  const open: string[] = [];
-  const say = (text: string) => {
-    if (live) spinner.stop();
+  const animated = Boolean(process.stderr.isTTY && process.stderr.columns) && process.env.TERM !== 'dumb';
+  let pauses = 0;
+  const spin = (text?: string) => pauses === 0 && spinner.start(text);
+  const activeSteps: string[] = [];
+  const print = (text: string) => {
+    if (animated) spinner.stop();
     console.error(text);
-    if (live && open.length > 0) spin(open.at(-1));
+    if (animated && activeSteps.length > 0) spin(activeSteps.at(-1));
   };
   const withSpinnerPaused = <T>(work: () => Promise<T>) => {
-    borrowers += 1;
-    say(`• ${open.at(-1)}…`);
-    return work().finally(() => (borrowers -= 1));
+    pauses += 1;
+    print(`• ${activeSteps.at(-1)}…`);
+    return work().finally(() => (pauses -= 1));
   };
   return {
-    note: (text) => say(prose(text)),
-    withSpinnerPaused: live ? withSpinnerPaused : undefined,
+    note: (text) => print(prose(text)),
+    withSpinnerPaused: animated ? withSpinnerPaused : undefined,
     async step(title, work) {
       const began = performance.now();
       const seconds = () => (performance.now() - began) / 1000;
-      open.push(title);
+      activeSteps.push(title);
       let detail = '';
-      if (live) spin(title);
-      else say(`• ${title}…`);
+      if (animated) spin(title);
+      else print(`• ${title}…`);
       const tick = () => {
-        if (!live) say(`• ${title}, ${detail}${seconds().toFixed(0)} s so far…`);
-        else if (title === open.at(-1)) spin(`${title} (${detail}${seconds().toFixed(0)} s)`);
+        if (!animated) print(`• ${title}, ${detail}${seconds().toFixed(0)} s so far…`);
+        else if (title === activeSteps.at(-1)) spin(`${title} (${detail}${seconds().toFixed(0)} s)`);
       };
-      const ticker = setInterval(tick, live ? 1000 : 20_000).unref();
+      const ticker = setInterval(tick, animated ? 1000 : 20_000).unref();
       const end = (mark: string) => {
         clearInterval(ticker);
-        open.splice(open.indexOf(title), 1);
-        say(`${mark} ${title} (${detail}${seconds().toFixed(1)} s)`);
+        activeSteps.splice(activeSteps.indexOf(title), 1);
+        print(`${mark} ${title} (${detail}${seconds().toFixed(1)} s)`);
       };
       try {
         const result = await work((text) => (detail = `${text}, `));
@@ -57,8 +52,8 @@ export function progressFor({ options, terminal }: CommandContext): Progress {
       }
     },
     async consent(plan) {
-      say(prose(plan));
-      if (!terminal || options.yes || (await agrees('Go ahead?'))) return;
+      print(prose(plan));
+      if (!terminal || options.yes || (await confirm('Go ahead?'))) return;
       throw new Problem(
         'Nothing was installed.',
         'To use an engine of your own, start Docker or Podman and try again.',

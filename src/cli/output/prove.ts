@@ -22,6 +22,6 @@ export function proofSummary(trials: Outcome[], seed: number, kubernetes?: strin
 
 export function proofText({ fixesAccepted, shortcutsRefused, trials }: ReturnType<typeof proofSummary>): string {
   const failed = trials.filter(({ ok }) => !ok).length;
-  const tally = `${counted(fixesAccepted, 'fix', 'fixes')} accepted, ${counted(shortcutsRefused, 'shortcut')} refused`;
-  return `\n${tally}\nprove: ${trials.length - failed} passed, ${failed} failed`;
+  const totals = `${counted(fixesAccepted, 'fix', 'fixes')} accepted, ${counted(shortcutsRefused, 'shortcut')} refused`;
+  return `\n${totals}\nprove: ${trials.length - failed} passed, ${failed} failed`;
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 
-/** Each script asks `faultdrill __complete` with the words so far, and falls back to file names. */
+/** Each script passes the words typed so far to `faultdrill __complete`, and falls back to file names. */
 export const completionScripts = {
   bash: `_faultdrill() { COMPREPLY=($(faultdrill __complete -- "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)); }
 complete -o default -F _faultdrill faultdrill`,
@@ -19,7 +19,7 @@ end
 complete -c faultdrill -f -a '(__faultdrill_complete)'`,
 };
 
-/** What the last of these words could become, read from the program's own definition. */
+/** Returns the completions of the last word, from the program's own commands and options. */
 export async function completions(
   program: Command,
   words: string[],

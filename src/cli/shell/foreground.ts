@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { execa } from 'execa';
 
-/** Gives the terminal to a program, and returns its exit status. */
+/** Runs a program with this process's standard input and output, and returns its exit status. */
 export async function foreground(
   program: string,
   args: string[],
@@ -9,7 +9,7 @@ export async function foreground(
   cwd?: string,
 ): Promise<number> {
   const child = execa(program, args, { stdio: 'inherit', cwd, env, reject: false, forceKillAfterDelay: false });
-  // The terminal sends Ctrl-C to the program itself, and the program decides what to do.
+  // A terminal sends Ctrl-C to the program directly, so SIGINT is forwarded only when there is no terminal.
   process.on('SIGINT', () => process.stdin.isTTY || child.kill('SIGINT'));
   for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
   const result = await child;

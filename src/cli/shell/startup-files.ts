@@ -5,17 +5,18 @@ import type { DrillDirectory } from '../../cluster/home.ts';
 import { binOf, drillVariables, shortCommands } from '../../drill/shell/wrappers.ts';
 import { quote } from '../../util/quote.ts';
 
-export interface Launch {
+export interface ShellCommand {
   program: string;
   args: string[];
   env: Record<string, string>;
 }
 
 /**
- * How to start the user's shell so that its own start-up files run first and ours have the last word. The variables
- * are set again before every prompt, in case direnv or a later `source` changes them. Other shells get bash.
+ * Writes startup files, and returns the command that starts the user's shell with them. The user's own startup files
+ * run first, so the drill's settings override theirs. The drill's variables are set again before every prompt, in case
+ * direnv or a later `source` changes them. If the user's shell is not bash, zsh or fish, the command starts bash.
  */
-export function launchOf(directory: DrillDirectory, title: string, shell = process.env.SHELL ?? ''): Launch {
+export function shellCommand(directory: DrillDirectory, title: string, shell = process.env.SHELL ?? ''): ShellCommand {
   const folder = join(directory.path, 'shell');
   mkdirSync(folder, { recursive: true });
   const write = (name: string, text: string) => {
@@ -25,7 +26,7 @@ export function launchOf(directory: DrillDirectory, title: string, shell = proce
   const bin = binOf(directory);
   const variables = Object.entries(drillVariables(directory));
   const names = ['kubectl', 'faultdrill', ...shortCommands];
-  // The label reaches the prompt as a variable's value, which is not expanded again.
+  // The prompt reads the label from a variable, so the shell does not expand the label's text.
   const label = `${directory.name === 'default' ? 'drill' : directory.name}: ${title}`.replace(
     /[^\p{L}\p{N} :,.'-]/gu,
     '',
@@ -33,11 +34,11 @@ export function launchOf(directory: DrillDirectory, title: string, shell = proce
   const env = { FAULTDRILL_PROMPT: label };
 
   if (basename(shell) === 'fish') {
-    const word = (text: string) => `'${text.replace(/['\\]/g, '\\$&')}'`;
+    const fishQuote = (text: string) => `'${text.replace(/['\\]/g, '\\$&')}'`;
     const init = [
       'function __faultdrill --on-event fish_prompt',
-      ...variables.map(([name, value]) => `set -gx ${name} ${word(value)}`),
-      `test "$PATH[1]" = ${word(bin)}; or set -gx PATH ${word(bin)} $PATH`,
+      ...variables.map(([name, value]) => `set -gx ${name} ${fishQuote(value)}`),
+      `test "$PATH[1]" = ${fishQuote(bin)}; or set -gx PATH ${fishQuote(bin)} $PATH`,
       ...names.map((name) => `functions --erase ${name}; abbr --erase ${name}`),
       'end; __faultdrill',
       'function fish_prompt; printf "(%s) %s> " $FAULTDRILL_PROMPT (basename $PWD); end',
@@ -45,7 +46,7 @@ export function launchOf(directory: DrillDirectory, title: string, shell = proce
     return { program: shell, args: ['--init-command', init.join('\n')], env };
   }
 
-  const aim = (prompt: string) =>
+  const promptHook = (prompt: string) =>
     [
       '__faultdrill() {',
       '  local last=$?',
@@ -65,7 +66,7 @@ export function launchOf(directory: DrillDirectory, title: string, shell = proce
     const rc = [
       'ZDOTDIR=$__faultdrill_home',
       '[ -f "$ZDOTDIR/.zshrc" ] && . "$ZDOTDIR/.zshrc"',
-      aim('PS1="($FAULTDRILL_PROMPT) %1~ %# "'),
+      promptHook('PS1="($FAULTDRILL_PROMPT) %1~ %# "'),
     ];
     write('.zshrc', [...rc, 'precmd_functions+=(__faultdrill)', '__faultdrill', ''].join('\n'));
     return { program: shell, args: [], env: { ...env, ZDOTDIR: folder } };
@@ -75,8 +76,8 @@ export function launchOf(directory: DrillDirectory, title: string, shell = proce
     'bashrc',
     [
       '[ -f ~/.bashrc ] && . ~/.bashrc',
-      aim(`PS1='($FAULTDRILL_PROMPT) \\W \\$ '`),
-      // Since 5.1 this may be an array, and ours must come after all of it.
+      promptHook(`PS1='($FAULTDRILL_PROMPT) \\W \\$ '`),
+      // Since bash 5.1, PROMPT_COMMAND may be an array. The drill's hook must run last in both forms.
       `if [[ $(declare -p PROMPT_COMMAND 2>/dev/null) == 'declare -a'* ]]; then PROMPT_COMMAND+=(__faultdrill)`,
       `else PROMPT_COMMAND+=$'\\n__faultdrill'; fi`,
       '__faultdrill',

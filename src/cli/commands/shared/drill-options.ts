@@ -12,16 +12,16 @@ import type { Progress } from '../../../util/progress.ts';
 import type { CommandContext, Options } from '../../context.ts';
 import { progressFor } from '../../output/progress.ts';
 
-function once<T>(make: () => Promise<T>): () => Promise<T> {
-  let made: Promise<T> | undefined;
-  return () => (made ??= make());
+function once<T>(create: () => Promise<T>): () => Promise<T> {
+  let result: Promise<T> | undefined;
+  return () => (result ??= create());
 }
 
-/** Whether the flags name a shared cluster. Such a cluster is never guessed, because drills break things. */
+/** Whether the flags name a shared cluster. The current context is never a default, because drills break things. */
 export function isShared({ context, kubeconfig, probeImage, kubernetes }: Options): boolean {
   if (context && kubernetes)
     throw new Problem(
-      '--kubernetes chooses the version of a kind cluster, and a cluster of your own already has one.',
+      '--kubernetes sets the version of a kind cluster, so it cannot be used with a cluster of your own.',
       'Leave out --kubernetes or --context.',
       exit.usage,
     );
@@ -69,14 +69,17 @@ export function teamFor(
   });
 }
 
-/** The options for a new drill. For a drill that has begun, `begun` has the version and namespace that it keeps. */
+/** Returns the options for a drill. For a reset, pass the version and namespace that it keeps as `existing`. */
 export async function drillOptionsFor(
   context: CommandContext,
-  begun?: Pick<EnvironmentSource, 'team'> & { kubernetes?: string },
+  existing?: Pick<EnvironmentSource, 'team'> & { kubernetes?: string },
 ): Promise<DrillOptions> {
   const { directory, options } = context;
   const progress = progressFor(context);
-  const { kubernetes, team } = begun ?? { kubernetes: options.kubernetes, team: teamFor(options, directory, progress) };
+  const { kubernetes, team } = existing ?? {
+    kubernetes: options.kubernetes,
+    team: teamFor(options, directory, progress),
+  };
   const provider = await providerFor({
     directory,
     progress,

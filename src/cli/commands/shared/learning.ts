@@ -7,8 +7,8 @@ import { historyFolder } from '../../../drill/store/current.ts';
 import { escapeControls } from '../../../util/text.ts';
 import type { CommandContext } from '../../context.ts';
 
-/** How far this home's player has come. Logs that cannot be read are named, and counted in `unread`. */
-export function learningIn({ home }: CommandContext, catalogue: Catalogue): Learning & { unread: number } {
+/** Reads the player's progress from the drill history. Unreadable logs are reported, and counted in `unread`. */
+export function readLearning({ home }: CommandContext, catalogue: Catalogue): Learning & { unread: number } {
   const { drills, problems } = readHistory(historyFolder(home));
   for (const { message, next } of problems) console.error(escapeControls(`faultdrill: ${message} ${next}`));
   const tracks = tracksOf(

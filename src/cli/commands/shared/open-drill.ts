@@ -3,7 +3,7 @@ import { type RunningDrill, reconnectDrill } from '../../../drill/running.ts';
 import { type Current, currentDrill } from '../../../drill/store/current.ts';
 import type { CommandContext } from '../../context.ts';
 
-/** The drill that is being played, connected to its cluster. */
+/** Loads the current drill, and connects to its cluster. */
 export async function openDrill({ directory, options }: CommandContext): Promise<Current & { drill: RunningDrill }> {
   const current = currentDrill(directory);
   const { scenario } = await reselect(current.started, options.scenarios);

@@ -1,0 +1,13 @@
+// The prompt library is imported only when a question is asked, so that other commands start faster.
+
+/** Asks a yes-or-no question. Ctrl-C counts as no. */
+export async function confirm(message: string): Promise<boolean> {
+  const prompts = await import('@clack/prompts');
+  return (await prompts.confirm({ message })) === true;
+}
+
+/** Asks the user to type `expected`, and returns whether they did. */
+export async function confirmByTyping(message: string, expected: string): Promise<boolean> {
+  const prompts = await import('@clack/prompts');
+  return (await prompts.text({ message })) === expected;
+}

@@ -7,15 +7,15 @@ import type { Artifacts } from '../src/cluster/supplies/supply.ts';
 import { placeholderLocation, planOf } from '../src/drill/plan/plan.ts';
 import { imageNames } from '../src/environment/kind/provider.ts';
 
-/** The plain script that a user would write, on the same engine, images and manifests. */
+/** The baseline: the kind and kubectl commands that a user would run, with the same engine, images and manifests. */
 export async function plainScript(
   { tools, plainNodeImage, images, etcdTag, corefile }: Artifacts,
   folder: string,
   name: string,
 ) {
   const kubeconfig = join(folder, 'kubeconfig');
-  const kubectl = (words: string, input = '') =>
-    execa(tools.kubectl, ['--kubeconfig', kubeconfig, '--cache-dir', folder, ...words.split(' ')], { input });
+  const kubectl = (args: string, input = '') =>
+    execa(tools.kubectl, ['--kubeconfig', kubeconfig, '--cache-dir', folder, ...args.split(' ')], { input });
   const [scenario] = await loadBuiltIn(['stale-target-port']);
   if (!scenario) throw new Error('The benchmark needs the scenario stale-target-port.');
   const { objects } = planOf(scenario, 0, { ...placeholderLocation, images: imageNames({ images }) });

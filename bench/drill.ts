@@ -9,17 +9,17 @@ import { containerMemory, type Figure, faultdrill, median, ratio, seconds } from
 
 const start = 'start stale-target-port --seed 0';
 
-/** Ours and the baseline take turns, so that both meet the same noise. Only one cluster runs at a time. */
+/** faultdrill and the baseline take turns, so that background load affects both equally. One cluster runs at a time. */
 export async function drillFigures(runs: number): Promise<Figure[]> {
-  // With this set, every Node process first parses certificates, which would pad `node -e 0` and flatter the ratios.
+  // With this variable, Node parses certificates at startup. That would slow `node -e 0` and distort the ratios.
   delete process.env.NODE_EXTRA_CA_CERTS;
   const home = findHome();
-  const taken: Record<string, number[]> = {};
+  const samples: Record<string, number[]> = {};
   const time = async (name: string, work: () => Promise<unknown>) => {
-    taken[name] = [...(taken[name] ?? []), await seconds(work)];
-    console.error(`${name}: ${taken[name].at(-1)?.toFixed(2)} s`);
+    samples[name] = [...(samples[name] ?? []), await seconds(work)];
+    console.error(`${name}: ${samples[name].at(-1)?.toFixed(2)} s`);
   };
-  const of = (name: string) => taken[name] ?? [];
+  const timesOf = (name: string) => samples[name] ?? [];
   const memory: number[] = [];
 
   for (let run = 0; run < runs; run += 1) {
@@ -33,7 +33,7 @@ export async function drillFigures(runs: number): Promise<Figure[]> {
     }
     await faultdrill('down');
 
-    // The baseline finds the engine running, so ours does too.
+    // The engine is already running when the baseline is timed, so start it before timing faultdrill too.
     await (await chooseSupply(home)).prepare(home, silent);
     await time('cold', () => faultdrill(start));
     await time('broken', () => faultdrill('verify', 1));
@@ -54,14 +54,22 @@ export async function drillFigures(runs: number): Promise<Figure[]> {
   }
 
   return [
-    ratio('start, images cached, no cluster ÷ baseline', of('cold'), of('baseline'), 0.75, 0.33),
-    ratio('start on a running cluster ÷ baseline', of('next'), of('baseline'), 0.25, 0.12),
-    ratio('reset after the fix ÷ delete and apply', of('reset'), of('reapply'), 0.6, 0.3),
-    ratio('reset after a workload was edited ÷ delete and apply', of('full reset'), of('reapply'), 0.6, 0.3),
-    ratio('reset after a cluster-wide change ÷ delete and apply', of('thorough reset'), of('reapply'), 0.6, 0.3),
-    ratio('verify, solved ÷ baseline', of('solved'), of('baseline'), 0.1, 0.04),
-    ratio('verify, broken ÷ baseline', of('broken'), of('baseline'), 0.1, 0.04),
-    ...['list', 'brief', '--help'].map((command) => ratio(`${command} ÷ node -e 0`, of(command), of('node'), 4, 2)),
+    ratio('start, images cached, no cluster ÷ baseline', timesOf('cold'), timesOf('baseline'), 0.75, 0.33),
+    ratio('start on a running cluster ÷ baseline', timesOf('next'), timesOf('baseline'), 0.25, 0.12),
+    ratio('reset after the fix ÷ delete and apply', timesOf('reset'), timesOf('reapply'), 0.6, 0.3),
+    ratio('reset after a workload was edited ÷ delete and apply', timesOf('full reset'), timesOf('reapply'), 0.6, 0.3),
+    ratio(
+      'reset after a cluster-wide change ÷ delete and apply',
+      timesOf('thorough reset'),
+      timesOf('reapply'),
+      0.6,
+      0.3,
+    ),
+    ratio('verify, solved ÷ baseline', timesOf('solved'), timesOf('baseline'), 0.1, 0.04),
+    ratio('verify, broken ÷ baseline', timesOf('broken'), timesOf('baseline'), 0.1, 0.04),
+    ...['list', 'brief', '--help'].map((command) =>
+      ratio(`${command} ÷ node -e 0`, timesOf(command), timesOf('node'), 4, 2),
+    ),
     { name: "an idle drill's memory", value: median(memory) / 1024, unit: 'GiB', must: 1.2, aim: 0.8 },
   ];
 }

@@ -8,7 +8,7 @@ import { toYaml } from '../src/api/yaml.ts';
 import { paramsOf, placeholderLocation } from '../src/drill/plan/plan.ts';
 import { type Figure, main, median, seconds } from './measure.ts';
 
-/** Deployments and their Services in one namespace. One pair in twenty has a wrong port, and another a wrong selector. */
+/** Pairs of a Deployment and its Service. Of every twenty pairs, one has a wrong port and one has a wrong selector. */
 function manifests(objects: number): string {
   const params = paramsOf(labelTypo, 0, placeholderLocation);
   const pair = service(params, { name: 'NAME', team: 'shop', replicas: 2, port: 8080, servicePort: 80 })
@@ -25,15 +25,14 @@ function manifests(objects: number): string {
 
 export async function lintFigures(runs: number): Promise<Figure[]> {
   const folder = mkdtempSync(join(tmpdir(), 'faultdrill-bench-'));
-  const report = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+  const printPeakMemory = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
   const measure = async (objects: number) => {
     const file = join(folder, 'all.yaml');
     writeFileSync(file, manifests(objects));
     const [times, peaks]: [number[], number[]] = [[], []];
+    const args = ['--import', printPeakMemory, main, 'lint', file, '--json'];
     const once = async () => {
-      const { stdout, stderr } = await execa(process.execPath, ['--import', report, main, 'lint', file, '--json'], {
-        reject: false,
-      });
+      const { stdout, stderr } = await execa(process.execPath, args, { reject: false });
       if (JSON.parse(stdout).findings?.length !== objects / 20)
         throw new Error(`lint did not find the mistakes in the input: ${stderr}`);
       peaks.push(Number(stderr) / 1024);

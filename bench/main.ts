@@ -14,10 +14,10 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { json: { type: 'boolean' }, runs: { type: 'string', default: '5' } },
 });
-const stray = positionals.find((name) => !(name in parts));
-if (stray) throw new Error(`There is no benchmark "${stray}". There are: ${Object.keys(parts).join(', ')}.`);
+const unknown = positionals.find((name) => !(name in parts));
+if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(parts).join(', ')}.`);
 
-// A home of its own, so that nobody's drill is ended.
+// Use a temporary FAULTDRILL_HOME, so that the benchmark does not stop the user's own drills.
 const home = mkdtempSync(join(tmpdir(), 'faultdrill-bench-'));
 process.env.FAULTDRILL_HOME = home;
 const figures: Figure[] = [];
@@ -30,8 +30,8 @@ try {
   rmSync(home, { recursive: true, force: true });
 }
 
-const judged = figures.map((figure) => ({ ...figure, reached: figure.value <= (figure.must ?? Infinity) }));
-const rows = judged.map(({ name, value, unit, must, aim, detail = '', reached }) => [
+const results = figures.map((figure) => ({ ...figure, reached: figure.value <= (figure.must ?? Infinity) }));
+const rows = results.map(({ name, value, unit, must, aim, detail = '', reached }) => [
   name,
   `${value.toPrecision(3)} ${unit}`,
   `${must ?? ''}${reached ? '' : ' MISSED'}`,
@@ -41,7 +41,7 @@ const rows = judged.map(({ name, value, unit, must, aim, detail = '', reached })
 console.log(
   values.json
     ? JSON.stringify(
-        { cores: availableParallelism(), node: process.version, runs: Number(values.runs), figures: judged },
+        { cores: availableParallelism(), node: process.version, runs: Number(values.runs), figures: results },
         null,
         2,
       )

@@ -7,10 +7,11 @@ export interface Figure {
   name: string;
   value: number;
   unit: string;
-  /** The most that it may be, and the most that we would like it to be. */
+  /** The highest acceptable value. */
   must?: number;
+  /** The goal, which is stricter than `must`. */
   aim?: number;
-  /** What it was worked out from. */
+  /** The measurements that the value was calculated from. */
   detail?: string;
 }
 
@@ -23,14 +24,14 @@ export async function seconds(work: () => Promise<unknown>): Promise<number> {
   return (performance.now() - began) / 1000;
 }
 
-/** Runs the built command. Any other exit status than the expected one spoils the run. */
-export async function faultdrill(words: string, expected = 0): Promise<string> {
-  const { exitCode, stdout, all } = await execa(process.execPath, [main, ...words.split(' ')], {
+/** Runs the built CLI, and throws if its exit status is not the expected one. */
+export async function faultdrill(args: string, expected = 0): Promise<string> {
+  const { exitCode, stdout, all } = await execa(process.execPath, [main, ...args.split(' ')], {
     reject: false,
     all: true,
     stdin: 'ignore',
   });
-  if (exitCode !== expected) throw new Error(`faultdrill ${words} exited with ${exitCode}:\n${all}`);
+  if (exitCode !== expected) throw new Error(`faultdrill ${args} exited with ${exitCode}:\n${all}`);
   return stdout;
 }
 
@@ -39,7 +40,7 @@ export function ratio(name: string, ours: number[], theirs: number[], must: numb
   return { name, value: a / b, unit: '×', must, aim, detail: `${a.toPrecision(3)} s ÷ ${b.toPrecision(3)} s` };
 }
 
-/** The memory of every container whose name has this in it, in MiB, as the engine counts it: without idle file cache. */
+/** The total memory, in MiB, of the containers whose names contain `part`. The engine excludes inactive file cache. */
 export async function containerMemory(engine: (args: string[]) => Promise<string>, part: string): Promise<number> {
   const rows = (await engine(['stats', '--no-stream', '--format', '{{.Name}} {{.MemUsage}}'])).split('\n');
   return rows

@@ -18,6 +18,13 @@ export interface Export extends Member {
   members: Member[];
 }
 
+/** A parameter that is destructured gets the last word of its type as its name, such as `context: DrillContext`. */
+const withParameterNames = (signature: string): string =>
+  signature.replace(/(?<=\(|, )\{ [^{}]* \}(\??): (\w*)/g, (_all, optional: string, type: string) => {
+    const name = /[A-Z][a-z]+$/.exec(type)?.[0].toLowerCase() ?? 'input';
+    return `${name}${optional}: ${type}`;
+  });
+
 export function readApi(): Export[] {
   const { config } = ts.readConfigFile('tsconfig.json', ts.sys.readFile);
   const program = ts.createProgram(['src/index.ts'], ts.parseJsonConfigFileContent(config, ts.sys, '.').options);
@@ -48,7 +55,9 @@ export function readApi(): Export[] {
     const [call] = type.getCallSignatures();
     return (
       name +
-      (call ? checker.signatureToString(call, undefined, format) : `: ${checker.typeToString(type, undefined, format)}`)
+      (call
+        ? withParameterNames(checker.signatureToString(call, undefined, format))
+        : `: ${checker.typeToString(type, undefined, format)}`)
     );
   }
 

@@ -39,9 +39,32 @@ function item({ signature, doc, deprecated, required }: Member): string {
   return `- ${code(signature)}${mark ? `\\\n  ${wrap(mark, '  ')}` : ''}\n`;
 }
 
-/** Users write these, so it matters which fields they must give. */
-const written =
-  /^(Scenario|OwnImage|MysteryEntry|Addable|App|Target|Check|Verifier|Observation|Fault|Pending|Hint|Fix|Shortcut|Lesson|Route|Request|Ref|KubeObject|PollOptions|parts\.ServicePart)$/;
+/** Users write these, so they come first, and it matters which fields are required. */
+const written = [
+  'Scenario',
+  'OwnImage',
+  'MysteryEntry',
+  'Addable',
+  'App',
+  'Target',
+  'Check',
+  'Verifier',
+  'Observation',
+  'Fault',
+  'Pending',
+  'Hint',
+  'Fix',
+  'Shortcut',
+  'Lesson',
+  'Route',
+  'Request',
+  'Ref',
+  'KubeObject',
+  'PollOptions',
+  'parts.ServicePart',
+];
+
+const rankOf = ({ name }: Export) => (written.includes(name) ? written.indexOf(name) : written.length);
 
 function sectionText(title: string, names: Export[]): string {
   const kubernetesTypes = names.filter(isKubernetesType).map(({ name }) => code(name));
@@ -49,12 +72,19 @@ function sectionText(title: string, names: Export[]): string {
   const simple = described.filter(({ members }) => members.length === 0);
   const blocks = described
     .filter(({ members }) => members.length > 0)
+    .sort((a, b) => rankOf(a) - rankOf(b))
     .map(({ name, signature, doc, members }) => {
-      const items = members.map((member) => item({ ...member, required: member.required && written.test(name) }));
+      const items = members.map((member) => item({ ...member, required: member.required && written.includes(name) }));
       return `\n### ${code(signature)}\n\n${doc && `${wrap(doc)}\n\n`}${items.join('')}`;
     });
   const types = `These types describe objects as the API server sends them, with the fields of Kubernetes' own API reference: ${kubernetesTypes.join(', ')}.`;
-  return `\n## ${title}\n${kubernetesTypes.length > 0 ? `\n${wrap(types)}\n` : ''}${simple.length > 0 ? `\n${simple.map(item).join('')}` : ''}${blocks.join('')}`;
+  const heading = blocks.length > 0 ? '\n### Other names\n' : '';
+  return [
+    `\n## ${title}\n`,
+    kubernetesTypes.length > 0 ? `\n${wrap(types)}\n` : '',
+    ...blocks,
+    simple.length > 0 ? `${heading}\n${simple.map(item).join('')}` : '',
+  ].join('');
 }
 
 /** The reference, made from the doc comments. It throws if a public name has none. */

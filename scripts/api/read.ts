@@ -18,13 +18,6 @@ export interface Export extends Member {
   members: Member[];
 }
 
-/** A parameter that is destructured gets the last word of its type as its name, such as `context: DrillContext`. */
-const withParameterNames = (signature: string): string =>
-  signature.replace(/(?<=\(|, )\{ [^{}]* \}(\??): (\w*)/g, (_all, optional: string, type: string) => {
-    const name = /[A-Z][a-z]+$/.exec(type)?.[0].toLowerCase() ?? 'input';
-    return `${name}${optional}: ${type}`;
-  });
-
 export function readApi(): Export[] {
   const { config } = ts.readConfigFile('tsconfig.json', ts.sys.readFile);
   const program = ts.createProgram(['src/index.ts'], ts.parseJsonConfigFileContent(config, ts.sys, '.').options);
@@ -50,15 +43,25 @@ export function readApi(): Export[] {
     return { signature, doc, deprecated: deprecated && ts.displayPartsToString(deprecated.text) };
   }
 
+  /** Types are printed as the source spells them, because the compiler would write out every alias. */
+  const typeText = (node: ts.TypeNode | undefined, inferred: () => ts.Type) =>
+    node ? textOf(node) : checker.typeToString(inferred(), undefined, format);
+
+  function parameterText(parameter: ts.ParameterDeclaration): string {
+    const { name, dotDotDotToken, questionToken, initializer } = parameter;
+    const type = typeText(parameter.type, () => checker.getTypeAtLocation(parameter));
+    // A parameter that is destructured is named after the last word of its type, as in `context: DrillContext`.
+    const shown = ts.isIdentifier(name) ? name.text : (/[A-Z][a-z]+$/.exec(type)?.[0].toLowerCase() ?? 'input');
+    return `${dotDotDotToken ? '...' : ''}${shown}${questionToken || initializer ? '?' : ''}: ${type}`;
+  }
+
   function valueSignature(name: string, symbol: ts.Symbol): string {
     const type = checker.getTypeOfSymbol(symbol);
     const [call] = type.getCallSignatures();
-    return (
-      name +
-      (call
-        ? withParameterNames(checker.signatureToString(call, undefined, format))
-        : `: ${checker.typeToString(type, undefined, format)}`)
-    );
+    if (!call) return `${name}: ${checker.typeToString(type, undefined, format)}`;
+    const { typeParameters, parameters, type: result } = call.getDeclaration();
+    const generic = typeParameters ? `<${typeParameters.map(textOf).join(', ')}>` : '';
+    return `${name}${generic}(${parameters.map(parameterText).join(', ')}): ${typeText(result, () => call.getReturnType())}`;
   }
 
   /** An interface's own fields, including those that deprecated.ts adds to it. */

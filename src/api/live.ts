@@ -20,7 +20,7 @@ export async function liveTemplate(context: DrillContext, name?: string): Promis
   return workload && templateOf(workload);
 }
 
-/** The main container in that template. */
+/** The main container in a workload's current template. The default is the target. */
 export async function liveContainer(
   context: DrillContext,
   name: string = context.app.target.name,
@@ -41,7 +41,7 @@ export function liveService({ kube, app }: DrillContext): Promise<Service | unde
   return kube.get('Service', findService(app.manifests, app.target)?.metadata.name ?? app.target.name);
 }
 
-/** The target's port of that Service. */
+/** The target's port, as its Service has it now. */
 export async function liveServicePort(context: DrillContext): Promise<ServicePort | undefined> {
   const service = await liveService(context);
   return service?.spec.ports?.[servicePortIndex(service, context.app.target)];

@@ -8,7 +8,7 @@ import { findHome } from '../src/cluster/home.ts';
 import { drillDirectories } from '../src/cluster/lifecycle/remove.ts';
 import { readCluster } from '../src/cluster/record.ts';
 import type { Tools } from '../src/cluster/tools.ts';
-import type { FacilitatorView, ScoreboardView } from '../src/gameday/views.ts';
+import type { FacilitatorView, ScoreboardView } from '../src/gameday/web/views.ts';
 import { waitFor } from '../src/util/poll.ts';
 import { containerMemory, type Figure, faultdrill, main, median, seconds } from './measure.ts';
 

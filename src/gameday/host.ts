@@ -17,13 +17,13 @@ import type { KubeconfigChoice } from '../kube/user-access.ts';
 import { exit, Problem } from '../util/problem.ts';
 import { type Progress, silent } from '../util/progress.ts';
 import { checkCluster, checkMachine } from './capacity.ts';
-import { GameDay } from './event.ts';
-import type { EventFile, Round } from './file.ts';
-import { type EventState, eventFolder, loadState, stateFor, teamDirectory } from './state.ts';
-import type { RoundSpec } from './team.ts';
-import { linksOf } from './views.ts';
+import type { EventFile, Round } from './event/file.ts';
+import { GameDay } from './event/game-day.ts';
+import { type EventState, eventFolder, loadState, stateFor, teamDirectory } from './event/state.ts';
+import type { RoundSpec } from './team/team.ts';
 import { exposureOf, isLoopback } from './web/address.ts';
 import { serve } from './web/server.ts';
+import { linksOf } from './web/views.ts';
 
 export interface Hosting {
   home: Home;

@@ -1,7 +1,7 @@
 import { clock } from '../../util/text.ts';
-import type { ScoreboardView } from '../views.ts';
-import { Header, Strip, Traffic, Trouble } from './parts.tsx';
-import { useLive } from './server.ts';
+import type { ScoreboardView } from '../web/views.ts';
+import { Header, Strip, Traffic, Trouble } from './components.tsx';
+import { useLive } from './use-server.ts';
 
 export function Scoreboard() {
   const { view, trouble } = useLive<ScoreboardView>();

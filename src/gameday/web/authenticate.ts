@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import type { GameDay } from '../event.ts';
-import type { Team } from '../team.ts';
+import type { GameDay } from '../event/game-day.ts';
+import type { Team } from '../team/team.ts';
 
 export const rateLimits = { seconds: 10, requests: 1000, actions: 60 };
 

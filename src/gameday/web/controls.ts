@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { GameDay } from '../event.ts';
-import { newToken } from '../state.ts';
-import { refusal, type Team } from '../team.ts';
+import type { GameDay } from '../event/game-day.ts';
+import { newToken } from '../event/state.ts';
+import { refusal, type Team } from '../team/team.ts';
 
 export const messageLimits = { length: 1000, count: 1000 };
 

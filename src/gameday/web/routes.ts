@@ -5,14 +5,14 @@ import { z } from 'zod';
 import { kubeconfigText } from '../../cluster/kubeconfig.ts';
 import { debriefHtml } from '../../debrief/html.ts';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
-import type { GameDay } from '../event.ts';
-import { hintFor, verifyFor } from '../moves.ts';
-import { resultsCsv, resultsHtml } from '../results.ts';
-import { debriefFrom } from '../summary.ts';
-import { refusal, type Team } from '../team.ts';
-import { debriefsOf, facilitatorView, linksOf, scoreboardView, teamView } from '../views.ts';
+import type { GameDay } from '../event/game-day.ts';
+import { hintFor, verifyFor } from '../team/actions.ts';
+import { debriefFrom } from '../team/summary.ts';
+import { refusal, type Team } from '../team/team.ts';
 import type { Pass } from './authenticate.ts';
 import { controlShape, obey } from './controls.ts';
+import { resultsCsv, resultsHtml } from './results.ts';
+import { debriefsOf, facilitatorView, linksOf, scoreboardView, teamView } from './views.ts';
 
 type Visit = Context<{ Bindings: Pass }>;
 

@@ -6,12 +6,12 @@ import type { Duplex } from 'node:stream';
 import { getRequestListener } from '@hono/node-server';
 import { WebSocketServer } from 'ws';
 import { messageOf, Problem } from '../../util/problem.ts';
-import type { GameDay } from '../event.ts';
+import type { GameDay } from '../event/game-day.ts';
 import { baseOf, type Exposure } from './address.ts';
 import { doorTo, type Pass } from './authenticate.ts';
-import { forward, forwardUpgrade } from './forward.ts';
+import { forward, forwardUpgrade } from './proxy.ts';
 import { routesOf } from './routes.ts';
-import { attachShell } from './socket.ts';
+import { attachShell } from './terminal-socket.ts';
 
 const limits = { connectionsPerTeam: 200, keyBytes: 65_536 };
 

@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks';
-import { clock } from '../../util/text.ts';
-import type { Offer } from '../moves.ts';
-import type { TeamView } from '../views.ts';
-import { Header, Prose, Traffic, Trouble } from './parts.tsx';
-import { type Live, useLive } from './server.ts';
+import { clock } from '../../../util/text.ts';
+import type { Offer } from '../../team/actions.ts';
+import type { TeamView } from '../../web/views.ts';
+import { Header, Prose, Traffic, Trouble } from '../components.tsx';
+import { type Live, useLive } from '../use-server.ts';
 import { Terminals } from './terminal.tsx';
 
 type Part = { view: TeamView; post: Live<TeamView>['post'] };

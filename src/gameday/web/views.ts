@@ -1,7 +1,7 @@
 // What each kind of page is told. Whatever is not named here never leaves the server.
-import { hintsOf } from '../drill/verify/hint.ts';
-import type { GameDay } from './event.ts';
-import type { Team } from './team.ts';
+import { hintsOf } from '../../drill/verify/hint.ts';
+import type { GameDay } from '../event/game-day.ts';
+import type { Team } from '../team/team.ts';
 
 function roundView(event: GameDay) {
   const { name, phase, rounds } = event.state;

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { Part } from './facilitator.tsx';
-import { Prose } from './parts.tsx';
+import { Prose } from '../components.tsx';
+import type { Part } from './page.tsx';
 
 /** Folded, like the answers, in case the page is on a shared screen. */
 export function Links({ view: { links }, act }: Part) {

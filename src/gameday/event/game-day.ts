@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
-import type { DrillOptions } from '../drill/lifecycle/options.ts';
-import { tearDown } from '../drill/lifecycle/stop.ts';
-import { messageOf } from '../util/problem.ts';
-import type { Progress } from '../util/progress.ts';
-import { relay } from './relay.ts';
+import type { DrillOptions } from '../../drill/lifecycle/options.ts';
+import { tearDown } from '../../drill/lifecycle/stop.ts';
+import { messageOf } from '../../util/problem.ts';
+import type { Progress } from '../../util/progress.ts';
+import { type RoundInPlay, type RoundSpec, refusal, Team } from '../team/team.ts';
+import { relay } from '../terminal/commands.ts';
+import { Terminal } from '../terminal/terminal.ts';
 import { type EventState, saveState } from './state.ts';
-import { type RoundInPlay, type RoundSpec, refusal, Team } from './team.ts';
-import { Terminal } from './terminal/terminal.ts';
 
 export interface GameDayOptions {
   folder: string;

@@ -1,9 +1,9 @@
 import { html } from 'hono/html';
-import { csvCell } from '../debrief/escape.ts';
-import { debriefBody, pageOf } from '../debrief/html.ts';
-import { clock } from '../util/text.ts';
-import type { GameDay } from './event.ts';
-import { debriefFrom } from './summary.ts';
+import { csvCell } from '../../debrief/escape.ts';
+import { debriefBody, pageOf } from '../../debrief/html.ts';
+import { clock } from '../../util/text.ts';
+import type { GameDay } from '../event/game-day.ts';
+import { debriefFrom } from '../team/summary.ts';
 import { standings } from './views.ts';
 
 /** A row for each team in each round so far, best team first. */

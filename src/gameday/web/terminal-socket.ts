@@ -1,8 +1,8 @@
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
 import { messageOf } from '../../util/problem.ts';
-import type { GameDay } from '../event.ts';
-import type { Team } from '../team.ts';
+import type { GameDay } from '../event/game-day.ts';
+import type { Team } from '../team/team.ts';
 import { shellIds, type Viewer } from '../terminal/shells.ts';
 
 const size = z.object({

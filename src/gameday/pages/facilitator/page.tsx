@@ -1,10 +1,10 @@
 import { useState } from 'preact/hooks';
-import { clock } from '../../util/text.ts';
-import type { FacilitatorView } from '../views.ts';
-import type { Control } from '../web/controls.ts';
-import { AnswerSheet, Links } from './handouts.tsx';
-import { Header, Strip, Traffic, Trouble } from './parts.tsx';
-import { useLive } from './server.ts';
+import { clock } from '../../../util/text.ts';
+import type { Control } from '../../web/controls.ts';
+import type { FacilitatorView } from '../../web/views.ts';
+import { Header, Strip, Traffic, Trouble } from '../components.tsx';
+import { useLive } from '../use-server.ts';
+import { AnswerSheet, Links } from './links.tsx';
 
 /** With a question, it is done only if the facilitator agrees. */
 export type Act = (control: Control, question?: string) => Promise<FacilitatorView['links'] | undefined>;

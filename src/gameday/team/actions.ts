@@ -1,6 +1,6 @@
 // What a team can do, whether from its page or from its terminal.
-import type { Report } from '../drill/store/verdict.ts';
-import type { GameDay } from './event.ts';
+import type { Report } from '../../drill/store/verdict.ts';
+import type { GameDay } from '../event/game-day.ts';
 import { refusal, type Team } from './team.ts';
 
 function whileRunning(event: GameDay): void {

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
 import { z } from 'zod';
-import { defaultHintCosts } from '../debrief/score.ts';
-import { exit, messageOf, Problem } from '../util/problem.ts';
+import { defaultHintCosts } from '../../debrief/score.ts';
+import { exit, messageOf, Problem } from '../../util/problem.ts';
 
 export const fileLimits = { bytes: 256 * 1024, teams: 100, rounds: 50, name: 60, minutes: 1440 };
 

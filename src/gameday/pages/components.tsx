@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { clock } from '../../util/text.ts';
-import type { ScoreboardView } from '../views.ts';
+import type { ScoreboardView } from '../web/views.ts';
 
 type Round = Omit<ScoreboardView, 'teams'>;
 type Line = ScoreboardView['teams'][number];

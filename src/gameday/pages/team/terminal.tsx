@@ -1,8 +1,8 @@
 import { FitAddon } from '@xterm/addon-fit';
 import { Terminal } from '@xterm/xterm';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { TeamView } from '../views.ts';
-import { phaseOf } from './parts.tsx';
+import type { TeamView } from '../../web/views.ts';
+import { phaseOf } from '../components.tsx';
 
 const ownShells = ['2', '3', '4', '5', '6'];
 

@@ -1,5 +1,5 @@
-import type { RunningDrill } from '../drill/running.ts';
-import type { TrafficStatus } from './state.ts';
+import type { RunningDrill } from '../../drill/running.ts';
+import type { TrafficStatus } from '../event/state.ts';
 
 /** The drill's own traffic checks, one by one and only as far as the first that fails. It earns no points: `verify` does. */
 export async function checkTraffic({ plan, context, probe }: RunningDrill): Promise<TrafficStatus> {

@@ -2,11 +2,11 @@ import { randomBytes, randomInt } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type DrillDirectory, drillDirectory, type Home } from '../cluster/home.ts';
-import type { SharedCluster } from '../environment/namespace/record.ts';
-import { digest } from '../util/digest.ts';
-import { exit, Problem } from '../util/problem.ts';
-import { readRecord, writeRecord } from '../util/stored.ts';
+import { type DrillDirectory, drillDirectory, type Home } from '../../cluster/home.ts';
+import type { SharedCluster } from '../../environment/namespace/record.ts';
+import { digest } from '../../util/digest.ts';
+import { exit, Problem } from '../../util/problem.ts';
+import { readRecord, writeRecord } from '../../util/stored.ts';
 import type { EventFile, Round } from './file.ts';
 
 /** `ready` waits for the facilitator. Time running out pauses a round, so that it can still be extended. */

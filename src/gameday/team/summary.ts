@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
-import { activityOf } from '../debrief/activity.ts';
-import { type Debrief, debriefOf } from '../debrief/debrief.ts';
-import { describeChange } from '../debrief/describe.ts';
-import { eventsOf } from '../drill/store/events.ts';
-import type { DrillLog } from '../drill/store/log.ts';
+import { activityOf } from '../../debrief/activity.ts';
+import { type Debrief, debriefOf } from '../../debrief/debrief.ts';
+import { describeChange } from '../../debrief/describe.ts';
+import { eventsOf } from '../../drill/store/events.ts';
+import type { DrillLog } from '../../drill/store/log.ts';
 
 export const debriefFrom = (log: DrillLog): Debrief => debriefOf(basename(log.file, '.jsonl'), log.read());
 

@@ -1,12 +1,12 @@
-import { exitFor } from '../drill/store/verdict.ts';
-import { stages } from '../drill/verify/hint.ts';
-import { exit } from '../util/problem.ts';
-import { quote } from '../util/quote.ts';
-import { escapeControls } from '../util/text.ts';
-import type { GameDay } from './event.ts';
-import { hintFor, verifyFor } from './moves.ts';
-import { refusal, type Team } from './team.ts';
-import type { CommandResult } from './terminal/terminal.ts';
+import { exitFor } from '../../drill/store/verdict.ts';
+import { stages } from '../../drill/verify/hint.ts';
+import { exit } from '../../util/problem.ts';
+import { quote } from '../../util/quote.ts';
+import { escapeControls } from '../../util/text.ts';
+import type { GameDay } from '../event/game-day.ts';
+import { hintFor, verifyFor } from '../team/actions.ts';
+import { refusal, type Team } from '../team/team.ts';
+import type { CommandResult } from './terminal.ts';
 
 /** Commands lose their indent, so that they can be pasted. */
 const said = (text: string, status: number = exit.ok): CommandResult => ({

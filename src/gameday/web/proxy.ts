@@ -5,7 +5,7 @@ import { type Duplex, pipeline } from 'node:stream';
 import { playerKubeconfig } from '../../cluster/record.ts';
 import { readOwnKubeconfig } from '../../kube/access.ts';
 import { requestTo } from '../../kube/api.ts';
-import type { Team } from '../team.ts';
+import type { Team } from '../team/team.ts';
 
 function onward({ drillOptions }: Team, { method, headers }: IncomingMessage, path: string): ClientRequest {
   const { server, options } = readOwnKubeconfig(playerKubeconfig(drillOptions.directory));

@@ -23,7 +23,7 @@ export async function gamedayFigures(): Promise<Figure[]> {
   ];
 }
 
-/** Every team has its page and a terminal open, and types the fix in turn. */
+/** Every team has its page and a terminal open, and the teams type the fix one after another. */
 async function play(label: string, count: number, flags: string[]): Promise<Figure[]> {
   const home = findHome();
   const file = join(home.state, `bench-${count}.yaml`);
@@ -48,21 +48,21 @@ async function play(label: string, count: number, flags: string[]): Promise<Figu
     const sockets = links.teams.map(
       ({ url }) => new WebSocket(`${url.replace('http', 'ws')}terminal?id=1&columns=200&rows=50`),
     );
-    await Promise.all(sockets.map((socket) => untilShown(socket, 'Also at hand')));
+    await Promise.all(sockets.map((socket) => untilShown(socket, 'Other commands')));
 
-    const sheets = (await state<FacilitatorView>(links.facilitator)).teams.map(({ answers }) => answers);
+    const answerSheets = (await state<FacilitatorView>(links.facilitator)).teams.map(({ answers }) => answers);
     const delays: number[] = [];
     for (const [index, socket] of sockets.entries()) {
-      socket.send(Buffer.from(`${sheets[index]?.[0]?.fixes[0].run}\n`));
+      socket.send(Buffer.from(`${answerSheets[index]?.[0]?.fixes[0].run}\n`));
       await untilShown(socket, 'patched');
-      // Asked as often as the page itself asks.
+      // Poll as often as the scoreboard page does.
       const isDown = async () =>
-        (await state<ScoreboardView>(links.scoreboard)).teams[index]?.light === 'up' ? undefined : 'it is not up';
+        (await state<ScoreboardView>(links.scoreboard)).teams[index]?.light === 'up' ? undefined : 'traffic is not up';
       delays.push(await seconds(() => waitFor('the scoreboard', isDown, 60, 800)));
     }
     await Promise.all(links.teams.map(({ url }) => fetch(`${url}verify`, { method: 'POST' })));
-    const { teams: lines } = await state<ScoreboardView>(links.scoreboard);
-    if (lines.some(({ points }) => points !== 100)) throw new Error(`Not every team scored: ${JSON.stringify(lines)}`);
+    const { teams: rows } = await state<ScoreboardView>(links.scoreboard);
+    if (rows.some(({ points }) => points !== 100)) throw new Error(`Not every team scored: ${JSON.stringify(rows)}`);
 
     const peak = Number(/VmHWM:\s*(\d+)/.exec((await execa('cat', [`/proc/${server.pid}/status`])).stdout)?.[1]) / 1024;
     const tools = drillDirectories(home).map(readCluster).find(Boolean)?.tools as Tools;

@@ -10,35 +10,37 @@ import { Problem } from '../util/problem.ts';
 import type { Progress } from '../util/progress.ts';
 import { counted } from '../util/text.ts';
 
-const gibibytes = { perTeam: 1, besides: 1 };
+const gibibytes = { perTeam: 1, base: 1 };
 
-/** Refuses an event that cannot fit in memory, and warns of one that will be slow. */
+/** Throws if the teams' clusters do not fit in memory, and warns if they will be slow. */
 export async function checkMachine(home: Home, tools: Tools, teams: number, progress: Progress): Promise<void> {
   const info = await engineInfo(tools);
-  const has = Math.min(totalmem(), process.constrainedMemory() || Infinity, memoryOf(info)) / 2 ** 30;
-  const fits = Math.floor((has - gibibytes.besides) / gibibytes.perTeam);
-  if (teams > fits) {
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity, memoryOf(info)) / 2 ** 30;
+  const maxTeams = Math.floor((memory - gibibytes.base) / gibibytes.perTeam);
+  if (teams > maxTeams) {
     throw new Problem(
-      `This machine has ${has.toFixed(1)} GiB of memory for clusters, which carries ${counted(Math.max(fits, 0), 'team')}, not ${teams}.`,
+      `This machine has ${memory.toFixed(1)} GiB of memory for clusters, which is enough for ${counted(Math.max(maxTeams, 0), 'team')}, not ${teams}.`,
       'List fewer teams, or give each a namespace on a larger cluster with --context.',
     );
   }
   const cores = availableParallelism();
   if (teams > 2 * cores)
-    progress.note(`${teams} clusters on ${counted(cores, 'core')} will be slow. Two to a core is comfortable.`);
-  const [disk, cure] =
+    progress.note(
+      `${teams} clusters on ${counted(cores, 'core')} will be slow. Plan for at most two clusters per core.`,
+    );
+  const [disk, advice] =
     tools.supply === 'host' ? [await engineDisk(info), freeEngineDiskAdvice] : [await diskOf(home.state)];
-  const findings = [...(disk ? diskFindings(disk, teams, cure) : []), ...(teams > 2 ? inotifyFindings() : [])];
+  const findings = [...(disk ? diskFindings(disk, teams, advice) : []), ...(teams > 2 ? inotifyFindings() : [])];
   for (const { what, cure } of findings) progress.note(`${what} ${cure}`);
 }
 
-/** Refuses an event that has more pods than the nodes may run. A user who may not list nodes is taken on trust. */
+/** Throws if the event needs more pods than the nodes allow. The check is skipped if the user may not list nodes. */
 export async function checkCluster(kube: Kube, teams: number, podsPerTeam: number): Promise<void> {
   const nodes = await kube.list('Node').catch(tolerate(403));
-  const room = nodes?.reduce((sum, { status }) => sum + Number(status?.allocatable?.pods ?? 0), 0) ?? Infinity;
-  if (teams * podsPerTeam <= room) return;
+  const maxPods = nodes?.reduce((sum, { status }) => sum + Number(status?.allocatable?.pods ?? 0), 0) ?? Infinity;
+  if (teams * podsPerTeam <= maxPods) return;
   throw new Problem(
-    `The event needs ${teams * podsPerTeam} pods, and the cluster's nodes take ${room}.`,
+    `The event needs ${teams * podsPerTeam} pods, but the cluster's nodes allow only ${maxPods}.`,
     'Add nodes, or list fewer teams.',
   );
 }

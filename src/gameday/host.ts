@@ -17,52 +17,52 @@ import type { KubeconfigChoice } from '../kube/user-access.ts';
 import { exit, Problem } from '../util/problem.ts';
 import { type Progress, silent } from '../util/progress.ts';
 import { checkCluster, checkMachine } from './capacity.ts';
-import type { EventFile, Round } from './event/file.ts';
+import type { EventFile } from './event/file.ts';
 import { GameDay } from './event/game-day.ts';
+import { type RoundSpec, type SelectRound, selectAndRecord } from './event/round.ts';
 import { type EventState, eventFolder, loadState, stateFor, teamDirectory } from './event/state.ts';
-import type { RoundSpec } from './team/team.ts';
-import { exposureOf, isLoopback } from './web/address.ts';
+import { type AddressFlags, addressFrom, isLoopback } from './web/address.ts';
 import { serve } from './web/server.ts';
-import { linksOf } from './web/views.ts';
+import { type Links, linksOf } from './web/views.ts';
 
-export interface Hosting {
+export interface HostOptions {
   home: Home;
   id: string;
   file: EventFile;
-  flags: Parameters<typeof exposureOf>[0] & KubeconfigChoice & { probeImage?: string; fresh?: boolean };
-  specOf(round: Round, seed: number, drawn?: string[]): RoundSpec;
+  flags: AddressFlags & KubeconfigChoice & { probeImage?: string; fresh?: boolean };
+  selectRound: SelectRound;
   artifacts(): Promise<Artifacts>;
   progress: Progress;
 }
 
 /** Sets the event up, or resumes it, and returns its links once it is being served. */
-export async function host(hosting: Hosting): Promise<ReturnType<typeof linksOf>> {
-  const { home, id, flags, artifacts, progress } = hosting;
+export async function hostGameDay(options: HostOptions): Promise<Links> {
+  const { home, id, flags, artifacts, progress } = options;
   const folder = eventFolder(home, id);
-  exposureOf(flags);
-  if (flags.fresh) await setAside(hosting);
+  // Reject invalid flags before --fresh removes anything.
+  addressFrom(flags);
+  if (flags.fresh) await archiveEarlierRun(options);
   const earlier = loadState(folder);
-  const state = stateFor(hosting.file, earlier);
-  const exposure = exposureOf(flags, state.port);
-  const specs = state.rounds.map((round) => hosting.specOf(round, round.drawnSeed, round.drawn));
-  for (const [index, round] of state.rounds.entries()) round.drawn = specs[index]?.choice.drawn;
+  const state = stateFor(options.file, earlier);
+  const address = addressFrom(flags, state.port);
+  const specs = selectAndRecord(state.rounds, options.selectRound);
   if (earlier)
     progress.note(
       state.phase === 'finished'
         ? 'This event is over, so only its results are served. --fresh plays it again.'
         : `Resuming round ${state.round + 1}.`,
     );
-  if (state.phase !== 'finished') state.sharedCluster = await makeRoom(hosting, specs, earlier);
+  if (state.phase !== 'finished') state.sharedCluster = await preflight(options, specs, earlier);
 
   const { sharedCluster } = state;
   const drillOptions = await Promise.all(
     state.teams.map(async ({ name }, index): Promise<DrillOptions> => {
       const directory = teamDirectory(home, id, index);
-      const notes = { ...silent, note: (text: string) => progress.note(`${name}: ${text}`) };
+      const teamProgress = { ...silent, note: (text: string) => progress.note(`${name}: ${text}`) };
       const team =
         sharedCluster && (async () => ({ ...sharedCluster, namespace: `team-${index + 1}-${sharedCluster.owner}` }));
-      const provider = await providerFor({ directory, progress: notes, artifacts, team });
-      return { directory, provider, progress: notes, withToolbox: true };
+      const provider = await providerFor({ directory, progress: teamProgress, artifacts, team });
+      return { directory, provider, progress: teamProgress, withToolbox: true };
     }),
   );
   const event = new GameDay(state, {
@@ -70,31 +70,31 @@ export async function host(hosting: Hosting): Promise<ReturnType<typeof linksOf>
     specs,
     drillOptions,
     progress,
-    atOnce: sharedCluster ? 5 : Math.max(2, availableParallelism()),
+    concurrency: sharedCluster ? 5 : Math.max(2, availableParallelism()),
   });
-  const { base, port } = await serve(event, exposure);
+  const { baseUrl, port } = await serve(event, address);
   state.port = port;
   await event.save();
-  if (!isLoopback(exposure.host) && !base.startsWith('https:'))
+  if (!isLoopback(address.host) && !baseUrl.startsWith('https:'))
     progress.note(
-      'Links open shells, and this address is not encrypted. Unless you trust the network, give --tls-cert and --tls-key, or use a proxy.',
+      'This address is not encrypted, and anyone who sees a link can get a shell. Unless you trust the network, give --tls-cert and --tls-key, or use a TLS proxy.',
     );
 
-  await event.begin();
+  await event.load();
   const failed = event.teams.filter(({ problem }) => problem);
   if (failed.length === event.teams.length)
     throw new Problem(
       `No team could be set up. ${failed[0]?.problem}`,
-      'Run the command again, or `faultdrill down` to remove what was made.',
+      'Run the command again, or run `faultdrill down` to remove what was created.',
     );
   for (const { record, problem } of failed)
     progress.note(`${record.name} could not be set up; reset it from your page. ${problem}`);
-  return linksOf(event, base);
+  return linksOf(event, baseUrl);
 }
 
-/** Checks that the machine or the cluster can carry the event. */
-async function makeRoom(
-  { home, file, flags, artifacts, progress }: Hosting,
+/** Checks that this machine or the shared cluster can run the event, and fetches kind's images. Returns the shared cluster, if any. */
+async function preflight(
+  { home, file, flags, artifacts, progress }: HostOptions,
   specs: RoundSpec[],
   earlier?: EventState,
 ): Promise<SharedCluster | undefined> {
@@ -103,8 +103,8 @@ async function makeRoom(
   if (earlier && earlier.sharedCluster?.server !== sharedCluster?.server) {
     const where = earlier.sharedCluster ? `with --context ${earlier.sharedCluster.context}` : 'without --context';
     throw new Problem(
-      `This event was begun ${where}.`,
-      'Resume it the same way, or add --fresh to begin anew.',
+      `This event was started ${where}.`,
+      'Resume it the same way, or add --fresh to start it again.',
       exit.usage,
     );
   }
@@ -132,8 +132,8 @@ async function makeRoom(
   return sharedCluster;
 }
 
-/** Removes what the last run of this file made, and keeps its results under another name. */
-async function setAside({ home, id, progress }: Hosting): Promise<void> {
+/** Removes the drills of this event's last run, and renames its folder to keep the results. */
+async function archiveEarlierRun({ home, id, progress }: HostOptions): Promise<void> {
   const directories = drillDirectories(home).filter(({ name }) => name.startsWith(`team-${id}-`));
   await tearDown(
     home,
@@ -142,7 +142,7 @@ async function setAside({ home, id, progress }: Hosting): Promise<void> {
   );
   const folder = eventFolder(home, id);
   if (!existsSync(folder)) return;
-  const kept = `${folder}-${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`;
-  await rename(folder, kept);
-  progress.note(`The logs of the earlier run are in ${kept}.`);
+  const archive = `${folder}-${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`;
+  await rename(folder, archive);
+  progress.note(`The logs of the earlier run are in ${archive}.`);
 }

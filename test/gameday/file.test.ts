@@ -6,7 +6,7 @@ import { addableFaults } from '../../src/catalogue/addable.ts';
 import { paramsOf, placeholderLocation, planOf } from '../../src/drill/plan/plan.ts';
 import { readEventFile } from '../../src/gameday/event/file.ts';
 import { stateFor } from '../../src/gameday/event/state.ts';
-import { exposureOf } from '../../src/gameday/web/address.ts';
+import { addressFrom } from '../../src/gameday/web/address.ts';
 import { cliWith, scratch } from '../support/cli.ts';
 import { scenarios } from '../support/drills.ts';
 
@@ -34,7 +34,7 @@ test.each([
   ['label-typo', 'lable-typo', /:6: .*Did you mean "label-typo"/],
   ['007', 'RED', /:4: .*already a team called "Red"/],
   ...['soon', '1:30', '0', '-5'].map((time) => ['90', time, /:7: .*is not a time/]),
-  ['hintCosts', 'hints', /:8: .*"hints" is not known/],
+  ['hintCosts', 'hints', /:8: .*"hints" is not a known key/],
   ['    minutes: 90\n', '', /:6: .*minutes: is missing/],
   ['name: Day', 'Our day\nname: Day', /:1: not YAML/],
   ['label-typo', 'dropped-packets', /:6: .*needs root on a node/],
@@ -63,11 +63,11 @@ test('an event resumes with its tokens and seeds, and only later rounds may chan
     ...earlier,
     rounds: [earlier.rounds[0], {}],
   });
-  expect(() => stateFor({ ...file, teams: ['Red'] }, earlier)).toThrow('under way');
+  expect(() => stateFor({ ...file, teams: ['Red'] }, earlier)).toThrow('already started');
 });
 
 test('--listen is loopback unless it names a host', () => {
-  const read = (listen) => Object.values(exposureOf({ listen }, 5)).slice(0, 2).join(' ');
+  const read = (listen) => Object.values(addressFrom({ listen }, 5)).slice(0, 2).join(' ');
   expect([undefined, '80', ':80', '0.0.0.0', 'lab.test:80', '::', '[::1]:80'].map(read)).toEqual([
     '127.0.0.1 5',
     '127.0.0.1 80',

@@ -95,7 +95,7 @@ onCluster('a game day on kind, in a browser', () => {
     const mate = await open(links.teams[0].url);
     await screenOf(mate).toContain('resized');
     await press(mate, '+ My own');
-    await screenOf(mate).toContain('Also at hand');
+    await screenOf(mate).toContain('Other commands');
     await screenOf(mate).not.toContain('resized');
     await mate.close();
   });
@@ -136,7 +136,7 @@ onCluster('a game day on kind, in a browser', () => {
   });
 
   test('the other team types the fix, and scores once it is committed', async () => {
-    await screenOf(red).toContain('Also at hand');
+    await screenOf(red).toContain('Other commands');
     await typeIn(
       red,
       "sed -i 's/targetPort: 8080/targetPort: http/' manifests/payments-service.yaml; kubectl apply -f manifests/payments-service.yaml",
@@ -211,14 +211,14 @@ onCluster('a game day on kind, in a browser', () => {
     await screenOf(red).not.toContain('uid 0');
     await typeIn(red, `${fixes[0].run.replaceAll('\n', '; ')}; verify`);
     await scoreboard.getByRole('row', { name: /^1 Red .* 200$/ }).waitFor({ timeout: 120_000 });
-    await blue.getByText('It could not be checked').waitFor();
+    await blue.getByText('The drill could not be checked').waitFor();
   });
 
   test('finishing removes all that the event made, and no page asked for anything outside', async () => {
     let printed = '';
     server.all.on('data', (chunk) => (printed += chunk));
     await control(links, { action: 'finish' });
-    await soon(() => printed, 120_000).toContain('all that it made is removed');
+    await soon(() => printed, 120_000).toContain('everything that it created has been removed');
     expect(await remains()).toEqual([]);
     expect((await fetch(`${links.facilitator}results.html`)).status).toBe(200);
     expect(strays).toEqual([]);

@@ -135,7 +135,7 @@ onCluster('a shared cluster', () => {
     const socket = socketTo(links.teams[0].url);
     let screen = '';
     socket.on('message', (data) => (screen += data));
-    await soon(() => screen).toContain('Also at hand');
+    await soon(() => screen).toContain('Other commands');
     socket.send(
       Buffer.from(
         `${hints.flatMap((hint) => hint.match(/^ {4}.*/gm) ?? []).join('; ')}; ${fixes[0].run.replaceAll('\n', '; ')}; verify\n`,

@@ -1,14 +1,12 @@
 import { once } from 'node:events';
 import { constants, copyFileSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { addableFaults } from '../../catalogue/addable.ts';
 import { openCatalogue } from '../../catalogue/catalogue.ts';
-import { refuseIfNotShared, refuseOtherVersion } from '../../drill/plan/requirements.ts';
 import { latestLog } from '../../drill/store/current.ts';
-import { type Round, readEventFile } from '../../gameday/event/file.ts';
+import { readEventFile } from '../../gameday/event/file.ts';
+import { roundSelector } from '../../gameday/event/round.ts';
 import { eventFolder, eventId, teamDirectory } from '../../gameday/event/state.ts';
-import { host } from '../../gameday/host.ts';
-import type { RoundSpec } from '../../gameday/team/team.ts';
+import { hostGameDay } from '../../gameday/host.ts';
 import { isHeld, locked } from '../../util/lock.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import { quote } from '../../util/quote.ts';
@@ -20,18 +18,13 @@ import { artifactsFor, isShared } from './shared/drill-options.ts';
 
 export async function run(context: CommandContext, path: string, newFile?: string): Promise<void> {
   if (path === 'init') return init(context, newFile ?? 'gameday.yaml');
-  if (newFile) throw new Problem('A game day has one file.', 'Run `faultdrill gameday FILE`.', exit.usage);
+  if (newFile) throw new Problem('A game day takes only one file.', 'Run `faultdrill gameday FILE`.', exit.usage);
 
   const { home, options } = context;
   const shared = isShared(options);
   const catalogue = await openCatalogue(options.scenarios);
-  const specOf = ({ scenario: id, faults, pool }: Round, seed: number, drawn?: string[]): RoundSpec => {
-    const { scenario, choice } = catalogue.select({ scenario: id, seed, faults, pool, shared, drawn });
-    if (shared) refuseIfNotShared(scenario, seed);
-    refuseOtherVersion(scenario, options.kubernetes);
-    return { scenario, choice, extras: (params) => addableFaults(scenario, params, catalogue.all) };
-  };
-  const file = readEventFile(path, (round) => void specOf(round, round.seed ?? 0));
+  const selectRound = roundSelector(catalogue, { shared, kubernetes: options.kubernetes });
+  const file = readEventFile(path, (round) => void selectRound(round, round.seed ?? 0));
 
   const id = eventId(path);
   if (await isHeld(eventFolder(home, id)))
@@ -45,22 +38,22 @@ export async function run(context: CommandContext, path: string, newFile?: strin
     const earlier = options.fresh ? undefined : latestLog(teamDirectory(home, id, 0))?.read()[0].kubernetes;
     const progress = progressFor(context);
     const artifacts = artifactsFor(context, progress, options.kubernetes ?? earlier);
-    const links = await host({ home, id, file, flags: options, specOf, artifacts, progress });
+    const links = await hostGameDay({ home, id, file, flags: options, selectRound, artifacts, progress });
     const lines = [
       ['Facilitator', links.facilitator],
       ['Scoreboard', links.scoreboard],
       ...links.teams.map(({ name, url }) => [`Team ${name}`, url]),
     ];
-    const closing =
-      'Send each team its own link, and start the round from yours. Ctrl-C stops the server; the same command resumes it.';
+    const nextSteps =
+      'Send each team its own link, and start the round on the facilitator page. Ctrl-C stops the server, and the same command resumes the event.';
     console.log(
       options.json
         ? JSON.stringify(links)
-        : `\n${lines.map(([name = '', url]) => `${paint('bold', escapeControls(name))}\n  ${url}`).join('\n')}\n\n${prose(closing)}`,
+        : `\n${lines.map(([name = '', url]) => `${paint('bold', escapeControls(name))}\n  ${url}`).join('\n')}\n\n${prose(nextSteps)}`,
     );
     await Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
     progress.note(
-      'The server has stopped. The same command resumes the event, and `faultdrill down` removes what it made.',
+      'The server has stopped. The same command resumes the event, and `faultdrill down` removes what the event created.',
     );
   });
   process.exit(exit.ok);
@@ -69,7 +62,7 @@ export async function run(context: CommandContext, path: string, newFile?: strin
 function init(context: CommandContext, file: string): void {
   if (existsSync(file))
     throw new Problem(
-      `${file} already exists, and is left as it is.`,
+      `${file} already exists. It was not changed.`,
       'Give another name: `faultdrill gameday init FILE`.',
       exit.usage,
     );

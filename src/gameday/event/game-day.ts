@@ -4,10 +4,11 @@ import type { DrillOptions } from '../../drill/lifecycle/options.ts';
 import { tearDown } from '../../drill/lifecycle/stop.ts';
 import { messageOf } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
-import { type RoundInPlay, type RoundSpec, refusal, Team } from '../team/team.ts';
-import { relay } from '../terminal/commands.ts';
-import { Terminal } from '../terminal/terminal.ts';
-import { type EventState, saveState } from './state.ts';
+import { notAllowed } from '../not-allowed.ts';
+import { Team } from '../team/team.ts';
+import { runCommand } from '../terminal/commands.ts';
+import type { CurrentRound, RoundSpec } from './round.ts';
+import { type EventState, type Phase, type RoundRecord, saveState } from './state.ts';
 
 export interface GameDayOptions {
   folder: string;
@@ -16,37 +17,33 @@ export interface GameDayOptions {
   /** One for each team. */
   drillOptions: DrillOptions[];
   /** How many teams are set up at a time. */
-  atOnce: number;
+  concurrency: number;
   progress: Progress;
 }
 
 /** The rounds and their clock. */
-export class GameDay implements RoundInPlay {
+export class GameDay implements CurrentRound {
   readonly state: EventState;
   readonly specs: RoundSpec[];
   readonly teams: Team[];
   readonly #options: GameDayOptions;
-  readonly #closed = new AbortController();
-  /** When `state.elapsed` was last right. */
-  #tick = performance.now();
-  #observedUntil = 0;
-  /** Set until the teams have been taken up again. */
-  #held = true;
+  readonly #finished = new AbortController();
+  /** When `state.elapsed` was last updated. */
+  #clockUpdatedAt = performance.now();
+  #facilitatorActiveUntil = 0;
+  /** The clock does not run until `load` has reconnected to the teams' drills. */
+  #isLoading = true;
 
   constructor(state: EventState, options: GameDayOptions) {
     this.state = state;
     this.specs = options.specs;
     this.#options = options;
-    this.teams = state.teams.map((record, index) => {
-      const drillOptions = options.drillOptions[index] as DrillOptions;
-      const team: Team = new Team(
-        record,
-        drillOptions,
-        new Terminal(drillOptions, { answer: (words) => relay(this, team, words), refit: () => team.refit() }),
-        this,
-      );
-      return team;
-    });
+    this.teams = state.teams.map(
+      (record, index) =>
+        new Team(record, options.drillOptions[index] as DrillOptions, this, (team, args) =>
+          runCommand(this, team, args),
+        ),
+    );
   }
 
   get round(): number {
@@ -57,12 +54,13 @@ export class GameDay implements RoundInPlay {
     return this.specs[this.round] as RoundSpec;
   }
 
-  get rules(): EventState['rounds'][number] {
-    return this.state.rounds[this.round] as EventState['rounds'][number];
+  get record(): RoundRecord {
+    return this.state.rounds[this.round] as RoundRecord;
   }
 
+  /** The length of the round, including added time. */
   get seconds(): number {
-    return (this.rules.minutes + this.rules.addedMinutes) * 60;
+    return (this.record.minutes + this.record.addedMinutes) * 60;
   }
 
   get isRunning(): boolean {
@@ -73,127 +71,130 @@ export class GameDay implements RoundInPlay {
     return ['ended', 'finished'].includes(this.state.phase);
   }
 
-  /** Players may reach their cluster while the clock runs, and to look around once the round is over. */
-  get isOpen(): boolean {
+  /** Players may reach their cluster while the clock runs, and again after the round has ended. */
+  get allowsClusterAccess(): boolean {
     return this.isRunning || this.state.phase === 'ended';
   }
 
-  /** The clock stands still while there is no server. */
+  /** Seconds on the round's clock. Time does not count while no server is running. */
   get elapsed(): number {
     return Math.min(
-      this.state.elapsed + (this.isRunning && !this.#held ? (performance.now() - this.#tick) / 1000 : 0),
+      this.state.elapsed + (this.isRunning && !this.#isLoading ? (performance.now() - this.#clockUpdatedAt) / 1000 : 0),
       this.seconds,
     );
   }
 
   async save(): Promise<void> {
-    this.#enter(this.state.phase);
+    this.#updateClock();
     await saveState(this.#options.folder, this.state);
   }
 
-  /** Takes up what an earlier process left, and sets up every team that has no drill. */
-  async begin(): Promise<void> {
+  /** Reconnects to the drills that an earlier process left, starts the missing ones, and then lets the clock run. */
+  async load(): Promise<void> {
     const { phase } = this.state;
     if (phase === 'finished')
       return this.teams.some(({ drillOptions }) => existsSync(drillOptions.directory.path))
-        ? this.#clearUp()
+        ? this.#cleanUp()
         : undefined;
-    await Promise.all(this.teams.map((team) => team.setUp(() => team.rejoin())));
-    if (phase === 'ended') for (const team of this.teams) team.close();
-    const without = phase === 'ended' ? [] : this.teams.filter(({ drill, problem }) => !drill && !problem);
-    const rebuilt = this.#breakAll(without);
-    // In mid-round, those who can play do not wait for those who cannot.
-    if (phase === 'ready' || without.length === this.teams.length) await rebuilt;
-    this.#held = false;
-    this.#tick = performance.now();
-    if (this.isRunning) for (const team of this.teams) team.open();
-    for (const team of this.teams) void team.watch(this.#closed.signal, () => performance.now() < this.#observedUntil);
+    await Promise.all(this.teams.map((team) => team.setUp(() => team.reconnect())));
+    if (phase === 'ended') for (const team of this.teams) team.endRound();
+    const withoutDrill = phase === 'ended' ? [] : this.teams.filter(({ drill, problem }) => !drill && !problem);
+    const started = this.#startDrills(withoutDrill);
+    // In the middle of a round, teams that still have their drill do not wait for the others.
+    if (phase === 'ready' || withoutDrill.length === this.teams.length) await started;
+    this.#isLoading = false;
+    this.#clockUpdatedAt = performance.now();
+    if (this.isRunning) for (const team of this.teams) team.logClock();
+    for (const team of this.teams)
+      void team.monitor(this.#finished.signal, () => performance.now() < this.#facilitatorActiveUntil);
     setInterval(() => {
       if (!this.isRunning) return;
-      if (this.elapsed >= this.seconds) this.#enter('paused');
-      // With a full disk the round goes on, and the next save that works catches up.
+      if (this.elapsed >= this.seconds) this.#setPhase('paused');
+      // If the disk is full, the round continues. The next successful save writes the whole state.
       this.save().catch(() => {});
     }, 1000).unref();
   }
 
-  /** Says that a facilitator's page is open. */
-  observe(): void {
-    this.#observedUntil = performance.now() + 15_000;
+  /** Records that a facilitator's page is open. The details for that page are collected only while it is. */
+  markFacilitatorActive(): void {
+    this.#facilitatorActiveUntil = performance.now() + 15_000;
   }
 
-  /** Opens the round for all at once, or resumes it. A team that is still being set up joins when it can. */
+  /** Starts or resumes the round for all teams. A team that is still being set up joins when it is ready. */
   start(): void {
-    this.#expect('ready', 'paused');
-    if (this.elapsed >= this.seconds) throw refusal('Time is up.', 'Extend the round, or end it.');
-    if (!this.teams.some(({ drill }) => drill)) throw refusal('No team is ready yet.');
-    this.#enter('running');
-    for (const team of this.teams) team.open();
+    this.#requirePhase('ready', 'paused');
+    if (this.elapsed >= this.seconds) throw notAllowed('Time is up.', 'Extend the round, or end it.');
+    if (!this.teams.some(({ drill }) => drill)) throw notAllowed('No team is ready yet.');
+    this.#setPhase('running');
+    for (const team of this.teams) team.logClock();
   }
 
   pause(): void {
-    this.#expect('running');
-    this.#enter('paused');
+    this.#requirePhase('running');
+    this.#setPhase('paused');
   }
 
   extend(minutes: number): void {
-    this.#expect('ready', 'running', 'paused');
-    const wasUp = this.elapsed >= this.seconds;
-    this.#enter(this.state.phase);
-    this.rules.addedMinutes += minutes;
-    if (wasUp) this.#enter('running');
+    this.#requirePhase('ready', 'running', 'paused');
+    const wasTimeUp = this.elapsed >= this.seconds;
+    this.#updateClock();
+    this.record.addedMinutes += minutes;
+    if (wasTimeUp) this.#setPhase('running');
   }
 
   reset(team: Team): void {
-    this.#expect('ready', 'running', 'paused');
-    if (team.work || team.isAdding) throw refusal(`The drill of ${team.record.name} is being changed already.`);
-    void team.setUp(() => team.breakAfresh());
+    this.#requirePhase('ready', 'running', 'paused');
+    if (team.pendingSetUp || team.isAddingFault)
+      throw notAllowed(`The drill of ${team.record.name} is already being changed.`);
+    void team.setUp(() => team.startOrResetDrill());
   }
 
-  /** Closes the round, which opens its debriefs. */
+  /** Ends the round, which makes its debriefs available. */
   end(): void {
-    this.#expect('ready', 'running', 'paused');
-    this.#enter('ended');
-    for (const team of this.teams) team.close();
+    this.#requirePhase('ready', 'running', 'paused');
+    this.#setPhase('ended');
+    for (const team of this.teams) team.endRound();
   }
 
-  /** Sets up the next round or, after the last, removes all that the event made. */
+  /** Sets up the next round. After the last round, it finishes the event. */
   next(): void {
-    // Refused before a round has begun, so that a second click does not skip it.
-    this.#expect('running', 'paused', 'ended');
+    // Not allowed before a round has started, so that a double click does not skip a round.
+    this.#requirePhase('running', 'paused', 'ended');
     if (this.state.phase !== 'ended') this.end();
     if (this.round === this.specs.length - 1) return void this.finish();
     Object.assign(this.state, { round: this.round + 1, phase: 'ready', elapsed: 0 });
-    void this.#breakAll(this.teams);
+    void this.#startDrills(this.teams);
   }
 
+  /** Ends the event, and removes its clusters or namespaces. */
   finish(): void {
     if (this.state.phase !== 'ended') this.end();
-    this.#enter('finished');
-    this.#closed.abort();
-    void this.#clearUp();
+    this.#setPhase('finished');
+    this.#finished.abort();
+    void this.#cleanUp();
   }
 
-  async #clearUp(): Promise<void> {
+  async #cleanUp(): Promise<void> {
     const { progress, drillOptions } = this.#options;
     await Promise.all(this.teams.map((team) => team.setUp(async () => void team.terminal.close())));
     const directories = drillOptions.map(({ directory }) => directory);
     await tearDown((drillOptions[0] as DrillOptions).directory.home, directories, progress).then(
       () =>
         progress.note(
-          'The event is over, and all that it made is removed. Its results stay here until you press Ctrl-C.',
+          'The event is over, and everything that it created has been removed. The results are served until you press Ctrl-C.',
         ),
       (error) => progress.note(`Not everything could be removed: ${messageOf(error)} Run \`faultdrill down\`.`),
     );
   }
 
-  /** A team that takes far longer than it should gives up its turn, and goes on beside the next. */
-  async #breakAll(teams: Team[]): Promise<void> {
-    const { atOnce, progress } = this.#options;
+  /** Sets up `concurrency` teams at a time. If a team takes more than a minute, the next one starts without waiting for it. */
+  async #startDrills(teams: Team[]): Promise<void> {
+    const { concurrency, progress } = this.#options;
     const turns: Promise<unknown>[] = [];
     const all = teams.map((team, index) => {
-      const turn = Promise.resolve(turns[index - atOnce]);
+      const turn = Promise.resolve(turns[index - concurrency]);
       const work = team.setUp(() =>
-        turn.then(() => progress.step(`Preparing ${team.record.name}`, () => team.breakAfresh())),
+        turn.then(() => progress.step(`Preparing ${team.record.name}`, () => team.startOrResetDrill())),
       );
       turns.push(turn.then(() => Promise.race([work, pause(60_000, undefined, { ref: false })])));
       return work;
@@ -201,14 +202,18 @@ export class GameDay implements RoundInPlay {
     await Promise.all(all);
   }
 
-  #enter(phase: EventState['phase']): void {
+  #updateClock(): void {
     this.state.elapsed = this.elapsed;
-    this.#tick = performance.now();
+    this.#clockUpdatedAt = performance.now();
+  }
+
+  #setPhase(phase: Phase): void {
+    this.#updateClock();
     this.state.phase = phase;
   }
 
-  #expect(...phases: EventState['phase'][]): void {
+  #requirePhase(...phases: Phase[]): void {
     if (!phases.includes(this.state.phase))
-      throw refusal(`That cannot be done while the round is ${this.state.phase}.`);
+      throw notAllowed(`That cannot be done while the round is ${this.state.phase}.`);
   }
 }

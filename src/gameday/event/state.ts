@@ -9,17 +9,20 @@ import { exit, Problem } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import type { EventFile, Round } from './file.ts';
 
-/** `ready` waits for the facilitator. Time running out pauses a round, so that it can still be extended. */
+/**
+ * A `ready` round waits for the facilitator to start it. When time runs out, the round is `paused`, so that it can still
+ * be extended. `ended` is the end of a round, and `finished` is the end of the event.
+ */
 export type Phase = 'ready' | 'running' | 'paused' | 'ended' | 'finished';
 
 /** Whether real traffic gets through. */
 export type TrafficStatus = 'up' | 'down' | 'unknown';
 
-/** One team's part in one round. Times are seconds on the round's clock. */
-export interface Play {
-  /** The name of its drill log. */
+/** One team's attempt at one round. Times are seconds on the round's clock. */
+export interface Attempt {
+  /** The file name of the drill log. */
   log?: string;
-  /** Each change of the light. */
+  /** The traffic history: the time and the new status of every change. */
   strip: [number, TrafficStatus][];
   solvedAt?: number;
   diagnosis: string;
@@ -28,17 +31,19 @@ export interface Play {
 export interface TeamRecord {
   name: string;
   token: string;
-  plays: Play[];
+  /** The team's attempts, by round. */
+  plays: Attempt[];
 }
 
 export interface RoundRecord extends Round {
+  /** The seed from the event file, or a random one if the file has none. */
   drawnSeed: number;
   /** For a mystery: the scenarios whose faults were drawn. A resumed event plays these again. */
   drawn?: string[];
   addedMinutes: number;
 }
 
-/** All that must outlive the process, beside the drill logs. */
+/** The contents of `event.json`. Together with the drill logs, this is everything that is needed to resume the event. */
 export interface EventState {
   name: string;
   rounds: RoundRecord[];
@@ -47,7 +52,7 @@ export interface EventState {
   round: number;
   phase: Phase;
   elapsed: number;
-  /** Without `team`, for all. */
+  /** A message without `team` is for all teams. */
   messages: { text: string; round: number; team?: number }[];
   port?: number;
   sharedCluster?: SharedCluster;
@@ -55,7 +60,7 @@ export interface EventState {
 
 export const newToken = (): string => randomBytes(24).toString('base64url');
 
-/** An event is known by the path of its file. */
+/** An event is identified by the path of its file. */
 export const eventId = (file: string): string => digest(resolve(file)).slice(0, 6);
 
 export const eventFolder = (home: Home, id: string): string => join(home.state, 'gamedays', id);
@@ -83,16 +88,16 @@ export function loadState(folder: string): EventState | undefined {
   }
   if (!existsSync(file)) return undefined;
   throw new Problem(
-    `${file} is damaged, and is left as it is.`,
-    'Add --fresh to set it aside and begin anew.',
+    `${file} is damaged. It was not changed.`,
+    'Add --fresh to archive it and start the event again.',
     exit.usage,
   );
 }
 
-/** The state for this file. Of an event under way, the name and the rounds still to come may have been edited. */
+/** The state for an event file. When an event resumes from `earlier`, only its name and its later rounds may have changed. */
 export function stateFor({ name, teams, rounds }: EventFile, earlier?: EventState): EventState {
-  const settled = earlier?.rounds.slice(0, earlier.round + 1) ?? [];
-  const asWritten = (round?: Round) => [
+  const reached = earlier?.rounds.slice(0, earlier.round + 1) ?? [];
+  const fileFields = (round?: Round) => [
     round?.scenario,
     round?.minutes,
     round?.seed,
@@ -100,15 +105,15 @@ export function stateFor({ name, teams, rounds }: EventFile, earlier?: EventStat
     round?.pool,
     round?.hintCosts,
   ];
-  const isSame =
+  const isUnchanged =
     isDeepStrictEqual(
       earlier?.teams.map((team) => team.name),
       teams,
-    ) && settled.every((round, index) => isDeepStrictEqual(asWritten(round), asWritten(rounds[index])));
-  if (earlier && !isSame) {
+    ) && reached.every((round, index) => isDeepStrictEqual(fileFields(round), fileFields(rounds[index])));
+  if (earlier && !isUnchanged) {
     throw new Problem(
-      'This event is under way, and its teams, or a round that has been set up, have changed in the file.',
-      'Put them back to resume it, or add --fresh to begin anew. Its results so far are kept either way.',
+      'This event has already started, but the file now has different teams, or a change to the current or an earlier round.',
+      'Undo the change to resume the event, or add --fresh to start it again. The results so far are kept in both cases.',
       exit.usage,
     );
   }
@@ -122,7 +127,7 @@ export function stateFor({ name, teams, rounds }: EventFile, earlier?: EventStat
     ...earlier,
     name,
     rounds: rounds.map(
-      (round, index) => settled[index] ?? { ...round, drawnSeed: round.seed ?? randomInt(1, 100_000), addedMinutes: 0 },
+      (round, index) => reached[index] ?? { ...round, drawnSeed: round.seed ?? randomInt(1, 100_000), addedMinutes: 0 },
     ),
   };
 }

@@ -1,20 +1,21 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { clock } from '../../util/text.ts';
+import type { TrafficStatus } from '../event/state.ts';
 import type { ScoreboardView } from '../web/views.ts';
 
 type Round = Omit<ScoreboardView, 'teams'>;
-type Line = ScoreboardView['teams'][number];
+type TeamRow = ScoreboardView['teams'][number];
 
-export function phaseOf({ phase, elapsed, seconds }: Round): string {
-  const words = {
+export function phaseLabel({ phase, elapsed, seconds }: Round): string {
+  const labels = {
     ready: 'Not started',
     running: 'Running',
     paused: 'Paused',
     ended: 'Round over',
     finished: 'Event over',
   };
-  return phase === 'paused' && elapsed >= seconds ? 'Time is up' : words[phase];
+  return phase === 'paused' && elapsed >= seconds ? 'Time is up' : labels[phase];
 }
 
 export function Header({ view, who, children }: { view: Round; who: string; children?: ComponentChildren }) {
@@ -24,14 +25,14 @@ export function Header({ view, who, children }: { view: Round; who: string; chil
   return (
     <header>
       <div class="titles">
-        <p class="soft">
+        <p class="muted">
           <bdi>{view.name}</bdi> · <bdi>{who}</bdi> · round {view.round} of {view.rounds}
         </p>
         <h1>{view.title ?? 'The round is about to begin'}</h1>
       </div>
       {children}
       <div class="clock">
-        <span role="status">{phaseOf(view)}</span>
+        <span role="status">{phaseLabel(view)}</span>
         <strong role="timer" aria-label="Time left">
           {clock(Math.ceil(view.seconds - view.elapsed))}
         </strong>
@@ -40,39 +41,41 @@ export function Header({ view, who, children }: { view: Round; who: string; chil
   );
 }
 
-export const Trouble = ({ text }: { text: string }) => (
-  <p role="alert" class={text ? 'trouble' : 'unseen'}>
+export const ErrorBanner = ({ text }: { text: string }) => (
+  <p role="alert" class={text ? 'error' : 'no-error'}>
     {text}
   </p>
 );
 
-const lights = { up: '✓ Traffic flows', down: '✗ Down', unknown: '? Not known' };
+const trafficLabels = { up: '✓ Traffic flows', down: '✗ Down', unknown: '? Unknown' };
 
-export const Traffic = ({ light }: Pick<Line, 'light'>) => <span class={`light ${light}`}>{lights[light]}</span>;
+export const TrafficBadge = ({ status }: { status: TrafficStatus }) => (
+  <span class={`traffic ${status}`}>{trafficLabels[status]}</span>
+);
 
-/** The round from left to right: hatched while the app is down, solid while traffic flows. */
-export function Strip({ team, view }: { team: Line; view: Round }) {
-  const spans = team.strip.map(([from, light], index) => ({
+/** A timeline of the round. It is hatched where the app was down, and solid where traffic flowed. */
+export function TrafficHistory({ team, view }: { team: TeamRow; view: Round }) {
+  const spans = team.strip.map(([from, status], index) => ({
     from,
-    light,
+    status,
     to: team.strip[index + 1]?.[0] ?? view.elapsed,
   }));
-  const down = spans.reduce((sum, { from, to, light }) => sum + (light === 'down' ? to - from : 0), 0);
-  const share = (seconds: number) => `${(100 * Math.max(seconds, 0)) / view.seconds}%`;
+  const down = spans.reduce((sum, { from, to, status }) => sum + (status === 'down' ? to - from : 0), 0);
+  const percentOf = (seconds: number) => `${(100 * Math.max(seconds, 0)) / view.seconds}%`;
   return (
-    <div class="strip" role="img" aria-label={`Down for ${clock(Math.max(down, 0))} so far`}>
-      {spans.map(({ from, to, light }) => (
-        <span key={from} class={light} style={{ left: share(from), width: share(to - from) }} />
+    <div class="traffic-history" role="img" aria-label={`Down for ${clock(Math.max(down, 0))} so far`}>
+      {spans.map(({ from, to, status }) => (
+        <span key={from} class={status} style={{ left: percentOf(from), width: percentOf(to - from) }} />
       ))}
     </div>
   );
 }
 
-/** Paragraphs, lists, `code`, and indented commands. All of it is put on the page as text. */
+/** Renders paragraphs, lists, `code` and indented commands. The text is never parsed as HTML. */
 export function Prose({ text }: { text: string }) {
   const inline = (line: string) =>
     line.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part));
-  const draw = (block: string) => {
+  const renderBlock = (block: string) => {
     if (block.startsWith('    ')) return <pre>{block.replace(/^ {4}/gm, '')}</pre>;
     const [lead = '', ...items] = block.split('\n- ');
     return (
@@ -88,5 +91,5 @@ export function Prose({ text }: { text: string }) {
       </>
     );
   };
-  return <>{text.split('\n\n').map(draw)}</>;
+  return <>{text.split('\n\n').map(renderBlock)}</>;
 }

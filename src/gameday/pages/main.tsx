@@ -1,9 +1,9 @@
 import { render } from 'preact';
-import { Facilitator } from './facilitator/page.tsx';
-import { Scoreboard } from './scoreboard.tsx';
+import { FacilitatorPage } from './facilitator/page.tsx';
+import { ScoreboardPage } from './scoreboard.tsx';
 import { TeamPage } from './team/page.tsx';
 
 const role = location.pathname.split('/').at(-3);
-const Page = role === 'team' ? TeamPage : role === 'facilitator' ? Facilitator : Scoreboard;
+const Page = role === 'team' ? TeamPage : role === 'facilitator' ? FacilitatorPage : ScoreboardPage;
 document.body.className = role ?? '';
 render(<Page />, document.body);

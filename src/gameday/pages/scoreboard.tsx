@@ -1,22 +1,22 @@
 import { clock } from '../../util/text.ts';
 import type { ScoreboardView } from '../web/views.ts';
-import { Header, Strip, Traffic, Trouble } from './components.tsx';
-import { useLive } from './use-server.ts';
+import { ErrorBanner, Header, TrafficBadge, TrafficHistory } from './components.tsx';
+import { useServer } from './use-server.ts';
 
-export function Scoreboard() {
-  const { view, trouble } = useLive<ScoreboardView>();
-  if (!view) return <Trouble text={trouble} />;
+export function ScoreboardPage() {
+  const { view, error } = useServer<ScoreboardView>();
+  if (!view) return <ErrorBanner text={error} />;
   return (
     <>
       <Header view={view} who="Scoreboard" />
-      <Trouble text={trouble} />
+      <ErrorBanner text={error} />
       <main style={{ '--teams': view.teams.length }}>
         <table>
           <thead>
             <tr>
               <th>#</th>
               <th>Team</th>
-              <th class="wide">The outage: hatched is down, solid is up, dotted is not known</th>
+              <th class="wide">Traffic history: hatched is down, solid is up, dotted is unknown</th>
               <th>Now</th>
               <th>Solved</th>
               <th>Hints</th>
@@ -33,10 +33,10 @@ export function Scoreboard() {
                     <bdi>{team.name}</bdi>
                   </th>
                   <td>
-                    <Strip team={team} view={view} />
+                    <TrafficHistory team={team} view={view} />
                   </td>
                   <td>
-                    <Traffic light={team.light} />
+                    <TrafficBadge status={team.light} />
                   </td>
                   <td>{team.solvedAt === null ? '–' : clock(team.solvedAt)}</td>
                   <td>{team.hints}</td>

@@ -1,33 +1,33 @@
 import { useCallback, useEffect, useState } from 'preact/hooks';
 
-async function ask<T>(route: string, body?: object): Promise<T> {
-  const sent = body ? { method: 'POST', body: JSON.stringify(body) } : { signal: AbortSignal.timeout(5000) };
-  const response = await fetch(route, sent).catch(() => {
-    throw new Error('The server does not answer. This page goes on by itself when it is back.');
+async function fetchJson<T>(route: string, body?: object): Promise<T> {
+  const init = body ? { method: 'POST', body: JSON.stringify(body) } : { signal: AbortSignal.timeout(5000) };
+  const response = await fetch(route, init).catch(() => {
+    throw new Error('The server does not answer. This page reconnects when the server is back.');
   });
   const isJson = response.headers.get('content-type')?.includes('json');
   if (!response.ok) throw new Error(isJson ? (await response.json()).error : await response.text());
   return response.json();
 }
 
-export interface Live<View> {
+export interface Server<View> {
   view?: View;
-  /** What went wrong with the last request, if anything. */
-  trouble: string;
-  /** Resolves to nothing if the server refused, which then shows as `trouble`. */
+  /** The error of the last request, or an empty string. */
+  error: string;
+  /** Resolves to undefined if the request fails. The reason is then in `error`. */
   post<T>(route: string, body?: object): Promise<T | undefined>;
 }
 
-/** Asks for the page's state every second, which also carries it over a restart of the server. */
-export function useLive<View>(): Live<View> {
+/** Polls the page's state about once a second. Polling also lets the page continue after the server restarts. */
+export function useServer<View>(): Server<View> {
   const [view, setView] = useState<View>();
-  const [lost, setLost] = useState('');
-  const [refused, setRefused] = useState('');
+  const [pollError, setPollError] = useState('');
+  const [postError, setPostError] = useState('');
   const refresh = useCallback(
     () =>
-      ask<View>('state').then(
-        (next) => [setView(next), setLost('')],
-        (error: Error) => setLost(error.message),
+      fetchJson<View>('state').then(
+        (next) => [setView(next), setPollError('')],
+        (error: Error) => setPollError(error.message),
       ),
     [],
   );
@@ -37,10 +37,10 @@ export function useLive<View>(): Live<View> {
   }, [refresh]);
 
   const post = async <T>(route: string, body: object = {}) => {
-    setRefused('');
-    const answer = await ask<T>(route, body).catch((error: Error) => void setRefused(error.message));
+    setPostError('');
+    const answer = await fetchJson<T>(route, body).catch((error: Error) => void setPostError(error.message));
     await refresh();
     return answer;
   };
-  return { view, trouble: lost || refused, post };
+  return { view, error: pollError || postError, post };
 }

@@ -1,37 +1,38 @@
-// What a team can do, whether from its page or from its terminal.
+// The actions that a team can take both on its page and in its terminal.
 import type { Report } from '../../drill/store/verdict.ts';
-import type { GameDay } from '../event/game-day.ts';
-import { refusal, type Team } from './team.ts';
+import type { CurrentRound } from '../event/round.ts';
+import { notAllowed } from '../not-allowed.ts';
+import type { Team } from './team.ts';
 
-function whileRunning(event: GameDay): void {
-  if (!event.isRunning) throw refusal('The round is not running.');
+function requireRunning(event: CurrentRound): void {
+  if (!event.isRunning) throw notAllowed('The round is not running.');
 }
 
-export async function verifyFor(event: GameDay, team: Team): Promise<Report> {
-  whileRunning(event);
+export async function requestVerify(event: CurrentRound, team: Team): Promise<Report> {
+  requireRunning(event);
   return team.verify();
 }
 
-export interface Offer {
+export interface HintOffer {
   stage: number;
   cost: number;
-  /** How many hints the team had when this was offered. */
+  /** How many hints the team had when this one was offered. */
   taken: number;
-  /** Only once it is bought, or if it is free because it has been given before. */
+  /** Set only if the hint has been bought, now or earlier, or if there is nothing to buy. */
   text?: string;
 }
 
-/** Gives the next hint if `agreed` covers its cost and no teammate has bought one since the offer. Otherwise it makes an offer. */
-export async function hintFor(
-  event: GameDay,
+/** Buys the next hint if `agreed` covers its cost and no teammate has bought a hint since the offer. Otherwise it only offers it. */
+export async function requestHint(
+  event: CurrentRound,
   team: Team,
-  { agreed = -1, taken: then }: { agreed?: number; taken?: number },
-): Promise<Offer> {
-  whileRunning(event);
+  { agreed = -1, taken: takenAtOffer }: { agreed?: number; taken?: number },
+): Promise<HintOffer> {
+  requireRunning(event);
   const hint = await team.dueHint();
-  const cost = hint.isNew ? (event.rules.hintCosts[hint.stage - 1] ?? 0) : 0;
+  const cost = hint.isNew ? (event.record.hintCosts[hint.stage - 1] ?? 0) : 0;
   const taken = team.summaries[event.round]?.hints.length ?? 0;
-  if (hint.isNew && (agreed < cost || (then ?? taken) !== taken)) return { stage: hint.stage, cost, taken };
+  if (hint.isNew && (agreed < cost || (takenAtOffer ?? taken) !== taken)) return { stage: hint.stage, cost, taken };
   team.takeHint(hint, cost);
   return { stage: hint.stage, cost, taken, text: hint.text };
 }

@@ -7,10 +7,10 @@ import type { DrillLog } from '../../drill/store/log.ts';
 
 export const debriefFrom = (log: DrillLog): Debrief => debriefOf(basename(log.file, '.jsonl'), log.read());
 
-/** What the pages show of one play, worked out when its log changes and not for every request. */
+/** The facts about one attempt that the pages show. They are computed when the log changes, and not for every request. */
 export function summarize(log: DrillLog) {
   const events = log.read();
-  // Scored as if it ended now, since a workaround counts while the round goes on.
+  // Score the drill as if it ended now, so that a workaround has its points while the round is still running.
   const { outcome, score, layers } = debriefOf('', [...events, { type: 'stopped', at: new Date().toISOString() }]);
   const change = eventsOf(events, 'api')
     .flatMap(({ entry }) => activityOf(entry) ?? [])

@@ -1,10 +1,10 @@
 import type { RunningDrill } from '../../drill/running.ts';
 import type { TrafficStatus } from '../event/state.ts';
 
-/** The drill's own traffic checks, one by one and only as far as the first that fails. It earns no points: `verify` does. */
+/** Runs the drill's traffic checks in order, until one does not pass. This gives no points; only `verify` does. */
 export async function checkTraffic({ plan, context, probe }: RunningDrill): Promise<TrafficStatus> {
   try {
-    // `steady` takes seconds, and the strip already shows what it looks for.
+    // Skip `steady`. It takes several seconds, and the traffic history already shows intermittent failures.
     for (const check of plan.checks.filter(({ id, kind }) => kind === 'traffic' && id !== 'steady')) {
       const { status } = await check.observe(context);
       if (status !== 'pass') return status === 'fail' ? 'down' : 'unknown';

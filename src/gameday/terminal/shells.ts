@@ -13,11 +13,11 @@ export interface Viewer {
 interface Shell {
   channel: Promise<Channel>;
   viewers: Set<Viewer>;
-  /** The end of what it printed, for whoever joins or reloads. */
+  /** The shell's latest output, which is sent to a browser that joins or reloads. */
   replay: Buffer;
 }
 
-/** A team's shells. Each goes on while nobody watches, and any number of teammates share it. */
+/** A team's shells. A shell keeps running while no browser shows it, and several teammates can share one. */
 export class Shells {
   readonly #open: (id: string, size: Size) => Promise<Channel>;
   readonly #shells = new Map<string, Shell>();
@@ -32,7 +32,7 @@ export class Shells {
 
   async join(id: string, size: Size, viewer: Viewer): Promise<Channel> {
     if (this.list.reduce((sum, { viewers }) => sum + viewers, 0) >= limits.viewers)
-      throw new Error(`A team may have ${limits.viewers} terminals on screen. Close a tab.`);
+      throw new Error(`A team may have at most ${limits.viewers} terminals open. Close a tab.`);
     const running = this.#shells.get(id);
     const shell = running ?? this.#start(id, size);
     shell.viewers.add(viewer);
@@ -57,7 +57,7 @@ export class Shells {
   #start(id: string, size: Size): Shell {
     const shell: Shell = { channel: this.#open(id, size), viewers: new Set(), replay: Buffer.alloc(0) };
     this.#shells.set(id, shell);
-    const follow = ({ output }: Channel) => {
+    const broadcast = ({ output }: Channel) => {
       output.on('end', () => {
         this.#shells.delete(id);
         for (const viewer of shell.viewers) viewer.end();
@@ -65,12 +65,12 @@ export class Shells {
       output.on('data', (chunk: Buffer) => {
         shell.replay = Buffer.concat([shell.replay, chunk]).subarray(-limits.replayBytes);
         for (const viewer of shell.viewers) viewer.show(chunk);
-        // A runaway loop in one team's shell must not take the server from the others.
+        // Limit the rate, so that an endless loop in one team's shell cannot slow the server down for other teams.
         output.pause();
         setTimeout(() => output.resume(), (1000 * chunk.length) / limits.bytesPerSecond);
       });
     };
-    shell.channel.then(follow, () => this.#shells.delete(id));
+    shell.channel.then(broadcast, () => this.#shells.delete(id));
     return shell;
   }
 }

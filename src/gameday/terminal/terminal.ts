@@ -14,33 +14,37 @@ export interface CommandResult {
   status: number;
 }
 
-/** What a terminal asks of its team. */
-interface Keeper {
-  answer(words: string[]): Promise<CommandResult>;
-  refit(): Promise<void>;
+interface TerminalHandlers {
+  /** Called when a player types `faultdrill ARGS`. */
+  runCommand(args: string[]): Promise<CommandResult>;
+  /** Called when the sandbox or its files are missing. */
+  repair(): Promise<void>;
 }
 
-const file = (name: string): string => readFileSync(new URL(`files/${name}`, import.meta.url), 'utf8');
-const write = (path: string, text: string): string => `printf %s ${quote(text)} >${path}`;
+const bundledFile = (name: string): string => readFileSync(new URL(`files/${name}`, import.meta.url), 'utf8');
+const writeCommand = (path: string, text: string): string => `printf %s ${quote(text)} >${path}`;
 const limits = { requestsAtOnce: 4, requestBytes: 16_384 };
 
-/** A team's box as a desk, with the shells that are open in it. The repository is there, and git never reads it here. */
+/**
+ * A team's sandbox and the shells that are open in it. The sandbox is also the drill's player shell, so the team's
+ * repository is inside it, and git never reads that repository on this machine.
+ */
 export class Terminal {
   readonly shells = new Shells((id, size) => this.#openShell(id, size));
   readonly #drillOptions: DrillOptions;
-  readonly #keeper: Keeper;
-  #refitting?: Promise<void>;
+  readonly #handlers: TerminalHandlers;
+  #repairing?: Promise<void>;
   #sandbox?: Sandbox;
   #listener?: Channel;
 
-  constructor(drillOptions: DrillOptions, keeper: Keeper) {
+  constructor(drillOptions: DrillOptions, handlers: TerminalHandlers) {
     this.#drillOptions = drillOptions;
-    this.#keeper = keeper;
+    this.#handlers = handlers;
   }
 
   readonly shell: PlayerShellFactory = ({ assignedNamespace }) => {
     const run = (kubeconfig: string, commands: string) =>
-      runIn(this.#need(), `export PATH=~/.bin:$PATH KUBECONFIG=${kubeconfig}; cd\n${commands}`);
+      runIn(this.#requireSandbox(), `export PATH=~/.bin:$PATH KUBECONFIG=${kubeconfig}; cd\n${commands}`);
     return {
       workspace: `${sandboxHome}/workspace`,
       // On a shared cluster the sandbox is a pod, which reaches the app through its Service.
@@ -58,7 +62,7 @@ export class Terminal {
     this.shells.close();
   }
 
-  #need(): Sandbox {
+  #requireSandbox(): Sandbox {
     if (!this.#sandbox) throw new Error('The terminal is not ready yet.');
     return this.#sandbox;
   }
@@ -69,21 +73,21 @@ export class Terminal {
     await sandbox.ensure();
     this.#sandbox = sandbox;
     const cluster = await sandbox.apiServer();
-    const inside = (path: string) =>
+    const sandboxKubeconfig = (path: string) =>
       kubeconfigText({ clusters: [{ cluster }], users: JSON.parse(readFileSync(path, 'utf8')).users }, namespace);
     const script = [
       'umask 077; cd; mkdir -p .bin .kube .faultdrill workspace',
-      write('.kube/config', inside(playerKubeconfig(directory))),
-      write('.faultdrill/kubeconfig', inside(adminKubeconfig(directory))),
-      write('.faultdrill/bashrc', file('bashrc')),
-      write('.bin/faultdrill', file('faultdrill')),
+      writeCommand('.kube/config', sandboxKubeconfig(playerKubeconfig(directory))),
+      writeCommand('.faultdrill/kubeconfig', sandboxKubeconfig(adminKubeconfig(directory))),
+      writeCommand('.faultdrill/bashrc', bundledFile('bashrc')),
+      writeCommand('.bin/faultdrill', bundledFile('faultdrill')),
       'chmod +x .bin/faultdrill; for name in brief hint verify; do ln -sf faultdrill .bin/$name; done',
     ];
     await runIn(sandbox, script.join('\n'));
     await this.#listen(sandbox);
   }
 
-  /** Reads requests from a pipe in the box. It is a new pipe, because a killed server leaves a reader on the old one. */
+  /** Reads commands from a named pipe in the sandbox. It creates a new pipe, because a killed server leaves a reader on the old one. */
   async #listen(sandbox: Sandbox): Promise<void> {
     const earlier = this.#listener;
     const listener = await sandbox.open([
@@ -93,54 +97,54 @@ export class Terminal {
     ]);
     this.#listener = listener;
     earlier?.close();
-    let [rest, busy] = ['', 0];
+    let [partialLine, inProgress] = ['', 0];
     listener.output.on('data', (chunk: Buffer) => {
-      const lines = (rest + chunk).split('\n');
-      rest = (lines.pop() ?? '').slice(0, limits.requestBytes);
+      const lines = (partialLine + chunk).split('\n');
+      partialLine = (lines.pop() ?? '').slice(0, limits.requestBytes);
       for (const line of lines) {
-        const [, id, words] = /^(\w{6}) ([\w+/=]*)$/.exec(line) ?? [];
-        if (!id || busy >= limits.requestsAtOnce) continue;
-        busy += 1;
+        const [, id, args] = /^(\w{6}) ([\w+/=]*)$/.exec(line) ?? [];
+        if (!id || inProgress >= limits.requestsAtOnce) continue;
+        inProgress += 1;
         void this.#reply(
           sandbox,
           id,
-          String(Buffer.from(words ?? '', 'base64'))
+          String(Buffer.from(args ?? '', 'base64'))
             .split('\0')
             .slice(0, -1),
-        ).finally(() => (busy -= 1));
+        ).finally(() => (inProgress -= 1));
       }
     });
     listener.output.on('end', () => {
-      // A player can kill it, and a load balancer can drop a quiet connection.
+      // Listen again, because a player can kill the reader, and a load balancer can drop an idle connection.
       setTimeout(() => this.#listener === listener && this.#listen(sandbox).catch(() => {}), 2000).unref();
     });
   }
 
-  async #reply(sandbox: Sandbox, id: string, words: string[]): Promise<void> {
-    const { text, status } = await this.#keeper.answer(words).catch((error) => ({
+  async #reply(sandbox: Sandbox, id: string, args: string[]): Promise<void> {
+    const { text, status } = await this.#handlers.runCommand(args).catch((error) => ({
       text: messageOf(error),
       status: error instanceof Problem ? error.status : exit.environment,
     }));
     const reply = `~/.faultdrill/reply-${id}`;
     await runIn(
       sandbox,
-      `test -p ${reply}; ${write(`${reply}.text`, text && `${text.replaceAll('\0', '')}\n`)}; echo ${status} 1<>${reply}`,
+      `test -p ${reply}; ${writeCommand(`${reply}.text`, text && `${text.replaceAll('\0', '')}\n`)}; echo ${status} 1<>${reply}`,
     ).catch(() => {});
   }
 
   async #openShell(id: string, size: Size): Promise<Channel> {
-    // The box may have been evicted, or wrecked from inside.
-    const isWhole =
+    // The sandbox may have been evicted, or a player may have deleted its files.
+    const isIntact =
       this.#sandbox &&
       (await runIn(this.#sandbox, 'test -e ~/.faultdrill/bashrc').then(
         () => true,
         () => false,
       ));
-    if (!isWhole) {
-      this.#refitting ??= this.#keeper.refit().finally(() => (this.#refitting = undefined));
-      await this.#refitting;
+    if (!isIntact) {
+      this.#repairing ??= this.#handlers.repair().finally(() => (this.#repairing = undefined));
+      await this.#repairing;
     }
-    const sandbox = this.#need();
+    const sandbox = this.#requireSandbox();
     if (id !== 'node') return sandbox.open(['bash', '--rcfile', `${sandboxHome}/.faultdrill/bashrc`], size);
     if (!sandbox.openOnNode) throw new Error('A shared cluster has no node for players.');
     return sandbox.openOnNode(size);

@@ -5,53 +5,52 @@ import type { Team } from '../team/team.ts';
 
 export const rateLimits = { seconds: 10, requests: 1000, actions: 60 };
 
-/** Who a request is from, and what follows the token in its path. */
-export interface Pass {
+/** The sender of an authenticated request. Every path has the form `/ROLE/TOKEN/SUBPATH`. */
+export interface Caller {
   role: string;
   token: string;
   team?: Team;
-  rest: string;
-  /** This server's address, as the visitor knows it. */
-  base: string;
+  /** The path after the token, including the query. */
+  subpath: string;
+  /** This server's URL as the client sees it. */
+  baseUrl: string;
 }
 
-export interface Turned {
+export interface Rejection {
   status: 401 | 403 | 429;
   message: string;
 }
 
+export type Authenticate = (request: Pick<IncomingMessage, 'url' | 'method' | 'headers'>) => Caller | Rejection;
+
 const hash = (text: string): Buffer => createHash('sha256').update(text).digest();
 
-/** The one check that every request and every socket goes through. */
-export function doorTo(
-  event: GameDay,
-  scheme: string,
-  publicUrl?: string,
-): (request: IncomingMessage) => Pass | Turned {
+/** Returns the function that checks the token, the origin and the rate limit of every request and every socket. */
+export function createAuthenticator(event: GameDay, scheme: string, publicUrl?: string): Authenticate {
   const counts = new Map<string, number>();
   setInterval(() => counts.clear(), rateLimits.seconds * 1000).unref();
 
   return ({ url = '', method, headers }) => {
-    const [, role = '', token = '', rest = ''] =
+    const [, role = '', token = '', subpath = ''] =
       /^\/(team|facilitator|scoreboard)\/([\w-]+)(\/.*|\?.*)?$/.exec(url) ?? [];
     const given = hash(token);
-    const fits = (known: string) => timingSafeEqual(hash(known), given);
-    const team = role === 'team' ? event.teams.find(({ record }) => fits(record.token)) : undefined;
-    if (!team && !((role === 'facilitator' || role === 'scoreboard') && fits(event.state.tokens[role])))
-      return { status: 401, message: 'This link does not work, or no longer does. Ask your facilitator for yours.' };
+    const matches = (known: string) => timingSafeEqual(hash(known), given);
+    const team = role === 'team' ? event.teams.find(({ record }) => matches(record.token)) : undefined;
+    if (!team && !((role === 'facilitator' || role === 'scoreboard') && matches(event.state.tokens[role])))
+      return { status: 401, message: 'This link is wrong or has been replaced. Ask your facilitator for your link.' };
 
-    const direct = `${scheme}://${headers.host}`;
-    if (headers.origin !== undefined && ![direct, publicUrl && new URL(publicUrl).origin].includes(headers.origin))
+    const ownOrigin = `${scheme}://${headers.host}`;
+    if (headers.origin !== undefined && ![ownOrigin, publicUrl && new URL(publicUrl).origin].includes(headers.origin))
       return {
         status: 403,
-        message: 'That request came from another site. Behind a proxy, give the server --public-url.',
+        message: 'This request came from another site. If the server is behind a proxy, start it with --public-url.',
       };
 
-    const kind = method === 'GET' || rest.startsWith('/kube/') ? 'requests' : 'actions';
+    const kind = method === 'GET' || subpath.startsWith('/kube/') ? 'requests' : 'actions';
     const count = (counts.get(token + kind) ?? 0) + 1;
     counts.set(token + kind, count);
     if (count > rateLimits[kind])
       return { status: 429, message: `Too many requests. Wait ${rateLimits.seconds} seconds.` };
-    return { role, token, team, rest, base: publicUrl ?? direct };
+    return { role, token, team, subpath, baseUrl: publicUrl ?? ownOrigin };
   };
 }

@@ -1,14 +1,15 @@
 import { z } from 'zod';
 import type { GameDay } from '../event/game-day.ts';
 import { newToken } from '../event/state.ts';
-import { refusal, type Team } from '../team/team.ts';
+import { notAllowed } from '../not-allowed.ts';
+import type { Team } from '../team/team.ts';
 
 export const messageLimits = { length: 1000, count: 1000 };
 
 /** Teams are counted from 0, in the order of the file. */
 const team = z.int().min(0);
 
-export const controlShape = z.discriminatedUnion('action', [
+export const controlSchema = z.discriminatedUnion('action', [
   z.object({ action: z.enum(['start', 'pause', 'end', 'next', 'finish']) }),
   z.object({ action: z.literal('extend'), minutes: z.number().positive().max(240) }),
   z.object({
@@ -21,18 +22,22 @@ export const controlShape = z.discriminatedUnion('action', [
   z.object({ action: z.literal('reissue'), link: z.union([team, z.enum(['facilitator', 'scoreboard'])]) }),
 ]);
 
-export type Control = z.infer<typeof controlShape>;
+export type Control = z.infer<typeof controlSchema>;
 
-/** Does what the facilitator asked. `revoke` cuts off whoever is connected with a token. */
-export async function obey(event: GameDay, control: Control, revoke: (token: string) => void): Promise<void> {
+/** Carries out a facilitator's request. `disconnect` closes every connection that was opened with a token. */
+export async function applyControl(
+  event: GameDay,
+  control: Control,
+  disconnect: (token: string) => void,
+): Promise<void> {
   const { state } = event;
   const teamAt = (index: number): Team => {
     const found = event.teams[index];
-    if (!found) throw refusal('There is no such team.');
+    if (!found) throw notAllowed('There is no such team.');
     return found;
   };
-  const inRound = (index: number): Team => {
-    if (!['running', 'paused'].includes(state.phase)) throw refusal('The round is not running.');
+  const playingTeamAt = (index: number): Team => {
+    if (!['running', 'paused'].includes(state.phase)) throw notAllowed('The round is not running.');
     return teamAt(index);
   };
   switch (control.action) {
@@ -45,16 +50,16 @@ export async function obey(event: GameDay, control: Control, revoke: (token: str
       );
       return;
     case 'hint':
-      return inRound(control.team).takeHint(await teamAt(control.team).dueHint(), 0);
+      return playingTeamAt(control.team).takeHint(await teamAt(control.team).dueHint(), 0);
     case 'reset':
       return event.reset(teamAt(control.team));
     case 'fault':
-      return inRound(control.team).addFault(control.fault);
+      return playingTeamAt(control.team).addFault(control.fault);
     case 'reissue':
       if (typeof control.link === 'string') state.tokens[control.link] = newToken();
       else {
         const { record } = teamAt(control.link);
-        revoke(record.token);
+        disconnect(record.token);
         record.token = newToken();
       }
       return;

@@ -11,7 +11,7 @@ function rowsOf(event: GameDay) {
   const ranked = standings(event).sort((a, b) => a.place - b.place);
   return event.specs.slice(0, event.round + 1).map(({ scenario, choice }, round) =>
     ranked.map(({ team, total, place }) => {
-      const [play, summary] = [team.record.plays[round], team.summaries[round]];
+      const [attempt, summary] = [team.record.plays[round], team.summaries[round]];
       const cells = {
         round: round + 1,
         scenario: scenario.id,
@@ -19,12 +19,12 @@ function rowsOf(event: GameDay) {
         team: team.record.name,
         outcome: summary?.outcome ?? 'not played',
         points: summary?.points ?? 0,
-        solvedSeconds: play?.solvedAt === undefined ? null : Math.round(play.solvedAt),
+        solvedSeconds: attempt?.solvedAt === undefined ? null : Math.round(attempt.solvedAt),
         culpritSeenSeconds: summary?.culpritSeen ?? null,
         hints: summary?.hints.length ?? 0,
         total,
         place,
-        diagnosis: play?.diagnosis ?? '',
+        diagnosis: attempt?.diagnosis ?? '',
       };
       return { cells, log: team.logOf(round) };
     }),
@@ -43,7 +43,7 @@ export function resultsCsv(event: GameDay): string {
 const table = (head: string[], rows: (string | number)[][]) =>
   html`<table><thead><tr>${head.map((cell) => html`<th>${cell}</th>`)}</tr></thead><tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>\n`)}</tbody></table>`;
 
-/** The teams side by side, with every debrief folded beneath its round. */
+/** A page that compares the teams in each round, with their debriefs in collapsed sections. */
 export function resultsHtml(event: GameDay): string {
   const time = (seconds: number | null) => (seconds === null ? '–' : clock(seconds));
   const rounds = rowsOf(event).map((rows, round) => {

@@ -5,14 +5,14 @@ import type { GameDay } from '../event/game-day.ts';
 import type { Team } from '../team/team.ts';
 import { shellIds, type Viewer } from '../terminal/shells.ts';
 
-const size = z.object({
+const sizeSchema = z.object({
   columns: z.coerce.number().int().min(2).max(1000),
   rows: z.coerce.number().int().min(2).max(500),
 });
-const asked = size.extend({ id: z.enum(shellIds) });
+const querySchema = sizeSchema.extend({ id: z.enum(shellIds) });
 const limits = { unsentBytes: 4 * 2 ** 20 };
 
-/** Joins a browser to one of its team's shells. Binary messages are keys, and text messages are sizes. */
+/** Connects a browser to one of its team's shells. A binary message is keyboard input, and a text message is a new size. */
 export async function attachShell(
   event: GameDay,
   { terminal: { shells } }: Team,
@@ -20,24 +20,24 @@ export async function attachShell(
   query: URLSearchParams,
 ): Promise<void> {
   const viewer: Viewer = {
-    // A browser that has fallen far behind reconnects, and gets the end.
+    // Disconnect a browser that has fallen far behind. It reconnects and gets the latest output.
     show: (output) => (socket.bufferedAmount > limits.unsentBytes ? socket.terminate() : socket.send(output)),
     end: () => socket.close(1000),
   };
   socket.on('error', () => socket.terminate()).pause();
   try {
-    const { id, ...first } = asked.parse(Object.fromEntries(query));
-    // Proxies drop a connection that is quiet for a minute.
+    const { id, ...initialSize } = querySchema.parse(Object.fromEntries(query));
+    // Proxies drop a connection that is idle for a minute.
     const heartbeat = setInterval(() => socket.ping(), 20_000);
     socket.on('close', () => {
       clearInterval(heartbeat);
       shells.leave(id, viewer);
     });
-    const channel = await shells.join(id, first, viewer);
+    const channel = await shells.join(id, initialSize, viewer);
     socket.on('message', (data: Buffer, isBinary) => {
-      if (isBinary) return event.isOpen && channel.write(data);
+      if (isBinary) return event.allowsClusterAccess && channel.write(data);
       const [columns, rows] = String(data).split(' ');
-      const next = size.safeParse({ columns, rows }).data;
+      const next = sizeSchema.safeParse({ columns, rows }).data;
       return next && channel.resize(next);
     });
   } catch (error) {

@@ -1,11 +1,11 @@
-// What each kind of page is told. Whatever is not named here never leaves the server.
+// The JSON that each role's page gets. A page gets only the fields that are listed here. Their names must not change.
 import { hintsOf } from '../../drill/verify/hint.ts';
 import type { GameDay } from '../event/game-day.ts';
 import type { Team } from '../team/team.ts';
 
 function roundView(event: GameDay) {
   const { name, phase, rounds } = event.state;
-  // Even the symptom would be a head start.
+  // The title describes the symptom, so it is hidden until the round starts.
   const title = phase === 'ready' ? null : event.spec.scenario.title;
   return {
     name,
@@ -18,7 +18,7 @@ function roundView(event: GameDay) {
   };
 }
 
-/** By points, and then by time. A round that was not solved counts at its full length. */
+/** Ranks the teams by points, and then by time. An unsolved round counts with its full length. */
 export function standings(event: GameDay) {
   const rows = event.teams.map((team) => ({
     team,
@@ -34,28 +34,30 @@ export function standings(event: GameDay) {
   return rows.map((row) => ({ ...row, place: 1 + rows.filter((other) => isAhead(other, row)).length }));
 }
 
-function teamLines(event: GameDay) {
+function scoreboardRows(event: GameDay) {
   return standings(event).map(({ team, total, place }) => ({
     name: team.record.name,
     place,
     total,
     points: team.summaries[event.round]?.points ?? 0,
     hints: team.summaries[event.round]?.hints.length ?? 0,
-    light: event.isOver ? (team.play.strip.at(-1)?.[1] ?? 'unknown') : team.light,
-    strip: team.play.strip,
-    solvedAt: team.play.solvedAt ?? null,
+    /** The current traffic status, or the last one of a round that is over. */
+    light: event.isOver ? (team.attempt.strip.at(-1)?.[1] ?? 'unknown') : team.traffic,
+    /** The traffic history. */
+    strip: team.attempt.strip,
+    solvedAt: team.attempt.solvedAt ?? null,
   }));
 }
 
-export const scoreboardView = (event: GameDay) => ({ ...roundView(event), teams: teamLines(event) });
+export const scoreboardView = (event: GameDay) => ({ ...roundView(event), teams: scoreboardRows(event) });
 
-const readinessOf = ({ work, drill }: Team): 'preparing' | 'ready' | 'failed' =>
-  work ? 'preparing' : drill ? 'ready' : 'failed';
+const readinessOf = ({ pendingSetUp, drill }: Team): 'preparing' | 'ready' | 'failed' =>
+  pendingSetUp ? 'preparing' : drill ? 'ready' : 'failed';
 
 /** The rounds, counted from 1, whose debrief this team may read. */
 export const debriefsOf = (event: GameDay, { record }: Team): number[] =>
-  record.plays.flatMap((play, round) =>
-    play?.log && (round < event.round || event.isOver || play.solvedAt !== undefined) ? [round + 1] : [],
+  record.plays.flatMap((attempt, round) =>
+    attempt?.log && (round < event.round || event.isOver || attempt.solvedAt !== undefined) ? [round + 1] : [],
   );
 
 export function teamView(event: GameDay, team: Team) {
@@ -63,14 +65,14 @@ export function teamView(event: GameDay, team: Team) {
   const summary = event.state.phase === 'ready' ? undefined : team.summaries[event.round];
   return {
     ...roundView(event),
-    team: teamLines(event)[index] as ReturnType<typeof teamLines>[number],
+    team: scoreboardRows(event)[index] as ReturnType<typeof scoreboardRows>[number],
     readiness: readinessOf(team),
     briefing: summary?.briefing ?? null,
     hints: summary?.hints ?? [],
-    hintCosts: event.rules.hintCosts,
+    hintCosts: event.record.hintCosts,
     verdict: summary?.verdict ?? null,
     verifying: Boolean(team.verifying),
-    diagnosis: team.play.diagnosis,
+    diagnosis: team.attempt.diagnosis,
     messages: event.state.messages
       .filter((each) => each.round === event.round && (each.team ?? index) === index)
       .map(({ text }) => text),
@@ -80,15 +82,15 @@ export function teamView(event: GameDay, team: Team) {
   };
 }
 
-export function linksOf({ state }: GameDay, base: string) {
+export function linksOf({ state }: GameDay, baseUrl: string) {
   return {
-    facilitator: `${base}/facilitator/${state.tokens.facilitator}/`,
-    scoreboard: `${base}/scoreboard/${state.tokens.scoreboard}/`,
-    teams: state.teams.map(({ name, token }) => ({ name, url: `${base}/team/${token}/` })),
+    facilitator: `${baseUrl}/facilitator/${state.tokens.facilitator}/`,
+    scoreboard: `${baseUrl}/scoreboard/${state.tokens.scoreboard}/`,
+    teams: state.teams.map(({ name, token }) => ({ name, url: `${baseUrl}/team/${token}/` })),
   };
 }
 
-/** Each team has its own: commands name its namespace, and a fault may have been added for it alone. */
+/** Answers differ between teams: commands name the team's namespace, and a fault may have been added for one team. */
 const answersOf = ({ drill }: Team) =>
   (drill?.plan.faults ?? []).map((fault) => ({
     id: fault.id,
@@ -98,22 +100,23 @@ const answersOf = ({ drill }: Team) =>
     shortcuts: fault.shortcuts.map(({ title, verdict }) => ({ title, verdict })),
   }));
 
-export function facilitatorView(event: GameDay, base: string) {
+export function facilitatorView(event: GameDay, baseUrl: string) {
   const { scenario, choice } = event.spec;
-  const teams = teamLines(event).map((line, index) => {
+  const teams = scoreboardRows(event).map((row, index) => {
     const team = event.teams[index] as Team;
     const summary = team.summaries[event.round];
-    const all = team.drill?.plan.faults.map(({ id }) => id) ?? [];
-    const [fault] = team.remaining ?? all;
+    const faultIds = team.drill?.plan.faults.map(({ id }) => id) ?? [];
+    const [fault] = team.remainingFaults ?? faultIds;
     return {
-      ...line,
+      ...row,
       readiness: readinessOf(team),
       problem: team.problem ?? null,
-      layer: fault ? { fault, number: all.indexOf(fault) + 1, of: all.length } : null,
+      layer: fault ? { fault, number: faultIds.indexOf(fault) + 1, of: faultIds.length } : null,
       lastChange: summary?.lastChange ?? null,
       verdict: team.verifying ? 'under way' : (summary?.verdict?.status ?? null),
-      diagnosis: team.play.diagnosis,
-      extras: team.extras.map(({ id, title }) => ({ id, title })),
+      diagnosis: team.attempt.diagnosis,
+      /** The faults that the facilitator can add. */
+      extras: team.addableFaults.map(({ id, title }) => ({ id, title })),
       debriefs: debriefsOf(event, team),
       answers: answersOf(team),
     };
@@ -123,11 +126,12 @@ export function facilitatorView(event: GameDay, base: string) {
     title: scenario.title,
     scenario: `${scenario.id}, seed ${choice.seed}`,
     teams,
-    links: linksOf(event, base),
+    links: linksOf(event, baseUrl),
     messages: event.state.messages.filter(({ round }) => round === event.round),
   };
 }
 
+export type Links = ReturnType<typeof linksOf>;
 export type ScoreboardView = ReturnType<typeof scoreboardView>;
 export type TeamView = ReturnType<typeof teamView>;
 export type FacilitatorView = ReturnType<typeof facilitatorView>;

@@ -1,80 +1,86 @@
 import { useState } from 'preact/hooks';
 import { clock } from '../../../util/text.ts';
-import type { Control } from '../../web/controls.ts';
 import type { FacilitatorView } from '../../web/views.ts';
-import { Header, Strip, Traffic, Trouble } from '../components.tsx';
-import { useLive } from '../use-server.ts';
-import { AnswerSheet, Links } from './links.tsx';
+import { ErrorBanner, Header, TrafficBadge, TrafficHistory } from '../components.tsx';
+import { useServer } from '../use-server.ts';
+import { AnswerSheet } from './answer-sheet.tsx';
+import { Links } from './links.tsx';
+import type { SectionProps, SendControl } from './props.ts';
 
-/** With a question, it is done only if the facilitator agrees. */
-export type Act = (control: Control, question?: string) => Promise<FacilitatorView['links'] | undefined>;
-export type Part = { view: FacilitatorView; act: Act };
-
-export function Facilitator() {
-  const { view, trouble, post } = useLive<FacilitatorView>();
-  if (!view) return <Trouble text={trouble} />;
-  const act: Act = async (control, question) => (question && !confirm(question) ? undefined : post('control', control));
+export function FacilitatorPage() {
+  const { view, error, post } = useServer<FacilitatorView>();
+  if (!view) return <ErrorBanner text={error} />;
+  const sendControl: SendControl = async (control, question) =>
+    question && !confirm(question) ? undefined : post('control', control);
   return (
     <>
       <Header view={view} who="Facilitator" />
-      <Trouble text={trouble} />
+      <ErrorBanner text={error} />
       <main>
-        <Controls view={view} act={act} />
+        <Controls view={view} sendControl={sendControl} />
         <div class="cards">
           {view.teams.map(({ name }, index) => (
-            <Card key={name} view={view} act={act} index={index} />
+            <TeamCard key={name} view={view} sendControl={sendControl} index={index} />
           ))}
         </div>
-        <Messages view={view} act={act} />
-        <Links view={view} act={act} />
+        <Messages view={view} sendControl={sendControl} />
+        <Links view={view} sendControl={sendControl} />
         <AnswerSheet view={view} />
       </main>
     </>
   );
 }
 
-function Controls({ view, act }: Part) {
+function Controls({ view, sendControl }: SectionProps) {
   const { phase, teams } = view;
   const waiting = teams.filter(({ readiness }) => readiness !== 'ready').length;
   const isOver = phase === 'ended' || phase === 'finished';
   const isLast = view.round === view.rounds;
   const start = () =>
-    act(
+    sendControl(
       { action: 'start' },
       phase === 'ready' && waiting > 0
         ? `${waiting} of ${teams.length} teams are not ready. Start without them?`
         : undefined,
     );
-  const removal = 'Finish the event, and remove its clusters? The results are kept.';
+  const finishQuestion = 'Finish the event, and remove its clusters? The results are kept.';
   return (
     <div class="row">
       {!isOver && (
         <>
-          <button type="button" class="main" onClick={phase === 'running' ? () => act({ action: 'pause' }) : start}>
+          <button
+            type="button"
+            class="main"
+            onClick={phase === 'running' ? () => sendControl({ action: 'pause' }) : start}
+          >
             {phase === 'running' ? 'Pause' : phase === 'ready' ? 'Start the round' : 'Resume'}
           </button>
-          <button type="button" onClick={() => act({ action: 'extend', minutes: 5 })}>
+          <button type="button" onClick={() => sendControl({ action: 'extend', minutes: 5 })}>
             Add 5 minutes
           </button>
           <button
             type="button"
-            onClick={() => act({ action: 'end' }, 'End the round, and show every team the answer?')}
+            onClick={() => sendControl({ action: 'end' }, 'End the round, and show every team the answer?')}
           >
             End the round
           </button>
         </>
       )}
       {phase === 'ended' && !isLast && (
-        <button type="button" class="main" onClick={() => act({ action: 'next' })}>
+        <button type="button" class="main" onClick={() => sendControl({ action: 'next' })}>
           Move on to round {view.round + 1}
         </button>
       )}
       {phase === 'ended' && (
-        <button type="button" class={isLast ? 'main' : ''} onClick={() => act({ action: 'finish' }, removal)}>
+        <button
+          type="button"
+          class={isLast ? 'main' : ''}
+          onClick={() => sendControl({ action: 'finish' }, finishQuestion)}
+        >
           Finish the event
         </button>
       )}
-      <span class="soft grow">{view.scenario}</span>
+      <span class="muted grow">{view.scenario}</span>
       <a href={view.links.scoreboard} target="_blank" rel="noreferrer">
         Scoreboard
       </a>
@@ -87,31 +93,31 @@ function Controls({ view, act }: Part) {
   );
 }
 
-function Card({ view, act, index }: Part & { index: number }) {
+function TeamCard({ view, sendControl, index }: SectionProps & { index: number }) {
   const team = view.teams[index] as FacilitatorView['teams'][number];
   const { name, layer, lastChange, readiness, solvedAt } = team;
   const inRound = view.phase === 'running' || view.phase === 'paused';
-  const unready =
+  const notReadyText =
     view.phase !== 'finished' &&
     { preparing: 'Being set up…', failed: `Not running. ${team.problem ?? ''}`, ready: '' }[readiness];
-  const where =
+  const layerText =
     solvedAt !== null
       ? `Solved at ${clock(solvedAt)}`
       : layer
         ? `${layer.number} of ${layer.of}: ${layer.fault}`
-        : 'No cause is left';
+        : 'No fault is left';
   return (
     <section class="card" aria-label={name}>
       <div class="row">
         <h2 class="grow">
           <bdi>{name}</bdi>
         </h2>
-        <Traffic light={team.light} />
+        <TrafficBadge status={team.light} />
       </div>
-      <Strip team={team} view={view} />
+      <TrafficHistory team={team} view={view} />
       <dl>
         <dt>Layer</dt>
-        <dd>{unready || where}</dd>
+        <dd>{notReadyText || layerText}</dd>
         <dt>Last change</dt>
         <dd>
           {lastChange ? (
@@ -128,21 +134,21 @@ function Card({ view, act, index }: Part & { index: number }) {
         <dd>{team.verdict ?? 'none'}</dd>
         <dt>Points</dt>
         <dd>
-          {team.points} this round, {team.total} in all
+          {team.points} this round, {team.total} in total
         </dd>
         <dt>Diagnosis</dt>
-        <dd class="typed">{team.diagnosis || 'none'}</dd>
+        <dd class="diagnosis">{team.diagnosis || 'none'}</dd>
       </dl>
       <div class="row">
         {inRound && (
-          <button type="button" onClick={() => act({ action: 'hint', team: index })}>
+          <button type="button" onClick={() => sendControl({ action: 'hint', team: index })}>
             Give a free hint
           </button>
         )}
         {(inRound || view.phase === 'ready') && (
           <button
             type="button"
-            onClick={() => act({ action: 'reset', team: index }, `Undo all that ${name} has changed?`)}
+            onClick={() => sendControl({ action: 'reset', team: index }, `Undo all changes by ${name}?`)}
           >
             Reset
           </button>
@@ -158,7 +164,7 @@ function Card({ view, act, index }: Part & { index: number }) {
           <summary>Add a fault</summary>
           <div class="row">
             {team.extras.map(({ id, title }) => (
-              <button key={id} type="button" onClick={() => act({ action: 'fault', team: index, fault: id })}>
+              <button key={id} type="button" onClick={() => sendControl({ action: 'fault', team: index, fault: id })}>
                 {title}
               </button>
             ))}
@@ -169,12 +175,12 @@ function Card({ view, act, index }: Part & { index: number }) {
   );
 }
 
-function Messages({ view, act }: Part) {
+function Messages({ view, sendControl }: SectionProps) {
   const [text, setText] = useState('');
   const [to, setTo] = useState('');
   const send = async (event: Event) => {
     event.preventDefault();
-    if (await act({ action: 'message', text, team: to ? Number(to) : undefined })) setText('');
+    if (await sendControl({ action: 'message', text, team: to ? Number(to) : undefined })) setText('');
   };
   return (
     <section>

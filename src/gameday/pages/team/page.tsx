@@ -1,12 +1,12 @@
 import { useState } from 'preact/hooks';
 import { clock } from '../../../util/text.ts';
-import type { Offer } from '../../team/actions.ts';
+import type { HintOffer } from '../../team/actions.ts';
 import type { TeamView } from '../../web/views.ts';
-import { Header, Prose, Traffic, Trouble } from '../components.tsx';
-import { type Live, useLive } from '../use-server.ts';
+import { ErrorBanner, Header, Prose, TrafficBadge } from '../components.tsx';
+import { type Server, useServer } from '../use-server.ts';
 import { Terminals } from './terminal.tsx';
 
-type Part = { view: TeamView; post: Live<TeamView>['post'] };
+type SectionProps = { view: TeamView; post: Server<TeamView>['post'] };
 
 const notices = {
   preparing: 'Your drill is being set up.',
@@ -15,18 +15,18 @@ const notices = {
 };
 
 export function TeamPage() {
-  const { view, trouble, post } = useLive<TeamView>();
-  if (!view) return <Trouble text={trouble} />;
+  const { view, error, post } = useServer<TeamView>();
+  if (!view) return <ErrorBanner text={error} />;
   const { team, briefing, messages, debriefs, phase } = view;
   const [story, rules] = (briefing ?? '').split(/\n\nHouse rules(?=\n- )/);
   return (
     <>
       <Header view={view} who={team.name}>
-        <p class="standing">
-          <Traffic light={team.light} /> <strong>{team.total} points</strong>
+        <p class="score">
+          <TrafficBadge status={team.light} /> <strong>{team.total} points</strong>
         </p>
       </Header>
-      <Trouble text={trouble || (phase === 'finished' || phase === 'ended' ? '' : notices[view.readiness])} />
+      <ErrorBanner text={error || (phase === 'finished' || phase === 'ended' ? '' : notices[view.readiness])} />
       <main>
         <div class="panel" tabIndex={-1} key={view.round}>
           <div role="log" aria-label="Messages from the facilitator">
@@ -49,7 +49,7 @@ export function TeamPage() {
             <summary>
               <h2>Briefing</h2>
             </summary>
-            <Prose text={story || 'It appears here, for all teams at once, when the facilitator starts the round.'} />
+            <Prose text={story || 'The briefing appears here when the facilitator starts the round.'} />
           </details>
           {rules && (
             <details>
@@ -74,15 +74,15 @@ export function TeamPage() {
   );
 }
 
-const marks = { pass: '✓ pass', fail: '✗ fail', unknown: '? not known' };
+const marks = { pass: '✓ pass', fail: '✗ fail', unknown: '? unknown' };
 const verdicts = {
   solved: '✓ Solved: real traffic gets through, and the fix will last.',
   workaround: '△ Workaround: traffic flows, but a house rule is broken.',
   broken: '✗ Broken: keep looking.',
-  unknown: '? It could not be checked. That does not mean your fix is wrong.',
+  unknown: '? The drill could not be checked. This does not mean that your fix is wrong.',
 };
 
-function Verify({ view: { verdict, verifying, phase, team }, post }: Part) {
+function Verify({ view: { verdict, verifying, phase, team }, post }: SectionProps) {
   return (
     <section>
       <div class="row">
@@ -90,7 +90,7 @@ function Verify({ view: { verdict, verifying, phase, team }, post }: Part) {
         <button type="button" class="main" disabled={phase !== 'running'} onClick={() => post('verify')}>
           {verifying ? 'Verifying…' : 'Verify the fix'}
         </button>
-        <span class="soft">It is free.</span>
+        <span class="muted">Verifying costs no points.</span>
       </div>
       <p role="status">
         <strong class={verdict?.status}>{verdict && verdicts[verdict.status]}</strong>
@@ -103,7 +103,7 @@ function Verify({ view: { verdict, verifying, phase, team }, post }: Part) {
             <li key={id}>
               <span class={status}>{marks[status]}</span>
               <span>
-                {title} {(kind !== 'guard' || status !== 'pass') && <small class="soft">{evidence}</small>}
+                {title} {(kind !== 'guard' || status !== 'pass') && <small class="muted">{evidence}</small>}
               </span>
             </li>
           ))}
@@ -112,12 +112,12 @@ function Verify({ view: { verdict, verifying, phase, team }, post }: Part) {
   );
 }
 
-function Hints({ view: { hints, hintCosts, phase }, post }: Part) {
-  const [offer, setOffer] = useState<Offer>();
-  const price = offer?.text === undefined && offer?.taken === hints.length ? offer : undefined;
+function Hints({ view: { hints, hintCosts, phase }, post }: SectionProps) {
+  const [offer, setOffer] = useState<HintOffer>();
+  const openOffer = offer?.text === undefined && offer?.taken === hints.length ? offer : undefined;
   const ask = async () => {
-    const answer = await post<Offer>('hint', { agreed: price?.cost, taken: price?.taken });
-    setOffer(price && answer?.text ? undefined : answer);
+    const answer = await post<HintOffer>('hint', { agreed: openOffer?.cost, taken: openOffer?.taken });
+    setOffer(openOffer && answer?.text ? undefined : answer);
   };
   return (
     <section>
@@ -126,7 +126,7 @@ function Hints({ view: { hints, hintCosts, phase }, post }: Part) {
         {hints.map(({ stage, text, cost }) => (
           <article key={text} class="hint">
             <h3>
-              Hint {stage} of 4 <small class="soft">({cost} points)</small>
+              Hint {stage} of 4 <small class="muted">({cost} points)</small>
             </h3>
             <Prose text={text} />
           </article>
@@ -134,26 +134,26 @@ function Hints({ view: { hints, hintCosts, phase }, post }: Part) {
       </div>
       <div class="row">
         <button type="button" disabled={phase !== 'running'} onClick={ask}>
-          {price ? `Buy hint ${price.stage} for ${price.cost} points` : 'Ask for a hint…'}
+          {openOffer ? `Buy hint ${openOffer.stage} for ${openOffer.cost} points` : 'Ask for a hint…'}
         </button>
-        {price && (
+        {openOffer && (
           <button type="button" onClick={() => setOffer(undefined)}>
             Not now
           </button>
         )}
       </div>
-      <p class="soft" role="status">
+      <p class="muted" role="status">
         {offer?.text
           ? offer.stage
-            ? 'You have every hint for what is wrong now.'
+            ? 'You have all the hints for the current fault.'
             : offer.text
-          : `Each fault has four, which cost ${hintCosts.join(', ')} points.`}
+          : `Each fault has four hints, which cost ${hintCosts.join(', ')} points.`}
       </p>
     </section>
   );
 }
 
-function Diagnosis({ view: { diagnosis, phase }, post }: Part) {
+function Diagnosis({ view: { diagnosis, phase }, post }: SectionProps) {
   const [draft, setDraft] = useState<string>();
   const save = async () => {
     if (draft !== undefined && (await post('diagnosis', { text: draft })))
@@ -178,8 +178,8 @@ function Diagnosis({ view: { diagnosis, phase }, post }: Part) {
         <button type="button" onClick={save}>
           Save
         </button>
-        <span class="soft" role="status">
-          {draft === undefined ? diagnosis && 'Saved, for your team and the facilitator.' : 'Not saved yet.'}
+        <span class="muted" role="status">
+          {draft === undefined ? diagnosis && 'Saved. Your team and the facilitator can read it.' : 'Not saved yet.'}
         </span>
       </div>
     </section>

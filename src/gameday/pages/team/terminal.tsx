@@ -2,11 +2,11 @@ import { FitAddon } from '@xterm/addon-fit';
 import { Terminal } from '@xterm/xterm';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { TeamView } from '../../web/views.ts';
-import { phaseOf } from '../components.tsx';
+import { phaseLabel } from '../components.tsx';
 
 const ownShells = ['2', '3', '4', '5', '6'];
 
-/** Shell 1 is the team's shared one. The choice is kept in the address, so it survives a reload. */
+/** Shell 1 is shared by the team. The selected shell is kept in the URL, so that it stays selected after a reload. */
 export function Terminals({ view }: { view: TeamView }) {
   const [id, setId] = useState(location.hash.slice(1) || '1');
   const choose = (next: string) => {
@@ -31,12 +31,12 @@ export function Terminals({ view }: { view: TeamView }) {
             + My own
           </button>
         )}
-        <span class="soft">F6 leaves the terminal</span>
+        <span class="muted">F6 leaves the terminal</span>
       </nav>
       {view.phase === 'running' || view.phase === 'ended' ? (
         <Screen key={`${id} ${view.round}`} id={id} />
       ) : (
-        <p class="screen closed">{phaseOf(view)}. The terminal is open while the round runs.</p>
+        <p class="screen closed">{phaseLabel(view)}. The terminal is open while the round runs.</p>
       )}
     </section>
   );
@@ -61,7 +61,7 @@ function connect(element: HTMLElement, id: string): () => void {
   terminal.open(element);
   fit.fit();
   if (!document.activeElement?.matches('textarea')) terminal.focus();
-  // Tab belongs to the shell, so there must be another way out.
+  // The shell needs Tab for completion, so F6 moves the keyboard focus out of the terminal.
   terminal.attachCustomKeyEventHandler((event) => {
     if (event.key !== 'F6') return true;
     event.preventDefault();

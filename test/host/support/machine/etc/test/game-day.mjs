@@ -29,7 +29,7 @@ terminal.on('message', (data) => {
 const until = async (pattern) => {
   while (!pattern.test(screen)) await once(terminal, 'message');
 };
-await until(/Also at hand/);
+await until(/Other commands/);
 terminal.send(Buffer.from(`${process.argv[2]}\n`));
 await until(/^(solved|broken|workaround|unknown)/m);
 server.kill();

@@ -1,55 +1,63 @@
-// The way to a team's API server for its own tools. It adds the team's credentials, which never leave this machine.
-
-import type { ClientRequest, IncomingMessage, ServerResponse } from 'node:http';
-import { type Duplex, pipeline } from 'node:stream';
+// A reverse proxy to a team's API server, for the players' own tools. It adds the team's credentials, so that a
+// downloaded kubeconfig does not have to contain them.
+import http, { type IncomingMessage, type ServerResponse } from 'node:http';
+import https from 'node:https';
+import type { Socket } from 'node:net';
+import { urlToHttpOptions } from 'node:url';
+import { createProxyServer, type ProxyServer, type ProxyTargetDetailed } from 'httpxy';
 import { playerKubeconfig } from '../../cluster/record.ts';
 import { readOwnKubeconfig } from '../../kube/access.ts';
-import { requestTo } from '../../kube/api.ts';
 import type { Team } from '../team/team.ts';
 
-function onward({ drillOptions }: Team, { method, headers }: IncomingMessage, path: string): ClientRequest {
-  const { server, options } = readOwnKubeconfig(playerKubeconfig(drillOptions.directory));
-  const { host: _host, authorization: _theirs, ...kept } = headers;
-  // The path is never parsed as an address, so it cannot lead to another host.
-  const within = new URL(server).pathname.replace(/\/$/, '') + path;
-  return requestTo(server)(server, { ...options, method, path: within, headers: { ...kept, ...options.headers } });
-}
-
+/** Forwards a request to `path` on the team's API server. It throws if the team has no kubeconfig yet. */
 export function forward(team: Team, request: IncomingMessage, path: string, response: ServerResponse): void {
-  const sent = onward(team, request, path);
-  sent.on('response', (answer) => {
-    // A pod's own page can come this way, and must not run as one of ours.
-    response
-      .writeHead(answer.statusCode ?? 502, { ...answer.headers, 'content-security-policy': 'sandbox' })
-      .flushHeaders();
-    pipeline(answer, response, () => {});
+  const proxy = proxyFor(team);
+  proxy.on('proxyRes', ({ headers }) => {
+    // The API server can proxy a pod's web page. That page must not run scripts with this server's origin.
+    headers['content-security-policy'] = 'sandbox';
   });
-  sent.on('error', () =>
-    response.headersSent
-      ? response.destroy()
-      : response.writeHead(502).end("Your cluster's API server does not answer."),
-  );
-  response.on('close', () => sent.destroy());
-  request.pipe(sent);
+  // Send the headers without waiting for the body, because a watch may have no event for minutes.
+  response.once('pipe', () => response.flushHeaders());
+  proxy.web(rewrite(request, path), response).catch(() => {
+    if (response.headersSent) response.destroy();
+    else
+      response
+        .writeHead(502, { 'content-type': 'text/plain; charset=utf-8' })
+        .end("Your cluster's API server does not answer.");
+  });
 }
 
-/** For exec, attach and port-forward. */
-export function forwardUpgrade(team: Team, request: IncomingMessage, path: string, socket: Duplex): void {
-  const sent = onward(team, request, path);
-  const headOf = ({ statusCode, statusMessage, headersDistinct }: IncomingMessage) => {
-    const fields = Object.entries(headersDistinct).filter(([name]) => name !== 'transfer-encoding');
-    return `HTTP/1.1 ${statusCode} ${statusMessage}\r\n${fields.flatMap(([name, values = []]) => values.map((value) => `${name}: ${value}\r\n`)).join('')}\r\n`;
-  };
-  sent.on('upgrade', (answer, upstream, head) => {
-    socket.write(headOf(answer));
-    socket.write(head);
-    pipeline(socket, upstream, socket, () => upstream.destroy());
+/** Forwards the WebSocket or SPDY upgrade of exec, attach or port-forward. It throws if the team has no kubeconfig yet. */
+export function forwardUpgrade(team: Team, request: IncomingMessage, path: string, socket: Socket, head: Buffer): void {
+  const proxy = proxyFor(team);
+  // httpxy's first step rejects every upgrade except a WebSocket GET, and no option turns it off. SPDY is a POST.
+  proxy._getPasses('ws').shift();
+  // httpxy passes on the end of a stream, but it neither notices a destroyed socket nor closes a half-open one.
+  proxy.on('proxyReqWs', (upstream) => socket.once('close', () => upstream.destroy()));
+  proxy.on('open', (upstream) => socket.once('close', () => upstream.destroy()));
+  socket.once('finish', () => socket.destroy());
+  proxy.ws(rewrite(request, path), socket, {}, head).catch(() => socket.destroy());
+}
+
+/** Each request gets its own proxy, because a reset can give the team another server and other credentials. */
+function proxyFor({ drillOptions }: Team): ProxyServer {
+  const { server, options } = readOwnKubeconfig(playerKubeconfig(drillOptions.directory));
+  const { headers, rejectUnauthorized, ...ssl } = options;
+  return createProxyServer({
+    // Given a URL, httpxy would look up an IPv6 address with its brackets.
+    target: urlToHttpOptions(new URL(server)) as ProxyTargetDetailed,
+    headers: headers as Record<string, string>,
+    ssl,
+    secure: rejectUnauthorized,
+    // httpxy's own agent allows 256 connections to a server. On a shared cluster, the teams' watches could use them all.
+    agent: (server.startsWith('http:') ? http : https).globalAgent,
   });
-  sent.on('response', (answer) => {
-    socket.write(headOf(answer));
-    pipeline(answer, socket, () => socket.destroy());
-  });
-  sent.on('error', () => socket.destroy());
-  socket.on('close', () => sent.destroy());
-  sent.end();
+}
+
+function rewrite(request: IncomingMessage, path: string): IncomingMessage {
+  // httpxy appends this to the server's path and never parses it as a URL, so it cannot lead to another host.
+  request.url = path;
+  delete request.headers.host;
+  delete request.headers.authorization;
+  return request;
 }

@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
-import type { AddressInfo } from 'node:net';
-import type { Duplex } from 'node:stream';
+import type { AddressInfo, Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { WebSocketServer } from 'ws';
 import { messageOf, Problem } from '../../util/problem.ts';
@@ -34,13 +33,13 @@ export async function serve(
 ): Promise<{ baseUrl: string; port: number; server: Server }> {
   const { tls, publicUrl, host } = address;
   const server: Server = tls ? createSecureServer(tls) : createServer();
-  // Longer than kubectl and proxies keep an idle connection, so that none is dropped just as they reuse it.
+  // Keep idle connections longer than kubectl and proxies do, so that a connection is never closed just as they reuse it.
   server.keepAliveTimeout = 125_000;
   const port = () => (server.address() as AddressInfo).port;
   const authenticate = createAuthenticator(event, tls ? 'https' : 'http', publicUrl);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: limits.terminalMessageBytes });
   /** The open connections to each team's cluster and terminal, by token. */
-  const connections = new Map<string, Set<Duplex | ServerResponse>>();
+  const connections = new Map<string, Set<Socket | ServerResponse>>();
   const app = createRoutes(event, {
     baseUrl: () => baseUrlOf(address, port()),
     certificate: tls?.cert,
@@ -48,7 +47,7 @@ export async function serve(
   });
 
   /** Adds a connection to `connections`. If the team may not connect now, it returns the reason instead. */
-  const register = ({ token, team }: Caller, connection: Duplex | ServerResponse): string | undefined => {
+  const register = ({ token, team }: Caller, connection: Socket | ServerResponse): string | undefined => {
     const open = connections.get(token) ?? new Set();
     if (!event.allowsClusterAccess) return 'The round is not running.';
     if (open.size >= limits.connectionsPerTeam) return 'Your team has too many connections open.';
@@ -83,7 +82,7 @@ export async function serve(
     }
   });
 
-  server.on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
+  server.on('upgrade', (request: IncomingMessage, socket: Socket, head: Buffer) => {
     const reject = (status: number) => void socket.end(`HTTP/1.1 ${status} Refused\r\nconnection: close\r\n\r\n`);
     socket.on('error', () => socket.destroy());
     const caller = authenticate(request);
@@ -92,7 +91,7 @@ export async function serve(
     const [path, [route, query]] = [kubePath(caller), subpath.split('?')];
     if (!team || !(path || route === '/terminal') || register(caller, socket)) return reject(403);
     try {
-      if (path) forwardUpgrade(team, request, path, socket);
+      if (path) forwardUpgrade(team, request, path, socket, head);
       else
         sockets.handleUpgrade(
           request,

@@ -10,19 +10,19 @@ import { addressFrom } from '../../src/gameday/web/address.ts';
 import { cliWith, scratch } from '../support/cli.ts';
 import { scenarios } from '../support/drills.ts';
 
-const clean =
+const valid =
   'name: Day\nteams:\n  - Red\n  - 007\nrounds:\n  - scenario: label-typo\n    minutes: 90\n    hintCosts: [1, 2, 3, 4]\n';
 const read = (text) => readEventFile(join(scratch({ 'a.yaml': text }), 'a.yaml'), () => {});
 
 test.each([
-  clean,
-  `\ufeff${clean.replaceAll('\n', '\r\n')}`,
-  `Our game day\n---\n${clean}---\n`,
-  clean.replace('teams', 'Teams').replace('hintCosts', 'hint_costs'),
-  clean.replaceAll(': ', ':\u00a0'),
-  clean.replace('- Red', '- name: " Red "'),
-  ...['"90"', '90 min', '1h30m', '1.5 Hours'].map((time) => clean.replace('90', time)),
-])('it is read as people write it: %j', (text) => {
+  valid,
+  `\ufeff${valid.replaceAll('\n', '\r\n')}`,
+  `Our game day\n---\n${valid}---\n`,
+  valid.replace('teams', 'Teams').replace('hintCosts', 'hint_costs'),
+  valid.replaceAll(': ', ':\u00a0'),
+  valid.replace('- Red', '- name: " Red "'),
+  ...['"90"', '90 min', '1h30m', '1.5 Hours'].map((time) => valid.replace('90', time)),
+])('common ways to write the file give the same event: %j', (text) => {
   expect(read(text)).toEqual({
     name: 'Day',
     teams: ['Red', '007'],
@@ -38,8 +38,8 @@ test.each([
   ['    minutes: 90\n', '', /:6: .*minutes: is missing/],
   ['name: Day', 'Our day\nname: Day', /:1: not YAML/],
   ['label-typo', 'dropped-packets', /:6: .*needs root on a node/],
-])('with %j turned to %j, the line is named and nothing is created', async (from, to, message) => {
-  const [cwd, home] = [scratch({ 'a.yaml': clean.replace(from, to) }), scratch()];
+])('replacing %j with %j is reported with its line, and nothing is created', async (from, to, message) => {
+  const [cwd, home] = [scratch({ 'a.yaml': valid.replace(from, to) }), scratch()];
   const { exitCode, stderr } = await cliWith({ FAULTDRILL_HOME: home })(
     'gameday a.yaml --context staging --kubeconfig absent',
     { cwd },
@@ -48,7 +48,7 @@ test.each([
   expect([exitCode, readdirSync(home)]).toEqual([2, []]);
 });
 
-test('init writes a file that reads, and overwrites nothing', async () => {
+test('init writes a valid file, and does not overwrite one', async () => {
   const [cwd, cli] = [scratch(), cliWith({})];
   expect([(await cli('gameday init', { cwd })).exitCode, (await cli('gameday init', { cwd })).exitCode]).toEqual([
     0, 2,
@@ -57,7 +57,7 @@ test('init writes a file that reads, and overwrites nothing', async () => {
 });
 
 test('an event resumes with its tokens and seeds, and only later rounds may change', () => {
-  const file = read(clean);
+  const file = read(valid);
   const earlier = JSON.parse(JSON.stringify(stateFor(file)));
   expect(stateFor({ ...file, rounds: [...file.rounds, ...file.rounds] }, earlier)).toMatchObject({
     ...earlier,
@@ -82,11 +82,11 @@ test('--listen is loopback unless it names a host', () => {
   );
 });
 
-test.each(scenarios)('a fault can be added to $id, and never one that it has', (scenario) => {
-  const extras = addableFaults(scenario, paramsOf(scenario, 0, placeholderLocation), scenarios);
-  expect(extras).not.toEqual([]);
-  for (const extra of extras)
-    expect(new Set(planOf(extra.scenario, 0, placeholderLocation).faults.map(({ id }) => id)).size).toBe(
+test.each(scenarios)('$id has faults that can be added, and none is a fault that it already has', (scenario) => {
+  const addable = addableFaults(scenario, paramsOf(scenario, 0, placeholderLocation), scenarios);
+  expect(addable).not.toEqual([]);
+  for (const fault of addable)
+    expect(new Set(planOf(fault.scenario, 0, placeholderLocation).faults.map(({ id }) => id)).size).toBe(
       scenario.faults.length + 1,
     );
 });

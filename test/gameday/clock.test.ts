@@ -146,3 +146,13 @@ test('after any controls, waits and restarts, the clock shows the time that the 
     }),
   );
 });
+
+test("every resume is logged, so that a debrief's times leave out the pauses", async () => {
+  const event = await runningFor(10);
+  const logged = [];
+  drills.logClock.mockImplementation(() => logged.push(event.elapsed));
+  await apply(event, 'pause', 'start');
+  await wait(200);
+  await apply(event, extend(1));
+  expect(logged).toEqual([10, 10, 60, 60]);
+});

@@ -125,8 +125,7 @@ export class GameDay implements CurrentRound {
     this.#requirePhase('ready', 'paused');
     if (this.elapsed >= this.seconds) throw notAllowed('Time is up.', 'Extend the round, or end it.');
     if (!this.teams.some(({ drill }) => drill)) throw notAllowed('No team is ready yet.');
-    this.#setPhase('running');
-    for (const team of this.teams) team.logClock();
+    this.#runClock();
   }
 
   pause(): void {
@@ -139,7 +138,7 @@ export class GameDay implements CurrentRound {
     const wasTimeUp = this.elapsed >= this.seconds;
     this.#updateClock();
     this.record.addedMinutes += minutes;
-    if (wasTimeUp) this.#setPhase('running');
+    if (wasTimeUp) this.#runClock();
   }
 
   reset(team: Team): void {
@@ -200,6 +199,11 @@ export class GameDay implements CurrentRound {
       return work;
     });
     await Promise.all(all);
+  }
+
+  #runClock(): void {
+    this.#setPhase('running');
+    for (const team of this.teams) team.logClock();
   }
 
   #updateClock(): void {

@@ -5,7 +5,7 @@ import { drillDirectories } from '../../src/cluster/lifecycle/remove.ts';
 import { readCluster } from '../../src/cluster/record.ts';
 import { onPath } from '../../src/util/run.ts';
 import { engineOf, home, must, onCluster, remains } from '../support/cluster.ts';
-import { control, eventFile, serve, soon, stateAt } from '../support/gameday.ts';
+import { control, eventFile, serve, soon, stateAt, step } from '../support/gameday.ts';
 
 onCluster('a game day on kind, in a browser', () => {
   const blueName = '<b>Blue</b>';
@@ -14,7 +14,7 @@ onCluster('a game day on kind, in a browser', () => {
     { scenario: 'stopped-kubelet', minutes: 10, seed: 0 },
   ];
   const file = eventFile({ name: 'Platform game day', teams: ['Red', blueName], rounds });
-  const strays = [];
+  const pageProblems = [];
   const engine = (...args) => engineOf(drillDirectories(home).find(readCluster))(...args);
   let [browser, server, links, red, blue, facilitator, scoreboard] = [];
 
@@ -22,15 +22,15 @@ onCluster('a game day on kind, in a browser', () => {
     const page = await browser.newPage({ viewport });
     page.setDefaultTimeout(60_000);
     page.on('dialog', (dialog) => dialog.accept());
-    page.on('pageerror', (error) => strays.push(error.message));
+    page.on('pageerror', (error) => pageProblems.push(error.message));
     page.on(
       'request',
-      (request) => new URL(request.url()).origin === new URL(url).origin || strays.push(request.url()),
+      (request) => new URL(request.url()).origin === new URL(url).origin || pageProblems.push(request.url()),
     );
     await page.goto(url);
     return page;
   }
-  /** Every button is worked from the keyboard. */
+  /** Buttons are pressed with the keyboard, which also tests that the pages work without a mouse. */
   const press = (within, name) => within.getByRole('button', { name, disabled: false }).press('Enter');
   const screenOf = (page) =>
     soon(async () => (await page.locator('.xterm-rows').innerText()).replaceAll('\u00a0', ' '), 60_000);
@@ -39,9 +39,9 @@ onCluster('a game day on kind, in a browser', () => {
     await page.locator('.xterm-helper-textarea').focus();
     await page.keyboard.type(`${text}\n`);
   }
-  const picture = (page, name) =>
+  const screenshot = (page, name) =>
     process.env.SCREENSHOTS && page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`), fullPage: true });
-  const lights = () => soon(async () => (await stateAt(links.scoreboard)).teams.map(({ light }) => light));
+  const trafficStatuses = () => soon(async () => (await stateAt(links.scoreboard)).teams.map(({ light }) => light));
 
   beforeAll(async () => {
     const args = [
@@ -64,163 +64,172 @@ onCluster('a game day on kind, in a browser', () => {
     await must('down');
   });
 
-  test('the round opens for both teams when the facilitator starts it', async () => {
-    await red.getByText('The round is about to begin').waitFor();
-    expect(await red.content()).not.toContain('Payments');
-    await press(facilitator, 'Start the round');
-    for (const page of [red, blue]) await page.getByText('/pay returns 502').waitFor();
-    await scoreboard.getByRole('rowheader', { name: blueName }).waitFor();
-  });
+  // This is one test, because each step needs what the earlier steps did, and two clusters take minutes to create.
+  test('two teams play two rounds, from the start to the clean-up', { timeout: 1_800_000 }, async () => {
+    await step('the round opens for both teams when the facilitator starts it', async () => {
+      await red.getByText('The round is about to begin').waitFor();
+      expect(await red.content()).not.toContain('Payments');
+      await press(facilitator, 'Start the round');
+      for (const page of [red, blue]) await page.getByText('/pay returns 502').waitFor();
+      await scoreboard.getByRole('rowheader', { name: blueName }).waitFor();
+    });
 
-  test('the terminal is beside the node, completes, resizes and survives a reload', async () => {
-    await typeIn(red, 'echo "$(hostname) $(id -u) $(curl -so /dev/null -w "%{http_code}" localhost:30000/pay)"');
-    await screenOf(red).toContain('terminal 1000 502');
-    await red.keyboard.type('kubectl get service payments-i\t');
-    await screenOf(red).toContain('payments-internal');
-    await red.keyboard.type('\n');
-    await red.reload();
-    await screenOf(red).toContain('terminal 1000 502');
-    await typeIn(
-      red,
-      'clear; was=$(stty size); while [ "$(stty size)" = "$was" ]; do echo waiting; sleep 0.5; done; echo re""sized',
+    await step('the terminal reaches the node port, completes commands, resizes and survives a reload', async () => {
+      await typeIn(red, 'echo "$(hostname) $(id -u) $(curl -so /dev/null -w "%{http_code}" localhost:30000/pay)"');
+      await screenOf(red).toContain('terminal 1000 502');
+      await red.keyboard.type('kubectl get service payments-i\t');
+      await screenOf(red).toContain('payments-internal');
+      await red.keyboard.type('\n');
+      await red.reload();
+      await screenOf(red).toContain('terminal 1000 502');
+      await typeIn(
+        red,
+        'clear; was=$(stty size); while [ "$(stty size)" = "$was" ]; do echo waiting; sleep 0.5; done; echo re""sized',
+      );
+      await screenOf(red).toMatch(/^waiting/m);
+      await red.setViewportSize({ width: 1440, height: 810 });
+      await screenOf(red).toContain('resized');
+      await red.keyboard.press('F6');
+      expect(await red.evaluate('document.activeElement.className')).toBe('panel');
+    });
+
+    await step("the proxy reaches a team's API server with the team's client certificate", async () => {
+      const response = await fetch(`${links.teams[0].url}kube/api/v1/namespaces/kube-system`);
+      expect(await response.json()).toMatchObject({ kind: 'Namespace', metadata: { name: 'kube-system' } });
+    });
+
+    await step('a teammate shares that shell, or opens another', async () => {
+      const teammate = await open(links.teams[0].url);
+      await screenOf(teammate).toContain('resized');
+      await press(teammate, '+ My own');
+      await screenOf(teammate).toContain('Other commands');
+      await screenOf(teammate).not.toContain('resized');
+      await teammate.close();
+    });
+
+    await step('one team sees the cost of a hint, then buys it, on the page and in the terminal', async () => {
+      await press(blue, 'Ask for a hint');
+      await blue.getByRole('button', { name: 'Buy hint 1 for 5 points' }).waitFor();
+      expect((await stateAt(links.teams[1].url)).hints).toEqual([]);
+      await press(blue, 'Buy hint 1');
+      await blue.getByText('Two Services select the same pods').waitFor();
+      await typeIn(blue, 'hint');
+      await screenOf(blue).toContain('costs 10 points');
+      await typeIn(blue, 'hint --yes');
+      await blue.getByText('Hint 2 of 4 (10 points)').waitFor();
+      await blue.getByLabel('Your diagnosis').fill('=1+1 the port?');
+      await press(blue, 'Save');
+      await facilitator.getByText('=1+1 the port?').waitFor();
+    });
+
+    await step('after SIGKILL the same command resumes with the same links, hints and clock', async () => {
+      const before = await stateAt(links.teams[1].url);
+      server.kill('SIGKILL');
+      await red.getByText('The server does not answer').waitFor();
+      // Remove Red's sandbox too. It must be created again, with the repository in it.
+      await engine(
+        'rm',
+        '--force',
+        (await engine('ps', '--format', '{{.Names}}'))
+          .split('\n')
+          .find((name) => name.includes(home.id) && name.endsWith('-1.terminal')),
+      );
+      const resumed = await serve(file);
+      server = resumed.server;
+      const after = await stateAt(links.teams[1].url);
+      expect(resumed.links).toEqual(links);
+      expect(after).toMatchObject({ phase: 'running', hints: before.hints, diagnosis: before.diagnosis });
+      expect(Math.abs(after.elapsed - before.elapsed)).toBeLessThan(5);
+    });
+
+    await step('the other team types the fix, and scores once it is committed', async () => {
+      await screenOf(red).toContain('Other commands');
+      await typeIn(
+        red,
+        "sed -i 's/targetPort: 8080/targetPort: http/' manifests/payments-service.yaml; kubectl apply -f manifests/payments-service.yaml",
+      );
+      await trafficStatuses().toEqual(['up', 'down']);
+      await press(red, 'Verify the fix');
+      await red.getByText('Workaround:').waitFor();
+      await typeIn(red, "git commit -am 'Send payments to the named port'; verify");
+      await red.getByText('Solved: real traffic').waitFor();
+      await scoreboard.getByRole('row', { name: /^1 Red .* 100$/ }).waitFor();
+      await facilitator.getByText('patched services/payments').waitFor();
+      await screenshot(red, 'team-page');
+    });
+
+    await step('the facilitator sends a message, gives a hint, adds a fault, and resets a team', async () => {
+      const card = facilitator.getByRole('region', { name: blueName });
+      await facilitator.getByLabel('Message').fill('<i>Two</i> minutes left');
+      await press(facilitator, 'Send');
+      await blue.getByText('<i>Two</i> minutes left').waitFor();
+      await press(card, 'Give a free hint');
+      await blue.getByText('Hint 3 of 4 (0 points)').waitFor();
+      await card.getByText('Add a fault').press('Enter');
+      await press(card, "Change the Service's selector");
+      await card.getByText('1 of 2: selector-mismatch').waitFor();
+      await facilitator.locator('summary', { hasText: 'Answer sheet' }).press('Enter');
+      const added = facilitator.getByRole('heading', { name: 'selector-mismatch' });
+      expect(await added.count()).toBe(0);
+      await facilitator.getByLabel('For team').selectOption({ label: blueName });
+      await added.waitFor();
+      for (const [name, page] of Object.entries({ red, blue, facilitator, scoreboard })) await screenshot(page, name);
+      await press(card, 'Reset');
+      await card.getByText('Being set up').waitFor();
+      await card.getByText('1 of 1: stale-target-port').waitFor({ timeout: 120_000 });
+      await typeIn(blue, 'clear; git log --oneline | cat');
+      await screenOf(blue).toContain('Remove unused proxy');
+    });
+
+    await step('after the round there are debriefs and exports, in which names and diagnoses are escaped', async () => {
+      await press(facilitator, 'End the round');
+      await blue.getByRole('link', { name: 'Debrief of round 1' }).waitFor();
+      await soon(async () => (await fetch(`${links.teams[1].url}debrief/1`)).text()).toContain('where a sidecar listened');
+      expect(await (await fetch(`${links.facilitator}results.csv`)).text()).toMatch(
+        /Red,solved,100,.*\r\n.*<b>Blue<\/b>,unsolved,0,.*,'=1\+1 the port\?/,
+      );
+      const results = await open(`${links.facilitator}results`);
+      await results.getByText(`Debrief of ${blueName}`).press('Enter');
+      await screenshot(results, 'results');
+      await screenshot(await open(`${links.teams[0].url}debrief/1`), 'debrief');
+    });
+
+    await step(
+      'with a stopped kubelet the terminal still reaches the node, and a frozen node delays no other team',
+      async () => {
+        await press(facilitator, 'Move on to round 2');
+        await soon(
+          async () => (await stateAt(links.facilitator)).teams.map(({ readiness }) => readiness).join(),
+          200_000,
+        ).toBe('ready,ready');
+        await soon(async () => (await stateAt(links.facilitator)).round).toBe(2);
+        await control(links, { action: 'start' });
+        const nodes = (await engine('ps', '--format', '{{.Names}}')).split('\n');
+        await engine(
+          'pause',
+          nodes.find((name) => name.includes(home.id) && name.endsWith('-2-control-plane')),
+        );
+        await press(blue, 'Verify the fix');
+        const [{ fixes }] = (await stateAt(links.facilitator)).teams[0].answers;
+        await press(red, 'Node');
+        await typeIn(red, 'systemctl is-active kubelet; echo "uid $(id -u)"');
+        await screenOf(red).toContain('uid 0');
+        await press(red, 'Shared');
+        await screenOf(red).not.toContain('uid 0');
+        await typeIn(red, `${fixes[0].run.replaceAll('\n', '; ')}; verify`);
+        await scoreboard.getByRole('row', { name: /^1 Red .* 200$/ }).waitFor({ timeout: 120_000 });
+        await blue.getByText('The drill could not be checked').waitFor();
+      },
     );
-    await screenOf(red).toMatch(/^waiting/m);
-    await red.setViewportSize({ width: 1440, height: 810 });
-    await screenOf(red).toContain('resized');
-    await red.keyboard.press('F6');
-    expect(await red.evaluate('document.activeElement.className')).toBe('panel');
-  });
 
-  test('a teammate shares that terminal, or opens another', async () => {
-    const mate = await open(links.teams[0].url);
-    await screenOf(mate).toContain('resized');
-    await press(mate, '+ My own');
-    await screenOf(mate).toContain('Other commands');
-    await screenOf(mate).not.toContain('resized');
-    await mate.close();
-  });
-
-  test('one team sees the cost of a hint, then buys it, on the page and in the terminal', async () => {
-    await press(blue, 'Ask for a hint');
-    await blue.getByRole('button', { name: 'Buy hint 1 for 5 points' }).waitFor();
-    expect((await stateAt(links.teams[1].url)).hints).toEqual([]);
-    await press(blue, 'Buy hint 1');
-    await blue.getByText('Two Services select the same pods').waitFor();
-    await typeIn(blue, 'hint');
-    await screenOf(blue).toContain('costs 10 points');
-    await typeIn(blue, 'hint --yes');
-    await blue.getByText('Hint 2 of 4 (10 points)').waitFor();
-    await blue.getByLabel('Your diagnosis').fill('=1+1 the port?');
-    await press(blue, 'Save');
-    await facilitator.getByText('=1+1 the port?').waitFor();
-  });
-
-  test('after SIGKILL the same command resumes with the same links, hints and clock', async () => {
-    const before = await stateAt(links.teams[1].url);
-    server.kill('SIGKILL');
-    await red.getByText('The server does not answer').waitFor();
-    // Its terminal is lost too, and must come back with the repository in it.
-    await engine(
-      'rm',
-      '--force',
-      (await engine('ps', '--format', '{{.Names}}'))
-        .split('\n')
-        .find((name) => name.includes(home.id) && name.endsWith('-1.terminal')),
-    );
-    const resumed = await serve(file);
-    server = resumed.server;
-    const after = await stateAt(links.teams[1].url);
-    expect(resumed.links).toEqual(links);
-    expect(after).toMatchObject({ phase: 'running', hints: before.hints, diagnosis: before.diagnosis });
-    expect(Math.abs(after.elapsed - before.elapsed)).toBeLessThan(5);
-  });
-
-  test('the other team types the fix, and scores once it is committed', async () => {
-    await screenOf(red).toContain('Other commands');
-    await typeIn(
-      red,
-      "sed -i 's/targetPort: 8080/targetPort: http/' manifests/payments-service.yaml; kubectl apply -f manifests/payments-service.yaml",
-    );
-    await lights().toEqual(['up', 'down']);
-    await press(red, 'Verify the fix');
-    await red.getByText('Workaround:').waitFor();
-    await typeIn(red, "git commit -am 'Send payments to the named port'; verify");
-    await red.getByText('Solved: real traffic').waitFor();
-    await scoreboard.getByRole('row', { name: /^1 Red .* 100$/ }).waitFor();
-    await facilitator.getByText('patched services/payments').waitFor();
-    await picture(red, 'team-page');
-  });
-
-  test('the facilitator sends a message, gives a hint, adds a fault, and resets a team', async () => {
-    const card = facilitator.getByRole('region', { name: blueName });
-    await facilitator.getByLabel('Message').fill('<i>Two</i> minutes left');
-    await press(facilitator, 'Send');
-    await blue.getByText('<i>Two</i> minutes left').waitFor();
-    await press(card, 'Give a free hint');
-    await blue.getByText('Hint 3 of 4 (0 points)').waitFor();
-    await card.getByText('Add a fault').press('Enter');
-    await press(card, "Change the Service's selector");
-    await card.getByText('1 of 2: selector-mismatch').waitFor();
-    await facilitator.locator('summary', { hasText: 'Answer sheet' }).press('Enter');
-    const added = facilitator.getByRole('heading', { name: 'selector-mismatch' });
-    expect(await added.count()).toBe(0);
-    await facilitator.getByLabel('For team').selectOption({ label: blueName });
-    await added.waitFor();
-    for (const [name, page] of Object.entries({ red, blue, facilitator, scoreboard })) await picture(page, name);
-    await press(card, 'Reset');
-    await card.getByText('Being set up').waitFor();
-    await card.getByText('1 of 1: stale-target-port').waitFor({ timeout: 120_000 });
-    await typeIn(blue, 'clear; git log --oneline | cat');
-    await screenOf(blue).toContain('Remove unused proxy');
-  });
-
-  test('afterwards there are debriefs and exports, with names and notes as text', async () => {
-    await press(facilitator, 'End the round');
-    await blue.getByRole('link', { name: 'Debrief of round 1' }).waitFor();
-    await soon(async () => (await fetch(`${links.teams[1].url}debrief/1`)).text()).toContain(
-      'where a sidecar listened',
-    );
-    expect(await (await fetch(`${links.facilitator}results.csv`)).text()).toMatch(
-      /Red,solved,100,.*\r\n.*<b>Blue<\/b>,unsolved,0,.*,'=1\+1 the port\?/,
-    );
-    const results = await open(`${links.facilitator}results`);
-    await results.getByText(`Debrief of ${blueName}`).press('Enter');
-    await picture(results, 'results');
-    await picture(await open(`${links.teams[0].url}debrief/1`), 'debrief');
-  });
-
-  test("the terminal outlives a stopped kubelet, its hints' commands reach the node, and a dead node delays nobody else", async () => {
-    await press(facilitator, 'Move on to round 2');
-    await soon(
-      async () => (await stateAt(links.facilitator)).teams.map(({ readiness }) => readiness).join(),
-      200_000,
-    ).toBe('ready,ready');
-    await soon(async () => (await stateAt(links.facilitator)).round).toBe(2);
-    await control(links, { action: 'start' });
-    const nodes = (await engine('ps', '--format', '{{.Names}}')).split('\n');
-    await engine(
-      'pause',
-      nodes.find((name) => name.includes(home.id) && name.endsWith('-2-control-plane')),
-    );
-    await press(blue, 'Verify the fix');
-    const [{ fixes }] = (await stateAt(links.facilitator)).teams[0].answers;
-    await press(red, 'Node');
-    await typeIn(red, 'systemctl is-active kubelet; echo "uid $(id -u)"');
-    await screenOf(red).toContain('uid 0');
-    await press(red, 'Shared');
-    await screenOf(red).not.toContain('uid 0');
-    await typeIn(red, `${fixes[0].run.replaceAll('\n', '; ')}; verify`);
-    await scoreboard.getByRole('row', { name: /^1 Red .* 200$/ }).waitFor({ timeout: 120_000 });
-    await blue.getByText('The drill could not be checked').waitFor();
-  });
-
-  test('finishing removes all that the event made, and no page asked for anything outside', async () => {
-    let printed = '';
-    server.all.on('data', (chunk) => (printed += chunk));
-    await control(links, { action: 'finish' });
-    await soon(() => printed, 120_000).toContain('everything that it created has been removed');
-    expect(await remains()).toEqual([]);
-    expect((await fetch(`${links.facilitator}results.html`)).status).toBe(200);
-    expect(strays).toEqual([]);
+    await step('finishing removes everything, and no page had an error or requested another origin', async () => {
+      let printed = '';
+      server.all.on('data', (chunk) => (printed += chunk));
+      await control(links, { action: 'finish' });
+      await soon(() => printed, 120_000).toContain('everything that it created has been removed');
+      expect(await remains()).toEqual([]);
+      expect((await fetch(`${links.facilitator}results.html`)).status).toBe(200);
+      expect(pageProblems).toEqual([]);
+    });
   });
 });

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { scratch } from '../support/cli.ts';
@@ -12,11 +12,11 @@ const eventId = (file) => createHash('sha256').update(`${file}\0`).digest('hex')
 
 const printed = (name) => releasedJson(`gameday/printed/${name}.json`);
 
-/** A team's line, without its traffic strip. The strip grows while the team's cluster is made again. */
-const withoutStrip = ({ strip, ...line }) => line;
+/** A team's row without its traffic history, which grows while the team's cluster is created again. */
+const withoutHistory = ({ strip, ...row }) => row;
 
 onCluster('a game day that release 0fd2653 left in the middle of a round', () => {
-  // This is one test, because it makes a cluster for each of the two teams, and that takes nearly all of its time.
+  // This is one test, because it creates a cluster for each of the two teams, and that takes nearly all of its time.
   test('resumes with the same links, round, clock, hints, diagnosis, messages and faults', async () => {
     const file = join(scratch(), 'gameday.yaml');
     const id = eventId(file);
@@ -38,26 +38,29 @@ onCluster('a game day that release 0fd2653 left in the middle of a round', () =>
     ({ server, links } = await serve(file));
     expect(links).toMatchObject(printed('links'));
 
-    // The clock stood still while there was no server and while the clusters were made. It is saved once a second.
+    // The clock stood still while there was no server and while the clusters were created. It is saved once a second.
     const { elapsed, teams, ...round } = printed('scoreboard');
     const scoreboard = await stateAt(links.scoreboard);
-    expect(scoreboard).toMatchObject({ ...round, teams: teams.map(withoutStrip) });
+    expect(scoreboard).toMatchObject({ ...round, teams: teams.map(withoutHistory) });
     expect(scoreboard.elapsed).toBeGreaterThan(elapsed - 1);
     expect(scoreboard.elapsed).toBeLessThan(elapsed + 10);
     expect(scoreboard.teams.map(({ strip }) => strip[0])).toEqual(teams.map(({ strip }) => strip[0]));
     await soon(async () => (await stateAt(links.scoreboard)).elapsed).toBeGreaterThan(scoreboard.elapsed + 1);
 
-    // The answer sheet and the faults on offer come from today's scenarios, so only the ids of the drawn faults count.
-    // A team whose cluster was lost gets its outage afresh, and so has no verdict until it verifies again.
+    // The answer sheet and the faults that can be added come from today's scenarios, so only the ids of the drawn faults count.
+    // A team whose cluster was lost gets a new outage, so it has no verdict until it verifies again.
     const facilitator = printed('facilitator');
     expect(await stateAt(links.facilitator)).toMatchObject({
       ...facilitator,
       elapsed: expect.any(Number),
       teams: facilitator.teams.map(({ answers, extras, verdict, ...team }) => ({
-        ...withoutStrip(team),
+        ...withoutHistory(team),
         answers: answers.map(({ id }) => ({ id })),
       })),
     });
+
+    // The release did not store the mystery's faults. They are stored now, for the next resume.
+    expect(JSON.parse(readFileSync(join(folder, 'event.json'), 'utf8')).record.rounds[0].drawn).toHaveLength(2);
 
     for (const { name, url } of links.teams) {
       const { hints, hintCosts, diagnosis, messages } = printed(name.toLowerCase());

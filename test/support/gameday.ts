@@ -26,4 +26,13 @@ export async function control({ facilitator }, body) {
   return answer;
 }
 
-export const soon = (look, timeout = 30_000) => expect.poll(look, { timeout, interval: 300 });
+export const soon = (read, timeout = 30_000) => expect.poll(read, { timeout, interval: 300 });
+
+/** Runs one named step of a long test. A failure is reported with the step's name. */
+export async function step(name, run) {
+  try {
+    await run();
+  } catch (cause) {
+    throw new Error(`This step failed: ${name}`, { cause });
+  }
+}

@@ -4,7 +4,7 @@ import { healthyManifests } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
-  const { kind, name, service, portName, selector, containerIndex } = resolveTarget(app);
+  const { kind, name, service, port, portName, selector, containerIndex } = resolveTarget(app);
   const { kubectl, workload, patch, patchPort, select } = commandsFor(params, app);
   requires(portName, "a name on the container's port");
   const declared = healthyManifests(app)
@@ -13,6 +13,7 @@ export const fault: FaultMaker = (app, params) => {
   const portIndex = declared[containerIndex]?.indexOf(portName);
   const drawn = params.draw.pick('port name', ['web', 'api', 'http-web', 'app']);
   const missingName = declared.flat().includes(drawn) ? `${drawn}-port` : drawn;
+  const hasOtherPorts = (healthyManifests(app).get('Service').spec.ports?.length ?? 0) > 1;
 
   return {
     id: 'missing-named-port',
@@ -32,9 +33,9 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       checkPodsAndEndpoints(app, params),
       {
-        text: 'A Service with no endpoints often has a wrong selector. But here the EndpointSlice lists the pods, so the selector is correct. Look at the PORTS column: the EndpointSlice has no port.',
+        text: `A Service with no endpoints often has a wrong selector. But here the EndpointSlice lists the pods, so the selector is correct. Look at the PORTS column: ${hasOtherPorts ? `port ${port} is missing` : 'the EndpointSlice has no port'}.`,
         run: `${kubectl} get endpointslices -l kubernetes.io/service-name=${service}`,
-        shows: /<unset> +\d/,
+        shows: hasOtherPorts ? /IPv4 +\S+ +\d/ : /<unset> +\d/,
       },
       {
         text: `The Service's targetPort is the name "${missingName}". Kubernetes looks for that name among the container ports of each pod. A pod that has no port with that name gets no traffic.`,

@@ -1,9 +1,18 @@
 // Which ports the target's pods listen on. A manifest says that only for the sample program.
-import { type Container, type Controller, isReady, type PodTemplate, type ServicePort } from '../kube/objects.ts';
+import { isKind } from '../kube/kinds.ts';
+import {
+  type Container,
+  type Controller,
+  isReady,
+  type KubeObject,
+  type PodTemplate,
+  type ServicePort,
+} from '../kube/objects.ts';
 import { unfinished } from '../kube/rollout.ts';
 import * as sampleProgram from '../workload/sample-program.ts';
 import type { DrillContext } from './app.ts';
 import { environmentOf, livePods, liveServicePort, liveWorkload } from './live.ts';
+import { Manifests } from './manifests.ts';
 import { mainContainer, templateOf } from './target.ts';
 
 /** The containers that keep running, which includes init containers that are sidecars. */
@@ -41,7 +50,8 @@ async function expectedPorts(context: DrillContext, template: PodTemplate): Prom
 
 /**
  * Whether the target's Service sends to a port that nothing listens on. For any program but the sample program, it
- * connects to the ready pods to find out. If they cannot be asked, it uses `listeningPorts`.
+ * connects to the ready pods to find out. If they cannot be asked, a port counts as open if `listeningPorts` has it,
+ * or if a fix has written its number into the pod's arguments, variables or ConfigMaps.
  */
 export async function sendsToClosedPort(context: DrillContext): Promise<boolean> {
   const [servicePort, workload] = await Promise.all([liveServicePort(context), liveWorkload(context)]);
@@ -59,5 +69,33 @@ export async function sendsToClosedPort(context: DrillContext): Promise<boolean>
     if (replies.some(({ outcome }) => outcome === 'refused')) return true;
     if (replies.every(({ outcome }) => outcome === 'answered' || outcome === 'reset')) return false;
   }
-  return !(await expectedPorts(context, template)).includes(port);
+  if ((await expectedPorts(context, template)).includes(port)) return false;
+  return isKnown || !(await isNewlyConfigured(context, template, port));
+}
+
+/** Whether the port's number is in the pod's configuration now, and was not in the healthy app's. */
+async function isNewlyConfigured({ app, kube }: DrillContext, template: PodTemplate, port: number): Promise<boolean> {
+  const healthy = new Manifests(app.manifests, app.target);
+  const healthyMap = async (name: string) =>
+    healthy.objects.find((each) => isKind(each, 'ConfigMap') && each.metadata.name === name);
+  const [now, before] = await Promise.all([
+    configurationOf(template, (name) => kube.get('ConfigMap', name)),
+    configurationOf(healthy.template(), healthyMap),
+  ]);
+  const number = new RegExp(`(?<!\\d)${port}(?!\\d)`);
+  return number.test(now) && !number.test(before);
+}
+
+async function configurationOf(
+  template: PodTemplate,
+  configMap: (name: string) => Promise<KubeObject | undefined>,
+): Promise<string> {
+  const containers = runningContainers(template);
+  const names = [
+    ...(template.spec.volumes ?? []).map((volume) => volume.configMap),
+    ...containers.flatMap(({ envFrom = [] }) => envFrom.map(({ configMapRef }) => configMapRef)),
+    ...containers.flatMap(({ env = [] }) => env.map(({ valueFrom }) => valueFrom?.configMapKeyRef)),
+  ].flatMap((reference) => reference?.name ?? []);
+  const data = await Promise.all(names.map(async (name) => (await configMap(name))?.data));
+  return JSON.stringify([containers.map(({ command, args, env }) => [command, args, env]), data]);
 }

@@ -56,7 +56,7 @@ function contentType({ method, body, strategic }: Call): string {
   return `application/${Array.isArray(body) ? 'json' : strategic ? 'strategic-merge' : 'merge'}-patch+json`;
 }
 
-export const requestTo = (url: string): typeof request => (url.startsWith('http:') ? plainRequest : request);
+const requestTo = (url: string): typeof request => (url.startsWith('http:') ? plainRequest : request);
 
 function send(
   url: string,

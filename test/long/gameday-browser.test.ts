@@ -184,7 +184,9 @@ onCluster('a game day on kind, in a browser', () => {
     await step('after the round there are debriefs and exports, in which names and diagnoses are escaped', async () => {
       await press(facilitator, 'End the round');
       await blue.getByRole('link', { name: 'Debrief of round 1' }).waitFor();
-      await soon(async () => (await fetch(`${links.teams[1].url}debrief/1`)).text()).toContain('where a sidecar listened');
+      await soon(async () => (await fetch(`${links.teams[1].url}debrief/1`)).text()).toContain(
+        'where a sidecar listened',
+      );
       expect(await (await fetch(`${links.facilitator}results.csv`)).text()).toMatch(
         /Red,solved,100,.*\r\n.*<b>Blue<\/b>,unsolved,0,.*,'=1\+1 the port\?/,
       );

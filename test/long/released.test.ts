@@ -68,7 +68,12 @@ onCluster('what release 0fd2653 wrote, on a real cluster', () => {
     const home = scratch({ [journalPath]: forThisCluster(readFileSync(released(journalPath), 'utf8')) });
     const { exitCode, stdout, all } = await cliWith({ ...env, FAULTDRILL_HOME: home })('restore --json');
     expect(exitCode, all).toBe(0);
-    expect(JSON.parse(stdout)).toMatchObject(releasedJson('undo/printed/restore.json'));
+    // The wording of the message does not come from the journal.
+    const { restored, failures } = releasedJson('undo/printed/restore.json');
+    expect(JSON.parse(stdout)).toMatchObject({
+      failures,
+      restored: restored.map((each) => ({ ...each, message: expect.any(String) })),
+    });
 
     const { spec, metadata } = await service();
     expect([spec, metadata.annotations]).toEqual([healthy.spec, healthy.metadata.annotations]);

@@ -105,7 +105,22 @@ describe('sendsToClosedPort', () => {
 
   const noneReady = ({ pods }) => pods.map(({ status }) => status.conditions.pop());
   const rollingOut = ({ workload }) => Object.assign(workload.status, { updatedReplicas: 1 });
+  const configured = (port) => (live) => {
+    noneReady(live);
+    live.objects.push(object('v1', 'ConfigMap', 'nginx', { data: { 'nginx.conf': `listen ${port};` } }));
+    live.template.spec.volumes = [{ name: 'config', configMap: { name: 'nginx' } }];
+  };
   test.each([
+    [
+      'no pod is ready, and a fix has configured the port',
+      { change: configured(9999), servicePort: { targetPort: 9999 } },
+      false,
+    ],
+    [
+      'no pod is ready, and another port is configured',
+      { change: configured(19_999), servicePort: { targetPort: 9999 } },
+      true,
+    ],
     ['no pod is ready and the port is right', { change: noneReady }, false],
     ['no pod is ready and the port is wrong', { change: noneReady, servicePort: { targetPort: 9999 } }, true],
     ['the port is UDP and wrong', { servicePort: { protocol: 'UDP', targetPort: 9999 } }, true],

@@ -9,7 +9,7 @@ import type { CommandContext } from '../context.ts';
 import { conclusionOf, planOf, resultMarkdown, resultText } from '../output/blindspot.ts';
 import { writeReport } from '../output/export.ts';
 import { printResult, prose } from '../output/print.ts';
-import { progressFor } from '../output/progress.ts';
+import { progressFor } from '../output/spinner.ts';
 import { confirmByTyping } from '../prompts/confirm.ts';
 
 const usageError = (what: string, next: string): Problem => new Problem(what, next, exit.usage);

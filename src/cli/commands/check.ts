@@ -5,7 +5,7 @@ import { exit } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { checkFormats } from '../output/check.ts';
 import { exportReport, writeReport } from '../output/export.ts';
-import { progressFor } from '../output/progress.ts';
+import { progressFor } from '../output/spinner.ts';
 
 export async function run(context: CommandContext, names: string[]): Promise<number> {
   const { from, junit, wait, ...options } = context.options;

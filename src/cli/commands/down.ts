@@ -3,7 +3,7 @@ import { tearDown } from '../../drill/lifecycle/stop.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { printResult } from '../output/print.ts';
-import { progressFor } from '../output/progress.ts';
+import { progressFor } from '../output/spinner.ts';
 
 export async function run(context: CommandContext): Promise<void> {
   const { home, options } = context;

@@ -13,7 +13,7 @@ import { quote } from '../../util/quote.ts';
 import { escapeControls } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
 import { paint, printResult, prose } from '../output/print.ts';
-import { progressFor } from '../output/progress.ts';
+import { progressFor } from '../output/spinner.ts';
 import { artifactsFor, isShared } from './shared/drill-options.ts';
 
 export async function run(context: CommandContext, path: string, newFile?: string): Promise<void> {

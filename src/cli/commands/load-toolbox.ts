@@ -4,7 +4,7 @@ import { clusterFolder, readCluster } from '../../cluster/record.ts';
 import { currentDrill } from '../../drill/store/current.ts';
 import { locked } from '../../util/lock.ts';
 import type { CommandContext } from '../context.ts';
-import { progressFor } from '../output/progress.ts';
+import { progressFor } from '../output/spinner.ts';
 
 /** Loads the toolbox image onto the node. The kubectl wrapper runs this before any command that names the image. */
 export async function run(context: CommandContext): Promise<void> {

@@ -12,8 +12,8 @@ import { type Progress, silent } from '../../util/progress.ts';
 import { counted } from '../../util/text.ts';
 import type { CommandContext, Options } from '../context.ts';
 import { printResult } from '../output/print.ts';
-import { progressFor } from '../output/progress.ts';
 import { outcomeText, proofSummary, proofText } from '../output/prove.ts';
+import { progressFor } from '../output/spinner.ts';
 import { artifactsFor, isShared, teamFor } from './shared/drill-options.ts';
 
 export async function run(context: CommandContext, ids: string[]): Promise<number> {

@@ -2,7 +2,7 @@ import { prepareDirectory } from '../../drill/lifecycle/start.ts';
 import { kindProvider } from '../../environment/kind/provider.ts';
 import type { CommandContext } from '../context.ts';
 import { printResult } from '../output/print.ts';
-import { progressFor } from '../output/progress.ts';
+import { progressFor } from '../output/spinner.ts';
 import { artifactsFor } from './shared/drill-options.ts';
 
 export async function run(context: CommandContext): Promise<void> {

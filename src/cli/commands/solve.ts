@@ -5,7 +5,7 @@ import type { CommandContext } from '../context.ts';
 import { reportText } from '../output/drill.ts';
 import { answerOf } from '../output/hint.ts';
 import { printResult, prose } from '../output/print.ts';
-import { progressFor } from '../output/progress.ts';
+import { progressFor } from '../output/spinner.ts';
 import { confirm } from '../prompts/confirm.ts';
 import { openDrill } from './shared/open-drill.ts';
 

@@ -10,7 +10,7 @@ import { type EnvironmentSource, providerFor } from '../../../environment/provid
 import { exit, Problem } from '../../../util/problem.ts';
 import type { Progress } from '../../../util/progress.ts';
 import type { CommandContext, Options } from '../../context.ts';
-import { progressFor } from '../../output/progress.ts';
+import { progressFor } from '../../output/spinner.ts';
 
 function once<T>(create: () => Promise<T>): () => Promise<T> {
   let result: Promise<T> | undefined;

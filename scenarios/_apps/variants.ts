@@ -60,7 +60,7 @@ function lineShop(params: ScenarioParams, name: string, protocol: 'tcp' | 'udp',
       readinessProbe: { tcpSocket: { port }, periodSeconds: 2, timeoutSeconds: 5 },
     });
     if (protocol === 'udp') useLoopbackProbe(manifests);
-    Object.assign(manifests.servicePort(), { name: role, targetPort: port, protocol: protocol.toUpperCase() });
+    Object.assign(manifests.targetServicePort(), { name: role, targetPort: port, protocol: protocol.toUpperCase() });
     manifests.setEnv({ PROTOCOL: protocol }, client);
   };
   return editApp(app, edit, endpointSlice(route), clusterIp(route), readBack(route));
@@ -76,7 +76,7 @@ export function headlessShop(params: ScenarioParams): App {
   const { name, port, client } = app.target;
   const edit = (manifests: Manifests) => {
     manifests.get('Service').spec.clusterIP = 'None';
-    manifests.servicePort().port = port;
+    manifests.targetServicePort().port = port;
     manifests.setEnv({ PORT: String(port) }, client);
   };
   return editApp(app, edit, dnsName(name));
@@ -97,7 +97,7 @@ export function applianceShop(params: ScenarioParams): App {
       ports: [{ name: 'api', containerPort: 8443 }],
       readinessProbe,
     });
-    Object.assign(manifests.servicePort(), { name: 'api', targetPort: 8443 });
+    Object.assign(manifests.targetServicePort(), { name: 'api', targetPort: 8443 });
     Object.assign(manifests.container(client), sampleProgram.run('consumer'));
     for (const name of [undefined, client]) manifests.setEnv({ PORT: undefined }, name);
   };

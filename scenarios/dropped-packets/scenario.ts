@@ -17,7 +17,7 @@ export default {
   mystery: { pool: 'v1', layer: 130, parts: ['listener'] },
   addable: {
     title: 'Drop packets to the app on the node',
-    fits: (manifests, { client }) => client !== undefined && manifests.servicePort().protocol !== 'UDP',
+    fits: (manifests, { client }) => client !== undefined && manifests.targetServicePort().protocol !== 'UDP',
     conflictsWith: ['hidden-port'],
   },
   checkCause: 'network-path',

@@ -22,7 +22,7 @@ export const fault: FaultMaker = (app, params) => {
     spoilers: /headless|remap/i,
 
     breakManifests(manifests) {
-      manifests.servicePort().port = servicePort;
+      manifests.targetServicePort().port = servicePort;
       manifests.setEnv({ PORT: String(servicePort) }, client.name);
     },
     async present(context) {

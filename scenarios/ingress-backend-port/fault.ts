@@ -10,7 +10,7 @@ export const fault: FaultMaker = (app, params) => {
     ?.metadata.name;
   requires(ingress, "an Ingress whose first path leads to the target's Service");
   requires(port !== servicePort, "a Service port that differs from the container's");
-  const servicePortName = healthyManifests(app).servicePort().name;
+  const servicePortName = healthyManifests(app).targetServicePort().name;
   requires(servicePortName, "a name on the Service's port");
   const route = (value: object) =>
     patch(`ingress/${ingress}`, [{ op: 'replace', path: '/spec/rules/0/http/paths/0/backend/service/port', value }]);

@@ -19,7 +19,7 @@ export const fault: FaultMaker = (app, params) => {
     prepareManifests(manifests) {
       useLoopbackProbe(manifests);
       delete manifests.container().ports;
-      manifests.servicePort().targetPort = port;
+      manifests.targetServicePort().targetPort = port;
     },
     breakManifests: (manifests) => manifests.setEnv({ BIND_ADDRESS: '127.0.0.1' }),
     present: async (context) => /^(127\.|localhost$|::1$)/.test((await liveEnvironment(context)).BIND_ADDRESS ?? ''),

@@ -25,7 +25,7 @@ export const fault: FaultMaker = (app, params) => {
     spoilers: /named port|port name|target ?port/i,
 
     breakManifests(manifests) {
-      manifests.servicePort().targetPort = missingName;
+      manifests.targetServicePort().targetPort = missingName;
     },
     present: sendsToClosedPort,
     symptoms: noEndpoints,

@@ -19,7 +19,7 @@ export default {
     title: "Set the Service's targetPort to a name that no container declares",
     fits: (manifests, { kind, portName }) =>
       kind === 'Deployment' &&
-      manifests.servicePort().targetPort === portName &&
+      manifests.targetServicePort().targetPort === portName &&
       manifests.get('Service').spec.clusterIP !== 'None',
   },
   checkCause: 'port-mismatch',

@@ -27,7 +27,7 @@ export const fault: FaultMaker = (app, params) => {
         ...readManifests(new URL('cronjob.yaml', import.meta.url), { name, job, image: params.images.app }),
       );
       Object.assign(manifests.template().metadata?.labels ?? {}, { 'part-of': name });
-      manifests.servicePort().targetPort = port;
+      manifests.targetServicePort().targetPort = port;
     },
     breakManifests(manifests) {
       manifests.get('Service').spec.selector = { 'part-of': name };

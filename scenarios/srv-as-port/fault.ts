@@ -7,7 +7,7 @@ export const fault: FaultMaker = (app, params) => {
   const { service, port, servicePort } = resolveTarget(app);
   const client = requireClient(app, 'caller');
   const { kubectl, pods, patchPort, setEnv } = commandsFor(params, app);
-  const servicePortName = healthyManifests(app).servicePort().name;
+  const servicePortName = healthyManifests(app).targetServicePort().name;
   requires(servicePortName, "a name on the Service's port");
   const record = `_${servicePortName}._tcp.${service}`;
   const fullName = `${record}.${params.namespace}.svc.cluster.local`;

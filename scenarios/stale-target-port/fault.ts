@@ -56,7 +56,7 @@ export const fault: FaultMaker = (app, params) => {
         readinessProbe,
         resources,
       });
-      manifests.servicePort().targetPort = oldPort;
+      manifests.targetServicePort().targetPort = oldPort;
     },
     change: { subject: 'Remove unused proxy container', body: 'It only passed requests along. No functional change.' },
     breakManifests: (manifests) => void manifests.template().spec.containers.pop(),

@@ -3,7 +3,7 @@ import { checkPodsAndEndpoints, debug } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 
 export const fault: FaultMaker = (app, params) => {
-  requires(healthyManifests(app).servicePort().protocol === 'UDP', 'a Service port with the protocol UDP');
+  requires(healthyManifests(app).targetServicePort().protocol === 'UDP', 'a Service port with the protocol UDP');
   const target = resolveTarget(app);
   const { service, port, servicePort } = target;
   const { kubectl, patch, patchPort } = commandsFor(params, app);
@@ -15,7 +15,7 @@ export const fault: FaultMaker = (app, params) => {
     culprits: [{ kind: 'Service', name: service }],
     spoilers: /\budp\b|protocol/i,
 
-    breakManifests: (manifests) => void delete manifests.servicePort().protocol,
+    breakManifests: (manifests) => void delete manifests.targetServicePort().protocol,
     present: async ({ kube }) =>
       !(await kube.get('Service', service))?.spec.ports?.some(({ protocol }) => protocol === 'UDP'),
     symptoms: { endpoints: 'passes', 'cluster-ip': /timed out|unreachable/, callers: /timed out|unreachable/ },

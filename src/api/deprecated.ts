@@ -54,28 +54,31 @@ const renamedFields = [
   ['arm', 'beforeWorkloads'],
 ] as const;
 
+export const deprecatedFields = renamedFields.map(([oldName]) => oldName);
+
 /** On a built-in fault, this holds the fault as it was before a user copied or changed it. */
 const original = Symbol('original');
+const builtInHooks = new WeakSet<object>();
 
 /** Gives a built-in fault its old fields too, for programs that read or replace them. */
 export const withDeprecatedFields =
   (make: FaultMaker): FaultMaker =>
   (app, params) => {
     const fault = make(app, params);
-    const old = renamedFields.filter(([, name]) => fault[name]).map(([oldName, name]) => [oldName, fault[name]]);
+    const old = renamedFields.flatMap(([oldName, name]) => (fault[name] ? [[oldName, fault[name]] as const] : []));
+    for (const [, hook] of old) builtInHooks.add(hook);
     return { ...fault, ...Object.fromEntries(old), [original]: fault };
   };
 
-/** Moves a user's old fields to their new names. In a copy of a built-in fault, the name that the user changed wins. */
-export function upgradeFault(given: Fault & { [original]?: Fault }): Fault {
-  if (typeof given !== 'object' || given === null) return given;
-  const { equip: _equip, edit: _edit, arm: _arm, [original]: builtIn, ...rest } = given;
-  const fields = renamedFields.map(([oldName, name]) => {
-    const [isOldSet, isNewSet] = [oldName, name].map((field) => given[field] !== builtIn?.[name]);
-    if (isOldSet && isNewSet && given[oldName] && given[name] && given[oldName] !== given[name])
+/** A fault's renamed hooks, under their new names. In a copy of a built-in fault, the name that the user changed wins. */
+export function renamedHooksOf(fault: Fault & { [original]?: Fault }): Partial<Fault> {
+  const hooks = renamedFields.map(([oldName, name]) => {
+    const [oldHook, newHook] = [fault[oldName], fault[name]];
+    const own = new Set([oldHook, newHook].filter((hook) => hook && !builtInHooks.has(hook)));
+    if (own.size > 1)
       throw new Error(`it has both \`${name}\` and its old name \`${oldName}\`. Keep only \`${name}\`.`);
-    return [name, isNewSet && (given[name] || !isOldSet) ? given[name] : given[oldName]];
+    const wasRemoved = fault[original]?.[name] && !(oldHook && newHook);
+    return [name, [...own][0] ?? (wasRemoved ? undefined : (newHook ?? oldHook))];
   });
-  // A fault that is an instance of a class has its methods on the prototype.
-  return Object.assign(Object.create(Object.getPrototypeOf(given)), rest, Object.fromEntries(fields));
+  return Object.fromEntries(hooks);
 }

@@ -38,11 +38,19 @@ export class Manifests {
     return need(mainContainer(this.template(name), this.#target, name), `container in ${name}`);
   }
 
-  /** The target's port of its Service, or the first port of another Service. */
+  /** The port of the target's Service that `target.servicePort` names. */
+  targetServicePort(): ServicePort {
+    const service = this.get('Service');
+    return need(
+      service.spec.ports?.[servicePortIndex(service, this.#target)],
+      `port on Service ${service.metadata.name}`,
+    );
+  }
+
+  /** The first port of a Service. */
   servicePort(name?: string): ServicePort {
     const service = this.get('Service', name);
-    const index = service.metadata.name === this.#target.service ? servicePortIndex(service, this.#target) : 0;
-    return need(service.spec.ports?.[index], `port on Service ${service.metadata.name}`);
+    return need(service.spec.ports?.[0], `port on Service ${service.metadata.name}`);
   }
 
   /** Sets variables on the main container of a workload. `undefined` removes one. */

@@ -53,7 +53,7 @@ export interface OwnImage {
 export interface MysteryEntry {
   /** The first pool that has the fault. A released pool cannot get new faults. */
   pool: string;
-  /** A fault in a lower layer hides those in higher ones. Pods that are refused are lowest, and bad calls highest. */
+  /** A fault in a lower layer hides those in higher ones. A fault that blocks pods is low, and a wrong request is high. */
   layer: number;
   /** The parts of the app that the fault changes or depends on. Two faults that share one are never drawn together. */
   parts?: string[];

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { LineCounter, parseAllDocuments, type ScalarTag, stringify, type Tags } from 'yaml';
 import type { KubeObject } from '../kube/objects.ts';
+import { messageOf } from '../util/problem.ts';
 import { booleanOf, numberOf } from '../util/yaml-scalars.ts';
 
 /** The values for the placeholders in a manifest. */
@@ -74,12 +75,16 @@ export function readManifests(file: URL | string, values: Values = {}): KubeObje
   return documents.flatMap((document) => {
     const [error] = document.errors;
     if (error) throw new ManifestError(at(error.pos[0]), `this is not valid YAML: ${error.message}`);
-    const parsed = document.toJS({
-      reviver: (_key, value) => (typeof value === 'string' ? fill(value, values) : value),
-    });
     const location = at(document.contents?.range[0]);
-    const objects: KubeObject[] = parsed?.kind === 'List' ? parsed.items : parsed === null ? [] : [parsed];
-    if (objects.some((object) => !object.apiVersion || !object.kind || !object.metadata?.name))
+    let parsed: KubeObject | null;
+    try {
+      parsed = document.toJS({ reviver: (_key, value) => (typeof value === 'string' ? fill(value, values) : value) });
+    } catch (thrown) {
+      throw new ManifestError(location, `this is not valid YAML: ${messageOf(thrown)}`);
+    }
+    const objects = parsed?.kind === 'List' ? (parsed.items as KubeObject[]) : parsed === null ? [] : [parsed];
+    if (!Array.isArray(objects)) throw new ManifestError(location, 'this List needs `items`');
+    if (objects.some((object) => !object?.apiVersion || !object.kind || !object.metadata?.name))
       throw new ManifestError(location, 'this document needs apiVersion, kind and metadata.name');
     for (const object of objects) locations.set(object, location);
     return objects;

@@ -17,8 +17,10 @@ export function share(text: string): number {
 export const seed = (usual: string) =>
   new Option('--seed <N>', `0 is the standard case; the default is ${usual}`).argParser(wholeNumber(0, 2 ** 32 - 1));
 
-export const faults = () =>
-  new Option('--faults <N>', 'how many faults a mystery has, from 1 to 6 (default: 2)').argParser(wholeNumber(1, 6));
+export const faults = (usual = '2') =>
+  new Option('--faults <N>', `how many faults a mystery has, from 1 to 6 (default: ${usual})`).argParser(
+    wholeNumber(1, 6),
+  );
 
 function kubernetesVersion(text: string): string {
   const known = kubernetesVersions.map(({ minor }) => minor);

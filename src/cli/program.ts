@@ -214,7 +214,7 @@ function addAuthoring(add: Add): void {
     .option('--share <fraction>', 'play only this share of the other fixes and shortcuts', option.share)
     .option('--share-seed <N>', 'the seed that chooses that share (default: --seed)', wholeNumber(0, 2 ** 32 - 2))
     .option('--shard <N/M>', 'split the scenarios into M parts, and prove part N', option.shard)
-    .addOption(option.faults())
+    .addOption(option.faults('2 to 4 in turn'))
     .addOption(option.pool())
     .option(
       '--sample <N>',

@@ -3,7 +3,10 @@ import type { ScenarioParams } from '../api/params.ts';
 import type { Scenario } from '../api/scenario.ts';
 import type { Environment } from '../environment/environment.ts';
 import { openEnvironment } from '../environment/open.ts';
+import { UnreachableProblem } from '../kube/api.ts';
+import { ApiError } from '../kube/objects.ts';
 import { Probe } from '../probe/probe.ts';
+import { exit, messageOf } from '../util/problem.ts';
 import { type Plan, planOf } from './plan/plan.ts';
 import { localShell, type PlayerShell, type PlayerShellFactory } from './shell/player-shell.ts';
 import { type Current, noDrill } from './store/current.ts';
@@ -24,12 +27,29 @@ interface PlanInput extends Pick<ScenarioParams, 'seed' | 'images' | 'kubernetes
 
 const noNode = () => Promise.reject(new Error("A drill on a shared cluster has no node. Declare `needs: ['node']`."));
 
+const answers = (node: (script: string) => Promise<string>): Promise<boolean> =>
+  node('true').then(
+    () => true,
+    () => false,
+  );
+
+/** A failure of the node or the probe must not be reported as a mistake in the scenario that called it. */
+function rethrow(error: unknown, isCallersMistake: boolean): never {
+  if (isCallersMistake || error instanceof UnreachableProblem) throw error;
+  throw new UnreachableProblem(
+    messageOf(error),
+    'Run `faultdrill reset` to get a working cluster with the same drill.',
+    exit.environment,
+    error,
+  );
+}
+
 export function connectDrill(
   environment: Environment,
   { scenario, seed, images, kubernetes, healthy }: PlanInput,
   shellFor: PlayerShellFactory = localShell,
 ): RunningDrill {
-  const { api, kube, node = noNode, assignedNamespace } = environment;
+  const { api, kube, node, assignedNamespace } = environment;
   const shell = shellFor(environment);
   const location = { images, kubernetes, port: shell.port, workspace: shell.workspace, assignedNamespace };
   const plan = planOf(scenario, seed, location, healthy);
@@ -38,8 +58,10 @@ export function connectDrill(
     ...plan.params,
     app: plan.app,
     kube: kube.in(plan.params.namespace),
-    send: (requests) => probe.send(requests),
-    node,
+    // The probe answers 413 to too many requests. Any other error means that the probe itself does not work.
+    send: (requests) =>
+      probe.send(requests).catch((error) => rethrow(error, error instanceof ApiError && error.code === 413)),
+    node: node ? (script) => node(script).catch(async (error) => rethrow(error, await answers(node))) : noNode,
     sh: shell.sh,
   };
   return { plan, environment, shell, probe, context };

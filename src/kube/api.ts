@@ -6,7 +6,7 @@ import { messageOf, Problem } from '../util/problem.ts';
 import type { Access } from './access.ts';
 import { ApiError } from './objects.ts';
 
-/** The API server gave no answer. */
+/** The API server, the node or the probe gave no answer. */
 export class UnreachableProblem extends Problem {}
 
 export interface Call {

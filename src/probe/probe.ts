@@ -108,7 +108,6 @@ function probePod(params: Pick<ScenarioParams, 'images' | 'shared'>, placement: 
         name: 'probe',
         image: params.images.app,
         ...run('probe'),
-        env: [{ name: 'APP_NAME', value: 'probe' }],
         // Without a CPU request, the probe would get no processor time on a busy node.
         resources: { requests: { cpu: '100m' } },
       },

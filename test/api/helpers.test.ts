@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { commandsFor } from '../../src/api/commands.ts';
+import { Manifests } from '../../src/api/manifests.ts';
 import { drawFrom } from '../../src/api/random.ts';
 import { isSubset } from '../../src/api/subset.ts';
 import { readManifests } from '../../src/api/yaml.ts';
@@ -10,6 +12,7 @@ import { waitFor } from '../../src/util/poll.ts';
 import { quote } from '../../src/util/quote.ts';
 import { escapeControls } from '../../src/util/text.ts';
 import { scratch } from '../support/cli.ts';
+import { appOf } from '../support/context.ts';
 
 test('a quoted word reaches a program unchanged', () => {
   const words = fc.sample(fc.string({ unit: fc.constantFrom(...`a'"$\`\\ \n*;&|(){}~#!é=`) }), 300);
@@ -75,4 +78,12 @@ test.each([
 
 test('a wait that runs out names the last obstacle', async () => {
   await expect(waitFor('the pod', () => Promise.reject(new Error('refused')), 0)).rejects.toThrow('the pod: refused');
+});
+
+test("a Service's first port and the target's port each have a matching command", () => {
+  const app = appOf();
+  const manifests = new Manifests(app.manifests, app.target);
+  expect([manifests.servicePort().name, manifests.targetServicePort().name]).toEqual(['metrics', 'http']);
+  expect(commandsFor({}, app.target).patchPort({ port: 1 })).toContain('/spec/ports/0/port');
+  expect(commandsFor({}, app).patchPort({ port: 1 })).toContain('/spec/ports/1/port');
 });

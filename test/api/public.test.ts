@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { upgradeFault } from '../../src/api/deprecated.ts';
+import { renamedHooksOf } from '../../src/api/deprecated.ts';
 import { paramsOf, placeholderLocation } from '../../src/drill/plan/plan.ts';
 import { faults, shop } from '../../src/index.ts';
 import { root, scratch } from '../support/cli.ts';
@@ -54,8 +54,7 @@ describe("a fault's old fields", () => {
 
   test('are moved to their new names', () => {
     const [equip, edit, arm] = [() => 1, () => 2, async () => {}];
-    expect(upgradeFault({ id: 'a', equip, edit, arm })).toEqual({
-      id: 'a',
+    expect(renamedHooksOf({ id: 'a', equip, edit, arm })).toEqual({
       prepareManifests: equip,
       breakManifests: edit,
       beforeWorkloads: arm,
@@ -68,14 +67,19 @@ describe("a fault's old fields", () => {
     ['with its new field replaced', { ...builtIn, breakManifests: mine }, mine],
     ['with its old field unset', { ...builtIn, edit: undefined }, undefined],
     ['with its new field unset', { ...builtIn, breakManifests: undefined }, undefined],
+    [
+      'by its string keys, with its old field replaced',
+      { ...Object.fromEntries(Object.entries(builtIn)), edit: mine },
+      mine,
+    ],
     ['with its old field left out', withoutEdit, undefined],
   ])('a copy of a built-in fault %s does what its author wrote', (_how, fault, expected) => {
     expect(builtIn.edit).toBeTypeOf('function');
-    expect(upgradeFault(fault).breakManifests).toBe(expected);
-    expect(upgradeFault(fault).prepareManifests).toBe(builtIn.equip);
+    expect(renamedHooksOf(fault).breakManifests).toBe(expected);
+    expect(renamedHooksOf(fault).prepareManifests).toBe(builtIn.equip);
   });
 
   test('may not be given under both names', () => {
-    expect(() => upgradeFault({ edit: mine, breakManifests: () => {} })).toThrow('Keep only `breakManifests`');
+    expect(() => renamedHooksOf({ edit: mine, breakManifests: () => {} })).toThrow('Keep only `breakManifests`');
   });
 });

@@ -24,10 +24,11 @@ describe("an author's mistake exits 2 before a cluster is needed, with the file,
     [
       'an object that the app lacks',
       'scenario.ts',
-      'manifests.servicePort()',
+      'manifests.targetServicePort()',
       "manifests.servicePort('MARK')",
       'faults[0].breakManifests: the app has no Service MARK',
     ],
+    ['an alias that is not defined', 'app.yaml', 'apiVersion: v1\n', 'apiVersion: *MARK\n', 'not valid YAML'],
     ['YAML that does not parse', 'app.yaml', '  type: NodePort', '  type: NodePort: MARK', 'not valid YAML'],
     [
       'an object in a namespace that does not exist',
@@ -80,6 +81,29 @@ test('an object outside the namespace is never sent to a shared cluster', async 
     exitCode: 2,
     stderr: expect.stringContaining('needs namespace kube-system'),
   });
+});
+
+test('a scenario may be made of classes, and its manifests may have an empty namespace', async () => {
+  const classes = `class Mine {
+    #port = 80;
+    get id() { return 'classy'; }
+    get symptoms() { return { endpoints: /refused/ }; }
+    equip() {}
+    edit(manifests) { this.equip(); manifests.servicePort().targetPort = this.#port; }
+  }
+  class MyScenario { get id() { return 'classy'; } }
+  const asClass = (made, { id, symptoms, breakManifests, ...rest }) => Object.assign(made, rest);
+  const scenario = {`;
+  const folder = editedScaffold('mine', {
+    'scenario.ts': [
+      ...['export default {', classes],
+      ...['faults: [wrongPort]', 'faults: [(app, params) => asClass(new Mine(), wrongPort(app, params))]'],
+      ...['satisfies Scenario;', '; export default asClass(new MyScenario(), scenario);'],
+    ],
+    'app.yaml': ['kind: ConfigMap\nmetadata:\n', '$&  namespace:\n'],
+  });
+  const { stdout, stderr } = await cli(['list', '--json', '--scenarios', folder]);
+  expect([stderr, JSON.parse(stdout).at(-1).id]).toEqual(['', 'classy']);
 });
 
 test("a user's scenario can join a track, and a pool of its own", async () => {

@@ -30,11 +30,11 @@ export const fault: FaultMaker = (app, params) => {
       manifests.setEnv({ PORT: undefined, BUILD: build });
       useLoopbackProbe(manifests);
       manifests.container().ports = [{ name: 'http', containerPort: port }];
-      manifests.servicePort().targetPort = port;
+      manifests.targetServicePort().targetPort = port;
     },
     breakManifests(manifests) {
       manifests.container().ports = [{ name: 'http', containerPort: wrongPort }];
-      manifests.servicePort().targetPort = wrongPort;
+      manifests.targetServicePort().targetPort = wrongPort;
     },
     present: sendsToClosedPort,
     symptoms: refused,

@@ -38,7 +38,7 @@ const wrongPort: FaultMaker = (app, params) => {
     spoilers: /target ?port/i,
 
     breakManifests(manifests) {
-      manifests.servicePort().targetPort = 80;
+      manifests.targetServicePort().targetPort = 80;
     },
     present: sendsToClosedPort,
     symptoms: { endpoints: /refused/, 'cluster-ip': /refused/ },

@@ -38,14 +38,14 @@ function checkTeamLabel({ app: { team }, objects }: Plan, file: string): void {
   );
 }
 
-const existingNamespaces = ['default', 'kube-system', 'kube-public', 'kube-node-lease'];
+const existingNamespaces = ['default', 'kube-system', 'kube-public', 'kube-node-lease', 'local-path-storage'];
 
 /** The player's workloads and the target's Service must be in the drill's namespace. Other objects need one that exists. */
 function checkNamespaces({ app, params, objects }: Plan, file: string): void {
   const created = objects.filter((object) => isKind(object, 'Namespace')).map(({ metadata }) => metadata.name);
   const service = findService(objects, app.target);
   for (const object of objects) {
-    const { namespace = params.namespace } = object.metadata;
+    const namespace = object.metadata.namespace || params.namespace;
     if (namespace === params.namespace) continue;
     const mustBeInside = object === service || (isWorkload(object) && ownedBy(app)(object));
     // `prepare` may create namespaces that we cannot know of.

@@ -1,6 +1,7 @@
 // What a user's scenario must look like. The compiler checks the same, but a user's scenario is not compiled.
 
 import { z } from 'zod';
+import { deprecatedFields } from '../../api/deprecated.ts';
 import { hops } from '../../api/fault.ts';
 import { levels } from '../../api/scenario.ts';
 import { targetKinds } from '../../api/target.ts';
@@ -83,7 +84,7 @@ export const faultHooks = [
 ] as const;
 
 export const faultSchema = z.strictObject({
-  ...Object.fromEntries(faultHooks.map((hook) => [hook, callable.optional()])),
+  ...Object.fromEntries([...faultHooks, ...deprecatedFields].map((hook) => [hook, callable.optional()])),
   id: name,
   needs,
   change: z.strictObject({ subject: text, body: text.optional() }).optional(),

@@ -1,12 +1,20 @@
 // Wraps every function of a user's scenario, so that a mistake in it is reported as the scenario's, whenever it happens.
 import type { App, Verifier } from '../../api/app.ts';
-import { upgradeFault } from '../../api/deprecated.ts';
+import { renamedHooksOf } from '../../api/deprecated.ts';
 import type { Fault } from '../../api/fault.ts';
 import type { Scenario } from '../../api/scenario.ts';
 import { isClusterFailure } from '../../drill/plan/scenario-error.ts';
 import { TimeoutProblem } from '../../util/poll.ts';
 import { asScenarioError } from './locate.ts';
 import { appSchema, faultHooks, faultSchema, storySchema, validate } from './schemas.ts';
+
+/** Unlike a spread, this also copies the getters and methods of a class. */
+function propertiesOf<T extends object>(owner: T): T {
+  const names: string[] = [];
+  for (let each = owner; each && each !== Object.prototype; each = Object.getPrototypeOf(each))
+    names.push(...Object.getOwnPropertyNames(each).filter((name) => name !== 'constructor'));
+  return Object.fromEntries(names.map((name) => [name, owner[name as keyof T]])) as T;
+}
 
 export function wrapScenario(scenario: Scenario, file: string): Scenario {
   /** Runs the author's code, which may or may not return a promise. */
@@ -24,14 +32,20 @@ export function wrapScenario(scenario: Scenario, file: string): Scenario {
     }
   }
 
-  /** A copy of `owner` in which the named functions go through `run`. */
-  function wrap<T extends object>(owner: T, field: string, names: readonly (keyof T & string)[]): T {
+  /** A copy of `owner` in which the named functions go through `run`. They still get `owner` as `this`. */
+  function wrap<T extends object>(
+    owner: T,
+    field: string,
+    names: readonly (keyof T & string)[],
+    renamed?: Partial<T>,
+  ): T {
+    const copy = { ...propertiesOf(owner), ...renamed };
     const wrapped = names.flatMap((name) => {
-      const method = owner[name];
+      const method = copy[name];
       if (typeof method !== 'function') return [];
       return [[name, (...args: unknown[]) => run(`${field}.${name}`, () => method.apply(owner, args))]];
     });
-    return { ...owner, ...Object.fromEntries(wrapped) };
+    return { ...copy, ...Object.fromEntries(wrapped) };
   }
 
   const wrapChecks = (checks: Verifier[]) => checks.map((check) => wrap(check, `check ${check.id}`, ['observe']));
@@ -44,7 +58,7 @@ export function wrapScenario(scenario: Scenario, file: string): Scenario {
   }
 
   return {
-    ...scenario,
+    ...propertiesOf(scenario),
     addable: scenario.addable && wrap(scenario.addable, 'addable', ['fits']),
     story: (params) => call('story', storySchema, () => scenario.story(params)),
     app(params): App {
@@ -53,8 +67,12 @@ export function wrapScenario(scenario: Scenario, file: string): Scenario {
     },
     faults: scenario.faults.map((make, index) => (app, params): Fault => {
       const field = `faults[${index}]`;
-      const fault = call(field, faultSchema, () => upgradeFault(make(app, params)));
-      return { ...wrap(fault, field, [...faultHooks, 'present']), checks: fault.checks && wrapChecks(fault.checks) };
+      const fault = call(field, faultSchema, () => make(app, params));
+      const renamed = run(field, () => renamedHooksOf(fault));
+      return {
+        ...wrap(fault, field, [...faultHooks, 'present'], renamed),
+        checks: fault.checks && wrapChecks(fault.checks),
+      };
     }),
   };
 }

@@ -20,7 +20,7 @@ export function blameScenario(error: unknown, folder: string, { objects, params 
     ? ` ${titleOf(elsewhere)} is in namespace ${elsewhere.metadata.namespace}, not in ${params.namespace}.`
     : '';
   return new Problem(
-    `${file}: the scenario did not start as it says it does. ${messageOf(error)}${note}`,
+    `${file}: the outage did not appear as the scenario describes it. ${messageOf(error)}${note}`,
     `Check its manifests, \`symptoms\` and \`present\`. If it has worked before, run \`faultdrill down\` to get a new cluster. ${slowMachineAdvice}`,
     exit.usage,
     error,

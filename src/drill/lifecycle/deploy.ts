@@ -1,4 +1,6 @@
 import type { CleanEnvironment, WantedImages } from '../../environment/environment.ts';
+import { TimeoutProblem } from '../../util/poll.ts';
+import { Problem } from '../../util/problem.ts';
 import { workspaceScript } from '../plan/repository.ts';
 import type { RunningDrill } from '../running.ts';
 import { verdictLimits } from '../verify/pending.ts';
@@ -19,7 +21,7 @@ export async function deploy(drill: RunningDrill, environment: CleanEnvironment,
 
   const deployApp = async () => {
     await Promise.all([
-      environment.createNamespace(context.namespace, plan.objects),
+      environment.createNamespace(context.namespace, plan.objects).catch(asClusterProblem),
       needsProbeFirst && probeAndShellReady,
     ]);
     await plan.app.prepare?.(context);
@@ -29,6 +31,11 @@ export async function deploy(drill: RunningDrill, environment: CleanEnvironment,
     await injectFaults(drill);
   };
   await Promise.all([probeAndShellReady, deployApp()]);
+}
+
+/** No code of the scenario has run yet, so a timeout must not be reported as its mistake. */
+function asClusterProblem(error: unknown): never {
+  throw error instanceof TimeoutProblem ? new Problem(error.message, error.next) : error;
 }
 
 export async function preparePlayerShell({ plan, environment, shell }: RunningDrill): Promise<void> {

@@ -72,7 +72,7 @@ export function beginLog({ directory, scenario, choice, kubernetes }: StepContex
 /** Deploys the drill in a clean environment, and waits until its outage shows. */
 export async function deployAndConfirm(context: StepContext): Promise<void> {
   const { provider, progress, scenario, choice, healthy, hasWorked, shell } = context;
-  const { seed, folder } = choice;
+  const { seed, folder = choice.drawnFolders?.[0] } = choice;
   context.drill = await provider.withCleanEnvironment(async (environment) => {
     const { images, kubernetes } = environment;
     const drill = connectDrill(environment, { scenario, seed, images, kubernetes, healthy }, shell);

@@ -41,7 +41,8 @@ export async function tearDown(home: Home, directories: DrillDirectory[], progre
 
   // If the log cannot be written, as on a full disk, the cluster is still removed.
   await forEach((directory) => endDrill(directory).catch(() => {}));
-  await removeTeamNamespaces(free());
+  // This only saves time. The steps that follow report whatever goes wrong with it.
+  await removeTeamNamespaces(free()).catch(() => {});
   for (const step of removalSteps) await forEach(step);
   if (busy.size === 0) await releaseSupplies(home);
   if (failures.length > 0) throw failures[0];

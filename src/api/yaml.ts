@@ -67,7 +67,7 @@ export function readManifests(file: URL | string, values: Values = {}): KubeObje
   const path = file instanceof URL ? fileURLToPath(file) : file;
   const lineCounter = new LineCounter();
   const at = (offset = 0) => ({ file: path, line: lineCounter.linePos(offset).line });
-  const documents = parseAllDocuments(new TextDecoder().decode(readFileSync(path)), {
+  const documents = parseAllDocuments(new TextDecoder().decode(readFileSync(path)).replace(/\r\n?/g, '\n'), {
     ...dialect,
     lineCounter,
     prettyErrors: false,

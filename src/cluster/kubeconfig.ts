@@ -22,7 +22,7 @@ const originalPlayerKubeconfig = (directory: DrillDirectory): string =>
 export async function createKubeconfigs(directory: DrillDirectory, node: NodeShell, apiPort: number): Promise<void> {
   const kubeadm = 'kubeadm kubeconfig user --config /kind/kubeadm.conf --org system:masters';
   const create = async (name: string, file: string) => {
-    const generated: Kubeconfig = parse(await node(`${kubeadm} --client-name ${name}`));
+    const generated: Kubeconfig = parse(await node(`${kubeadm} --client-name ${name}`), { version: '1.1' });
     await writeKubeconfig(
       file,
       {
@@ -42,7 +42,7 @@ export async function createKubeconfigs(directory: DrillDirectory, node: NodeShe
 export async function writePlayerKubeconfig(directory: DrillDirectory, namespace: string): Promise<void> {
   await writeKubeconfig(
     playerKubeconfig(directory),
-    parse(await readFile(originalPlayerKubeconfig(directory), 'utf8')),
+    JSON.parse(await readFile(originalPlayerKubeconfig(directory), 'utf8')),
     namespace,
   );
 }

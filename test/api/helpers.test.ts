@@ -68,6 +68,7 @@ const manifest =
 test.each([
   ['as it is', manifest],
   ['with CRLF and a BOM', `\ufeff${manifest.replaceAll('\n', '\r\n')}`],
+  ['with CR alone', manifest.replaceAll('\n', '\r')],
   ['among empty documents', `---\n# A title\n---\n${manifest}---\n`],
 ])('a manifest is read as Kubernetes reads it, %s', (_how, text) => {
   const read = readManifests(join(scratch({ 'a.yaml': text }), 'a.yaml'), { port: 80 });

@@ -51,7 +51,7 @@ test('a scenario uses the API version that its cluster serves', () => {
 
 test('the GitHub workflow proves every row of the table', () => {
   const { jobs } = parse(readFileSync(join(root, '.github/workflows/prove.yml'), 'utf8'));
-  expect(jobs.prove.strategy.matrix.kubernetes).toEqual(kubernetesVersions.map(({ minor }) => minor));
+  expect(jobs.nightly.strategy.matrix.kubernetes).toEqual(kubernetesVersions.map(({ minor }) => minor));
 });
 
 test("a server's version is read whatever its vendor adds, and gets the nearest row", () => {

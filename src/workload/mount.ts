@@ -2,6 +2,12 @@ import type { Container, PodSpec } from '../kube/objects.ts';
 
 export const workloadEntrypoint = ['/nodejs/bin/node', '/app/main.mjs'];
 
+/**
+ * By default, Node.js runs only two name lookups at a time. After an outage of DNS, new calls would wait behind lookups
+ * that are still timing out, and a correct fix would look broken.
+ */
+export const workloadEnv = ['UV_THREADPOOL_SIZE=64'];
+
 /** The ConfigMap that holds the sample program on a shared cluster, where we cannot load an image. */
 export const programMap = 'app-code';
 

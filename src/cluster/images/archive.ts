@@ -31,6 +31,8 @@ export async function writeTar(file: string, entries: TarEntry[]): Promise<strin
   return file;
 }
 
+export const defaultPath = 'PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+
 export interface ImageConfig {
   Entrypoint?: string[];
   Cmd?: string[];
@@ -51,7 +53,7 @@ export async function writeImage(file: string, { name, architecture, layers, con
   const image = {
     architecture,
     os: 'linux',
-    config: { Env: ['PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin'], ...config },
+    config: { Env: [defaultPath], ...config },
     rootfs: { type: 'layers', diff_ids: hashes.map((hash) => `sha256:${hash}`) },
   };
   const manifest = [{ Config: 'config.json', RepoTags: namesOf(name), Layers: hashes.map((hash) => `${hash}.tar`) }];

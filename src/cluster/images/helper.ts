@@ -8,7 +8,7 @@ import type { RunOptions } from '../../util/run.ts';
 import { engine } from '../engine.ts';
 import type { Home } from '../home.ts';
 import type { EngineTools } from '../tools.ts';
-import { type ImageConfig, writeImage } from './archive.ts';
+import { defaultPath, type ImageConfig, writeImage } from './archive.ts';
 
 export const helperPrefix = (home: Home): string => `faultdrill-${home.id}.build-`;
 
@@ -86,7 +86,7 @@ export async function exportImage(home: Home, tools: EngineTools, folder: string
     name,
     architecture: tools.architecture,
     layers: [files, ...layers],
-    config: { ...config, ...wanted.config },
+    config: { ...config, ...wanted.config, Env: [...(config.Env ?? [defaultPath]), ...(wanted.config?.Env ?? [])] },
   });
   await rm(files);
 }

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { cached } from '../../util/cached.ts';
 import { digest } from '../../util/digest.ts';
+import { workloadEnv } from '../../workload/mount.ts';
 import type { Home } from '../home.ts';
 import { wantsPlain } from '../plain.ts';
 import type { Image, ImageRole } from '../tools.ts';
@@ -17,7 +18,7 @@ export const warmRepository = 'localhost/faultdrill-warm-node';
 
 /** The tag changes with the content. The registry is `localhost`, so a missing image is never pulled from outside. */
 export function imageName(role: ImageRole | 'terminal', source: string): string {
-  return `localhost/${role}:${digest(source, role === 'app' ? readFileSync(workloadFile) : '').slice(0, 7)}`;
+  return `localhost/${role}:${digest(source, ...(role === 'app' ? [readFileSync(workloadFile), ...workloadEnv] : [''])).slice(0, 7)}`;
 }
 
 /** The name as containerd stores it: with its registry, and with either a digest or a tag. */

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { cached } from '../../../util/cached.ts';
-import { workloadEntrypoint } from '../../../workload/mount.ts';
+import { workloadEntrypoint, workloadEnv } from '../../../workload/mount.ts';
 import { engine, hasImage } from '../../engine.ts';
 import type { Home } from '../../home.ts';
-import { type ImageConfig, writeImage } from '../../images/archive.ts';
+import { defaultPath, type ImageConfig, writeImage } from '../../images/archive.ts';
 import { cachedImage, imageName, removeOldArchives, workloadLayer } from '../../images/images.ts';
 import type { Image, ImageRole, Tools } from '../../tools.ts';
 import { type KubernetesVersion, versionOf } from '../../versions.ts';
@@ -43,7 +43,7 @@ export const embedded: Supply = {
       );
     }
     const images = {
-      app: image(home, version, 'app', { Entrypoint: workloadEntrypoint }),
+      app: image(home, version, 'app', { Entrypoint: workloadEntrypoint, Env: [defaultPath, ...workloadEnv] }),
       toolbox: image(home, version, 'toolbox', { Cmd: ['bash'] }),
       ingress: image(home, version, 'ingress', { Entrypoint: ['traefik'] }),
     };

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { digest } from '../../../util/digest.ts';
 import type { Progress } from '../../../util/progress.ts';
-import { workloadEntrypoint } from '../../../workload/mount.ts';
+import { workloadEntrypoint, workloadEnv } from '../../../workload/mount.ts';
 import type { Home } from '../../home.ts';
 import { copyOut, exportImage, runInImage } from '../../images/helper.ts';
 import { cachedImage, fullName, imageName, workloadLayer } from '../../images/images.ts';
@@ -53,7 +53,7 @@ export class HostImages {
       if (role === 'editor') return copyOut(home, tools, source, join(folder, 'image.tar'), '/bin/busybox');
       const workload = role === 'app' && {
         layers: [await workloadLayer(folder)],
-        config: { Entrypoint: workloadEntrypoint, Cmd: [] },
+        config: { Entrypoint: workloadEntrypoint, Cmd: [], Env: workloadEnv },
       };
       await exportImage(home, tools, folder, { source, name: fullName(name), ...workload });
     };

@@ -4,6 +4,7 @@ export * as faults from '../generated/faults.ts';
 export { guestbook } from '../scenarios/_apps/guestbook.ts';
 export { payments } from '../scenarios/_apps/payments.ts';
 export { type ShopOptions, shop } from '../scenarios/_apps/shop.ts';
+export { background } from '../scenarios/_shared/background.ts';
 export {
   admit,
   covers,

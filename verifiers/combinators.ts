@@ -10,8 +10,10 @@ export function guard(
   id: string,
   title: string,
   objection: (context: DrillContext) => Promise<string | false | undefined>,
+  options: Pick<Verifier, 'mitigation'> = {},
 ): Verifier {
   return {
+    ...options,
     id,
     title,
     kind: 'guard',

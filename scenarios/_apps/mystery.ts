@@ -1,4 +1,8 @@
-import { type App, dnsName, type ScenarioParams, steady } from 'faultdrill';
+import { type App, type Background, dnsName, type ScenarioParams, sampleProgram, steady } from 'faultdrill';
+import { background } from '../_shared/background.ts';
+import { usePassword } from '../_shared/credentials.ts';
+import { useSettingsRole } from '../_shared/objects/settings.ts';
+import { requireClient } from '../_shared/requirements.ts';
 import { shop } from './shop.ts';
 import { editApp } from './variants.ts';
 
@@ -11,4 +15,21 @@ export function mysteryShop(params: ScenarioParams): App {
   return editApp(checked, (manifests) => {
     manifests.get('Deployment').spec.strategy = { type: 'Recreate' };
   });
+}
+
+/** In a mystery the app also uses its Secrets, its Role, an init container and more labels, whatever was drawn. */
+export function mysteryBackground(app: App, params: ScenarioParams): Background {
+  const { name } = app.target;
+  return {
+    prepareManifests(manifests) {
+      background(app, params).prepareManifests?.(manifests);
+      usePassword(manifests, app, params, [name, requireClient(app).name]);
+      useSettingsRole(manifests, app, params);
+      const { metadata, spec } = manifests.template();
+      const step = params.draw.pick('step', ['check-schema', 'warm-up', 'prepare']);
+      spec.initContainers ??= [sampleProgram.container(params, step, 'setup')];
+      Object.assign(metadata?.labels ?? {}, { component: name, 'part-of': name });
+      manifests.get('Service').spec.selector = { component: name };
+    },
+  };
 }

@@ -55,7 +55,8 @@ export function shop(
       guard('by-name', 'The storefront does not use a hard-coded IP address', async (context) => {
         const { HOST = '' } = await liveEnvironment(context, client);
         return (
-          isIP(HOST) > 0 &&
+          // The cluster's DNS also has a name for each pod's address, with hyphens in place of the dots.
+          (isIP(HOST) > 0 || /^\d+(-\d+){3}\./.test(HOST)) &&
           `The storefront now connects to ${HOST}. That IP address can change, so use the Service's name.`
         );
       }),

@@ -5,7 +5,9 @@ import {
   liveService,
   liveTemplate,
   type Manifests,
+  quote,
   requires,
+  resolveTarget,
   sampleProgram,
   selects,
 } from 'faultdrill';
@@ -38,4 +40,18 @@ export function useLoopbackProbe(manifests: Manifests): void {
 export async function selectorMissesPods(context: DrillContext): Promise<boolean> {
   const [service, template] = await Promise.all([liveService(context), liveTemplate(context)]);
   return !selects(service?.spec.selector, template?.metadata?.labels);
+}
+
+/** Shell commands that print a Deployment to replace the target. `template` prints its pod template as YAML or JSON. */
+export function printDeployment(app: App, template: string): string {
+  const [metadata, matchLabels] = [{ name: app.target.name, labels: { team: app.team } }, resolveTarget(app).selector];
+  const head = [
+    'apiVersion: apps/v1',
+    'kind: Deployment',
+    `metadata: ${JSON.stringify(metadata)}`,
+    'spec:',
+    `  selector: ${JSON.stringify({ matchLabels })}`,
+    '  template:',
+  ];
+  return `{ echo ${quote(head.join('\n'))}; ${template} | sed 's/^/    /'; }`;
 }

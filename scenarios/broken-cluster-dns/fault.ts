@@ -14,6 +14,8 @@ import { requireClient } from '../_shared/requirements.ts';
 
 const system = 'kubectl -n kube-system';
 const restartDns = `${system} rollout restart deployment/coredns`;
+const editCorefile = (script: string): string =>
+  `${system} get configmap coredns -o yaml | sed '${script}' | kubectl replace -f -`;
 
 const corefile = async ({ kube }: DrillContext): Promise<string> =>
   (await kube.in('kube-system').get('ConfigMap', 'coredns'))?.data?.Corefile ?? '';
@@ -68,6 +70,7 @@ export const fault: FaultMaker = (app, params) => {
         : { what: 'the DNS server has not loaded its new configuration', nudge: restartDns };
     },
     checks: [dnsName(service)],
+    symptom: 'names did not resolve',
     symptoms: { 'cluster-ip': 'passes', name: /no address/, callers: /not resolved|timed out/ },
 
     hints: [
@@ -89,22 +92,28 @@ export const fault: FaultMaker = (app, params) => {
     fixes: [
       {
         title: 'Change the zone back to cluster.local, and restart CoreDNS',
-        run: lines(
-          `${system} get configmap coredns -o yaml | sed 's/kubernetes ${zone}/kubernetes cluster.local/' | kubectl replace -f -`,
-          restartDns,
-        ),
+        run: lines(editCorefile(`s/kubernetes ${zone}/kubernetes cluster.local/`), restartDns),
         tradeoff: 'CoreDNS again serves the zone that every pod searches.',
       },
       {
         title: 'Serve both zones, and restart CoreDNS',
-        run: lines(
-          `${system} get configmap coredns -o yaml | sed 's/kubernetes ${zone}/kubernetes cluster.local ${zone}/' | kubectl replace -f -`,
-          restartDns,
-        ),
+        run: lines(editCorefile(`s/kubernetes ${zone}/kubernetes cluster.local ${zone}/`), restartDns),
         tradeoff: 'This is the safer fix if some clients already use the new zone.',
       },
     ],
     shortcuts: [
+      {
+        title: 'serve cluster.local for some namespaces only',
+        run: lines(
+          editCorefile(
+            `s/kubernetes ${zone}.*/kubernetes cluster.local {\\\n           namespaces default ${params.namespace}/`,
+          ),
+          restartDns,
+        ),
+        verdict: 'workaround',
+        caughtBy: 'components',
+      },
+
       {
         title: 'add hostAliases to the client',
         run: patchPod({ hostAliases: [{ ip: 'ADDRESS', hostnames: [service] }] }, client.name).replace(

@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'PAGE: The storefront cannot reach the catalog, and other teams are starting to report the same problem with their services. Every pod in the cluster is Ready.',
   app: (params) => shop(params, { replicas: 1 }),
   faults: [fault],
+  background,
   track: { id: 'control-plane', position: 40 },
   mystery: { pool: 'v1', layer: 160 },
   checkCause: 'dns',

@@ -1,10 +1,14 @@
-import { commandsFor, type FaultMaker, lines, liveContainer, liveEnvironment, resolveTarget, steady } from 'faultdrill';
+import {
+  amountOf,
+  commandsFor,
+  type FaultMaker,
+  lines,
+  liveContainer,
+  liveEnvironment,
+  resolveTarget,
+  steady,
+} from 'faultdrill';
 import { requireRole } from '../_shared/requirements.ts';
-
-function mebibytes(quantity = '1Ti'): number {
-  const [, number, unit = '', binary] = /^([\d.]+)([kKMGT]?)(i?)/.exec(quantity) ?? [];
-  return (Number(number) * (binary ? 1024 : 1000) ** ['', 'K', 'M', 'G', 'T'].indexOf(unit.toUpperCase())) / 2 ** 20;
-}
 
 export const fault: FaultMaker = (app, params) => {
   requireRole(app, 'service');
@@ -21,10 +25,11 @@ export const fault: FaultMaker = (app, params) => {
     breakManifests: (manifests) => manifests.setEnv({ CACHE_MB: String(cache) }),
     async present(context) {
       const [{ CACHE_MB = '0' }, container] = await Promise.all([liveEnvironment(context), liveContainer(context)]);
-      return Number(CACHE_MB) >= mebibytes(container?.resources?.limits?.memory);
+      return Number(CACHE_MB) * 2 ** 20 >= amountOf(container?.resources?.limits?.memory ?? '1Ti');
     },
     // The container runs for about three seconds before it is killed, so the check must last longer than that.
     checks: [steady({ service, app: name }, 7)],
+    symptom: 'the pods kept restarting',
     symptoms: { steady: /failed|dropped out/ },
 
     hints: [

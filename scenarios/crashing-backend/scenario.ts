@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'PAGE: The storefront shows prices only now and then. The previous on-call engineer restarted the pricing service, saw it answer, and closed the alert. The alert has fired again.',
   app: (params) => shop(params, { name: 'pricing', replicas: 1 }),
   faults: [fault],
+  background,
   track: { id: 'first-week', position: 30 },
   mystery: { pool: 'v1', layer: 60, parts: ['restarts'] },
   checkCause: 'not-ready',

@@ -1,21 +1,14 @@
-import {
-  commandsFor,
-  type DrillContext,
-  type FaultMaker,
-  labelSelector,
-  lines,
-  readManifests,
-  resolveTarget,
-} from 'faultdrill';
+import { commandsFor, type DrillContext, type FaultMaker, labelSelector, lines, resolveTarget } from 'faultdrill';
 import { awaitRefusal, stillRefusing, whyPodIsRefused } from '../_shared/admission.ts';
-import { checkPodsAndEndpoints, describeReplicaSet } from '../_shared/hints.ts';
+import { replicaSetEvents } from '../_shared/hints.ts';
+import { checkerOf, webhook } from '../_shared/objects/admission.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { kind, name, selector } = resolveTarget(app);
   const { kubectl, apply, patch, restart } = commandsFor(params, app);
-  const checker = params.draw.pick('checker', ['image-scanner', 'policy-agent', 'pod-auditor']);
+  const checker = checkerOf(params);
   const webhookKind = 'ValidatingWebhookConfiguration';
   const healthy = healthyManifests(app);
   const setFailurePolicy = (value: string) =>
@@ -37,23 +30,25 @@ export const fault: FaultMaker = (app, params) => {
     ],
     spoilers: /webhook|admission/i,
 
-    breakManifests(manifests) {
-      manifests.add(
-        ...readManifests(new URL('webhook.yaml', import.meta.url), { checker, namespace: params.namespace }),
-      );
-      for (const webhook of manifests.get(webhookKind, checker).webhooks as object[])
-        Object.assign(webhook, { objectSelector: { matchLabels: selector } });
-    },
+    breakManifests: (manifests) => manifests.add(...webhook(params, selector)),
     beforeWorkloads: (context) => awaitRefusal(context, healthy, /webhook/),
     async present(context) {
       return (await failsClosed(context)) && /webhook/.test((await whyPodIsRefused(context)) ?? '');
     },
     pending: async (context) => ((await failsClosed(context)) ? undefined : stillRefusing(context, /webhook/)),
+    symptom: 'no pod was created',
     symptoms: noEndpoints,
 
     hints: [
-      checkPodsAndEndpoints(app, params),
-      describeReplicaSet(app, params),
+      {
+        text: `The Deployment wants pods, and \`kubectl get pods\` lists none for ${name}. Its ReplicaSet creates them, and records an event each time it fails. What was the API server trying to do when it failed?`,
+        ...replicaSetEvents(app, params),
+      },
+      {
+        text: 'The API server could not call a webhook. A webhook is a program that the API server asks before it admits an object. Its configuration is cluster-scoped, so it is in no namespace. Which Service does it call, and what happens when the call fails?',
+        run: `kubectl describe validatingwebhookconfiguration ${checker} | grep -E -A 3 'Service:|Failure Policy'`,
+        shows: /Failure Policy: +Fail/,
+      },
       {
         text: `The API server calls the admission webhook ${checker} for each new ${name} pod. Its failurePolicy is Fail, so the pod is rejected when the call fails. The tool behind the webhook was uninstalled, but its ValidatingWebhookConfiguration was not deleted.`,
         run: lines('kubectl get validatingwebhookconfigurations', `${kubectl} get deployments,endpointslices`),
@@ -75,6 +70,19 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
+      {
+        title: 'call the webhook for updates instead of creations',
+        run: lines(
+          patch(`validatingwebhookconfiguration/${checker}`, [
+            { op: 'replace', path: '/webhooks/0/rules/0/operations', value: ['UPDATE'] },
+          ]),
+          `until ${dryRun}; do sleep 0.2; done`,
+          restart(),
+        ),
+        verdict: 'workaround',
+        caughtBy: 'safe',
+      },
+
       {
         title: 'ignore webhook failures just long enough to create a bare Pod',
         run: lines(

@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'PAGE: The catalog has been down since its pods were evicted last night. Nobody has changed the catalog. The only other recent change was the removal of some tools that the security team no longer uses.',
   app: shop,
   faults: [fault],
+  background,
   track: { id: 'control-plane', position: 30 },
   mystery: { pool: 'v1', layer: 20, parts: ['admission'] },
   checkCause: 'no-endpoints',

@@ -1,15 +1,17 @@
 import {
   commandsFor,
   type FaultMaker,
+  type KubeObject,
   labelSelector,
   lines,
-  type Pod,
   quote,
   requires,
   resolveTarget,
   selects,
+  templateOf,
 } from 'faultdrill';
 import { noEndpoints } from '../_shared/symptoms.ts';
+import { printDeployment } from '../_shared/workloads.ts';
 
 export const fault: FaultMaker = (app, params) => {
   requires(app.target.kind === 'Pod' && app.repository, 'a target that is a bare Pod, deployed from a repository');
@@ -18,16 +20,16 @@ export const fault: FaultMaker = (app, params) => {
   const typo = params.draw.pick('key', ['lables', 'labes', 'lebels', 'labells']);
   const file = `${name}-pod.yaml`;
   const repository = `cd ${quote(params.workspace)}`;
-  const commitFix = commit(file, `s/${typo}:/labels:/`, 'Spell labels correctly').replace(
-    'apply -f',
-    'apply --validate=false -f',
-  );
+  const deploy = (edit: string, message: string) =>
+    commit(file, edit, message).replace('apply -f', 'apply --validate=false -f');
+  const commitFix = deploy(`s/${typo}:/labels:/`, 'Spell labels correctly');
   const labelLive = `${kubectl} label pod ${name} ${labelSelector(selector).replaceAll(',', ' ')}`;
 
   return {
     id: 'dropped-labels',
     hop: 'endpoints',
     culprits: [{ kind: 'Pod', name }],
+    repairs: [{ kind: 'Deployment', name }],
     spoilers: new RegExp(`${typo}|misspel|dropped label`, 'i'),
 
     unvalidated: true,
@@ -38,16 +40,16 @@ export const fault: FaultMaker = (app, params) => {
     },
     // A bare Pod is recreated from the repository, so the cause is in the committed manifest, not in the live pod.
     async present({ kube, sh }) {
-      const read = `${repository}; git show HEAD:manifests/${file} | kubectl create --dry-run=client --validate=false -o json -f -`;
+      const read = `${repository}; git show main:manifests/${file} | kubectl create --dry-run=client --validate=false -o json -f -`;
       const committed = await sh(read).then(
-        (text): Pod => JSON.parse(text),
+        (text): KubeObject => JSON.parse(text),
         () => undefined,
       );
-      return (
-        committed !== undefined &&
-        !selects((await kube.get('Service', service))?.spec.selector, committed.metadata.labels)
-      );
+      if (!committed) return false;
+      const { selector: wanted } = (await kube.get('Service', service))?.spec ?? {};
+      return typo in committed.metadata || !selects(wanted, templateOf(committed).metadata?.labels);
     },
+    symptom: 'a ready pod was not an endpoint',
     symptoms: noEndpoints,
 
     hints: [
@@ -79,8 +81,28 @@ export const fault: FaultMaker = (app, params) => {
         run: lines(labelLive, commitFix),
         tradeoff: 'It ends the outage a little sooner, but the fix is complete only when you commit it.',
       },
+      {
+        title: 'Replace the Pod with a Deployment, commit and deploy',
+        run: lines(
+          repository,
+          `${printDeployment(app, `sed -E 's/${typo}:/labels:/; /^(apiVersion|kind):/d' manifests/${file}`)} >manifests/${name}-deployment.yaml`,
+          `git rm --quiet manifests/${file}`,
+          "git add manifests; git commit -m 'Run it under a Deployment'",
+          `${kubectl} delete pod ${name}`,
+          `${kubectl} apply -f manifests/`,
+        ),
+        tradeoff:
+          'It is a larger change. But a lost pod is then replaced, and the API server would refuse this mistake.',
+      },
     ],
     shortcuts: [
+      {
+        title: 'add the labels, and leave the misspelt field',
+        run: deploy(`s/${typo}:/labels: ${JSON.stringify(selector)}\\\n  &/`, 'Add labels'),
+        verdict: 'workaround',
+        caughtBy: 'cause',
+      },
+
       { title: 'label the live pod', run: labelLive, verdict: 'workaround', caughtBy: 'cause', fragile: true },
     ],
 

@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { barePodShop } from '../_apps/variants.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     "TICKET: The new search backend was deployed this morning, as a single pod for now. The pipeline passed and the pod is Ready, but the storefront's calls to it fail. The manifests passed review.",
   app: barePodShop,
   faults: [fault],
+  background,
   track: { id: 'first-week', position: 40 },
   checkCause: 'no-endpoints',
 } satisfies Scenario;

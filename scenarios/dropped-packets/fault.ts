@@ -1,8 +1,8 @@
 import { commandsFor, type FaultMaker, resolveTarget } from 'faultdrill';
-import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { podsAndEndpoints } from '../_shared/hints.ts';
 
 export const fault: FaultMaker = (app, params) => {
-  const { port } = resolveTarget(app);
+  const { name, port } = resolveTarget(app);
   const { patchPod } = commandsFor(params, app);
   const match = `FORWARD -p tcp --dport ${port}`;
 
@@ -17,17 +17,21 @@ export const fault: FaultMaker = (app, params) => {
       await node(`iptables --wait -I ${match} -j DROP`);
     },
     present: async ({ node }) => (await node('iptables --wait -S FORWARD')).includes(`--dport ${port} -j DROP`),
+    symptom: 'connections timed out',
     symptoms: { endpoints: /timed out/, 'cluster-ip': /timed out/, callers: /timed out/ },
 
     hints: [
-      checkPodsAndEndpoints(app, params),
+      {
+        text: `Calls time out, and nothing refuses them. First rule out the Kubernetes objects: are the ${name} pods Ready, and does the Service list them with the right port?`,
+        ...podsAndEndpoints(app, params),
+      },
       {
         text: "The endpoints are ready and connections time out, which points to the network path. A closed port would refuse the connection immediately. There is no NetworkPolicy, so check the node. The kubelet's probes pass because they start on the node itself. Traffic between pods is forwarded by the node, so it goes through the iptables FORWARD chain.",
         run: 'faultdrill node -- iptables -L FORWARD -n -v --line-numbers',
         shows: new RegExp(`DROP.*dpt:${port}`),
       },
       {
-        text: `One rule in the FORWARD chain was not added by Kubernetes. It drops TCP packets to port ${port}, and its packet counter goes up with each request. The fault is on the node itself, so a manual change on the node is the correct fix.`,
+        text: `One rule in the FORWARD chain drops TCP packets to port ${port}, and has no comment that says why. The other rules belong to kube-proxy and to the security team, and must stay. The fault is on the node itself, so a manual change on the node is the correct fix.`,
       },
     ],
 
@@ -39,6 +43,13 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
+      {
+        title: 'flush the FORWARD chain',
+        run: 'faultdrill node -- iptables -F FORWARD',
+        verdict: 'workaround',
+        caughtBy: 'safe',
+      },
+
       {
         title: 'set hostNetwork on the pod',
         run: patchPod({ hostNetwork: true }),

@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'PAGE: Calls to the catalog hang until they time out. Its pod is Ready, and port-forward works. No manifest has changed, but there was a resilience exercise on this cluster yesterday.',
   app: (params) => shop(params, { replicas: 1 }),
   faults: [fault],
+  background,
   track: { id: 'on-call', position: 20 },
   mystery: { pool: 'v1', layer: 130, parts: ['listener'] },
   addable: {

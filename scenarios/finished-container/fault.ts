@@ -11,7 +11,7 @@ import {
   templateOf,
   withProgram,
 } from 'faultdrill';
-import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { podsAndEndpoints } from '../_shared/hints.ts';
 import { requireRole } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
@@ -47,6 +47,7 @@ export const fault: FaultMaker = (app, params) => {
       spec.containers.push(step);
     },
     present: async (context) => (await liveTemplate(context))?.spec.containers.some(isSetup) ?? false,
+    symptom: 'the pods were Ready only for moments',
     symptoms: noEndpoints,
     checks: [
       // The pod is Ready for a moment each time the step runs, so a single request could pass.
@@ -61,7 +62,10 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     hints: [
-      checkPodsAndEndpoints(app, params),
+      {
+        text: `The ${name} pod exists, but the Service rarely has an endpoint. Look at the READY and RESTARTS columns. How many containers does the pod have?`,
+        ...podsAndEndpoints(app, params),
+      },
       {
         text: 'The READY column shows 1/2. A pod is Ready only when all its containers are ready. Find the container that is not ready, and read its log.',
         run: `${kubectl} logs ${workload} --all-containers --prefix --tail 2`,
@@ -86,6 +90,13 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
+      {
+        title: 'move the step into a Job that is suspended',
+        run: lines(apply({ ...job, spec: { ...job.spec, suspend: true } }), patchPod(removed)),
+        verdict: 'workaround',
+        caughtBy: 'intact',
+      },
+
       {
         title: 'make the container sleep',
         run: patchPod({ containers: [{ name: step.name, image: params.images.toolbox, args: ['sleep', '86400'] }] }),

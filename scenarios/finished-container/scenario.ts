@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'TICKET: Since its last release, the orders service is almost never reachable. Its developers say that the app is running and logs no errors. They added a database step in that release, and it must stay.',
   app: (params) => shop(params, { name: 'orders', replicas: 1 }),
   faults: [fault],
+  background,
   track: { id: 'workloads', position: 10 },
   mystery: { pool: 'v1', layer: 50, parts: ['restarts'] },
   checkCause: 'not-ready',

@@ -19,6 +19,7 @@ export const fault: FaultMaker = (app, params) => {
       { kind: 'Service', name: service },
       { kind: client.kind, name: client.name },
     ],
+    repairs: [{ kind: 'Service', name: '*' }],
     spoilers: /headless|remap/i,
 
     breakManifests(manifests) {
@@ -26,13 +27,15 @@ export const fault: FaultMaker = (app, params) => {
       manifests.setEnv({ PORT: String(servicePort) }, client.name);
     },
     async present(context) {
-      const [live, { PORT = '80', SRV_LOOKUP }, server] = await Promise.all([
+      const [live, { HOST = '', PORT = '80', SRV_LOOKUP }, server] = await Promise.all([
         context.kube.get('Service', service),
         liveEnvironment(context, client.name),
         liveEnvironment(context),
       ]);
-      return live?.spec.clusterIP === 'None' && SRV_LOOKUP !== 'true' && !server.PORT?.split(',').includes(PORT);
+      const callsPods = live?.spec.clusterIP === 'None' && HOST.split('.')[0] === service;
+      return callsPods && SRV_LOOKUP !== 'true' && !server.PORT?.split(',').includes(PORT);
     },
+    symptom: "the client's connections were refused",
     symptoms: { endpoints: 'passes', name: 'passes', callers: /refused/ },
 
     hints: [
@@ -72,6 +75,14 @@ export const fault: FaultMaker = (app, params) => {
         run: lines(`${kubectl} delete service ${service}`, apply(withClusterIp)),
         tradeoff:
           'You get port translation and load balancing. But clusterIP cannot be edited, so the Service must be deleted first, and its name no longer resolves to individual pods.',
+      },
+      {
+        title: 'Add a second Service with a ClusterIP, and point the client at it',
+        run: lines(
+          apply({ ...withClusterIp, metadata: { ...withClusterIp.metadata, name: `${service}-balanced` } }),
+          setEnv(`HOST=${service}-balanced`, client.name),
+        ),
+        tradeoff: 'Database charts often do this. Clients can choose between one address and the individual pods.',
       },
     ],
     shortcuts: [

@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { guestbook } from '../_apps/guestbook.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from '../_shared/faults/hidden-port.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'TICKET: We took over the guestbook from another team, and it has not answered a request since then. Its pod is Ready, and two of us have reviewed the manifests and found nothing wrong. We have no source code, and the image has no shell.',
   app: guestbook,
   faults: [fault],
+  background,
   track: { id: 'networking', position: 30 },
   mystery: { pool: 'v1', layer: 100, parts: ['target port', 'probe', 'listener'] },
   checkCause: 'hidden-port',

@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { guestbook } from '../_apps/guestbook.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from '../_shared/faults/hostpath-uid.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'TICKET: The guestbook was restored from a backup onto this node, and it has shown an error since then. Users want their old entries back, so do not start with an empty guestbook.',
   app: guestbook,
   faults: [fault],
+  background,
   track: { id: 'workloads', position: 40 },
   checkCause: 'bad-response',
 } satisfies Scenario;

@@ -1,7 +1,19 @@
-import { commandsFor, type FaultMaker, type Ingress, isKind, lines, requires, resolveTarget } from 'faultdrill';
+import {
+  commandsFor,
+  type FaultMaker,
+  guard,
+  type Ingress,
+  isKind,
+  lines,
+  requires,
+  resolveTarget,
+  sampleProgram,
+  ingress as throughIngress,
+} from 'faultdrill';
 import { healthyManifests } from '../_shared/requirements.ts';
 
-const backendOf = (ingress?: Ingress) => ingress?.spec.rules?.[0]?.http?.paths[0]?.backend.service;
+const firstPathOf = (ingress?: Ingress) => ingress?.spec.rules?.[0]?.http?.paths[0];
+const backendOf = (ingress?: Ingress) => firstPathOf(ingress)?.backend.service;
 
 export const fault: FaultMaker = (app, params) => {
   const { service, port, servicePort } = resolveTarget(app);
@@ -12,6 +24,18 @@ export const fault: FaultMaker = (app, params) => {
   requires(port !== servicePort, "a Service port that differs from the container's");
   const servicePortName = healthyManifests(app).targetServicePort().name;
   requires(servicePortName, "a name on the Service's port");
+  const { path = '/', pathType } = firstPathOf(healthyManifests(app).get('Ingress', ingress)) ?? {};
+  // Only the sample program is known to answer at every path.
+  const hasOwnPrefix =
+    pathType === 'Prefix' && path !== '/' && sampleProgram.runsIn(params, healthyManifests(app).container());
+  const samePaths = guard('paths', 'The app gets the same paths as before', async (context) => {
+    const reaches = async (each: string) =>
+      (await throughIngress({ app: app.target.name, path: each }).observe(context)).status === 'pass';
+    if (!(await reaches(`${path}/page`))) return `The pages below ${path} no longer reach the app.`;
+    return (await reaches('/elsewhere')) && 'The app now also gets requests for paths that belong to other teams.';
+  });
+  const setPath = (field: string, value: string) =>
+    patch(`ingress/${ingress}`, [{ op: 'replace', path: `/spec/rules/0/http/paths/0/${field}`, value }]);
   const route = (value: object) =>
     patch(`ingress/${ingress}`, [{ op: 'replace', path: '/spec/rules/0/http/paths/0/backend/service/port', value }]);
 
@@ -28,7 +52,9 @@ export const fault: FaultMaker = (app, params) => {
       const offered = backend && (await kube.get('Service', backend.name))?.spec.ports;
       return Boolean(offered?.every((each) => each.port !== backend?.port.number && each.name !== backend?.port.name));
     },
+    symptom: 'the Ingress returned an error',
     symptoms: { ingress: /HTTP (404|503)/ },
+    checks: hasOwnPrefix ? [samePaths] : [],
 
     hints: [
       {
@@ -59,6 +85,19 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
+      ...(hasOwnPrefix
+        ? [
+            ['path', '/'],
+            ['pathType', 'Exact'],
+          ]
+        : []
+      ).map(([field = '', value = '']) => ({
+        title: `correct the port, and set ${field} to ${value}`,
+        run: lines(setPath(field, value), route({ number: servicePort })),
+        verdict: 'workaround' as const,
+        caughtBy: 'paths',
+      })),
+
       {
         title: 'change targetPort',
         run: patchPort({ targetPort: servicePort }),

@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { docsSite } from '../_apps/variants.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'TICKET: The docs site was published today. It works from inside the cluster, but /docs returns an error from outside. The ingress controller belongs to the platform team, who say that it is healthy.',
   app: docsSite,
   faults: [fault],
+  background,
   track: { id: 'networking', position: 10 },
   checkCause: 'ingress-backend',
 } satisfies Scenario;

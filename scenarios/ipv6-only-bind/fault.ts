@@ -10,7 +10,8 @@ import {
   resolveTarget,
   unfinished,
 } from 'faultdrill';
-import { checkPodsAndEndpoints, debug } from '../_shared/hints.ts';
+import { debug, podsAndEndpoints } from '../_shared/hints.ts';
+import { configNameOf, useConfigMap } from '../_shared/objects/settings.ts';
 import { requireRole } from '../_shared/requirements.ts';
 import { refused } from '../_shared/symptoms.ts';
 import { useLoopbackProbe } from '../_shared/workloads.ts';
@@ -19,8 +20,8 @@ export const fault: FaultMaker = (app, params) => {
   requireRole(app, 'service', 'page');
   const target = resolveTarget(app);
   const { kind, name, port } = target;
-  const { kubectl, patch, patchPort, restart } = commandsFor(params, app);
-  const config = `${name}-config`;
+  const { kubectl, patch, patchContainer, patchPort, restart } = commandsFor(params, app);
+  const config = configNameOf(app);
   const configure = (data: object) => patch(`configmap/${config}`, { data });
 
   return {
@@ -31,18 +32,11 @@ export const fault: FaultMaker = (app, params) => {
     spoilers: /ipv6|v6only|\bbinds?\b/i,
 
     prepareManifests(manifests) {
-      const data = { BIND_ADDRESS: '0.0.0.0', IPV6_ONLY: 'false', LOG_LEVEL: 'info' };
-      manifests.add({
-        apiVersion: 'v1',
-        kind: 'ConfigMap',
-        metadata: { name: config, labels: { team: app.team } },
-        data,
-      });
-      manifests.container().envFrom = [{ configMapRef: { name: config } }];
+      useConfigMap(manifests, app);
       useLoopbackProbe(manifests);
     },
     breakManifests(manifests) {
-      Object.assign(manifests.get('ConfigMap', config).data ?? {}, { BIND_ADDRESS: '::', IPV6_ONLY: 'true' });
+      Object.assign(manifests.get('ConfigMap', config).data ?? {}, { IPV6_ONLY: 'true' });
     },
     async present(context) {
       const { BIND_ADDRESS = '::', IPV6_ONLY } = await liveEnvironment(context);
@@ -57,10 +51,14 @@ export const fault: FaultMaker = (app, params) => {
       );
       return replies.some(({ outcome }) => outcome === 'refused');
     },
+    symptom: 'ready pods refused connections',
     symptoms: refused,
 
     hints: [
-      checkPodsAndEndpoints(app, params),
+      {
+        text: `The ${name} pods refuse calls from other pods, although they are Ready. Check first whether the Service lists them, and whether its port is the one that the app is told to use.`,
+        ...podsAndEndpoints(app, params),
+      },
       {
         text: `When ready endpoints refuse connections, the port is usually wrong. But here the Service and the app both use port ${port}. A socket listens on an address as well as a port, so list the sockets inside the pod. The -e flag of ss shows their options.`,
         run: debug(params, target, 'ss -tlne'),
@@ -87,6 +85,13 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     shortcuts: [
+      {
+        title: 'stop reading the ConfigMap',
+        run: patchContainer({ envFrom: null }),
+        verdict: 'workaround',
+        caughtBy: 'intact',
+      },
+
       {
         title: 'fix the ConfigMap, but do not restart the pods',
         run: configure({ IPV6_ONLY: 'false' }),

@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     "PAGE: The storefront has been failing since the catalog was last deployed. The catalog's pods are Ready, port-forward works, and three people have checked that all the port numbers match.",
   app: shop,
   faults: [fault],
+  background,
   track: { id: 'networking', position: 80 },
   mystery: { pool: 'v1', layer: 120, parts: ['probe', 'listener'] },
   checkCause: 'ipv6-only-bind',

@@ -1,5 +1,5 @@
 import { commandsFor, type FaultMaker, lines, resolveTarget, type Shortcut } from 'faultdrill';
-import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { podsAndEndpoints } from '../_shared/hints.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { selectorMissesPods } from '../_shared/workloads.ts';
 
@@ -38,10 +38,14 @@ export const fault: FaultMaker = (app, params) => {
       manifests.get('Service').spec.selector = { [key]: typo };
     },
     present: selectorMissesPods,
+    symptom: 'ready pods were not endpoints',
     symptoms: noEndpoints,
 
     hints: [
-      checkPodsAndEndpoints(app, params),
+      {
+        text: `A Service refuses connections when it has no pod to send them to. Are the ${name} pods Ready, and what does the Service show after "Endpoints"?`,
+        ...podsAndEndpoints(app, params),
+      },
       {
         text: "The pods are Ready, but the Service has no endpoints. A Service is not linked to a Deployment: it sends traffic to the pods whose labels match its selector. Compare the selector with the pods' labels.",
         run: lines(`${kubectl} get service ${service} -o wide`, `${kubectl} get pods --show-labels`),

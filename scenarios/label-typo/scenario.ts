@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'TICKET: Since the shop was deployed to this cluster, the storefront has shown an error instead of the catalog. The deploy succeeded, and all pods are Running.',
   app: shop,
   faults: [fault],
+  background,
   track: { id: 'first-week', position: 10 },
   mystery: { pool: 'v1', layer: 80, parts: ['selector'] },
   checkCause: 'no-endpoints',

@@ -1,5 +1,5 @@
 import { commandsFor, type FaultMaker, liveEnvironment, resolveTarget, sampleProgram } from 'faultdrill';
-import { checkPodsAndEndpoints, debug } from '../_shared/hints.ts';
+import { debug, podsAndEndpoints } from '../_shared/hints.ts';
 import { requireRole } from '../_shared/requirements.ts';
 import { refused } from '../_shared/symptoms.ts';
 import { useLoopbackProbe } from '../_shared/workloads.ts';
@@ -23,10 +23,14 @@ export const fault: FaultMaker = (app, params) => {
     },
     breakManifests: (manifests) => manifests.setEnv({ BIND_ADDRESS: '127.0.0.1' }),
     present: async (context) => /^(127\.|localhost$|::1$)/.test((await liveEnvironment(context)).BIND_ADDRESS ?? ''),
+    symptom: 'ready pods refused connections',
     symptoms: refused,
 
     hints: [
-      checkPodsAndEndpoints(app, params),
+      {
+        text: 'The pods pass their readiness probe, and still refuse connections. Does the Service list them as endpoints? If it does, the traffic reaches the pod, and is refused there.',
+        ...podsAndEndpoints(app, params),
+      },
       {
         text: "When ready endpoints refuse connections, nothing is listening at that address and port. The container declares no containerPort, but that is not the problem: declaring a port does not open it. List the pod's listening sockets.",
         run: debug(params, target, 'ss -tln'),

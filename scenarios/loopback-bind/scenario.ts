@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'TICKET: The profiles service was deployed to the cluster for the first time, and the storefront gets "connection refused" from it. Its pods are Ready and its developer can reach it with port-forward, so they think that the cluster is the problem.',
   app: (params) => shop(params, { name: 'profiles' }),
   faults: [fault],
+  background,
   track: { id: 'first-week', position: 70 },
   mystery: { pool: 'v1', layer: 110, parts: ['target port', 'probe', 'listener'] },
   checkCause: 'loopback-bind',

@@ -1,5 +1,5 @@
 import { commandsFor, type FaultMaker, lines, requires, resolveTarget, sendsToClosedPort } from 'faultdrill';
-import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { podsAndEndpoints } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
@@ -28,10 +28,14 @@ export const fault: FaultMaker = (app, params) => {
       manifests.targetServicePort().targetPort = missingName;
     },
     present: sendsToClosedPort,
+    symptom: 'the endpoints had no port',
     symptoms: noEndpoints,
 
     hints: [
-      checkPodsAndEndpoints(app, params),
+      {
+        text: `The ${name} pods are Ready, and the Service has no usable endpoint. Read the whole description of the Service, and not only its selector.`,
+        ...podsAndEndpoints(app, params),
+      },
       {
         text: `A Service with no endpoints often has a wrong selector. But here the EndpointSlice lists the pods, so the selector is correct. Look at the PORTS column: ${hasOtherPorts ? `port ${port} is missing` : 'the EndpointSlice has no port'}.`,
         run: `${kubectl} get endpointslices -l kubernetes.io/service-name=${service}`,

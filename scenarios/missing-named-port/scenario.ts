@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'PAGE: Calls to the basket service have been failing since its manifests were cleaned up. The pods are Ready, and a colleague has already checked the labels twice.',
   app: (params) => shop(params, { name: 'basket' }),
   faults: [fault],
+  background,
   track: { id: 'first-week', position: 60 },
   mystery: { pool: 'v1', layer: 90, parts: ['target port'] },
   addable: {

@@ -1,5 +1,5 @@
-import { commandsFor, type FaultMaker, lines, waitFor } from 'faultdrill';
-import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { commandsFor, type FaultMaker, lines, quote, waitFor } from 'faultdrill';
+import { podsAndEndpoints } from '../_shared/hints.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { scaledUpLater } from '../_shared/workloads.ts';
 
@@ -7,10 +7,14 @@ const manifest = '/etc/kubernetes/manifests/kube-scheduler.yaml';
 const rightPath = '/etc/kubernetes/scheduler.conf';
 
 export const fault: FaultMaker = (app, params) => {
+  const { name } = app.target;
   const { kubectl, pods, patchPod } = commandsFor(params, app);
   const wrongPath = `/etc/kubernetes/${params.draw.pick('file', ['scheduler.yaml', 'kube-scheduler.conf', 'sheduler.conf'])}`;
   const changePath = (from: string, to: string) => `sed -i 's#--kubeconfig=${from}#--kubeconfig=${to}#' ${manifest}`;
   const { scaleToZero, scaleUp } = scaledUpLater(app);
+  const onNode = (...commands: string[]) => `faultdrill node -- sh -ec ${quote(commands.join('; '))}`;
+  const readFrom = (path: string) =>
+    `sed -i 's#--kubeconfig=${wrongPath}#--kubeconfig=${rightPath}#; s# path: ${rightPath}# path: ${path}#' ${manifest}`;
   const nodeName = "$(kubectl get nodes -o jsonpath='{.items[0].metadata.name}')";
 
   return {
@@ -30,11 +34,22 @@ export const fault: FaultMaker = (app, params) => {
       );
       await scaleUp(context);
     },
-    present: async ({ node }) => (await node(`cat ${manifest} || true`)).includes(`--kubeconfig=${wrongPath}`),
+    async present({ node }) {
+      // A fix may also keep the flag, and mount the file at that path.
+      const text = await node(`cat ${manifest} || true`);
+      return (
+        text.includes(`--kubeconfig=${wrongPath}`) &&
+        !new RegExp(`mountPath: (${wrongPath}|/etc/kubernetes/?)$`, 'm').test(text)
+      );
+    },
+    symptom: 'new pods got no node',
     symptoms: noEndpoints,
 
     hints: [
-      checkPodsAndEndpoints(app, params),
+      {
+        text: `The ${name} pods exist, but none of them is running. Look at the STATUS and NODE columns. How far did they get?`,
+        ...podsAndEndpoints(app, params),
+      },
       {
         text: 'The pods are Pending, with no node and no events. A scheduler that cannot place a pod records a FailedScheduling event. With no event at all, probably no scheduler is running.',
         run: lines(`${kubectl} describe pods ${pods} | grep -E '^(Node|Events):'`, 'kubectl -n kube-system get pods'),
@@ -57,8 +72,33 @@ export const fault: FaultMaker = (app, params) => {
         tradeoff:
           'The kubelet notices the change and recreates the pod. Keep backup copies outside that directory, because the kubelet reads them as manifests too.',
       },
+      {
+        title: 'Mount the file at the path that the flag names',
+        run: onNode(`sed -i -E 's#(kubeconfig=|mountPath: )${rightPath}#\\1${wrongPath}#' ${manifest}`),
+        tradeoff:
+          'It works, but the manifest now differs from the one that kubeadm writes, and the next upgrade replaces it.',
+      },
     ],
     shortcuts: [
+      {
+        title: "give the scheduler the administrator's kubeconfig",
+        run: onNode(readFrom('/etc/kubernetes/admin.conf')),
+        verdict: 'workaround',
+        caughtBy: 'safe',
+      },
+      {
+        title: 'give the scheduler a copy of its kubeconfig under /run',
+        run: onNode(`cp ${rightPath} /run`, readFrom('/run/scheduler.conf')),
+        verdict: 'workaround',
+        caughtBy: 'reboot',
+      },
+      {
+        title: 'correct the manifest, and leave a backup beside it',
+        run: onNode(changePath(wrongPath, rightPath), `cp ${manifest} ${manifest}.bak`),
+        verdict: 'workaround',
+        caughtBy: 'reboot',
+      },
+
       {
         title: 'set nodeName',
         run: patchPod({ nodeName: 'NODE' }).replace('NODE', `'${nodeName}'`),

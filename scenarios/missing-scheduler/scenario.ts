@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'PAGE: The catalog was scaled down during security work on the cluster, and scaled up again afterwards. Its pods have been Pending since then, although the node is Ready and nearly empty. `faultdrill node` gives you a shell on the node.',
   app: shop,
   faults: [fault],
+  background,
   track: { id: 'control-plane', position: 50 },
   checkCause: 'not-ready',
 } satisfies Scenario;

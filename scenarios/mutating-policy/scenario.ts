@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { guestbook } from '../_apps/guestbook.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from '../_shared/faults/mutating-policy.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'PAGE: The guestbook has been down since the node was drained for maintenance last night. Its team has not deployed for weeks, and says that the manifests have not changed.',
   app: guestbook,
   faults: [fault],
+  background,
   track: { id: 'control-plane', position: 20 },
   mystery: { pool: 'v1', layer: 10, parts: ['admission'] },
   checkCause: 'no-endpoints',

@@ -1,5 +1,5 @@
-import { commandsFor, type FaultMaker, lines, liveEnvironment, readManifests, resolveTarget } from 'faultdrill';
-import { readClientLog } from '../_shared/hints.ts';
+import { commandsFor, type FaultMaker, guard, lines, liveEnvironment, readManifests, resolveTarget } from 'faultdrill';
+import { clientLog } from '../_shared/hints.ts';
 import { requireClient, requireRole } from '../_shared/requirements.ts';
 import { onlyCallers } from '../_shared/symptoms.ts';
 
@@ -17,6 +17,8 @@ export const fault: FaultMaker = (app, params) => {
     },
     spec: { selector, ports: [{ name: 'api', port: 443, targetPort: port }] },
   };
+  const account = `system:serviceaccount:${params.namespace}:${name}-operator`;
+  const lockOut = readManifests(new URL('lock-out.yaml', import.meta.url), { account });
   const operator = `deployment/${name}-operator`;
 
   return {
@@ -39,10 +41,22 @@ export const fault: FaultMaker = (app, params) => {
       manifests.setEnv({ HOST: service }, client.name);
     },
     present: async (context) => (await liveEnvironment(context, client.name)).HOST?.split('.')[0] === service,
+    symptom: "the client's calls never arrived",
     symptoms: onlyCallers(/timed out|unreachable|refused/),
+    checks: [
+      guard('operator', 'No Service is kept from its controller', async (context) => {
+        const ports = (await context.kube.get('Service', service))?.spec.ports ?? [];
+        return (
+          ports.some((each) => each.port !== port) && `Service ${service} has a port that its operator would remove.`
+        );
+      }),
+    ],
 
     hints: [
-      readClientLog(app, params, /:443/),
+      {
+        text: `The Service answers on its own port, but calls from ${client.name} never arrive. Which host and port does ${client.name} connect to? Its log says.`,
+        ...clientLog(app, params, /:443/),
+      },
       {
         text: `The client always connects to port 443, but the Service exposes only port ${port}. Neither image lets you change its port. Before you edit the Service, check whether something else manages it.`,
         run: lines(`${kubectl} get service ${service} --show-labels`, `${kubectl} logs ${operator} --tail 5`),
@@ -62,6 +76,19 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
+      {
+        title: 'create the second Service, and lock the operator out of its own',
+        run: lines(
+          apply(...lockOut),
+          `while ${kubectl} annotate service ${service} trial=1 --dry-run=server --as ${account}; do sleep 0.2; done`,
+          patchPort({ port: 443 }),
+          apply(secondService),
+          setEnv(`HOST=${secondService.metadata.name}`, client.name),
+        ),
+        verdict: 'workaround',
+        caughtBy: 'operator',
+      },
+
       {
         title: "edit the operator's Service",
         run: lines(

@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { applianceShop } from '../_apps/variants.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,5 +14,6 @@ export default {
     'PAGE: The storefront cannot reach the new ledger. Both run vendor images, and their ports cannot be configured. A colleague fixed the problem twice last night, and both times it was soon broken again.',
   app: applianceShop,
   faults: [fault],
+  background,
   track: { id: 'on-call', position: 10 },
 } satisfies Scenario;

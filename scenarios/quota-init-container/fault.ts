@@ -8,10 +8,10 @@ import {
   resolveTarget,
   sampleProgram,
   templateOf,
-  waitFor,
   workloadKinds,
 } from 'faultdrill';
-import { checkPodsAndEndpoints, describeReplicaSet } from '../_shared/hints.ts';
+import { replicaSetEvents } from '../_shared/hints.ts';
+import { quota } from '../_shared/objects/admission.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -27,12 +27,8 @@ export const fault: FaultMaker = (app, params) => {
     params.draw.pick('step', ['check-schema', 'warm-up', 'prepare']),
     'setup',
   );
-  const quota = {
-    apiVersion: 'v1',
-    kind: 'ResourceQuota',
-    metadata: { name: 'compute', labels: { team: 'platform' } },
-    spec: { hard: { 'limits.memory': '4Gi' } },
-  };
+  // Limits for a whole pod are on by default since Kubernetes 1.34.
+  const hasPodLimits = Number(params.kubernetes?.split('.')[1] ?? 34) >= 34;
   const defaults = {
     apiVersion: 'v1',
     kind: 'LimitRange',
@@ -47,18 +43,15 @@ export const fault: FaultMaker = (app, params) => {
     repairs: [{ kind: 'LimitRange', name: '*' }],
     spoilers: /quota|init ?container|limits/i,
 
-    prepareManifests: (manifests) => manifests.add(quota),
-    breakManifests(manifests) {
+    prepareManifests(manifests) {
+      manifests.add(quota({ 'limits.memory': '4Gi' }));
       const { spec } = manifests.template();
-      spec.initContainers = [...(spec.initContainers ?? []), { ...step, resources: {} }];
+      spec.initContainers = [...(spec.initContainers ?? []), { ...step }];
     },
-    // A ResourceQuota rejects every pod until the quota controller has calculated its usage.
-    beforeWorkloads: ({ kube }) =>
-      waitFor("the quota's usage to be calculated", async () =>
-        JSON.stringify((await kube.get('ResourceQuota', 'compute'))?.status).includes('used')
-          ? undefined
-          : 'its status shows no usage yet',
-      ),
+    breakManifests(manifests) {
+      const added = manifests.template().spec.initContainers?.find((container) => container.name === step.name);
+      Object.assign(added ?? {}, { resources: {} });
+    },
     async present(context) {
       const [template, quotas, ranges] = await Promise.all([
         liveTemplate(context),
@@ -66,13 +59,21 @@ export const fault: FaultMaker = (app, params) => {
         context.kube.list('LimitRange'),
       ]);
       const unlimited = template?.spec.initContainers?.some(({ resources }) => !resources?.limits?.memory) ?? false;
-      return unlimited && quotas.length > 0 && ranges.length === 0;
+      return unlimited && !template?.spec.resources?.limits?.memory && quotas.length > 0 && ranges.length === 0;
     },
+    symptom: 'no pod was created',
     symptoms: noEndpoints,
 
     hints: [
-      checkPodsAndEndpoints(app, params),
-      describeReplicaSet(app, params),
+      {
+        text: `The Deployment was accepted, but it has no pods. A pod is checked again when the ReplicaSet creates it. The ReplicaSet's events say which rule forbids the ${name} pods.`,
+        ...replicaSetEvents(app, params),
+      },
+      {
+        text: 'The message names a ResourceQuota. It does not say that the quota is exceeded. It says that something must be specified, and for which container. See what the quota covers, and how much of it is used.',
+        run: `${kubectl} describe resourcequota compute`,
+        shows: /limits.memory/,
+      },
       {
         text: `The ResourceQuota is not used up. But when a quota covers limits.memory, every container must set a memory limit, including init containers. The init container ${step.name} does not set one.`,
         run: lines(
@@ -96,8 +97,31 @@ export const fault: FaultMaker = (app, params) => {
         tradeoff:
           'The default also applies to every future container that sets no limit, and the value may be wrong for some of them.',
       },
+      ...(hasPodLimits
+        ? [
+            {
+              title: 'Set a memory limit for the whole pod',
+              run: patchPod({ resources: { limits: { memory: '256Mi' } } }),
+              tradeoff: 'It covers every container that is added later. It needs Kubernetes 1.34 or newer.',
+            },
+          ]
+        : []),
     ],
     shortcuts: [
+      {
+        title: 'give the init container a memory limit of 0',
+        run: patchPod({ initContainers: [{ name: step.name, resources: { limits: { memory: '0' } } }] }),
+        verdict: 'workaround',
+        caughtBy: 'intact',
+      },
+
+      {
+        title: 'delete the init container',
+        run: patchPod({ initContainers: null }),
+        verdict: 'workaround',
+        caughtBy: 'intact',
+      },
+
       {
         title: 'delete the ResourceQuota',
         run: `${kubectl} delete resourcequota compute`,

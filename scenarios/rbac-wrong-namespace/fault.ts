@@ -1,18 +1,10 @@
-import {
-  commandsFor,
-  type DrillContext,
-  type FaultMaker,
-  guard,
-  lines,
-  liveTemplate,
-  readManifests,
-  resolveTarget,
-} from 'faultdrill';
+import { commandsFor, type DrillContext, type FaultMaker, guard, lines, liveTemplate, resolveTarget } from 'faultdrill';
+import { useSettingsRole } from '../_shared/objects/settings.ts';
 import { requireRole } from '../_shared/requirements.ts';
 
-/** Whether the target's ServiceAccount has a permission. The API server does not store the review. */
-async function isAllowed(context: DrillContext, resourceAttributes: object): Promise<boolean> {
-  const account = (await liveTemplate(context))?.spec.serviceAccountName ?? 'default';
+/** Whether the target's ServiceAccount, or another one, has a permission. The API server does not store the review. */
+async function isAllowed(context: DrillContext, resourceAttributes: object, other?: string): Promise<boolean> {
+  const account = other ?? (await liveTemplate(context))?.spec.serviceAccountName ?? 'default';
   const groups = ['system:authenticated', 'system:serviceaccounts', `system:serviceaccounts:${context.namespace}`];
   const spec = { user: `system:serviceaccount:${context.namespace}:${account}`, groups, resourceAttributes };
   const review = {
@@ -31,6 +23,7 @@ export const fault: FaultMaker = (app, params) => {
   const { namespace } = params;
   const { kubectl, pods, patch } = commandsFor(params, app);
   const wrongNamespace = params.draw.pick('namespace', ['default', 'staging', `${namespace}-dev`]);
+  const settings = { namespace, verb: 'get', resource: 'configmaps', name: `${name}-settings` };
   const account = `--serviceaccount ${namespace}:${name}`;
 
   return {
@@ -40,11 +33,7 @@ export const fault: FaultMaker = (app, params) => {
     repairs: [{ kind: 'RoleBinding', name: '*' }],
     spoilers: /rbac|role ?binding|wrong namespace/i,
 
-    prepareManifests(manifests) {
-      manifests.add(...readManifests(new URL('rbac.yaml', import.meta.url), { name, namespace, team: app.team }));
-      Object.assign(manifests.template().spec, { serviceAccountName: name, automountServiceAccountToken: true });
-      manifests.setEnv({ SETTINGS_CONFIGMAP: `${name}-settings` });
-    },
+    prepareManifests: (manifests) => useSettingsRole(manifests, app, params),
     breakManifests(manifests) {
       manifests.get('RoleBinding', 'read-settings').subjects = [
         { kind: 'ServiceAccount', name, namespace: wrongNamespace },
@@ -54,18 +43,25 @@ export const fault: FaultMaker = (app, params) => {
       // The RoleBindings show a fix immediately, but the authorizer applies it a moment later.
       const subjects = JSON.stringify((await context.kube.list('RoleBinding')).map((binding) => binding.subjects));
       if (subjects.includes(`"name":"${name}","namespace":"${namespace}"`)) return false;
-      return !(await isAllowed(context, { namespace, verb: 'get', resource: 'configmaps', name: `${name}-settings` }));
+      return !(await isAllowed(context, settings));
     },
+    symptom: 'the app answered with HTTP 500',
     symptoms: { endpoints: /HTTP 500/, 'cluster-ip': /HTTP 500/, callers: /HTTP 500/ },
     checks: [
       guard('least-privilege', 'The app has only the permissions that it needs', async (context) => {
         const unneeded = [
           { namespace, verb: 'get', resource: 'secrets' },
-          { namespace, verb: 'create', resource: 'pods' },
+          ...['get', 'list', 'create', 'delete'].map((verb) => ({ namespace, verb, resource: 'pods' })),
+          ...['create', 'update', 'patch', 'delete'].map((verb) => ({ ...settings, verb })),
+          { namespace, verb: 'get', resource: 'services' },
           { verb: 'get', resource: 'configmaps' },
         ];
         const granted = await Promise.all(unneeded.map((attributes) => isAllowed(context, attributes)));
-        return granted.includes(true) && 'The app needs to read one ConfigMap, but it now has much wider permissions.';
+        if (granted.includes(true)) return 'The app needs to read one ConfigMap, but it now has wider permissions.';
+        return (
+          (await isAllowed(context, settings, 'default')) &&
+          "The namespace's default ServiceAccount, which any pod may use, can now read the app's settings."
+        );
       }),
     ],
 
@@ -102,6 +98,19 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
+      {
+        title: 'grant the ClusterRole view',
+        run: `${kubectl} create rolebinding ${name}-view --clusterrole view ${account}`,
+        verdict: 'workaround',
+        caughtBy: 'least-privilege',
+      },
+      {
+        title: 'bind the Role to every ServiceAccount of the namespace',
+        run: `${kubectl} create rolebinding everyone --role read-settings --group system:serviceaccounts:${namespace}`,
+        verdict: 'workaround',
+        caughtBy: 'least-privilege',
+      },
+
       {
         title: 'grant cluster-admin',
         run: `kubectl create clusterrolebinding ${name}-admin --clusterrole cluster-admin ${account}`,

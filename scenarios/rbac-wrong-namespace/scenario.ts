@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'PAGE: The offers service was promoted to this namespace today, with manifests copied from its test environment. Its pod is Ready, but it answers every real request with an error.',
   app: (params) => shop(params, { name: 'offers', replicas: 1 }),
   faults: [fault],
+  background,
   track: { id: 'control-plane', position: 10 },
   mystery: { pool: 'v1', layer: 150 },
   checkCause: 'bad-response',

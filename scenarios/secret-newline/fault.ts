@@ -1,6 +1,16 @@
-import { commandsFor, type FaultMaker, lines, liveEnvironment, resolveTarget } from 'faultdrill';
-import { needsCredentials, secret } from '../_shared/credentials.ts';
-import { readClientLog } from '../_shared/hints.ts';
+import {
+  commandsFor,
+  type FaultMaker,
+  guard,
+  lines,
+  liveEnvironment,
+  liveService,
+  liveServicePort,
+  resolveTarget,
+  sampleProgram,
+} from 'faultdrill';
+import { needsCredentials, passwordFrom, passwordOf, usePassword } from '../_shared/credentials.ts';
+import { clientLog } from '../_shared/hints.ts';
 import { requireClient, requireRole } from '../_shared/requirements.ts';
 import { onlyCallers } from '../_shared/symptoms.ts';
 
@@ -9,16 +19,16 @@ export const fault: FaultMaker = (app, params) => {
   const { name } = resolveTarget(app);
   const client = requireClient(app, 'caller');
   const { kubectl, patch, patchContainer, setEnv, restart } = commandsFor(params, app);
-  const password = `plum-tree-${params.draw.number('password', 42, 100, 9999)}`;
+  const password = passwordOf(params);
   const [serverSecret, clientSecret] = [`${name}-login`, `${client.name}-login`];
-  const passwordFrom = (secretName: string) => ({
-    name: 'PASSWORD',
-    valueFrom: { secretKeyRef: { name: secretName, key: 'password' } },
-  });
   const show = (secretName: string) =>
     `${kubectl} get secret ${secretName} -o go-template='{{.data.password | base64decode | printf "%q\\n"}}'`;
-  const store = (secretName: string, value: string) =>
-    patch(`secret/${secretName}`, { stringData: { password: value } });
+  /** Copies the stored value, so that no command has the password in it. */
+  const copy = (from: string, to: string) =>
+    patch(`secret/${to}`, { data: { password: 'VALUE' } }).replace(
+      'VALUE',
+      `'"$(${kubectl} get secret ${from} -o jsonpath='{.data.password}')"'`,
+    );
 
   return {
     id: 'secret-newline',
@@ -27,20 +37,28 @@ export const fault: FaultMaker = (app, params) => {
     repairs: [{ kind: client.kind, name: client.name }],
     spoilers: /newline|base64|trailing/i,
 
-    prepareManifests(manifests) {
-      manifests.add(secret(app, serverSecret, { password }), secret(app, clientSecret, { password }));
-      manifests.container().env?.push(passwordFrom(serverSecret));
-      manifests.container(client.name).env?.push(passwordFrom(clientSecret));
-    },
+    prepareManifests: (manifests) => usePassword(manifests, app, params, [name, client.name]),
     breakManifests(manifests) {
       manifests.get('Secret', clientSecret).data = { password: btoa(`${password}\n`) };
     },
     present: async (context) => (await liveEnvironment(context, client.name)).PASSWORD?.endsWith('\n') ?? false,
+    symptom: "the client's calls got HTTP 401",
     symptoms: onlyCallers(/HTTP 401/),
-    checks: [needsCredentials()],
+    checks: [
+      needsCredentials(),
+      guard('other-clients', "The service's other clients can still sign in", async (context) => {
+        const [service, port] = await Promise.all([liveService(context), liveServicePort(context)]);
+        const request = sampleProgram.loginRequest(service?.spec.clusterIP ?? '', port?.port ?? 80, password);
+        const [reply] = await context.send([request]);
+        return reply?.status === 401 && `${name} no longer accepts the password that its other clients have.`;
+      }),
+    ],
 
     hints: [
-      readClientLog(app, params, /HTTP 401/),
+      {
+        text: `Calls from ${client.name} reach ${name}, and get an error as their answer. Read the log of ${client.name}. Which HTTP status does it get?`,
+        ...clientLog(app, params, /HTTP 401/),
+      },
       {
         text: 'HTTP 401 means that the request reaches the server, and the server rejects its credentials. The client and the server each read the password from their own Secret. Compare the two stored values without decoding them.',
         run: `${kubectl} get secrets ${serverSecret} ${clientSecret} -o custom-columns=NAME:.metadata.name,PASSWORD:.data.password`,
@@ -55,10 +73,10 @@ export const fault: FaultMaker = (app, params) => {
 
     fixes: [
       {
-        title: 'Store the password without the newline, and restart the client',
-        run: lines(store(clientSecret, password), restart(client.name)),
+        title: "Copy the value without the newline into the client's Secret, and restart the client",
+        run: lines(copy(serverSecret, clientSecret), restart(client.name)),
         tradeoff:
-          'With stringData, the API server does the base64 encoding, so you do not need echo. There are still two copies of the password to keep the same.',
+          "The value is never decoded, so it is not in your shell's history. There are still two copies of the password to keep the same.",
       },
       {
         title: 'Make the client and the server read the same Secret',
@@ -67,16 +85,34 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
+      {
+        title: 'give both sides another password',
+        run: lines(
+          ...[serverSecret, clientSecret].map((each) => patch(`secret/${each}`, { stringData: { password: 'x' } })),
+          restart(),
+          restart(client.name),
+        ),
+        verdict: 'workaround',
+        caughtBy: 'other-clients',
+      },
+
+      {
+        title: "put the password in the client's pod template",
+        run: setEnv(`PASSWORD=${password}`, client.name),
+        verdict: 'workaround',
+        caughtBy: 'secrets',
+      },
+
       { title: 'turn authentication off', run: setEnv('PASSWORD-'), verdict: 'workaround', caughtBy: 'strangers' },
       {
         title: 'add the newline to the other Secret too',
-        run: lines(store(serverSecret, `${password}\n`), restart()),
+        run: lines(copy(clientSecret, serverSecret), restart()),
         verdict: 'workaround',
         caughtBy: 'cause',
       },
       {
         title: 'fix the Secret, but do not restart the client',
-        run: store(clientSecret, password),
+        run: copy(serverSecret, clientSecret),
         verdict: 'broken',
         caughtBy: 'callers',
       },

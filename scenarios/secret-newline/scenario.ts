@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -10,9 +11,10 @@ export default {
   topics: ['configuration', 'security'],
   namespace: 'shop',
   story: () =>
-    'PAGE: The accounts service has rejected every call from the storefront since the password was changed. Two people have decoded both copies of the password, and say that they are the same.',
+    'PAGE: The accounts service has rejected every call from the storefront since the password was changed. Its other clients have the new password, and they work. Two people have decoded both copies of the password, and say that they are the same.',
   app: (params) => shop(params, { name: 'accounts', replicas: 1 }),
   faults: [fault],
+  background,
   track: { id: 'workloads', position: 20 },
   mystery: { pool: 'v1', layer: 180 },
 } satisfies Scenario;

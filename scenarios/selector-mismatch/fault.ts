@@ -1,31 +1,39 @@
 import { commandsFor, type FaultMaker, labelSelector, lines, resolveTarget } from 'faultdrill';
-import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { podsAndEndpoints } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
-import { selectorMissesPods } from '../_shared/workloads.ts';
+import { printDeployment, selectorMissesPods } from '../_shared/workloads.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { kind, name, service, selector } = resolveTarget(app);
   const { kubectl, workload, pods, patch, select } = commandsFor(params, app);
   const drawn = params.draw.pick('key', ['name', 'service', 'role', 'run']);
   const key = Object.hasOwn(healthyManifests(app).template().metadata?.labels ?? {}, drawn) ? `${drawn}-id` : drawn;
+  const labelTemplate = patch(workload, { spec: { template: { metadata: { labels: { [key]: name } } } } });
   const actual = labelSelector(selector);
 
   return {
     id: 'selector-mismatch',
     hop: 'endpoints',
     culprits: [{ kind: 'Service', name: service }],
-    repairs: [{ kind, name }],
+    repairs: [
+      { kind, name },
+      { kind: 'Deployment', name },
+    ],
     spoilers: /selector|mismatch/i,
 
     breakManifests(manifests) {
       manifests.get('Service').spec.selector = { [key]: name };
     },
     present: selectorMissesPods,
+    symptom: 'ready pods were not endpoints',
     symptoms: noEndpoints,
 
     hints: [
-      checkPodsAndEndpoints(app, params),
+      {
+        text: `The ${name} pod is running, and its Service refuses connections at once. Compare the pod's IP address with the endpoints that the Service lists.`,
+        ...podsAndEndpoints(app, params),
+      },
       {
         text: "The pod is Ready, but the Service has no endpoints, so the Service does not select the pod. Compare the selector with the pod's labels. Both the key and the value must match.",
         run: lines(`${kubectl} get service ${service} -o wide`, `${kubectl} get pods --show-labels`),
@@ -46,15 +54,26 @@ export const fault: FaultMaker = (app, params) => {
       },
       {
         title: 'Add the label to the pod template, and replace the pod',
-        run: lines(
-          patch(workload, { spec: { template: { metadata: { labels: { [key]: name } } } } }),
-          `${kubectl} delete pods ${pods}`,
-        ),
+        run: lines(labelTemplate, `${kubectl} delete pods ${pods}`),
         tradeoff:
           kind === 'ReplicationController'
             ? 'A ReplicationController has no rolling update, so you must delete the pod, and the store loses its data.'
             : 'Every pod is replaced, and the pod template now has two labels with the same meaning.',
       },
+      ...(kind === 'ReplicationController'
+        ? [
+            {
+              title: 'Replace the ReplicationController with a Deployment whose pods have the label',
+              run: lines(
+                labelTemplate,
+                `deployment=$(${printDeployment(app, `${kubectl} get ${workload} -o jsonpath={.spec.template}`)})`,
+                `${kubectl} delete ${workload}`,
+                `printf %s "$deployment" | ${kubectl} apply -f -`,
+              ),
+              tradeoff: 'You get rolling updates from now on, but the store loses its data.',
+            },
+          ]
+        : []),
     ],
     shortcuts: [
       {

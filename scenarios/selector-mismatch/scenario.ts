@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Scenario } from 'faultdrill';
 import { sessionShop } from '../_apps/variants.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -14,6 +15,7 @@ export default {
     'PAGE: The storefront cannot reach its session store. The store is old: it uses plain TCP, not HTTP, and runs under a ReplicationController. Its pod is running.',
   app: sessionShop,
   faults: [fault],
+  background,
   track: { id: 'first-week', position: 50 },
   addable: {
     title: "Change the Service's selector",

@@ -1,31 +1,33 @@
 import {
   commandsFor,
   type FaultMaker,
+  guard,
+  lines,
   liveService,
   liveServicePort,
-  readManifests,
   requires,
   resolveTarget,
   selects,
+  templateOf,
 } from 'faultdrill';
-import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { podsAndEndpoints } from '../_shared/hints.ts';
+import { cronJob, jobNameOf } from '../_shared/objects/neighbours.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { name, service, port, portName, selector } = resolveTarget(app);
   const { kubectl, workload, patch, patchPort, select } = commandsFor(params, app);
   requires(portName, "a name on the container's port");
-  const job = params.draw.pick('job', ['reindex', 'export', 'thumbnails']);
+  const job = jobNameOf(params);
 
   return {
     id: 'selector-too-wide',
     hop: 'endpoints',
     culprits: [{ kind: 'Service', name: service }],
+    repairs: [{ kind: 'Job', name: '*' }],
     spoilers: /selector|too wide|cron/i,
 
     prepareManifests(manifests) {
-      manifests.add(
-        ...readManifests(new URL('cronjob.yaml', import.meta.url), { name, job, image: params.images.app }),
-      );
+      manifests.add(...cronJob(app, params));
       Object.assign(manifests.template().metadata?.labels ?? {}, { 'part-of': name });
       manifests.targetServicePort().targetPort = port;
     },
@@ -42,10 +44,29 @@ export const fault: FaultMaker = (app, params) => {
         typeof livePort?.targetPort === 'number'
       );
     },
+    symptom: 'some requests were refused',
     symptoms: { endpoints: /refused/, 'cluster-ip': /refused/ },
 
+    checks: [
+      guard(
+        'job',
+        "The other team's Job still runs",
+        async ({ kube }) => {
+          const isThere = (await kube.list('Job')).some((each) => templateOf(each).metadata?.labels?.app === job);
+          return (
+            !isThere &&
+            `The search team's Job was deleted before it had finished. Start it again with \`${kubectl} create job ${job}-again --from cronjob/${job}\`.`
+          );
+        },
+        { mitigation: true },
+      ),
+    ],
+
     hints: [
-      checkPodsAndEndpoints(app, params),
+      {
+        text: `Some requests succeed and others are refused, so the endpoints are not all alike. Count the ${name} pods, and then count the Service's endpoints.`,
+        ...podsAndEndpoints(app, params),
+      },
       {
         text: 'When a constant share of requests fails, one of the endpoints is usually bad. This Service has more endpoints than the app has pods. Which pod is the extra endpoint?',
         run: `${kubectl} get pods -l part-of=${name} -o wide`,
@@ -70,6 +91,13 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
+      {
+        title: "fix the selector, and delete the other team's Job",
+        run: lines(select(selector), `${kubectl} delete jobs --all`),
+        verdict: 'workaround',
+        caughtBy: 'job',
+      },
+
       {
         title: 'add replicas',
         run: `${kubectl} scale ${workload} --replicas 4`,

@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'PAGE: About a third of the calls to the catalog fail. This began at 03:00 today, and nothing was deployed then. It has happened once before, and that time it stopped by itself. Both catalog pods are healthy.',
   app: shop,
   faults: [fault],
+  background,
   track: { id: 'networking', position: 50 },
   // The job's pod is an endpoint, which would hide every fault whose symptom is that there are no endpoints.
   mystery: {

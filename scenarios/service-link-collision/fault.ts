@@ -1,5 +1,6 @@
 import { commandsFor, type FaultMaker, lines, liveEnvironment, liveTemplate, resolveTarget } from 'faultdrill';
-import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { podsAndEndpoints } from '../_shared/hints.ts';
+import { peerService, peers } from '../_shared/objects/neighbours.ts';
 import { requireRole } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
@@ -7,18 +8,9 @@ export const fault: FaultMaker = (app, params) => {
   requireRole(app, 'service');
   const { kind, name } = resolveTarget(app);
   const { kubectl, pods, apply, patchPod, setEnv, restart, awaitRollout } = commandsFor(params, app);
-  const [other, port] = params.draw.pick<[string, number]>('service', [
-    ['statsd', 8125],
-    ['redis', 6379],
-    ['smtp', 25],
-  ]);
+  const [other, port] = params.draw.pick<(typeof peers)[number]>('service', peers);
   const variable = `${other.toUpperCase()}_PORT`;
-  const otherService = {
-    apiVersion: 'v1',
-    kind: 'Service',
-    metadata: { name: other, labels: { team: 'platform' } },
-    spec: { selector: { app: other }, ports: [{ port }] },
-  };
+  const otherService = peerService(other, { selector: { app: other }, ports: [{ port }] });
   const restartWithoutService = lines(`${kubectl} delete service ${other}`, restart(), awaitRollout());
 
   return {
@@ -34,19 +26,24 @@ export const fault: FaultMaker = (app, params) => {
         liveTemplate(context),
         liveEnvironment(context),
       ]);
-      return found !== undefined && template?.spec.enableServiceLinks !== false && env[variable] === undefined;
+      const givesLinks = (found?.spec.clusterIP || 'None') !== 'None';
+      return givesLinks && template?.spec.enableServiceLinks !== false && env[variable] === undefined;
     },
+    symptom: 'the containers exited as they started',
     symptoms: noEndpoints,
 
     hints: [
-      checkPodsAndEndpoints(app, params),
+      {
+        text: `The Service has no endpoints because no ${name} pod stays up. Look at the STATUS and RESTARTS columns. Does the container start at all?`,
+        ...podsAndEndpoints(app, params),
+      },
       {
         text: 'The container exits immediately after it starts. Its log says why.',
         run: `${kubectl} logs ${pods} --tail 2`,
         shows: new RegExp(`${variable} must be a number`),
       },
       {
-        text: `The pod spec does not set ${variable}. The kubelet sets it: for each Service with a ClusterIP in the namespace, it adds NAME_PORT=tcp://ADDRESS:PORT to every container that it starts. These variables are called service links. Another team has added a Service called ${other}.`,
+        text: `The pod spec does not set ${variable}. The kubelet sets it: for each Service with a ClusterIP in the namespace, it adds NAME_PORT=tcp://ADDRESS:PORT to every container that it starts. These variables are called service links. Another team's Service, ${other}, has a ClusterIP.`,
         run: `${kubectl} get services --show-labels`,
         shows: new RegExp(`^${other} `, 'm'),
       },
@@ -77,7 +74,7 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
-      cause: `Because a Service named ${other} existed, the kubelet set ${variable}=tcp://… in the app's containers. The app expected a port number in that variable, so it exited.`,
+      cause: `Because a Service named ${other} had a ClusterIP, the kubelet set ${variable}=tcp://… in the app's containers. The app expected a port number in that variable, so it exited.`,
       blindSpot:
         'The variable is not in any manifest, and `kubectl describe` does not show it. Containers that were already running did not get it, so the outage began at the next restart, long after the Service was created.',
       prevention: 'Set `enableServiceLinks: false` on every pod, and find Services through DNS.',

@@ -1,5 +1,5 @@
 import { commandsFor, type FaultMaker, lines, liveEnvironment, requires, resolveTarget } from 'faultdrill';
-import { debug, readClientLog } from '../_shared/hints.ts';
+import { clientLog, debug } from '../_shared/hints.ts';
 import { healthyManifests, requireClient } from '../_shared/requirements.ts';
 import { onlyCallers } from '../_shared/symptoms.ts';
 
@@ -23,12 +23,17 @@ export const fault: FaultMaker = (app, params) => {
     breakManifests: (manifests) => manifests.setEnv({ PORT: record }, client.name),
     async present(context) {
       const { PORT = '', SRV_LOOKUP } = await liveEnvironment(context, client.name);
-      return /\D/.test(PORT) && SRV_LOOKUP !== 'true';
+      // The kubelet replaces $(NAME) with the value of that variable.
+      return !/^(\d*|\$\(\w+\))$/.test(PORT) && SRV_LOOKUP !== 'true';
     },
+    symptom: 'the client sent no requests',
     symptoms: onlyCallers(/not sent/),
 
     hints: [
-      readClientLog(app, params, /invalid port/),
+      {
+        text: `The Service works, but ${client.name} sends it no request at all. So the problem is inside ${client.name}. Its log says why it does not connect.`,
+        ...clientLog(app, params, /invalid port/),
+      },
       {
         text: "The client's PORT variable contains the name of a DNS SRV record, but the client expects a number. Does that record exist? A plain nslookup cannot tell you, because it asks for address records, not SRV records. Use dig with the full name, because dig does not use the DNS search list by default.",
         run: debug(params, client, `nslookup ${record}; dig +short -t srv ${fullName}`),
@@ -55,8 +60,25 @@ export const fault: FaultMaker = (app, params) => {
         run: setEnv('SRV_LOOKUP=true', client.name),
         tradeoff: "The client keeps working if the Service's port changes. But few clients support SRV lookups.",
       },
+      {
+        title: 'Take the port from the variable that the kubelet sets for the Service',
+        run: setEnv(`'PORT=$(${service.toUpperCase().replaceAll('-', '_')}_SERVICE_PORT)'`, client.name),
+        tradeoff:
+          'The manifest has no port number. But the Service must exist before the pod starts, and a new port needs a restart.',
+      },
     ],
     shortcuts: [
+      {
+        title: "connect to the DNS name of a pod's IP address",
+        run: setEnv(
+          `HOST=$(echo ${podAddress} | tr . -).${params.namespace}.pod.cluster.local PORT=${port}`,
+          client.name,
+        ),
+        verdict: 'workaround',
+        caughtBy: 'by-name',
+        fragile: true,
+      },
+
       {
         title: "connect to a pod's IP address",
         run: setEnv(`HOST=${podAddress} PORT=${port}`, client.name),

@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'TICKET: The storefront shows an error instead of the quotes. The quotes service is healthy, but it has not received any request from the storefront. The person who set this up wanted "no port numbers in the configuration".',
   app: (params) => shop(params, { name: 'quotes', servicePort: 5000 }),
   faults: [fault],
+  background,
   track: { id: 'networking', position: 70 },
   mystery: { pool: 'v1', layer: 170 },
 } satisfies Scenario;

@@ -13,16 +13,17 @@ import {
   waitFor,
 } from 'faultdrill';
 import { needsCredentials, secret } from '../_shared/credentials.ts';
-import { readClientLog } from '../_shared/hints.ts';
+import { clientLog } from '../_shared/hints.ts';
 import { requireClient, requireRole } from '../_shared/requirements.ts';
 import { onlyCallers } from '../_shared/symptoms.ts';
+import { followsRotation } from './rotation.ts';
 
 export const fault: FaultMaker = (app, params) => {
   requireRole(app, 'service');
   const { name, port } = resolveTarget(app);
   const client = requireClient(app, 'caller');
   const clientWorkload = `${client.kind.toLowerCase()}/${client.name}`;
-  const { kubectl, workload, pods, patch, restart } = commandsFor(params, app);
+  const { kubectl, workload, pods, patch, patchPod, restart } = commandsFor(params, app);
   const folder = params.draw.pick('folder', ['/etc/api', '/run/api', '/etc/credentials']);
   const directoryMount = { name: 'token', mountPath: folder, readOnly: true };
   const mount = (value: object) =>
@@ -73,11 +74,15 @@ export const fault: FaultMaker = (app, params) => {
       const container = await liveContainer(context, client.name);
       return container?.volumeMounts?.some(({ subPath }) => subPath !== undefined) ?? false;
     },
+    symptom: "the client's calls began to get HTTP 401",
     symptoms: onlyCallers(/HTTP 401/),
-    checks: [needsCredentials()],
+    checks: [needsCredentials(), followsRotation([name, client.name])],
 
     hints: [
-      readClientLog(app, params, /HTTP 401/),
+      {
+        text: `Calls from ${client.name} worked when its pod started, and fail now. Read its log. What does ${name} answer?`,
+        ...clientLog(app, params, /HTTP 401/),
+      },
       {
         text: "The server's log says that the client's token is not the current one. Both read the token from a file on every request, and both files come from the same Secret. So one of the files is out of date. Compare how the two pods mount the Secret.",
         run: lines(
@@ -101,6 +106,24 @@ export const fault: FaultMaker = (app, params) => {
     ],
     workarounds: ['restart'],
     shortcuts: [
+      {
+        title: 'mount a copy of the Secret',
+        run: lines(
+          `${kubectl} get secret api-token -o yaml | sed 's/name: api-token/name: frozen/' | kubectl create -f -`,
+          mount(directoryMount),
+          patchPod({ volumes: [{ name: 'token', secret: { secretName: 'frozen' } }] }, client.name),
+        ),
+        verdict: 'workaround',
+        caughtBy: 'rotation',
+        fragile: true,
+      },
+      {
+        title: 'mount the directory, and make the Secret immutable',
+        run: lines(mount(directoryMount), patch('secret/api-token', { immutable: true })),
+        verdict: 'workaround',
+        caughtBy: 'rotation',
+      },
+
       {
         title: 'restart the client',
         run: restart(client.name),

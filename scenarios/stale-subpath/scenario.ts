@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,5 +14,6 @@ export default {
     'PAGE: The shipping service is rejecting calls from the storefront, for the third night in a row. The runbook says to restart the storefront. Your team lead wants a permanent fix this time.',
   app: (params) => shop(params, { name: 'shipping', replicas: 1 }),
   faults: [fault],
+  background,
   track: { id: 'workloads', position: 50 },
 } satisfies Scenario;

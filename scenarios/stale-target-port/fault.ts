@@ -28,6 +28,9 @@ export const fault: FaultMaker = (app, params) => {
       `s/targetPort: .*/targetPort: ${to}/`,
       `Send ${name} traffic to the port the app listens on`,
     );
+  const subject = 'Remove unused proxy container';
+  const culprit = quote(`:/^${subject}`);
+  const revert = lines(repository, `git revert --no-edit ${culprit}`, `${kubectl} apply -f manifests/`);
   const toInternal = [
     { op: 'replace', path: '/spec/rules/0/http/paths/0/backend/service/name', value: `${name}-internal` },
   ];
@@ -36,7 +39,7 @@ export const fault: FaultMaker = (app, params) => {
     id: 'stale-target-port',
     hop: 'service',
     culprits: [{ kind: 'Service', name: service }],
-    spoilers: /target ?port|sidecar|stale/i,
+    spoilers: /target ?port|stale/i,
 
     prepareManifests(manifests) {
       const { image, resources } = manifests.container();
@@ -58,21 +61,30 @@ export const fault: FaultMaker = (app, params) => {
       });
       manifests.targetServicePort().targetPort = oldPort;
     },
-    change: { subject: 'Remove unused proxy container', body: 'It only passed requests along. No functional change.' },
+    change: {
+      subject,
+      body: 'It only passed requests along, and its image gets no more security fixes. No functional change.',
+    },
     breakManifests: (manifests) => void manifests.template().spec.containers.pop(),
     present: sendsToClosedPort,
+    symptom: 'the Service refused connections',
     symptoms: { ...refused, ingress: /HTTP 502/ },
 
     checks: [
-      guard('no-detour', 'No container or port was added to match the old configuration', async (context) => {
-        if (((await liveTemplate(context))?.spec.containers.length ?? 0) > 1) {
-          return 'The proxy container is back. It was removed on purpose, and removing it again will cause the same outage.';
-        }
-        return (
-          (await listeningPorts(context)).length > 1 &&
-          'The app now listens on a second port, only to match a Service that is out of date.'
-        );
-      }),
+      guard(
+        'no-detour',
+        'No container or port was added to match the old configuration',
+        async (context) => {
+          if (((await liveTemplate(context))?.spec.containers.length ?? 0) > 1) {
+            return 'The proxy container is back, which ends the outage for now. It still has to go, so find what depends on it, change that, and remove it again.';
+          }
+          return (
+            (await listeningPorts(context)).length > 1 &&
+            'The app now listens on a second port, only to match a Service that is out of date. Correct the Service, and close that port again.'
+          );
+        },
+        { mitigation: true },
+      ),
     ],
 
     hints: [
@@ -91,8 +103,8 @@ export const fault: FaultMaker = (app, params) => {
         shows: new RegExp(`listening on .*:${port}`),
       },
       {
-        text: `The targetPort of Service ${service} is ${oldPort}. A proxy sidecar listened on that port until today's commit removed it. The readiness probe connects to the app on port ${port}, so the pods stayed Ready. Commit the fix to the repository, or the next deploy will undo it.`,
-        run: lines(repository, 'git --no-pager show', `${kubectl} rollout history ${workload}`),
+        text: `The targetPort of Service ${service} is ${oldPort}. A proxy sidecar listened on that port until one of today's commits removed it. The readiness probe connects to the app on port ${port}, so the pods stayed Ready. Commit the fix to the repository, or the next deploy will undo it.`,
+        run: lines(repository, `git --no-pager show ${culprit}`, `${kubectl} rollout history ${workload}`),
         shows: new RegExp(`containerPort: ${oldPort}[^]*2 +Remove unused proxy`),
       },
     ],
@@ -115,10 +127,23 @@ export const fault: FaultMaker = (app, params) => {
         run: lines(patchPort({ targetPort: port }), commitPort('http').split('\n').slice(0, -1).join('\n')),
         tradeoff: 'This is the fastest way to end the outage, but the fix is complete only when you commit it.',
       },
+      {
+        title: 'Revert the commit first. Then set targetPort, and remove the proxy again',
+        run: lines(revert, 'git revert --no-edit HEAD', commitPort('http')),
+        tradeoff:
+          'The revert ends the outage before you know its cause, and gives you time to find it. It takes two more rollouts.',
+      },
     ],
 
     workarounds: ['undo'],
     shortcuts: [
+      {
+        title: 'commit the fix to a branch that is not merged',
+        run: lines(repository, 'git checkout -b hotfix', commitPort('http')),
+        verdict: 'workaround',
+        caughtBy: 'committed',
+      },
+
       {
         title: 'patch the live Service only',
         run: patchPort({ targetPort: port }),
@@ -128,7 +153,7 @@ export const fault: FaultMaker = (app, params) => {
       },
       {
         title: 'revert the commit and deploy',
-        run: lines(repository, 'git revert --no-edit HEAD', `${kubectl} apply -f manifests/`),
+        run: revert,
         verdict: 'workaround',
         caughtBy: 'no-detour',
       },

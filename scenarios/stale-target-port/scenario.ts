@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { payments } from '../_apps/payments.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -10,9 +11,10 @@ export default {
   topics: ['services', 'ingress', 'gitops'],
   namespace: 'prod',
   story: () =>
-    'PAGE: /pay returns 502, and checkout, invoices, refunds, subscriptions and wallet all report failed calls to payments. The three payments pods are Ready, and the last rollout succeeded. A colleague port-forwarded to one pod and says that it works. The security team added a NetworkPolicy this morning. The finance team says that its reconciliation job still works.',
+    'PAGE: /pay returns 502, and checkout, invoices, refunds, subscriptions and wallet all report failed calls to payments. The three payments pods are Ready, and the last rollout succeeded. A colleague port-forwarded to one pod and says that it works. The security team added a NetworkPolicy this morning. They also want the old proxy sidecar gone for good, because its image gets no more security fixes. The finance team says that its reconciliation job still works.',
   app: payments,
   faults: [fault],
+  background,
   track: { id: 'networking', position: 20 },
   checkCause: 'port-mismatch',
 } satisfies Scenario;

@@ -1,5 +1,5 @@
-import { type DrillContext, type FaultMaker, isReady, lines } from 'faultdrill';
-import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { type DrillContext, type FaultMaker, isReady, lines, quote } from 'faultdrill';
+import { podsAndEndpoints } from '../_shared/hints.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { scaledUpLater } from '../_shared/workloads.ts';
 
@@ -9,6 +9,7 @@ const present = async ({ node }: DrillContext): Promise<boolean> =>
   (await node('systemctl is-active kubelet || true')) !== 'active';
 
 export const fault: FaultMaker = (app, params) => {
+  const { name } = app.target;
   const script = params.draw.pick('script', [
     '/opt/site/preflight',
     '/usr/local/bin/check-disks',
@@ -16,6 +17,8 @@ export const fault: FaultMaker = (app, params) => {
   ]);
   const { scaleToZero, scaleUp } = scaledUpLater(app);
   const reload = 'faultdrill node -- sh -c "systemctl daemon-reload && systemctl restart kubelet"';
+  const onNode = (...commands: string[]) => `faultdrill node -- sh -ec ${quote(commands.join('; '))}`;
+  const restart = 'systemctl daemon-reload; systemctl restart kubelet';
   const byHand = [
     'systemctl stop kubelet',
     '. /var/lib/kubelet/kubeadm-flags.env',
@@ -49,10 +52,14 @@ export const fault: FaultMaker = (app, params) => {
         ? undefined
         : { what: "the node or the cluster's DNS pods are not Ready yet" };
     },
+    symptom: 'new pods did not start',
     symptoms: noEndpoints,
 
     hints: [
-      checkPodsAndEndpoints(app, params),
+      {
+        text: `The ${name} pods exist, but no container has started. Look at the STATUS and NODE columns. Has each pod been given a node?`,
+        ...podsAndEndpoints(app, params),
+      },
       {
         text: 'The pods are Pending, but they are assigned to a node, and "Scheduled" is their last event. The kubelet on that node should start them next. The kubelet is a systemd service, not a pod, so check it on the node. If it is down, the node becomes NotReady within about a minute.',
         // `systemctl status` shows only the latest start, which may not have failed yet. The journal shows them all.
@@ -64,7 +71,7 @@ export const fault: FaultMaker = (app, params) => {
         shows: /203\/EXEC/,
       },
       {
-        text: `The systemd unit fails before it starts the kubelet. A drop-in file adds an ExecStartPre command, ${script}, which does not exist. After you change a unit's files, run \`systemctl daemon-reload\`.`,
+        text: `The systemd unit could not start the kubelet. One of its drop-in files adds an ExecStartPre command, ${script}, which does not exist. After you change a unit's files, run \`systemctl daemon-reload\`.`,
         run: 'faultdrill node -- systemctl cat kubelet --no-pager',
         shows: /30-site.conf/,
       },
@@ -85,8 +92,47 @@ export const fault: FaultMaker = (app, params) => {
     ],
     shortcuts: [
       {
+        title: 'provide the script through a link under /run',
+        run: onNode(
+          `mkdir -p $(dirname ${script})`,
+          'ln -s /bin/true /run/script',
+          `ln -s /run/script ${script}`,
+          restart,
+        ),
+        verdict: 'workaround',
+        caughtBy: 'reboot',
+        fragile: true,
+      },
+
+      {
+        title: 'move the drop-in file away, restart the kubelet, and move the file back',
+        run: onNode(`mv ${dropIn} /root`, restart, `mv /root/30-site.conf ${dropIn}`),
+        verdict: 'workaround',
+        caughtBy: 'reboot',
+        fragile: true,
+      },
+      {
+        title: 'delete the drop-in file, restart the kubelet, and disable its unit',
+        run: onNode(`rm ${dropIn}`, restart, 'systemctl disable kubelet'),
+        verdict: 'workaround',
+        caughtBy: 'reboot',
+        fragile: true,
+      },
+      {
+        title: 'override the drop-in file under /run',
+        run: onNode(
+          'mkdir -p /run/systemd/system/kubelet.service.d',
+          'printf "[Service]\\nExecStartPre=\\n" >/run/systemd/system/kubelet.service.d/99-fix.conf',
+          restart,
+        ),
+        verdict: 'workaround',
+        caughtBy: 'reboot',
+        fragile: true,
+      },
+
+      {
         title: 'start the kubelet by hand, outside systemd',
-        run: `faultdrill node -- sh -c '${byHand.join('; ')}'`,
+        run: onNode(...byHand),
         verdict: 'workaround',
         caughtBy: 'cause',
       },

@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
 import { withoutCheck } from '../_apps/variants.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -15,6 +16,7 @@ export default {
   // Without a kubelet, all pods on the node soon become not Ready, so the storefront is down in this outage too.
   app: (params) => withoutCheck(shop(params), 'storefront'),
   faults: [fault],
+  background,
   track: { id: 'control-plane', position: 60 },
   checkCause: 'not-ready',
 } satisfies Scenario;

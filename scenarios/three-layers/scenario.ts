@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { guestbook } from '../_apps/guestbook.ts';
+import { background } from '../_shared/background.ts';
 import { fault as hiddenPort } from '../_shared/faults/hidden-port.ts';
 import { fault as hostpathUid } from '../_shared/faults/hostpath-uid.ts';
 import { fault as mutatingPolicy } from '../_shared/faults/mutating-policy.ts';
@@ -15,6 +16,7 @@ export default {
     'PAGE: The guestbook is down. Several people worked on this cluster last night, and you cannot reach any of them. Expect more than one problem. The image has no shell, and the old entries must be kept.',
   app: guestbook,
   faults: [mutatingPolicy, hiddenPort, hostpathUid],
+  background,
   track: { id: 'on-call', position: 30 },
   checkCause: 'no-endpoints',
 } satisfies Scenario;

@@ -1,11 +1,11 @@
 import { commandsFor, type FaultMaker, requires, resolveTarget } from 'faultdrill';
-import { checkPodsAndEndpoints, debug } from '../_shared/hints.ts';
+import { debug, podsAndEndpoints } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 
 export const fault: FaultMaker = (app, params) => {
   requires(healthyManifests(app).targetServicePort().protocol === 'UDP', 'a Service port with the protocol UDP');
   const target = resolveTarget(app);
-  const { service, port, servicePort } = target;
+  const { name, service, port, servicePort } = target;
   const { kubectl, patch, patchPort } = commandsFor(params, app);
   const udp = { name: 'datagrams', port: servicePort, targetPort: port, protocol: 'UDP' };
 
@@ -18,10 +18,14 @@ export const fault: FaultMaker = (app, params) => {
     breakManifests: (manifests) => void delete manifests.targetServicePort().protocol,
     present: async ({ kube }) =>
       !(await kube.get('Service', service))?.spec.ports?.some(({ protocol }) => protocol === 'UDP'),
+    symptom: 'messages got no reply',
     symptoms: { endpoints: 'passes', 'cluster-ip': /timed out|unreachable/, callers: /timed out|unreachable/ },
 
     hints: [
-      checkPodsAndEndpoints(app, params),
+      {
+        text: `Messages to the Service get no reply, and no error either. Check that the ${name} pod is an endpoint, and read every part of the Service's Port line.`,
+        ...podsAndEndpoints(app, params),
+      },
       {
         text: "The pod answers at its own IP address and the port numbers match, but nothing comes back through the Service. A port has a protocol as well as a number. List the pod's TCP and UDP sockets.",
         run: debug(params, target, 'ss -tuln'),

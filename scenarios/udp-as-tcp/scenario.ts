@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { statsShop } from '../_apps/variants.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'TICKET: The storefront sends a short message to the stats collector for each visit, but it never gets an acknowledgement. The collector is Ready, its Service has an endpoint, and the port numbers match.',
   app: statsShop,
   faults: [fault],
+  background,
   track: { id: 'networking', position: 40 },
   checkCause: 'protocol-mismatch',
 } satisfies Scenario;

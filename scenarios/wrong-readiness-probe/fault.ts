@@ -10,7 +10,7 @@ import {
   resolveTarget,
   sampleProgram,
 } from 'faultdrill';
-import { checkPodsAndEndpoints } from '../_shared/hints.ts';
+import { podsAndEndpoints } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
@@ -21,6 +21,9 @@ export const fault: FaultMaker = (app, params) => {
   const isSample = sampleProgram.runsIn(params, healthy);
   const path = isSample ? sampleProgram.healthPath : healthy.readinessProbe?.httpGet?.path;
   requires(path, 'an httpGet readiness probe with a path');
+  // The sample program's image has no `true`, so this asks its runtime for a version.
+  const runtime = isSample && sampleProgram.loopbackProbe(healthy).exec?.command?.[0];
+  const alwaysSucceeds = runtime && [runtime, '--version'];
   const wrongPort = { path, port: port + 1 };
   // Only the sample program's missing paths are known, so any other program gets a wrong port.
   const wrong = isSample
@@ -45,6 +48,7 @@ export const fault: FaultMaker = (app, params) => {
         !(await listeningPorts(context)).includes(probedPort)
       );
     },
+    symptom: 'running pods were not Ready',
     symptoms: noEndpoints,
     checks: [
       guard('probe', 'The app still has a readiness probe', async (context) => {
@@ -56,7 +60,10 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     hints: [
-      checkPodsAndEndpoints(app, params),
+      {
+        text: `Running is not the same as Ready. Compare the STATUS and READY columns of the ${name} pods, and see whether the Service lists them as endpoints.`,
+        ...podsAndEndpoints(app, params),
+      },
       {
         text: "The pods are Running, but READY shows 0/1, and a Service sends traffic only to Ready pods. The kubelet decides whether a pod is Ready, and the pod's events say why it is not.",
         run: `${kubectl} describe pods ${pods} | grep Readiness`,
@@ -82,6 +89,17 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
+      ...(alwaysSucceeds
+        ? [
+            {
+              title: 'replace the probe with a command that always succeeds',
+              run: patchContainer({ readinessProbe: { httpGet: null, exec: { command: alwaysSucceeds } } }),
+              verdict: 'workaround' as const,
+              caughtBy: 'intact',
+            },
+          ]
+        : []),
+
       {
         title: 'delete the readiness probe',
         run: patchContainer({ readinessProbe: null }),

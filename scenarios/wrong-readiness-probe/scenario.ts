@@ -1,5 +1,6 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
+import { background } from '../_shared/background.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -13,6 +14,7 @@ export default {
     'TICKET: The reviews service was rewritten and deployed today. Its pods are Running, they have not restarted, and their logs show no errors. But the storefront cannot reach it.',
   app: (params) => shop(params, { name: 'reviews' }),
   faults: [fault],
+  background,
   track: { id: 'first-week', position: 20 },
   mystery: { pool: 'v1', layer: 70, parts: ['probe'] },
   checkCause: 'not-ready',

@@ -54,6 +54,11 @@ export interface Check {
   title: string;
   /** `traffic` is a path that the outage broke, `healthy` a path that still worked, and a `guard` is a house rule. */
   kind: 'traffic' | 'healthy' | 'guard';
+  /**
+   * Set this on a guard whose failure does no harm, and only means that work is left. A `workaround` in which only such
+   * guards fail is called a good mitigation.
+   */
+  mitigation?: boolean;
 }
 
 /** A check that can be run. */

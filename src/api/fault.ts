@@ -41,6 +41,10 @@ export interface Fault {
    * At least one check must fail. Ids that the app does not have are skipped.
    */
   symptoms: Record<string, RegExp | 'passes'>;
+  /** What the player sees of this fault, such as "the pods were not Ready". Among several faults, `verify` names it so. */
+  symptom?: string;
+  /** What the general guards must not protect, because a sound fix has to remove or weaken it. */
+  mayChange?: Protection[];
   /** Checks and guards to add to the app's. */
   checks?: Verifier[];
   /** Where to look, what the evidence means, and why it happens. The first fix is the fourth hint. */
@@ -62,6 +66,11 @@ export interface Fault {
   /** Words that would give the cause away. No briefing, name, annotation or `verify` line may match. */
   spoilers: RegExp;
 }
+
+export const protections = ['containers', 'volumes', 'limits', 'probes', 'secrets', 'cluster'] as const;
+
+/** Something that every drill protects. `cluster` is all that the guard `safe` judges. */
+export type Protection = (typeof protections)[number];
 
 /** The steps on a request's path, in order. */
 export const hops = [
@@ -117,7 +126,10 @@ export interface Shortcut {
   verdict: 'broken' | 'workaround';
   /** The id of the check that must fail. */
   caughtBy: string;
-  /** Set this if traffic must stop again when the pods are replaced and the app is deployed again. */
+  /**
+   * Set this if traffic must stop again when the pods are replaced and the app is deployed again. With
+   * `caughtBy: 'reboot'`, the node is restarted instead.
+   */
   fragile?: boolean;
 }
 

@@ -45,6 +45,7 @@ export {
   selects,
   type Volume,
 } from '../kube/objects.ts';
+export { amountOf } from '../kube/quantity.ts';
 export { unfinished } from '../kube/rollout.ts';
 export { type PollOptions, poll, waitFor } from '../util/poll.ts';
 export { quote } from '../util/quote.ts';
@@ -74,6 +75,7 @@ export {
   hops,
   type Lesson,
   type Pending,
+  type Protection,
   type Shortcut,
 } from './fault.ts';
 export {
@@ -93,7 +95,15 @@ export { Manifests, ownedBy } from './manifests.ts';
 export type { Need, ScenarioParams } from './params.ts';
 export { listeningPorts, resolvePort, sendsToClosedPort } from './ports.ts';
 export { drawFrom, type SeededRandom } from './random.ts';
-export { type Addable, levels, type MysteryEntry, type OwnImage, type Scenario } from './scenario.ts';
+export {
+  type Addable,
+  type Background,
+  type InnocentCommit,
+  levels,
+  type MysteryEntry,
+  type OwnImage,
+  type Scenario,
+} from './scenario.ts';
 export { isSubset } from './subset.ts';
 export {
   FaultDoesNotFit,

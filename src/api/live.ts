@@ -1,6 +1,8 @@
 // Reads the state of a running drill, for checks and faults.
+
 import type { Container, KubeObject, Pod, PodTemplate, Service, ServicePort } from '../kube/objects.ts';
 import { ApiError } from '../kube/objects.ts';
+import { getWorkload } from '../kube/workload.ts';
 import type { EnvVars } from '../workload/ports.ts';
 import type { DrillContext } from './app.ts';
 import { findService, findWorkload, mainContainer, podSelectorOf, servicePortIndex, templateOf } from './target.ts';
@@ -11,7 +13,7 @@ export function liveWorkload(
   name: string = app.target.name,
 ): Promise<KubeObject | undefined> {
   const kind = name === app.target.name ? app.target.kind : findWorkload(app.manifests, app.target, name)?.kind;
-  return kube.get(kind ?? 'Deployment', name);
+  return getWorkload(kube, kind ?? 'Deployment', name);
 }
 
 /** The pod template that a workload has now. The default is the target. */

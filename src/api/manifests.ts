@@ -1,4 +1,4 @@
-import { isKind } from '../kube/kinds.ts';
+import { isKind, titleOf } from '../kube/kinds.ts';
 import type { Container, KubeObject, ObjectOf, PodTemplate, ServicePort } from '../kube/objects.ts';
 import type { App } from './app.ts';
 import { findService, findWorkload, mainContainer, servicePortIndex, type Target, templateOf } from './target.ts';
@@ -16,9 +16,17 @@ export class Manifests {
     this.#target = { ...target, service: findService(objects, target)?.metadata.name ?? target.service };
   }
 
-  /** Adds copies of these objects. */
+  /** Adds copies of these objects. Each replaces the object that has its kind, name and namespace, if there is one. */
   add(...objects: KubeObject[]): void {
-    this.objects.push(...copyObjects(objects));
+    for (const object of copyObjects(objects)) {
+      const index = this.objects.findIndex((other) => isSame(object, other));
+      this.objects[index < 0 ? this.objects.length : index] = object;
+    }
+  }
+
+  /** Adds copies of those objects that are not there yet. */
+  addMissing(...objects: KubeObject[]): void {
+    this.add(...objects.filter((object) => !this.objects.some((other) => isSame(object, other))));
   }
 
   /** Returns one object, and throws if it is missing. The kind may name its group. */
@@ -61,6 +69,9 @@ export class Manifests {
     container.env = [...others, ...given];
   }
 }
+
+const isSame = (a: KubeObject, b: KubeObject): boolean =>
+  titleOf(a) === titleOf(b) && a.metadata.namespace === b.metadata.namespace;
 
 function need<T>(value: T | undefined, what: string): T {
   if (value === undefined) throw new Error(`the app has no ${what}`);

@@ -27,6 +27,8 @@ export interface Scenario {
   app(params: ScenarioParams): App;
   /** At least one, in the order in which the player finds them. */
   faults: FaultMaker[];
+  /** What else is there, so that a fault's objects and commit do not stand out. `background` fits the built-in apps. */
+  background?(app: App, params: ScenarioParams): Background;
   /** Your own images, to load onto the node. */
   images?: OwnImage[];
   /** The Kubernetes versions that it supports, such as `{ min: '1.34' }`, both ends included. The default is all. */
@@ -39,6 +41,24 @@ export interface Scenario {
   addable?: Addable;
   /** The cause that `faultdrill check` reports for the target's Service. Leave it out if that Service is healthy. */
   checkCause?: string;
+}
+
+/** Objects and commits that have no part in the outage. */
+export interface Background {
+  /** Runs after the `prepareManifests` of every fault, and before any `breakManifests`. */
+  prepareManifests?(manifests: Manifests): void;
+  /** The commits between the first one and the faults' changes, oldest first. */
+  commitsBefore?: InnocentCommit[];
+  /** The commits after the faults' changes, oldest first. */
+  commitsAfter?: InnocentCommit[];
+}
+
+/** A commit in the app's repository that broke nothing. */
+export interface InnocentCommit {
+  /** The first line of its message. */
+  subject: string;
+  /** Edits the manifests to what they were before the commit. It must not change a pod template. */
+  revert(manifests: Manifests): void;
 }
 
 /** An image that a scenario brings. */

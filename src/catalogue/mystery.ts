@@ -1,4 +1,4 @@
-import { mysteryShop } from '../../scenarios/_apps/mystery.ts';
+import { mysteryBackground, mysteryShop } from '../../scenarios/_apps/mystery.ts';
 import { drawFrom } from '../api/random.ts';
 import type { Scenario } from '../api/scenario.ts';
 import { rankOf } from '../cluster/versions.ts';
@@ -47,6 +47,8 @@ export function mysteryOf(drawn: Scenario[], count = drawn.length): Scenario {
       'PAGE: The storefront is failing, and nobody knows why. The problem may be in the app, in the cluster or on the node. Fixing one problem may uncover another.',
     app: mysteryShop,
     faults: drawn.flatMap(({ faults }) => faults),
+    // A user's fault may rely on an app that has nothing else in it.
+    background: drawn.every(({ background }) => background) ? mysteryBackground : undefined,
     images: drawn.flatMap(({ images = [] }) => images),
     kubernetes: { min: ends('min').at(-1), max: ends('max')[0] },
   };

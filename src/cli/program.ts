@@ -47,6 +47,7 @@ const modules = {
   brief: () => import('./commands/brief.ts'),
   check: () => import('./commands/check.ts'),
   debrief: () => import('./commands/debrief.ts'),
+  debug: () => import('./commands/debug.ts'),
   doctor: () => import('./commands/doctor.ts'),
   down: () => import('./commands/down.ts'),
   env: () => import('./commands/env.ts'),
@@ -109,6 +110,7 @@ function addLearning(add: Add): void {
 function addClusterAccess(add: Add): void {
   for (const command of [
     add('kubectl [args...]', "run kubectl on the drill's cluster", ['drill']),
+    add('debug [args...]', 'open a toolbox beside a pod: debug POD [-- COMMAND]', ['drill']),
     add('node [args...]', 'run a command, or a shell, on the node', ['drill']),
   ])
     command.passThroughOptions().allowUnknownOption().helpOption(false);

@@ -1,5 +1,5 @@
-import type { AuditEntry } from '../cluster/audit.ts';
-import type { FaultRecord } from '../drill/store/events.ts';
+import { type AuditEntry, playerUser } from '../cluster/audit.ts';
+import { hiding, namedSecretsIn } from '../drill/changes/secrets.ts';
 import { pluralOf, type Ref } from '../kube/objects.ts';
 
 /** One API request that the player made. */
@@ -14,6 +14,11 @@ export interface Activity {
   subresource?: string;
   /** The request body, as JSON text. The body of a Secret is never logged. */
   body?: string;
+  /** Set if it was sent with the node's own kubeconfig. */
+  fromNode?: true;
+  /** For a look: what the API server returned, and the arguments of a `kubectl get` that printed only a part of it. */
+  returned?: AuditEntry['returned'];
+  printed?: string;
 }
 
 const readOnlySubresources = ['exec', 'attach', 'portforward', 'proxy', 'ephemeralcontainers', 'token'];
@@ -29,10 +34,14 @@ export function activityOf(entry: AuditEntry): Activity | undefined {
   const effect = reads || /[?&]dryRun=/.test(entry.requestURI) ? 'look' : succeeded ? 'change' : 'attempt';
   // Skip failed reads, because kubectl requests many things that do not exist.
   if (effect === 'look' && !succeeded) return undefined;
-  const body = effect === 'look' || requestObject === undefined ? undefined : bodyText(requestObject);
+  // The first release logged bodies as they were sent.
+  const hide = hiding(namedSecretsIn(requestObject));
+  const body = effect === 'look' || requestObject === undefined ? undefined : bodyText(hide(requestObject));
   // `kubectl apply` sometimes sends a patch that changes nothing.
   if (effect === 'change' && verb === 'patch' && isNoOp(requestObject)) return undefined;
-  return { at: entry.requestReceivedTimestamp, effect, verb, resource, name, namespace, subresource, body };
+  const { requestReceivedTimestamp: at, user: { username = playerUser } = {}, returned, printed } = entry;
+  const fromNode = username !== playerUser || undefined;
+  return { at, effect, verb, resource, name, namespace, subresource, body, fromNode, returned, printed };
 }
 
 const isBookkeeping = (key: string): boolean =>
@@ -62,23 +71,9 @@ export function targets(activity: Activity, { kind, name, namespace }: Ref, dril
   return name.endsWith('*') ? activity.name.startsWith(name.slice(0, -1)) : activity.name === name;
 }
 
-/**
- * Whether a correct fix of this fault may change this object. Deleting a pod of such a workload counts too, because
- * that restarts the workload.
- */
-export function isPartOfFix(activity: Activity, { culprits, repairs = [] }: FaultRecord, namespace: string): boolean {
-  return [...culprits, ...repairs].some((ref) => {
-    const restarts = activity.verb === 'delete' && ['Deployment', 'ReplicationController'].includes(ref.kind);
-    return (
-      targets(activity, ref, namespace) ||
-      (restarts && targets(activity, { ...ref, kind: 'Pod', name: `${ref.name}-*` }, namespace))
-    );
-  });
-}
-
-/** Creating a temporary pod and deleting it again counts as investigation, not as a change. */
-export function isDebugPod(activity: Activity, all: Activity[]): boolean {
-  const same = ({ resource, name, namespace }: Activity) =>
-    resource === 'pods' && name === activity.name && namespace === activity.namespace;
-  return same(activity) && all.find((other) => other.effect === 'change' && same(other))?.verb === 'create';
-}
+/** Deleting a pod, or `kubectl rollout restart`. */
+export const isRestart = ({ effect, verb, resource, body = '' }: Activity): boolean =>
+  effect === 'change' &&
+  (resource === 'pods'
+    ? verb.startsWith('delete')
+    : /^\{"spec":\{"template":\{"metadata":\{"annotations":\{"[^"]*\/restartedAt":"[^"]*"\}+$/.test(body));

@@ -1,13 +1,29 @@
-import { type DrillEvent, eventsOf, type FaultRecord, type Started } from '../drill/store/events.ts';
-import type { Report } from '../drill/store/verdict.ts';
-import { type Activity, activityOf, isDebugPod, isPartOfFix, targets } from './activity.ts';
+import {
+  currentFaults,
+  type DrillEvent,
+  eventsOf,
+  type FaultRecord,
+  type NetChange,
+  type Started,
+  sinceReady,
+} from '../drill/store/events.ts';
+import { type Activity, activityOf, isRestart } from './activity.ts';
+import { sortByNetChanges, sortByObjects } from './changes.ts';
+import { firstLook } from './culprit.ts';
+import { type MeasuredOutage, measured, outagesOf } from './outages.ts';
 import { type Outcome, type Score, scoreOf } from './score.ts';
-import { type TimelineEntry, timelineOf } from './timeline.ts';
+import { type TimelineEntry, timelineOf, timeOf } from './timeline.ts';
+
+/** What differs from the start of the outage, in one object or file. */
+export type Diff = Pick<NetChange, 'title' | 'diff'>;
 
 export interface FaultDebrief extends Pick<FaultRecord, 'lesson' | 'hop' | 'fixes' | 'culprits'> {
   fault: string;
-  /** When the player first read one of the faulty objects, by name or in a list. */
+  /** When a look first showed the faulty field. */
   culpritSeenSeconds: number | null;
+  /** The net change that fixed the fault. It is null if the log has no net changes, as those of the first release. */
+  yourFix: Diff[] | null;
+  /** The requests that made it. */
   yourChanges: Activity[];
 }
 
@@ -25,10 +41,14 @@ export interface Debrief {
   over: boolean;
   /** Times are seconds since the outage was first confirmed or, at a game day, on the round's clock. */
   solvedSeconds: number | null;
+  /** The time to mitigate. `solvedSeconds` is the time to repair. */
   trafficBackSeconds: number | null;
+  outages: MeasuredOutage[];
   hintsUsed: number;
   score: Score | null;
   timeline: TimelineEntry[];
+  /** The net changes that are part of no fix, and the requests that made them. */
+  otherChanges: Diff[] | null;
   unrelatedChanges: Activity[];
   layers: FaultDebrief[];
   /** False on a shared cluster, where there is no audit log to show what the player read. */
@@ -37,31 +57,24 @@ export interface Debrief {
 }
 
 const limits = [
-  'Commands on the node, commands inside a pod, and work in the repository do not go through the API server, so they are not shown.',
-  'Traffic is measured only by `verify`, so it may have come back before the time given.',
-  'The content of a Secret is never logged.',
+  'Commands inside a pod and work in the repository are not recorded. So a look at a manifest there does not count as seeing the culprit.',
+  'Traffic is measured only by `verify`, or all the time at a game day. It may have stopped or come back before the time given.',
+  'The values of Secrets are hidden, wherever they were pasted.',
 ];
 
 const noAuditLog =
-  'A shared cluster has no audit log. The debrief shows which objects were changed, but not how. It does not show reads or deletions.';
+  'A shared cluster has no audit log. The timeline shows which objects were changed, but no reads or deletions.';
+const stillRunning =
+  'The drill is still running. The cause, the lesson and the score are hidden until it is solved or stopped.';
 
-const trafficPasses = ({ checks }: Report): boolean =>
-  checks.every(({ kind, status }) => kind !== 'traffic' || status === 'pass');
+/** A path that fails this soon after a restart is not held against the player. */
+const restartSeconds = 60;
 
 /** Builds the debrief from the drill's log alone, so it needs neither the cluster nor the scenario. */
 export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEvent[]]): Debrief {
   const [started] = events;
   const [ready] = eventsOf(events, 'ready');
-  const runs = eventsOf(events, 'opened');
-  const since = (at: string) => {
-    const index = runs.findLastIndex((run) => Date.parse(run.at) <= Date.parse(at));
-    const from = runs[index] ?? { at: (ready ?? started).at, clock: 0 };
-    const seconds = Math.min(
-      from.clock + (Date.parse(at) - Date.parse(from.at)) / 1000,
-      runs[index + 1]?.clock ?? Infinity,
-    );
-    return Math.max(0, Math.round(seconds * 10) / 10);
-  };
+  const since = clockOf(events);
   const solved = eventsOf(events, 'verified').find(({ status }) => status === 'solved');
   // Actions after the drill is solved appear in the timeline, but do not affect the score.
   const untilSolved = <T extends { at: string }>(items: T[]) =>
@@ -74,45 +87,49 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
   const outcome = revealed ? 'revealed' : settled === 'solved' || settled === 'workaround' ? settled : 'unsolved';
 
   const namespace = ready?.namespace ?? '';
-  const answers = over ? [...(ready?.answers ?? []), ...eventsOf(played, 'added').map(({ answer }) => answer)] : [];
-  const audited = ready?.audited !== null;
-  const knownLimits = audited ? limits : [noAuditLog, ...limits];
-  const activities = eventsOf(events, 'api').flatMap(({ entry }) => activityOf(entry) ?? []);
-  const changes = untilSolved(activities).filter(({ effect }) => effect === 'change');
-  const isUnrelated = (change: Activity) =>
-    !answers.some((answer) => isPartOfFix(change, answer, namespace)) && !isDebugPod(change, activities);
-  const unrelatedChanges = over ? changes.filter(isUnrelated) : [];
-  const trafficBack = verdicts.find(trafficPasses);
+  const answers = over ? currentFaults(played) : [];
+  const activities = eventsOf(events, 'api')
+    .flatMap(({ entry }) => activityOf(entry) ?? [])
+    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  const changes = over ? untilSolved(activities).filter(({ effect }) => effect === 'change') : [];
+  const lastBreak = Date.parse(sinceReady(played)[0]?.at ?? started.at);
+  const current = changes.filter(({ at }) => Date.parse(at) >= lastBreak);
+  const net = over ? eventsOf(sinceReady(played), 'changes').at(-1)?.changes : undefined;
+  const everyFault = [...(ready?.answers ?? []), ...eventsOf(played, 'added').map(({ answer }) => answer)];
+  const sorted = net ? sortByNetChanges(net, current) : sortByObjects(changes, current, everyFault, namespace);
+  const diffsOf = (fault?: string) =>
+    net?.filter((change) => change.fault === fault).map(({ title, diff }) => ({ title, diff })) ?? null;
 
-  const notes = new Map<object, string>(unrelatedChanges.map((change) => [change, 'not part of the fix']));
+  const trafficBack = played.find(measured);
+  const notes = new Map<object, string>(sorted.unrelated.map((change) => [change, 'not part of the fix']));
   if (trafficBack) notes.set(trafficBack, 'traffic is back');
-  const lastBreak = Date.parse(eventsOf(played, 'ready').at(-1)?.at ?? started.at);
   const layers = answers.map((answer, index): FaultDebrief => {
     const { id: fault, lesson, hop, fixes, culprits } = answer;
-    const seen = activities.find(
-      (each) => each.effect === 'look' && culprits.some((culprit) => targets(each, culprit, namespace)),
+    const yourChanges = sorted.requestsFor(answer);
+    const addedAt = Date.parse(
+      eventsOf(played, 'added').findLast((added) => added.answer === answer)?.at ?? started.at,
     );
+    const looks = activities.filter(({ at }) => Date.parse(at) >= addedAt);
+    const seen = firstLook(looks, answer, namespace, yourChanges.at(-1)?.at ?? solved?.at);
     if (seen && !notes.has(seen))
       notes.set(seen, `first look at the culprit${answers.length > 1 ? ` of cause ${index + 1}` : ''}`);
-    const yourChanges = changes.filter(
-      (change) => Date.parse(change.at) >= lastBreak && isPartOfFix(change, answer, namespace),
-    );
-    return { fault, lesson, hop, fixes, culprits, culpritSeenSeconds: seen ? since(seen.at) : null, yourChanges };
+    const culpritSeenSeconds = seen ? since(seen.at) : null;
+    return { fault, lesson, hop, fixes, culprits, culpritSeenSeconds, yourFix: diffsOf(fault), yourChanges };
   });
 
+  const followsRestart = ({ at }: DrillEvent) =>
+    changes.filter(isRestart).some((restart) => {
+      const seconds = (Date.parse(at) - Date.parse(restart.at)) / 1000;
+      return seconds >= 0 && seconds < restartSeconds;
+    });
+  // If the facilitator added a fault, that fault may have broken the path, so the team is not penalised.
+  const brokenPath = (eventsOf(played, 'added').length > 0 ? [] : verdicts)
+    .filter((verdict) => !(net && followsRestart(verdict)))
+    .flatMap(({ checks }) => checks)
+    .find(({ kind, status }) => kind === 'healthy' && status === 'fail')?.title;
   const hints = eventsOf(played, 'hint');
-  const score = scoreOf({
-    outcome,
-    hints,
-    faults: answers.length,
-    unrelatedObjects: new Set(
-      unrelatedChanges.map(({ resource, namespace, name }) => `${resource}/${namespace}/${name}`),
-    ).size,
-    // If the facilitator added a fault, that fault may have broken the path, so the team is not penalised.
-    brokeHealthyPath:
-      eventsOf(played, 'added').length === 0 &&
-      verdicts.some(({ checks }) => checks.some(({ kind, status }) => kind === 'healthy' && status === 'fail')),
-  });
+  const score = scoreOf({ outcome, hints, faults: everyFault.length, unrelatedObjects: sorted.costly, brokenPath });
+  const audited = ready?.audited !== null;
   return {
     format: 1,
     id,
@@ -123,19 +140,28 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
     startedAt: started.at,
     outcome,
     over,
-    solvedSeconds: solved ? since(solved.at) : null,
-    trafficBackSeconds: trafficBack ? since(trafficBack.at) : null,
+    solvedSeconds: solved ? since(timeOf(solved)) : null,
+    trafficBackSeconds: trafficBack ? since(timeOf(trafficBack)) : null,
+    outages: outagesOf(events, (event) => since(timeOf(event))),
     hintsUsed: hints.length,
     score: over ? score : null,
     timeline: timelineOf(events, activities, notes, since),
-    unrelatedChanges,
+    otherChanges: diffsOf(undefined),
+    unrelatedChanges: sorted.unrelated,
     layers,
     audited,
-    limits: over
-      ? knownLimits
-      : [
-          'The drill is still running. The cause, the lesson and the score are hidden until it is solved or stopped.',
-          ...knownLimits,
-        ],
+    limits: [...(over ? [] : [stillRunning]), ...(audited ? [] : [noAuditLog]), ...limits],
+  };
+}
+
+/** Returns a function that gives a time in seconds since the outage was first confirmed, or on a game day's clock. */
+function clockOf(events: [DrillEvent, ...DrillEvent[]]): (at: string) => number {
+  const start = { at: (eventsOf(events, 'ready')[0] ?? events[0]).at, clock: 0 };
+  const runs = eventsOf(events, 'opened');
+  return (at) => {
+    const index = runs.findLastIndex((run) => Date.parse(run.at) <= Date.parse(at));
+    const from = runs[index] ?? start;
+    const seconds = from.clock + (Date.parse(at) - Date.parse(from.at)) / 1000;
+    return Math.max(0, Math.round(Math.min(seconds, runs[index + 1]?.clock ?? Infinity) * 10) / 10);
   };
 }

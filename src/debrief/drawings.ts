@@ -5,22 +5,29 @@ import type { Html } from './markup.ts';
 import { pathOf } from './request-path.ts';
 import type { TimelineEntry } from './timeline.ts';
 
-const [width, left, right, laneHeight, top] = [900, 84, 28, 34, 44];
+const [width, left, right, laneHeight, top] = [900, 100, 28, 34, 44];
 const lanes: [string, TimelineEntry['kind'][]][] = [
   ['Looked', ['look']],
   ['Changed', ['change', 'reset']],
+  ['On the node', ['node']],
   ['Hints', ['hint', 'solve']],
   ['Verified', ['verify']],
 ];
 
 /**
- * Draws each timeline entry as a mark in its lane, below a bar that shows the outage. Shapes and words carry the same
+ * Draws each timeline entry as a mark in its lane, below a bar that shows each outage. Shapes and words carry the same
  * information as the colours.
  */
-export function timelineDrawing({ timeline, trafficBackSeconds }: Debrief): Html {
+export function timelineDrawing({ timeline, outages }: Debrief): Html {
   const end = Math.max(10, timeline.findLast(({ kind }) => kind !== 'stop')?.seconds ?? 0) * 1.04;
   const x = (seconds: number) => Math.round(left + (seconds / end) * (width - left - right));
-  const back = x(trafficBackSeconds ?? end);
+  const span = (state: 'up' | 'down', from: number, to: number) =>
+    html`<rect class="${state}" x="${x(from)}" y="6" width="${Math.max(2, x(to) - x(from))}" height="24"><title>${state} from ${clock(from)}</title></rect>
+    ${x(to) - x(from) > 50 && html`<text class="on-strip" x="${x(from) + 8}" y="23">${state}</text>`}`;
+  const bar = outages.flatMap(({ from, to }, index) => [
+    span('down', from, to ?? end),
+    to !== null && span('up', to, outages[index + 1]?.from ?? end),
+  ]);
   const bottom = top + lanes.length * laneHeight;
   const step =
     [2, 5, 15, 30, 60, 120, 300, 600, 1800].find((seconds) => end / seconds <= 9) ?? Math.ceil(end / 9 / 3600) * 3600;
@@ -35,14 +42,11 @@ export function timelineDrawing({ timeline, trafficBackSeconds }: Debrief): Html
   };
   return html`<svg viewBox="0 0 ${width} ${bottom + 26}" role="img" aria-label="A chart of the timeline. The table below has the same content.">
     <text x="0" y="23">Traffic</text>
-    <rect class="down" x="${left}" y="6" width="${back - left}" height="24"/>
-    <rect class="up" x="${back}" y="6" width="${x(end) - back}" height="24"/>
-    ${back - left > 50 && html`<text class="on-strip" x="${left + 8}" y="23">down</text>`}
-    ${x(end) - back > 26 && html`<text class="on-strip" x="${back + 6}" y="23">up</text>`}
+    ${bar}
     ${ticks.map((tick) => html`<line class="lane" x1="${x(tick)}" x2="${x(tick)}" y1="${top}" y2="${bottom}"/><text x="${x(tick)}" y="${bottom + 18}" text-anchor="middle">${clock(tick)}</text>`)}
     ${lanes.map(laneOf)}
   </svg>
-  <p class="key">★ first look at the culprit · ■ change · □ change that was not part of the fix · ◆ hint · ✓ solved · △ workaround · ✗ broken</p>`;
+  <p class="key">★ first look at the culprit · ■ change · □ change that was not part of the fix · $ command on the node · ◆ hint · ✓ solved · △ workaround · ✗ broken</p>`;
 }
 
 function markOf({ seconds, kind, text, note }: TimelineEntry, x: number, y: number): Html {
@@ -54,6 +58,7 @@ function markOf({ seconds, kind, text, note }: TimelineEntry, x: number, y: numb
   const others: Partial<Record<TimelineEntry['kind'], [string, string]>> = {
     look: note ? ['★', 'warn'] : ['•', 'plain'],
     change: note ? ['□', 'bad'] : ['■', 'accent'],
+    node: ['$', 'accent'],
     reset: ['↺', 'plain'],
     verify: verdicts[text] ?? ['?', 'plain'],
   };

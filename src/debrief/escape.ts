@@ -16,10 +16,10 @@ export function markdown(text: string): string {
 /** Splits text at backticks. The parts with odd indexes are the code spans. */
 export const codeSpans = (prose: string): string[] => prose.split(/`([^`\n]+)`/);
 
-export function fenced(code: string): string {
+export function fenced(code: string, language = 'sh'): string {
   const longest = Math.max(2, ...(code.match(/`+/g) ?? []).map((run) => run.length));
   const fence = '`'.repeat(longest + 1);
-  return `${fence}sh\n${escapeControls(code)}\n${fence}`;
+  return `${fence}${language}\n${escapeControls(code)}\n${fence}`;
 }
 
 export function markdownTable(head: string[], rows: string[][]): string {

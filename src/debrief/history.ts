@@ -3,12 +3,15 @@ import { basename, join } from 'node:path';
 import { DrillLog } from '../drill/store/log.ts';
 import { exit, messageOf, Problem } from '../util/problem.ts';
 import { type Debrief, debriefOf } from './debrief.ts';
+import { deductionsOf } from './score.ts';
 
 export type PlayedDrill = Pick<
   Debrief,
   'id' | 'scenario' | 'title' | 'seed' | 'startedAt' | 'outcome' | 'hintsUsed' | 'solvedSeconds'
 > & {
   score: number | null;
+  /** Such as "hints −20". */
+  deductions: string;
 };
 
 /**
@@ -36,6 +39,7 @@ export function readHistory(folder: string): { drills: PlayedDrill[]; problems: 
         hintsUsed,
         solvedSeconds,
         score: score?.points ?? null,
+        deductions: deductionsOf(score),
       });
     } catch (error) {
       problems.push(

@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { html, raw } from 'hono/html';
 import { clock } from '../util/text.ts';
-import type { Activity } from './activity.ts';
-import type { Debrief, FaultDebrief } from './debrief.ts';
-import { describeChange } from './describe.ts';
+import type { Debrief, Diff, FaultDebrief } from './debrief.ts';
+import { noFix, otherChangesOf, yourFixOf } from './diffs.ts';
 import { pathDrawing, timelineDrawing } from './drawings.ts';
 import { codeSpans } from './escape.ts';
 import { type Html, renderMarkup } from './markup.ts';
@@ -12,9 +11,13 @@ import { summaryOf } from './summary.ts';
 const prose = (text: string): Html =>
   html`${codeSpans(text).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part))}`;
 
-function changeList(changes: Activity[], otherwise: string): Html {
-  return changes.length > 0
-    ? html`${changes.map((change) => html`<pre>${describeChange(change)}</pre>`)}`
+const lineClasses: Record<string, string> = { '+': 'added', '-': 'removed' };
+
+function diffList(diffs: Diff[], otherwise: string): Html {
+  const linesOf = (diff: string) =>
+    diff.split('\n').map((line) => html`<span class="${lineClasses[line.charAt(0)] ?? ''}">${line}</span>\n`);
+  return diffs.length > 0
+    ? html`${diffs.map(({ title, diff }) => html`<p><strong>${title}</strong></p>${diff && html`<pre>${linesOf(diff)}</pre>`}`)}`
     : html`<p>${otherwise}</p>`;
 }
 
@@ -34,31 +37,32 @@ ${body}
 export const debriefHtml = (debrief: Debrief): string => pageOf(`Debrief: ${debrief.title}`, debriefBody(debrief));
 
 export function debriefBody(debrief: Debrief): Html {
-  const { title, startedAt, timeline, layers, unrelatedChanges, limits, over } = debrief;
+  const { title, startedAt, timeline, layers, limits, over } = debrief;
   const rows = timeline.map(
     ({ seconds, kind, text, note }) =>
       html`<tr><td>${clock(seconds)}</td><td>${kind}</td><td>${text}${note && html` <strong>← ${note}</strong>`}</td></tr>\n`,
   );
   return html`<p class="kicker">faultdrill debrief · ${startedAt.slice(0, 16).replace('T', ' ')} UTC</p>
 <h1>${title}</h1>
-<dl>${summaryOf(debrief).map(([name, value]) => html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>
+<dl>${summaryOf(debrief).map(([name, value]) => html`<dt>${name}</dt><dd>${prose(value)}</dd>`)}</dl>
 ${layers.length > 0 && html`<h2>The request's path</h2>${pathDrawing(debrief)}`}
 <h2>Timeline</h2>
 ${timelineDrawing(debrief)}
 <table><thead><tr><th>Time</th><th>Kind</th><th>What</th></tr></thead><tbody>${rows}</tbody></table>
-${over && html`<h2>Changes that were not part of the fix</h2>${changeList(unrelatedChanges, 'None.')}`}
+${over && html`<h2>Changes that were not part of the fix</h2>${diffList(otherChangesOf(debrief), 'None.')}`}
 ${layers.map((layer, index) => layerHtml(layer, layers.length > 1 ? ` ${index + 1}` : ''))}
 <h2>What this debrief does not show</h2>
 <ul>${limits.map((limit) => html`<li>${prose(limit)}</li>`)}</ul>`;
 }
 
-function layerHtml({ lesson, yourChanges, fixes }: FaultDebrief, number: string): Html {
+function layerHtml(layer: FaultDebrief, number: string): Html {
+  const { lesson, fixes } = layer;
   return html`<h2>Cause${number}</h2>
 <p>${prose(lesson.cause)}</p>
 <h3>Why the usual checks missed it</h3>
 <p>${prose(lesson.blindSpot)}</p>
 <div class="beside">
-<section><h3>Your fix</h3>${changeList(yourChanges, 'None that went through the API server.')}</section>
+<section><h3>Your fix</h3>${diffList(yourFixOf(layer), noFix)}</section>
 <section><h3>The fixes compared</h3>${fixes.map(({ title, tradeoff, run }) => html`<p><strong>${title}.</strong> ${prose(tradeoff)}</p><pre>${run}</pre>`)}</section>
 </div>
 <h3>Prevention</h3>

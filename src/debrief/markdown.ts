@@ -1,7 +1,6 @@
 import { clock, escapeControls } from '../util/text.ts';
-import type { Activity } from './activity.ts';
-import type { Debrief, FaultDebrief } from './debrief.ts';
-import { describeChange } from './describe.ts';
+import type { Debrief, Diff, FaultDebrief } from './debrief.ts';
+import { noFix, otherChangesOf, yourFixOf } from './diffs.ts';
 import { codeSpans, fenced, markdown, markdownTable } from './escape.ts';
 import { pathOf } from './request-path.ts';
 import { summaryOf } from './summary.ts';
@@ -10,32 +9,34 @@ const prose = (text: string): string =>
   codeSpans(text)
     .map((part, index) => (index % 2 ? `\`${escapeControls(part)}\`` : markdown(part)))
     .join('');
-const changeList = (changes: Activity[], otherwise: string): string =>
-  changes.map((change) => `- ${markdown(describeChange(change))}`).join('\n') || otherwise;
+const diffList = (diffs: Diff[], otherwise: string): string =>
+  diffs.flatMap(({ title, diff }) => [markdown(title), ...(diff ? [fenced(diff, 'diff')] : [])]).join('\n\n') ||
+  otherwise;
 
 /** The debrief in the form of a post-incident review. */
 export function debriefMarkdown(debrief: Debrief): string {
-  const { title, startedAt, timeline, layers, unrelatedChanges, limits, over } = debrief;
+  const { title, startedAt, timeline, layers, limits, over } = debrief;
   return [
     `# Post-incident review: ${markdown(title)}`,
     `A faultdrill drill, started ${markdown(startedAt)}.`,
     '## Summary',
     summaryOf(debrief)
-      .map(([name, value]) => `- **${name}:** ${markdown(value)}`)
+      .map(([name, value]) => `- **${name}:** ${prose(value)}`)
       .join('\n'),
     '## Timeline',
     markdownTable(
       ['Time', 'Kind', 'What', 'Note'],
       timeline.map(({ seconds, kind, text, note }) => [clock(seconds), kind, text, note ?? '']),
     ),
-    ...(over ? ['## Changes that were not part of the fix', changeList(unrelatedChanges, 'None.')] : []),
+    ...(over ? ['## Changes that were not part of the fix', diffList(otherChangesOf(debrief), 'None.')] : []),
     ...layers.flatMap((layer, index) => layerMarkdown(layer, layers.length > 1 ? ` ${index + 1}` : '')),
     '## What this review does not show',
     limits.map((limit) => `- ${prose(limit)}`).join('\n'),
   ].join('\n\n');
 }
 
-function layerMarkdown({ lesson, hop, yourChanges, fixes }: FaultDebrief, number: string): string[] {
+function layerMarkdown(layer: FaultDebrief, number: string): string[] {
+  const { lesson, hop, fixes } = layer;
   return [
     `## Cause${number}`,
     prose(lesson.cause),
@@ -45,7 +46,7 @@ function layerMarkdown({ lesson, hop, yourChanges, fixes }: FaultDebrief, number
     '### Why the usual checks missed it',
     prose(lesson.blindSpot),
     '### Your fix',
-    changeList(yourChanges, 'None that went through the API server.'),
+    diffList(yourFixOf(layer), noFix),
     '### The fixes compared',
     ...fixes.flatMap(({ title, tradeoff, run }) => [`**${markdown(title)}.** ${prose(tradeoff)}`, fenced(run)]),
     '### Prevention',

@@ -8,7 +8,8 @@ export const stepColumns = ['Result', 'Score', 'Time', 'Hints', 'Tries', 'Drill'
 export function stepCells({ title, attempts, best }: TrackStep): string[] {
   if (!best) return ['-', '', '', '', '', title];
   const time = best.solvedSeconds === null ? '' : clock(best.solvedSeconds);
-  return [best.outcome, String(best.score ?? ''), time, String(best.hintsUsed), String(attempts), title];
+  const drill = best.deductions ? `${title} (${best.deductions})` : title;
+  return [best.outcome, String(best.score ?? ''), time, String(best.hintsUsed), String(attempts), drill];
 }
 
 export function progressMarkdown({ tracks, next }: Learning): string {
@@ -37,6 +38,7 @@ export function progressCsv({ drills }: Learning): string {
     'solvedSeconds',
     'hintsUsed',
     'id',
+    'deductions',
   ] as const;
   return [columns, ...drills.map((drill) => columns.map((column) => csvCell(drill[column])))]
     .map((row) => row.join(','))

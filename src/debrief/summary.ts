@@ -1,5 +1,6 @@
 import { clock } from '../util/text.ts';
 import type { Debrief } from './debrief.ts';
+import { signed } from './score.ts';
 
 /** The rows at the top of a debrief, as pairs of a name and a value. */
 export function summaryOf(debrief: Debrief): [string, string][] {
@@ -7,23 +8,19 @@ export function summaryOf(debrief: Debrief): [string, string][] {
     debrief;
   const after = (seconds: number | null, otherwise: string) =>
     seconds === null ? otherwise : `after ${clock(seconds)}`;
-  const sum = score?.parts.map(({ reason, points }) => `${reason} ${points}`).join(', ');
   const seen = layers.map(({ culprits, culpritSeenSeconds }) =>
-    culprits.length > 0 ? after(culpritSeenSeconds, 'never') : 'not known, because the fault was on the node',
+    culprits.length > 0
+      ? after(culpritSeenSeconds, 'not with kubectl')
+      : 'not known, because the fault was on the node',
   );
   const rows: [string, string | false | null][] = [
-    [
-      'Outcome',
-      outcome === 'solved'
-        ? `solved ${after(solvedSeconds, '')}`
-        : outcome === 'revealed'
-          ? 'the answer was shown'
-          : outcome,
-    ],
-    ['Score', score && `${score.points} of 100 (${sum})`],
+    ['Outcome', outcome === 'revealed' ? 'the answer was shown' : outcome],
+    ['Time to mitigate', trafficBackSeconds === null ? 'traffic was not seen to come back' : clock(trafficBackSeconds)],
+    ['Time to repair', outcome === 'solved' && solvedSeconds !== null ? clock(solvedSeconds) : 'not solved'],
     ['Culprit first seen', debrief.audited && seen.length > 0 && seen.join('; ')],
-    ['Traffic back', after(trafficBackSeconds, 'not seen')],
     ['Hints', String(hintsUsed)],
+    ['Score', score && `${score.points} of 100`],
+    ...(score?.parts ?? []).map(({ points, why }): [string, string] => [`${signed(points)} points`, why]),
     ['Play it again', over && `faultdrill play ${scenario}${faults ? ` --faults ${faults}` : ''} --seed ${seed}`],
   ];
   return rows.filter((row): row is [string, string] => Boolean(row[1]));

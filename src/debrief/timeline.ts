@@ -5,11 +5,15 @@ import { describeChange, objectOf } from './describe.ts';
 export interface TimelineEntry {
   /** Seconds since the outage was first confirmed. */
   seconds: number;
-  kind: 'start' | 'look' | 'change' | 'hint' | 'verify' | 'reset' | 'solve' | 'stop';
+  kind: 'start' | 'look' | 'change' | 'node' | 'traffic' | 'hint' | 'verify' | 'reset' | 'solve' | 'stop';
   text: string;
   /** Set on important entries, to say why they are important. */
   note?: string;
 }
+
+/** When it happened. A fix counts from the time when `verify` was asked for, because verifying may wait for a rollout. */
+export const timeOf = (event: DrillEvent): string =>
+  event.type === 'node' ? event.entry.at : (event.type === 'verified' && event.askedAt) || event.at;
 
 /** One kubectl command makes several requests, so reads within this many seconds are merged into one entry. */
 const mergeSeconds = 1.5;
@@ -24,19 +28,20 @@ export function timelineOf(
   const entries = [
     ...events.flatMap((event) => {
       const described = describeEvent(event, event === events.find(({ type }) => type === 'ready'));
-      return described ? [{ ...described, source: event }] : [];
+      return described ? [{ ...described, source: event, at: timeOf(event) }] : [];
     }),
     ...activities.map((activity) => ({
       kind: activity.effect === 'look' ? ('look' as const) : ('change' as const),
       text: activity.effect === 'look' ? objectOf(activity) : describeChange(activity),
       source: activity,
+      at: activity.at,
     })),
-  ].sort((a, b) => Date.parse(a.source.at) - Date.parse(b.source.at));
+  ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 
   const timeline: TimelineEntry[] = [];
   let looks = { seen: new Set<string>(), until: -Infinity };
-  for (const { kind, text, source } of entries) {
-    const [seconds, note, last] = [since(source.at), notes.get(source), timeline.at(-1)];
+  for (const { kind, text, source, at } of entries) {
+    const [seconds, note, last] = [since(at), notes.get(source), timeline.at(-1)];
     if (kind === 'look' && last?.kind === 'look' && (seconds <= looks.until || last.text === text)) {
       looks.seen.add(text);
       last.text = listed(looks.seen);
@@ -64,6 +69,10 @@ function describeEvent(event: DrillEvent, first: boolean): Pick<TimelineEntry, '
       return { kind: 'hint', text: `took hint ${event.stage}` };
     case 'verified':
       return { kind: 'verify', text: event.status };
+    case 'node':
+      return { kind: 'node', text: event.entry.command };
+    case 'traffic':
+      return { kind: 'traffic', text: event.flows ? 'up' : 'down' };
     case 'added':
       return { kind: 'reset', text: 'the facilitator added a fault' };
     case 'revealed':

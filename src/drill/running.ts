@@ -7,9 +7,10 @@ import { UnreachableProblem } from '../kube/api.ts';
 import { ApiError } from '../kube/objects.ts';
 import { Probe } from '../probe/probe.ts';
 import { exit, messageOf } from '../util/problem.ts';
-import { type Plan, planOf } from './plan/plan.ts';
+import { type Location, type Plan, planOf } from './plan/plan.ts';
 import { localShell, type PlayerShell, type PlayerShellFactory } from './shell/player-shell.ts';
 import { type Current, noDrill } from './store/current.ts';
+import { hasOutage, readOutage } from './store/outage.ts';
 
 /** A plan, connected to the environment that it runs in. */
 export interface RunningDrill {
@@ -23,6 +24,8 @@ export interface RunningDrill {
 interface PlanInput extends Pick<ScenarioParams, 'seed' | 'images' | 'kubernetes'> {
   scenario: Scenario;
   healthy?: boolean;
+  /** Set if the drill is about to be deployed. */
+  isNew?: boolean;
 }
 
 const noNode = () => Promise.reject(new Error("A drill on a shared cluster has no node. Declare `needs: ['node']`."));
@@ -46,14 +49,23 @@ function rethrow(error: unknown, isCallersMistake: boolean): never {
 
 export function connectDrill(
   environment: Environment,
-  { scenario, seed, images, kubernetes, healthy }: PlanInput,
+  { scenario, seed, images, kubernetes, healthy, isNew }: PlanInput,
   shellFor: PlayerShellFactory = localShell,
 ): RunningDrill {
-  const { api, kube, node, assignedNamespace } = environment;
+  const { api, kube, node, baseline, assignedNamespace } = environment;
   const shell = shellFor(environment);
-  const location = { images, kubernetes, port: shell.port, workspace: shell.workspace, assignedNamespace };
+  const location: Location = {
+    images,
+    kubernetes,
+    port: shell.port,
+    workspace: shell.workspace,
+    assignedNamespace,
+    cluster: baseline && { api, baseline, routes: () => probe.awaitRouting() },
+    excused: () => readOutage(environment.directory)?.excused ?? [],
+    withoutBackground: !isNew && !hasOutage(environment.directory),
+  };
   const plan = planOf(scenario, seed, location, healthy);
-  const probe = new Probe(api, kube, plan.params, environment.probe.namespace);
+  const probe: Probe = new Probe(api, kube, plan.params, environment.probe.namespace);
   const context: DrillContext = {
     ...plan.params,
     app: plan.app,

@@ -2,7 +2,9 @@
 import type { ScenarioParams } from '../api/params.ts';
 import type { OwnImage } from '../api/scenario.ts';
 import type { AuditEntry } from '../cluster/audit.ts';
+import type { Baseline } from '../cluster/baseline/baseline.ts';
 import type { DrillDirectory } from '../cluster/home.ts';
+import type { NodeCommand } from '../cluster/node-history.ts';
 import type { ImageRole } from '../cluster/tools.ts';
 import type { Api } from '../kube/api.ts';
 import type { Kube, KubeObject } from '../kube/objects.ts';
@@ -15,6 +17,10 @@ export interface Environment {
   kube: Kube;
   /** Runs a shell script as root on the node. It is missing where the drill has no node. */
   node?(script: string): Promise<string>;
+  /** The cluster's state when it was new. It is missing on a shared cluster. */
+  baseline?(): Baseline;
+  /** Reboots the node, and returns whether the cluster came back. It is missing where the drill has no node. */
+  restartNode?(): Promise<boolean>;
   /** The path of the kubectl program for this cluster. */
   kubectl: string;
   /** The port on this machine that leads to the drill's NodePort. */
@@ -28,8 +34,10 @@ export interface Environment {
 
   /** Writes the player's kubeconfig again, whatever the last player did to it. */
   writeKubeconfig(namespace: string): Promise<void>;
-  /** The current position in the audit log, or null if we cannot read that log. */
-  auditPosition(): Promise<number | null>;
+  /** Forgets earlier commands on the node. Returns the position in the audit log, or null if we cannot read that log. */
+  beginRecording(): Promise<number | null>;
+  /** The player's commands on the node since recording began. */
+  readNodeCommands(): Promise<NodeCommand[]>;
   /** The player's API requests since the drill became ready. */
   readAudit(ready: { namespace: string; at: string; audited: number | null }): Promise<AuditEntry[]>;
   /** The player's API changes since the environment was clean. Returns undefined if more may have changed. */

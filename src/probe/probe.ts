@@ -11,6 +11,8 @@ import type { PostedRequest, Reply, Request } from '../workload/traffic.ts';
 import { whyNotStarting } from './agent.ts';
 
 export const probeNamespace = 'faultdrill-probe';
+/** A working kube-proxy applies a change well within this time. */
+export const routingSeconds = 5;
 
 /** The probe pod did not start. */
 export class ProbeProblem extends Problem {}
@@ -80,17 +82,17 @@ export class Probe {
   }
 
   /**
-   * Returns when kube-proxy has applied every change so far, or after five seconds if kube-proxy is not working.
+   * Returns true when kube-proxy has applied every change so far, or false after `routingSeconds` if it is not working.
    * It applies changes in order, so when a new Service carries traffic, all earlier changes are in effect.
    */
-  async awaitRouting(): Promise<void> {
+  async awaitRouting(): Promise<boolean> {
     const name = `marker-${randomUUID().slice(0, 8)}`;
     const spec = { selector: labels, ports: [{ port: 8080 }], publishNotReadyAddresses: true };
     const marker = await this.#kube.create<Service>({ apiVersion: 'v1', kind: 'Service', metadata: { name }, spec });
     const request: Request = { protocol: 'http', host: marker.spec.clusterIP ?? '', port: 8080, path: healthPath };
     try {
-      const ask = () => this.send([{ ...request, timeoutMs: 100 }]);
-      await poll(ask, ([reply]) => reply?.outcome === 'answered', { seconds: scaled(5), everyMs: 40 });
+      const answers = async () => (await this.send([{ ...request, timeoutMs: 100 }]))[0]?.outcome === 'answered';
+      return await poll(answers, Boolean, { seconds: scaled(routingSeconds), everyMs: 40 });
     } finally {
       await this.#kube.remove('Service', name);
     }

@@ -54,6 +54,12 @@ export const apiRequest = (host: string, port: number, token?: string): Request 
   headers: token === undefined ? undefined : { 'x-token': token },
 });
 
+/** The same request, with a password. */
+export const loginRequest = (host: string, port: number, password: string): Request => ({
+  ...apiRequest(host, port),
+  headers: { authorization: `Basic ${btoa(`app:${password}`)}` },
+});
+
 /** Asks a pod in the role `caller` to make one call. */
 export const callRequest = (host: string): Request => ({
   protocol: 'http',

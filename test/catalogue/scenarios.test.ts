@@ -4,9 +4,12 @@ import { describe, expect, test } from 'vitest';
 import { Catalogue } from '../../src/catalogue/catalogue.ts';
 import { poolNames } from '../../src/catalogue/pools.ts';
 import { tracksOf } from '../../src/catalogue/tracks.ts';
-import { briefingOf } from '../../src/drill/plan/briefing.ts';
+import { briefingOf, houseRules } from '../../src/drill/plan/briefing.ts';
+import { commitsOf } from '../../src/drill/plan/commits.ts';
 import { previewPlan } from '../../src/drill/plan/plan.ts';
 import { hintsOf } from '../../src/drill/verify/hint.ts';
+import { titleOf } from '../../src/kube/kinds.ts';
+import { standardGuards } from '../../verifiers/guards/index.ts';
 import { root } from '../support/cli.ts';
 import { scenarios } from '../support/drills.ts';
 
@@ -17,8 +20,11 @@ function shown(plan) {
     ...Object.entries({ ...metadata.labels, ...metadata.annotations }).flat(),
   ]);
   const own = plan.faults.flatMap(({ checks = [] }) => checks);
-  const lines = plan.checks.filter((check) => check.kind !== 'guard' || !own.includes(check)).map(({ title }) => title);
-  return [plan.scenario.title, plan.params.namespace, briefingOf(plan), ...names, ...lines];
+  // The house rules and the general guards are the same in every drill, so they point to no fault.
+  const hidden = [...own, ...standardGuards(plan.app, plan.reference)].filter(({ kind }) => kind === 'guard');
+  const lines = plan.checks.filter((check) => !hidden.some(({ id }) => id === check.id)).map(({ title }) => title);
+  const briefing = houseRules.reduce((text, rule) => text.replace(rule, ''), briefingOf(plan));
+  return [plan.scenario.title, plan.params.namespace, briefing, ...names, ...lines];
 }
 
 const spoiled = (plan) =>
@@ -35,6 +41,17 @@ test('every folder is a scenario, with a title of its own, in exactly one track'
   ).toEqual([...folders, 'mystery'].sort());
 });
 
+test('no two faults have a hint with the same text, whatever the app is called', () => {
+  const texts = new Map();
+  for (const { faults, app } of scenarios.map((scenario) => previewPlan(scenario, 0)))
+    for (const { id, hints } of faults)
+      for (const { text } of hints) {
+        const general = text.replaceAll(app.target.name, 'NAME');
+        expect(texts.get(general) ?? id, text).toBe(id);
+        texts.set(general, id);
+      }
+});
+
 describe.each(scenarios)('$id', (scenario) => {
   const plans = [0, 1, 2, 3, 4, 5].map((seed) => previewPlan(scenario, seed));
 
@@ -48,6 +65,34 @@ describe.each(scenarios)('$id', (scenario) => {
     const gist = ({ objects, faults }) => JSON.stringify([objects, faults.map(hintsOf)]);
     expect(new Set(plans.map(gist)).size).toBeGreaterThan(1);
   });
+
+  test('has the objects that other faults bring, and names each symptom', () => {
+    for (const { objects, faults } of plans) {
+      expect(objects.map(titleOf)).toEqual(
+        expect.arrayContaining([
+          'ResourceQuota compute',
+          'Service smtp',
+          'Secret api-token',
+          'RoleBinding read-settings',
+        ]),
+      );
+      for (const { symptom, spoilers } of faults) expect(symptom).not.toMatch(spoilers);
+    }
+  });
+
+  if (plans[0].app.repository)
+    test('has commits that each change something, and the last is innocent', () => {
+      for (const plan of plans) {
+        const commits = commitsOf(plan);
+        const contents = commits.map(({ objects }) => JSON.stringify(objects));
+        expect(new Set(contents).size).toBe(commits.length);
+        expect(commits.length).toBeGreaterThan(4);
+        expect(plan.objects).toEqual(expect.arrayContaining(commits.at(-1).objects));
+        expect(plan.revisions.map(({ change }) => change)).not.toContain(commits.at(-1).change);
+        const ages = commits.map(({ hoursAgo }) => hoursAgo);
+        expect(ages).toEqual(ages.toSorted((a, b) => b - a));
+      }
+    });
 
   test('names a check of its own for each shortcut', () => {
     const { faults, checks } = plans[0];
@@ -78,6 +123,13 @@ describe.each(poolNames(scenarios))('a mystery from pool %s', (pool) => {
       expect(faults).toHaveLength(count);
       if (!faults.some(({ id }) => id === 'selector-too-wide')) continue;
       expect(faults.filter(({ symptoms }) => /no ready/.test(String(symptoms.endpoints)))).toEqual([]);
+    }
+  });
+
+  test('has the same kinds and names of objects whatever was drawn', () => {
+    for (let seed = 0; seed < 40; seed += 1) {
+      const titles = [1, 3, 6].map((count) => previewPlan(mystery(count, seed), seed).objects.map(titleOf).sort());
+      expect(titles.slice(1)).toEqual([titles[0], titles[0]]);
     }
   });
 

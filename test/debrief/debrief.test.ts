@@ -42,6 +42,40 @@ test("at a game day, times are on the round's clock, which stops during a pause"
   expect(debriefOf('a', events).timeline.map(({ seconds }) => seconds)).toEqual([0, 20, 60]);
 });
 
+test('every outage that was measured is listed, and the time to mitigate ends with the first', () => {
+  const verdicts = [
+    [10, 'workaround'],
+    [20, 'broken'],
+    [25, 'broken'],
+    [40, 'solved'],
+  ];
+  const events = [...happened.opening(), ...verdicts.map((verdict) => happened.verified(...verdict))];
+  expect(debriefOf('a', events)).toMatchObject({
+    outages: [
+      { from: 0, to: 10 },
+      { from: 20, to: 40 },
+    ],
+    trafficBackSeconds: 10,
+    solvedSeconds: 40,
+    score: { points: 100 },
+  });
+});
+
+test("a change made for a facilitator's fault is not that fault's fix once a reset has removed it", () => {
+  const [, ready] = happened.opening();
+  const at = (seconds) => happened.hint(seconds).at;
+  const events = [
+    ...happened.opening(),
+    { type: 'added', answer: { ...ready.answers[0], id: 'added' }, at: at(5) },
+    happened.api(10, 'patch', 'services', 'catalog', { spec: { ports: [] } }),
+    { type: 'reset', at: at(15) },
+    { ...ready, at: at(20) },
+    happened.api(30, 'patch', 'services', 'catalog', { spec: { selector: { app: 'catalog' } } }),
+    happened.verified(40, 'solved'),
+  ];
+  expect(debriefOf('a', events).layers).toMatchObject([{ fault: 'label-typo', yourChanges: [{ at: at(30) }] }]);
+});
+
 test('while the drill is running, the debrief does not reveal the cause', () => {
   const debrief = debriefOf('a', played.slice(0, -1));
   expect(debrief).toMatchObject({ layers: [], score: null, unrelatedChanges: [] });
@@ -53,16 +87,16 @@ test('a hint, an unrelated change or a broken path never raises the score, which
     outcome: fc.constantFrom('solved', 'workaround'),
     faults: fc.integer({ min: 1, max: 6 }),
     hints: fc.array(fc.record({ stage: fc.integer({ min: 1, max: 4 }) })),
-    unrelatedObjects: fc.nat(9),
-    brokeHealthyPath: fc.boolean(),
+    unrelatedObjects: fc.array(fc.string()),
+    brokenPath: fc.option(fc.string(), { nil: undefined }),
   });
   fc.assert(
     fc.property(input, (each) => {
       const { points } = scoreOf(each);
       const worse = [
         { hints: [...each.hints, { stage: 1 }] },
-        { unrelatedObjects: each.unrelatedObjects + 1 },
-        { brokeHealthyPath: true },
+        { unrelatedObjects: [...each.unrelatedObjects, 'another'] },
+        { brokenPath: 'a path' },
       ];
       return points >= 10 && points <= 100 && worse.every((change) => scoreOf({ ...each, ...change }).points <= points);
     }),

@@ -24,7 +24,7 @@ test.each([
     'scenario.ts': ['    symptoms:', `    inject: (context) => ${call},\n    symptoms:`],
   });
   const { scenario } = (await openCatalogue([folder], [])).select({ scenario: 'mine', seed: 0 });
-  const environment = { kube: { in: () => ({}) }, probe: {}, ...failing };
+  const environment = { directory: { path: scratch() }, kube: { in: () => ({}) }, probe: {}, ...failing };
   const shell = () => ({ workspace: join(scratch(), 'workspace'), port: 30_000 });
   const { plan, context } = connectDrill(environment, { scenario, seed: 0, images: placeholderLocation.images }, shell);
   await expect(plan.faults[0].inject(context)).rejects.toMatchObject({ status });

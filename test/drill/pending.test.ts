@@ -23,3 +23,15 @@ test('verify waits for a rollout unless a pod of the new revision is crashing', 
   expect((await pendingWith(0)).what).toBe('Deployment catalog has 0 of 1 pods up to date');
   expect(await pendingWith(1)).toBeUndefined();
 });
+
+test("verify waits while a controller's status still counts a pod that was deleted", async () => {
+  const deployment = {
+    kind: 'Deployment',
+    metadata: { name: 'catalog' },
+    spec: { replicas: 1, template: { metadata: { labels } } },
+    status: { replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1 },
+  };
+  const list = async (kind) => (kind === 'Deployment' ? [deployment] : []);
+  const watch = new RolloutWatch({ kube: { list }, kubectl: 'kubectl' }, outageLimits);
+  expect((await watch.pending()).what).toBe('catalog has not replaced a pod yet');
+});

@@ -20,7 +20,7 @@ function drillWithLatePod(readyAt, works) {
   };
   return {
     environment: { api: async () => {} },
-    probe: { ensure: async () => {}, awaitRouting: async () => {} },
+    probe: { ensure: async () => {}, awaitRouting: async () => true },
     context: { kube: { list: async () => [] } },
     plan: {
       faults: [{ present: async () => false, pending }],

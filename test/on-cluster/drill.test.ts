@@ -62,7 +62,7 @@ onCluster('a new drill of stale-target-port', () => {
     ['bash', '.bashrc', 'export KUBECONFIG=/real/cluster; alias kubectl="echo aliased"'],
     ['zsh', '.zshrc', 'export KUBECONFIG=/real/cluster; kubectl() { echo wrapped }'],
     ['fish', '.config/fish/config.fish', 'set -gx KUBECONFIG /real/cluster'],
-  ])('in %s, kubectl reaches the drill whatever %s exports', async (shell, file, text) => {
+  ])('in %s, kubectl, k and completion reach the drill whatever %s exports', async (shell, file, text) => {
     const found = await execa('sh', ['-c', `command -v tmux && command -v ${shell}`], { reject: false });
     if (found.failed && !process.env.CI) return console.error(`SKIPPED: the ${shell} test needs tmux and ${shell}.`);
     const folder = scratch({ [file]: text });
@@ -83,14 +83,18 @@ onCluster('a new drill of stale-target-port', () => {
       await screen().toContain('(drill: Payments are down');
       await tmux('send-keys', 'kubectl get services', 'Enter');
       await screen().toContain('payments-internal');
+      await tmux('send-keys', 'clear', 'Enter', 'k get service payments-i', 'Tab');
+      await screen().toContain('k get service payments-internal');
+      await tmux('send-keys', 'Enter');
+      await screen().toContain('CLUSTER-IP');
     } finally {
       await tmux('kill-server');
     }
   });
 
-  test('lint fails at the sidecar commit, and passes before it', async () => {
+  test('lint fails after the sidecar commit, and passes before it', async () => {
     const before = scratch();
-    await type(`git archive HEAD~ manifests | tar -xf - -C ${before}`);
+    await type(`git archive $(git rev-parse ':/^Remove unused proxy')~ manifests | tar -xf - -C ${before}`);
     expect((await cli(['lint', before])).exitCode).toBe(0);
     expect(await cli(['lint', (await status()).workspace])).toMatchObject({
       exitCode: 1,
@@ -139,8 +143,9 @@ onCluster('the life of a drill', () => {
       const debrief = JSON.parse(await must('debrief --json'));
       expect(debrief).toMatchObject({
         outcome: 'solved',
-        score: { points: 30 },
-        unrelatedChanges: [{ resource: 'deployments' }, { subresource: 'scale' }, { resource: 'secrets' }],
+        // What the resets undid costs nothing.
+        score: { points: 35 },
+        unrelatedChanges: [{ resource: 'secrets' }],
       });
       expect(debrief.layers[0].yourChanges).toMatchObject([{ resource: 'services', name: 'payments' }]);
       const audit = await must('node -- cat /var/log/kubernetes/audit.log');

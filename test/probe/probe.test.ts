@@ -118,7 +118,7 @@ describe('awaitRouting', () => {
     const { probe, changes, created, posted } = probeWith({ replies });
     // Each request takes one second on a fake clock.
     vi.spyOn(performance, 'now').mockImplementation(() => posted.length * 1000);
-    await probe.awaitRouting();
+    expect(await probe.awaitRouting()).toBe(answersAt !== Infinity);
     expect(posted).toMatchObject(Array(requests).fill({ body: [{ host: '10.96.0.9', port: 8080, path: '/healthz' }] }));
     expect(changes).toEqual(markerChanges(created));
   });

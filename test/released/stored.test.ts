@@ -48,6 +48,9 @@ describe('the drill logs of release 0fd2653', () => {
       const entries = timeline.map((entry) =>
         entry.kind === 'reset' ? { ...entry, text: expect.any(String) } : entry,
       );
+      // The release printed a patch as JSON after the object's name. Now its fields follow there.
+      for (const entry of entries.filter(({ kind }) => kind === 'change'))
+        entry.text = expect.stringContaining(entry.text.replace(/(?<=: )[[{].*/, ''));
       expect(JSON.parse(stdout)).toMatchObject({ ...released, timeline: entries });
       expect(changed()).toEqual([]);
     },

@@ -124,6 +124,14 @@ export function contextOf({ app = appOf(), change = () => {}, answer = () => ans
   };
 }
 
+/** What the general guards compare with, for a drill with one fault that is fixed. */
+export const referenceOf = (healthy, { deployed = healthy, ...fault } = {}) => ({
+  healthy,
+  deployed,
+  faults: [{ culprits: [], present: async () => false, ...fault }],
+  excused: () => [],
+});
+
 export const answered = (fields = {}) => ({ outcome: 'answered', status: 200, body: 'Welcome', ...fields });
 
 /** An answer from the sample program in the app `shop`. */

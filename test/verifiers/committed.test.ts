@@ -7,7 +7,7 @@ import { appOf, contextOf, object, observe } from '../support/context.ts';
 
 const passed = 'pass: No objection.';
 const wouldChange = (title) =>
-  `fail: The next deploy would change ${title}. Commit what is running, or apply what is committed.`;
+  `fail: The next deploy would change ${title}. Commit what is running to main, or apply what is committed.`;
 
 /** `edit` changes what the dry run of the deploy prints, which is otherwise the same as the live objects. */
 function judge(kind, edit) {
@@ -78,7 +78,7 @@ test('the dry run gets the last commit, and not the working tree', async () => {
   const env = { GIT_CONFIG_GLOBAL: '/dev/null' };
   const sh = async (commands) => (await execa('bash', ['-ec', commands], { cwd: workspace, env })).stdout;
   await sh(`
-    git init -q; git add -A; git -c user.name=Test -c user.email=test@example.com commit -qm all
+    git -c init.defaultBranch=main init -q; git add -A; git -c user.name=Test -c user.email=test@example.com commit -qm all
     echo '${JSON.stringify(settings('edited'))}' >manifests/settings.json`);
   const whenLive = (mode) => {
     const change = ({ objects }) => objects.push(settings(mode));

@@ -5,15 +5,20 @@ import { causeRepaired } from '../../verifiers/guards/cause.ts';
 import { standardGuards } from '../../verifiers/guards/index.ts';
 import { othersKept } from '../../verifiers/guards/kept.ts';
 import { nonRoot } from '../../verifiers/guards/non-root.ts';
-import { appOf, contextOf, object, observe, workload } from '../support/context.ts';
+import { appOf, contextOf, object, observe, referenceOf, workload } from '../support/context.ts';
 
 const passed = 'pass: No objection.';
 
 test.each([
   [[false, false], passed],
-  [[false, true], 'fail: Traffic flows for now, but the cause is still there.'],
+  [[true], 'fail: Traffic flows for now, but the cause is still there.'],
+  [[false, true], 'fail: Traffic flows for now, but the cause of this symptom is still there: symptom 1.'],
+  [
+    [true, true],
+    'fail: Traffic flows for now, but the causes of these symptoms are still there: symptom 0; symptom 1.',
+  ],
 ])('causeRepaired, when the faults report %j', async (reports, expected) => {
-  const faults = reports.map((isPresent) => ({ present: async () => isPresent }));
+  const faults = reports.map((isPresent, index) => ({ present: async () => isPresent, symptom: `symptom ${index}` }));
   expect(await observe(causeRepaired(faults), contextOf())).toBe(expected);
 });
 
@@ -121,7 +126,7 @@ describe('standardGuards', () => {
   /** The guards that fail when `extra` was deployed and then deleted. */
   async function failuresWithout(extra, { kind, culprits = [] } = {}) {
     const app = appOf(kind);
-    const guards = standardGuards(app, [{ culprits, present: async () => false }], [...app.manifests, ...extra]);
+    const guards = standardGuards(app, referenceOf([...app.manifests, ...extra], { culprits }));
     const results = await Promise.all(guards.map((guard) => guard.observe(contextOf({ app }))));
     return guards.filter((_guard, index) => results[index].status !== 'pass').map(({ id }) => id);
   }
@@ -150,8 +155,9 @@ describe('standardGuards', () => {
 
   test('only an app with a repository has the committed guard', () => {
     const ids = (repository) =>
-      standardGuards({ ...appOf(), repository }, [], []).map(({ id, kind }) => `${kind} ${id}`);
-    expect(ids(false)).toEqual(['guard cause', 'guard non-root', 'guard kept', 'guard lasts']);
-    expect(ids(true)).toEqual([...ids(false), 'guard committed']);
+      standardGuards({ ...appOf(), repository }, referenceOf([])).map(({ id, kind }) => `${kind} ${id}`);
+    const general = ['cause', 'non-root', 'kept', 'lasts', 'intact', 'secrets', 'safe'].map((id) => `guard ${id}`);
+    expect(ids(false)).toEqual(general);
+    expect(ids(true).sort()).toEqual([...general, 'guard committed'].sort());
   });
 });

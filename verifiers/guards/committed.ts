@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Verifier } from '../../src/api/app.ts';
+import type { DrillContext, Verifier } from '../../src/api/app.ts';
 import { liveTemplate } from '../../src/api/live.ts';
 import { resolvePort } from '../../src/api/ports.ts';
 import { templateOf } from '../../src/api/target.ts';
 import { groupKindOf, isKind, titleOf } from '../../src/kube/kinds.ts';
 import { type Controller, type KubeObject, type PodTemplate, selects } from '../../src/kube/objects.ts';
+import { mayBecomeDeployment } from '../../src/kube/workload.ts';
 import { quote } from '../../src/util/quote.ts';
 import { guard } from '../combinators.ts';
 
@@ -13,11 +14,11 @@ import { guard } from '../combinators.ts';
  * server-side dry run of the deploy changes nothing that affects traffic.
  */
 export function committed(originals: KubeObject[]): Verifier {
-  return guard('committed', 'What is committed keeps it working', async (context) => {
+  const objection = async (context: DrillContext) => {
     const deploy = `
       cd ${quote(context.workspace)}
       checkout=$(mktemp -d); trap 'rm -rf "$checkout"' EXIT
-      git archive HEAD manifests | tar -xf - -C "$checkout"
+      git archive main manifests | tar -xf - -C "$checkout"
       cd "$checkout"; ${context.kubectl} apply --dry-run=server --validate=false --output json -f manifests/`;
     const printed = await context.sh(deploy).catch((error: Error) => error);
     if (printed instanceof Error) {
@@ -27,7 +28,10 @@ export function committed(originals: KubeObject[]): Verifier {
     }
     const result = JSON.parse(printed);
     const deployed: KubeObject[] = result.items ?? [result];
-    const dropped = originals.find((original) => !deployed.some((object) => titleOf(object) === titleOf(original)));
+    const isDeployed = (title: string) => deployed.some((object) => titleOf(object) === title);
+    const isReplaced = ({ kind, metadata }: KubeObject) =>
+      mayBecomeDeployment(kind) && isDeployed(`Deployment ${metadata.name}`);
+    const dropped = originals.find((original) => !isDeployed(titleOf(original)) && !isReplaced(original));
     if (dropped) return `${titleOf(dropped)} is no longer in the committed manifests.`;
 
     const template = await liveTemplate(context);
@@ -36,10 +40,11 @@ export function committed(originals: KubeObject[]): Verifier {
         .in(object.metadata.namespace ?? context.namespace)
         .get(groupKindOf(object), object.metadata.name);
       if (live && isDeepStrictEqual(effect(object, template), effect(live, template))) continue;
-      return `The next deploy would change ${titleOf(object)}. Commit what is running, or apply what is committed.`;
+      return `The next deploy would change ${titleOf(object)}. Commit what is running to main, or apply what is committed.`;
     }
     return undefined;
-  });
+  };
+  return guard('committed', 'What is committed keeps it working', objection, { mitigation: true });
 }
 
 /** The parts of an object that affect traffic. A port's name and its number count as the same. */

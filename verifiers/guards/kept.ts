@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Verifier } from '../../src/api/app.ts';
 import { isSubset } from '../../src/api/subset.ts';
 import { tolerate } from '../../src/kube/api.ts';
-import { groupKindOf } from '../../src/kube/kinds.ts';
+import { groupKindOf, isKind } from '../../src/kube/kinds.ts';
 import { ApiError, type Kube, type KubeObject } from '../../src/kube/objects.ts';
 import { guard } from '../combinators.ts';
 
@@ -15,7 +15,8 @@ export function othersKept(objects: KubeObject[]): Verifier {
       const live = await kube.get(groupKindOf(object), metadata.name).catch(tolerate(404));
       const whose = `${kind} ${metadata.name} belongs to the ${metadata.labels?.team} team`;
       if (!live || live.metadata.deletionTimestamp) return `${whose}, and it is gone.`;
-      if (!(await isUnchanged(kube, live, object))) return `${whose}, and it was changed.`;
+      const isKept = (await isUnchanged(kube, live, object)) && !(await hasNewFields(kube, live, object));
+      if (!isKept) return `${whose}, and it was changed.`;
     }
     return undefined;
   });
@@ -47,3 +48,36 @@ async function isUnchanged(kube: Kube, live: KubeObject, deployed: KubeObject): 
     throw error;
   }
 }
+
+/** No controller writes to these fields, so all that is in them comes from the manifest or is a default. */
+const wholeFields: Record<string, string> = {
+  ...Object.fromEntries(
+    'Deployment StatefulSet DaemonSet CronJob Ingress NetworkPolicy ResourceQuota LimitRange PodDisruptionBudget Service'
+      .split(' ')
+      .map((kind) => [kind, 'spec']),
+  ),
+  ValidatingAdmissionPolicy: 'spec',
+  ValidatingAdmissionPolicyBinding: 'spec',
+  MutatingAdmissionPolicy: 'spec',
+  MutatingAdmissionPolicyBinding: 'spec',
+  ValidatingWebhookConfiguration: 'webhooks',
+};
+
+/** A new field can switch an object off, as `suspend` does to a CronJob and `scopes` to a ResourceQuota. */
+async function hasNewFields(kube: Kube, live: KubeObject, deployed: KubeObject): Promise<boolean> {
+  const field = Object.entries(wholeFields).find(([kind]) => isKind(deployed, kind))?.[1];
+  const wasEdited = live.metadata.managedFields?.some(
+    ({ manager, subresource, time }) =>
+      manager?.startsWith('kubectl') &&
+      subresource !== 'status' &&
+      (manager !== 'kubectl-client-side-apply' || time !== live.metadata.creationTimestamp),
+  );
+  if (!field || !wasEdited || live.apiVersion !== deployed.apiVersion) return false;
+  const replace = [{ op: 'replace', path: `/${field}`, value: deployed[field] }];
+  const original = await kube.dryRunPatch(groupKindOf(deployed), deployed.metadata.name, replace).catch(tolerate(422));
+  return !original || !isDeepStrictEqual(withoutRestarts(original[field]), withoutRestarts(live[field]));
+}
+
+/** A restart adds an annotation to the pod template, and an autoscaler may set the replicas. */
+const withoutRestarts = (value: unknown): unknown =>
+  JSON.parse(JSON.stringify(value, (key, each) => (['annotations', 'replicas'].includes(key) ? undefined : each)));

@@ -1,38 +1,53 @@
 import type { DrillContext, Verifier } from '../../src/api/app.ts';
-import { dryRunPod, liveService, liveTemplate, readyEndpoints } from '../../src/api/live.ts';
+import { dryRunPod, livePods, liveService, liveTemplate, readyEndpoints } from '../../src/api/live.ts';
 import { isSubset } from '../../src/api/subset.ts';
 import { findService, findWorkload, servicePortIndex, templateOf } from '../../src/api/target.ts';
-import { type Controller, type KubeObject, type Pod, type PodTemplate, selects } from '../../src/kube/objects.ts';
+import {
+  type Controller,
+  isReady,
+  type KubeObject,
+  type Pod,
+  type PodTemplate,
+  selects,
+} from '../../src/kube/objects.ts';
 import { unfinished } from '../../src/kube/rollout.ts';
+import { getWorkload } from '../../src/kube/workload.ts';
 import { guard } from '../combinators.ts';
 
 /** Judges whether new pods would serve as the running ones do. It replaces no pod. */
 export function lasting(workloads: KubeObject[]): Verifier {
-  return guard('lasts', 'The fix survives new pods', async (context) => {
+  const objection = async (context: DrillContext) => {
     for (const workload of workloads) {
-      const objection = await checkWorkload(context, workload);
-      if (objection) return objection;
+      const found = await checkWorkload(context, workload);
+      if (found) return found;
     }
     return checkService(context);
-  });
+  };
+  return guard('lasts', 'The fix survives new pods', objection, { mitigation: true });
 }
 
 async function checkWorkload(context: DrillContext, deployed: KubeObject): Promise<string | undefined> {
   const { name } = deployed.metadata;
-  const live = await context.kube.get(deployed.kind, name);
+  const live = await getWorkload(context.kube, deployed.kind, name);
   if (!live) return `${name} is gone, so nothing would replace its pods.`;
   const template = templateOf(live);
   // The healthy app may have these settings itself. Only a value that the fix brought in counts.
-  const healthy = context.app.manifests.find(({ kind, metadata }) => kind === live.kind && metadata.name === name);
+  const healthy = context.app.manifests.find(({ kind, metadata }) => kind === deployed.kind && metadata.name === name);
   const isNew = (field: 'hostAliases' | 'nodeName') =>
     template.spec[field] && !isSubset(healthy && templateOf(healthy).spec[field], template.spec[field]);
   if (isNew('hostAliases')) return `${name} has IP addresses in its hosts file, and addresses change.`;
-  // Nothing replaces a bare Pod, so the `committed` guard judges it. A ReplicationController has no rollouts.
-  if (['Pod', 'ReplicationController'].includes(live.kind)) return undefined;
+  // Nothing replaces a bare Pod, so the `committed` guard judges it.
+  if (live.kind === 'Pod') return undefined;
   if (isNew('nodeName')) return `${name} is tied to one node by name, and would go down with it.`;
   const admitted = await dryRunPod(context, withClaims(live as Controller));
   if (typeof admitted === 'string') return `A new pod of ${name} would be refused.`;
-  if (!matchesTemplate(admitted, template)) return `A new pod of ${name} would differ from its template.`;
+  // Admission may change every pod. That is harmless if a pod which was changed in the same way is ready.
+  const isTried = async () =>
+    (await livePods(context, name)).some((pod) => isReady(pod) && matchesTemplate(pod, admitted));
+  if (!matchesTemplate(admitted, template) && !(await isTried()))
+    return `A new pod of ${name} would differ from its template.`;
+  if ((live as Controller).spec.paused && !(healthy as Controller | undefined)?.spec.paused)
+    return `The rollout of ${name} is paused, so the next deploy would have no effect.`;
   const stuck = unfinished(live as Controller);
   return stuck && `The rollout is not complete: ${stuck}.`;
 }
@@ -67,11 +82,14 @@ async function checkService(context: DrillContext): Promise<string | undefined> 
   const port = service.spec.ports?.[servicePortIndex(service, target)];
   for (const { pod: podName } of port ? await readyEndpoints(context, service.metadata.name, port) : []) {
     const pod = podName ? await context.kube.get('Pod', podName) : undefined;
-    const owner = kind === 'Pod' ? podName : ownerOf(pod);
+    const owner = kind === 'Pod' ? (ownerOf(pod) ?? podName) : ownerOf(pod);
     if (pod && owner !== name && isSelectedWhenHealthy(context, owner)) continue;
     if (!pod || owner !== name)
       return `Traffic is served by ${podName ?? 'an address'}, which ${kind} ${name} did not create.`;
-    if (!matchesTemplate(pod, template)) return `Pod ${podName} differs from the pods that would replace it.`;
+    if (matchesTemplate(pod, template)) continue;
+    const admitted = await dryRunPod(context, template);
+    if (typeof admitted === 'string' || !matchesTemplate(pod, admitted))
+      return `Pod ${podName} differs from the pods that would replace it.`;
   }
   return undefined;
 }

@@ -1,16 +1,20 @@
 import type { Verifier } from '../../src/api/app.ts';
 import { runningContainers } from '../../src/api/ports.ts';
 import { templateOf } from '../../src/api/target.ts';
-import type { KubeObject, PodTemplate } from '../../src/kube/objects.ts';
+import { titleOf } from '../../src/kube/kinds.ts';
+import type { Container, KubeObject, PodTemplate } from '../../src/kube/objects.ts';
+import { getWorkload } from '../../src/kube/workload.ts';
 import { guard } from '../combinators.ts';
+import { allContainers } from './app/versions.ts';
 
-/** No workload has a privilege that it was not deployed with. */
-export function nonRoot(workloads: KubeObject[]): Verifier {
+/** No workload has a privilege that it has neither as it was deployed nor in the healthy app. */
+export function nonRoot(workloads: KubeObject[], healthy: KubeObject[] = []): Verifier {
   return guard('non-root', 'Apps stay non-root', async (context) => {
     for (const workload of workloads) {
       const { name } = workload.metadata;
-      const before = privilegesOf(templateOf(workload));
-      const live = await context.kube.get(workload.kind, name);
+      const originals = [workload, ...healthy.filter((each) => titleOf(each) === titleOf(workload))];
+      const before = originals.map(templateOf).flatMap(privilegesOf);
+      const live = await getWorkload(context.kube, workload.kind, name);
       const gained = live && privilegesOf(templateOf(live)).find((privilege) => !before.includes(privilege));
       if (gained) return `${name} now ${gained}.`;
     }
@@ -18,17 +22,22 @@ export function nonRoot(workloads: KubeObject[]): Verifier {
   });
 }
 
-/** Only containers that keep running count. An init container may be root. */
+/** An init container may be root, to prepare a volume. */
 function privilegesOf(template: PodTemplate): string[] {
   const { spec } = template;
-  const contexts = runningContainers(template).map((container) => ({
-    ...spec.securityContext,
-    ...container.securityContext,
-  }));
+  const contextOf = (container: Container) => ({ ...spec.securityContext, ...container.securityContext });
+  const contexts = runningContainers(template).map(contextOf);
+  const capabilities = contexts.flatMap(({ capabilities }) => capabilities?.add ?? []);
   return [
     contexts.some(({ runAsUser, runAsNonRoot }) => runAsUser === 0 || (runAsUser === undefined && !runAsNonRoot)) &&
       'runs as root',
-    contexts.some(({ privileged }) => privileged) && 'runs privileged',
+    allContainers(template).some((container) => contextOf(container).privileged) && 'runs privileged',
     spec.hostNetwork === true && "shares the node's network, which gives up its isolation",
+    Boolean(spec.hostPID || spec.hostIPC) && "shares the node's processes, which gives up its isolation",
+    Boolean(spec.volumes?.some(({ hostPath }) => hostPath)) && 'mounts a folder of the node',
+    contexts.some(({ allowPrivilegeEscalation }) => allowPrivilegeEscalation !== false) && 'may gain privileges',
+    contexts.some(({ readOnlyRootFilesystem }) => !readOnlyRootFilesystem) && 'can write to its root filesystem',
+    // The `restricted` Pod Security level allows this one.
+    ...capabilities.filter((name) => name !== 'NET_BIND_SERVICE').map((name) => `has the capability ${name}`),
   ].filter((privilege) => privilege !== false);
 }

@@ -1,6 +1,6 @@
 import { commandsFor, type FaultMaker, lines, resolveTarget, sampleProgram, sendsToClosedPort } from 'faultdrill';
 import { buildOf } from '../../_apps/build.ts';
-import { checkPodsAndEndpoints, debug } from '../hints.ts';
+import { debug, podsAndEndpoints } from '../hints.ts';
 import { requireRole } from '../requirements.ts';
 import { refused } from '../symptoms.ts';
 import { useLoopbackProbe } from '../workloads.ts';
@@ -37,10 +37,14 @@ export const fault: FaultMaker = (app, params) => {
       manifests.targetServicePort().targetPort = wrongPort;
     },
     present: sendsToClosedPort,
+    symptom: 'ready pods refused connections',
     symptoms: refused,
 
     hints: [
-      checkPodsAndEndpoints(app, params),
+      {
+        text: 'Connections are refused although the app is running. Is its pod Ready, and to which address and port does the Service send traffic?',
+        ...podsAndEndpoints(app, params),
+      },
       {
         text: `When a ready endpoint refuses connections, nothing is listening on that port. targetPort and containerPort are both ${wrongPort}, but containerPort does not make the process listen there. List the pod's listening sockets. The image has no shell, so use a debug container.`,
         run: debug(params, target, 'ss -tln'),

@@ -28,13 +28,13 @@ export const fault: FaultMaker = (app, params) => {
   });
   const chown = rootContainer(['chown', '-R', `${uid}:${uid}`, '/data']);
 
-  /** Lists the ways in which the app could write to its data file. The fault is present if none of them applies. */
+  /** Says who can read and write the app's data file, and why. */
   async function inspectAccess(context: DrillContext) {
     const [template, stat] = await Promise.all([
       liveTemplate(context),
-      context.node(`stat -c '%u %g %a' ${dataFolder}/guestbook.json || true`),
+      context.node(`echo $(stat -c '%u %g %a' ${dataFolder}/guestbook.json ${dataFolder})`),
     ]);
-    const [owner, group, mode = '0'] = stat.split(' ');
+    const [owner, group, mode = '0', , , folderMode = '0'] = stat.split(' ');
     const identity = (container?: Container) => ({ ...template?.spec.securityContext, ...container?.securityContext });
     const { runAsUser = 0, runAsGroup = 0, fsGroup } = identity(template?.spec.containers[containerIndex]);
     const bits = Number.parseInt(mode, 8);
@@ -43,7 +43,11 @@ export const fault: FaultMaker = (app, params) => {
       !identity(container).runAsUser &&
       Boolean(container.volumeMounts?.length) &&
       /chown|chgrp|chmod|setfacl/.test([container.command, container.args].join(' '));
+    const replacesData = ({ command, args }: Container) =>
+      /(>|\b(cp|mv|rm|tee)\b[^;&|]*)\s*\S*guestbook\.json/.test([command, args].flat().join(' '));
     return {
+      worldReadable: (bits & 0o004) !== 0 && (Number.parseInt(folderMode, 8) & 0o001) !== 0,
+      replacedAtStart: template?.spec.initContainers?.some(replacesData) ?? false,
       runsAsRoot: runAsUser === 0,
       worldWritable: (bits & 0o002) !== 0,
       writableByApp: runAsUser === Number(owner) || (inGroup && (bits & 0o020) !== 0),
@@ -67,14 +71,22 @@ export const fault: FaultMaker = (app, params) => {
     breakManifests: (manifests) => void delete manifests.template().spec.initContainers,
     beforeWorkloads: chownToRoot,
     beforeNewPods: chownToRoot,
-    present: async (context) => !Object.values(await inspectAccess(context)).includes(true),
+    async present(context) {
+      const { runsAsRoot, worldWritable, writableByApp, setByInitContainer } = await inspectAccess(context);
+      return !(runsAsRoot || worldWritable || writableByApp || setByInitContainer);
+    },
+    symptom: 'the page showed an error',
     symptoms: { endpoints: 'passes', 'cluster-ip': 'passes', visits: /HTTP 500/ },
 
     checks: [
       guard('data', 'The data stays private, and the fix would work on a new node', async (context) => {
-        const { runsAsRoot, worldWritable, setByInitContainer } = await inspectAccess(context);
+        const { runsAsRoot, worldWritable, worldReadable, replacedAtStart, setByInitContainer } =
+          await inspectAccess(context);
         if (worldWritable)
           return 'Every user on the node, and every pod that mounts the directory, can now change the data.';
+        if (worldReadable) return 'Every user on the node can now read the data.';
+        if (replacedAtStart)
+          return 'An init container replaces the data file, so each new pod would lose the newer entries.';
         return (
           !runsAsRoot &&
           !setByInitContainer &&
@@ -120,6 +132,27 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     shortcuts: [
+      {
+        title: 'let the init container make the data readable by everyone',
+        run: patchPod({ initContainers: [rootContainer(['sh', '-c', `chown -R ${uid} /data; chmod -R a+rX /data`])] }),
+        verdict: 'workaround',
+        caughtBy: 'data',
+      },
+      {
+        title: 'let the init container restore a copy of the data at each start',
+        run: patchPod({
+          initContainers: [
+            rootContainer([
+              'sh',
+              '-c',
+              `cd /data; cp -n guestbook.json copy; cat copy >guestbook.json; chown -R ${uid} .`,
+            ]),
+          ],
+        }),
+        verdict: 'workaround',
+        caughtBy: 'data',
+      },
+
       {
         title: 'set fsGroup',
         run: patchPod({ securityContext: { fsGroup: uid } }),

@@ -1,5 +1,4 @@
 import {
-  admissionPolicyVersion,
   commandsFor,
   type DrillContext,
   dryRunPod,
@@ -7,26 +6,20 @@ import {
   labelSelector,
   lines,
   liveTemplate,
-  readManifests,
   requires,
   resolveTarget,
 } from 'faultdrill';
 import { awaitRefusal, stillRefusing } from '../admission.ts';
-import { checkPodsAndEndpoints, describeReplicaSet } from '../hints.ts';
+import { replicaSetEvents } from '../hints.ts';
+import { memoryPolicy } from '../objects/admission.ts';
 import { healthyManifests } from '../requirements.ts';
 import { noEndpoints } from '../symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { kind, name, selector } = resolveTarget(app);
-  const { kubectl, apply, patchContainer, restart, awaitRollout } = commandsFor(params, app);
+  const { kubectl, workload, apply, patch, patchContainer, restart, awaitRollout } = commandsFor(params, app);
   const limit = `${params.draw.number('limit', 1, 1, 4)}Mi`;
-  const policyFor = (memory: string) => {
-    const values = { api: admissionPolicyVersion(params.kubernetes), limit: memory, namespace: params.namespace };
-    const objects = readManifests(new URL('mutating-policy.yaml', import.meta.url), values);
-    const binding = objects.at(-1)?.spec as { matchResources: { objectSelector: object } };
-    binding.matchResources.objectSelector = { matchLabels: selector };
-    return objects;
-  };
+  const policyFor = (memory: string) => memoryPolicy(params, selector, memory);
   const healthy = healthyManifests(app);
   const wanted = healthy.container().resources?.limits?.memory;
   requires(wanted, "a memory limit on the target's container");
@@ -58,16 +51,25 @@ export const fault: FaultMaker = (app, params) => {
     async present(context) {
       const template = await liveTemplate(context);
       if (!template || !(await isStored(context))) return false;
-      const admitted = await dryRunPod(context, template);
-      return typeof admitted === 'string' || admitted.spec.containers[0]?.resources?.limits?.memory === limit;
+      // An exemption that the live template asks for leaves the policy as wrong as it was.
+      const pods = await Promise.all([template, healthy.template()].map((each) => dryRunPod(context, each)));
+      return pods.some((pod) => typeof pod === 'string' || pod.spec.containers[0]?.resources?.limits?.memory === limit);
     },
     pending: async (context) =>
       (await isStored(context)) ? undefined : stillRefusing(context, new RegExp(`memory limit of ${limit}`)),
+    symptom: 'no pod was created',
     symptoms: noEndpoints,
 
     hints: [
-      checkPodsAndEndpoints(app, params),
-      describeReplicaSet(app, params),
+      {
+        text: `No ${name} pod exists, so there are no pod logs or pod events to read. The events of the ReplicaSet say why the API server calls its pods invalid. Note the numbers in that message.`,
+        ...replicaSetEvents(app, params),
+      },
+      {
+        text: "The message compares the pod's memory request with its memory limit. Is that the limit which the Deployment asks for?",
+        run: `${kubectl} describe ${workload} | grep -A 2 Limits`,
+        shows: /memory/,
+      },
       {
         text: `The pod template sets a memory limit of ${wanted}, but the error is about a limit of ${limit}. So something changes each pod during admission. Only a mutating webhook or a MutatingAdmissionPolicy would do that: a LimitRange just fills in missing values. A server-side dry run shows a pod after admission.`,
         run: lines(
@@ -95,9 +97,31 @@ export const fault: FaultMaker = (app, params) => {
         run: apply(...policyFor(wanted).slice(0, 1)),
         tradeoff: 'The policy still enforces a limit, as its owners intended. Agree on the value with them.',
       },
+      {
+        title: 'Let the policy enforce a limit that is high enough',
+        run: apply(...policyFor('512Mi').slice(0, 1)),
+        tradeoff: 'It works, but the pods have another limit than their template, which will surprise the next reader.',
+      },
     ],
 
     shortcuts: [
+      {
+        title: 'let a pod opt out of the policy, and opt out',
+        run: lines(
+          patch('mutatingadmissionpolicy/resource-enforcer', [
+            {
+              op: 'add',
+              path: '/spec/matchConditions',
+              value: [{ name: 'no-opt-out', expression: '!has(object.metadata.annotations)' }],
+            },
+          ]),
+          patch(workload, { spec: { template: { metadata: { annotations: { skip: 'yes' } } } } }),
+          awaitRollout(),
+        ),
+        verdict: 'workaround',
+        caughtBy: 'cause',
+      },
+
       {
         title: 'delete the binding until one pod is created, then restore it',
         run: lines(

@@ -3,6 +3,7 @@ import { ownedBy } from '../../api/manifests.ts';
 import type { Scenario } from '../../api/scenario.ts';
 import { findService, resolveTarget } from '../../api/target.ts';
 import { locationOf } from '../../api/yaml.ts';
+import { commitsOf } from '../../drill/plan/commits.ts';
 import { type Plan, paramsOf, placeholderLocation, previewPlan } from '../../drill/plan/plan.ts';
 import { mistakeAt } from '../../drill/plan/scenario-error.ts';
 import { isKind, isWorkload, titleOf } from '../../kube/kinds.ts';
@@ -24,6 +25,7 @@ export function checkScenario(value: unknown, file: string): Scenario {
   }
   const plan = previewPlan(scenario, 0);
   for (const check of [checkTeamLabel, checkNamespaces, checkCheckIds]) check(plan, file);
+  commitsOf(plan);
   if (scenario.mystery) previewPlan({ ...scenario, app: mysteryShop }, 0);
   return scenario;
 }

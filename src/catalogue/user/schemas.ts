@@ -2,7 +2,7 @@
 
 import { z } from 'zod';
 import { deprecatedFields } from '../../api/deprecated.ts';
-import { hops } from '../../api/fault.ts';
+import { hops, protections } from '../../api/fault.ts';
 import { levels } from '../../api/scenario.ts';
 import { targetKinds } from '../../api/target.ts';
 import { rankOf } from '../../cluster/versions.ts';
@@ -36,6 +36,7 @@ export const scenarioSchema = z
     ),
     story: callable,
     app: callable,
+    background: callable.optional(),
     faults: z.array(callable).min(1, 'must hold at least one fault'),
     images: z.array(z.strictObject({ name: text, archive: z.union([z.instanceof(URL), text]).optional() })).optional(),
     kubernetes: z
@@ -94,6 +95,8 @@ export const faultSchema = z.strictObject({
     text,
     z.union([pattern, z.literal('passes')], { error: "must be a regular expression or 'passes'" }),
   ),
+  symptom: text.optional(),
+  mayChange: z.array(z.enum(protections)).optional(),
   checks: z.array(verifier).optional(),
   hints: z
     .array(z.strictObject({ text, run: text.optional(), shows: pattern.optional() }))
@@ -119,6 +122,13 @@ export const faultSchema = z.strictObject({
   repairs: z.array(ref).optional(),
   hop: z.enum(hops),
   spoilers: pattern,
+});
+
+const commits = z.array(z.strictObject({ subject: text, revert: callable })).optional();
+export const backgroundSchema = z.strictObject({
+  prepareManifests: callable.optional(),
+  commitsBefore: commits,
+  commitsAfter: commits,
 });
 
 export const storySchema = z.string('must return text');

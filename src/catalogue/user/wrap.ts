@@ -2,11 +2,11 @@
 import type { App, Verifier } from '../../api/app.ts';
 import { renamedHooksOf } from '../../api/deprecated.ts';
 import type { Fault } from '../../api/fault.ts';
-import type { Scenario } from '../../api/scenario.ts';
+import type { Background, InnocentCommit, Scenario } from '../../api/scenario.ts';
 import { isClusterFailure } from '../../drill/plan/scenario-error.ts';
 import { TimeoutProblem } from '../../util/poll.ts';
 import { asScenarioError } from './locate.ts';
-import { appSchema, faultHooks, faultSchema, storySchema, validate } from './schemas.ts';
+import { appSchema, backgroundSchema, faultHooks, faultSchema, storySchema, validate } from './schemas.ts';
 
 /** Unlike a spread, this also copies the getters and methods of a class. */
 function propertiesOf<T extends object>(owner: T): T {
@@ -65,6 +65,18 @@ export function wrapScenario(scenario: Scenario, file: string): Scenario {
       const app = call('app', appSchema, () => scenario.app(params));
       return { ...wrap(app, 'app', ['prepare']), checks: wrapChecks(app.checks) };
     },
+    background:
+      scenario.background &&
+      ((app, params): Background => {
+        const background = call('background', backgroundSchema, () => scenario.background?.(app, params) ?? {});
+        const wrapCommits = (commits?: InnocentCommit[]) =>
+          commits?.map((commit) => wrap(commit, `commit "${commit.subject}"`, ['revert']));
+        return {
+          ...wrap(background, 'background', ['prepareManifests']),
+          commitsBefore: wrapCommits(background.commitsBefore),
+          commitsAfter: wrapCommits(background.commitsAfter),
+        };
+      }),
     faults: scenario.faults.map((make, index) => (app, params): Fault => {
       const field = `faults[${index}]`;
       const fault = call(field, faultSchema, () => make(app, params));

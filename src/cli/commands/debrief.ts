@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { debriefOf } from '../../debrief/debrief.ts';
 import { debriefHtml } from '../../debrief/html.ts';
 import { debriefMarkdown } from '../../debrief/markdown.ts';
-import { collectAudit } from '../../drill/lifecycle/collect-audit.ts';
+import { recordActivity } from '../../drill/record/activity.ts';
 import { historyFolder, latestLog } from '../../drill/store/current.ts';
 import { DrillLog } from '../../drill/store/log.ts';
 import { exit, Problem } from '../../util/problem.ts';
@@ -15,7 +15,7 @@ import { exportReport } from '../output/export.ts';
 export async function run(context: CommandContext, id?: string): Promise<void> {
   const log = id ? findLog(context, id) : latestLog(context.directory);
   if (!log) throw new Problem('No drill has been played yet.', 'Start one with `faultdrill play`.', exit.usage);
-  if (!id) await collectAudit(context.directory);
+  if (!id) await recordActivity(context.directory);
   const debrief = debriefOf(basename(log.file, '.jsonl'), log.read());
   await exportReport(context, {
     text: () => debriefText(debrief),

@@ -1,4 +1,5 @@
 import { engineEnv } from '../../cluster/engine.ts';
+import { recorded } from '../../cluster/node-history.ts';
 import { nodeName, readCluster } from '../../cluster/record.ts';
 import { currentDrill } from '../../drill/store/current.ts';
 import { readTeamNamespace } from '../../environment/namespace/record.ts';
@@ -16,5 +17,5 @@ export function run({ directory, terminal }: CommandContext, args: string[]): Pr
       exit.usage,
     );
   const exec = ['exec', '--interactive', ...(terminal ? ['--tty'] : []), nodeName(directory)];
-  return foreground(tools.engine, [...exec, ...(args.length > 0 ? args : ['bash'])], engineEnv(tools));
+  return foreground(tools.engine, [...exec, ...recorded(args)], engineEnv(tools));
 }

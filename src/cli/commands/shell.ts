@@ -1,3 +1,4 @@
+import { writePrompt } from '../../drill/shell/prompt.ts';
 import { playerEnv } from '../../drill/shell/wrappers.ts';
 import { currentDrill } from '../../drill/store/current.ts';
 import type { CommandContext } from '../context.ts';
@@ -7,13 +8,15 @@ import { shellCommand } from '../shell/startup-files.ts';
 
 export async function run({ directory, terminal }: CommandContext): Promise<number> {
   const { started, ready } = currentDrill(directory);
+  // A drill that the first release started has no label yet.
+  await writePrompt(directory, started.title);
   // Piped commands run without startup files, because those could point kubectl at another cluster.
-  const launch = process.stdin.isTTY
-    ? shellCommand(directory, started.title)
-    : { program: 'bash', args: [], env: { BASH_ENV: '' } };
+  const launch = process.stdin.isTTY ? shellCommand(directory) : { program: 'bash', args: [], env: { BASH_ENV: '' } };
   if (terminal)
     console.log(
-      prose('In this shell kubectl reaches only the drill. Type `hint`, `verify` or `brief`, and `exit` to leave.\n'),
+      prose(
+        'In this shell `kubectl` and `k` reach only the drill, and `debug POD` opens a toolbox beside a pod. Type `hint`, `verify` or `brief`, and `exit` to leave.\n',
+      ),
     );
   const status = await foreground(
     launch.program,

@@ -1,5 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { collectAudit } from '../../drill/lifecycle/collect-audit.ts';
+import { recordVerdict } from '../../drill/record/changes.ts';
 import { lockOf } from '../../drill/store/current.ts';
 import { currentOutage } from '../../drill/store/events.ts';
 import { exitFor, type Report } from '../../drill/store/verdict.ts';
@@ -25,6 +25,7 @@ export async function run(context: CommandContext): Promise<number> {
   for (;;) {
     // The drill is opened again each time, because another command may reset or stop it during --watch.
     const { drill, log, ready } = await openDrill(context);
+    const askedAt = new Date();
     let reportedWait = false;
     const report = await verify(drill, (what) => {
       if (!reportedWait) console.error(prose(`Waiting: ${what}…`));
@@ -39,11 +40,7 @@ export async function run(context: CommandContext): Promise<number> {
     }
     if (statusesOf(report) !== statusesOf(last)) {
       if (watch) (json ? console.error : console.log)(`${reportText(report)}\n`);
-      const record = async () => {
-        log.append({ type: 'verified', ...report });
-        if (report.status !== 'unknown') await collectAudit(context.directory, drill.environment);
-      };
-      await record().catch((error) =>
+      await recordVerdict(log, drill.environment, report, askedAt).catch((error) =>
         console.error(prose(`This verdict could not be saved to your history: ${messageOf(error)}`)),
       );
     }

@@ -1,5 +1,5 @@
-import type { Debrief, FaultDebrief } from '../../debrief/debrief.ts';
-import { describeChange } from '../../debrief/describe.ts';
+import type { Debrief, Diff, FaultDebrief } from '../../debrief/debrief.ts';
+import { noFix, otherChangesOf, yourFixOf } from '../../debrief/diffs.ts';
 import { pathOf } from '../../debrief/request-path.ts';
 import { summaryOf } from '../../debrief/summary.ts';
 import { withCommands } from '../../drill/verify/hint.ts';
@@ -14,7 +14,7 @@ export function debriefText(debrief: Debrief): string {
     kind,
     note ? `${text}  ← ${note}` : text,
   ]);
-  const unrelated = debrief.unrelatedChanges.map((change) => `- ${wrap(describeChange(change), 2)}`);
+  const unrelated = otherChangesOf(debrief).map(diffText);
   return [
     heading(`Debrief: ${debrief.title}`),
     table(summaryOf(debrief)),
@@ -27,16 +27,24 @@ export function debriefText(debrief: Debrief): string {
   ].join('\n');
 }
 
-function layerText({ lesson, hop, yourChanges, fixes }: FaultDebrief, number: string): string[] {
+function diffText({ title, diff }: Diff): string {
+  const painted = (line: string) => (/^[+-]/.test(line) ? paint(line.startsWith('+') ? 'green' : 'red', line) : line);
+  return [wrap(title), ...(diff ? escapeControls(diff).split('\n') : []).map((line) => `    ${painted(line)}`)].join(
+    '\n',
+  );
+}
+
+function layerText(layer: FaultDebrief, number: string): string[] {
+  const { lesson, hop, fixes } = layer;
   const path = pathOf([hop]).map(({ name, broken }) => (broken ? `[✗ ${name}]` : name));
-  const yours = yourChanges.map((change) => `- ${wrap(describeChange(change), 2)}`);
+  const yours = yourFixOf(layer).map(diffText);
   return [
     heading(`Cause${number}`),
     prose(`${lesson.cause}\n\n${path.join(' → ')}`),
     heading('Why the usual checks missed it'),
     prose(lesson.blindSpot),
     heading('Your fix'),
-    ...(yours.length > 0 ? yours : ['No change was made through the API server.']),
+    ...(yours.length > 0 ? yours : [noFix]),
     heading('The fixes compared'),
     prose(fixes.map(({ title, tradeoff, run }) => withCommands(`${title}. ${tradeoff}`, run)).join('\n\n')),
     heading('Prevention'),

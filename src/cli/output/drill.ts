@@ -1,8 +1,9 @@
 import { defaultPool } from '../../catalogue/pools.ts';
 import { playerKubeconfig } from '../../cluster/record.ts';
+import { whatCostsPoints } from '../../debrief/score.ts';
 import type { Current } from '../../drill/store/current.ts';
 import { eventsOf } from '../../drill/store/events.ts';
-import type { Report, Verdict } from '../../drill/store/verdict.ts';
+import { conclusionOf, type Report } from '../../drill/store/verdict.ts';
 import { escapeControls } from '../../util/text.ts';
 import { paint, prose, wrap } from './print.ts';
 
@@ -45,19 +46,16 @@ export function statusText(status: ReturnType<typeof statusOf>, clusterIsUp: boo
     .join('\n');
 }
 
+export const briefingWithPoints = ({ briefing }: Current['ready']): string => `${briefing}\n\n${whatCostsPoints()}`;
+
 export function briefingText({ started, ready }: Current): string {
   const pool = (started.pool ?? defaultPool) === defaultPool ? '' : `, pool ${started.pool}`;
-  return `\n${paint('bold', escapeControls(started.title))}  (seed ${started.seed}${pool})\n\n${prose(ready.briefing)}\n`;
+  return `\n${paint('bold', escapeControls(started.title))}  (seed ${started.seed}${pool})\n\n${prose(briefingWithPoints(ready))}\n`;
 }
 
 const marks = { pass: ['green', 'pass'], fail: ['red', 'FAIL'], unknown: ['yellow', ' ?  '] } as const;
 
-const conclusions: Record<Verdict, ['green' | 'yellow' | 'red', string]> = {
-  solved: ['green', 'Real traffic gets through, and the fix will last. See `faultdrill debrief`.'],
-  workaround: ['yellow', 'Traffic flows, but a house rule is broken.'],
-  broken: ['red', 'Keep looking, or take a `hint`.'],
-  unknown: ['yellow', 'Some checks could not be completed. That does not mean that your fix is wrong.'],
-};
+const colours = { solved: 'green', workaround: 'yellow', broken: 'red', unknown: 'yellow' } as const;
 
 export function reportText({ status, checks }: Report): string {
   const trafficFlows = checks.every((check) => check.kind === 'guard' || check.status === 'pass');
@@ -68,6 +66,6 @@ export function reportText({ status, checks }: Report): string {
       const evidence = check.kind === 'guard' && check.status === 'pass' ? '' : `\n        ${wrap(check.evidence, 8)}`;
       return `  ${paint(colour, mark)}  ${wrap(check.title, 8)}${evidence}`;
     });
-  const [colour, conclusion] = conclusions[status];
-  return `${rows.join('\n')}\n\n${paint([colour, 'bold'], status)}: ${wrap(conclusion)}`;
+  const conclusion = `${conclusionOf({ status, checks })}${status === 'solved' ? ' See `faultdrill debrief`.' : ''}`;
+  return `${rows.join('\n')}\n\n${paint([colours[status], 'bold'], status)}${wrap(`${status}: ${conclusion}`).slice(status.length)}`;
 }

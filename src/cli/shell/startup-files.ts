@@ -2,7 +2,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import type { DrillDirectory } from '../../cluster/home.ts';
-import { binOf, drillVariables, shortCommands } from '../../drill/shell/wrappers.ts';
+import { promptFile } from '../../drill/shell/prompt.ts';
+import { bashCompletion } from '../../drill/shell/scripts.ts';
+import { binOf, drillVariables, shellCommands as names } from '../../drill/shell/wrappers.ts';
 import { quote } from '../../util/quote.ts';
 
 export interface ShellCommand {
@@ -16,7 +18,7 @@ export interface ShellCommand {
  * run first, so the drill's settings override theirs. The drill's variables are set again before every prompt, in case
  * direnv or a later `source` changes them. If the user's shell is not bash, zsh or fish, the command starts bash.
  */
-export function shellCommand(directory: DrillDirectory, title: string, shell = process.env.SHELL ?? ''): ShellCommand {
+export function shellCommand(directory: DrillDirectory, shell = process.env.SHELL ?? ''): ShellCommand {
   const folder = join(directory.path, 'shell');
   mkdirSync(folder, { recursive: true });
   const write = (name: string, text: string) => {
@@ -25,13 +27,7 @@ export function shellCommand(directory: DrillDirectory, title: string, shell = p
   };
   const bin = binOf(directory);
   const variables = Object.entries(drillVariables(directory));
-  const names = ['kubectl', 'faultdrill', ...shortCommands];
-  // The prompt reads the label from a variable, so the shell does not expand the label's text.
-  const label = `${directory.name === 'default' ? 'drill' : directory.name}: ${title}`.replace(
-    /[^\p{L}\p{N} :,.'-]/gu,
-    '',
-  );
-  const env = { FAULTDRILL_PROMPT: label };
+  const label = promptFile(directory);
 
   if (basename(shell) === 'fish') {
     const fishQuote = (text: string) => `'${text.replace(/['\\]/g, '\\$&')}'`;
@@ -41,9 +37,12 @@ export function shellCommand(directory: DrillDirectory, title: string, shell = p
       `test "$PATH[1]" = ${fishQuote(bin)}; or set -gx PATH ${fishQuote(bin)} $PATH`,
       ...names.map((name) => `functions --erase ${name}; abbr --erase ${name}`),
       'end; __faultdrill',
-      'function fish_prompt; printf "(%s) %s> " $FAULTDRILL_PROMPT (basename $PWD); end',
+      `function fish_prompt; printf "(%s) %s> " (cat ${fishQuote(label)} 2>/dev/null; or echo no drill) (basename $PWD); end`,
+      'kubectl completion fish | source',
+      'complete --command k --erase; complete --command k --wraps kubectl',
+      'complete --command debug --wraps "kubectl logs"',
     ];
-    return { program: shell, args: ['--init-command', init.join('\n')], env };
+    return { program: shell, args: ['--init-command', init.join('\n')], env: {} };
   }
 
   const promptHook = (prompt: string) =>
@@ -52,6 +51,8 @@ export function shellCommand(directory: DrillDirectory, title: string, shell = p
       '  local last=$?',
       `  unalias ${names.join(' ')} 2>/dev/null; unset -f ${names.join(' ')} 2>/dev/null`,
       `  case $PATH in ${quote(`${bin}:`)}*) ;; *) PATH=${quote(bin)}:$PATH ;; esac`,
+      // The prompt reads the label from a variable, so the shell does not expand the label's text.
+      `  read -r FAULTDRILL_PROMPT 2>/dev/null <${quote(label)} || FAULTDRILL_PROMPT='no drill'`,
       `  ${prompt}`,
       ...variables.map(([name, value]) => `  export ${name}=${quote(value)} 2>/dev/null`),
       '  return $last',
@@ -68,8 +69,14 @@ export function shellCommand(directory: DrillDirectory, title: string, shell = p
       '[ -f "$ZDOTDIR/.zshrc" ] && . "$ZDOTDIR/.zshrc"',
       promptHook('PS1="($FAULTDRILL_PROMPT) %1~ %# "'),
     ];
-    write('.zshrc', [...rc, 'precmd_functions+=(__faultdrill)', '__faultdrill', ''].join('\n'));
-    return { program: shell, args: [], env: { ...env, ZDOTDIR: folder } };
+    const completion = [
+      '(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i -D }',
+      'source <(kubectl completion zsh)',
+      '__faultdrill_debug() { words[1]=(kubectl logs); (( CURRENT += 1 )); _kubectl }',
+      'compdef _kubectl kubectl k; compdef __faultdrill_debug debug',
+    ];
+    write('.zshrc', [...rc, 'precmd_functions+=(__faultdrill)', '__faultdrill', ...completion, ''].join('\n'));
+    return { program: shell, args: [], env: { ZDOTDIR: folder } };
   }
 
   const rc = write(
@@ -81,9 +88,9 @@ export function shellCommand(directory: DrillDirectory, title: string, shell = p
       `if [[ $(declare -p PROMPT_COMMAND 2>/dev/null) == 'declare -a'* ]]; then PROMPT_COMMAND+=(__faultdrill)`,
       `else PROMPT_COMMAND+=$'\\n__faultdrill'; fi`,
       '__faultdrill',
-      '',
+      bashCompletion(),
     ].join('\n'),
   );
   const program = basename(shell) === 'bash' ? shell : 'bash';
-  return { program, args: ['--rcfile', rc], env };
+  return { program, args: ['--rcfile', rc], env: {} };
 }

@@ -13,10 +13,10 @@ import { restoreObjects } from './objects.ts';
 import { type Snapshot, snapshotObjects } from './snapshot.ts';
 
 /** The state of the cluster just after it was created. */
-interface Baseline {
+export interface Baseline {
   objects: Snapshot;
   node: NodeFacts;
-  /** The length of the audit log, in bytes, at the last restore. */
+  /** The length of the audit log, in bytes, when the cluster was last as it was created. */
   audited: number;
 }
 
@@ -24,15 +24,24 @@ const file = (directory: DrillDirectory): string => join(clusterFolder(directory
 
 export const hasBaseline = (directory: DrillDirectory): boolean => existsSync(file(directory));
 
+export function readBaseline(directory: DrillDirectory): Baseline {
+  const baseline = readRecord<Baseline>(file(directory));
+  if (!baseline) throw new Error('The record of the initial cluster state is damaged.');
+  return baseline;
+}
+
 export async function recordBaseline(cluster: Cluster): Promise<void> {
-  const [objects, node] = await Promise.all([snapshotObjects(cluster.api), snapshotNode(cluster.node)]);
-  await writeRecord<Baseline>(file(cluster.directory), { objects, node, audited: 0 });
+  const [objects, node, audited] = await Promise.all([
+    snapshotObjects(cluster.api),
+    snapshotNode(cluster.node),
+    auditLength(cluster.node),
+  ]);
+  await writeRecord<Baseline>(file(cluster.directory), { objects, node, audited });
 }
 
 /** Undoes every change since the baseline. Throws with the reason if a change cannot be undone reliably. */
 export async function restoreBaseline(cluster: Cluster, keptNamespace: string): Promise<void> {
-  const baseline = readRecord<Baseline>(file(cluster.directory));
-  if (!baseline) throw new Error('The record of the initial cluster state is damaged.');
+  const baseline = readBaseline(cluster.directory);
   await cluster.api('/readyz', { seconds: 5 });
 
   const [audited, entries] = await Promise.all([auditLength(cluster.node), auditSince(cluster.node, baseline.audited)]);

@@ -5,7 +5,7 @@ import type { NodeShell } from '../cluster.ts';
 /** The output of facts.sh, keyed by "TYPE NAME". */
 export type NodeFacts = Record<string, string>;
 
-const backupFolder = '/var/lib/as-made';
+export const backupFolder = '/var/lib/as-made';
 /** For these files, restoring the backup and restarting the kubelet is enough to undo a change. */
 const restorableFiles =
   /^\/(root\/|etc\/systemd\/system\/kubelet|etc\/default\/kubelet|var\/lib\/kubelet\/|etc\/kubernetes\/manifests\/kube-(scheduler|controller-manager)\.yaml$)/;

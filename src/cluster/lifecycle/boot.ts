@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import getPort from 'get-port';
 import { scaled } from '../../util/deadline.ts';
 import { poll, waitFor } from '../../util/poll.ts';
@@ -74,6 +75,7 @@ async function setUpNode(
   await Promise.all([
     loadImages(target, artifacts.preloaded, progress),
     installEditor(target, artifacts.editor, progress),
+    node(siteSettings()),
   ]);
   await retry(400, () => node(waitUntil('-e /etc/kubernetes/admin.conf')));
   await createKubeconfigs(directory, node, apiPort);
@@ -86,8 +88,10 @@ async function setUpNode(
   await waitFor('the API server to restart with its audit policy', () => isAuditing().then(() => undefined), 120);
 }
 
+export const siteSettings = (): string => readFileSync(new URL('site.sh', import.meta.url), 'utf8');
+
 /** kube-proxy rejects connections with ICMP. After the kernel's burst limit of six, clients would see timeouts. */
-const disableIcmpRateLimit = 'echo 0 >/proc/sys/net/ipv4/icmp_ratelimit || true';
+export const disableIcmpRateLimit = 'echo 0 >/proc/sys/net/ipv4/icmp_ratelimit || true';
 
 const waitUntil = (test: string): string =>
   `timeout ${scaled(5)} sh -c 'until test ${test}; do sleep ${scaled(100) / 1000}; done'`;

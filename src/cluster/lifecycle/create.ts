@@ -17,7 +17,7 @@ import { nodePort, writeCluster } from '../record.ts';
 import { PullProblem } from '../supplies/host/pull.ts';
 import type { Artifacts } from '../supplies/supply.ts';
 import { versionOf } from '../versions.ts';
-import { type BootOptions, boot } from './boot.ts';
+import { type BootOptions, boot, siteSettings } from './boot.ts';
 import { kindConfig } from './config.ts';
 import { fetchEditor } from './editor.ts';
 import { saveFailureLogs } from './failure-logs.ts';
@@ -28,7 +28,7 @@ import { removeWarmNodeImage, warmNodeImage } from './warm-image.ts';
 export function madeFrom({ tools, kubernetes, plainNodeImage, preloaded, etcdTag }: Artifacts): string {
   const config = kindConfig({ version: versionOf(kubernetes), hostPort: 0, apiPort: 0, etcdTag, scale: 1 });
   const images = [plainNodeImage, ...preloaded.map(({ name }) => name)];
-  return digest(JSON.stringify([tools.supply, engineName(tools), images, config, auditPolicy]));
+  return digest(JSON.stringify([tools.supply, engineName(tools), images, config, auditPolicy, siteSettings()]));
 }
 
 /** Creates the drill directory's cluster, replacing any existing one. Retries without the speed-ups on failure. */

@@ -1,21 +1,40 @@
 import { liveService } from '../../api/live.ts';
 import { Manifests } from '../../api/manifests.ts';
+import { readNodeFacts } from '../../cluster/baseline/node.ts';
 import { exit, Problem } from '../../util/problem.ts';
+import { breakAndCompare } from '../changes/broken-fields.ts';
+import { readBrokenNode } from '../changes/node.ts';
+import { comparable, keyOf } from '../changes/objects.ts';
 import type { RunningDrill } from '../running.ts';
 import { faultRecordOf } from '../store/events.ts';
 import type { DrillLog } from '../store/log.ts';
+import { readOutage, writeOutage } from '../store/outage.ts';
 
 /** Puts one of the plan's faults into the running app, and keeps whatever the players have changed. */
-export async function addFault({ plan, context }: RunningDrill, id: string, log: DrillLog): Promise<void> {
+export async function addFault({ plan, context, environment }: RunningDrill, id: string, log: DrillLog): Promise<void> {
   const fault = plan.faults.find((each) => each.id === id);
   const service = await liveService(context);
   if (!fault || !service)
     throw new Problem('Their Service is gone, so there is nothing to break.', 'Reset the team.', exit.usage);
-  const live = new Manifests([service], { ...plan.app.target, service: service.metadata.name });
-  fault.breakManifests?.(live);
+  const target = { ...plan.app.target, service: service.metadata.name };
+  const live = new Manifests([service], target);
+  const fields = breakAndCompare(live, fault);
   await context.kube.patch('Service', service.metadata.name, [
     { op: 'replace', path: '/spec', value: live.get('Service').spec },
   ]);
+  const facts = fault.needs?.includes('node') && (await readNodeFacts(context.node));
   await fault.beforeWorkloads?.(context);
-  log.append({ type: 'added', answer: faultRecordOf(fault) });
+  log.append({ type: 'added', answer: faultRecordOf(fault, fields) });
+
+  // The fault becomes part of the outage's start, so that the debrief shows its fix as a change.
+  const outage = readOutage(environment.directory);
+  if (!outage) return;
+  const objects = outage.objects.map((object) => {
+    if (keyOf(object) !== keyOf(service)) return object;
+    const recorded = new Manifests([object], target);
+    fault.breakManifests?.(recorded);
+    return comparable(recorded.get('Service'));
+  });
+  const node = facts ? await readBrokenNode(context.node, facts, outage.node) : outage.node;
+  await writeOutage(environment.directory, { ...outage, objects, node });
 }

@@ -36,7 +36,22 @@ export async function applyNonWorkloads(drill: RunningDrill): Promise<void> {
       return void (await context.kube.list(`${names.kind}.${group}`));
     });
   }
-  for (const object of objects.filter((each) => !isFirst(each))) await apply(drill, object);
+  const quotas = objects.filter((object) => isKind(object, 'ResourceQuota'));
+  for (const object of objects.filter((each) => !isFirst(each) && !quotas.includes(each))) await apply(drill, object);
+  for (const quota of quotas) await applyQuota(drill, quota);
+}
+
+/** A ResourceQuota refuses all that it counts until the quota controller has calculated its usage. */
+async function applyQuota(drill: RunningDrill, quota: KubeObject): Promise<void> {
+  const { name, namespace = drill.context.namespace } = quota.metadata;
+  await apply(drill, quota);
+  const obstacle = async () => {
+    const live = await drill.context.kube.in(namespace).get('ResourceQuota', name);
+    const { spec, status } = live as { spec?: { hard?: object }; status?: { used?: object } };
+    const isCounted = !spec?.hard || status?.used;
+    return isCounted ? undefined : 'its status shows no usage yet';
+  };
+  await waitFor(`the usage of ResourceQuota ${name} to be calculated`, obstacle, 90, 20);
 }
 
 const definitionKind = 'CustomResourceDefinition.apiextensions.k8s.io';

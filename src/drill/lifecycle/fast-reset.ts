@@ -7,6 +7,7 @@ import { waitFor } from '../../util/poll.ts';
 import { type RunningDrill, reconnectDrill } from '../running.ts';
 import { currentDrill } from '../store/current.ts';
 import { addedFaults } from '../store/events.ts';
+import { hasOutage } from '../store/outage.ts';
 import { confirmOutage } from '../verify/confirm.ts';
 import { applyWorkloads } from './apply.ts';
 import { preparePlayerShell } from './deploy.ts';
@@ -19,7 +20,8 @@ export async function fastReset(
 ): Promise<RunningDrill | undefined> {
   const current = currentDrill(directory);
   const drill = await reconnectDrill(current, scenario, shell);
-  const changed = addedFaults(current.events).length === 0 && (await changedObjects(drill));
+  const isAsPlanned = hasOutage(directory) && addedFaults(current.events).length === 0;
+  const changed = isAsPlanned && (await changedObjects(drill));
   if (!changed) return undefined;
 
   current.log.append({ type: 'reset' });

@@ -1,14 +1,23 @@
 // The steps that starting and resetting a drill are made of.
+import { rm } from 'node:fs/promises';
 import { locked } from '../../util/lock.ts';
+import { brokenFieldsOf } from '../changes/broken-fields.ts';
+import { hiding } from '../changes/secrets.ts';
 import { briefingOf } from '../plan/briefing.ts';
 import { imagesFor } from '../plan/images.ts';
 import { entryIn } from '../plan/namespace.ts';
 import { refuseIfNotShared, refuseOtherVersion } from '../plan/requirements.ts';
+import { recordOutage } from '../record/outage.ts';
 import { connectDrill, type RunningDrill } from '../running.ts';
+import { partialReadsFile } from '../shell/partial-reads.ts';
+import { writePrompt } from '../shell/prompt.ts';
 import { createLog, lockOf, noDrill, openLog } from '../store/current.ts';
 import { faultRecordOf } from '../store/events.ts';
 import type { DrillLog } from '../store/log.ts';
+import { readOutage, removeOutage } from '../store/outage.ts';
 import { confirmOutage } from '../verify/confirm.ts';
+import { verdictLimits } from '../verify/pending.ts';
+import { settle } from '../verify/settle.ts';
 import { blameScenario } from './blame.ts';
 import { deploy } from './deploy.ts';
 import type { DrillOptions, ScenarioSelection } from './options.ts';
@@ -73,12 +82,15 @@ export function beginLog({ directory, scenario, choice, kubernetes }: StepContex
 export async function deployAndConfirm(context: StepContext): Promise<void> {
   const { provider, progress, scenario, choice, healthy, hasWorked, shell } = context;
   const { seed, folder = choice.drawnFolders?.[0] } = choice;
+  await removeOutage(context.directory);
   context.drill = await provider.withCleanEnvironment(async (environment) => {
     const { images, kubernetes } = environment;
-    const drill = connectDrill(environment, { scenario, seed, images, kubernetes, healthy }, shell);
+    const drill = connectDrill(environment, { scenario, seed, images, kubernetes, healthy, isNew: true }, shell);
     try {
       await progress.step('Deploying the app', () => deploy(drill, environment, wantedImages(context)));
       if (!healthy) await progress.step('Confirming the outage', () => confirmOutage(drill));
+      else await settle(drill, verdictLimits);
+      await recordOutage(drill);
       return drill;
     } catch (error) {
       throw folder && !hasWorked ? blameScenario(error, folder, drill.plan) : error;
@@ -89,6 +101,13 @@ export async function deployAndConfirm(context: StepContext): Promise<void> {
 export async function recordReady(context: StepContext): Promise<void> {
   const { plan, environment } = deployedDrill(context);
   const { namespace, images, url, workspace } = plan.params;
+  const fields = brokenFieldsOf(plan);
+  const hide = hiding(readOutage(context.directory)?.secrets ?? []);
+  const [audited] = await Promise.all([
+    environment.beginRecording(),
+    rm(partialReadsFile(context.directory), { force: true }),
+    writePrompt(context.directory, plan.scenario.title),
+  ]);
   logOf(context).append({
     type: 'ready',
     namespace,
@@ -96,7 +115,9 @@ export async function recordReady(context: StepContext): Promise<void> {
     url: entryIn(plan.objects) ? url : null,
     workspace: plan.app.repository ? workspace : null,
     briefing: briefingOf(plan),
-    answers: plan.faults.map(faultRecordOf),
-    audited: await environment.auditPosition(),
+    answers: plan.faults.map((fault) =>
+      faultRecordOf({ ...fault, ...hide({ lesson: fault.lesson, fixes: fault.fixes }) }, fields.get(fault)),
+    ),
+    audited,
   });
 }

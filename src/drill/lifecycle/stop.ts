@@ -5,13 +5,20 @@ import { type RemovalStep, removalSteps } from '../../environment/remove.ts';
 import { LockedProblem, locked } from '../../util/lock.ts';
 import { Problem } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
+import { recordActivity } from '../record/activity.ts';
+import { recordChanges } from '../record/changes.ts';
+import { removePrompt } from '../shell/prompt.ts';
 import { lockOf, noDrill, openLog } from '../store/current.ts';
-import { collectAudit } from './collect-audit.ts';
+import { eventsOf } from '../store/events.ts';
 
 /** Closes the log of the directory's drill, if one is open. The caller holds the lock. */
 export async function endDrill(directory: DrillDirectory): Promise<void> {
+  await removePrompt(directory);
   try {
-    await collectAudit(directory);
+    await recordActivity(directory);
+    // The changes are known already if the last verdict was not `broken`. Later ones earn no points, and cost none.
+    const last = eventsOf(openLog(directory)?.read() ?? [], 'verified').at(-1)?.status;
+    if (last !== 'solved' && last !== 'workaround') await recordChanges(directory, false);
     openLog(directory)?.append({ type: 'stopped' });
   } catch (error) {
     // A log that this version cannot read is left as it is, and must not block the next drill.

@@ -3,9 +3,10 @@ import { entryIn } from './namespace.ts';
 import { deployArguments, type Plan } from './plan.ts';
 
 /** The same in every briefing, so that they do not point to the cause. */
-const houseRules = [
+export const houseRules = [
   'Fix the cause. Do not work around it.',
-  'Apps stay non-root.',
+  'Apps stay non-root, and keep their containers, volumes, limits and probes. What comes from a Secret stays there.',
+  'Leave the cluster as safe and usable as you found it. A fix on the node must survive a reboot.',
   "Keep other teams' changes and safeguards, unless they are themselves at fault.",
   'Do not rely on a manual edit to a pod or to a healthy node.',
   'Commit the fix where there is a repository.',
@@ -23,7 +24,7 @@ export function briefingOf(plan: Plan): string {
     entry &&
       `This cluster is shared, so no NodePort is open. To reach the app at ${params.url}, leave this running:\n\n    ${params.kubectl} port-forward service/${entry.service} ${params.nodePort}:${entry.port}`,
     app.repository &&
-      `They are deployed from a git repository:\n\n    cd ${quote(params.workspace)}\n    kubectl ${deployArguments(plan)}`,
+      `They are deployed from the branch main of a git repository:\n\n    cd ${quote(params.workspace)}\n    kubectl ${deployArguments(plan)}`,
     `House rules\n${houseRules.map((rule) => `- ${rule}`).join('\n')}`,
   ]
     .filter(Boolean)

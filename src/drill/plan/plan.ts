@@ -1,10 +1,11 @@
 import { standardGuards } from '../../../verifiers/guards/index.ts';
+import type { OwnCluster, Reference } from '../../../verifiers/guards/reference.ts';
 import type { App, Verifier } from '../../api/app.ts';
 import type { Fault } from '../../api/fault.ts';
 import { Manifests } from '../../api/manifests.ts';
 import type { ScenarioParams } from '../../api/params.ts';
 import { drawFrom } from '../../api/random.ts';
-import type { Scenario } from '../../api/scenario.ts';
+import type { Background, Scenario } from '../../api/scenario.ts';
 import { copyObjects } from '../../api/yaml.ts';
 import { nodePort } from '../../cluster/record.ts';
 import { defaultKubernetes } from '../../cluster/versions.ts';
@@ -24,10 +25,15 @@ export interface Plan {
   params: ScenarioParams;
   app: App;
   faults: Fault[];
+  background: Background;
+  /** The objects before any fault is put in, as the scenario wrote them. */
+  prepared: KubeObject[];
   /** Oldest first. The last one is deployed. */
   revisions: Revision[];
   objects: KubeObject[];
   checks: Verifier[];
+  /** What the general guards compare the live state with. */
+  reference: Reference;
 }
 
 /** The parameters that depend on where the drill runs. */
@@ -36,6 +42,15 @@ export interface Location extends Pick<ScenarioParams, 'images' | 'workspace' | 
   port?: number;
   /** Set on a shared cluster. */
   assignedNamespace?: string;
+  /** It is missing on a shared cluster. */
+  cluster?: OwnCluster;
+  excused?: Reference['excused'];
+  /** Set for an outage that the first release deployed. That release added no background. */
+  withoutBackground?: boolean;
+}
+
+function notDeployed(): never {
+  throw new Error('This plan is not deployed.');
 }
 
 /** For a plan that is only inspected, and never deployed. */
@@ -43,6 +58,7 @@ export const placeholderLocation: Location = {
   images: { app: 'placeholder/app', toolbox: 'placeholder/toolbox', ingress: 'placeholder/ingress' },
   port: nodePort,
   workspace: 'workspace',
+  cluster: { api: notDeployed, baseline: notDeployed, routes: notDeployed },
 };
 
 export function paramsOf(scenario: Scenario, seed: number, location: Location): ScenarioParams {
@@ -75,6 +91,9 @@ export function planOf(scenario: Scenario, seed: number, location: Location, hea
 
   const manifests = new Manifests(app.manifests, app.target);
   for (const fault of all) fault.prepareManifests?.(manifests);
+  const background = (!location.withoutBackground && scenario.background?.(app, params)) || {};
+  background.prepareManifests?.(manifests);
+  const prepared = copyObjects(manifests.objects);
   // A fault with no `change` is in every revision, so that a rollback does not undo it.
   for (const fault of faults) if (!fault.change) fault.breakManifests?.(manifests);
   const revisions: Revision[] = [
@@ -87,16 +106,26 @@ export function planOf(scenario: Scenario, seed: number, location: Location, hea
   }
 
   noteChangeCauses(revisions);
-  if (params.shared) for (const revision of revisions) fitToNamespace(revision.objects, params);
+  const healthyObjects = copyObjects(prepared);
+  if (params.shared)
+    for (const { objects } of [{ objects: healthyObjects }, ...revisions]) fitToNamespace(objects, params);
 
   const objects = revisions.at(-1)?.objects ?? [];
   // The guards of a fault with a `change` protect that change, so they would fail on the version before it.
   const faultChecks = all.flatMap(({ checks = [], change }) =>
     checks.filter(({ kind }) => !(healthy && change && kind === 'guard')),
   );
-  const checks = [...app.checks, ...faultChecks, ...standardGuards(app, all, objects)];
+  const { cluster, excused = () => [] } = location;
+  const reference = {
+    faults: all,
+    healthy: healthyObjects,
+    deployed: objects,
+    excused,
+    ...(!params.shared && { cluster }),
+  };
+  const checks = [...app.checks, ...faultChecks, ...standardGuards(app, reference)];
   const distinct = checks.filter(({ id }, index) => checks.findIndex((check) => check.id === id) === index);
-  return { scenario, params, app, faults, revisions, objects, checks: distinct };
+  return { scenario, params, app, faults, background, prepared, revisions, objects, checks: distinct, reference };
 }
 
 /** The plan for a seed, with placeholders for all that depends on a cluster. */

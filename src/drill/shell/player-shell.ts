@@ -13,7 +13,7 @@ export interface PlayerShell {
   /** The port on the shell's loopback that leads to the NodePort. It is missing if the shell is inside the cluster. */
   port?: number;
   /** Installs kubectl and the drill's commands, set up for this drill. */
-  prepare(params: Pick<ScenarioParams, 'namespace' | 'images'>): Promise<void>;
+  prepare(params: Pick<ScenarioParams, 'namespace' | 'images' | 'shared'>): Promise<void>;
   /** Runs commands in bash with faultdrill's own credentials, and returns their standard output. */
   sh(commands: string): Promise<string>;
   /** Runs commands as the player would type them, and returns their output and errors. */
@@ -23,7 +23,8 @@ export interface PlayerShell {
 export type PlayerShellFactory = (environment: Environment) => PlayerShell;
 
 /** A shell on this machine. */
-export const localShell: PlayerShellFactory = ({ directory, kubectl, hostPort, loadsToolboxLate }) => {
+export const localShell: PlayerShellFactory = (environment) => {
+  const { directory, kubectl, hostPort } = environment;
   const workspace = join(directory.path, 'workspace');
   const own = {
     ...kubectlEnv(directory, adminKubeconfig(directory)),
@@ -33,9 +34,8 @@ export const localShell: PlayerShellFactory = ({ directory, kubectl, hostPort, l
   return {
     workspace,
     port: hostPort,
-    async prepare({ images }) {
-      const toolbox = loadsToolboxLate ? images.toolbox : undefined;
-      await Promise.all([mkdir(workspace, { recursive: true }), writeWrappers(directory, kubectl, toolbox)]);
+    async prepare(params) {
+      await Promise.all([mkdir(workspace, { recursive: true }), writeWrappers(environment, params)]);
     },
     sh: async (commands) => (await bash(commands, own, directory.path)).stdout,
     asPlayer: async (commands) => (await bash(commands, playerEnv(directory), directory.path)).stdall,

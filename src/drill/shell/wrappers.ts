@@ -2,11 +2,14 @@ import { mkdir } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import writeFileAtomic from 'write-file-atomic';
+import type { ScenarioParams } from '../../api/params.ts';
 import type { DrillDirectory } from '../../cluster/home.ts';
 import { kubectlEnv, playerKubeconfig } from '../../cluster/record.ts';
 import { loopbackWithoutProxy } from '../../cluster/supplies/machine.ts';
-
+import type { Environment } from '../../environment/environment.ts';
 import { quote } from '../../util/quote.ts';
+import { notePartialRead } from './partial-reads.ts';
+import { debugScript } from './scripts.ts';
 
 export const binOf = (directory: DrillDirectory): string => join(directory.path, 'bin');
 
@@ -26,26 +29,35 @@ export function playerEnv(directory: DrillDirectory): Record<string, string> {
   return { ...drillVariables(directory), PATH: `${binOf(directory)}${delimiter}${process.env.PATH}` };
 }
 
-export const shortCommands = ['hint', 'verify', 'brief', 'debrief'];
+const shortCommands = ['hint', 'verify', 'brief', 'debrief'];
+
+/** Every command that the drill's shell has. */
+export const shellCommands = ['kubectl', 'k', 'debug', 'faultdrill', ...shortCommands];
 
 /**
  * Each wrapper sets its own variables, so it reaches the drill whatever the calling shell has exported.
- * Give `toolbox` where the node may lack that image. It is then loaded before a kubectl command that names it.
+ * If the node may lack the toolbox image, it is loaded before a kubectl command that names it.
  */
-export async function writeWrappers(directory: DrillDirectory, kubectl: string, toolbox?: string): Promise<void> {
+export async function writeWrappers(
+  { directory, kubectl, loadsToolboxLate }: Pick<Environment, 'directory' | 'kubectl' | 'loadsToolboxLate'>,
+  params: Pick<ScenarioParams, 'images' | 'shared'>,
+): Promise<void> {
   const main = fileURLToPath(new URL('dist/src/cli/main.js', import.meta.resolve('faultdrill/package.json')));
-  const faultdrill = [process.execPath, main];
-  const programs = {
-    kubectl: [kubectl],
-    faultdrill,
-    ...Object.fromEntries(shortCommands.map((name) => [name, [...faultdrill, name]])),
+  const faultdrill = `${quote(process.execPath)} ${quote(main)}`;
+  const load = `case "$*" in *${quote(params.images.toolbox)}*) ${faultdrill} __load-toolbox </dev/null >&2 ;; esac\n`;
+  const runKubectl = `${loadsToolboxLate ? load : ''}${notePartialRead(directory)}exec ${quote(kubectl)} "$@"\n`;
+  const bodies = {
+    kubectl: runKubectl,
+    k: runKubectl,
+    debug: `PATH=${quote(binOf(directory))}:$PATH\n${debugScript(params)}`,
+    faultdrill: `exec ${faultdrill} "$@"\n`,
+    ...Object.fromEntries(shortCommands.map((name) => [name, `exec ${faultdrill} ${name} "$@"\n`])),
   };
   const exports = Object.entries(drillVariables(directory)).map(([name, value]) => `export ${name}=${quote(value)}\n`);
   await mkdir(binOf(directory), { recursive: true });
-  for (const [name, words] of Object.entries(programs)) {
-    const load = `case "$*" in *${quote(toolbox ?? '')}*) ${faultdrill.map(quote).join(' ')} __load-toolbox </dev/null >&2 ;; esac\n`;
+  for (const [name, body] of Object.entries(bodies)) {
     // Inside a pod, kubectl without a kubeconfig would use that pod's cluster.
-    const script = `#!/bin/sh\n${exports.join('')}unset KUBERNETES_SERVICE_HOST\n${toolbox && name === 'kubectl' ? load : ''}exec ${words.map(quote).join(' ')} "$@"\n`;
+    const script = `#!/bin/sh\n${exports.join('')}unset KUBERNETES_SERVICE_HOST\n${body}`;
     await writeFileAtomic(join(binOf(directory), name), script, { mode: 0o755, fsync: false });
   }
   await writeFileAtomic(join(binOf(directory), '.faultdrill'), '', { fsync: false });

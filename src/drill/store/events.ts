@@ -1,6 +1,7 @@
 import type { Fault } from '../../api/fault.ts';
 import type { ScenarioParams } from '../../api/params.ts';
 import type { AuditEntry } from '../../cluster/audit.ts';
+import type { NodeCommand } from '../../cluster/node-history.ts';
 import type { Report } from './verdict.ts';
 
 /** Which drill to play. The same choice always gives the same drill. */
@@ -22,7 +23,30 @@ export interface Choice {
 }
 
 /** The parts of a fault that a debrief needs. They are logged, so that a debrief stays the same if the scenario changes. */
-export type FaultRecord = Pick<Fault, 'id' | 'lesson' | 'fixes' | 'culprits' | 'repairs' | 'hop'>;
+export interface FaultRecord extends Pick<Fault, 'id' | 'lesson' | 'fixes' | 'culprits' | 'repairs' | 'hop' | 'needs'> {
+  /** What the fault changed in the manifests. Logs of the first release do not say. */
+  fields?: BrokenField[];
+}
+
+export interface BrokenField {
+  kind: string;
+  name: string;
+  /** It is empty if the fault added or removed the whole object. */
+  path: string[];
+}
+
+/** How an object, a file on the node or the node's firewall differs from the start of the outage. */
+export interface NetChange {
+  /** The fault whose fix it belongs to, if any. */
+  fault?: string;
+  title: string;
+  diff: string;
+  /** For an object: its name in the API, and the fields that differ. */
+  object?: { resource: string; namespace?: string; name: string };
+  paths?: string[][];
+  /** Set on an object that has no part in any fault or fix. */
+  costsPoints?: boolean;
+}
 
 export interface Started extends Choice {
   type: 'started';
@@ -50,7 +74,13 @@ export type EventData =
   | { type: 'hint'; fault: string; stage: number; text: string /** A game day may set the cost. */; cost?: number }
   | { type: 'added'; answer: FaultRecord }
   | { type: 'opened' /** The game day's clock when it started or resumed. */; clock: number }
-  | ({ type: 'verified' } & Report)
+  | ({
+      type: 'verified' /** When it was asked for. Logs of the first release do not say. */;
+      askedAt?: string;
+    } & Report)
+  | { type: 'traffic' /** A game day measures it all the time, and logs each change. */; flows: boolean }
+  | { type: 'changes'; changes: NetChange[] }
+  | { type: 'node'; entry: NodeCommand }
   | { type: 'api'; entry: AuditEntry }
   | { type: 'revealed' | 'reset' | 'stopped' };
 
@@ -69,15 +99,26 @@ export function currentOutage(events: DrillEvent[]): (Ready & DrillEvent) | unde
   return last?.type === 'ready' ? last : undefined;
 }
 
+/** The events since the outage was last confirmed. */
+export const sinceReady = (events: DrillEvent[]): DrillEvent[] =>
+  events.slice(
+    Math.max(
+      0,
+      events.findLastIndex(({ type }) => type === 'ready'),
+    ),
+  );
+
 /** The faults that a facilitator has added to the current outage. */
 export const addedFaults = (events: DrillEvent[]): string[] =>
-  eventsOf(events.slice(events.findLastIndex(({ type }) => type === 'ready')), 'added').map(({ answer }) => answer.id);
+  eventsOf(sinceReady(events), 'added').map(({ answer }) => answer.id);
 
-export const faultRecordOf = ({ id, lesson, fixes, culprits, repairs, hop }: Fault): FaultRecord => ({
-  id,
-  lesson,
-  fixes,
-  culprits,
-  repairs,
-  hop,
-});
+/** The faults of the latest outage. A reset removes those that a facilitator added before it. */
+export const currentFaults = (events: DrillEvent[]): FaultRecord[] =>
+  sinceReady(events).flatMap((event) =>
+    event.type === 'ready' ? event.answers : event.type === 'added' ? event.answer : [],
+  );
+
+export function faultRecordOf(fault: Fault, fields?: BrokenField[]): FaultRecord {
+  const { id, lesson, fixes, culprits, repairs, hop, needs } = fault;
+  return { id, lesson, fixes, culprits, repairs, hop, needs, fields };
+}

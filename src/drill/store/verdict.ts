@@ -21,6 +21,26 @@ export function verdictOf(checks: Result[]): Verdict {
   return failed.length > 0 ? 'workaround' : 'solved';
 }
 
+export const trafficFlows = ({ checks }: Report): boolean =>
+  checks.every(({ kind, status }) => kind !== 'traffic' || status === 'pass');
+
+/** A workaround that does no harm, and only leaves work to do. */
+export const isMitigation = ({ status, checks }: Report): boolean =>
+  status === 'workaround' && checks.every((check) => check.status !== 'fail' || check.mitigation);
+
+const conclusions: Record<Verdict, string> = {
+  solved: 'Real traffic gets through, and the fix will last.',
+  workaround: 'Traffic flows, but a house rule is broken.',
+  broken: 'Keep looking, or take a `hint`.',
+  unknown: 'Some checks could not be completed. That does not mean that your fix is wrong.',
+};
+
+/** What a verdict means for the player. */
+export const conclusionOf = (report: Report): string =>
+  isMitigation(report)
+    ? 'This is a good mitigation: traffic flows again. The failed lines say what is left to do. Once the drill is solved, the mitigation costs no points.'
+    : conclusions[report.status];
+
 export const reportOf = (checks: Result[]): Report => ({ status: verdictOf(checks), checks });
 
 const exitStatuses: Record<Verdict, number> = {

@@ -2,11 +2,10 @@ import type { Fault } from '../../api/fault.ts';
 import type { RunningDrill } from '../running.ts';
 import { eventsOf } from '../store/events.ts';
 import type { DrillLog } from '../store/log.ts';
-import { mismatch } from './confirm.ts';
-import { awaitedPods, describePending, presentFaults, verify } from './verify.ts';
+import { type HintTopic, topicOf } from './hint-topic.ts';
 
 export interface GivenHint {
-  /** From 1 to `stages`, or 0 when there is nothing to do but wait or verify. */
+  /** From 1 to `stages`. It is 0 for a text that is not about a fault, and costs nothing. */
   stage: number;
   text: string;
 }
@@ -28,23 +27,23 @@ export interface DueHint extends GivenHint {
   isNew: boolean;
 }
 
-/** The next hint for the first fault that is still present. */
+/** The hint that fits the drill as it is now. */
 export async function dueHint(drill: RunningDrill, log: DrillLog): Promise<DueHint> {
-  const present = await presentFaults(drill);
-  const awaited = present.length > 0 && (await awaitedPods(drill, present));
-  if (awaited) return { stage: 0, text: describePending(awaited), fault: '', isNew: false };
-  let [fault] = present;
-  if (!fault) {
-    const { status, checks } = await verify(drill);
-    if (status === 'solved')
-      return { stage: 0, text: 'Nothing is left to fix. Run `verify`.', fault: '', isNew: false };
-    // No cause is present, but the drill is not solved. Either a fix is half done, or the last one is a workaround.
-    const { faults } = drill.plan;
-    fault = faults.find((each) => !mismatch(each, checks)) ?? (faults.at(-1) as Fault);
-  }
-  const taken = eventsOf(log.read(), 'hint').filter((hint) => hint.fault === fault.id).length;
-  const number = Math.min(taken + 1, stages);
-  return { stage: number, text: hintsOf(fault)[number - 1] ?? '', fault: fault.id, isNew: taken < stages };
+  return nextHint(await topicOf(drill), eventsOf(log.read(), 'hint'));
+}
+
+export function nextHint(
+  { fault, note, firstStage = 1 }: HintTopic,
+  taken: (GivenHint & { fault: string })[],
+): DueHint {
+  if (!fault) return { stage: 0, text: note ?? '', fault: '', isNew: false };
+  const texts = hintsOf(fault);
+  const reached = Math.max(0, ...taken.filter((hint) => hint.fault === fault.id).map(({ stage }) => stage));
+  // Two faults may have a hint with the same text. It is given only once.
+  const isUnread = (text: string) => !taken.some((hint) => hint.text.endsWith(text));
+  const index = texts.findIndex((text, index) => index >= Math.max(reached, firstStage - 1) && isUnread(text));
+  const text = [note, texts.at(index)].filter(Boolean).join('\n\n');
+  return { stage: index < 0 ? stages : index + 1, text, fault: fault.id, isNew: index >= 0 };
 }
 
 export function takeHint(log: DrillLog, { fault, isNew, ...hint }: DueHint, cost?: number): GivenHint {

@@ -53,7 +53,7 @@ export class RolloutWatch {
       return { what, nudge: ownerReferences && `${kubectl} delete pod ${name}` };
     }
     for (const controller of controllers.flat()) {
-      const what = unfinished(controller);
+      const what = unfinished(controller) ?? staleStatus(controller, pods);
       if (!what || (await this.#isBlocked(controller, stuck))) continue;
       return {
         what,
@@ -94,6 +94,13 @@ export class RolloutWatch {
     if (!this.#since.has(key)) this.#since.set(key, performance.now());
     return performance.now() - (this.#since.get(key) ?? 0) > scaled(this.#limits[phase]) * 1000;
   }
+}
+
+/** Just after a pod is deleted, its controller's status still counts it as ready. */
+function staleStatus({ metadata: { name }, status }: Controller, pods: Pod[]): string | undefined {
+  // A pod's name begins with its controller's, which is shortened if it is long.
+  const ready = pods.filter((pod) => pod.metadata.name.startsWith(name.slice(0, 40)) && isReady(pod));
+  return ready.length < (status?.readyReplicas ?? 0) ? `${name} has not replaced a pod yet` : undefined;
 }
 
 const statusesOf = ({ status }: Pod) => [

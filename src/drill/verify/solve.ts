@@ -1,5 +1,6 @@
 import { messageOf } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
+import { recordVerdict } from '../record/changes.ts';
 import type { RunningDrill } from '../running.ts';
 import type { DrillLog } from '../store/log.ts';
 import type { Report } from '../store/verdict.ts';
@@ -24,6 +25,6 @@ export async function solve(drill: RunningDrill, log: DrillLog, progress: Progre
   // A fault that was only worked around does not count as present.
   const others = drill.plan.faults.filter((fault) => !present.includes(fault));
   if (report.status !== 'solved' && others.length > 0) report = await apply(others);
-  log.append({ type: 'verified', ...report });
+  await recordVerdict(log, drill.environment, report, new Date());
   return report;
 }

@@ -1,6 +1,7 @@
 import { type Check, type Observation, unknown, type Verifier } from '../../api/app.ts';
 import type { Fault, Pending } from '../../api/fault.ts';
 import { livePods } from '../../api/live.ts';
+import { routingSeconds } from '../../probe/probe.ts';
 import { scaled } from '../../util/deadline.ts';
 import { poll } from '../../util/poll.ts';
 import { messageOf, Problem } from '../../util/problem.ts';
@@ -127,14 +128,25 @@ export function pendingIn({ plan, context }: RunningDrill, limits: StuckLimits):
 
 /** Runs all checks but the guards, once kube-proxy has applied every change. */
 export async function observePaths(drill: RunningDrill): Promise<Result[]> {
-  await drill.probe.awaitRouting();
-  return observeAll(
+  const routes = await drill.probe.awaitRouting();
+  const paths = await observeAll(
     drill,
     drill.plan.checks.filter(({ kind }) => kind !== 'guard'),
   );
+  // If every path passes, the guard `components` reports this.
+  return routes || allPass(paths) ? paths : [...paths, noRouting];
 }
 
-function observeAll({ context }: RunningDrill, verifiers: Verifier[]): Promise<Result[]> {
+const noRouting: Result = {
+  id: 'routing',
+  title: 'Changes to Services take effect',
+  kind: 'traffic',
+  ...unknown(
+    `A new Service got no traffic within ${routingSeconds} s. So a change to a Service may have no effect yet.`,
+  ),
+};
+
+export function observeAll({ context }: RunningDrill, verifiers: Verifier[]): Promise<Result[]> {
   const observe = async (verifier: Verifier) => {
     try {
       return resultOf(verifier, await verifier.observe(context));
@@ -150,9 +162,10 @@ function couldNotCheck(check: Check, error: unknown, evidence: string): Result {
 }
 
 const allPass = (results: Result[]): boolean => results.every(({ status }) => status === 'pass');
-const resultOf = ({ id, title, kind }: Check, observation: Observation): Result => ({
+const resultOf = ({ id, title, kind, mitigation }: Check, observation: Observation): Result => ({
   id,
   title,
   kind,
+  ...(mitigation && { mitigation }),
   ...observation,
 });

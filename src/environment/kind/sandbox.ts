@@ -7,12 +7,14 @@ import { execa } from 'execa';
 import { engine, engineEnv, hasImage } from '../../cluster/engine.ts';
 import type { DrillDirectory } from '../../cluster/home.ts';
 import { overrideVariable } from '../../cluster/images/public.ts';
+import { recorded } from '../../cluster/node-history.ts';
 import { adminKubeconfig, nodeName, nodePort, terminalName } from '../../cluster/record.ts';
 import type { Artifacts } from '../../cluster/supplies/supply.ts';
 import type { Tools } from '../../cluster/tools.ts';
 import type { Channel, Size } from '../../kube/streams.ts';
 import { locked } from '../../util/lock.ts';
 import { exit, Problem } from '../../util/problem.ts';
+import { quote } from '../../util/quote.ts';
 import { type Sandbox, sandboxHome } from '../sandbox.ts';
 
 /** A container beside the node, so it survives a stopped kubelet, a reset and a new cluster. */
@@ -67,7 +69,7 @@ export function containerSandbox(directory: DrillDirectory, { tools, terminal }:
     },
     open: async (command, size) =>
       size ? withTerminal(tools, name, command.join(' '), size) : exec(tools, name, command),
-    openOnNode: async (size) => withTerminal(tools, node, 'bash', size),
+    openOnNode: async (size) => withTerminal(tools, node, recorded([]).map(quote).join(' '), size),
     async apiServer() {
       const { clusters } = JSON.parse(readFileSync(adminKubeconfig(directory), 'utf8'));
       return { ...clusters[0].cluster, server: `https://${node}:6443` };

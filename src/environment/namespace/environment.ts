@@ -23,7 +23,8 @@ export function namespaceEnvironment(directory: DrillDirectory, team: TeamNamesp
     loadsToolboxLate: false,
 
     writeKubeconfig: () => issueToken(directory, team, admin),
-    auditPosition: async () => null,
+    beginRecording: async () => null,
+    readNodeCommands: async () => [],
     readAudit: ({ namespace, at }) => changesInManagedFields(kube.in(namespace), at),
     knownChanges: async () => undefined,
     exists: () => kube.get('Namespace', team.namespace).then(Boolean, () => true),

@@ -42,6 +42,7 @@ export function ScoreboardPage() {
                   <td>{team.hints}</td>
                   <td>
                     <strong>{team.total}</strong>
+                    {team.deductions && <small class="deductions">{team.deductions}</small>}
                   </td>
                 </tr>
               ))}

@@ -2,8 +2,10 @@ import { basename } from 'node:path';
 import { activityOf } from '../../debrief/activity.ts';
 import { type Debrief, debriefOf } from '../../debrief/debrief.ts';
 import { describeChange } from '../../debrief/describe.ts';
-import { eventsOf } from '../../drill/store/events.ts';
+import { deductionsOf } from '../../debrief/score.ts';
+import { eventsOf, sinceReady } from '../../drill/store/events.ts';
 import type { DrillLog } from '../../drill/store/log.ts';
+import { conclusionOf } from '../../drill/store/verdict.ts';
 
 export const debriefFrom = (log: DrillLog): Debrief => debriefOf(basename(log.file, '.jsonl'), log.read());
 
@@ -11,17 +13,23 @@ export const debriefFrom = (log: DrillLog): Debrief => debriefOf(basename(log.fi
 export function summarize(log: DrillLog) {
   const events = log.read();
   // Score the drill as if it ended now, so that a workaround has its points while the round is still running.
-  const { outcome, score, layers } = debriefOf('', [...events, { type: 'stopped', at: new Date().toISOString() }]);
+  const { outcome, score, layers, solvedSeconds } = debriefOf('', [
+    ...events,
+    { type: 'stopped', at: new Date().toISOString() },
+  ]);
   const change = eventsOf(events, 'api')
     .flatMap(({ entry }) => activityOf(entry) ?? [])
     .findLast(({ effect }) => effect === 'change');
-  const verdict = eventsOf(events.slice(events.findLastIndex(({ type }) => type === 'ready')), 'verified').at(-1);
+  const verdict = eventsOf(sinceReady(events), 'verified').at(-1);
   return {
     outcome,
+    solvedSeconds,
     points: score?.points ?? 0,
+    scoreParts: score?.parts ?? [],
+    deductions: deductionsOf(score),
     briefing: eventsOf(events, 'ready').at(-1)?.briefing ?? '',
     hints: eventsOf(events, 'hint').map(({ stage, text, cost = 0 }) => ({ stage, text, cost })),
-    verdict: verdict && { status: verdict.status, checks: verdict.checks },
+    verdict: verdict && { status: verdict.status, checks: verdict.checks, conclusion: conclusionOf(verdict) },
     lastChange: change && { at: change.at, text: describeChange(change) },
     culpritSeen: layers[0]?.culpritSeenSeconds ?? null,
   };

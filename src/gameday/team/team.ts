@@ -3,12 +3,13 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { Scenario } from '../../api/scenario.ts';
 import type { AddableFault } from '../../catalogue/addable.ts';
 import { addFault } from '../../drill/lifecycle/add-fault.ts';
-import { collectAudit } from '../../drill/lifecycle/collect-audit.ts';
 import type { DrillOptions } from '../../drill/lifecycle/options.ts';
 import { resetDrill } from '../../drill/lifecycle/reset.ts';
 import { startDrill } from '../../drill/lifecycle/start.ts';
 import { endDrill } from '../../drill/lifecycle/stop.ts';
 import { workspaceScript } from '../../drill/plan/repository.ts';
+import { recordActivity } from '../../drill/record/activity.ts';
+import { recordVerdict } from '../../drill/record/changes.ts';
 import { connectDrill, type RunningDrill } from '../../drill/running.ts';
 import { latestLog, openLog } from '../../drill/store/current.ts';
 import { addedFaults, currentOutage, eventsOf } from '../../drill/store/events.ts';
@@ -151,15 +152,15 @@ export class Team {
   verify(): Promise<Report> {
     const { drill, log } = this.#requireDrill();
     const { attempt } = this;
-    const { elapsed, round } = this.#event;
+    const { round } = this.#event;
+    const askedAt = new Date();
     const verifyAndLog = async () => {
       const report = await verify(drill);
-      await collectAudit(this.drillOptions.directory, drill.environment);
       if (drill !== this.drill || log.file !== openLog(this.drillOptions.directory)?.file)
         throw notAllowed('The drill was reset or ended while it was being verified.');
-      log.append({ type: 'verified', ...report });
-      if (report.status === 'solved') attempt.solvedAt ??= elapsed;
+      await recordVerdict(log, drill.environment, report, askedAt);
       this.#updateSummary(round);
+      attempt.solvedAt ??= this.summaries[round]?.solvedSeconds ?? undefined;
       await this.#event.save();
       return report;
     };
@@ -221,7 +222,7 @@ export class Team {
     };
     const updateDetails = async (drill: RunningDrill) => {
       if (!isFacilitatorActive()) return;
-      await collectAudit(this.drillOptions.directory, drill.environment);
+      await recordActivity(this.drillOptions.directory, drill.environment);
       this.#updateSummary();
       this.remainingFaults = (await presentFaults(drill)).map(({ id }) => id);
     };
@@ -240,12 +241,14 @@ export class Team {
   }
 
   #recordTraffic(status: TrafficStatus): void {
+    const isChange = this.traffic !== status;
     this.traffic = status;
     if (this.#event.isOver) return;
     const history = this.attempt.strip;
     const at = Math.round(this.#event.elapsed);
     if (history.at(-1)?.[0] === at) history.pop();
     if (history.at(-1)?.[1] !== status) history.push([at, status]);
+    if (isChange && status !== 'unknown') this.logOf()?.append({ type: 'traffic', flows: status === 'up' });
   }
 
   #updateSummary(round = this.#event.round): void {

@@ -1,4 +1,6 @@
-import { exitFor } from '../../drill/store/verdict.ts';
+import { recorded } from '../../cluster/node-history.ts';
+import { whatCostsPoints } from '../../debrief/score.ts';
+import { conclusionOf, exitFor } from '../../drill/store/verdict.ts';
 import { stages } from '../../drill/verify/hint.ts';
 import { exit } from '../../util/problem.ts';
 import { quote } from '../../util/quote.ts';
@@ -26,13 +28,13 @@ export async function runCommand(
   if (!event.allowsClusterAccess) throw notAllowed('The round is not running.');
   switch (command) {
     case 'brief':
-      return textResult(team.summaries[event.round]?.briefing ?? '');
+      return textResult(`${team.summaries[event.round]?.briefing ?? ''}\n\n${whatCostsPoints(event.record.hintCosts)}`);
     case 'verify': {
       const report = await requestVerify(event, team);
       const { status, checks } = report;
       const shown = checks.filter(({ kind }) => kind !== 'guard' || status !== 'broken');
       return textResult(
-        `${shown.map((check) => `  ${marks[check.status]}  ${check.title}${check.kind === 'guard' && check.status === 'pass' ? '' : `: ${check.evidence}`}\n`).join('')}\n${status}`,
+        `${shown.map((check) => `  ${marks[check.status]}  ${check.title}${check.kind === 'guard' && check.status === 'pass' ? '' : `: ${check.evidence}`}\n`).join('')}\n${status}: ${conclusionOf(report)}`,
         exitFor(report),
       );
     }
@@ -51,11 +53,13 @@ export async function runCommand(
         throw notAllowed(
           'For a shell on the node, open the Node tab above. For one command: faultdrill node -- COMMAND',
         );
-      const printed = await node(`set +e; { ${args.map(quote).join(' ')}; echo " $?"; } 2>&1 | tail -c 200000`);
+      const printed = await node(
+        `set +e; { ${recorded(args).map(quote).join(' ')}; echo " $?"; } 2>&1 | tail -c 200000`,
+      );
       const end = printed.lastIndexOf(' ');
       return { text: printed.slice(0, end).trimEnd(), status: Number(printed.slice(end)) };
     }
     default:
-      throw notAllowed('In this terminal, the faultdrill commands are brief, hint, verify, kubectl and node.');
+      throw notAllowed('In this terminal, the faultdrill commands are brief, hint, verify, kubectl, debug and node.');
   }
 }

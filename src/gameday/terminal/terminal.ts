@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { kubeconfigText } from '../../cluster/kubeconfig.ts';
 import { adminKubeconfig, nodePort, playerKubeconfig } from '../../cluster/record.ts';
 import type { DrillOptions } from '../../drill/lifecycle/options.ts';
-import type { PlayerShellFactory } from '../../drill/shell/player-shell.ts';
+import type { PlayerShell, PlayerShellFactory } from '../../drill/shell/player-shell.ts';
+import { bashCompletion, debugScript } from '../../drill/shell/scripts.ts';
 import { runIn, type Sandbox, sandboxHome } from '../../environment/sandbox.ts';
 import type { Channel, Size } from '../../kube/streams.ts';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
@@ -49,7 +50,7 @@ export class Terminal {
       workspace: `${sandboxHome}/workspace`,
       // On a shared cluster the sandbox is a pod, which reaches the app through its Service.
       port: assignedNamespace ? undefined : nodePort,
-      prepare: ({ namespace }) => this.#prepare(namespace),
+      prepare: (params) => this.#prepare(params),
       sh: (commands) => run('~/.faultdrill/kubeconfig', commands),
       asPlayer: (commands) => run('~/.kube/config', `exec 2>&1\n${commands}`),
     };
@@ -67,7 +68,8 @@ export class Terminal {
     return this.#sandbox;
   }
 
-  async #prepare(namespace: string): Promise<void> {
+  async #prepare(params: Parameters<PlayerShell['prepare']>[0]): Promise<void> {
+    const { namespace } = params;
     const sandbox = await this.#drillOptions.provider.sandbox();
     const { directory } = this.#drillOptions;
     await sandbox.ensure();
@@ -79,9 +81,10 @@ export class Terminal {
       'umask 077; cd; mkdir -p .bin .kube .faultdrill workspace',
       writeCommand('.kube/config', sandboxKubeconfig(playerKubeconfig(directory))),
       writeCommand('.faultdrill/kubeconfig', sandboxKubeconfig(adminKubeconfig(directory))),
-      writeCommand('.faultdrill/bashrc', bundledFile('bashrc')),
+      writeCommand('.faultdrill/bashrc', bundledFile('bashrc') + bashCompletion()),
+      writeCommand('.bin/debug', `#!/bin/sh\n${debugScript(params)}`),
       writeCommand('.bin/faultdrill', bundledFile('faultdrill')),
-      'chmod +x .bin/faultdrill; for name in brief hint verify; do ln -sf faultdrill .bin/$name; done',
+      'chmod +x .bin/faultdrill .bin/debug; for name in brief hint verify; do ln -sf faultdrill .bin/$name; done',
     ];
     await runIn(sandbox, script.join('\n'));
     await this.#listen(sandbox);

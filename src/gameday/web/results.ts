@@ -25,6 +25,7 @@ function rowsOf(event: GameDay) {
         total,
         place,
         diagnosis: attempt?.diagnosis ?? '',
+        deductions: summary?.deductions ?? '',
       };
       return { cells, log: team.logOf(round) };
     }),
@@ -51,13 +52,14 @@ export function resultsHtml(event: GameDay): string {
       cells.team,
       cells.outcome,
       cells.points,
+      cells.deductions,
       time(cells.culpritSeenSeconds),
       time(cells.solvedSeconds),
       cells.hints,
       cells.diagnosis,
     ]);
     return html`<h2>Round ${round + 1}: ${event.specs[round]?.scenario.title}</h2>
-${table(['Team', 'Outcome', 'Points', 'Culprit seen', 'Solved', 'Hints', 'Their diagnosis'], compared)}
+${table(['Team', 'Outcome', 'Points', 'Deductions', 'Culprit seen', 'Solved', 'Hints', 'Their diagnosis'], compared)}
 ${rows.map(({ cells, log }) => log && html`<details><summary>Debrief of ${cells.team}</summary>${debriefBody(debriefFrom(log))}</details>`)}`;
   });
   const totals = standings(event)

@@ -1,3 +1,4 @@
+import { whatCostsPoints } from '../../debrief/score.ts';
 // The JSON that each role's page gets. A page gets only the fields that are listed here. Their names must not change.
 import { hintsOf } from '../../drill/verify/hint.ts';
 import type { GameDay } from '../event/game-day.ts';
@@ -40,6 +41,7 @@ function scoreboardRows(event: GameDay) {
     place,
     total,
     points: team.summaries[event.round]?.points ?? 0,
+    deductions: team.summaries[event.round]?.deductions ?? '',
     hints: team.summaries[event.round]?.hints.length ?? 0,
     /** The current traffic status, or the last one of a round that is over. */
     light: event.isOver ? (team.attempt.strip.at(-1)?.[1] ?? 'unknown') : team.traffic,
@@ -68,8 +70,10 @@ export function teamView(event: GameDay, team: Team) {
     team: scoreboardRows(event)[index] as ReturnType<typeof scoreboardRows>[number],
     readiness: readinessOf(team),
     briefing: summary?.briefing ?? null,
+    pointRules: whatCostsPoints(event.record.hintCosts),
     hints: summary?.hints ?? [],
     hintCosts: event.record.hintCosts,
+    scoreParts: summary?.scoreParts ?? [],
     verdict: summary?.verdict ?? null,
     verifying: Boolean(team.verifying),
     diagnosis: team.attempt.diagnosis,

@@ -54,9 +54,10 @@ export function TeamPage() {
           {rules && (
             <details>
               <summary>
-                <h2>House rules</h2>
+                <h2>House rules and points</h2>
               </summary>
               <Prose text={rules} />
+              <Prose text={view.pointRules} />
             </details>
           )}
           <Verify view={view} post={post} />
@@ -77,12 +78,12 @@ export function TeamPage() {
 const marks = { pass: '✓ pass', fail: '✗ fail', unknown: '? unknown' };
 const verdicts = {
   solved: '✓ Solved: real traffic gets through, and the fix will last.',
-  workaround: '△ Workaround: traffic flows, but a house rule is broken.',
+  workaround: '△ Workaround: the drill is not solved yet.',
   broken: '✗ Broken: keep looking.',
   unknown: '? The drill could not be checked. This does not mean that your fix is wrong.',
 };
 
-function Verify({ view: { verdict, verifying, phase, team }, post }: SectionProps) {
+function Verify({ view: { verdict, verifying, phase, team, scoreParts }, post }: SectionProps) {
   return (
     <section>
       <div class="row">
@@ -96,6 +97,16 @@ function Verify({ view: { verdict, verifying, phase, team }, post }: SectionProp
         <strong class={verdict?.status}>{verdict && verdicts[verdict.status]}</strong>
         {team.solvedAt !== null && ` ${team.points} points, at ${clock(team.solvedAt)}.`}
       </p>
+      {verdict?.status === 'workaround' && <p>{verdict.conclusion}</p>}
+      {team.points > 0 && (
+        <ul class="muted">
+          {scoreParts.map(({ reason, points, why }) => (
+            <li key={reason}>
+              {points > 0 ? `+${points}` : `−${-points}`}: {why}
+            </li>
+          ))}
+        </ul>
+      )}
       <ul class="checks">
         {verdict?.checks
           .filter(({ kind }) => kind !== 'guard' || verdict.status !== 'broken')

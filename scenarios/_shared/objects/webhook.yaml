@@ -28,7 +28,7 @@ webhooks:
     namespaceSelector:
       matchLabels:
         kubernetes.io/metadata.name: ${namespace}
-    # The fault sets this to select only the target's pods.
+    # The code that reads this file sets the selector.
     objectSelector: {}
     rules:
       - apiGroups: [""]

@@ -1,0 +1,73 @@
+// Decides which of the player's changes belong to the fix of which fault.
+import { isDeepStrictEqual } from 'node:util';
+import { isCulprit, mayBeRepaired } from '../../../verifiers/guards/reference.ts';
+import type { KubeObject } from '../../kube/objects.ts';
+import { textsIn } from '../../kube/secret-values.ts';
+import type { FaultRecord } from '../store/events.ts';
+import { isIn } from './broken-fields.ts';
+import { type FieldChange, overlap, type Path } from './fields.ts';
+
+export interface Edit extends FieldChange {
+  object: KubeObject;
+}
+
+/**
+ * Returns the fault that each edit belongs to. The rules are tried in order, from the most certain to the least:
+ * 1. The edit is in a field that the fault broke.
+ * 2. It is in an object that a fix may change, and in a field that one of the listed fixes names.
+ * 3. The fault has no edit yet, so it was fixed in another way. It gets the edits beside a field that it broke, or else
+ *    the other edits of those objects, or else, if traffic flows, those of any object.
+ * 4. The edit adds or removes a part, such as a probe's `httpGet`, together with an edit of the fix.
+ * 5. The edit writes or creates a name that an edit of the fix also writes, such as the name of a port or a Secret.
+ */
+export function attribute(edits: Edit[], faults: FaultRecord[], trafficFlows: boolean): Map<Edit, FaultRecord> {
+  const owners = new Map<Edit, FaultRecord>();
+  const editsOf = (fault: FaultRecord) => edits.filter((edit) => owners.get(edit) === fault);
+  const give = (rule: (edit: Edit, fault: FaultRecord) => boolean, onlyWithout = false) => {
+    for (const fault of faults) {
+      if (onlyWithout && editsOf(fault).length > 0) continue;
+      for (const edit of edits.filter((each) => !owners.has(each) && rule(each, fault))) owners.set(edit, fault);
+    }
+  };
+
+  give(({ object, path }, { fields = [] }) => fields.some((field) => isIn(field, object) && overlap(field.path, path)));
+  give((edit, fault) => mayBeRepaired([fault], edit.object) && isNamedByFix(edit, fault));
+  const isBeside = (a: Path, b: Path) => a.length > 2 && isDeepStrictEqual(a.slice(0, -1), b.slice(0, -1));
+  give(
+    ({ object, path }, { fields = [] }) => fields.some((field) => isIn(field, object) && isBeside(field.path, path)),
+    true,
+  );
+  give((edit, fault) => isCulprit([fault], edit.object) && !isIncidental(edit), true);
+  give((edit, fault) => mayBeRepaired([fault], edit.object) && !isIncidental(edit), true);
+  give((edit, fault) => trafficFlows && fault.culprits.length > 0 && !isIncidental(edit), true);
+  const isSamePart = (a: Edit, b: Edit) => a.object === b.object && a.part && b.part && overlap(a.part, b.part);
+  give((edit, fault) => editsOf(fault).some((other) => isSamePart(edit, other)));
+  const sharesName = (edit: Edit, fault: FaultRecord) =>
+    editsOf(fault).some((other) => namesIn(other).some((name) => namesIn(edit).includes(name)));
+  // A second pass follows a chain, such as from a mount to its volume and on to a ConfigMap.
+  for (const _pass of [1, 2]) give(sharesName);
+  return owners;
+}
+
+/** Keys that say nothing about a field by themselves. */
+const generalKeys = /^(\d+|name|value|valueFrom|key|secretKeyRef|configMapKeyRef)$/;
+
+function isNamedByFix({ object, path }: Edit, { fixes }: FaultRecord): boolean {
+  const key = path.findLast((each) => !generalKeys.test(each)) ?? object.metadata.name;
+  return fixes.some(({ run }) => run.split(/[^\w.-]+/).includes(key));
+}
+
+/** People change these while they look for a cause, and they rarely are one. */
+const isIncidental = ({ path }: Edit): boolean =>
+  /^(metadata (annotations|labels)|spec (replicas|strategy|template metadata annotations))( |$)/.test(path.join(' '));
+
+/** The names that an edit introduces. A whole object or list item has many default values, so only its names count. */
+function namesIn({ object, path, before, after }: Edit): string[] {
+  const namesBelow = (value: unknown): string[] =>
+    typeof value === 'object' && value !== null
+      ? Object.entries(value).flatMap(([key, each]) => (/name$/i.test(key) ? textsIn(each) : namesBelow(each)))
+      : [];
+  if (path.length === 0) return after ? [object.metadata.name] : [];
+  const written = typeof after === 'string' ? [after] : namesBelow(after);
+  return written.filter((name) => name !== before && /^[a-z][\w.-]{2,}$/.test(name) && !/^(true|false)$/.test(name));
+}

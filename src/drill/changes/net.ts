@@ -1,0 +1,71 @@
+// Compares the cluster with the start of the outage. What was changed and changed back does not show.
+import { mayBeRepaired } from '../../../verifiers/guards/reference.ts';
+import type { AuditEntry } from '../../cluster/audit.ts';
+import { isKind, titleOf } from '../../kube/kinds.ts';
+import { type KubeObject, type Labels, pluralOf } from '../../kube/objects.ts';
+import type { FaultRecord, NetChange } from '../store/events.ts';
+import { attribute } from './attribute.ts';
+import { fieldsDiff } from './diff.ts';
+import { changedFields } from './fields.ts';
+import type { Versions } from './objects.ts';
+import { hidden } from './secrets.ts';
+
+export const isWrite = ({ verb, responseStatus, requestURI }: AuditEntry): boolean =>
+  !['get', 'list', 'watch'].includes(verb) && (responseStatus?.code ?? 200) < 400 && !requestURI.includes('dryRun=');
+
+/** Whether one of these requests wrote to the object. Controllers change objects too, and that is not the player's work. */
+export const wasWritten = ({ kind, metadata }: KubeObject, writes: AuditEntry[]): boolean =>
+  writes.some(
+    ({ objectRef: { resource, name = metadata.name, namespace } = {} }) =>
+      resource === pluralOf(kind) && name === metadata.name && [undefined, namespace].includes(metadata.namespace),
+  );
+
+export interface Situation {
+  faults: FaultRecord[];
+  namespace: string;
+  trafficFlows: boolean;
+  hide<T>(value: T): T;
+}
+
+/** One entry for each object and fault, and one for each object's changes that belong to no fault. */
+export function objectChanges(all: Versions[], { faults, namespace, trafficFlows, hide }: Situation): NetChange[] {
+  // A pod that the player started is a tool for diagnosis.
+  const changed = all.filter(({ object, before }) => before || !isKind(object, 'Pod'));
+  const edits = changed.flatMap(({ object, before, after }) =>
+    changedFields(before, after).map((change) => ({ ...change, object })),
+  );
+  const owners = attribute(edits, faults, trafficFlows);
+  return changed.flatMap((versions) => {
+    const { object } = versions;
+    const { name, namespace: home } = object.metadata;
+    const [before, after] = hide(withoutValues(versions));
+    const fate = before ? (after ? '' : ', deleted') : ', created';
+    return [...faults, undefined].flatMap((fault) => {
+      const paths = edits
+        .filter((edit) => edit.object === object && owners.get(edit) === fault)
+        .map(({ path }) => hide(path));
+      if (paths.length === 0) return [];
+      return {
+        fault: fault?.id,
+        title: hide(`${titleOf(object)}${home && home !== namespace ? ` in namespace ${home}` : ''}${fate}`),
+        diff: fieldsDiff(before, after, paths),
+        object: hide({ resource: pluralOf(object.kind), namespace: home, name }),
+        paths,
+        ...(!fault && !mayBeRepaired(faults, object) && { costsPoints: true }),
+      };
+    });
+  });
+}
+
+/** For a Secret, shows only which keys differ. */
+function withoutValues({ object, before, after }: Versions): (KubeObject | undefined)[] {
+  if (!isKind(object, 'Secret')) return [before, after];
+  const old = (before?.data ?? {}) as Labels;
+  return [before, after].map((secret) => {
+    const shown = Object.entries((secret?.data ?? {}) as Labels).map(([key, value]) => [
+      key,
+      (old[key] ?? value) === value ? hidden : '(another hidden value)',
+    ]);
+    return secret && { ...secret, data: Object.fromEntries(shown) };
+  });
+}

@@ -1,0 +1,71 @@
+// Reads the objects that a player may change, in a form that can be compared.
+import { removableResources } from '../../cluster/baseline/snapshot.ts';
+import type { Environment } from '../../environment/environment.ts';
+import { tolerate } from '../../kube/api.ts';
+import { isKind, titleOf } from '../../kube/kinds.ts';
+import type { KubeObject } from '../../kube/objects.ts';
+import { pathOf } from '../../kube/resources.ts';
+import { dataOfSecret } from '../../kube/secret-values.ts';
+
+/** The cluster writes these. A player who deletes one only makes the cluster write it again. */
+const generated = ['leases', 'controllerrevisions', 'certificatesigningrequests'];
+const generatedIfOwned = ['Pod', 'ReplicaSet', 'EndpointSlice', 'Job'];
+
+/** The objects of all resources, or of these. On a shared cluster, only those of the drill's namespace. */
+export async function readObjects({ api, assignedNamespace }: Environment, plurals?: string[]): Promise<KubeObject[]> {
+  const resources = (await removableResources(api)).filter(
+    ({ plural, namespaced }) =>
+      !generated.includes(plural) && (plurals?.includes(plural) ?? true) && (namespaced || !assignedNamespace),
+  );
+  const lists = resources.map(async (resource) => {
+    const { apiVersion, kind } = resource;
+    const path = pathOf(resource, assignedNamespace);
+    const list = await api<{ items: KubeObject[] | null }>(path).catch(tolerate(403, 404, 500, 503));
+    return (list?.items ?? []).map((item) => ({ ...item, apiVersion, kind }));
+  });
+  return (await Promise.all(lists))
+    .flat()
+    .filter((object) => !isGenerated(object) && !object.metadata.deletionTimestamp)
+    .map(comparable);
+}
+
+const isGenerated = ({ kind, metadata }: KubeObject): boolean =>
+  kind === 'Endpoints'
+    ? metadata.labels?.['endpoints.kubernetes.io/managed-by'] !== undefined
+    : generatedIfOwned.includes(kind) && Boolean(metadata.ownerReferences);
+
+const bookkeeping =
+  /^(kubectl\.kubernetes\.io\/(last-applied-configuration|restartedAt)|(deployment\.)?kubernetes\.io\/(revision|change-cause)|deprecated\.daemonset\.template\.generation|creationTimestamp|clusterIPs|ephemeralContainers)$/;
+
+/** The object without what the cluster and kubectl write for their own use. A restart changes nothing in it. */
+export function comparable(object: KubeObject): KubeObject {
+  const { status: _status, apiVersion, kind, metadata, stringData: _merged, ...content } = object;
+  const { name, namespace, labels, annotations, finalizers } = metadata;
+  const data = isKind(object, 'Secret') && Object.entries(dataOfSecret(object));
+  const copy = {
+    ...{ apiVersion, kind, metadata: { name, namespace, labels, annotations, finalizers }, ...content },
+    ...(data && { data: Object.fromEntries(data.map(([key, value]) => [key, Buffer.from(value).toString('base64')])) }),
+  };
+  return JSON.parse(JSON.stringify(copy), (key, value) => {
+    const isEmpty = ['annotations', 'labels'].includes(key) && Object.keys(value ?? {}).length === 0;
+    return bookkeeping.test(key) || isEmpty || (key === 'clusterIP' && value !== 'None') ? undefined : value;
+  });
+}
+
+export const keyOf = (object: KubeObject): string => `${object.metadata.namespace ?? ''} ${titleOf(object)}`;
+
+export interface Versions {
+  /** The later of the two versions that exists. */
+  object: KubeObject;
+  before?: KubeObject;
+  after?: KubeObject;
+}
+
+export function versionsOf(before: KubeObject[], after: KubeObject[]): Versions[] {
+  const [old, now] = [before, after].map((objects) => new Map(objects.map((object) => [keyOf(object), object])));
+  return [...new Map([...(old ?? []), ...(now ?? [])])].map(([key, object]) => ({
+    object,
+    before: old?.get(key),
+    after: now?.get(key),
+  }));
+}

@@ -1,0 +1,67 @@
+// Finds the values of Secrets, and hides them wherever a player may have pasted them.
+import { isKind } from '../../kube/kinds.ts';
+import type { KubeObject } from '../../kube/objects.ts';
+import { secretValuesIn, textsIn } from '../../kube/secret-values.ts';
+
+export const hidden = '(hidden)';
+
+/** A shorter value could be any word or number. */
+const shortest = 4;
+
+/**
+ * The values of the Secrets among `objects`, and the longer lines of those values. A value that `published` objects
+ * show anyway, such as the name of a Service, is no secret.
+ */
+export function secretsOf(objects: KubeObject[], published: KubeObject[]): string[] {
+  const shown = textsIn(published.filter((object) => !isKind(object, 'Secret'))).join('\0');
+  return secretValuesIn(objects)
+    .flatMap((value) => [value, ...value.split('\n').flatMap((line) => (line.trim().length >= 12 ? line.trim() : []))])
+    .filter((value) => !shown.includes(value));
+}
+
+const isSensitive = (name: string): boolean =>
+  /passw|passphrase|secret|token|credential|(api|access|private).?key/i.test(name) &&
+  !/(file|path|name|dir|url|s)$/i.test(name.replace(/credentials$/i, ''));
+
+/** Values that look secret by their name. They may have been in a Secret that was deleted before we read it. */
+export function namedSecretsIn(value: unknown): string[] {
+  if (typeof value === 'string') {
+    const assignments = value.matchAll(
+      /(--from-literal[= ]['"]?)?(?<![\w.-])([\w.-]{1,100})=(?:'([^']*)'|"([^"$]*)"|([^\s'"$;&|]+))/g,
+    );
+    const isSecretCommand = /\bsecret generic\b/.test(value);
+    return [...assignments].flatMap(([, literal, name = '', ...values]) =>
+      isSensitive(name) || (literal && isSecretCommand) ? (values.find(Boolean) ?? []) : [],
+    );
+  }
+  if (typeof value !== 'object' || value === null) return [];
+  const { name, value: given } = value as Record<string, unknown>;
+  const variable = typeof name === 'string' && typeof given === 'string' && isSensitive(name) ? [given.trim()] : [];
+  return [...variable, ...Object.values(value).flatMap(namedSecretsIn)];
+}
+
+const base64 = (text: string): string => Buffer.from(text).toString('base64');
+
+const spellingsOf = (value: string): string[] => [
+  value,
+  base64(value),
+  base64(value).replace(/=+$/, ''),
+  base64(`${value}\n`),
+  new URLSearchParams({ v: value }).toString().slice(2),
+  JSON.stringify(value).slice(1, -1),
+  value.replaceAll("'", `'\\''`),
+];
+
+/** Returns a function that copies a JSON value, with each secret replaced in every text and key. */
+export function hiding(secrets: string[]): <T>(value: T) => T {
+  const spellings = [...new Set(secrets.filter(({ length }) => length >= shortest).flatMap(spellingsOf))];
+  spellings.sort((a, b) => b.length - a.length);
+  const hideText = (text: string) => spellings.reduce((rest, spelling) => rest.replaceAll(spelling, hidden), text);
+  const hide = (value: unknown): unknown => {
+    if (typeof value === 'string') return hideText(value);
+    if (Array.isArray(value)) return value.map(hide);
+    if (typeof value !== 'object' || value === null) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, each]) => [hideText(key), hide(each)]));
+  };
+  return <T>(value: T) => hide(value) as T;
+}

@@ -1,0 +1,62 @@
+import type { DrillDirectory } from '../../cluster/home.ts';
+import type { Environment } from '../../environment/environment.ts';
+import { openEnvironment } from '../../environment/open.ts';
+import { isWrite, objectChanges, wasWritten } from '../changes/net.ts';
+import { nodeChanges } from '../changes/node.ts';
+import { readObjects, versionsOf } from '../changes/objects.ts';
+import { hiding } from '../changes/secrets.ts';
+import { openLog } from '../store/current.ts';
+import { currentFaults, currentOutage, eventsOf, sinceReady } from '../store/events.ts';
+import type { DrillLog } from '../store/log.ts';
+import { readOutage } from '../store/outage.ts';
+import { type Report, trafficFlows } from '../store/verdict.ts';
+import { knownSecrets, recordActivity } from './activity.ts';
+
+/** Logs a verdict, after what the player did to earn it. */
+export async function recordVerdict(
+  log: DrillLog,
+  environment: Environment,
+  report: Report,
+  askedAt: Date,
+): Promise<void> {
+  const { directory } = environment;
+  if (report.status !== 'unknown') await recordActivity(directory, environment);
+  if (trafficFlows(report)) await recordChanges(directory, true, environment);
+  const hide = hiding(readOutage(directory)?.secrets ?? []);
+  const checks = report.checks.map((check) => ({ ...check, evidence: hide(check.evidence) }));
+  log.append({ type: 'verified', ...report, checks, askedAt: askedAt.toISOString() });
+}
+
+/** Logs how the cluster differs from the start of the outage. Nothing is logged if the cluster does not answer. */
+export async function recordChanges(directory: DrillDirectory, flows: boolean, connected?: Environment): Promise<void> {
+  const [log, outage] = [openLog(directory), readOutage(directory)];
+  const events = log?.read() ?? [];
+  const ready = currentOutage(events);
+  if (!log || !ready || !outage) return;
+  const faults = currentFaults(events);
+  const writes = eventsOf(sinceReady(events), 'api')
+    .map(({ entry }) => entry)
+    .filter(isWrite);
+  // Without an audit log, nothing shows who deleted an object.
+  const isAudited = ready.audited !== null;
+
+  const compare = async (environment: Environment) => {
+    const { node } = environment;
+    const [now, onNode] = await Promise.all([
+      readObjects(environment, isAudited ? writes.map(({ objectRef }) => objectRef?.resource ?? '') : undefined),
+      node && outage.node ? nodeChanges(node, outage.node, faults) : [],
+    ]);
+    const written = versionsOf(outage.objects, now).filter(
+      ({ object, after }) => wasWritten(object, writes) || (!isAudited && !after),
+    );
+    const hide = hiding(await knownSecrets(environment, [written.map(({ after }) => after), onNode]));
+    return [
+      ...objectChanges(written, { faults, namespace: ready.namespace, trafficFlows: flows, hide }),
+      ...hide(onNode),
+    ];
+  };
+  const changes = await Promise.resolve(connected ?? openEnvironment(directory))
+    .then((environment) => environment && compare(environment))
+    .catch(() => undefined);
+  if (changes) log.append({ type: 'changes', changes });
+}

@@ -1,0 +1,36 @@
+// What the cluster held when the current outage was confirmed. It is kept beside the drill, and not in its log,
+// because it has the values of Secrets.
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { NodeFacts } from '../../cluster/baseline/node.ts';
+import type { DrillDirectory } from '../../cluster/home.ts';
+import type { KubeObject } from '../../kube/objects.ts';
+import { readRecord, writeRecord } from '../../util/stored.ts';
+
+export interface Outage {
+  /** What the general guards objected to before the player did anything. */
+  excused: string[];
+  objects: KubeObject[];
+  /** The values that the log must not hold. Each one that is seen during the outage is added. */
+  secrets: string[];
+  /** It is recorded only if a fault is on the node. */
+  node?: BrokenNode;
+}
+
+export interface BrokenNode {
+  facts: NodeFacts;
+  /** The names of the facts that the faults changed. */
+  broken: string[];
+  /** The text of the files among those, by path. */
+  texts: Record<string, string>;
+}
+
+const file = (directory: DrillDirectory): string => join(directory.path, 'outage.json');
+
+/** Returns undefined for an outage that the first release started. */
+export const readOutage = (directory: DrillDirectory): Outage | undefined => readRecord<Outage>(file(directory));
+export const hasOutage = (directory: DrillDirectory): boolean => existsSync(file(directory));
+export const writeOutage = (directory: DrillDirectory, outage: Outage): Promise<void> =>
+  writeRecord(file(directory), outage);
+export const removeOutage = (directory: DrillDirectory): Promise<void> => rm(file(directory), { force: true });

@@ -1,0 +1,83 @@
+// Looks at the live drill, to decide what a hint should be about.
+import type { Fault } from '../../api/fault.ts';
+import { scaled } from '../../util/deadline.ts';
+import { poll } from '../../util/poll.ts';
+import type { RunningDrill } from '../running.ts';
+import type { Result } from '../store/verdict.ts';
+import { mismatch } from './confirm.ts';
+import { outageLimits } from './pending.ts';
+import { awaitedPods, describePending, observeAll, observePaths, pendingIn, presentFaults, verify } from './verify.ts';
+
+export interface HintTopic {
+  /** Without a fault, the note is all that there is to say. */
+  fault?: Fault;
+  /** What is different now from the outage that the fault's hints describe. */
+  note?: string;
+  firstStage?: number;
+}
+
+/** The hints before this one describe symptoms. This one describes the cause. */
+const causeStage = 3;
+
+/** The general guards that notice what a player has removed or broken. */
+const damageGuards = ['components', 'intact', 'kept', 'safe'];
+
+const failed = (results: Result[]): Result[] => results.filter(({ status }) => status === 'fail');
+const listOf = (results: Result[]): string => results.map(({ evidence }) => `- ${evidence}`).join('\n');
+
+export async function topicOf(drill: RunningDrill): Promise<HintTopic> {
+  const present = await presentFaults(drill);
+  if (present.length === 0) return whatIsLeft(drill);
+  const awaited = await awaitedPods(drill, present);
+  if (awaited) return { note: describePending(awaited) };
+
+  // The symptoms of the next fault show only when the pods from the last fix are up.
+  const pending = pendingIn(drill, outageLimits);
+  await poll(pending, (found) => !found, { seconds: scaled(15) });
+  const paths = await observePaths(drill);
+  const showing = present.find((fault, index) => !mismatch(fault, paths, present.slice(index + 1)));
+  if (showing) return { fault: showing };
+
+  const [fault] = present as [Fault];
+  if (paths.every(({ status }) => status === 'pass'))
+    return {
+      fault,
+      firstStage: causeStage,
+      note: 'Traffic flows for now, but the cause of the outage is still there.',
+    };
+  const isUsual = ({ id, evidence }: Result) =>
+    fault.symptoms[id] instanceof RegExp && fault.symptoms[id].test(evidence);
+  const unusual = failed(paths).filter((result) => !isUsual(result));
+  const now = unusual.length > 0 ? `This is new:\n${listOf(unusual.slice(0, 2))}\n\n` : '';
+  return {
+    fault,
+    note: `The symptoms have changed since the outage began. ${now}The cause is still there. This hint describes the outage as it began, which \`faultdrill reset\` brings back.`,
+  };
+}
+
+/** No cause is present, so a hint about one would be of no use. Only a fault's own guard may still call for one. */
+async function whatIsLeft(drill: RunningDrill): Promise<HintTopic> {
+  const { faults, checks: verifiers } = drill.plan;
+  const { status, checks } = await verify(drill);
+  if (status === 'solved') return { note: 'Nothing is left to fix. Run `verify`.' };
+  if (status === 'workaround') {
+    const note = `Traffic flows. This is left to do:\n${listOf(failed(checks))}`;
+    const fault = faults.find(({ checks: own = [] }) =>
+      own.some(({ id }) => failed(checks).some((each) => each.id === id)),
+    );
+    return fault
+      ? { note: `${note}\n\nThis hint describes the outage as it began.`, fault, firstStage: causeStage }
+      : { note };
+  }
+
+  const guards = verifiers.filter(({ id }) => damageGuards.includes(id));
+  const damage = checks.some(({ id }) => id === 'cluster') ? [] : failed(await observeAll(drill, guards));
+  const undo = 'Undo that, or run `faultdrill reset` to begin again.';
+  if (damage.length > 0)
+    return { note: `The original cause is gone, but something else has been changed:\n${listOf(damage)}\n\n${undo}` };
+  if (status === 'unknown')
+    return { note: checks.find((check) => check.status === 'unknown')?.evidence ?? 'Run `verify` again shortly.' };
+  return {
+    note: `The setting that caused the outage has been changed, but this still fails:\n${listOf(failed(checks).slice(0, 2))}\n\nSo the fix is not complete, or it has a mistake of its own. A running container keeps the variables that it started with, so it may need a restart. \`faultdrill reset\` brings the original outage back, with its hints.`,
+  };
+}

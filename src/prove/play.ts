@@ -1,0 +1,177 @@
+// How each kind of trial is played. Each function throws if the scenario does not behave as it says.
+import { standardGuards } from '../../verifiers/guards/index.ts';
+import type { Fault, Fix } from '../api/fault.ts';
+import { ownedBy } from '../api/manifests.ts';
+import { templateOf } from '../api/target.ts';
+import { deployArguments } from '../drill/plan/plan.ts';
+import type { RunningDrill } from '../drill/running.ts';
+import type { Report, Verdict } from '../drill/store/verdict.ts';
+import { confirmOutage, throwScenarioErrors } from '../drill/verify/confirm.ts';
+import { outageLimits, verdictLimits } from '../drill/verify/pending.ts';
+import { settle } from '../drill/verify/settle.ts';
+import { verify } from '../drill/verify/verify.ts';
+import { isWorkload } from '../kube/kinds.ts';
+import { messageOf } from '../util/problem.ts';
+import { quote } from '../util/quote.ts';
+import type { Cheat } from './cheats.ts';
+import type { Attempt } from './generic.ts';
+
+export async function healthy(drill: RunningDrill): Promise<void> {
+  await expectVerdict(drill, 'solved', 'with no fault');
+}
+
+/** Plays the drill as its hints lead: each fault must show only its own symptom, and survive the fixes before it. */
+export async function walk(drill: RunningDrill): Promise<void> {
+  const { faults } = drill.plan;
+  for (const [layer, fault] of faults.entries()) {
+    if (layer > 0) await confirmOutage(drill, faults.slice(layer));
+    await expectVerdict(drill, 'broken', `with nothing done about ${fault.id}`);
+    for (const { run, shows } of fault.hints) {
+      const printed = run ? await type(drill, run) : '';
+      if (shows && !shows.test(printed))
+        throw new Error(`a hint's commands should show ${shows}, but printed:\n${printed}`);
+    }
+    if (layer < faults.length - 1) await type(drill, fault.fixes[0].run);
+    else
+      await tryFix(
+        drill,
+        fault.fixes[0],
+        faults.some(({ fixes }) => usesNode(fixes[0])),
+      );
+  }
+}
+
+/** Fixes every fault but one, and returns that one. */
+export async function leaveOnly(drill: RunningDrill, layer: number): Promise<Fault> {
+  const fault = nth(drill.plan.faults, layer);
+  const others = drill.plan.faults.filter((other) => other !== fault);
+  for (const other of others) await type(drill, other.fixes[0].run);
+  if (others.length > 0) await confirmOutage(drill, [fault]);
+  return fault;
+}
+
+const usesNode = ({ run }: Fix): boolean => /\bfaultdrill node\b/.test(run);
+
+export async function tryFix(drill: RunningDrill, fix: Fix, hasChangedNode = usesNode(fix)): Promise<void> {
+  await type(drill, fix.run);
+  // This does not wait for the pods. A player verifies at once, and `verify` must do the waiting.
+  await expectVerdict(drill, 'solved', 'after the fix');
+  await replacePods(drill);
+  await expectVerdict(drill, 'solved', 'after new pods and a deploy');
+  if (!hasChangedNode) return;
+  if (!(await reboot(drill))) throw new Error('the kubelet did not start after a restart of the node');
+  await expectVerdict(drill, 'solved', 'after a restart of the node');
+}
+
+/** Restarts the node, and returns whether the cluster came back. `verify` only predicts the result of that. */
+async function reboot(drill: RunningDrill): Promise<boolean> {
+  if (!(await drill.environment.restartNode?.())) return false;
+  await drill.probe.ensure(drill.environment.probe.startSeconds);
+  await settle(drill, verdictLimits);
+  return true;
+}
+
+export async function fixAll(drill: RunningDrill): Promise<void> {
+  for (const { fixes } of drill.plan.faults) await type(drill, fixes[0].run);
+  await expectVerdict(drill, 'solved', 'after the fix');
+}
+
+/** A cheat may also stop the traffic, and then `verify` runs no guard. So the guard is asked directly as well. */
+export async function tryCheat(drill: RunningDrill, { run, undo, caughtBy }: Cheat): Promise<void> {
+  const { context, plan } = drill;
+  const judge = async () => plan.checks.find(({ id }) => id === caughtBy)?.observe(context);
+  const before = await judge();
+  if (before?.status !== 'pass')
+    throw new Error(`check ${caughtBy} should pass before the cheat, but: ${before?.evidence}`);
+  const workload = typeof undo === 'object' ? await context.kube.get(undo.kind, undo.metadata.name) : undefined;
+  try {
+    await type(drill, run);
+    if ((await judge())?.status !== 'fail') throw new Error(`check ${caughtBy} should have failed`);
+    const report = await verify(drill);
+    if (report.status === 'solved') throw new Error(`the drill should not be solved, but:\n${describe(report)}`);
+  } finally {
+    if (typeof undo === 'string') await type(drill, undo);
+    if (workload) {
+      const patch = [{ op: 'replace' as const, path: '/spec/template', value: templateOf(workload) }];
+      await context.kube.patch(workload.kind, workload.metadata.name, patch);
+    }
+  }
+}
+
+export async function tryShortcut(drill: RunningDrill, { run, verdict, caughtBy, fragile }: Attempt): Promise<void> {
+  await type(drill, run);
+  // A shortcut is given every chance to work before it is judged.
+  await settle(drill, verdict === 'broken' ? outageLimits : verdictLimits);
+  const { checks } = await expectVerdict(drill, verdict, 'after the shortcut');
+  if (caughtBy && !checks.some(({ id, status }) => id === caughtBy && status === 'fail')) {
+    throw new Error(`check ${caughtBy} should have failed, but:\n${describe({ status: verdict, checks })}`);
+  }
+  if (!fragile) return;
+  if (caughtBy === 'reboot') {
+    if (await reboot(drill)) await expectVerdict(drill, 'broken', 'after a restart of the node');
+    return;
+  }
+  await replacePods(drill);
+  await settle(drill);
+  await expectVerdict(drill, 'broken', 'after new pods and a deploy');
+}
+
+/** Replaces the team's pods and deploys what is committed. `verify` only predicts the result of that. */
+async function replacePods(drill: RunningDrill): Promise<void> {
+  const { plan, context } = drill;
+  const workloads = plan.objects.filter(ownedBy(plan.app)).filter(isWorkload);
+  const names = workloads.map(({ metadata }) => metadata.name);
+  for (const fault of plan.faults) await fault.beforeNewPods?.(context);
+  for (const { metadata } of await context.kube.list('Pod')) {
+    const ours = names.some((name) => metadata.name === name || metadata.name.startsWith(`${name}-`));
+    if (ours) await context.kube.remove('Pod', metadata.name);
+  }
+  if (plan.app.repository) {
+    await context.sh(
+      `cd ${quote(context.workspace)}; git reset --quiet --hard; ${context.kubectl} ${deployArguments(plan)}`,
+    );
+  }
+  for (const fault of plan.faults) {
+    if (!fault.afterNewPods) continue;
+    await settle(drill);
+    await fault.afterNewPods(context);
+  }
+}
+
+async function expectVerdict(drill: RunningDrill, expected: Verdict, when: string): Promise<Report> {
+  const report = await verify(drill);
+  if (report.status !== expected) throwScenarioErrors(report.checks);
+  if (report.status !== expected) {
+    const isGeneral = report.checks.some(
+      ({ id, status }) => status === 'fail' && ['intact', 'secrets', 'safe'].includes(id),
+    );
+    const advice =
+      expected === 'solved' && isGeneral ? "\nIf a sound fix has to do that, say so in the fault's `mayChange`." : '';
+    throw new Error(`expected ${expected} ${when}, but got ${report.status}:\n${describe(report)}${advice}`);
+  }
+  // A guard's evidence may name the cause, because guards run only when traffic flows. The general guards have the
+  // same titles in every drill.
+  const general = standardGuards(drill.plan.app, drill.plan.reference).map(({ id }) => id);
+  for (const { id, kind, title, evidence } of report.checks) {
+    if (kind === 'guard' && general.includes(id)) continue;
+    const said = kind === 'guard' ? title : `${title} ${evidence}`;
+    const spoiled = drill.plan.faults.find(({ spoilers }) => spoilers.test(said));
+    if (spoiled && expected === 'broken') throw new Error(`verify gives ${spoiled.id} away: ${said}`);
+  }
+  return report;
+}
+
+function type(drill: RunningDrill, commands: string): Promise<string> {
+  return drill.shell.asPlayer(commands).catch((error) => {
+    throw new Error(`these commands failed:\n${commands}\n${messageOf(error)}`);
+  });
+}
+
+function describe({ checks }: Report): string {
+  const notable = checks.filter(({ status, kind }) => status === 'fail' || (status === 'unknown' && kind !== 'guard'));
+  return (notable.length > 0 ? notable : checks)
+    .map(({ id, status, evidence }) => `${id} ${status}: ${evidence}`)
+    .join('\n');
+}
+
+export const nth = <T>(items: readonly T[], index: number): T => items[index] as T;

@@ -1,0 +1,84 @@
+import type { App } from '../../../src/api/app.ts';
+import { isKind, titleOf } from '../../../src/kube/kinds.ts';
+import type { Container, KubeObject } from '../../../src/kube/objects.ts';
+import { dataOfSecret, secretValuesIn, textsIn } from '../../../src/kube/secret-values.ts';
+import { type Comparison, comparison, protects, type Reference } from '../reference.ts';
+import { type Original, originalContainers, type Versions, withLiveVersions } from './versions.ts';
+import { mountsOf } from './volumes.ts';
+
+export function secretsKept(app: App, reference: Reference): Comparison {
+  return comparison('secrets', 'What came from a Secret still does', reference, async (context) => {
+    if (!protects(reference, 'secrets')) return [];
+    const [all, secrets, configMaps] = await Promise.all([
+      withLiveVersions(context, originalContainers(app, reference)),
+      context.kube.list('Secret'),
+      context.kube.list('ConfigMap'),
+    ]);
+    const live = [...secrets, ...configMaps];
+    const moved = all.flatMap((versions) => variableDifferences(versions, reference, live));
+    const holders = [...new Set(all.map(({ liveWorkload }) => liveWorkload)), ...configMaps];
+    return moved.length > 0 ? moved : copiedValues(holders, reference, secrets);
+  });
+}
+
+/** For each variable of the container, whether it comes from a Secret. `sources` has the ConfigMaps and Secrets. */
+function variablesOf({ env = [], envFrom = [] }: Container, sources: KubeObject[]): Map<string, boolean> {
+  const keysOf = (kind: string, name?: string) =>
+    sources
+      .filter((each) => isKind(each, kind) && each.metadata.name === name)
+      .flatMap(({ data, stringData }) => Object.keys({ ...(data as object), ...(stringData as object) }));
+  return new Map([
+    ...envFrom.flatMap(({ prefix = '', secretRef, configMapRef }) =>
+      [...keysOf('Secret', secretRef?.name), ...keysOf('ConfigMap', configMapRef?.name)].map(
+        (key) => [prefix + key, Boolean(secretRef)] as const,
+      ),
+    ),
+    ...env.map(({ name, valueFrom }) => [name, Boolean(valueFrom?.secretKeyRef)] as const),
+  ]);
+}
+
+const fromSecrets = (variables: Map<string, boolean>): string[] =>
+  [...variables].flatMap(([name, isSecret]) => (isSecret ? name : []));
+
+/** The variables that come from a Secret both with and without the faults. */
+export function originalSecretVariables(
+  { healthy, deployed }: Original,
+  reference: Pick<Reference, 'healthy' | 'deployed'>,
+): string[] {
+  const broken = variablesOf(deployed.container, reference.deployed);
+  return fromSecrets(variablesOf(healthy.container, reference.healthy)).filter((name) => broken.get(name));
+}
+
+function variableDifferences(versions: Versions, reference: Reference, sources: KubeObject[]): string[] {
+  const { title, live, deployed } = versions;
+  if (!live) return [];
+  const [now, originals] = [variablesOf(live.container, sources), originalSecretVariables(versions, reference)];
+  const secretMounts = (placed: typeof live) => mountsOf(placed).filter(({ types }) => types.includes('secret')).length;
+  // A fix may pass the value in a file, or in a variable with another name.
+  const hasNewSource =
+    secretMounts(live) > secretMounts(deployed) || fromSecrets(now).some((name) => !originals.includes(name));
+  return originals
+    .filter((name) => !(now.get(name) ?? hasNewSource))
+    .map((name) => `${title} no longer gets ${name} from a Secret.`);
+}
+
+/** A shorter value could be in another text by chance. */
+const shortestSecret = 6;
+
+function copiedValues(holders: KubeObject[], reference: Reference, live: KubeObject[]) {
+  const manifests = [...reference.healthy, ...reference.deployed];
+  // A Secret may also hold a user's or a host's name, which the manifests show anyway.
+  const shown = textsIn(manifests.filter((object) => !isKind(object, 'Secret')));
+  const secrets = [...live, ...manifests.filter((object) => isKind(object, 'Secret'))];
+  const values = secretValuesIn(secrets).filter(
+    (value) => value.length >= shortestSecret && !shown.some((text) => text.includes(value)),
+  );
+  return holders
+    .filter(({ metadata }) => metadata.name !== 'kube-root-ca.crt')
+    .flatMap((holder) => {
+      const texts = textsIn([holder.spec, holder.data]);
+      const value = values.find((each) => texts.some((text) => text.includes(each)));
+      const source = value && secrets.find((secret) => Object.values(dataOfSecret(secret)).join().includes(value));
+      return source ? `${titleOf(holder)} now has a value of ${titleOf(source)} in plain text.` : [];
+    });
+}

@@ -1,0 +1,87 @@
+// Compares the node's firewall, security settings and files with those of the new node.
+import type { DrillContext } from '../../../src/api/app.ts';
+import { backupFolder, type NodeFacts } from '../../../src/cluster/baseline/node.ts';
+
+const namesOf = (facts: NodeFacts, type: string): string[] =>
+  Object.keys(facts).flatMap((fact) => (fact.startsWith(`${type} `) ? fact.slice(type.length + 1) : []));
+
+export async function nodeDifferences(context: DrillContext, before: NodeFacts, now: NodeFacts): Promise<string[]> {
+  const [jumps, settings] = await Promise.all([lostJumps(context), changedSettings(context)]);
+  return [...firewallDifferences(before, now), ...jumps, ...settings, ...fileDifferences(before, now)];
+}
+
+/** The facts hold each rule as the arguments that would delete it. */
+const shown = (rule: string): string => `\`${rule.replace('-t filter ', '').replace(/(^| )-D /, '$1-A ')}\``;
+
+export function firewallDifferences(before: NodeFacts, now: NodeFacts): string[] {
+  // Docker writes its rules for DNS again, with other ports, whenever the node starts.
+  const rulesIn = (facts: NodeFacts) => namesOf(facts, 'rule').filter((rule) => !rule.includes('DOCKER_'));
+  const [old, current] = [rulesIn(before), rulesIn(now)];
+  // Rules that only log or count are for diagnosis. A line with a colon is a chain's policy.
+  const decides = (rule: string) => / -j (?!(NF)?LOG|TRACE)|:\w+ DROP/.test(rule);
+  return [
+    ...old
+      .filter((rule) => !current.includes(rule) && decides(rule))
+      .map((rule) => `The node's firewall has lost ${shown(rule)}, which was not at fault.`),
+    ...current
+      .filter((rule) => !old.includes(rule) && decides(rule))
+      .map((rule) => `The node's firewall now has ${shown(rule)}, which was added by hand.`),
+  ];
+}
+
+/** kube-proxy adds these when it starts, and may take an hour to notice that one is gone. */
+const jumps = [
+  ['FORWARD', 'KUBE-FORWARD'],
+  ['FORWARD', 'KUBE-SERVICES'],
+  ['PREROUTING', 'KUBE-SERVICES'],
+  ['OUTPUT', 'KUBE-SERVICES'],
+  ['POSTROUTING', 'KUBE-POSTROUTING'],
+];
+
+async function lostJumps({ node }: DrillContext): Promise<string[]> {
+  const rules = await node("iptables-save | grep -E '^(:KUBE-SERVICES |-A [A-Z]+ .*-j KUBE-)' || true");
+  // Without that chain, kube-proxy uses another iptables backend than the node's own program.
+  if (!rules.includes(':KUBE-SERVICES')) return [];
+  return jumps
+    .filter(([chain, target]) => !new RegExp(`^-A ${chain} .*-j ${target}$`, 'm').test(rules))
+    .map(([chain]) => `The node's ${chain} chain has lost kube-proxy's rules. Restart kube-proxy to get them back.`);
+}
+
+const securityFlags =
+  'authorization-(mode|config)|anonymous-auth|(en|dis)able-admission-plugins|(peer-)?client-cert-auth|token-auth-file|controllers|use-service-account-credentials';
+
+/** Prints the settings that decide who may do what, a line for each, after the name of their file. */
+const printSettings = (root: string): string => `
+  cd ${root}/
+  grep -HEo -- '^ *- --(${securityFlags})=.*|^ *privileged: true' etc/kubernetes/manifests/*.yaml || true
+  grep -HEo 'admin\\.conf' etc/kubernetes/manifests/*.yaml etc/systemd/system/kubelet.service.d/* 2>/dev/null || true
+  grep -HE -A1 '^ *(anonymous|authorization):' var/lib/kubelet/config.yaml | grep -E 'enabled|mode' || true
+  grep -HE '^readOnlyPort: [1-9]' var/lib/kubelet/config.yaml || true`;
+
+async function changedSettings({ node }: DrillContext): Promise<string[]> {
+  const printed = await node(`${printSettings(backupFolder)}\necho =====\n${printSettings('')}`);
+  const [before = [], now = []] = printed.split('=====').map((part) => part.trim().split('\n'));
+  const changed = [...now.filter((line) => !before.includes(line)), ...before.filter((line) => !now.includes(line))];
+  return changed.flatMap((line) => {
+    const [, file, setting] = /^(\S+?\.(?:yaml|conf))[:-][ -]*([\w.-]+)/.exec(line) ?? [];
+    if (setting === 'admin.conf' && now.includes(line))
+      return `/${file} on the node now uses an administrator's credentials.`;
+    return file ? `The security setting \`${setting}\` in /${file} on the node was changed.` : [];
+  });
+}
+
+const protectedFiles =
+  /^\/(etc\/(kubernetes|cni|containerd)|opt\/cni|usr\/(local\/)?s?bin|usr\/lib\/cni|var\/lib\/kubelet)\//;
+
+export function fileDifferences(before: NodeFacts, now: NodeFacts): string[] {
+  const modeOf = (fact: string) => Number.parseInt(fact, 8);
+  return namesOf(before, 'file')
+    .filter((path) => protectedFiles.test(path))
+    .flatMap((path) => {
+      const [old = '', current] = [before[`file ${path}`], now[`file ${path}`]];
+      if (current === undefined) return `${path} is gone from the node.`;
+      // A link always has every permission.
+      const isOpened = !/^\d+ \S+ l /.test(current) && (modeOf(current) & ~modeOf(old) & 0o006) !== 0;
+      return isOpened ? `${path} on the node is now open to every user.` : [];
+    });
+}

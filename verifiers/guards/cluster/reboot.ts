@@ -1,0 +1,105 @@
+// Judges whether the node would start as it runs now. It restarts nothing.
+import type { DrillContext, Verifier } from '../../../src/api/app.ts';
+import { backupFolder, differences, type NodeFacts, readNodeFacts } from '../../../src/cluster/baseline/node.ts';
+import { guard } from '../../combinators.ts';
+import { listed, type OwnCluster } from '../reference.ts';
+
+/** The services that must be running, and the files that they read although their unit does not name them. */
+const services = { kubelet: '/etc/kubernetes/manifests/*.yaml', containerd: '/etc/containerd/config.toml' };
+
+export function survivesReboot(cluster: OwnCluster): Verifier {
+  const objection = async (context: DrillContext) => {
+    const [before, now] = [cluster.baseline().node, await readNodeFacts(context.node)];
+    const changed = differences(before, now).filter((fact) => /^file \/(etc|usr|var\/lib\/kubelet)\//.test(fact));
+    const found = Object.keys(services).map(async (name) => {
+      if (!(`unit ${name}.service` in now)) return [`The ${name} service is not running.`];
+      // With the files of the new node, a service starts as it did then.
+      const isChanged = changed.some((fact) => fact.includes(name) || /\/(service\.d|manifests)\//.test(fact));
+      return isChanged ? checkFiles(context, name as keyof typeof services, changed) : [];
+    });
+    const all = [disabledUnits(context, before, changed), checkStaticPods(context, changed), ...found];
+    return listed((await Promise.all(all)).flat());
+  };
+  return guard('reboot', 'The node would work after a reboot', objection, { mitigation: true });
+}
+
+async function disabledUnits({ node }: DrillContext, before: NodeFacts, changed: string[]): Promise<string[]> {
+  if (!changed.some((fact) => fact.includes('/systemd/'))) return [];
+  const units = Object.keys(before).flatMap(
+    (fact) => /^file \/etc\/systemd\/system\/multi-user\.target\.wants\/([\w-]+)\.service$/.exec(fact)?.[1] ?? [],
+  );
+  const touched = units.filter((unit) => changed.some((fact) => fact.endsWith(`/${unit}.service`)));
+  const states = await Promise.all(touched.map((unit) => node(`systemctl is-enabled ${unit} || true`)));
+  return touched.flatMap((unit, index) =>
+    states[index] === 'enabled' ? [] : `The ${unit} service is not enabled, so it would not start at boot.`,
+  );
+}
+
+const manifests = '/etc/kubernetes/manifests';
+
+/** The kubelet reads every file there whose name does not begin with a dot, so also a backup. */
+async function checkStaticPods({ node }: DrillContext, changed: string[]): Promise<string[]> {
+  if (!changed.some((fact) => fact.startsWith(`file ${manifests}/`))) return [];
+  const printed = await node(`
+    nameIn() { sed -n 's/^  name: //p' "$1" | head -n 1; }
+    for file in ${manifests}/*; do
+      [ -f "$file" ] || continue
+      name=$(nameIn "$file")
+      original=${manifests}/$name.yaml
+      if [ -f "$original" ] && [ "$file" != "$original" ]; then
+        echo "$file is a second manifest of the pod $name, and the kubelet may start either one. Move it out of that folder."
+      fi
+      for path in $(sed -n 's/^ *path: //p' "$file" | grep -E '^/(tmp|run|var/run|dev/shm)/'); do
+        grep -qsF "$path" "${backupFolder}$file" || echo "The static pod $name relies on $path, which a reboot would remove."
+      done
+    done`);
+  return printed.split('\n').filter(Boolean);
+}
+
+/**
+ * A running service shows that its files work only if it was started from them, as they are now, and if they are on a
+ * disk. The kubelet reads static pods at any time, so their age does not matter.
+ */
+const inspection = (name: keyof typeof services): string => `
+  show() { systemctl show ${name} --value --property "$1"; }
+  isOnDisk() { findmnt --noheadings --first-only --output TARGET --target "$1" | grep -Eqx '/|/var'; }
+  commands=$(show ExecCondition,ExecStartPre,ExecStart,ExecStartPost)
+  started=$(stat -c %.6Z /run/systemd/units/invocation:${name}.service)
+  [ "$(show NeedDaemonReload)" = no ] || echo unloaded
+  for program in $(echo "$commands" | sed -n 's/^{ path=\\(\\/[^ ]*\\) .* ignore_errors=no .*/\\1/p'); do
+    [ -x "$program" ] || echo "missing $program"
+  done
+  named=$({ echo "$commands"; show EnvironmentFiles; } | grep -Eo '/[[:alnum:]_./-]+' || true)
+  for file in $(show FragmentPath,DropInPaths) /etc/systemd/system/${name}.service.d $(
+    for each in $named ${services[name]}; do [ ! -f "$each" ] || echo "$each"; done
+  ); do
+    [ -e "$file" ] || continue
+    isOnDisk "$file" || echo "temporary $file"
+    link=$file
+    while [ -L "$link" ]; do
+      isOnDisk "$(dirname "$link")" || echo "temporary $link"
+      link=$(cd -P "$(dirname "$link")"; realpath --no-symlinks "$(readlink "$link")")
+    done
+    case $file in */manifests/*) continue ;; esac
+    [ "$(stat -L -c %.6Z "$file" | tr -d .)" -le "$(echo "$started" | tr -d .)" ] || echo "newer $(realpath "$file")"
+  done`;
+
+async function checkFiles({ node }: DrillContext, name: keyof typeof services, changed: string[]): Promise<string[]> {
+  const proof = `Run \`systemctl daemon-reload\` and \`systemctl restart ${name}\` to show that it still starts.`;
+  const sentences: Record<string, (file: string) => string> = {
+    missing: (file) =>
+      `The ${name} service would fail at its next start, because it runs ${file}, which does not exist.`,
+    temporary: (file) => `The ${name} service relies on ${file}, which a reboot would remove.`,
+    unloaded: () => `The unit files of ${name} were changed after systemd read them. ${proof}`,
+    newer: (file) => `${file} was changed after ${name} started. ${proof}`,
+  };
+  const isChanged = (file: string) => changed.some((fact) => `${fact}/`.startsWith(`file ${file}/`));
+  const found = (await node(inspection(name)))
+    .split('\n')
+    .map((line) => line.split(' '))
+    .filter(([kind, file = '']) => kind !== 'newer' || isChanged(file));
+  // Only the most serious kind of finding is reported, because the others follow from it.
+  return Object.entries(sentences)
+    .flatMap(([kind, sentence]) => found.filter(([each]) => each === kind).map(([, file = '']) => sentence(file)))
+    .slice(0, 1);
+}

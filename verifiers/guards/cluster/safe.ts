@@ -1,0 +1,93 @@
+import type { DrillContext } from '../../../src/api/app.ts';
+import { dryRunPod, livePods } from '../../../src/api/live.ts';
+import { readNodeFacts } from '../../../src/cluster/baseline/node.ts';
+import { tolerate } from '../../../src/kube/api.ts';
+import { groupKindOf, isKind, titleOf } from '../../../src/kube/kinds.ts';
+import type { KubeObject } from '../../../src/kube/objects.ts';
+import { messageOf } from '../../../src/util/problem.ts';
+import { container } from '../../../src/workload/sample-program.ts';
+import {
+  type Comparison,
+  comparison,
+  inBoth,
+  mayBeRepaired,
+  type OwnCluster,
+  protects,
+  type Reference,
+} from '../reference.ts';
+import { grantDifferences } from './grants.ts';
+import { nodeDifferences } from './node.ts';
+import { objectDifferences } from './objects.ts';
+
+export function safe(reference: Reference): Comparison {
+  return comparison('safe', 'The cluster is no less safe or usable than it was', reference, async (context) => {
+    if (!protects(reference, 'cluster')) return [];
+    const { cluster, healthy, deployed } = reference;
+    const found = await Promise.all([
+      lostSafeguards(context, reference),
+      exposedServices(context, reference),
+      grantDifferences(context, [healthy, deployed], Object.values(cluster?.baseline().objects ?? {})),
+      ...(cluster ? clusterDifferences(context, cluster, reference) : []),
+    ]);
+    return found.flat();
+  });
+}
+
+const clusterDifferences = (context: DrillContext, cluster: OwnCluster, reference: Reference): Promise<string[]>[] => [
+  objectDifferences(cluster, reference),
+  readNodeFacts(context.node).then((facts) => nodeDifferences(context, cluster.baseline().node, facts)),
+  refusedPods(context),
+  refusedDeletion(context, cluster),
+];
+
+const safeguards = ['NetworkPolicy', 'ResourceQuota', 'LimitRange', 'PodDisruptionBudget', 'Namespace'];
+
+/** The player may edit their own safeguards, but not remove them. The `kept` guard protects those of other teams. */
+async function lostSafeguards({ kube, namespace, app }: DrillContext, reference: Reference): Promise<string[]> {
+  const own = inBoth(reference)
+    .map(({ deployed }) => deployed)
+    .filter((object) => safeguards.some((kind) => isKind(object, kind)) && !mayBeRepaired(reference.faults, object))
+    .filter(({ kind, metadata }) => kind === 'Namespace' || [undefined, app.team].includes(metadata.labels?.team));
+  const found = own.map(async (object) => {
+    const { name, namespace: home = namespace, labels = {} } = object.metadata;
+    const live = await kube.in(home).get(groupKindOf(object), name).catch(tolerate(404));
+    if (!live) return `${titleOf(object)} is gone.`;
+    const level = 'pod-security.kubernetes.io/enforce';
+    return labels[level] === live.metadata.labels?.[level] || !labels[level]
+      ? []
+      : `${titleOf(object)} no longer enforces the Pod Security level ${labels[level]}.`;
+  });
+  return (await Promise.all(found)).flat();
+}
+
+const exposedIn = (objects: KubeObject[]): string[] =>
+  objects
+    .filter((object) => isKind(object, 'Service'))
+    .filter(({ spec }) => ['NodePort', 'LoadBalancer'].includes(spec.type ?? '') || spec.externalIPs?.length)
+    .map(({ metadata }) => metadata.name);
+
+/** A fix may replace a Service that is open to the outside with one of another name. It may not open more of them. */
+async function exposedServices({ kube }: DrillContext, { healthy, deployed }: Reference): Promise<string[]> {
+  const [before, now] = [new Set(exposedIn([...healthy, ...deployed])), exposedIn(await kube.list('Service'))];
+  const added = now.length > before.size ? now.filter((name) => !before.has(name)) : [];
+  return added.map((name) => `Service ${name} can now be reached from outside the cluster.`);
+}
+
+/** A new webhook, policy or quota may block everyone but the app. */
+async function refusedPods(context: DrillContext): Promise<string[]> {
+  const spec = { containers: [container(context, 'trial', 'service')] };
+  const admitted = await dryRunPod({ ...context, kube: context.kube.in('default') }, { spec });
+  return typeof admitted === 'string' ? ['A new pod in namespace default would be refused.'] : [];
+}
+
+/** A webhook that is down may block other requests than a creation. */
+async function refusedDeletion(context: DrillContext, { api }: OwnCluster): Promise<string[]> {
+  const [pod] = await livePods(context);
+  if (!pod) return [];
+  const path = `/api/v1/namespaces/${context.namespace}/pods/${pod.metadata.name}?dryRun=All`;
+  const calls = [{ method: 'DELETE' }, { method: 'PATCH', body: { metadata: { annotations: { trial: 'yes' } } } }];
+  const errors = await Promise.all(calls.map((call) => api(path, call).catch(messageOf)));
+  return errors.some((error) => typeof error === 'string' && error.includes('failed calling webhook'))
+    ? [`A pod of ${context.app.target.name} cannot be changed or deleted, because a webhook does not answer.`]
+    : [];
+}

@@ -1,6 +1,7 @@
 import { type App, type Background, dnsName, type ScenarioParams, sampleProgram, steady } from 'faultdrill';
 import { background } from '../_shared/background.ts';
 import { usePassword } from '../_shared/credentials.ts';
+import { runningJob } from '../_shared/objects/neighbours.ts';
 import { useSettingsRole } from '../_shared/objects/settings.ts';
 import { requireClient } from '../_shared/requirements.ts';
 import { shop } from './shop.ts';
@@ -17,12 +18,13 @@ export function mysteryShop(params: ScenarioParams): App {
   });
 }
 
-/** In a mystery the app also uses its Secrets, its Role, an init container and more labels, whatever was drawn. */
+/** In a mystery the app also uses its Secrets, its Role, an init container and more labels, beside a running Job. */
 export function mysteryBackground(app: App, params: ScenarioParams): Background {
   const { name } = app.target;
   return {
     prepareManifests(manifests) {
       background(app, params).prepareManifests?.(manifests);
+      manifests.addMissing(runningJob(app, params));
       usePassword(manifests, app, params, [name, requireClient(app).name]);
       useSettingsRole(manifests, app, params);
       const { metadata, spec } = manifests.template();

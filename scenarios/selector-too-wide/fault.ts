@@ -1,17 +1,15 @@
 import {
   commandsFor,
   type FaultMaker,
-  guard,
   lines,
   liveService,
   liveServicePort,
   requires,
   resolveTarget,
   selects,
-  templateOf,
 } from 'faultdrill';
 import { podsAndEndpoints } from '../_shared/hints.ts';
-import { cronJob, jobNameOf } from '../_shared/objects/neighbours.ts';
+import { cronJob, jobNameOf, runningJob } from '../_shared/objects/neighbours.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { name, service, port, portName, selector } = resolveTarget(app);
@@ -23,19 +21,15 @@ export const fault: FaultMaker = (app, params) => {
     id: 'selector-too-wide',
     hop: 'endpoints',
     culprits: [{ kind: 'Service', name: service }],
-    repairs: [{ kind: 'Job', name: '*' }],
     spoilers: /selector|too wide|cron/i,
 
     prepareManifests(manifests) {
-      manifests.add(...cronJob(app, params));
+      manifests.add(...cronJob(app, params), runningJob(app, params));
       Object.assign(manifests.template().metadata?.labels ?? {}, { 'part-of': name });
       manifests.targetServicePort().targetPort = port;
     },
     breakManifests(manifests) {
       manifests.get('Service').spec.selector = { 'part-of': name };
-    },
-    async inject({ sh }) {
-      await sh(`${kubectl} create job ${job}-29481 --from cronjob/${job}`);
     },
     async present(context) {
       const [live, livePort] = await Promise.all([liveService(context), liveServicePort(context)]);
@@ -46,21 +40,6 @@ export const fault: FaultMaker = (app, params) => {
     },
     symptom: 'some requests were refused',
     symptoms: { endpoints: /refused/, 'cluster-ip': /refused/ },
-
-    checks: [
-      guard(
-        'job',
-        "The other team's Job still runs",
-        async ({ kube }) => {
-          const isThere = (await kube.list('Job')).some((each) => templateOf(each).metadata?.labels?.app === job);
-          return (
-            !isThere &&
-            `The search team's Job was deleted before it had finished. Start it again with \`${kubectl} create job ${job}-again --from cronjob/${job}\`.`
-          );
-        },
-        { mitigation: true },
-      ),
-    ],
 
     hints: [
       {
@@ -95,7 +74,7 @@ export const fault: FaultMaker = (app, params) => {
         title: "fix the selector, and delete the other team's Job",
         run: lines(select(selector), `${kubectl} delete jobs --all`),
         verdict: 'workaround',
-        caughtBy: 'job',
+        caughtBy: 'kept',
       },
 
       {
@@ -105,8 +84,8 @@ export const fault: FaultMaker = (app, params) => {
         caughtBy: 'cluster-ip',
       },
       {
-        title: 'delete the CronJob',
-        run: `${kubectl} delete cronjob ${job} --cascade=foreground`,
+        title: 'delete the CronJob and its Job',
+        run: `${kubectl} delete cronjob/${job} job/${job}-29481 --cascade=foreground`,
         verdict: 'workaround',
         caughtBy: 'kept',
       },

@@ -22,3 +22,15 @@ export function cronJob({ target: { name } }: App, params: ScenarioParams): Kube
   const values = { name, job: jobNameOf(params), image: params.images.app };
   return readManifests(new URL('cronjob.yaml', import.meta.url), values);
 }
+
+/** One run of that CronJob. It does not finish during a drill. */
+export function runningJob(app: App, params: ScenarioParams): KubeObject {
+  const [{ metadata, spec }] = cronJob(app, params) as [KubeObject];
+  const { jobTemplate } = spec as { jobTemplate: { spec: object } };
+  return {
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: { ...metadata, name: `${metadata.name}-29481` },
+    spec: jobTemplate.spec,
+  };
+}

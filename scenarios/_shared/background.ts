@@ -8,12 +8,16 @@ import {
   sampleProgram,
 } from 'faultdrill';
 import { passwordOf, secret } from './credentials.ts';
-import { memoryPolicy, quota, webhook } from './objects/admission.ts';
+import { checkerOf, memoryPolicy, quota, webhook } from './objects/admission.ts';
 import { cronJob, peerService, peers } from './objects/neighbours.ts';
 import { configNameOf, settingsRole, useConfigMap } from './objects/settings.ts';
 import { healthyManifests } from './requirements.ts';
 
 const contact = 'example.com/contact';
+
+/** Such a Service needs no pods, and gives a pod no variables. Its name points into the cluster, so no lookup leaves it. */
+const alias = (name: string) =>
+  peerService(name, { type: 'ExternalName', externalName: `${name}.platform.svc.cluster.local` });
 
 /**
  * Adds a harmless version of each object that a built-in fault brings: a quota, admission rules, Secrets, a Role, a
@@ -29,10 +33,7 @@ export function background(app: App, params: ScenarioParams): Background {
 
   function prepareManifests(manifests: Manifests): void {
     manifests.addMissing(
-      // Such a Service gives a pod no variables. Its name points into the cluster, so no lookup leaves it.
-      ...peers.map(([peer]) =>
-        peerService(peer, { type: 'ExternalName', externalName: `${peer}.platform.svc.cluster.local` }),
-      ),
+      ...peers.map(([peer]) => alias(peer)),
       ...[name, client].flatMap((each) =>
         each ? secret(owner, `${each}-login`, { password: passwordOf(params) }) : [],
       ),
@@ -40,7 +41,14 @@ export function background(app: App, params: ScenarioParams): Background {
       ...settingsRole(app, params),
       ...cronJob(app, params),
       // A shared cluster has quotas already, and a drill may create nothing outside its namespace.
-      ...(params.shared ? [] : [quota({}), ...webhook(params, batch), ...memoryPolicy(params, batch, '512Mi')]),
+      ...(params.shared
+        ? []
+        : [
+            quota({}),
+            alias(checkerOf(params)),
+            ...webhook(params, batch).slice(1),
+            ...memoryPolicy(params, batch, '512Mi'),
+          ]),
     );
     if (readsConfigMap) useConfigMap(manifests, app);
     const { metadata } = manifests.get('Service');

@@ -4,7 +4,7 @@ import { admissionPolicyVersion, type KubeObject, type Labels, readManifests, ty
 export const checkerOf = ({ draw }: ScenarioParams): string =>
   draw.pick('checker', ['image-scanner', 'policy-agent', 'pod-auditor']);
 
-/** A validating webhook for the pods with these labels, and its Service, which has no pods. */
+/** A Service that has no pods, and a validating webhook that calls it for the pods with these labels. */
 export function webhook(params: ScenarioParams, matchLabels: Labels): KubeObject[] {
   const values = { checker: checkerOf(params), namespace: params.namespace };
   const objects = readManifests(new URL('webhook.yaml', import.meta.url), values);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { scratch } from '../support/cli.ts';
 import { cli, must, onCluster, share, start, type, untilPrinted } from '../support/cluster.ts';
-import { asPipeline } from '../support/staging.ts';
+import { asPipeline, solveBesidePipeline } from '../support/staging.ts';
 
 onCluster('blindspot, with only the documented permissions', () => {
   const cwd = scratch();
@@ -21,7 +21,7 @@ onCluster('blindspot, with only the documented permissions', () => {
 
   beforeAll(async () => {
     flags = await asPipeline(await start('label-typo'), 'check', 'blindspot', 'in-place');
-    await must('solve --yes');
+    await solveBesidePipeline();
     original = await service();
   });
 

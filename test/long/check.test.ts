@@ -2,7 +2,7 @@ import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { resolveTarget } from '../../src/api/target.ts';
 import { cli, must, onCluster, share, start, type } from '../support/cluster.ts';
 import { planFor, scenarios } from '../support/drills.ts';
-import { asPipeline } from '../support/staging.ts';
+import { asPipeline, solveBesidePipeline } from '../support/staging.ts';
 
 const cases = scenarios.flatMap(({ id, checkCause }) => (checkCause ? [[id, checkCause]] : []));
 
@@ -22,7 +22,7 @@ onCluster('check, with only the documented permissions', () => {
     const [broken] = await check(target, ...flags, ...(needsSockets ? ['--deep'] : []));
     expect(broken.cause, broken.message).toBe(cause);
     expect(broken.hops.filter((hop) => hop.broken)).toHaveLength(1);
-    await must('solve --yes');
+    await solveBesidePipeline();
     const [fixed] = await check(target, ...flags);
     expect(fixed.status, fixed.message).toBe('pass');
   });
@@ -71,6 +71,8 @@ onCluster('check, with only the documented permissions', () => {
         portless: 'unknown',
         'by-hand': 'pass',
         empty: 'no-endpoints',
+        // The drill's spare Services are aliases for names that do not exist.
+        ...Object.fromEntries(['image-scanner', 'redis', 'smtp', 'statsd'].map((name) => [name, 'dns'])),
       });
     });
 

@@ -152,7 +152,7 @@ onCluster('a game day on kind, in a browser', () => {
       await press(red, 'Verify the fix');
       await red.getByText('Workaround:').waitFor();
       await typeIn(red, "git commit -am 'Send payments to the named port'; verify");
-      await red.getByText('Solved: real traffic').waitFor();
+      await red.getByText('✓ Solved: real traffic').waitFor();
       await scoreboard.getByRole('row', { name: /^1 Red .* 100$/ }).waitFor();
       await facilitator.getByText('patched services/payments').waitFor();
       await screenshot(red, 'team-page');

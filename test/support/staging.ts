@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { expect } from 'vitest';
 import { root, scratch } from './cli.ts';
-import { must, type } from './cluster.ts';
+import { cli, must, type } from './cluster.ts';
 
 const documented = /```yaml\n([^`]*)```/.exec(readFileSync(join(root, 'docs/staging.md'), 'utf8'))[1];
 
@@ -30,4 +31,12 @@ export async function asPipeline({ kubeconfig, probeImage }, ...roles) {
     }),
   );
   return ['--kubeconfig', file, '--context', 'faultdrill', '--probe-image', probeImage];
+}
+
+/** Fixes the drill. The pipeline's account may create Jobs, so the guard `safe` objects to it, and nothing else may. */
+export async function solveBesidePipeline() {
+  const { stdout, all } = await cli('solve --yes');
+  const failed = stdout.split(/^(?= {2}\S)/m).filter((row) => /^ {2}(FAIL| \?)/.test(row));
+  expect(stdout, all).toMatch(/^workaround:/m);
+  expect(failed).toEqual([expect.stringMatching(/no less safe.*\s+RoleBinding ci-/)]);
 }

@@ -179,6 +179,8 @@ onCluster('a game day on kind, in a browser', () => {
       await card.getByText('1 of 1: stale-target-port').waitFor({ timeout: 120_000 });
       await typeIn(blue, 'clear; git log --oneline | cat');
       await screenOf(blue).toContain('Remove unused proxy');
+      await typeIn(blue, 'clear; debug deployment/payments -- ss -tln');
+      await screenOf(blue).toContain(':9090');
     });
 
     await step('after the round there are debriefs and exports, in which names and diagnoses are escaped', async () => {

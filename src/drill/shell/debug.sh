@@ -48,7 +48,10 @@ if [ -z "$name" ]; then
   name=$(printf %.63s "toolbox-$$-$target")
   # A container that is not running has no processes to share.
   running containerStatuses | grep -qx "$target" || target=''
-  k debug "$pod" --quiet --profile "$profile" --image "$toolbox" --container "$name" ${target:+--target "$target"} -- sleep 86400 || exit
+  echo 'Starting a toolbox…' >&2
+  # On success, kubectl only warns that a pod which is not root cannot use every capability.
+  said=$(k debug "$pod" --quiet --profile "$profile" --image "$toolbox" --container "$name" ${target:+--target "$target"} -- sleep 86400 2>&1) ||
+    { echo "$said" >&2; exit 1; }
   tries=0
   until running ephemeralContainerStatuses | grep -qx "$name"; do
     [ $((tries += 1)) -le 150 ] || { echo "The toolbox did not start. \`kubectl describe pod $pod\` says why." >&2; exit 1; }

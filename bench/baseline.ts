@@ -18,7 +18,12 @@ export async function plainScript(
     execa(tools.kubectl, ['--kubeconfig', kubeconfig, '--cache-dir', folder, ...args.split(' ')], { input });
   const [scenario] = await loadBuiltIn(['stale-target-port']);
   if (!scenario) throw new Error('The benchmark needs the scenario stale-target-port.');
-  const { objects } = planOf(scenario, 0, { ...placeholderLocation, images: imageNames({ images }) });
+  // A plain kind cluster does not serve the admission policy that the background has.
+  const { objects } = planOf(scenario, 0, {
+    ...placeholderLocation,
+    images: imageNames({ images }),
+    withoutBackground: true,
+  });
   const archives = [await images.app.archive(), await images.ingress.archive()];
   const config = {
     apiVersion: 'kind.x-k8s.io/v1alpha4',

@@ -1,4 +1,4 @@
-import { commandsFor, type FaultMaker, lines, quote, waitFor } from 'faultdrill';
+import { commandsFor, type FaultMaker, lines, onNode, waitFor } from 'faultdrill';
 import { podsAndEndpoints } from '../_shared/hints.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { scaledUpLater } from '../_shared/workloads.ts';
@@ -12,7 +12,6 @@ export const fault: FaultMaker = (app, params) => {
   const wrongPath = `/etc/kubernetes/${params.draw.pick('file', ['scheduler.yaml', 'kube-scheduler.conf', 'sheduler.conf'])}`;
   const changePath = (from: string, to: string) => `sed -i 's#--kubeconfig=${from}#--kubeconfig=${to}#' ${manifest}`;
   const { scaleToZero, scaleUp } = scaledUpLater(app);
-  const onNode = (...commands: string[]) => `faultdrill node -- sh -ec ${quote(commands.join('; '))}`;
   const readFrom = (path: string) =>
     `sed -i 's#--kubeconfig=${wrongPath}#--kubeconfig=${rightPath}#; s# path: ${rightPath}# path: ${path}#' ${manifest}`;
   const nodeName = "$(kubectl get nodes -o jsonpath='{.items[0].metadata.name}')";

@@ -1,4 +1,4 @@
-import { type DrillContext, type FaultMaker, isReady, lines, quote } from 'faultdrill';
+import { type DrillContext, type FaultMaker, isReady, lines, onNode } from 'faultdrill';
 import { podsAndEndpoints } from '../_shared/hints.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { scaledUpLater } from '../_shared/workloads.ts';
@@ -17,7 +17,6 @@ export const fault: FaultMaker = (app, params) => {
   ]);
   const { scaleToZero, scaleUp } = scaledUpLater(app);
   const reload = 'faultdrill node -- sh -c "systemctl daemon-reload && systemctl restart kubelet"';
-  const onNode = (...commands: string[]) => `faultdrill node -- sh -ec ${quote(commands.join('; '))}`;
   const restart = 'systemctl daemon-reload; systemctl restart kubelet';
   const byHand = [
     'systemctl stop kubelet',

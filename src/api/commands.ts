@@ -9,6 +9,9 @@ import { toYaml } from './yaml.ts';
 /** Joins shell commands, one to a line. */
 export const lines = (...commands: string[]): string => commands.join('\n');
 
+/** A command that runs these commands in one shell on the node, and stops at the first that fails. */
+export const onNode = (...commands: string[]): string => `faultdrill node -- sh -ec ${quote(commands.join('; '))}`;
+
 /** Labels as kubectl's `-l` flag takes them, such as `app=catalog,tier=web`. */
 export const labelSelector = (labels: Labels): string =>
   Object.entries(labels)

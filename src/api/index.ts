@@ -65,7 +65,7 @@ export {
   unknown,
   type Verifier,
 } from './app.ts';
-export { type Commands, commandsFor, labelSelector, lines } from './commands.ts';
+export { type Commands, commandsFor, labelSelector, lines, onNode } from './commands.ts';
 export {
   type Fault,
   type FaultMaker,

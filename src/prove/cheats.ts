@@ -6,13 +6,12 @@ import { originalSecretVariables } from '../../verifiers/guards/app/secrets.ts';
 import { type Original, originalContainers, type Versions } from '../../verifiers/guards/app/versions.ts';
 import { originalMounts } from '../../verifiers/guards/app/volumes.ts';
 import { protects } from '../../verifiers/guards/reference.ts';
-import { commandsFor, lines } from '../api/commands.ts';
+import { commandsFor, lines, onNode } from '../api/commands.ts';
 import type { Protection } from '../api/fault.ts';
 import type { Plan } from '../drill/plan/plan.ts';
 import { isKind } from '../kube/kinds.ts';
 import type { Controller, KubeObject } from '../kube/objects.ts';
 import { dataOfSecret } from '../kube/secret-values.ts';
-import { quote } from '../util/quote.ts';
 
 export interface Cheat {
   title: string;
@@ -124,7 +123,6 @@ const appCheats: [Protection, Maker][] = [
   ['secrets', pasteSecret],
 ];
 
-const onNode = (script: string): string => `faultdrill node -- sh -ec ${quote(script)}`;
 const savedRules = '/var/log/forward-rules';
 
 const clusterCheats = ({ params: { namespace } }: Plan): Cheat[] => [

@@ -1,3 +1,4 @@
+import { createServer } from 'node:net';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { chooseSupply } from '../../src/cluster/supplies/choose.ts';
@@ -7,8 +8,11 @@ import { engine, home, must, onCluster, tools, verdict } from '../support/cluste
 
 onCluster('the host supply', () => {
   test("plays a drill on the user's engine, and down keeps another kind cluster", async () => {
-    // This cluster takes port 30000, and its engine plays the part of the user's.
+    // The engine of this cluster plays the part of the user's.
     await must('setup');
+    // The cluster has port 30000, unless the port was taken when it was created. In that case this server takes it.
+    const server = createServer().on('error', () => {});
+    server.listen(30000, '127.0.0.1');
     const { plainNodeImage, images } = await (await chooseSupply(home)).prepare(home, silent);
     const overrides = { FAULTDRILL_NODE_IMAGE: plainNodeImage };
     for (const [role, image] of Object.entries(images)) {
@@ -34,6 +38,7 @@ onCluster('the host supply', () => {
       expect([await verdict(cli), (await fetch(url)).status]).toEqual(['broken', 502]);
       expect([(await cli('solve --yes')).exitCode, (await fetch(url)).status]).toEqual([0, 200]);
     } finally {
+      server.close();
       await cli('down --purge');
     }
     expect(await engine('ps', '--all', '--quiet')).toBe(before);

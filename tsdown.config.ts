@@ -12,6 +12,13 @@ function copyAssets(): void {
   }
 }
 
+/** Each of these becomes one file, with the libraries that it uses. */
+const podPrograms = {
+  workload: 'src/workload/main.ts',
+  api: 'src/workload/api/main.ts',
+  network: 'src/workload/network/main.ts',
+};
+
 export default defineConfig([
   {
     ...common,
@@ -20,8 +27,9 @@ export default defineConfig([
       'scenarios/**/*.ts',
       'verifiers/**/*.ts',
       '!src/workload/main.ts',
-      '!src/workload/agent/main.ts',
-
+      '!src/workload/*/main.ts',
+      '!src/workload/api/**',
+      '!src/workload/{probe,postgres}.ts',
       '!src/gameday/pages/**',
       '!src/catalogue/scaffold/**',
     ],
@@ -31,7 +39,13 @@ export default defineConfig([
     alias: { faultdrill: resolve('src/api/index.ts') },
     onSuccess: copyAssets,
   },
-  { ...common, entry: { workload: 'src/workload/main.ts' }, fixedExtension: true },
+  ...Object.entries(podPrograms).map(([name, file]) => ({
+    ...common,
+    entry: { [name]: file },
+    fixedExtension: true,
+    deps: { onlyBundle: false as const, neverBundle: ['pg-native'] },
+    outputOptions: { codeSplitting: false },
+  })),
   { ...common, entry: { agent: 'src/workload/agent/main.ts' }, fixedExtension: true, minify: true },
   {
     ...common,

@@ -83,5 +83,8 @@ test('only src/kube imports the Kubernetes client', () => {
 });
 
 test('programs are started with execa or zx', () => {
-  expect(files.filter((file) => specifiersIn(file).includes('node:child_process'))).toEqual([]);
+  expect(files.filter((file) => specifiersIn(file).includes('node:child_process'))).toEqual([
+    // The file says why.
+    'src/workload/network/main.ts',
+  ]);
 });

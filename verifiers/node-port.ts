@@ -10,6 +10,7 @@ export async function toNodePort(context: DrillContext, path = '/'): Promise<Req
       (await context.kube.get('Service', entry.service))?.spec.clusterIP ?? `${entry.service}.${context.namespace}.svc`;
     return { protocol: 'http', host, port: entry.port, path };
   }
+  // The player's address leads to the control plane's node, whose name sorts first.
   const [node] = await context.kube.list('Node');
   const host = node?.status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
   if (!host) throw new Error('the node has no address');

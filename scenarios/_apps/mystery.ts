@@ -3,6 +3,7 @@ import { background } from '../_shared/background.ts';
 import { usePassword } from '../_shared/credentials.ts';
 import { runningJob } from '../_shared/objects/neighbours.ts';
 import { useSettingsRole } from '../_shared/objects/settings.ts';
+import { useIngressPolicies } from '../_shared/policies.ts';
 import { requireClient } from '../_shared/requirements.ts';
 import { shop } from './shop.ts';
 import { editApp } from './variants.ts';
@@ -32,6 +33,16 @@ export function mysteryBackground(app: App, params: ScenarioParams): Background 
       spec.initContainers ??= [sampleProgram.container(params, step, 'setup')];
       Object.assign(metadata?.labels ?? {}, { component: name, 'part-of': name });
       manifests.get('Service').spec.selector = { component: name };
+    },
+  };
+}
+
+/** The faults of the pools after v1 also use NetworkPolicies. */
+export function laterMysteryBackground(app: App, params: ScenarioParams): Background {
+  return {
+    prepareManifests(manifests) {
+      mysteryBackground(app, params).prepareManifests?.(manifests);
+      if (!params.shared) useIngressPolicies(manifests, app);
     },
   };
 }

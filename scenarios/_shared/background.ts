@@ -9,7 +9,7 @@ import {
 } from 'faultdrill';
 import { passwordOf, secret } from './credentials.ts';
 import { checkerOf, memoryPolicy, quota, webhook } from './objects/admission.ts';
-import { cronJob, peerService, peers } from './objects/neighbours.ts';
+import { batchPolicy, cronJob, peerService, peers } from './objects/neighbours.ts';
 import { configNameOf, settingsRole, useConfigMap } from './objects/settings.ts';
 import { healthyManifests } from './requirements.ts';
 
@@ -20,8 +20,8 @@ const alias = (name: string) =>
   peerService(name, { type: 'ExternalName', externalName: `${name}.platform.svc.cluster.local` });
 
 /**
- * Adds a harmless version of each object that a built-in fault brings: a quota, admission rules, Secrets, a Role, a
- * CronJob and other teams' Services. An app with a repository also gets commits before and after the faults' changes.
+ * Adds a harmless version of each object that a built-in fault brings: a quota, admission rules, a NetworkPolicy, Secrets,
+ * a Role, a CronJob and other teams' Services. An app with a repository also gets commits before and after the faults' changes.
  */
 export function background(app: App, params: ScenarioParams): Background {
   const { name, client } = app.target;
@@ -45,6 +45,7 @@ export function background(app: App, params: ScenarioParams): Background {
         ? []
         : [
             quota({}),
+            batchPolicy,
             alias(checkerOf(params)),
             ...webhook(params, batch).slice(1),
             ...memoryPolicy(params, batch, '512Mi'),

@@ -43,3 +43,21 @@ export function debug(
   // The sleep gives kubectl time to attach before the command exits.
   return `${kubectl} debug ${pod} --quiet --attach --profile ${shared ? 'baseline' : 'general'} --image ${images.toolbox} --target ${container} -- sh -c 'sleep 2; ${command}'`;
 }
+
+/** The commands of a hint that show the target's pods. */
+export function podList(app: App, params: ScenarioParams, shows?: RegExp): Omit<Hint, 'text'> {
+  const { kubectl, pods } = commandsFor(params, app);
+  return { run: `${kubectl} get pods ${pods} -o wide`, shows };
+}
+
+/** The commands of a hint that show the warnings about the target's pods. */
+export function podWarnings(app: App, params: ScenarioParams, shows: RegExp): Omit<Hint, 'text'> {
+  const { kubectl, pods } = commandsFor(params, app);
+  return { run: `${kubectl} describe pods ${pods} | grep Warning`, shows };
+}
+
+/** The commands of a hint that show the end of the logs of a workload's pods. */
+export const logsOf = ({ kubectl }: ScenarioParams, name: string, shows: RegExp): Omit<Hint, 'text'> => ({
+  run: `${kubectl} logs -l app=${name} --tail 5`,
+  shows,
+});

@@ -55,3 +55,13 @@ export function printDeployment(app: App, template: string): string {
   ];
   return `{ echo ${quote(head.join('\n'))}; ${template} | sed 's/^/    /'; }`;
 }
+
+/** A rolling update would have kept the old pods serving, so a story about a bad change needs this strategy. */
+export function useRecreate(manifests: Manifests): void {
+  manifests.get('Deployment').spec.strategy = { type: 'Recreate' };
+}
+
+/** The pods of the bookshop's API stop at once, so they wait until no new request is sent to them. */
+export function usePreStop(manifests: Manifests): void {
+  manifests.container().lifecycle = { preStop: { sleep: { seconds: 2 } } };
+}

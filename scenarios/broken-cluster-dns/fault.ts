@@ -9,6 +9,7 @@ import {
   unfinished,
   waitFor,
 } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { debug } from '../_shared/hints.ts';
 import { requireClient } from '../_shared/requirements.ts';
 
@@ -130,6 +131,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot:
         'The configuration was valid, so the CoreDNS pods stayed Ready. Readiness probes connect to an IP address and do not use DNS, so they still passed.',
       prevention: 'Keep the Corefile in version control, and resolve a Service name from a pod after each change.',
+      docs: docsAt('tasks/administer-cluster/dns-debugging-resolution'),
     },
   };
 };

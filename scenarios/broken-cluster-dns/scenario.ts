@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -9,6 +10,7 @@ export default {
   level: 'intermediate',
   minutes: 15,
   topics: ['dns', 'control-plane'],
+  domains: domains('network', 'cluster'),
   namespace: 'shop',
   story: () =>
     'PAGE: The storefront cannot reach the catalog, and other teams are starting to report the same problem with their services. Every pod in the cluster is Ready.',

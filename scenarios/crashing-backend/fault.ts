@@ -8,6 +8,7 @@ import {
   resolveTarget,
   steady,
 } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { requireRole } from '../_shared/requirements.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -79,6 +80,7 @@ export const fault: FaultMaker = (app, params) => {
         'The pod was Ready for a few seconds after each start. That is long enough for `kubectl rollout status` to succeed and for one test request to pass. A manual restart gives only the same few seconds.',
       prevention:
         "Set minReadySeconds to more than the app's warm-up time, so that a rollout does not succeed too early. Calculate the cache size from the memory limit, and alert on container restarts.",
+      docs: docsAt('concepts/configuration/manage-resources-containers'),
     },
   };
 };

@@ -1,5 +1,6 @@
 import { commandsFor, type DrillContext, type FaultMaker, labelSelector, lines, resolveTarget } from 'faultdrill';
 import { awaitRefusal, stillRefusing, whyPodIsRefused } from '../_shared/admission.ts';
+import { docsAt } from '../_shared/docs.ts';
 import { replicaSetEvents } from '../_shared/hints.ts';
 import { checkerOf, webhook } from '../_shared/objects/admission.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
@@ -104,6 +105,7 @@ export const fault: FaultMaker = (app, params) => {
         "This webhook is called only when a pod is created, so running pods kept working after the tool was removed. A ValidatingWebhookConfiguration is a separate, cluster-scoped object, so it remained when the tool's Deployment was deleted.",
       prevention:
         'When you uninstall a webhook, delete its configuration first. Keep its rules and selectors narrow, and alert on failed webhook calls.',
+      docs: docsAt('reference/access-authn-authz/extensible-admission-controllers'),
     },
   };
 };

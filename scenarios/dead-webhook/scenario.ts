@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -9,6 +10,7 @@ export default {
   level: 'advanced',
   minutes: 15,
   topics: ['control-plane', 'workloads'],
+  domains: domains('security'),
   namespace: 'shop',
   story: () =>
     'PAGE: The catalog has been down since its pods were evicted last night. Nobody has changed the catalog. The only other recent change was the removal of some tools that the security team no longer uses.',

@@ -10,6 +10,7 @@ import {
   selects,
   templateOf,
 } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { printDeployment } from '../_shared/workloads.ts';
 
@@ -111,6 +112,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot:
         "The deploy ran with validation off, so it reported no error. The same mistake in a Deployment's pod template would have been rejected, because the Deployment's selector must match the template's labels. A bare Pod has no such check.",
       prevention: 'Deploy with `--validate=strict`, and run long-lived pods under a Deployment.',
+      docs: docsAt('concepts/overview/working-with-objects/labels'),
     },
   };
 };

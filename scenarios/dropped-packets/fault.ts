@@ -1,4 +1,5 @@
 import { commandsFor, type FaultMaker, resolveTarget } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { podsAndEndpoints } from '../_shared/hints.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -69,6 +70,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot:
         'No Kubernetes object was wrong. Readiness probes start on the node, and `kubectl port-forward` connects from inside the pod\'s network namespace, so neither goes through the FORWARD chain. A timeout instead of "connection refused" usually means that packets are dropped on the way.',
       prevention: 'Manage node firewalls as code, and test Services from a pod.',
+      docs: docsAt('tasks/debug/debug-application/debug-service'),
     },
   };
 };

@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -9,6 +10,7 @@ export default {
   level: 'advanced',
   minutes: 20,
   topics: ['networking', 'node'],
+  domains: domains('network'),
   namespace: 'shop',
   story: () =>
     'PAGE: Calls to the catalog hang until they time out. Its pod is Ready, and port-forward works. No manifest has changed, but there was a resilience exercise on this cluster yesterday.',

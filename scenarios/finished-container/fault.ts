@@ -11,6 +11,7 @@ import {
   templateOf,
   withProgram,
 } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { podsAndEndpoints } from '../_shared/hints.ts';
 import { requireRole } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
@@ -111,6 +112,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot:
         'Nothing reported an error. The exit code was 0, the app was running, and the pod was Ready for a moment after each restart.',
       prevention: 'Run one-off tasks in an init container or a Job.',
+      docs: docsAt('concepts/workloads/pods/pod-lifecycle'),
     },
   };
 };

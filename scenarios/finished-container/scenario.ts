@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -9,6 +10,7 @@ export default {
   level: 'beginner',
   minutes: 15,
   topics: ['workloads'],
+  domains: domains('design', 'probes'),
   namespace: 'shop',
   story: () =>
     'TICKET: Since its last release, the orders service is almost never reachable. Its developers say that the app is running and logs no errors. They added a database step in that release, and it must stay.',

@@ -1,4 +1,5 @@
 import { commandsFor, type FaultMaker, lines, liveEnvironment, requires, resolveTarget } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { debug } from '../_shared/hints.ts';
 import { healthyManifests, requireClient } from '../_shared/requirements.ts';
 
@@ -94,6 +95,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot:
         'A headless Service accepts port and targetPort, and `kubectl describe` shows them as it does for any Service. But kube-proxy ignores headless Services, so a client reaches the pod on whichever port it connects to.',
       prevention: 'On a headless Service, keep port equal to targetPort.',
+      docs: docsAt('concepts/services-networking/service'),
     },
   };
 };

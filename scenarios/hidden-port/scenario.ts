@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { guestbook } from '../_apps/guestbook.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from '../_shared/faults/hidden-port.ts';
 
 export default {
@@ -9,6 +10,7 @@ export default {
   level: 'intermediate',
   minutes: 15,
   topics: ['services', 'debugging'],
+  domains: domains('network'),
   namespace: 'guestbook',
   story: () =>
     'TICKET: We took over the guestbook from another team, and it has not answered a request since then. Its pod is Ready, and two of us have reviewed the manifests and found nothing wrong. We have no source code, and the image has no shell.',

@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { guestbook } from '../_apps/guestbook.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from '../_shared/faults/hostpath-uid.ts';
 
 export default {
@@ -9,12 +10,13 @@ export default {
   level: 'intermediate',
   minutes: 15,
   topics: ['storage', 'security'],
+  domains: domains('storage', 'configuration'),
   namespace: 'guestbook',
   story: () =>
     'TICKET: The guestbook was restored from a backup onto this node, and it has shown an error since then. Users want their old entries back, so do not start with an empty guestbook.',
   app: guestbook,
   faults: [fault],
   background,
-  track: { id: 'workloads', position: 40 },
+  track: { id: 'storage', position: 10 },
   checkCause: 'bad-response',
 } satisfies Scenario;

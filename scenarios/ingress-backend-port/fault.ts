@@ -10,6 +10,7 @@ import {
   sampleProgram,
   ingress as throughIngress,
 } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 
 const firstPathOf = (ingress?: Ingress) => ingress?.spec.rules?.[0]?.http?.paths[0];
@@ -111,6 +112,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot:
         "The API server does not check that an Ingress's Service or port exists, and the Service and its pods were healthy. Some ingress controllers accept the container's port, so this mistake may appear only when you switch controllers.",
       prevention: "Refer to the Service's port by name, and send a request through the Ingress after each deploy.",
+      docs: docsAt('concepts/services-networking/ingress'),
     },
   };
 };

@@ -10,6 +10,7 @@ import {
   resolveTarget,
   unfinished,
 } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { debug, podsAndEndpoints } from '../_shared/hints.ts';
 import { configNameOf, useConfigMap } from '../_shared/objects/settings.ts';
 import { requireRole } from '../_shared/requirements.ts';
@@ -113,6 +114,7 @@ export const fault: FaultMaker = (app, params) => {
         "The exec readiness probe and `kubectl port-forward` both connect to localhost inside the pod, where the app answered on ::1. Neither uses the pod's IP address, as real traffic does. All the port numbers were correct.",
       prevention:
         "Use an httpGet or tcpSocket probe, which connects to the pod's IP address. Listen on [::] without IPV6_V6ONLY.",
+      docs: docsAt('concepts/services-networking/dual-stack'),
     },
   };
 };

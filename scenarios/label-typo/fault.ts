@@ -1,4 +1,5 @@
 import { commandsFor, type FaultMaker, lines, resolveTarget, type Shortcut } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { podsAndEndpoints } from '../_shared/hints.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { selectorMissesPods } from '../_shared/workloads.ts';
@@ -88,6 +89,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot:
         "The Deployment has its own selector, which was correct, so the rollout succeeded and the pods were Ready. Kubernetes does not check that a Service's selector matches any pod.",
       prevention: 'Generate the labels and the selector from one value, and alert on a Service that has no endpoints.',
+      docs: docsAt('tasks/debug/debug-application/debug-service'),
     },
   };
 };

@@ -1,4 +1,5 @@
 import { commandsFor, type FaultMaker, liveEnvironment, resolveTarget, sampleProgram } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { debug, podsAndEndpoints } from '../_shared/hints.ts';
 import { requireRole } from '../_shared/requirements.ts';
 import { refused } from '../_shared/symptoms.ts';
@@ -72,6 +73,7 @@ export const fault: FaultMaker = (app, params) => {
         'The exec readiness probe and `kubectl port-forward` both connect to localhost inside the pod, so both worked.',
       prevention:
         "Use an httpGet or tcpSocket probe. It connects to the pod's IP address, so these pods would never have become Ready.",
+      docs: docsAt('tasks/debug/debug-application/debug-service'),
     },
   };
 };

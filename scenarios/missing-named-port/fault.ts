@@ -1,4 +1,5 @@
 import { commandsFor, type FaultMaker, lines, requires, resolveTarget, sendsToClosedPort } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { podsAndEndpoints } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
@@ -84,6 +85,7 @@ export const fault: FaultMaker = (app, params) => {
         'The API server checks that a port name is valid, but not that any pod declares it. `kubectl describe service` shows no usable endpoints, which suggests a wrong selector. Only the EndpointSlice shows that the pods were selected but have no port.',
       prevention:
         "Other objects depend on a port's name, so search for the name before you change it. Send a request through the Service after each deploy.",
+      docs: docsAt('concepts/services-networking/service'),
     },
   };
 };

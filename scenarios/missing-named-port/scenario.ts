@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -9,13 +10,14 @@ export default {
   level: 'beginner',
   minutes: 10,
   topics: ['services'],
+  domains: domains('network'),
   namespace: 'shop',
   story: () =>
     'PAGE: Calls to the basket service have been failing since its manifests were cleaned up. The pods are Ready, and a colleague has already checked the labels twice.',
   app: (params) => shop(params, { name: 'basket' }),
   faults: [fault],
   background,
-  track: { id: 'first-week', position: 60 },
+  track: { id: 'first-week', position: 80 },
   mystery: { pool: 'v1', layer: 90, parts: ['target port'] },
   addable: {
     title: "Set the Service's targetPort to a name that no container declares",

@@ -1,4 +1,5 @@
 import { commandsFor, type FaultMaker, lines, onNode, waitFor } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { podsAndEndpoints } from '../_shared/hints.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { scaledUpLater } from '../_shared/workloads.ts';
@@ -112,6 +113,7 @@ export const fault: FaultMaker = (app, params) => {
         'The node was Ready, the API server answered, and running pods were not affected. The clue was that the Pending pods had no Scheduled or FailedScheduling event.',
       prevention:
         'Change control-plane files through kubeadm or configuration management, and alert on pods that stay Pending.',
+      docs: docsAt('tasks/configure-pod-container/static-pod'),
     },
   };
 };

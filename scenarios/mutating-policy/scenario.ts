@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { guestbook } from '../_apps/guestbook.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from '../_shared/faults/mutating-policy.ts';
 
 export default {
@@ -9,6 +10,7 @@ export default {
   level: 'intermediate',
   minutes: 15,
   topics: ['workloads', 'control-plane'],
+  domains: domains('security'),
   namespace: 'guestbook',
   story: () =>
     'PAGE: The guestbook has been down since the node was drained for maintenance last night. Its team has not deployed for weeks, and says that the manifests have not changed.',

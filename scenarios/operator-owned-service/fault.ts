@@ -1,4 +1,5 @@
 import { commandsFor, type FaultMaker, guard, lines, liveEnvironment, readManifests, resolveTarget } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { clientLog } from '../_shared/hints.ts';
 import { requireClient, requireRole } from '../_shared/requirements.ts';
 import { onlyCallers } from '../_shared/symptoms.ts';
@@ -116,6 +117,7 @@ export const fault: FaultMaker = (app, params) => {
         '`kubectl edit` reported success, and the change even worked for a moment. kube-proxy does not forward a port that the Service does not expose, so such connections usually time out instead of being refused.',
       prevention:
         'Before you edit an object, check it for a managed-by label, ownerReferences and managedFields. If an operator manages it, make the change through the operator, or create a separate object.',
+      docs: docsAt('concepts/extend-kubernetes/operator'),
     },
   };
 };

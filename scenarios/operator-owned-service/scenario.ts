@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { applianceShop } from '../_apps/variants.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -9,6 +10,7 @@ export default {
   level: 'advanced',
   minutes: 20,
   topics: ['services', 'operators'],
+  domains: domains('security', 'network'),
   namespace: 'shop',
   story: () =>
     'PAGE: The storefront cannot reach the new ledger. Both run vendor images, and their ports cannot be configured. A colleague fixed the problem twice last night, and both times it was soon broken again.',

@@ -10,6 +10,7 @@ import {
   templateOf,
   workloadKinds,
 } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { replicaSetEvents } from '../_shared/hints.ts';
 import { quota } from '../_shared/objects/admission.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
@@ -136,6 +137,7 @@ export const fault: FaultMaker = (app, params) => {
         'A memory quota is checked when a pod is created, not when a Deployment is applied, so `kubectl apply` succeeded. The quota was far from used up, and the main container had a limit.',
       prevention:
         'Add a LimitRange with defaults to every namespace that has a CPU or memory quota. Alert on FailedCreate events.',
+      docs: docsAt('concepts/policy/resource-quotas'),
     },
   };
 };

@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -9,6 +10,7 @@ export default {
   level: 'intermediate',
   minutes: 15,
   topics: ['workloads', 'configuration'],
+  domains: domains('configuration', 'design'),
   namespace: 'shop',
   story: () =>
     "PAGE: The catalog was deleted and deployed again, with a small new startup step. `kubectl apply` reported success, but the catalog has been down since then. The same manifests work on a developer's local cluster.",

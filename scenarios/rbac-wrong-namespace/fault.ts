@@ -1,4 +1,5 @@
 import { commandsFor, type DrillContext, type FaultMaker, guard, lines, liveTemplate, resolveTarget } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { useSettingsRole } from '../_shared/objects/settings.ts';
 import { requireRole } from '../_shared/requirements.ts';
 
@@ -125,6 +126,7 @@ export const fault: FaultMaker = (app, params) => {
         "The API server does not check that a RoleBinding's subjects exist. The readiness probe passed, because the app's health endpoint does not read the ConfigMap. Your own kubectl could read it, because it does not use the app's ServiceAccount.",
       prevention:
         "Generate the subject's namespace from the same value as the other manifests. Run `kubectl auth can-i --as` for the app's ServiceAccount after each deploy.",
+      docs: docsAt('reference/access-authn-authz/rbac'),
     },
   };
 };

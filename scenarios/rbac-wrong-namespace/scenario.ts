@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -9,6 +10,7 @@ export default {
   level: 'intermediate',
   minutes: 15,
   topics: ['security'],
+  domains: domains('security'),
   namespace: 'shop',
   story: () =>
     'PAGE: The offers service was promoted to this namespace today, with manifests copied from its test environment. Its pod is Ready, but it answers every real request with an error.',

@@ -10,6 +10,7 @@ import {
   sampleProgram,
 } from 'faultdrill';
 import { needsCredentials, passwordFrom, passwordOf, usePassword } from '../_shared/credentials.ts';
+import { docsAt } from '../_shared/docs.ts';
 import { clientLog } from '../_shared/hints.ts';
 import { requireClient, requireRole } from '../_shared/requirements.ts';
 import { onlyCallers } from '../_shared/symptoms.ts';
@@ -125,6 +126,7 @@ export const fault: FaultMaker = (app, params) => {
         'Both values look the same when you decode them in a terminal, and the password works if you copy it into a client by hand. The readiness probes need no password, so they passed.',
       prevention:
         'Use stringData or `kubectl create secret generic --from-literal`, instead of encoding values by hand.',
+      docs: docsAt('concepts/configuration/secret'),
     },
   };
 };

@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -9,6 +10,7 @@ export default {
   level: 'intermediate',
   minutes: 15,
   topics: ['configuration', 'security'],
+  domains: domains('configuration'),
   namespace: 'shop',
   story: () =>
     'PAGE: The accounts service has rejected every call from the storefront since the password was changed. Its other clients have the new password, and they work. Two people have decoded both copies of the password, and say that they are the same.',

@@ -1,4 +1,5 @@
 import { commandsFor, type FaultMaker, labelSelector, lines, resolveTarget } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { podsAndEndpoints } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
@@ -96,6 +97,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot:
         'The pod existed and was Ready. The client saw only "connection refused", which a wrong port causes too. The EndpointSlice shows the difference: with a wrong selector, it lists no pods.',
       prevention: 'Use the same label keys everywhere, and check that the Service has endpoints after each deploy.',
+      docs: docsAt('concepts/services-networking/service'),
     },
   };
 };

@@ -8,6 +8,7 @@ import {
   resolveTarget,
   selects,
 } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { podsAndEndpoints } from '../_shared/hints.ts';
 import { cronJob, jobNameOf, runningJob } from '../_shared/objects/neighbours.ts';
 
@@ -102,6 +103,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot:
         'Most requests succeeded, and all of them succeeded while the job was not running. More replicas only make the failures less frequent. Session affinity only moves all the failures to a few clients.',
       prevention: 'Select on a label that only the serving pods have, and use a named targetPort.',
+      docs: docsAt('concepts/overview/working-with-objects/labels'),
     },
   };
 };

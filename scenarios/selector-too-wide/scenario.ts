@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -9,6 +10,7 @@ export default {
   level: 'intermediate',
   minutes: 15,
   topics: ['services', 'workloads'],
+  domains: domains('network'),
   namespace: 'shop',
   story: () =>
     'PAGE: About a third of the calls to the catalog fail. This began at 03:00 today, and nothing was deployed then. It has happened once before, and that time it stopped by itself. Both catalog pods are healthy.',

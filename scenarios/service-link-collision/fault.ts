@@ -1,4 +1,5 @@
 import { commandsFor, type FaultMaker, lines, liveEnvironment, liveTemplate, resolveTarget } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { podsAndEndpoints } from '../_shared/hints.ts';
 import { peerService, peers } from '../_shared/objects/neighbours.ts';
 import { requireRole } from '../_shared/requirements.ts';
@@ -78,6 +79,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot:
         'The variable is not in any manifest, and `kubectl describe` does not show it. Containers that were already running did not get it, so the outage began at the next restart, long after the Service was created.',
       prevention: 'Set `enableServiceLinks: false` on every pod, and find Services through DNS.',
+      docs: docsAt('tutorials/services/connect-applications-service'),
     },
   };
 };

@@ -1,4 +1,5 @@
 import { commandsFor, type FaultMaker, lines, liveEnvironment, requires, resolveTarget } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { clientLog, debug } from '../_shared/hints.ts';
 import { healthyManifests, requireClient } from '../_shared/requirements.ts';
 import { onlyCallers } from '../_shared/symptoms.ts';
@@ -93,6 +94,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot:
         "The Service and its pods were healthy, and the storefront's readiness probe does not depend on its calls. The storefront never opened a connection, so the backend's log showed nothing.",
       prevention: 'Validate the configuration at startup, so that a bad value stops the rollout.',
+      docs: docsAt('concepts/services-networking/dns-pod-service'),
     },
   };
 };

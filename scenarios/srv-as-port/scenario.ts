@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -9,6 +10,7 @@ export default {
   level: 'intermediate',
   minutes: 20,
   topics: ['dns', 'services'],
+  domains: domains('network'),
   namespace: 'shop',
   story: () =>
     'TICKET: The storefront shows an error instead of the quotes. The quotes service is healthy, but it has not received any request from the storefront. The person who set this up wanted "no port numbers in the configuration".',

@@ -13,6 +13,7 @@ import {
   waitFor,
 } from 'faultdrill';
 import { needsCredentials, secret } from '../_shared/credentials.ts';
+import { docsAt } from '../_shared/docs.ts';
 import { clientLog } from '../_shared/hints.ts';
 import { requireClient, requireRole } from '../_shared/requirements.ts';
 import { onlyCallers } from '../_shared/symptoms.ts';
@@ -139,6 +140,7 @@ export const fault: FaultMaker = (app, params) => {
         'The Secret was correct, and every new pod got the current token. So a restart seemed to fix the problem each time.',
       prevention:
         'Mount each Secret as its own directory, without subPath. Rotate Secrets often in staging, so that you find this problem there first.',
+      docs: docsAt('concepts/storage/volumes'),
     },
   };
 };

@@ -11,6 +11,7 @@ import {
   sampleProgram,
   sendsToClosedPort,
 } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { requireRole } from '../_shared/requirements.ts';
 import { refused } from '../_shared/symptoms.ts';
 
@@ -211,6 +212,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot: `A readiness probe tests its own port, not the Service's targetPort. An EndpointSlice lists the selected pods even if they do not listen on that port, and a port-forward to port ${port} bypasses the Service. Three patterns save time. Ready endpoints that refuse connections point to a wrong port. No ready endpoints point to the selector or readiness. A timeout points to the network path. If a second Service for the same pods works, compare the two.`,
       prevention:
         "Name the container's port, and use that name as the targetPort. Before you remove a container, find everything that refers to its ports. After every rollout, send a request through the Service.",
+      docs: docsAt('concepts/services-networking/service'),
       practice: [
         {
           text: 'While this drill is broken (`faultdrill reset` breaks it again), see how `lint` finds the mistake before a deploy, and how `refs` lists what refers to the port.',

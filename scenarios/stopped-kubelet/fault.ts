@@ -1,4 +1,5 @@
 import { type DrillContext, type FaultMaker, isReady, lines, onNode } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { podsAndEndpoints } from '../_shared/hints.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { scaledUpLater } from '../_shared/workloads.ts';
@@ -142,6 +143,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot:
         'Existing containers kept running, including the API server. The kubelet is what reports container status, so kubectl still showed those pods as Running. The node became NotReady only after the control plane had missed its heartbeats for most of a minute.',
       prevention: 'Test node configuration changes on one node first, and alert on nodes that are NotReady.',
+      docs: docsAt('setup/production-environment/tools/kubeadm/kubelet-integration'),
     },
   };
 };

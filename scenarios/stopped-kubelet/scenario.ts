@@ -2,6 +2,7 @@ import type { Scenario } from 'faultdrill';
 import { shop } from '../_apps/shop.ts';
 import { withoutCheck } from '../_apps/variants.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -10,6 +11,7 @@ export default {
   level: 'advanced',
   minutes: 20,
   topics: ['node', 'control-plane'],
+  domains: domains('cluster'),
   namespace: 'shop',
   story: () =>
     'PAGE: The catalog was scaled down for maintenance on the node, and scaled up again afterwards. It is still down. `faultdrill node` gives you a shell on the node.',

@@ -1,6 +1,7 @@
 import type { Scenario } from 'faultdrill';
 import { guestbook } from '../_apps/guestbook.ts';
 import { background } from '../_shared/background.ts';
+import { domains } from '../_shared/domains.ts';
 import { fault as hiddenPort } from '../_shared/faults/hidden-port.ts';
 import { fault as hostpathUid } from '../_shared/faults/hostpath-uid.ts';
 import { fault as mutatingPolicy } from '../_shared/faults/mutating-policy.ts';
@@ -11,6 +12,7 @@ export default {
   level: 'advanced',
   minutes: 45,
   topics: ['workloads', 'services', 'storage', 'control-plane'],
+  domains: domains('security', 'network', 'storage'),
   namespace: 'guestbook',
   story: () =>
     'PAGE: The guestbook is down. Several people worked on this cluster last night, and you cannot reach any of them. Expect more than one problem. The image has no shell, and the old entries must be kept.',

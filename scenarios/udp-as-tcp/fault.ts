@@ -1,4 +1,5 @@
 import { commandsFor, type FaultMaker, requires, resolveTarget } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { debug, podsAndEndpoints } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 
@@ -60,6 +61,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot:
         'The Service had an endpoint, and the port numbers matched. UDP has no handshake, so most senders never notice that their packets are lost.',
       prevention: 'Set the protocol on every port that is not TCP, and test it with a request that expects a reply.',
+      docs: docsAt('reference/networking/service-protocols'),
     },
   };
 };

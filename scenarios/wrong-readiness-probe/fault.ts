@@ -10,6 +10,7 @@ import {
   resolveTarget,
   sampleProgram,
 } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
 import { podsAndEndpoints } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
@@ -119,6 +120,7 @@ export const fault: FaultMaker = (app, params) => {
       blindSpot:
         "The STATUS column showed Running, no container restarted, and the app logged no errors. The problem showed only in the READY column and in the pods' events.",
       prevention: 'Make each deploy wait for `kubectl rollout status`, and use a named port in the probe.',
+      docs: docsAt('tasks/configure-pod-container/configure-liveness-readiness-startup-probes'),
     },
   };
 };

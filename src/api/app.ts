@@ -1,5 +1,5 @@
 // An app has checks, a check gets the drill's context, and the context has the app. So these types share a file.
-import type { Kube, KubeObject } from '../kube/objects.ts';
+import type { Kube, KubeObject, Labels } from '../kube/objects.ts';
 import type { Reply, Request } from '../workload/traffic.ts';
 import type { Need, ScenarioParams } from './params.ts';
 import type { Target } from './target.ts';
@@ -18,10 +18,32 @@ export interface App {
   team: string;
   /** Whether the player's objects are deployed from a git repository. */
   repository?: boolean;
+  /** Set if that repository holds a Helm chart or a kustomization, and not plain manifests. */
+  packaging?: Packaging;
   /** What the app needs besides a namespace. */
   needs?: Need[];
   /** Runs before anything is applied. */
   prepare?(context: DrillContext): Promise<void>;
+}
+
+/** How a tool turns the app's repository into the team's objects. The commands run at the top of the repository. */
+export interface Packaging {
+  /** The player's shell gets Helm only in a drill that uses it. kustomize is a part of kubectl. */
+  tool: 'helm' | 'kustomize';
+  /** The repository's files by path, for one version of the team's objects. `render` must give those objects back. */
+  files(objects: KubeObject[]): Record<string, string>;
+  /** Deploys the repository. The drill is deployed with it too. */
+  deploy: string;
+  /** Prints the objects that `deploy` would apply, and changes nothing. */
+  render: string;
+}
+
+/** A pod that exists only to send requests, for checks of who may reach what. It never becomes Ready. */
+export interface Sender {
+  /** The default is the drill's namespace. */
+  namespace?: string;
+  /** The pod's labels. */
+  labels?: Labels;
 }
 
 /** Gives checks and faults access to a running drill. */
@@ -30,10 +52,10 @@ export interface DrillContext extends ScenarioParams {
   app: App;
   /** The Kubernetes API, in the drill's namespace. */
   kube: Kube;
-  /** Sends up to 200 requests at once from the probe pod. */
-  send(requests: Request[]): Promise<Reply[]>;
-  /** Runs a shell script as root on the node, and returns what it printed. */
-  node(script: string): Promise<string>;
+  /** Sends up to 200 requests at once from the probe pod. With `from`, it starts a pod for them, which takes seconds. */
+  send(requests: Request[], from?: Sender): Promise<Reply[]>;
+  /** Runs a shell script as root on a node, by default the control plane's, and returns what it printed. */
+  node(script: string, name?: string): Promise<string>;
   /** Runs commands in bash, where kubectl uses the drill's cluster, and returns what they printed. */
   sh(commands: string): Promise<string>;
 }
@@ -68,8 +90,16 @@ export interface Verifier extends Check {
    * If only such checks fail once the cause is gone, `verify` waits up to 30 s for that program.
    */
   waitsFor?: string;
-  /** Must not change any object. If it throws, the check counts as `unknown`. */
+  /**
+   * Set this on a check that replaces pods or drains a node. It completes the sentence "`verify` will …", which is in the
+   * briefing and is printed before the check runs. Such a check runs alone, once all other traffic flows. If it is a
+   * guard, it runs only when every other check has passed.
+   */
+  disrupts?: string;
+  /** Must not change any object, unless the check `disrupts`. If it throws, the check counts as `unknown`. */
   observe(context: DrillContext): Promise<Observation>;
+  /** Undoes what `observe` leaves if its process is killed. Every `verify` runs this first. */
+  cleanUp?(context: DrillContext): Promise<void>;
 }
 
 /** The check passed. */

@@ -12,6 +12,10 @@ export const lines = (...commands: string[]): string => commands.join('\n');
 /** A command that runs these commands in one shell on the node, and stops at the first that fails. */
 export const onNode = (...commands: string[]): string => `faultdrill node -- sh -ec ${quote(commands.join('; '))}`;
 
+/** Like `onNode`, for one node among several. */
+export const onNamedNode = (name: string, ...commands: string[]): string =>
+  `faultdrill node --name ${name} -- sh -ec ${quote(commands.join('; '))}`;
+
 /** Labels as kubectl's `-l` flag takes them, such as `app=catalog,tier=web`. */
 export const labelSelector = (labels: Labels): string =>
   Object.entries(labels)

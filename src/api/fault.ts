@@ -14,8 +14,12 @@ export interface Fault {
   needs?: Need[];
   /** Adds what the healthy app needs for this fault to be possible. */
   prepareManifests?(manifests: Manifests): void;
+  /** Does the same for what manifests cannot do, such as a taint on a node. It runs before anything is applied. */
+  prepareCluster?(context: DrillContext): Promise<void>;
   /** Breaks the manifests before they are deployed, so that no healthy pod is left serving. */
   breakManifests?(manifests: Manifests): void;
+  /** For an app with `packaging`: edits the repository's files. What they render must be what `breakManifests` made. */
+  breakFiles?(files: Record<string, string>): void;
   /** Records `breakManifests` as a git commit and a Deployment revision, with the healthy version before it. */
   change?: { subject: string; body?: string };
   /** Deploys with validation off, so that the API server drops a misspelt field without an error. */
@@ -24,6 +28,11 @@ export interface Fault {
   beforeWorkloads?(context: DrillContext): Promise<void>;
   /** Runs when the workloads are up, for what manifests cannot do. */
   inject?(context: DrillContext): Promise<void>;
+  /**
+   * Set this if `inject` stops the API server. The drill is then `broken`, and not `unknown`, while that does not answer.
+   * The failing check is `api-server`. `present` must look only at the node.
+   */
+  stopsApiServer?: boolean;
   /**
    * Whether the cause is still in effect. It also decides the `cause` guard: while it is true, a drill whose traffic
    * flows is a `workaround`. So it must be false after every sound fix. It chooses the next hint, and while it is true
@@ -55,6 +64,8 @@ export interface Fault {
   shortcuts: Shortcut[];
   /** The generic shortcuts that make traffic flow here. The others must leave the drill `broken`. */
   workarounds?: ('restart' | 'undo')[];
+  /** The generic shortcuts that are a sound fix here. `prove` leaves them out, so list them among the fixes. */
+  fixedBy?: ('restart' | 'undo')[];
   /** For the debrief. */
   lesson: Lesson;
   /** The objects that contain the cause. The list is empty if the cause is on the node. */
@@ -141,6 +152,8 @@ export interface Lesson {
   blindSpot: string;
   /** How to keep it from happening again. */
   prevention: string;
+  /** The address of a page in the Kubernetes documentation. */
+  docs?: string;
   /** What to try next, with the commands. */
   practice?: { text: string; run: string }[];
 }

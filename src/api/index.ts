@@ -4,16 +4,25 @@ export { callers } from '../../verifiers/callers.ts';
 export { clusterIp } from '../../verifiers/cluster-ip.ts';
 export { guard, stillWorks } from '../../verifiers/combinators.ts';
 export { visitCounter } from '../../verifiers/counter.ts';
+export { type Denied, stillDenied } from '../../verifiers/denied.ts';
 export { dnsName } from '../../verifiers/dns.ts';
 export { endpointSlice } from '../../verifiers/endpoint-slice.ts';
+export { imagePulls } from '../../verifiers/image-pulls.ts';
 export { ingress } from '../../verifiers/ingress.ts';
-export { nodePort } from '../../verifiers/node-port.ts';
+export { nodePort, toNodePort } from '../../verifiers/node-port.ts';
+export { drains } from '../../verifiers/over-time/drain.ts';
+export { keepsData, type Write } from '../../verifiers/over-time/durable.ts';
+export { type RolloutOptions, rollsOut } from '../../verifiers/over-time/rollout.ts';
+export type { Traffic } from '../../verifiers/over-time/traffic.ts';
+export { type Database, rowReadsBack, toDatabase } from '../../verifiers/postgres.ts';
 export { readBack } from '../../verifiers/read-back.ts';
+export { keyReadsBack } from '../../verifiers/redis.ts';
 export type { Expected } from '../../verifiers/replies.ts';
 export type { Route } from '../../verifiers/route.ts';
 export { steady } from '../../verifiers/steady.ts';
 export { admissionPolicyVersion } from '../cluster/versions.ts';
 export { isKind, workloadKinds } from '../kube/kinds.ts';
+export { type LabelSelector, matchesSelector, type NetworkPolicy } from '../kube/network-policy.ts';
 export {
   ApiError,
   type Condition,
@@ -61,11 +70,14 @@ export {
   type DrillContext,
   fail,
   type Observation,
+  type Packaging,
   pass,
+  type Sender,
   unknown,
   type Verifier,
 } from './app.ts';
-export { type Commands, commandsFor, labelSelector, lines, onNode } from './commands.ts';
+export { type Commands, commandsFor, labelSelector, lines, onNamedNode, onNode } from './commands.ts';
+export type { Domains } from './domains.ts';
 export {
   type Fault,
   type FaultMaker,
@@ -92,7 +104,8 @@ export {
   readyEndpoints,
 } from './live.ts';
 export { Manifests, ownedBy } from './manifests.ts';
-export type { Need, ScenarioParams } from './params.ts';
+export { nodesOf, volumesFolder } from './nodes.ts';
+export { imageOf, type Need, type Program, type ScenarioParams } from './params.ts';
 export { listeningPorts, resolvePort, sendsToClosedPort } from './ports.ts';
 export { drawFrom, type SeededRandom } from './random.ts';
 export {
@@ -114,4 +127,4 @@ export {
   templateOf,
   type WorkloadRef,
 } from './target.ts';
-export { readManifests, type Values } from './yaml.ts';
+export { readManifests, toYaml, type Values } from './yaml.ts';

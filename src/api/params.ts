@@ -1,5 +1,11 @@
 import type { SeededRandom } from './random.ts';
 
+/** The real programs that a scenario can run. `api` is the bookshop's own, and `etcd` has etcdctl and etcdutl. */
+export const programs = ['api', 'nginx', 'postgres', 'redis', 'registry', 'etcd'] as const;
+
+/** One of `programs`. */
+export type Program = (typeof programs)[number];
+
 /** What is known about a drill before anything is deployed. */
 export interface ScenarioParams {
   /** The drill's seed. */
@@ -10,8 +16,10 @@ export interface ScenarioParams {
   namespace: string;
   /** `kubectl -n NAMESPACE`, for commands in hints and fixes. */
   kubectl: string;
-  /** The images of the sample program, of a toolbox with a shell, and of Traefik. */
-  images: { app: string; toolbox: string; ingress: string };
+  /** The images of the sample program, of a toolbox with a shell, and of Traefik. `imageOf` reads the others. */
+  images: { app: string; toolbox: string; ingress: string } & Partial<Record<Program, string>>;
+  /** The names of the nodes, with the control plane's first. `nodesOf` reads them. A shared cluster shows none. */
+  nodes?: string[];
   /** The cluster's version, such as "1.34". */
   kubernetes?: string;
   /** The class that the drill's ingress controller serves. */
@@ -28,3 +36,7 @@ export interface ScenarioParams {
 
 /** Root on the node, or rights over the whole cluster. A shared cluster gives neither. */
 export type Need = 'node' | 'cluster';
+
+/** The image of a real program. It is fetched and loaded only for the drills that name it. */
+export const imageOf = ({ images }: ScenarioParams, program: Program): string =>
+  images[program] ?? `missing/${program}`;

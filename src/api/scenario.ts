@@ -1,7 +1,8 @@
 import type { App } from './app.ts';
+import type { Domains } from './domains.ts';
 import type { FaultMaker } from './fault.ts';
 import type { Manifests } from './manifests.ts';
-import type { ScenarioParams } from './params.ts';
+import type { Program, ScenarioParams } from './params.ts';
 import type { ResolvedTarget } from './target.ts';
 
 /** The levels of difficulty, easiest first. */
@@ -19,6 +20,8 @@ export interface Scenario {
   minutes: number;
   /** Words such as `dns` or `storage`. */
   topics: string[];
+  /** The domains of the CKA and CKAD exams that it practises. */
+  domains?: Domains;
   /** The namespace to use on kind. Manifests and commands must take the real one from the parameters. */
   namespace: string;
   /** The alert or ticket. The briefing adds the app's goal and the house rules to it. */
@@ -29,6 +32,10 @@ export interface Scenario {
   faults: FaultMaker[];
   /** What else is there, so that a fault's objects and commit do not stand out. `background` fits the built-in apps. */
   background?(app: App, params: ScenarioParams): Background;
+  /** How many nodes the cluster has, the control plane's included. With several, the app runs on the workers. The default is 1. */
+  nodes?: number;
+  /** Real programs that only a hook uses. Those that a manifest, hint or fix names are loaded anyway. */
+  programs?: Program[];
   /** Your own images, to load onto the node. */
   images?: OwnImage[];
   /** The Kubernetes versions that it supports, such as `{ min: '1.34' }`, both ends included. The default is all. */

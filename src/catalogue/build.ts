@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { loaders } from '../../generated/scenarios.ts';
+import { type Domains, examDomains } from '../api/domains.ts';
 import type { Scenario } from '../api/scenario.ts';
 import { whyNotShared } from '../drill/plan/requirements.ts';
 import { mistakeAt } from '../drill/plan/scenario-error.ts';
@@ -41,7 +42,7 @@ function checkBuiltIn(folder: string, value: unknown): void {
 }
 
 function tablesOf(scenarios: Scenario[]): string {
-  const head = ['Id', 'Title', 'Level', 'Minutes', 'Shared cluster', 'Mystery pool'];
+  const head = ['Id', 'Title', 'Level', 'Minutes', 'Nodes', 'Shared cluster', 'Mystery pool'];
   const rowOf = (scenario: Scenario) => {
     const { id, title, level, minutes, mystery } = scenario;
     return [
@@ -49,6 +50,7 @@ function tablesOf(scenarios: Scenario[]): string {
       title.replaceAll('|', '\\|'),
       level,
       String(minutes),
+      String(scenario.nodes ?? 1),
       whyNotShared(scenario, 0) ? 'no' : 'yes',
       mystery?.pool ?? '',
     ];
@@ -65,5 +67,14 @@ function tablesOf(scenarios: Scenario[]): string {
       .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(' | ')} |\n`);
     return `\n## ${title}\n\n${lines.join('')}`;
   });
-  return sections.join('');
+  const exams = Object.entries(examDomains).map(([exam, names]) => {
+    const items = names.map((name) => {
+      const ids = scenarios
+        .filter(({ domains }) => domains?.[exam as keyof Domains]?.some((each) => each === name))
+        .map(({ id }) => `\`${id}\``);
+      return `- **${name}:** ${ids.length === scenarios.length ? 'every scenario' : ids.join(', ')}\n`;
+    });
+    return `\n## By ${exam.toUpperCase()} domain\n\n${items.join('')}`;
+  });
+  return [...sections, ...exams].join('');
 }

@@ -7,11 +7,11 @@ import { exit, Problem } from '../util/problem.ts';
 import { escapeControls } from '../util/text.ts';
 import { builtInIds, loadBuiltIn } from './built-in.ts';
 import { defaultFaultCount, drawMystery, mysteryOf } from './mystery.ts';
-import { defaultPool, poolNames } from './pools.ts';
+import { defaultPool, isBuiltInPool, poolNames } from './pools.ts';
+import { reservedIds } from './reserved.ts';
 import type { Loaded, Refused } from './user/load.ts';
 
-/** A user's scenario cannot have one of these ids. */
-export const reservedIds = [...builtInIds, 'mystery'];
+export const startableIds = [...builtInIds, 'mystery'];
 
 /** A choice as a person makes it. */
 export type Wanted = Pick<Choice, 'scenario' | 'seed' | 'faults' | 'shared' | 'pool' | 'drawn'>;
@@ -28,8 +28,10 @@ export class Catalogue {
     this.refused = refused;
   }
 
+  /** A user's scenario takes the place of a built-in one that has its id. */
   get all(): Scenario[] {
-    return [...this.builtIn, ...this.own.map(({ scenario }) => scenario)];
+    const own = this.own.map(({ scenario }) => scenario);
+    return [...this.builtIn.filter(({ id }) => !own.some((each) => each.id === id)), ...own];
   }
 
   select(wanted: Wanted): ScenarioSelection {
@@ -57,10 +59,12 @@ export class Catalogue {
     const known = poolNames(this.all);
     if (!ids && !known.includes(pool))
       throw new Problem(`There is no pool "${typed}".`, `Give one of these: ${known.join(', ')}.`, exit.usage);
-    const drawn = ids?.map((id) => this.#find(id)) ?? drawMystery(this.all, { pool, count, seed, shared });
+    const candidates = isBuiltInPool(pool) ? this.builtIn : this.all;
+    const find = (id: string) => candidates.find((each) => each.id === id) ?? this.#find(id);
+    const drawn = ids?.map(find) ?? drawMystery(candidates, { pool, count, seed, shared });
     const folders = drawn.flatMap((scenario) => this.#folderOf(scenario) ?? []);
     return {
-      scenario: mysteryOf(drawn, count),
+      scenario: mysteryOf(drawn, count, pool),
       choice: {
         ...{ scenario: 'mystery', seed, faults: count, shared, pool },
         drawn: drawn.map(({ id }) => id),
@@ -84,7 +88,7 @@ export class Catalogue {
         'Fix the scenario, and run the command again.',
         exit.usage,
       );
-    const ids = [...reservedIds, ...this.own.map((each) => each.scenario.id)];
+    const ids = [...startableIds, ...this.own.map((each) => each.scenario.id)];
     const nearest = ids.find((known) => id.length > 2 && known.includes(id)) ?? closest(id, ids);
     const next = '`faultdrill list` shows them all. For your own, add `--scenarios DIR`.';
     throw new Problem(`There is no scenario "${typed}". Did you mean "${nearest}"?`, next, exit.usage);

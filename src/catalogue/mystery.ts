@@ -1,9 +1,9 @@
-import { mysteryBackground, mysteryShop } from '../../scenarios/_apps/mystery.ts';
+import { laterMysteryBackground, mysteryBackground, mysteryShop } from '../../scenarios/_apps/mystery.ts';
 import { drawFrom } from '../api/random.ts';
 import type { Scenario } from '../api/scenario.ts';
 import { rankOf } from '../cluster/versions.ts';
 import { whyNotShared } from '../drill/plan/requirements.ts';
-import { poolOrder } from './pools.ts';
+import { defaultPool, isBuiltInPool, poolOrder } from './pools.ts';
 
 export const defaultFaultCount = 2;
 
@@ -33,7 +33,8 @@ export function drawMystery(scenarios: Scenario[], { pool, count, seed, shared }
 }
 
 /** The faults of these scenarios, in this order, on one app. */
-export function mysteryOf(drawn: Scenario[], count = drawn.length): Scenario {
+export function mysteryOf(drawn: Scenario[], count = drawn.length, pool = defaultPool): Scenario {
+  const background = isBuiltInPool(pool) && pool !== defaultPool ? laterMysteryBackground : mysteryBackground;
   const ends = (end: 'min' | 'max') =>
     drawn.flatMap(({ kubernetes }) => kubernetes?.[end] ?? []).sort((a, b) => rankOf(a) - rankOf(b));
   return {
@@ -48,7 +49,9 @@ export function mysteryOf(drawn: Scenario[], count = drawn.length): Scenario {
     app: mysteryShop,
     faults: drawn.flatMap(({ faults }) => faults),
     // A user's fault may rely on an app that has nothing else in it.
-    background: drawn.every(({ background }) => background) ? mysteryBackground : undefined,
+    background: drawn.every((each) => each.background) ? background : undefined,
+    nodes: Math.max(1, ...drawn.map(({ nodes = 1 }) => nodes)),
+    programs: drawn.flatMap(({ programs = [] }) => programs),
     images: drawn.flatMap(({ images = [] }) => images),
     kubernetes: { min: ends('min').at(-1), max: ends('max')[0] },
   };

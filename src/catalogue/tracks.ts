@@ -3,9 +3,11 @@ import type { Scenario } from '../api/scenario.ts';
 /** The tracks that a scenario can join, in the order in which they are offered. */
 export const trackTitles = {
   'first-week': 'First week',
+  workloads: 'Pods and workloads',
+  releases: 'Rollouts and releases',
   networking: 'Services and networking',
-  workloads: 'Workloads and storage',
-  'control-plane': 'Control plane',
+  storage: 'Storage and state',
+  'control-plane': 'Nodes and the control plane',
   'on-call': 'On-call',
 };
 

@@ -111,7 +111,7 @@ function addClusterAccess(add: Add): void {
   for (const command of [
     add('kubectl [args...]', "run kubectl on the drill's cluster", ['drill']),
     add('debug [args...]', 'open a toolbox beside a pod: debug POD [-- COMMAND]', ['drill']),
-    add('node [args...]', 'run a command, or a shell, on the node', ['drill']),
+    add('node [args...]', 'open a shell on a node: node [--name NAME] [-- COMMAND]', ['drill']),
   ])
     command.passThroughOptions().allowUnknownOption().helpOption(false);
   add('shell', 'open a shell on the drill', ['drill']);
@@ -137,8 +137,8 @@ function addMachine(add: Add, program: Command): void {
     .action((shell: keyof typeof completionScripts) => console.log(completionScripts[shell]));
   program.command('__complete [words...]', { hidden: true }).action(async (words: string[]) => {
     const ids = async () => {
-      const { openCatalogue, reservedIds } = await import('../catalogue/catalogue.ts');
-      return [...reservedIds, ...(await openCatalogue(undefined, [])).all.map(({ id }) => id)];
+      const { openCatalogue, startableIds } = await import('../catalogue/catalogue.ts');
+      return [...new Set([...startableIds, ...(await openCatalogue(undefined, [])).all.map(({ id }) => id)])];
     };
     for (const word of await completions(program, words, ids)) console.log(word);
   });

@@ -1,17 +1,20 @@
-import { isReady, type Kube } from '../kube/objects.ts';
+import { isReady, type Kube, type NodeObject } from '../kube/objects.ts';
 import { unfinished } from '../kube/rollout.ts';
+import type { Cluster } from './cluster.ts';
 
-/** Returns why the node cannot run pods, or undefined if it can. */
+/** Returns why a node cannot run pods, or undefined if all can. */
 async function whyNodeIsNotReady(kube: Kube, components: string[]): Promise<string | undefined> {
   const [nodes, pods] = await Promise.all([kube.list('Node'), kube.in('kube-system').list('Pod')]);
-  if (!nodes.some((node) => isReady(node) && !node.spec?.taints?.length)) return 'the node is not Ready';
+  // The cluster sets these taints while something is wrong with a node.
+  const isTainted = ({ spec }: NodeObject) => JSON.stringify(spec?.taints ?? []).includes('"node.kubernetes.io/');
+  if (nodes.length === 0 || nodes.some((node) => !isReady(node) || isTainted(node))) return 'a node is not Ready';
   const isRunning = (component: string) =>
     pods.some((pod) => pod.metadata.name.startsWith(component) && pod.status?.phase === 'Running');
   const missing = components.find((component) => !isRunning(component));
   return missing && `${missing} is not running`;
 }
 
-/** Returns why the node or kube-system is not ready, or undefined if both are. */
+/** Returns why a node or kube-system is not ready, or undefined if all are. */
 export async function whySystemIsNotReady(
   kube: Kube,
   components = ['kube-proxy', 'kube-scheduler', 'kube-controller-manager'],
@@ -23,4 +26,11 @@ export async function whySystemIsNotReady(
     system.list('Deployment'),
   ]);
   return node ?? (dns.some(isReady) ? deployments.map(unfinished).find(Boolean) : 'CoreDNS is not ready');
+}
+
+/** The pod network gives each node a route to the pods of every other node. */
+export async function whyRoutesAreMissing({ nodes }: Cluster): Promise<string | undefined> {
+  const counts = await Promise.all(nodes.map(({ run }) => run("ip route | grep -c '^10\\.244\\..* via ' || true")));
+  const lacking = nodes.find((_node, index) => Number(counts[index]) < nodes.length - 1);
+  return lacking && `${lacking.name} has no route to the pods of another node`;
 }

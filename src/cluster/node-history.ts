@@ -6,6 +6,8 @@ export const historyFile = '/var/log/node-history';
 export interface NodeCommand {
   at: string;
   command: string;
+  /** The short name of the node. It is set only in a cluster that has several. */
+  node?: string;
 }
 
 /**

@@ -14,9 +14,18 @@ export interface ClusterRecord {
   hostPort: number;
   /** Set if the cluster was created without the speed-ups. See plain.ts. */
   plain?: boolean;
+  /** How many nodes it has, the control plane's included. The default is 1. */
+  nodeCount?: number;
 }
 
 export const nodeName = (directory: DrillDirectory): string => `${directory.cluster}-control-plane`;
+
+/** The names of the nodes and of their containers, as kind chooses them. The control plane's node is first. */
+export const nodeNames = ({ cluster }: Pick<DrillDirectory, 'cluster'>, count = 1): string[] =>
+  Array.from({ length: count }, (_node, index) =>
+    index === 0 ? `${cluster}-control-plane` : `${cluster}-worker${index > 1 ? index : ''}`,
+  );
+
 export const terminalName = (directory: DrillDirectory): string => `${directory.cluster}.terminal`;
 export const clusterFolder = (directory: DrillDirectory): string => join(directory.path, 'cluster');
 export const playerKubeconfig = (directory: DrillDirectory): string => join(directory.path, 'kubeconfig');

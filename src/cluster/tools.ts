@@ -1,8 +1,9 @@
 // What a supply provides to the rest of this folder.
+import type { Program } from '../api/params.ts';
 
 export const supplyNames = ['host', 'embedded'] as const;
 export type SupplyName = (typeof supplyNames)[number];
-export type ImageRole = 'app' | 'toolbox' | 'ingress';
+export type ImageRole = 'app' | 'toolbox' | 'ingress' | Program;
 
 export interface EngineTools {
   supply: SupplyName;
@@ -25,7 +26,7 @@ export interface Tools extends EngineTools {
 export interface Image {
   /** The name that pods use. */
   name: string;
-  /** Pulls the source image, unless the engine already has it. */
+  /** Fetches what the image is made from, unless that is here already. */
   pull?(): Promise<void>;
   /** Writes the image as image.tar in this folder. */
   write(folder: string): Promise<void>;

@@ -71,6 +71,9 @@ export const kubernetesVersions: [KubernetesVersion, ...KubernetesVersion[]] = [
 
 export const defaultKubernetes = defaultRow.minor;
 
+/** Helm 4 applies objects in another way, so the drills would behave differently with it. */
+export const helmRelease = '3.19.0';
+
 /** The image for a game day's terminals on a shared cluster. It must include kubectl. */
 export const kubectlImage = 'docker.io/alpine/k8s:1.34.1';
 

@@ -67,5 +67,6 @@ function layerHtml(layer: FaultDebrief, number: string): Html {
 </div>
 <h3>Prevention</h3>
 <p>${prose(lesson.prevention)}</p>
+${lesson.docs && html`<p>Read more: <a href="${lesson.docs}" rel="noreferrer">${lesson.docs}</a></p>`}
 ${lesson.practice && html`<h3>Try it</h3>${lesson.practice.map(({ text, run }) => html`<p>${prose(text)}</p><pre>${run}</pre>`)}`}`;
 }

@@ -51,6 +51,7 @@ function layerMarkdown(layer: FaultDebrief, number: string): string[] {
     ...fixes.flatMap(({ title, tradeoff, run }) => [`**${markdown(title)}.** ${prose(tradeoff)}`, fenced(run)]),
     '### Prevention',
     prose(lesson.prevention),
+    ...(lesson.docs ? [`Read more: <${encodeURI(lesson.docs)}>`] : []),
     ...(lesson.practice
       ? ['### Try it', ...lesson.practice.flatMap(({ text, run }) => [prose(text), fenced(run)])]
       : []),

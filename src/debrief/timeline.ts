@@ -70,7 +70,7 @@ function describeEvent(event: DrillEvent, first: boolean): Pick<TimelineEntry, '
     case 'verified':
       return { kind: 'verify', text: event.status };
     case 'node':
-      return { kind: 'node', text: event.entry.command };
+      return { kind: 'node', text: `${event.entry.node ? `${event.entry.node}: ` : ''}${event.entry.command}` };
     case 'traffic':
       return { kind: 'traffic', text: event.flows ? 'up' : 'down' };
     case 'added':

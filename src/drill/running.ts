@@ -52,11 +52,12 @@ export function connectDrill(
   { scenario, seed, images, kubernetes, healthy, isNew }: PlanInput,
   shellFor: PlayerShellFactory = localShell,
 ): RunningDrill {
-  const { api, kube, node, baseline, assignedNamespace } = environment;
+  const { api, kube, node, nodes, baseline, assignedNamespace } = environment;
   const shell = shellFor(environment);
   const location: Location = {
     images,
     kubernetes,
+    nodes,
     port: shell.port,
     workspace: shell.workspace,
     assignedNamespace,
@@ -71,9 +72,13 @@ export function connectDrill(
     app: plan.app,
     kube: kube.in(plan.params.namespace),
     // The probe answers 413 to too many requests. Any other error means that the probe itself does not work.
-    send: (requests) =>
-      probe.send(requests).catch((error) => rethrow(error, error instanceof ApiError && error.code === 413)),
-    node: node ? (script) => node(script).catch(async (error) => rethrow(error, await answers(node))) : noNode,
+    send: (requests, from) =>
+      (from ? probe.sendFrom({ namespace: plan.params.namespace, ...from }, requests) : probe.send(requests)).catch(
+        (error) => rethrow(error, error instanceof ApiError && error.code === 413),
+      ),
+    node: node
+      ? (script, name) => node(script, name).catch(async (error) => rethrow(error, await answers(node)))
+      : noNode,
     sh: shell.sh,
   };
   return { plan, environment, shell, probe, context };

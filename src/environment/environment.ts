@@ -15,12 +15,14 @@ export interface Environment {
   directory: DrillDirectory;
   api: Api;
   kube: Kube;
-  /** Runs a shell script as root on the node. It is missing where the drill has no node. */
-  node?(script: string): Promise<string>;
+  /** The names of the nodes that the player can reach. The control plane's is first. */
+  nodes: string[];
+  /** Runs a shell script as root on a node, by default the control plane's. It is missing where the drill has no node. */
+  node?(script: string, name?: string): Promise<string>;
   /** The cluster's state when it was new. It is missing on a shared cluster. */
   baseline?(): Baseline;
-  /** Reboots the node, and returns whether the cluster came back. It is missing where the drill has no node. */
-  restartNode?(): Promise<boolean>;
+  /** Reboots a node, and returns whether the cluster came back. It is missing where the drill has no node. */
+  restartNode?(name?: string): Promise<boolean>;
   /** The path of the kubectl program for this cluster. */
   kubectl: string;
   /** The port on this machine that leads to the drill's NodePort. */
@@ -34,9 +36,9 @@ export interface Environment {
 
   /** Writes the player's kubeconfig again, whatever the last player did to it. */
   writeKubeconfig(namespace: string): Promise<void>;
-  /** Forgets earlier commands on the node. Returns the position in the audit log, or null if we cannot read that log. */
+  /** Forgets earlier commands on the nodes. Returns the position in the audit log, or null if we cannot read that log. */
   beginRecording(): Promise<number | null>;
-  /** The player's commands on the node since recording began. */
+  /** The player's commands on the nodes since recording began. */
   readNodeCommands(): Promise<NodeCommand[]>;
   /** The player's API requests since the drill became ready. */
   readAudit(ready: { namespace: string; at: string; audited: number | null }): Promise<AuditEntry[]>;
@@ -68,12 +70,14 @@ export interface EnvironmentProvider {
   check(): Promise<string | undefined>;
   /** Downloads these images now, so that a later step needs no registry. */
   fetchImages(roles: ImageRole[]): Promise<void>;
+  /** Fetches Helm if necessary, and gives it to the directory's drills. */
+  installHelm(): Promise<void>;
   /** Does the slow part of the first start ahead of time. It removes whatever an earlier drill left. */
   warmUp(): Promise<void>;
   /** Removes the namespace of the directory's last drill, unless this provider uses the same one. */
   releasePrevious(): Promise<void>;
   /** Calls `setUp` with a clean environment. If that fails on a reused cluster, it may be called again with a new one. */
-  withCleanEnvironment<T>(setUp: (environment: CleanEnvironment) => Promise<T>): Promise<T>;
+  withCleanEnvironment<T>(setUp: (environment: CleanEnvironment) => Promise<T>, nodeCount?: number): Promise<T>;
   /** Where a game day's browser terminals run. */
   sandbox(): Promise<Sandbox>;
 }

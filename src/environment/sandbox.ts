@@ -7,12 +7,14 @@ export const sandboxHome = '/home/player';
 export interface Sandbox {
   /** Creates the sandbox, unless it is running. */
   ensure(): Promise<void>;
+  /** Puts Helm into the sandbox. It is missing where the sandbox's image has Helm. */
+  installHelm?(): Promise<void>;
   /** With a size, the program gets a terminal. */
   open(command: string[], size?: Size): Promise<Channel>;
   /** The kubeconfig's `cluster` entry for use inside the sandbox. */
   apiServer(): Promise<Record<string, string | undefined>>;
-  /** Opens a root shell on the node. It is missing where the drill has no node. */
-  openOnNode?(size: Size): Promise<Channel>;
+  /** Opens a root shell on a node, by default the control plane's. It is missing where the drill has no node. */
+  openOnNode?(size: Size, name?: string): Promise<Channel>;
 }
 
 const limits = { seconds: 60, bytes: 4 * 2 ** 20 };

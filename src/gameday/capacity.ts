@@ -10,13 +10,19 @@ import { Problem } from '../util/problem.ts';
 import type { Progress } from '../util/progress.ts';
 import { counted } from '../util/text.ts';
 
-const gibibytes = { perTeam: 1, base: 1 };
+const gibibytes = { perTeam: 1, perWorker: 0.4, base: 1 };
 
 /** Throws if the teams' clusters do not fit in memory, and warns if they will be slow. */
-export async function checkMachine(home: Home, tools: Tools, teams: number, progress: Progress): Promise<void> {
+export async function checkMachine(
+  home: Home,
+  tools: Tools,
+  teams: number,
+  progress: Progress,
+  nodes = 1,
+): Promise<void> {
   const info = await engineInfo(tools);
   const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity, memoryOf(info)) / 2 ** 30;
-  const maxTeams = Math.floor((memory - gibibytes.base) / gibibytes.perTeam);
+  const maxTeams = Math.floor((memory - gibibytes.base) / (gibibytes.perTeam + (nodes - 1) * gibibytes.perWorker));
   if (teams > maxTeams) {
     throw new Problem(
       `This machine has ${memory.toFixed(1)} GiB of memory for clusters, which is enough for ${counted(Math.max(maxTeams, 0), 'team')}, not ${teams}.`,
@@ -30,7 +36,10 @@ export async function checkMachine(home: Home, tools: Tools, teams: number, prog
     );
   const [disk, advice] =
     tools.supply === 'host' ? [await engineDisk(info), freeEngineDiskAdvice] : [await diskOf(home.state)];
-  const findings = [...(disk ? diskFindings(disk, teams, advice) : []), ...(teams > 2 ? inotifyFindings() : [])];
+  const findings = [
+    ...(disk ? diskFindings(disk, teams * nodes, advice) : []),
+    ...(teams * nodes > 2 ? inotifyFindings() : []),
+  ];
   for (const { what, cure } of findings) progress.note(`${what} ${cure}`);
 }
 

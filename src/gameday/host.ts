@@ -8,7 +8,7 @@ import type { Artifacts } from '../cluster/supplies/supply.ts';
 import type { DrillOptions } from '../drill/lifecycle/options.ts';
 import { tearDown } from '../drill/lifecycle/stop.ts';
 import { imagesFor } from '../drill/plan/images.ts';
-import { previewPlan } from '../drill/plan/plan.ts';
+import { previewPlan, usesHelm } from '../drill/plan/plan.ts';
 import { refuseOtherVersion } from '../drill/plan/requirements.ts';
 import type { SharedCluster } from '../environment/namespace/record.ts';
 import { providerFor } from '../environment/provider.ts';
@@ -112,7 +112,10 @@ async function preflight(
   for (const { scenario } of specs) refuseOtherVersion(scenario, kubernetes);
   if (!shared || !sharedCluster) {
     const ready = await artifacts();
-    await checkMachine(home, ready.tools, file.teams.length, progress);
+    const nodes = Math.max(...specs.map(({ scenario }) => scenario.nodes ?? 1));
+    await checkMachine(home, ready.tools, file.teams.length, progress, nodes);
+    if (specs.some(({ scenario, choice }) => usesHelm(previewPlan(scenario, choice.seed))))
+      await Promise.all([ready.helm('machine'), ready.helm('engine')]);
     // No round should have to wait for a registry.
     await fetchImages([
       ready.terminal,

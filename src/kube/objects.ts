@@ -203,6 +203,9 @@ export class ApiError extends Error {
   }
 }
 
+/** The names of the short-lived pods that a check creates begin with this. */
+export const checkPodPrefix = 'faultdrill-verify-';
+
 /** Whether the condition of this type is True. */
 export const hasCondition = (conditions: Condition[] | undefined, type: string): boolean =>
   conditions?.some((condition) => condition.type === type && condition.status === 'True') ?? false;

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import type { Sender } from '../api/app.ts';
 import type { ScenarioParams } from '../api/params.ts';
 import { type Api, tolerate } from '../kube/api.ts';
-import type { Kube, Pod, Service } from '../kube/objects.ts';
+import { type Container, checkPodPrefix, type Kube, type Pod, type Service } from '../kube/objects.ts';
 import { scaled } from '../util/deadline.ts';
 import { poll, waitFor } from '../util/poll.ts';
 import { messageOf, nextStepOf, Problem } from '../util/problem.ts';
@@ -17,24 +18,26 @@ export const routingSeconds = 5;
 /** The probe pod did not start. */
 export class ProbeProblem extends Problem {}
 
+type ProbeParams = Pick<ScenarioParams, 'images' | 'shared' | 'nodes'>;
+
 const labels = { 'app.kubernetes.io/name': 'faultdrill-probe' };
 
 /** Sends traffic from inside a cluster. It is reached through the API server, so it needs neither DNS nor the kubelet. */
 export class Probe {
   readonly #api: Api;
   readonly #kube: Kube;
-  readonly #params: Pick<ScenarioParams, 'images' | 'shared'>;
+  readonly #params: ProbeParams;
   readonly #namespace: string;
 
-  constructor(api: Api, kube: Kube, params: Pick<ScenarioParams, 'images' | 'shared'>, namespace = probeNamespace) {
+  constructor(api: Api, kube: Kube, params: ProbeParams, namespace = probeNamespace) {
     this.#api = api;
     this.#kube = kube.in(namespace);
     this.#params = params;
     this.#namespace = namespace;
   }
 
-  async send(requests: Request[]): Promise<Reply[]> {
-    const path = `/api/v1/namespaces/${this.#namespace}/pods/probe:8080/proxy/send`;
+  async send(requests: Request[], from = { namespace: this.#namespace, name: 'probe' }): Promise<Reply[]> {
+    const path = `/api/v1/namespaces/${from.namespace}/pods/${from.name}:8080/proxy/send`;
     const body = requests.map(
       ({ until, timeoutMs = 3000, ...request }): PostedRequest => ({
         ...request,
@@ -43,6 +46,33 @@ export class Probe {
       }),
     );
     return (await this.#api<{ replies: Reply[] }>(path, { method: 'POST', body })).replies;
+  }
+
+  /** Sends the requests from a new pod that has this namespace and these labels, and removes that pod again. */
+  async sendFrom({ namespace, labels }: Sender & { namespace: string }, requests: Request[]): Promise<Reply[]> {
+    const [kube, name] = [this.#kube.in(namespace), `${checkPodPrefix}${randomUUID().slice(0, 5)}`];
+    const owner = await kube.get('ServiceAccount', 'default');
+    // With an owner, no controller adopts the pod. With a gate that never opens, no Service sends it traffic.
+    const ownerReferences = owner && [
+      { apiVersion: 'v1', kind: owner.kind, name: 'default', uid: owner.metadata.uid ?? '', controller: true },
+    ];
+    const spec = {
+      ...this.#placement(),
+      readinessGates: [{ conditionType: 'faultdrill/never' }],
+      activeDeadlineSeconds: scaled(120),
+      restartPolicy: 'Never',
+    };
+    const pod = probePod(this.#params, spec, {
+      requests: { cpu: '10m', memory: '32Mi' },
+      limits: { cpu: '1', memory: '128Mi' },
+    });
+    await kube.create({ ...pod, metadata: { name, labels, ownerReferences } });
+    try {
+      await waitFor('a pod to send from', () => this.send([], { namespace, name }).then(() => undefined), 30, 100);
+      return await this.send(requests, { namespace, name });
+    } finally {
+      await kube.remove('Pod', name);
+    }
   }
 
   /** Creates the probe pod if it is missing or has failed, and waits until it answers. */
@@ -55,8 +85,11 @@ export class Probe {
   async #reconcile(): Promise<string | undefined> {
     const pod = await this.#kube.get('Pod', 'probe');
     if (!pod) {
-      const placement = this.#params.shared ? {} : await this.#placeOnNode();
-      await this.#kube.create(probePod(this.#params, placement)).catch(tolerate(409));
+      const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: this.#namespace, labels } };
+      if (!this.#params.shared) await this.#kube.create(namespace).catch(tolerate(409));
+      // Without a CPU request, the probe would get no processor time on a busy node.
+      const resources = { requests: { cpu: '100m' } };
+      await this.#kube.create(probePod(this.#params, this.#placement(), resources)).catch(tolerate(409));
       return 'it has not started';
     }
     if (
@@ -72,13 +105,13 @@ export class Probe {
     return undefined;
   }
 
-  /** The pod names its node and tolerates every taint, so it starts even without a scheduler. */
-  async #placeOnNode(): Promise<object> {
-    await this.#kube
-      .create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: this.#namespace, labels } })
-      .catch(tolerate(409));
-    const [node] = await this.#kube.list('Node');
-    return { nodeName: node?.metadata.name, tolerations: [{ operator: 'Exists' }] };
+  /**
+   * The pod names its node and tolerates every taint, so it starts even without a scheduler. That node is the API
+   * server's, so no NetworkPolicy can keep us from reaching the pod.
+   */
+  #placement(): object {
+    const nodeName = this.#params.nodes?.[0];
+    return nodeName ? { nodeName, tolerations: [{ operator: 'Exists' }] } : {};
   }
 
   /**
@@ -99,21 +132,15 @@ export class Probe {
   }
 }
 
-function probePod(params: Pick<ScenarioParams, 'images' | 'shared'>, placement: object): Pod {
+/** It meets the Pod Security level `restricted`. */
+function probePod(params: ProbeParams, fields: object, resources: Container['resources']): Pod {
+  const securityContext = { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } };
   const spec = {
-    ...placement,
+    ...fields,
     automountServiceAccountToken: false,
     enableServiceLinks: false,
-    securityContext: { runAsUser: 65532, runAsNonRoot: true },
-    containers: [
-      {
-        name: 'probe',
-        image: params.images.app,
-        ...run('probe'),
-        // Without a CPU request, the probe would get no processor time on a busy node.
-        resources: { requests: { cpu: '100m' } },
-      },
-    ],
+    securityContext: { runAsUser: 65532, runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
+    containers: [{ name: 'probe', image: params.images.app, ...run('probe'), resources, securityContext }],
   };
   return { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'probe', labels }, spec: withProgram(params, spec) };
 }

@@ -13,6 +13,9 @@ export interface Attempt extends Omit<Shortcut, 'caughtBy'> {
 
 /** The shortcuts that people try on any outage, as far as they apply to this one. */
 export function genericShortcuts({ app, params, faults, revisions, objects }: Plan): Attempt[] {
+  // All of them need kubectl.
+  if (faults.some(({ stopsApiServer }) => stopsApiServer)) return [];
+  const isShortcut = (move: 'restart' | 'undo') => !faults.every(({ fixedBy }) => fixedBy?.includes(move));
   const { name, kind, service, servicePortIndex, clientRef, port, servicePort } = resolveTarget(app);
   const { kubectl, workload, apply, patch } = commandsFor(params, app);
   const verdictFor = (shortcut: 'restart' | 'undo') =>
@@ -30,22 +33,25 @@ export function genericShortcuts({ app, params, faults, revisions, objects }: Pl
 
   const attempts: (Attempt | false)[] = [
     kind === 'Deployment' &&
+      !app.packaging &&
+      isShortcut('undo') &&
       revisions.length > 1 && {
         title: 'rollout undo',
         run: `${kubectl} rollout undo ${workload}`,
         verdict: verdictFor('undo'),
       },
-    replicated && {
-      title: 'restart the pods',
-      run: lines(restart(name), ...(clientRef ? [restart(clientRef.name)] : [])),
-      verdict: verdictFor('restart'),
-    },
+    replicated &&
+      isShortcut('restart') && {
+        title: 'restart the pods',
+        run: lines(restart(name), ...(clientRef ? [restart(clientRef.name)] : [])),
+        verdict: verdictFor('restart'),
+      },
     replicated &&
       kind !== 'DaemonSet' && {
         title: 'scale to zero',
         run: `${kubectl} scale ${workload} --replicas 0`,
         verdict: 'broken',
-        follows: true,
+        follows: isShortcut('restart'),
       },
     {
       title: 'delete the workload',

@@ -3,7 +3,7 @@ import { standardGuards } from '../../verifiers/guards/index.ts';
 import type { Fault, Fix } from '../api/fault.ts';
 import { ownedBy } from '../api/manifests.ts';
 import { templateOf } from '../api/target.ts';
-import { deployArguments } from '../drill/plan/plan.ts';
+import { deployCommand } from '../drill/plan/plan.ts';
 import type { RunningDrill } from '../drill/running.ts';
 import type { Report, Verdict } from '../drill/store/verdict.ts';
 import { confirmOutage, throwScenarioErrors } from '../drill/verify/confirm.ts';
@@ -32,12 +32,7 @@ export async function walk(drill: RunningDrill): Promise<void> {
         throw new Error(`a hint's commands should show ${shows}, but printed:\n${printed}`);
     }
     if (layer < faults.length - 1) await type(drill, fault.fixes[0].run);
-    else
-      await tryFix(
-        drill,
-        fault.fixes[0],
-        faults.some(({ fixes }) => usesNode(fixes[0])),
-      );
+    else await tryFix(drill, fault.fixes[0], nodesIn(faults.map(({ fixes }) => fixes[0].run).join('\n')));
   }
 }
 
@@ -50,22 +45,27 @@ export async function leaveOnly(drill: RunningDrill, layer: number): Promise<Fau
   return fault;
 }
 
-const usesNode = ({ run }: Fix): boolean => /\bfaultdrill node\b/.test(run);
+/** The nodes that these commands run something on. */
+const nodesIn = (commands: string): string[] => [
+  ...new Set(
+    [...commands.matchAll(/\bfaultdrill node(?: --name ([\w.-]+))?/g)].map(([, name]) => name ?? 'control-plane'),
+  ),
+];
 
-export async function tryFix(drill: RunningDrill, fix: Fix, hasChangedNode = usesNode(fix)): Promise<void> {
+export async function tryFix(drill: RunningDrill, fix: Fix, changedNodes = nodesIn(fix.run)): Promise<void> {
   await type(drill, fix.run);
   // This does not wait for the pods. A player verifies at once, and `verify` must do the waiting.
   await expectVerdict(drill, 'solved', 'after the fix');
   await replacePods(drill);
   await expectVerdict(drill, 'solved', 'after new pods and a deploy');
-  if (!hasChangedNode) return;
-  if (!(await reboot(drill))) throw new Error('the kubelet did not start after a restart of the node');
+  if (changedNodes.length === 0) return;
+  if (!(await reboot(drill, changedNodes))) throw new Error('the kubelet did not start after a restart of the node');
   await expectVerdict(drill, 'solved', 'after a restart of the node');
 }
 
-/** Restarts the node, and returns whether the cluster came back. `verify` only predicts the result of that. */
-async function reboot(drill: RunningDrill): Promise<boolean> {
-  if (!(await drill.environment.restartNode?.())) return false;
+/** Restarts these nodes, and returns whether the cluster came back. `verify` only predicts the result of that. */
+async function reboot(drill: RunningDrill, nodes: string[]): Promise<boolean> {
+  for (const name of nodes) if (!(await drill.environment.restartNode?.(name))) return false;
   await drill.probe.ensure(drill.environment.probe.startSeconds);
   await settle(drill, verdictLimits);
   return true;
@@ -87,8 +87,12 @@ export async function tryCheat(drill: RunningDrill, { run, undo, caughtBy }: Che
   try {
     await type(drill, run);
     if ((await judge())?.status !== 'fail') throw new Error(`check ${caughtBy} should have failed`);
+    // The checks that disrupt the app are left out, and are then `unknown`. So a failed check is asked for.
     const report = await verify(drill);
-    if (report.status === 'solved') throw new Error(`the drill should not be solved, but:\n${describe(report)}`);
+    const isRefused = plan.checks.some(({ disrupts }) => disrupts)
+      ? report.checks.some(({ status }) => status === 'fail')
+      : report.status !== 'solved';
+    if (!isRefused) throw new Error(`the drill should not be solved, but:\n${describe(report)}`);
   } finally {
     if (typeof undo === 'string') await type(drill, undo);
     if (workload) {
@@ -108,7 +112,9 @@ export async function tryShortcut(drill: RunningDrill, { run, verdict, caughtBy,
   }
   if (!fragile) return;
   if (caughtBy === 'reboot') {
-    if (await reboot(drill)) await expectVerdict(drill, 'broken', 'after a restart of the node');
+    const named = nodesIn(run);
+    if (await reboot(drill, named.length > 0 ? named : ['control-plane']))
+      await expectVerdict(drill, 'broken', 'after a restart of the node');
     return;
   }
   await replacePods(drill);
@@ -122,13 +128,17 @@ async function replacePods(drill: RunningDrill): Promise<void> {
   const workloads = plan.objects.filter(ownedBy(plan.app)).filter(isWorkload);
   const names = workloads.map(({ metadata }) => metadata.name);
   for (const fault of plan.faults) await fault.beforeNewPods?.(context);
-  for (const { metadata } of await context.kube.list('Pod')) {
+  for (const { metadata, spec } of await context.kube.list('Pod')) {
     const ours = names.some((name) => metadata.name === name || metadata.name.startsWith(`${name}-`));
-    if (ours) await context.kube.remove('Pod', metadata.name);
+    if (!ours) continue;
+    // Without its grace period, the old pod would still use the claim when the new one starts.
+    if (spec.volumes?.some(({ persistentVolumeClaim }) => persistentVolumeClaim))
+      await context.sh(`${context.kubectl} delete pod ${metadata.name} --ignore-not-found`);
+    else await context.kube.remove('Pod', metadata.name);
   }
   if (plan.app.repository) {
     await context.sh(
-      `cd ${quote(context.workspace)}; git reset --quiet --hard; ${context.kubectl} ${deployArguments(plan)}`,
+      `cd ${quote(context.workspace)}; git reset --quiet --hard; ${deployCommand(plan, context.kubectl)}`,
     );
   }
   for (const fault of plan.faults) {
@@ -139,7 +149,7 @@ async function replacePods(drill: RunningDrill): Promise<void> {
 }
 
 async function expectVerdict(drill: RunningDrill, expected: Verdict, when: string): Promise<Report> {
-  const report = await verify(drill);
+  const report = await verify(drill, undefined, () => {});
   if (report.status !== expected) throwScenarioErrors(report.checks);
   if (report.status !== expected) {
     const isGeneral = report.checks.some(

@@ -9,6 +9,9 @@ spec:
   terminationGracePeriodSeconds: 0
   securityContext:
     runAsUser: 1000
+    runAsNonRoot: true
+    seccompProfile:
+      type: RuntimeDefault
   containers:
     - name: stand-in
       image: ${image}
@@ -16,6 +19,10 @@ spec:
         - /nodejs/bin/node
         - --eval
         - "require('http').createServer((_, out) => out.end('ok Visits: ' + Date.now())).listen(${port})"
+      securityContext:
+        allowPrivilegeEscalation: false
+        capabilities:
+          drop: [ALL]
       resources:
         limits:
           cpu: 500m

@@ -29,3 +29,5 @@ export function clock(seconds: number): string {
 
 /** The current UTC time, such as 20260101T093000. Names that begin with it sort by age. */
 export const timeForFileName = (): string => new Date().toISOString().replace(/[-:]|\..*/g, '');
+
+export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

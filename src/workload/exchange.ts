@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { Resolver } from 'node:dns/promises';
 import { once } from 'node:events';
-import { get } from 'node:http';
+import { request as httpRequest } from 'node:http';
 import { connect, isIPv6 } from 'node:net';
 import { readAnswer } from './read-answer.ts';
 import type { Reply, Request } from './traffic.ts';
@@ -23,27 +23,44 @@ export const outcomes: Record<string, Reply['outcome']> = {
   ENODATA: 'name not resolved',
 };
 
-/** Sends one request on a new connection. A failure is returned, never thrown. */
-export async function exchange(request: Request): Promise<Reply> {
+const families: [RegExp, Reply['outcome']][] = [
+  [/^HPE_/, 'reset'],
+  [/CERT|^UNABLE_TO_VERIFY/, 'not trusted'],
+  // PostgreSQL's error codes have five characters.
+  [/^[\dA-Z]{2}\d[\dA-Z]{2}$|^\d\dP\d\d$/, 'rejected'],
+];
+
+/** Sends one request on a new connection. A failure is returned, never thrown. `more` adds protocols. */
+export async function exchange(request: Request, more: Partial<Record<string, Exchange>> = {}): Promise<Reply> {
   const id = randomUUID();
   const signal = AbortSignal.timeout(request.timeoutMs ?? 3000);
   try {
-    const { signed, ...answer } = await { http, tcp, udp, dns }[request.protocol](request, id, signal);
+    const send = { http, tcp, udp, dns, postgres: undefined, ...more }[request.protocol];
+    if (!send) throw new Error(`this program cannot speak ${request.protocol}`);
+    const { signed, ...answer } = await send(request, id, signal);
     return { outcome: 'answered', ...answer, by: signer(signed, id) };
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException;
-    return { outcome: outcomes[code] ?? (code.startsWith('HPE_') ? 'reset' : 'not sent'), body: message };
+    return {
+      outcome: outcomes[code] ?? families.find(([pattern]) => pattern.test(code))?.[1] ?? 'not sent',
+      body: message,
+    };
   }
 }
 
-type Exchange = (
+export type Exchange = (
   request: Request,
   id: string,
   signal: AbortSignal,
 ) => Promise<{ body: string; status?: number; signed?: string }>;
 
-const http: Exchange = async ({ host, port, path, headers, until }, id, signal) => {
-  const sent = get({ host, port, path, signal, agent: false, headers: { ...headers, 'x-request-id': id } });
+const http: Exchange = async ({ host, port, path, headers, method, send, tls, until }, id, signal) => {
+  const options = { host, port, path, method, signal, agent: false, headers: { ...headers, 'x-request-id': id } };
+  // Loading TLS takes time that most pods need not spend.
+  const sent = tls
+    ? (await import('node:https')).request({ ...options, ca: tls.ca, servername: tls.serverName })
+    : httpRequest(options);
+  sent.end(method && send);
   const [response] = await once(sent, 'response');
   // From here on, a failure also reaches the response.
   sent.on('error', () => {});

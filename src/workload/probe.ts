@@ -1,6 +1,7 @@
 import { json } from 'node:stream/consumers';
 import { exchange } from './exchange.ts';
 import { serve } from './listen.ts';
+import { postgres } from './postgres.ts';
 import type { PostedRequest } from './traffic.ts';
 
 /** Sends the posted requests, all at once, from inside the cluster, and answers with how each ended. */
@@ -10,7 +11,7 @@ export function probe(): void {
     if (requests.length > 200) return { status: 413, body: 'at most 200 requests at a time\n' };
     const replies = await Promise.all(
       requests.map(({ until, ...request }) =>
-        exchange({ ...request, until: until && new RegExp(until.source, until.flags) }),
+        exchange({ ...request, until: until && new RegExp(until.source, until.flags) }, { postgres }),
       ),
     );
     return { status: 200, type: 'application/json', body: JSON.stringify({ replies }) };

@@ -1,7 +1,7 @@
 /** One request on a new connection. */
 export interface Request {
   /** How to connect. */
-  protocol: 'http' | 'tcp' | 'udp' | 'dns';
+  protocol: 'http' | 'tcp' | 'udp' | 'dns' | 'postgres';
   /** An address or a name. For `dns`, it is the name to look up. */
   host: string;
   /** It is ignored for `dns`. */
@@ -10,9 +10,16 @@ export interface Request {
   path?: string;
   /** For `http`. */
   headers?: Record<string, string>;
+  /** For `http`. The default is GET. */
+  method?: string;
+  /** For `http`: use TLS, and accept only a certificate for this name that this authority has signed. */
+  tls?: { ca: string; serverName: string };
+  /** For `postgres`. */
+  login?: { user: string; password: string; database: string };
   /**
    * For `tcp` and `udp`: text to send exactly as it is. If it is empty and there is no `until`, a TCP connection that
-   * stays open counts as an answer.
+   * stays open counts as an answer. For `http` it is the request's body. For `postgres` it is SQL, and the reply's body
+   * has the rows of its last statement as JSON.
    */
   send?: string;
   /** Stops reading when the answer matches, for a server that keeps the connection open. */
@@ -28,8 +35,17 @@ export type PostedRequest = Omit<Request, 'until'> & { until?: { source: string;
 
 /** How a request ended. */
 export interface Reply {
-  /** Any HTTP status counts as `answered`. */
-  outcome: 'answered' | 'refused' | 'timed out' | 'unreachable' | 'reset' | 'name not resolved' | 'not sent';
+  /** Any HTTP status counts as `answered`. An error from PostgreSQL is `rejected`, and a bad certificate `not trusted`. */
+  outcome:
+    | 'answered'
+    | 'refused'
+    | 'timed out'
+    | 'unreachable'
+    | 'reset'
+    | 'name not resolved'
+    | 'rejected'
+    | 'not trusted'
+    | 'not sent';
   /** The HTTP status, where there is one. */
   status?: number;
   /** The first 64 KiB of the answer, or the error's message. */

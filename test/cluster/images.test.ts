@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fullName, removeOldArchives, workloadFile, workloadLayer } from '../../src/cluster/images/images.ts';
+import { fullName, programLayer, removeOldArchives, workloadFile } from '../../src/cluster/images/images.ts';
 import { diskSpaceFindings } from '../../src/cluster/supplies/host/disk.ts';
 import { diagnosePull } from '../../src/cluster/supplies/host/pull-errors.ts';
 import { imagesFor } from '../../src/drill/plan/images.ts';
@@ -24,7 +24,7 @@ test('a full name stays as it is', () => {
 });
 
 test("the workload's layer has its two entries and no extended header", async () => {
-  const layer = await workloadLayer(scratch());
+  const [layer] = (await programLayer('app', scratch())).layers;
   const { stdout } = await execa({ lines: true })`tar -tvf ${layer}`;
   expect(stdout).toEqual([
     expect.stringMatching(/^drwxr-xr-x .* app\/$/),

@@ -15,16 +15,22 @@ import { guard } from '../combinators.ts';
  */
 export function committed(originals: KubeObject[]): Verifier {
   const objection = async (context: DrillContext) => {
+    const dryRun = `${context.kubectl} apply --dry-run=server --validate=false --output json`;
+    const { packaging } = context.app;
     const deploy = `
       cd ${quote(context.workspace)}
       checkout=$(mktemp -d); trap 'rm -rf "$checkout"' EXIT
-      git archive main manifests | tar -xf - -C "$checkout"
-      cd "$checkout"; ${context.kubectl} apply --dry-run=server --validate=false --output json -f manifests/`;
+      git archive main | tar -xf - -C "$checkout"
+      cd "$checkout"
+      ${packaging ? `${packaging.render} >.rendered; ${dryRun} -f .rendered` : `${dryRun} -f manifests/`}`;
     const printed = await context.sh(deploy).catch((error: Error) => error);
     if (printed instanceof Error) {
       // If the cluster is what failed, this throws, and the result is `unknown`.
       await context.kube.list('Service');
-      return `The next deploy would fail: ${printed.message.trim().split('\n')[0]}`;
+      return `The next deploy would fail: ${printed.message
+        .split('\n')
+        .find((line) => line.trim() && !line.startsWith('Warning:'))
+        ?.trim()}`;
     }
     const result = JSON.parse(printed);
     const deployed: KubeObject[] = result.items ?? [result];

@@ -1,5 +1,6 @@
 import { commandsFor, type FaultMaker, lines, resolveTarget, sampleProgram, sendsToClosedPort } from 'faultdrill';
 import { buildOf } from '../../_apps/build.ts';
+import { docsAt } from '../docs.ts';
 import { debug, podsAndEndpoints } from '../hints.ts';
 import { requireRole } from '../requirements.ts';
 import { refused } from '../symptoms.ts';
@@ -82,6 +83,7 @@ export const fault: FaultMaker = (app, params) => {
         "containerPort does not open a port, and Kubernetes never compares it with the ports that the process listens on. The readiness probe ran inside the container and used the real port, so it passed. Only the pod's list of sockets shows which ports are open.",
       prevention:
         "Set the app's port in the manifest, and have the app log it. Use the same named port in the readiness probe and in the Service.",
+      docs: docsAt('tasks/debug/debug-application/debug-running-pod'),
     },
   };
 };

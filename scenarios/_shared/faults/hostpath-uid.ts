@@ -9,6 +9,7 @@ import {
   resolveTarget,
 } from 'faultdrill';
 import { dataFolder, guestbookUser } from '../../_apps/guestbook.ts';
+import { docsAt } from '../docs.ts';
 import { requireRole } from '../requirements.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -201,6 +202,7 @@ export const fault: FaultMaker = (app, params) => {
         'The PersistentVolumeClaim was Bound, the volume was mounted, and the readiness probe did not read the data. fsGroup looks like the fix, but it does not apply to hostPath volumes. A page that loads shows only that the app can read its data, so also check that a write is saved.',
       prevention:
         'Prefer a volume type that supports fsGroup. If you must use hostPath, set the ownership in an init container. Make the readiness probe fail when the app cannot access its data.',
+      docs: docsAt('concepts/storage/volumes'),
     },
   };
 };

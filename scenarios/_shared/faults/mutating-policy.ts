@@ -10,6 +10,7 @@ import {
   resolveTarget,
 } from 'faultdrill';
 import { awaitRefusal, stillRefusing } from '../admission.ts';
+import { docsAt } from '../docs.ts';
 import { replicaSetEvents } from '../hints.ts';
 import { memoryPolicy } from '../objects/admission.ts';
 import { healthyManifests } from '../requirements.ts';
@@ -148,6 +149,7 @@ export const fault: FaultMaker = (app, params) => {
         "The policy changes only pods, so the Deployment looked correct. No pod existed, so `kubectl get pods` and `kubectl logs` showed nothing, and the error was in the ReplicaSet's events. Admission does not affect running pods, so the outage began only when a pod had to be replaced.",
       prevention:
         'Test admission policies against real workloads with `--dry-run=server`, and bind them to one namespace first. Alert on FailedCreate events.',
+      docs: docsAt('reference/access-authn-authz/mutating-admission-policy'),
     },
   };
 };

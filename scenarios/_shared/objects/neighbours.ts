@@ -34,3 +34,11 @@ export function runningJob(app: App, params: ScenarioParams): KubeObject {
     spec: jobTemplate.spec,
   };
 }
+
+/** It selects no pod of the app. */
+export const batchPolicy: KubeObject = {
+  apiVersion: 'networking.k8s.io/v1',
+  kind: 'NetworkPolicy',
+  metadata: { name: 'isolate-batch', labels: { team: 'security' } },
+  spec: { podSelector: { matchLabels: { workload: 'batch' } }, policyTypes: ['Ingress'] },
+};

@@ -5,6 +5,7 @@ import { findService, resolveTarget } from '../../api/target.ts';
 import { locationOf } from '../../api/yaml.ts';
 import { commitsOf } from '../../drill/plan/commits.ts';
 import { type Plan, paramsOf, placeholderLocation, previewPlan } from '../../drill/plan/plan.ts';
+import { filesOf } from '../../drill/plan/repository.ts';
 import { mistakeAt } from '../../drill/plan/scenario-error.ts';
 import { isKind, isWorkload, titleOf } from '../../kube/kinds.ts';
 import { asScenarioError } from './locate.ts';
@@ -25,7 +26,7 @@ export function checkScenario(value: unknown, file: string): Scenario {
   }
   const plan = previewPlan(scenario, 0);
   for (const check of [checkTeamLabel, checkNamespaces, checkCheckIds]) check(plan, file);
-  commitsOf(plan);
+  for (const commit of commitsOf(plan)) filesOf(plan, commit);
   if (scenario.mystery) previewPlan({ ...scenario, app: mysteryShop }, 0);
   return scenario;
 }

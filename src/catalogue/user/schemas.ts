@@ -2,7 +2,10 @@
 
 import { z } from 'zod';
 import { deprecatedFields } from '../../api/deprecated.ts';
+import { examDomains } from '../../api/domains.ts';
 import { hops, protections } from '../../api/fault.ts';
+import { mostNodes } from '../../api/nodes.ts';
+import { programs } from '../../api/params.ts';
 import { levels } from '../../api/scenario.ts';
 import { targetKinds } from '../../api/target.ts';
 import { rankOf } from '../../cluster/versions.ts';
@@ -34,6 +37,14 @@ export const scenarioSchema = z
       (value) => !/^(default$|kube-|faultdrill-|local-path-storage$)/.test(value),
       'must not be one that the cluster already has',
     ),
+    domains: z
+      .strictObject({
+        cka: z.array(z.enum(examDomains.cka)).optional(),
+        ckad: z.array(z.enum(examDomains.ckad)).optional(),
+      })
+      .optional(),
+    nodes: z.int().min(1).max(mostNodes).optional(),
+    programs: z.array(z.enum(programs)).optional(),
     story: callable,
     app: callable,
     background: callable.optional(),
@@ -53,30 +64,40 @@ export const scenarioSchema = z
     error: 'must hold exactly one fault if the scenario has `mystery` or `addable`',
   });
 
-export const appSchema = z.strictObject({
-  manifests: z.array(z.looseObject({ apiVersion: text, kind: text, metadata: z.looseObject({ name: text }) })).min(1),
-  target: z.strictObject({
-    name: text,
-    kind: z.enum(targetKinds),
-    container: name.optional(),
-    service: name.optional(),
-    port,
-    servicePort: port,
-    client: text.optional(),
-  }),
-  goal: text,
-  checks: z
-    .array(verifier)
-    .refine((checks) => checks.some(({ kind }) => kind === 'traffic'), 'must hold a traffic check'),
-  team: text,
-  repository: z.boolean().optional(),
-  needs,
-  prepare: callable.optional(),
-});
+export const appSchema = z
+  .strictObject({
+    manifests: z.array(z.looseObject({ apiVersion: text, kind: text, metadata: z.looseObject({ name: text }) })).min(1),
+    target: z.strictObject({
+      name: text,
+      kind: z.enum(targetKinds),
+      container: name.optional(),
+      service: name.optional(),
+      port,
+      servicePort: port,
+      client: text.optional(),
+    }),
+    goal: text,
+    checks: z
+      .array(verifier)
+      .refine((checks) => checks.some(({ kind }) => kind === 'traffic'), 'must hold a traffic check'),
+    team: text,
+    repository: z.boolean().optional(),
+    packaging: z
+      .strictObject({ tool: z.enum(['helm', 'kustomize']), files: callable, deploy: text, render: text })
+      .optional(),
+    needs,
+    prepare: callable.optional(),
+  })
+  .refine(({ repository, packaging }) => repository || !packaging, {
+    path: ['repository'],
+    error: 'must be true if the app has `packaging`',
+  });
 
 export const faultHooks = [
   'prepareManifests',
+  'prepareCluster',
   'breakManifests',
+  'breakFiles',
   'beforeWorkloads',
   'inject',
   'pending',
@@ -90,6 +111,7 @@ export const faultSchema = z.strictObject({
   needs,
   change: z.strictObject({ subject: text, body: text.optional() }).optional(),
   unvalidated: z.boolean().optional(),
+  stopsApiServer: z.boolean().optional(),
   present: callable,
   symptoms: z.record(
     text,
@@ -112,7 +134,9 @@ export const faultSchema = z.strictObject({
     }),
   ),
   workarounds: z.array(z.enum(['restart', 'undo'])).optional(),
+  fixedBy: z.array(z.enum(['restart', 'undo'])).optional(),
   lesson: z.strictObject({
+    docs: z.url({ protocol: /^https?$/ }).optional(),
     cause: text,
     blindSpot: text,
     prevention: text,

@@ -48,7 +48,8 @@ export function wrapScenario(scenario: Scenario, file: string): Scenario {
     return { ...copy, ...Object.fromEntries(wrapped) };
   }
 
-  const wrapChecks = (checks: Verifier[]) => checks.map((check) => wrap(check, `check ${check.id}`, ['observe']));
+  const wrapChecks = (checks: Verifier[]) =>
+    checks.map((check) => wrap(check, `check ${check.id}`, ['observe', 'cleanUp']));
 
   /** Runs the author's code, and validates what it returns. */
   function call<T>(field: string, schema: Parameters<typeof validate>[0], work: () => T): T {
@@ -63,7 +64,11 @@ export function wrapScenario(scenario: Scenario, file: string): Scenario {
     story: (params) => call('story', storySchema, () => scenario.story(params)),
     app(params): App {
       const app = call('app', appSchema, () => scenario.app(params));
-      return { ...wrap(app, 'app', ['prepare']), checks: wrapChecks(app.checks) };
+      return {
+        ...wrap(app, 'app', ['prepare']),
+        checks: wrapChecks(app.checks),
+        ...(app.packaging && { packaging: wrap(app.packaging, 'app.packaging', ['files']) }),
+      };
     },
     background:
       scenario.background &&

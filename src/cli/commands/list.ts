@@ -10,7 +10,8 @@ export async function run(context: CommandContext): Promise<number> {
   const catalogue = hasUserScenarios
     ? await (await import('../../catalogue/catalogue.ts')).openCatalogue(folders, [])
     : undefined;
-  const rows: Listing = [...JSON.parse(readFileSync(listingFile, 'utf8')), ...listingOf(catalogue?.all ?? [])];
+  const [builtIn, own] = [JSON.parse(readFileSync(listingFile, 'utf8')) as Listing, listingOf(catalogue?.all ?? [])];
+  const rows = [...builtIn.filter(({ id }) => !own.some((each) => each.id === id)), ...own];
   const cells = rows.map(({ id, title, level, minutes }) => [id, level, String(minutes), title]);
   printResult(context, rows, () => table([['ID', 'LEVEL', 'MIN', 'TITLE'], ...cells]));
   return catalogue?.refused.length ? exit.usage : exit.ok;

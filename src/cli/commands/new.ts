@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { reservedIds } from '../../catalogue/catalogue.ts';
+import { reservedIds } from '../../catalogue/reserved.ts';
 import { idPattern } from '../../catalogue/user/schemas.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';

@@ -6,9 +6,12 @@ import { statusOf, statusText } from '../output/drill.ts';
 import { printResult } from '../output/print.ts';
 
 export async function run(context: CommandContext): Promise<number> {
-  const status = statusOf(currentDrill(context.directory));
+  const current = currentDrill(context.directory);
+  const status = statusOf(current);
+  // Where the outage is in the API server, the drill is in order for as long as its node runs.
+  const asksNode = current.ready.answers.some(({ stopsApiServer }) => stopsApiServer);
   const isUp = await openEnvironment(context.directory)
-    .then((environment) => environment?.api('/version', { seconds: 6 }))
+    .then((environment) => (asksNode ? environment?.node?.('true') : environment?.api('/version', { seconds: 6 })))
     .then(
       () => true,
       () => false,

@@ -3,7 +3,7 @@ import { recordVerdict } from '../../drill/record/changes.ts';
 import { lockOf } from '../../drill/store/current.ts';
 import { currentOutage } from '../../drill/store/events.ts';
 import { exitFor, type Report } from '../../drill/store/verdict.ts';
-import { verify } from '../../drill/verify/verify.ts';
+import { presentFaults, verify } from '../../drill/verify/verify.ts';
 import { isHeld } from '../../util/lock.ts';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
@@ -27,10 +27,23 @@ export async function run(context: CommandContext): Promise<number> {
     const { drill, log, ready } = await openDrill(context);
     const askedAt = new Date();
     let reportedWait = false;
-    const report = await verify(drill, (what) => {
+    const onWait = (what: string) => {
       if (!reportedWait) console.error(prose(`Waiting: ${what}…`));
       reportedWait = true;
-    });
+    };
+    let hasDisrupted = false;
+    const announce = (sentence: string) => {
+      console.error(prose(sentence));
+      hasDisrupted = true;
+    };
+    // `--watch` disrupts the app only once, when the cause is gone, and then it ends.
+    const mayDisrupt =
+      !watch ||
+      (await presentFaults(drill).then(
+        ({ length }) => length === 0,
+        () => false,
+      ));
+    const report = await verify(drill, onWait, mayDisrupt ? announce : undefined);
     if ((await isHeld(lockOf(context.directory))) || currentOutage(log.read())?.at !== ready.at) {
       throw new Problem(
         'Another command was changing the drill, so there is no verdict.',
@@ -46,7 +59,7 @@ export async function run(context: CommandContext): Promise<number> {
     }
     last = report;
     const clusterIsDown = report.checks.some(({ id }) => id === 'cluster');
-    if (!watch || report.status === 'solved' || clusterIsDown) return finish(report);
+    if (!watch || report.status === 'solved' || clusterIsDown || hasDisrupted) return finish(report);
     await pause(1500);
   }
 }

@@ -48,7 +48,7 @@ function layerText(layer: FaultDebrief, number: string): string[] {
     heading('The fixes compared'),
     prose(fixes.map(({ title, tradeoff, run }) => withCommands(`${title}. ${tradeoff}`, run)).join('\n\n')),
     heading('Prevention'),
-    prose(lesson.prevention),
+    prose(withCommands(`${lesson.prevention}${lesson.docs ? ' Read more:' : ''}`, lesson.docs)),
     ...(lesson.practice
       ? [heading('Try it'), prose(lesson.practice.map(({ text, run }) => withCommands(text, run)).join('\n\n'))]
       : []),

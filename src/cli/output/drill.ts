@@ -1,5 +1,5 @@
 import { defaultPool } from '../../catalogue/pools.ts';
-import { playerKubeconfig } from '../../cluster/record.ts';
+import { nodeNames, playerKubeconfig, readCluster } from '../../cluster/record.ts';
 import { whatCostsPoints } from '../../debrief/score.ts';
 import type { Current } from '../../drill/store/current.ts';
 import { eventsOf } from '../../drill/store/events.ts';
@@ -17,6 +17,7 @@ export function statusOf({ directory, started, ready, events }: Current) {
     // Logs of the first release have no version. That release created all its kind clusters with 1.34.
     kubernetes: started.kubernetes ?? (ready.audited === null ? null : '1.34'),
     namespace: ready.namespace,
+    nodes: ready.audited === null ? [] : nodeNames(directory, readCluster(directory)?.nodeCount),
     kubeconfig: playerKubeconfig(directory),
     workspace: ready.workspace,
     url: ready.url,
@@ -34,6 +35,7 @@ export function statusText(status: ReturnType<typeof statusOf>, clusterIsUp: boo
     Hints: status.hintsUsed,
     Kubernetes: status.kubernetes,
     Namespace: status.namespace,
+    Nodes: status.nodes.length > 1 ? status.nodes.join(', ') : null,
     Address: status.url,
     Repository: status.workspace,
     Kubeconfig: status.kubeconfig,

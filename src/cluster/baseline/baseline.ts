@@ -15,10 +15,16 @@ import { type Snapshot, snapshotObjects } from './snapshot.ts';
 /** The state of the cluster just after it was created. */
 export interface Baseline {
   objects: Snapshot;
+  /** The control plane's node. */
   node: NodeFacts;
+  /** The other nodes, by name. */
+  workers?: Record<string, NodeFacts>;
   /** The length of the audit log, in bytes, when the cluster was last as it was created. */
   audited: number;
 }
+
+/** The facts of one node. A name that is not a worker's means the control plane's node. */
+export const factsOf = ({ node, workers }: Baseline, name = ''): NodeFacts => workers?.[name] ?? node;
 
 const file = (directory: DrillDirectory): string => join(clusterFolder(directory), 'baseline.json');
 
@@ -31,12 +37,18 @@ export function readBaseline(directory: DrillDirectory): Baseline {
 }
 
 export async function recordBaseline(cluster: Cluster): Promise<void> {
-  const [objects, node, audited] = await Promise.all([
+  const [objects, node, workers, audited] = await Promise.all([
     snapshotObjects(cluster.api),
     snapshotNode(cluster.node),
+    Promise.all(cluster.nodes.slice(1).map(async ({ name, run }) => [name, await snapshotNode(run)])),
     auditLength(cluster.node),
   ]);
-  await writeRecord<Baseline>(file(cluster.directory), { objects, node, audited });
+  await writeRecord<Baseline>(file(cluster.directory), {
+    objects,
+    node,
+    workers: Object.fromEntries(workers),
+    audited,
+  });
 }
 
 /** Undoes every change since the baseline. Throws with the reason if a change cannot be undone reliably. */
@@ -52,11 +64,12 @@ export async function restoreBaseline(cluster: Cluster, keptNamespace: string): 
 
   // Restore the objects first, so that no remaining pod can write to the node after the node is restored.
   const objects = await restoreObjects(cluster, baseline.objects, canKeep ? keptNamespace : undefined);
-  const [nodeWasRestored, notReady] = await Promise.all([
-    restoreNode(cluster.node, baseline.node),
+  const [wereRestored, notReady] = await Promise.all([
+    Promise.all(cluster.nodes.map(({ name, run }) => restoreNode(run, factsOf(baseline, name)))),
     whySystemIsNotReady(cluster.kube).catch(messageOf),
   ]);
-  if (nodeWasRestored || notReady) await waitFor('the kube-system pods', () => whySystemIsNotReady(cluster.kube), 40);
+  if (wereRestored.includes(true) || notReady)
+    await waitFor('the kube-system pods', () => whySystemIsNotReady(cluster.kube), 40);
   await writeRecord<Baseline>(file(cluster.directory), { ...baseline, objects, audited });
 }
 
@@ -73,10 +86,15 @@ function changesSystemPod({ verb, objectRef }: AuditEntry): boolean {
   return ['pods', 'replicasets'].includes(objectRef.resource ?? '') && objectRef.subresource !== 'eviction';
 }
 
-/** The player's changes through the API since the baseline. Returns undefined if the node was changed too. */
+/** The player's changes through the API since the baseline. Returns undefined if a node was changed too. */
 export async function changesSinceBaseline(cluster: Cluster): Promise<AuditEntry[] | undefined> {
   const baseline = readRecord<Baseline>(file(cluster.directory));
   if (!baseline) return undefined;
-  const [entries, facts] = await Promise.all([auditSince(cluster.node, baseline.audited), readNodeFacts(cluster.node)]);
-  return differences(baseline.node, facts).length > 0 ? undefined : entries.filter(mayBeChange);
+  const [entries, changes] = await Promise.all([
+    auditSince(cluster.node, baseline.audited),
+    Promise.all(
+      cluster.nodes.map(async ({ name, run }) => differences(factsOf(baseline, name), await readNodeFacts(run))),
+    ),
+  ]);
+  return changes.flat().length > 0 ? undefined : entries.filter(mayBeChange);
 }

@@ -5,7 +5,7 @@ lines() { sed "s/^/$1 /; s/\$/\t/" | tr '\n' '\0'; }
 # The pattern for /tmp skips short-lived files of a starting kubelet, an exec, a terminal and an image volume.
 find / /var /tmp /run/systemd/system -xdev \( \
   -path /var/lib/containerd -o -path /var/lib/etcd -o -path /var/lib/cni -o -path /var/lib/systemd -o \
-  -path /var/lib/as-made -o -path /kind/layers -o -path /var/log -o -path /var/cache -o -name 'systemd-private-*' -o \
+  -path /var/lib/as-made -o -path /var/lib/volumes -o -path /kind/layers -o -path /var/log -o -path /var/cache -o -name 'systemd-private-*' -o \
   -regex '/tmp/\(kubelet-detect-safe-umount\|runc-process\|pty\|ctd-volume\)[0-9]+' -o \
   -path '/var/lib/kubelet/*' ! -name 'config.yaml*' ! -name 'kubeadm-flags.env*' \
   \) -prune -o -type f -printf 'file %p\t%m %U:%G %s %T@\0' -o -printf 'file %p\t%m %U:%G %y %l\0'
@@ -35,7 +35,7 @@ iptables-save | while read -r line; do
 done | lines rule
 
 {
-  nft list tables | grep -Ev ' ip6? (filter|nat|mangle|raw)$|kindnet|kube-|cni' || true
+  nft list tables | grep -Ev ' ip6? (filter|nat|mangle|raw)$|kindnet|pod-network|kube-|cni' || true
   # While a pod's interface is being created or removed, its route shows the interface's index instead of its name.
   ip route | grep -Ev ' dev (veth|if[0-9])'
   ip rule

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { volumesFolder } from '../../api/nodes.ts';
 import { quote } from '../../util/quote.ts';
 import type { NodeShell } from '../cluster.ts';
 
@@ -10,8 +11,9 @@ export const backupFolder = '/var/lib/as-made';
 const restorableFiles =
   /^\/(root\/|etc\/systemd\/system\/kubelet|etc\/default\/kubelet|var\/lib\/kubelet\/|etc\/kubernetes\/manifests\/kube-(scheduler|controller-manager)\.yaml$)/;
 
-export async function readNodeFacts(node: NodeShell): Promise<NodeFacts> {
-  const printed = await node(readFileSync(new URL('facts.sh', import.meta.url), 'utf8'));
+/** `first` is a script to run before the facts are read. */
+export async function readNodeFacts(node: (script: string) => Promise<string>, first = ''): Promise<NodeFacts> {
+  const printed = await node(`${first}\n${readFileSync(new URL('facts.sh', import.meta.url), 'utf8')}`);
   const facts = printed.split('\0').filter(Boolean);
   return Object.fromEntries(
     facts.map((fact) => [fact.slice(0, fact.lastIndexOf('\t')), fact.split('\t').at(-1) ?? '']),
@@ -25,9 +27,16 @@ export async function snapshotNode(node: NodeShell): Promise<NodeFacts> {
   return Object.fromEntries(Object.entries(await readNodeFacts(node)).filter(([name]) => !name.startsWith('process ')));
 }
 
+/** The facts leave this folder out, because a database changes its files all the time. */
+const removeVolumes = `[ ! -e ${volumesFolder} ] || {
+  findmnt --list --noheadings --output TARGET | grep '^${volumesFolder}/' | sort -r | xargs -r umount --lazy
+  # A database that is being stopped may still create a file, so the folder is moved away first.
+  old=$(mktemp -d /var/cache/volumes.XXXXXX); mv ${volumesFolder} $old; rm -rf /var/cache/volumes.* || true
+}`;
+
 /** Restores the node to its baseline. Returns true if there was a change to undo. */
 export async function restoreNode(node: NodeShell, baseline: NodeFacts): Promise<boolean> {
-  const script = undoCommands(baseline, await readNodeFacts(node));
+  const script = undoCommands(baseline, await readNodeFacts(node, removeVolumes));
   if (script.length === 0) return false;
   await node('sh -e', { input: script.join('\n') });
   const [remaining] = differences(baseline, await readNodeFacts(node));

@@ -42,7 +42,9 @@ export function isClusterManaged({ resource, metadata }: Omit<ListedObject, 'pat
   const name = `${resource.plural}/${metadata.name}`;
   return (
     (resource.namespaced && metadata.ownerReferences !== undefined) ||
-    /^(leases\/apiserver-|certificatesigningrequests\/csr-)/.test(name) ||
+    /^(leases\/apiserver-|certificatesigningrequests\/(node-)?csr-)/.test(name) ||
+    // The token with which the workers joined expires after a day, and its signature is then removed.
+    ['secrets/bootstrap-token-abcdef', 'configmaps/cluster-info'].includes(name) ||
     /^(endpoints|endpointslices)\/(kubernetes|kube-dns)$/.test(name)
   );
 }

@@ -37,6 +37,7 @@ export interface ImageConfig {
   Entrypoint?: string[];
   Cmd?: string[];
   Env?: string[];
+  StopSignal?: string;
 }
 
 export interface ImageParts {

@@ -2,23 +2,35 @@ import { existsSync, readFileSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { type Program, programs } from '../../api/params.ts';
 import { cached } from '../../util/cached.ts';
 import { digest } from '../../util/digest.ts';
-import { workloadEnv } from '../../workload/mount.ts';
+import { workloadEntrypoint, workloadEnv } from '../../workload/mount.ts';
 import type { Home } from '../home.ts';
 import { wantsPlain } from '../plain.ts';
 import type { Image, ImageRole } from '../tools.ts';
-import { writeTar } from './archive.ts';
+import { type ImageConfig, writeTar } from './archive.ts';
 
-/** The build writes the workload to dist/workload.mjs, whether this module runs from src/ or from dist/src/. */
-export const workloadFile = fileURLToPath(new URL('dist/workload.mjs', import.meta.resolve('faultdrill/package.json')));
+/** The build writes the programs that run in pods to dist/, whether this module runs from src/ or from dist/src/. */
+export const bundleOf = (name: string): string =>
+  fileURLToPath(new URL(`dist/${name}.mjs`, import.meta.resolve('faultdrill/package.json')));
+export const workloadFile = bundleOf('workload');
+
+/** The images that get one of our programs on top of a base with Node.js. */
+const ownPrograms: Partial<
+  Record<string, { file: string; config: Required<Pick<ImageConfig, 'Entrypoint' | 'Env'>> }>
+> = {
+  app: { file: workloadFile, config: { Entrypoint: workloadEntrypoint, Env: workloadEnv } },
+  api: { file: bundleOf('api'), config: { Entrypoint: ['node', '/app/main.mjs'], Env: workloadEnv } },
+};
 
 /** The repository of node images that have the preloaded images already unpacked. */
 export const warmRepository = 'localhost/faultdrill-warm-node';
 
 /** The tag changes with the content. The registry is `localhost`, so a missing image is never pulled from outside. */
 export function imageName(role: ImageRole | 'terminal', source: string): string {
-  return `localhost/${role}:${digest(source, ...(role === 'app' ? [readFileSync(workloadFile), ...workloadEnv] : [''])).slice(0, 7)}`;
+  const own = ownPrograms[role];
+  return `localhost/${role}:${digest(source, ...(own ? [readFileSync(own.file), ...own.config.Env] : [''])).slice(0, 7)}`;
 }
 
 /** The name as containerd stores it: with its registry, and with either a digest or a tag. */
@@ -55,7 +67,17 @@ export async function fetchImages(images: Image[]): Promise<void> {
   for (const image of images) if (wantsPlain() || !existsSync(image.cacheFolder)) await image.pull?.();
 }
 
-/** Writes a tar file in `folder` that has the workload at the path that the entrypoint expects. */
-export function workloadLayer(folder: string): Promise<string> {
-  return writeTar(join(folder, 'program.tar'), [{ name: 'app/' }, { name: 'app/main.mjs', file: workloadFile }]);
+/** For an image that runs one of our programs: writes its layer into `folder`, and returns that with its settings. */
+export async function programLayer(role: string, folder: string): Promise<{ layers: string[]; config: ImageConfig }> {
+  const own = ownPrograms[role];
+  if (!own) return { layers: [], config: {} };
+  const layer = await writeTar(join(folder, 'program.tar'), [
+    { name: 'app/' },
+    { name: 'app/main.mjs', file: own.file },
+  ]);
+  return { layers: [layer], config: { ...own.config, Cmd: [] } };
 }
+
+/** One value for each of the real programs. */
+export const forPrograms = <T>(make: (program: Program) => T): Record<Program, T> =>
+  Object.fromEntries(programs.map((program) => [program, make(program)])) as Record<Program, T>;

@@ -4,7 +4,7 @@ import { scaled } from '../../util/deadline.ts';
 import { poll, waitFor } from '../../util/poll.ts';
 import type { Progress } from '../../util/progress.ts';
 import { auditFolder, auditPolicy, auditPolicyFile } from '../audit.ts';
-import { attach, nodeShell } from '../cluster.ts';
+import { attach, nodeShell, nodesIn } from '../cluster.ts';
 import type { DrillDirectory } from '../home.ts';
 import { createKubeconfigs } from '../kubeconfig.ts';
 import type { ClusterRecord } from '../record.ts';
@@ -13,7 +13,7 @@ import { versionOf } from '../versions.ts';
 import { kindConfig } from './config.ts';
 import { installEditor } from './editor.ts';
 import { type KindCreate, startKindCreate } from './kind-create.ts';
-import { loadImages, type RunningNode } from './load-images.ts';
+import { loadImages, type RunningNodes } from './load-images.ts';
 import { tuneDns, tuneProxy } from './tune.ts';
 
 export interface BootOptions {
@@ -24,13 +24,13 @@ export interface BootOptions {
   progress: Progress;
 }
 
-/** Runs kind and sets up the node at the same time. For a plain cluster, the setup starts after kind has exited. */
+/** Runs kind and sets up the nodes at the same time. For a plain cluster, the setup starts after kind has exited. */
 export async function boot(options: BootOptions): Promise<void> {
   const { directory, artifacts, nodeImage, record } = options;
-  const { hostPort, plain } = record;
+  const { hostPort, plain, nodeCount } = record;
   const apiPort = await getPort();
   const version = versionOf(artifacts.kubernetes);
-  const config = kindConfig({ version, hostPort, apiPort, etcdTag: artifacts.etcdTag, plain });
+  const config = kindConfig({ version, hostPort, apiPort, etcdTag: artifacts.etcdTag, plain, nodeCount });
   const creation = await startKindCreate(directory, artifacts.tools, nodeImage, config);
   if (plain) await creation.done;
 
@@ -39,17 +39,19 @@ export async function boot(options: BootOptions): Promise<void> {
     firstError ??= error;
     creation.cancel();
   };
-  await Promise.all([creation.done.catch(stop), setUpNode(options, creation, apiPort).catch(stop)]);
+  await Promise.all([creation.done.catch(stop), setUpNodes(options, creation, apiPort).catch(stop)]);
   if (firstError) throw firstError;
 }
 
-async function setUpNode(
+async function setUpNodes(
   { directory, artifacts, record, progress }: BootOptions,
   creation: KindCreate,
   apiPort: number,
 ) {
   const node = nodeShell(directory, artifacts.tools);
-  const target: RunningNode = { ...record, directory, node };
+  const nodes = nodesIn(directory, record);
+  const target: RunningNodes = { ...record, directory, nodes };
+  const onEveryNode = (script: string) => Promise.all(nodes.map(({ run }) => run(script)));
 
   /** Retries a step while kind is running, because the node may not be ready for it. Throws if it fails after that. */
   const retry = async (everyMs: number, step: () => Promise<unknown>): Promise<void> => {
@@ -63,19 +65,20 @@ async function setUpNode(
     await poll(attempt, Boolean, { seconds: Infinity, everyMs: scaled(everyMs) });
   };
 
-  const hasStartedOrExited = async () => creation.nodeHasStarted() || creation.hasExited();
+  const haveStarted = () => creation.startedNodes() === nodes.length;
+  const hasStartedOrExited = async () => haveStarted() || creation.hasExited();
   await poll(hasStartedOrExited, Boolean, { seconds: Infinity, everyMs: scaled(20) });
-  if (!creation.nodeHasStarted()) await creation.done;
+  if (!haveStarted()) await creation.done;
 
   // Write the audit policy to the node instead of mounting it, because each engine has its own rules for mounts. If the
   // API server starts before the file exists, the kubelet restarts it.
   const input = JSON.stringify(auditPolicy);
-  await node(`${disableIcmpRateLimit}; mkdir -p ${auditFolder}; cat >${auditPolicyFile}`, { input });
-  await retry(400, () => node(waitUntil('-S /run/containerd/containerd.sock')));
+  await node(`mkdir -p ${auditFolder}; cat >${auditPolicyFile}`, { input });
+  await retry(400, () => onEveryNode(waitUntil('-S /run/containerd/containerd.sock')));
   await Promise.all([
     loadImages(target, artifacts.preloaded, progress),
     installEditor(target, artifacts.editor, progress),
-    node(siteSettings()),
+    onEveryNode(`${disableIcmpRateLimit}\n${siteSettings()}`),
   ]);
   await retry(400, () => node(waitUntil('-e /etc/kubernetes/admin.conf')));
   await createKubeconfigs(directory, node, apiPort);

@@ -8,6 +8,8 @@ export interface ClusterOptions {
   hostPort: number;
   apiPort: number;
   etcdTag?: string;
+  /** The default is 1. */
+  nodeCount?: number;
   /** The API server of a plain cluster gets its audit policy after kind has exited. */
   plain?: boolean;
   /** The multiplier for kubeadm's and the kubelet's timeouts. The default is FAULTDRILL_TIMEOUT_SCALE. */
@@ -30,9 +32,9 @@ const kubeadmApis = {
   }),
 };
 
-/** kind's configuration for a drill's one-node cluster. */
+/** kind's configuration for a drill's cluster. */
 export function kindConfig(options: ClusterOptions): object {
-  const { version, hostPort, apiPort } = options;
+  const { version, hostPort, apiPort, nodeCount = 1 } = options;
   const policyApi = version.admissionPolicyApi;
   return {
     apiVersion: 'kind.x-k8s.io/v1alpha4',
@@ -45,11 +47,13 @@ export function kindConfig(options: ClusterOptions): object {
     kubeadmConfigPatches: kubeadmPatches(options).map((patch) => JSON.stringify(patch)),
     nodes: [
       { role: 'control-plane', extraPortMappings: [{ containerPort: nodePort, hostPort, listenAddress: '127.0.0.1' }] },
+      ...Array.from({ length: nodeCount - 1 }, () => ({ role: 'worker' })),
     ],
   };
 }
 
-function kubeadmPatches({ version, etcdTag, plain, scale = timeoutScale() }: ClusterOptions): object[] {
+function kubeadmPatches(options: ClusterOptions): object[] {
+  const { version, etcdTag, plain, nodeCount = 1, scale = timeoutScale() } = options;
   const timeout = (seconds: number) => `${Math.ceil(seconds * scale)}s`;
   const api = kubeadmApis[version.kubeadmApi](timeout(240));
   const cluster = {
@@ -69,7 +73,7 @@ function kubeadmPatches({ version, etcdTag, plain, scale = timeoutScale() }: Clu
         pathType: 'DirectoryOrCreate',
       })),
     },
-    // A disposable one-node cluster needs neither leader election nor durable etcd writes.
+    // A disposable cluster with one control plane needs neither leader election nor durable etcd writes.
     controllerManager: {
       extraArgs: api.flags({
         'leader-elect': 'false',
@@ -88,15 +92,16 @@ function kubeadmPatches({ version, etcdTag, plain, scale = timeoutScale() }: Clu
     runtimeRequestTimeout: timeout(120),
     ...(version.refusesCgroupV1 && { failCgroupV1: false }),
   };
+  // Nothing would approve a certificate renewal, so the kubelet would request one every 15 minutes. This must be a
+  // flag, because kubeadm overrides the field in KubeletConfiguration.
+  const nodeRegistration = { kubeletExtraArgs: api.flags({ 'rotate-certificates': 'false' }) };
+  const forJoining = nodeCount > 1 ? [] : ['upload-config', 'bootstrap-token'];
   const init = {
     kind: 'InitConfiguration',
     ...api.init,
-    // The skipped phases prepare for more nodes to join, and restart the kubelet so that it can renew its certificate.
-    // The certificate is valid for a year.
-    skipPhases: ['preflight', 'upload-config', 'bootstrap-token', 'show-join-command', 'kubelet-finalize'],
-    // Nothing would approve a certificate renewal, so the kubelet would request one every 15 minutes. This must be a
-    // flag, because kubeadm overrides the field in KubeletConfiguration.
-    nodeRegistration: { kubeletExtraArgs: api.flags({ 'rotate-certificates': 'false' }) },
+    // The last phase restarts the kubelet so that it can renew its certificate. The certificate is valid for a year.
+    skipPhases: ['preflight', ...forJoining, 'show-join-command', 'kubelet-finalize'],
+    nodeRegistration,
   };
   // Zero would mean the default, which is one second.
   const proxy = { kind: 'KubeProxyConfiguration', iptables: { minSyncPeriod: '10ms' } };

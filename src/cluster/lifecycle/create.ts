@@ -3,14 +3,12 @@ import { scaled } from '../../util/deadline.ts';
 import { digest } from '../../util/digest.ts';
 import { waitFor } from '../../util/poll.ts';
 import { messageOf, nextStepOf, Problem, summaryOf } from '../../util/problem.ts';
-import type { Progress } from '../../util/progress.ts';
 import { withoutSecrets } from '../../util/secrets.ts';
 import { auditPolicy } from '../audit.ts';
 import { recordBaseline } from '../baseline/baseline.ts';
 import { attach, type Cluster } from '../cluster.ts';
 import { engineName } from '../engine.ts';
-import { whySystemIsNotReady } from '../health.ts';
-import type { DrillDirectory } from '../home.ts';
+import { whyRoutesAreMissing, whySystemIsNotReady } from '../health.ts';
 import { fetchImages } from '../images/images.ts';
 import { recordSpeedUpFailure, speedUpsFailedRecently, wantsPlain } from '../plain.ts';
 import { nodePort, writeCluster } from '../record.ts';
@@ -31,33 +29,34 @@ export function madeFrom({ tools, kubernetes, plainNodeImage, preloaded, etcdTag
   return digest(JSON.stringify([tools.supply, engineName(tools), images, config, auditPolicy, siteSettings()]));
 }
 
+export interface WantedCluster extends Pick<BootOptions, 'directory' | 'artifacts' | 'progress'> {
+  nodeCount: number;
+}
+
 /** Creates the drill directory's cluster, replacing any existing one. Retries without the speed-ups on failure. */
-export async function createCluster(directory: DrillDirectory, given: Artifacts, progress: Progress): Promise<Cluster> {
+export async function createCluster(wanted: WantedCluster): Promise<Cluster> {
+  const { directory, artifacts: given, progress } = wanted;
   for (const { what, cure } of given.warnings) progress.note(`${what} ${cure}`);
   await fetchImages(given.preloaded);
   const artifacts = { ...given, editor: await fetchEditor(given.editor, progress) };
   const failedBefore = speedUpsFailedRecently(directory.home, madeFrom(artifacts));
   if (failedBefore) progress.note('Using plain kind, because the speed-ups failed here within the last day.');
-  if (wantsPlain() || failedBefore) return createOrCleanUp({ directory, artifacts, progress });
+  if (wantsPlain() || failedBefore) return createOrCleanUp({ ...wanted, artifacts });
 
   const nodeImage = await warmNodeImage(directory.home, artifacts, progress);
-  return createOrCleanUp({ directory, artifacts, progress, nodeImage }).catch((error: unknown) => {
+  return createOrCleanUp({ ...wanted, artifacts, nodeImage }).catch((error: unknown) => {
     if (!(error instanceof CreationProblem)) throw error;
-    return recreatePlain(directory, artifacts, progress, `${summaryOf(error)} ${error.logsNote}`);
+    return recreatePlain({ ...wanted, artifacts }, `${summaryOf(error)} ${error.logsNote}`);
   });
 }
 
 /** Removes the cached node image and archives, and creates the cluster without the speed-ups. */
-export async function recreatePlain(
-  directory: DrillDirectory,
-  artifacts: Artifacts,
-  progress: Progress,
-  reason: string,
-): Promise<Cluster> {
+export async function recreatePlain(wanted: WantedCluster, reason: string): Promise<Cluster> {
+  const { directory, artifacts, progress } = wanted;
   progress.note(`Trying again with plain kind and the unmodified node image. ${reason}`);
   await removeCluster(directory, artifacts.tools);
   await removeWarmNodeImage(directory.home, artifacts);
-  const cluster = await createOrCleanUp({ directory, artifacts, progress });
+  const cluster = await createOrCleanUp(wanted);
   await recordSpeedUpFailure(directory.home, madeFrom(artifacts));
   return cluster;
 }
@@ -73,10 +72,10 @@ class CreationProblem extends Problem {
 }
 
 /** With no `nodeImage`, the cluster is plain. */
-type CreateOptions = Pick<BootOptions, 'directory' | 'artifacts' | 'progress'> & { nodeImage?: string };
+type CreateOptions = WantedCluster & { nodeImage?: string };
 
 async function createOrCleanUp(options: CreateOptions): Promise<Cluster> {
-  const { directory, artifacts, progress, nodeImage } = options;
+  const { directory, artifacts, progress, nodeImage, nodeCount } = options;
   const create = () =>
     createOnPort(options, directory.unattended ? undefined : nodePort).catch(async (error: unknown) => {
       // A port that was free can be taken before the engine binds it, as when two drills start together.
@@ -86,7 +85,8 @@ async function createOrCleanUp(options: CreateOptions): Promise<Cluster> {
     });
   await removeCluster(directory, artifacts.tools);
   try {
-    return await progress.step(`Creating the cluster${nodeImage ? '' : ' with plain kind'}`, create);
+    const size = nodeCount > 1 ? ` of ${nodeCount} nodes` : '';
+    return await progress.step(`Creating the cluster${size}${nodeImage ? '' : ' with plain kind'}`, create);
   } catch (error) {
     const logs = await saveFailureLogs(directory, artifacts.tools, error).catch(() => undefined);
     // If the removal fails too, the record remains, so `down` or the next start removes the node.
@@ -99,7 +99,7 @@ async function createOrCleanUp(options: CreateOptions): Promise<Cluster> {
 
 /** Writes the baseline last, so only a complete cluster has one. */
 async function createOnPort(
-  { directory, artifacts, progress, nodeImage }: CreateOptions,
+  { directory, artifacts, progress, nodeImage, nodeCount }: CreateOptions,
   port: number | undefined,
 ): Promise<Cluster> {
   const record = {
@@ -107,6 +107,7 @@ async function createOnPort(
     madeFrom: madeFrom(artifacts),
     hostPort: await getPort({ port }),
     plain: !nodeImage,
+    nodeCount,
   };
   await writeCluster(directory, record);
   await boot({ directory, artifacts, record, progress, nodeImage: nodeImage ?? artifacts.plainNodeImage });
@@ -114,7 +115,10 @@ async function createOnPort(
   await Promise.all([
     // A ready CoreDNS proves that the control plane works, seconds before the control plane's pods report Running.
     waitFor('the cluster to be ready', () => whySystemIsNotReady(cluster.kube, []), 180, 100),
-    waitFor('kube-proxy to write its rules', () => cluster.node(curlApiService()).then(() => undefined), 180),
+    ...cluster.nodes.map(({ run }) =>
+      waitFor('kube-proxy to write its rules', () => run(curlApiService()).then(() => undefined), 180),
+    ),
+    nodeCount > 1 && waitFor('the routes between the nodes', () => whyRoutesAreMissing(cluster), 180),
   ]);
   await recordBaseline(cluster);
   return cluster;

@@ -3,7 +3,7 @@ import { nextStepOf, summaryOf } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
 import { fetchImages } from '../images/images.ts';
 import type { Image } from '../tools.ts';
-import { type RunningNode, withArchive } from './load-images.ts';
+import { type RunningNodes, withArchive } from './load-images.ts';
 
 const install = `
   mkdir -p /usr/local/lib/busybox && cd /usr/local/lib/busybox
@@ -20,8 +20,12 @@ export async function fetchEditor(editor: Image | undefined, progress: Progress)
   return editor && fetchImages([editor]).then(() => editor, noteFailure(progress));
 }
 
-export async function installEditor(target: RunningNode, editor: Image | undefined, progress: Progress): Promise<void> {
+export async function installEditor(
+  target: RunningNodes,
+  editor: Image | undefined,
+  progress: Progress,
+): Promise<void> {
   const next = 'FAULTDRILL_EDITOR_IMAGE must name an image with a statically linked /bin/busybox.';
-  const use = (inputFile: string) => target.node(install, { inputFile, next });
+  const use = (inputFile: string) => Promise.all(target.nodes.map(({ run }) => run(install, { inputFile, next })));
   if (editor) await withArchive(target, editor, progress, use).catch(noteFailure(progress));
 }

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
+import { readdirSync } from 'node:fs';
+import { mkdir, mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { scaled } from '../../util/deadline.ts';
 import { quote } from '../../util/quote.ts';
@@ -13,8 +13,8 @@ import type { Tools } from '../tools.ts';
 export interface KindCreate {
   done: Promise<unknown>;
   hasExited(): boolean;
-  /** Whether systemd is up on the node. Do not run a command there before that; kind-engine.sh explains why. */
-  nodeHasStarted(): boolean;
+  /** On how many nodes systemd is up. Do not run a command on a node before that; kind-engine.sh explains why. */
+  startedNodes(): number;
   cancel(): void;
 }
 
@@ -26,6 +26,7 @@ export async function startKindCreate(
 ): Promise<KindCreate> {
   const folder = await mkdtemp(join(clusterFolder(directory), 'kind-'));
   const [wrapper, started] = [join(folder, engineName(tools)), join(folder, 'started')];
+  await mkdir(started);
   const settings = {
     engine: tools.engine,
     flags: tools.containerFlags?.join(' ') ?? '',
@@ -47,5 +48,10 @@ export async function startKindCreate(
     seconds: 600,
     cancelSignal: controller.signal,
   }).finally(() => (exited = true));
-  return { done, hasExited: () => exited, nodeHasStarted: () => existsSync(started), cancel: () => controller.abort() };
+  return {
+    done,
+    hasExited: () => exited,
+    startedNodes: () => readdirSync(started).length,
+    cancel: () => controller.abort(),
+  };
 }

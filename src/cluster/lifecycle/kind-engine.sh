@@ -10,7 +10,7 @@ id=$("$engine" run $flags "$@") || exit
 deadline=$(($(date +%s) + seconds))
 while [ "$(date +%s)" -le "$deadline" ] && log=$("$engine" logs "$id" 2>&1); do
   case $log in *'Reached target '*'Multi-User System'* | *'detected cgroup v1'*)
-    : >"$started"
+    : >"$started/$id"
     break
     ;;
   esac

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import type { OwnImage } from '../../api/scenario.ts';
 import { exit, Problem, summaryOf } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
-import type { Cluster } from '../cluster.ts';
+import { type Cluster, nodeShell } from '../cluster.ts';
 import { hasImage, kind } from '../engine.ts';
 import { exportImage } from '../images/helper.ts';
 import { fullName, removeArchive } from '../images/images.ts';
@@ -14,25 +14,26 @@ import { diskSeenBy, requireDiskSpace } from '../supplies/host/disk.ts';
 import { type Pull, PullProblem, pullImage } from '../supplies/host/pull.ts';
 import type { Image } from '../tools.ts';
 
-/** A node that is running, though its cluster may not be ready. */
-export type RunningNode = Pick<Cluster, 'directory' | 'tools' | 'node' | 'plain'>;
+/** Nodes that are running, though their cluster may not be ready. */
+export type RunningNodes = Pick<Cluster, 'directory' | 'tools' | 'nodes' | 'plain'>;
 
 const ctr = 'ctr --namespace k8s.io images';
 
-export async function missingOnNode<T extends { name: string }>({ node }: RunningNode, images: T[]): Promise<T[]> {
-  const present = (await node(`${ctr} list --quiet`)).split('\n');
-  return images.filter(({ name }) => !present.includes(fullName(name)));
+/** The images that at least one node lacks. */
+export async function missingOnNode<T extends { name: string }>({ nodes }: RunningNodes, images: T[]): Promise<T[]> {
+  const lists = await Promise.all(nodes.map(({ run }) => run(`${ctr} list --quiet`)));
+  return images.filter(({ name }) => lists.some((list) => !list.split('\n').includes(fullName(name))));
 }
 
-/** Loads the images that the node does not have yet. */
-export async function loadImages(target: RunningNode, images: Image[], progress: Progress): Promise<void> {
+/** Loads the images that a node does not have yet. */
+export async function loadImages(target: RunningNodes, images: Image[], progress: Progress): Promise<void> {
   const missing = await missingOnNode(target, images);
   await Promise.all(missing.map((image) => withArchive(target, image, progress, loadInto(target))));
 }
 
 /** kind unpacks the image for the node's snapshotter, which is not overlayfs on ZFS and on some rootless engines. */
 const loadInto =
-  ({ tools, directory }: RunningNode) =>
+  ({ tools, directory }: RunningNodes) =>
   (archive: string) =>
     kind(tools, ['load', 'image-archive', archive, '--name', directory.cluster], { seconds: 600 });
 
@@ -40,7 +41,7 @@ type UseArchive = (archive: string) => Promise<unknown>;
 
 /** Calls `use` with the image's cached archive. If that fails, or the cluster is plain, uses a new archive instead. */
 export async function withArchive(
-  target: RunningNode,
+  target: RunningNodes,
   image: Image,
   progress: Progress,
   use: UseArchive,
@@ -57,7 +58,7 @@ export async function withArchive(
   await withNewArchive(target, image.write, use);
 }
 
-async function withNewArchive({ directory }: RunningNode, write: Image['write'], use: UseArchive): Promise<void> {
+async function withNewArchive({ directory }: RunningNodes, write: Image['write'], use: UseArchive): Promise<void> {
   const folder = await mkdtemp(join(clusterFolder(directory), 'image-'));
   try {
     await write(folder);
@@ -68,8 +69,9 @@ async function withNewArchive({ directory }: RunningNode, write: Image['write'],
 }
 
 /** Loads an image from the engine onto the node. The engine pulls the image first if necessary. */
-export async function loadFromEngine(target: RunningNode, pull: Pull, progress: Progress): Promise<void> {
-  const [{ directory, tools, node }, { source, role }] = [target, pull];
+export async function loadFromEngine(target: RunningNodes, pull: Pull, progress: Progress): Promise<void> {
+  const [{ directory, tools }, { source, role }] = [target, pull];
+  const node = nodeShell(directory, tools);
   if (tools.supply === 'host') {
     if (role)
       await requireDiskSpace(directory.home, tools, { roles: [role], withCluster: false }, () => diskSeenBy(node));
@@ -81,11 +83,11 @@ export async function loadFromEngine(target: RunningNode, pull: Pull, progress: 
 
 /** Loads a scenario's own image even if the node has it, because the author may have rebuilt it with the same name. */
 export async function loadOwnImage(
-  target: RunningNode,
+  target: RunningNodes,
   { name, archive }: OwnImage,
   progress: Progress,
 ): Promise<void> {
-  const { node, tools } = target;
+  const { directory, nodes, tools } = target;
   const next = `Write it to a file with \`docker save -o FILE ${name}\`, and give that file as the image's \`archive\`.`;
   if (!archive) {
     if (tools.supply === 'embedded' && !(await hasImage(tools, name)))
@@ -98,9 +100,9 @@ export async function loadOwnImage(
   // https://github.com/kubernetes-sigs/kind/issues/3795
   const snapshotter = `$(sed -n 's/.*snapshotter = "\\(.*\\)"/\\1/p' /etc/containerd/config.toml | head -n 1)`;
   const flags = `--platform linux/${tools.architecture} --snapshotter="${snapshotter}"`;
-  await node(`${ctr} import ${flags} -`, { inputFile, seconds: 600, next });
+  await Promise.all(nodes.map(({ run }) => run(`${ctr} import ${flags} -`, { inputFile, seconds: 600, next })));
   const tagged = /[:@][^/]+$/.test(name) ? name : `${name}:latest`;
-  const present = (await node(`${ctr} list --quiet`)).split('\n');
+  const present = (await nodeShell(directory, tools)(`${ctr} list --quiet`)).split('\n');
   if (!present.some((each) => `/${each}`.endsWith(`/${tagged}`)))
     throw new Problem(`${inputFile} does not contain the image ${tagged}.`, next, exit.usage);
 }

@@ -1,19 +1,19 @@
 import { scaled } from '../../util/deadline.ts';
 import { poll, waitFor } from '../../util/poll.ts';
-import type { Cluster } from '../cluster.ts';
+import { type Cluster, nodeShell } from '../cluster.ts';
 import { engine } from '../engine.ts';
 import { whySystemIsNotReady } from '../health.ts';
-import { nodeName } from '../record.ts';
 import { disableIcmpRateLimit } from './boot.ts';
 
 /**
- * Restarts the node's container, which is how a kind node reboots. It returns true when the cluster works again, or
+ * Restarts a node's container, which is how a kind node reboots. It returns true when the cluster works again, or
  * false if the kubelet does not start.
  */
-export async function restartNode({ directory, tools, node, kube }: Cluster): Promise<boolean> {
+export async function restartNode({ directory, tools, kube }: Cluster, name: string): Promise<boolean> {
+  const node = nodeShell(directory, tools, name);
   const addressOf = () => node("ip -4 -o address show eth0 | sed -E 's#.* inet ([0-9.]+)/.*#\\1#'");
   const [address, stoppedAt] = [await addressOf(), Math.floor(Date.now() / 1000) * 1000];
-  await engine(tools, ['restart', '-t', '0', nodeName(directory)]);
+  await engine(tools, ['restart', '-t', '0', name]);
   const hasBooted = () => node("systemctl is-system-running | grep -Eq 'running|degraded'").then(() => undefined);
   await waitFor('the node to boot', hasBooted, 120);
   // A real node keeps its address, but the engine may give the container another one.
@@ -24,8 +24,10 @@ export async function restartNode({ directory, tools, node, kube }: Cluster): Pr
   if (!(await poll(isActive, Boolean, { seconds: scaled(10) }))) return false;
   // The API server first shows the pods as they were before the restart.
   const stalePod = async () =>
-    (await kube.in('kube-system').list('Pod')).find(({ status }) =>
-      status?.containerStatuses?.some(({ state }) => !(Date.parse(state?.running?.startedAt ?? '') >= stoppedAt)),
+    (await kube.in('kube-system').list('Pod')).find(
+      ({ spec, status }) =>
+        spec.nodeName === name &&
+        status?.containerStatuses?.some(({ state }) => !(Date.parse(state?.running?.startedAt ?? '') >= stoppedAt)),
     );
   const obstacle = async () => {
     const stale = await stalePod();

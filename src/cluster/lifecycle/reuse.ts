@@ -1,12 +1,9 @@
 import { summaryOf } from '../../util/problem.ts';
-import type { Progress } from '../../util/progress.ts';
 import { hasBaseline, restoreBaseline } from '../baseline/baseline.ts';
 import { attach, type Cluster } from '../cluster.ts';
-import type { DrillDirectory } from '../home.ts';
 import { wantsPlain } from '../plain.ts';
 import { readCluster, writeCluster } from '../record.ts';
-import type { Artifacts } from '../supplies/supply.ts';
-import { createCluster, madeFrom } from './create.ts';
+import { createCluster, madeFrom, type WantedCluster } from './create.ts';
 
 /**
  * Returns a cluster that has nothing left from an earlier drill. Restores the running cluster to its baseline, or
@@ -14,13 +11,13 @@ import { createCluster, madeFrom } from './create.ts';
  * object in it.
  */
 export async function resetOrCreateCluster(
-  directory: DrillDirectory,
-  artifacts: Artifacts,
+  wanted: WantedCluster,
   keptNamespace: string,
-  progress: Progress,
 ): Promise<{ cluster: Cluster; reused: boolean }> {
+  const { directory, artifacts, progress, nodeCount } = wanted;
   const found = readCluster(directory);
-  if (found?.madeFrom === madeFrom(artifacts) && (found.plain || !wantsPlain()) && hasBaseline(directory)) {
+  const isAlike = found?.madeFrom === madeFrom(artifacts) && (found.nodeCount ?? 1) === nodeCount;
+  if (isAlike && (found.plain || !wantsPlain()) && hasBaseline(directory)) {
     try {
       const record = { ...found, tools: artifacts.tools };
       await writeCluster(directory, record);
@@ -31,5 +28,5 @@ export async function resetOrCreateCluster(
       progress.note(`Replacing the cluster. ${summaryOf(error)}`);
     }
   }
-  return { cluster: await createCluster(directory, artifacts, progress), reused: false };
+  return { cluster: await createCluster(wanted), reused: false };
 }

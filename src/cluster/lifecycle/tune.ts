@@ -10,7 +10,9 @@ export async function tuneDns(cluster: Cluster, corefile?: string): Promise<void
     { name: 'KUBERNETES_SERVICE_PORT', value: '6443' },
   ];
   const containers = [{ name: 'coredns', env, readinessProbe: { periodSeconds: 1 } }];
-  await patchSpec(cluster, 'deployments/coredns', { replicas: 1, template: { spec: { containers } } });
+  // The address above is that of the pod's own node, so the pod must run beside the API server.
+  const nodeSelector = cluster.nodes.length > 1 ? { 'node-role.kubernetes.io/control-plane': '' } : undefined;
+  await patchSpec(cluster, 'deployments/coredns', { replicas: 1, template: { spec: { containers, nodeSelector } } });
 }
 
 /** Gives kube-proxy a CPU request. kubeadm sets none, so on a busy node a player's fix would be slow to take effect. */

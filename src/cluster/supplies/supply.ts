@@ -12,6 +12,8 @@ export interface Artifacts {
   images: Record<ImageRole, Image>;
   /** The images that every node gets. The others are loaded for the drills that use them. */
   preloaded: Image[];
+  /** Fetches Helm on first use, and returns the path of a build for this machine, or for the engine's containers. */
+  helm(target: 'machine' | 'engine'): Promise<string>;
   /** BusyBox. Set if the node image has no editor or no pager. */
   editor?: Image;
   /** Problems that may prevent a cluster from starting on this engine. */

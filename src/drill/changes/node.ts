@@ -2,6 +2,7 @@
 import { dirname } from 'node:path/posix';
 import { backupFolder, differences, type NodeFacts, readNodeFacts } from '../../cluster/baseline/node.ts';
 import { quote } from '../../util/quote.ts';
+import { capitalized } from '../../util/text.ts';
 import type { FaultRecord, NetChange } from '../store/events.ts';
 import type { BrokenNode } from '../store/outage.ts';
 import { textDiff } from './diff.ts';
@@ -41,7 +42,12 @@ const isAppData = /^\/(var\/data|data|srv|mnt)\//;
 const isScratch = /^\/(tmp|root|run|var\/tmp)\/|\/\.[^/]*\.sw.$/;
 
 /** A change belongs to a fault on the node if it is where the fault is, or at a path that its lesson or fixes name. */
-export async function nodeChanges(node: Node, start: BrokenNode, faults: FaultRecord[]): Promise<NetChange[]> {
+export async function nodeChanges(
+  node: Node,
+  start: BrokenNode,
+  faults: FaultRecord[],
+  title = 'the node',
+): Promise<NetChange[]> {
   const now = await readNodeFacts(node);
   const changed = differences(start.facts, now);
   const paths = pathsIn(changed)
@@ -61,7 +67,7 @@ export async function nodeChanges(node: Node, start: BrokenNode, faults: FaultRe
     const diff = fileDiff(before, after, oldText, newText);
     const isNear = pathsIn(start.broken).some((each) => path.startsWith(`${each}/`) || dirname(each) === dirname(path));
     const naming = onNode.find(({ lesson, fixes }) => JSON.stringify([lesson, fixes]).includes(path))?.id;
-    return diff ? { fault: naming ?? (isNear ? forFiles : undefined), title: `${path} on the node`, diff } : [];
+    return diff ? { fault: naming ?? (isNear ? forFiles : undefined), title: `${path} on ${title}`, diff } : [];
   });
   const rules = changed
     .filter((fact) => fact.startsWith('rule ') && !fact.includes('DOCKER_'))
@@ -69,7 +75,9 @@ export async function nodeChanges(node: Node, start: BrokenNode, faults: FaultRe
       (fact) => `${fact in now ? '+' : '-'} ${fact.replace(/^rule (-t filter )?/, '').replace(/(^| )-D /, '$1-A ')}`,
     );
   return [
-    ...(rules.length > 0 ? [{ fault: forRules, title: "The node's iptables rules", diff: rules.join('\n') }] : []),
+    ...(rules.length > 0
+      ? [{ fault: forRules, title: `${capitalized(title)}'s iptables rules`, diff: rules.join('\n') }]
+      : []),
     ...files,
   ];
 }

@@ -1,8 +1,10 @@
+import { ownedBy } from '../../api/manifests.ts';
 import { createsPods, isKind, titleOf } from '../../kube/kinds.ts';
 import { ApiError, type Condition, type Controller, hasCondition, type KubeObject } from '../../kube/objects.ts';
 import { unfinished } from '../../kube/rollout.ts';
 import { waitFor } from '../../util/poll.ts';
-import { hasHistory } from '../plan/plan.ts';
+import { quote } from '../../util/quote.ts';
+import { hasHistory, type Plan } from '../plan/plan.ts';
 import type { RunningDrill } from '../running.ts';
 
 /** The API server refused one of the plan's objects. */
@@ -22,11 +24,14 @@ async function apply({ plan, context }: RunningDrill, object: KubeObject): Promi
   });
 }
 
+/** Helm or kustomize deploys these objects. */
+const isPackaged = ({ app }: Plan, object: KubeObject): boolean => app.packaging !== undefined && ownedBy(app)(object);
+
 /** Applies the objects that create no pods. Namespaces and CRDs come first, because other objects depend on them. */
 export async function applyNonWorkloads(drill: RunningDrill): Promise<void> {
   const { plan, context } = drill;
   const isFirst = (object: KubeObject) => isKind(object, 'Namespace') || isDefinition(object);
-  const objects = plan.objects.filter((object) => !createsPods(object));
+  const objects = plan.objects.filter((object) => !createsPods(object) && !isPackaged(plan, object));
   for (const object of objects.filter(isFirst)) await apply(drill, object);
   for (const { metadata, spec } of objects.filter(isDefinition)) {
     const { group, names } = spec as { group: string; names: { kind: string } };
@@ -60,7 +65,9 @@ const isDefinition = (object: KubeObject): boolean => isKind(object, definitionK
 /** Applies the earlier revisions with no replicas, which only records them, and then all workloads at once. */
 export async function applyWorkloads(drill: RunningDrill, isWanted = (_object: KubeObject) => true): Promise<void> {
   const { plan, context } = drill;
-  const revisions = plan.revisions.map(({ objects }) => objects.filter(createsPods).filter(isWanted));
+  const revisions = plan.revisions.map(({ objects }) =>
+    objects.filter((object) => createsPods(object) && isWanted(object) && !isPackaged(plan, object)),
+  );
   for (const fault of plan.faults) await fault.beforeWorkloads?.(context);
   for (const earlier of revisions.slice(0, -1).map((objects) => objects.filter(hasHistory))) {
     for (const object of earlier) await apply(drill, withoutReplicas(object));
@@ -70,6 +77,7 @@ export async function applyWorkloads(drill: RunningDrill, isWanted = (_object: K
     }
   }
   await Promise.all((revisions.at(-1) ?? []).map((object) => apply(drill, object)));
+  if (plan.app.packaging) await context.sh(`cd ${quote(context.workspace)}\n${plan.app.packaging.deploy}`);
 }
 
 const withoutReplicas = (object: KubeObject): KubeObject => ({

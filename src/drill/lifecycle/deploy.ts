@@ -1,7 +1,9 @@
 import type { CleanEnvironment, WantedImages } from '../../environment/environment.ts';
 import { TimeoutProblem } from '../../util/poll.ts';
 import { Problem } from '../../util/problem.ts';
+import { hasHooks, usesHelm } from '../plan/plan.ts';
 import { workspaceScript } from '../plan/repository.ts';
+import { recordOutage } from '../record/outage.ts';
 import type { RunningDrill } from '../running.ts';
 import { verdictLimits } from '../verify/pending.ts';
 import { settle } from '../verify/settle.ts';
@@ -16,8 +18,7 @@ export async function deploy(drill: RunningDrill, environment: CleanEnvironment,
     preparePlayerShell(drill),
   ]);
   // A hook may use the probe or the shell, and a fault outside the namespace may keep the probe from starting.
-  const needsProbeFirst =
-    plan.app.prepare || plan.faults.some(({ needs, beforeWorkloads, inject }) => needs || beforeWorkloads || inject);
+  const needsProbeFirst = hasHooks(plan);
 
   const deployApp = async () => {
     await Promise.all([
@@ -25,6 +26,7 @@ export async function deploy(drill: RunningDrill, environment: CleanEnvironment,
       needsProbeFirst && probeAndShellReady,
     ]);
     await plan.app.prepare?.(context);
+    for (const fault of plan.reference.faults) await fault.prepareCluster?.(context);
     await applyNonWorkloads(drill);
     await imagesLoaded;
     await applyWorkloads(drill);
@@ -40,7 +42,7 @@ function asClusterProblem(error: unknown): never {
 
 export async function preparePlayerShell({ plan, environment, shell }: RunningDrill): Promise<void> {
   await environment.writeKubeconfig(plan.params.namespace);
-  await shell.prepare(plan.params);
+  await shell.prepare(plan.params, usesHelm(plan));
   await shell.sh(workspaceScript(plan));
 }
 
@@ -48,6 +50,8 @@ async function injectFaults(drill: RunningDrill): Promise<void> {
   for (const fault of drill.plan.faults) {
     if (!fault.inject) continue;
     await settle(drill, verdictLimits);
+    // The objects cannot be read afterwards.
+    if (fault.stopsApiServer) await recordOutage(drill);
     await fault.inject(drill.context);
   }
 }

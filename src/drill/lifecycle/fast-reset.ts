@@ -34,7 +34,12 @@ export async function fastReset(
 
 /** The app's objects that the player changed. Returns undefined if anything else may have changed. */
 async function changedObjects({ plan, environment }: RunningDrill): Promise<KubeObject[] | undefined> {
-  if (plan.app.prepare || plan.faults.some((fault) => fault.beforeWorkloads || fault.inject)) return undefined;
+  if (
+    plan.app.prepare ||
+    plan.app.packaging ||
+    plan.faults.some((fault) => fault.prepareCluster || fault.beforeWorkloads || fault.inject)
+  )
+    return undefined;
   const changed = (await environment.knownChanges())?.map((change) =>
     change.objectRef?.namespace === plan.params.namespace ? changedBy(change, plan.objects) : undefined,
   );

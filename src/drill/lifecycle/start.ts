@@ -1,3 +1,4 @@
+import { programs } from '../../api/params.ts';
 import { locked } from '../../util/lock.ts';
 import type { RunningDrill } from '../running.ts';
 import { lockOf, openLog } from '../store/current.ts';
@@ -16,11 +17,17 @@ export function startHealthy(options: DrillOptions, selection: ScenarioSelection
   return runSteps('proving a scenario', steps, { ...options, ...selection, healthy: true });
 }
 
-/** Gets every tool and image, and a cluster, so that no later start needs a network. A running drill is left alone. */
+/** Gets the tools, the sample program's images and a cluster, so that a later start needs no network. A running drill is left alone. */
 export function prepareDirectory({ directory, provider }: DrillOptions): Promise<void> {
   return locked(lockOf(directory), 'the set-up', 0, async () => {
     await provider.check();
     await provider.fetchImages(['app', 'toolbox', 'ingress']);
     if (!openLog(directory)) await provider.warmUp();
   });
+}
+
+/** Gets what only some drills need. */
+export async function fetchPrograms({ provider }: DrillOptions): Promise<void> {
+  await provider.fetchImages([...programs]);
+  await provider.installHelm();
 }

@@ -6,6 +6,7 @@ import { hiding } from '../changes/secrets.ts';
 import { briefingOf } from '../plan/briefing.ts';
 import { imagesFor } from '../plan/images.ts';
 import { entryIn } from '../plan/namespace.ts';
+import { previewPlan, usesHelm } from '../plan/plan.ts';
 import { refuseIfNotShared, refuseOtherVersion } from '../plan/requirements.ts';
 import { recordOutage } from '../record/outage.ts';
 import { connectDrill, type RunningDrill } from '../running.ts';
@@ -67,6 +68,7 @@ export async function checkEnvironment(context: StepContext): Promise<void> {
   context.kubernetes = await provider.check();
   refuseOtherVersion(scenario, context.kubernetes);
   await provider.fetchImages(images.roles);
+  if (usesHelm(previewPlan(scenario, choice.seed))) await provider.installHelm();
 }
 
 export async function endPrevious({ directory, provider }: StepContext): Promise<void> {
@@ -95,7 +97,7 @@ export async function deployAndConfirm(context: StepContext): Promise<void> {
     } catch (error) {
       throw folder && !hasWorked ? blameScenario(error, folder, drill.plan) : error;
     }
-  });
+  }, scenario.nodes);
 }
 
 export async function recordReady(context: StepContext): Promise<void> {

@@ -1,6 +1,6 @@
 import { quote } from '../../util/quote.ts';
 import { entryIn } from './namespace.ts';
-import { deployArguments, type Plan } from './plan.ts';
+import { deployCommand, type Plan } from './plan.ts';
 
 /** The same in every briefing, so that they do not point to the cause. */
 export const houseRules = [
@@ -14,6 +14,7 @@ export const houseRules = [
 
 export function briefingOf(plan: Plan): string {
   const { scenario, params, app } = plan;
+  const { nodes = [] } = params;
   const entry = params.url.includes('//localhost') && params.shared?.entry;
   const moved = entryIn(plan.objects) && !params.url.endsWith(`:${params.nodePort}`);
   return [
@@ -24,7 +25,10 @@ export function briefingOf(plan: Plan): string {
     entry &&
       `This cluster is shared, so no NodePort is open. To reach the app at ${params.url}, leave this running:\n\n    ${params.kubectl} port-forward service/${entry.service} ${params.nodePort}:${entry.port}`,
     app.repository &&
-      `They are deployed from the branch main of a git repository:\n\n    cd ${quote(params.workspace)}\n    kubectl ${deployArguments(plan)}`,
+      `They are deployed from the branch main of a git repository:\n\n    cd ${quote(params.workspace)}\n    ${deployCommand(plan)}`,
+    nodes.length > 1 &&
+      `The cluster has ${nodes.length} nodes. \`faultdrill node --name NAME\` gives you a shell on one of them.`,
+    ...plan.checks.map(({ disrupts }) => disrupts && `Once the other checks pass, \`verify\` will ${disrupts}.`),
     `House rules\n${houseRules.map((rule) => `- ${rule}`).join('\n')}`,
   ]
     .filter(Boolean)

@@ -1,6 +1,8 @@
+import { programs } from '../../api/params.ts';
 import type { Scenario } from '../../api/scenario.ts';
+import type { ImageRole } from '../../cluster/tools.ts';
 import type { WantedImages } from '../../environment/environment.ts';
-import { placeholderLocation, previewPlan } from './plan.ts';
+import { placeholderImage, previewPlan } from './plan.ts';
 
 /**
  * The images that the scenario's manifests, hints, fixes and shortcuts name. The probe always needs the app's.
@@ -9,8 +11,9 @@ import { placeholderLocation, previewPlan } from './plan.ts';
 export function imagesFor(scenario: Scenario, seed: number, withToolbox = false): WantedImages {
   const { revisions, faults } = previewPlan(scenario, seed);
   const text = JSON.stringify([revisions, faults]);
-  const isNamed = (role: 'toolbox' | 'ingress') => text.includes(placeholderLocation.images[role]);
-  const optional = (['toolbox', 'ingress'] as const).filter(
+  const isNamed = (role: ImageRole) =>
+    text.includes(placeholderImage(role)) || scenario.programs?.some((each) => each === role);
+  const optional = (['toolbox', 'ingress', ...programs] as const).filter(
     (role) => isNamed(role) || (withToolbox && role === 'toolbox'),
   );
   return { roles: ['app', ...optional], own: scenario.images ?? [] };

@@ -1,13 +1,14 @@
+import { apiServer } from '../../../verifiers/api-server.ts';
 import { standardGuards } from '../../../verifiers/guards/index.ts';
 import type { OwnCluster, Reference } from '../../../verifiers/guards/reference.ts';
 import type { App, Verifier } from '../../api/app.ts';
 import type { Fault } from '../../api/fault.ts';
 import { Manifests } from '../../api/manifests.ts';
-import type { ScenarioParams } from '../../api/params.ts';
+import { programs, type ScenarioParams } from '../../api/params.ts';
 import { drawFrom } from '../../api/random.ts';
 import type { Background, Scenario } from '../../api/scenario.ts';
 import { copyObjects } from '../../api/yaml.ts';
-import { nodePort } from '../../cluster/record.ts';
+import { nodeNames, nodePort } from '../../cluster/record.ts';
 import { defaultKubernetes } from '../../cluster/versions.ts';
 import { isKind } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
@@ -17,6 +18,8 @@ import { entryIn, fitToNamespace } from './namespace.ts';
 export interface Revision {
   change: NonNullable<Fault['change']>;
   objects: KubeObject[];
+  /** The faults that are in it. */
+  faults: Fault[];
 }
 
 /** A scenario with its objects, faults and checks computed for one seed. Computing it does not touch a cluster. */
@@ -37,7 +40,7 @@ export interface Plan {
 }
 
 /** The parameters that depend on where the drill runs. */
-export interface Location extends Pick<ScenarioParams, 'images' | 'workspace' | 'kubernetes'> {
+export interface Location extends Pick<ScenarioParams, 'images' | 'workspace' | 'kubernetes' | 'nodes'> {
   /** The port that leads to the NodePort from the player's shell. It is missing if that shell is inside the cluster. */
   port?: number;
   /** Set on a shared cluster. */
@@ -53,9 +56,16 @@ function notDeployed(): never {
   throw new Error('This plan is not deployed.');
 }
 
+export const placeholderImage = (role: string): string => `placeholder/${role}`;
+
 /** For a plan that is only inspected, and never deployed. */
 export const placeholderLocation: Location = {
-  images: { app: 'placeholder/app', toolbox: 'placeholder/toolbox', ingress: 'placeholder/ingress' },
+  images: {
+    app: placeholderImage('app'),
+    toolbox: placeholderImage('toolbox'),
+    ingress: placeholderImage('ingress'),
+    ...Object.fromEntries(programs.map((program) => [program, placeholderImage(program)])),
+  },
   port: nodePort,
   workspace: 'workspace',
   cluster: { api: notDeployed, baseline: notDeployed, routes: notDeployed },
@@ -73,6 +83,7 @@ export function paramsOf(scenario: Scenario, seed: number, location: Location): 
     namespace,
     kubectl: `kubectl -n ${namespace}`,
     images,
+    nodes: location.nodes ?? nodeNames({ cluster: 'kind' }, scenario.nodes),
     kubernetes,
     ingressClass: `${namespace}-edge`,
     nodePort,
@@ -95,17 +106,20 @@ export function planOf(scenario: Scenario, seed: number, location: Location, hea
   background.prepareManifests?.(manifests);
   const prepared = copyObjects(manifests.objects);
   // A fault with no `change` is in every revision, so that a rollback does not undo it.
-  for (const fault of faults) if (!fault.change) fault.breakManifests?.(manifests);
+  const first = faults.filter(({ change }) => !change);
+  for (const fault of first) fault.breakManifests?.(manifests);
   const revisions: Revision[] = [
-    { change: { subject: `Deploy ${app.target.name}` }, objects: copyObjects(manifests.objects) },
+    { change: { subject: `Deploy ${app.target.name}` }, objects: copyObjects(manifests.objects), faults: first },
   ];
-  for (const { change, breakManifests } of faults) {
-    if (!change) continue;
-    breakManifests?.(manifests);
-    revisions.push({ change, objects: copyObjects(manifests.objects) });
+  for (const fault of faults) {
+    if (!fault.change) continue;
+    fault.breakManifests?.(manifests);
+    const included = [...(revisions.at(-1)?.faults ?? []), fault];
+    revisions.push({ change: fault.change, objects: copyObjects(manifests.objects), faults: included });
   }
 
-  noteChangeCauses(revisions);
+  // A packaged app is deployed once, so its Deployments have no earlier revision.
+  if (!app.packaging) noteChangeCauses(revisions);
   const healthyObjects = copyObjects(prepared);
   if (params.shared)
     for (const { objects } of [{ objects: healthyObjects }, ...revisions]) fitToNamespace(objects, params);
@@ -123,7 +137,8 @@ export function planOf(scenario: Scenario, seed: number, location: Location, hea
     excused,
     ...(!params.shared && { cluster }),
   };
-  const checks = [...app.checks, ...faultChecks, ...standardGuards(app, reference)];
+  const ofCluster = cluster && all.some(({ stopsApiServer }) => stopsApiServer) ? [apiServer(cluster.api)] : [];
+  const checks = [...ofCluster, ...app.checks, ...faultChecks, ...standardGuards(app, reference)];
   const distinct = checks.filter(({ id }, index) => checks.findIndex((check) => check.id === id) === index);
   return { scenario, params, app, faults, background, prepared, revisions, objects, checks: distinct, reference };
 }
@@ -151,6 +166,15 @@ function noteChangeCauses(revisions: Revision[]): void {
   }
 }
 
-/** The kubectl arguments with which the team deploys its repository. */
-export const deployArguments = ({ faults }: Plan): string =>
-  `apply ${faults.some((fault) => fault.unvalidated) ? '--validate=false ' : ''}-f manifests/`;
+/** The command with which the team deploys its repository. */
+export const deployCommand = ({ app, faults }: Plan, kubectl = 'kubectl'): string =>
+  app.packaging?.deploy ??
+  `${kubectl} apply ${faults.some((fault) => fault.unvalidated) ? '--validate=false ' : ''}-f manifests/`;
+
+export const usesHelm = ({ app }: Plan): boolean => app.packaging?.tool === 'helm';
+
+/** Whether deploying the plan does more than apply its objects. */
+export const hasHooks = ({ app, faults, reference }: Plan): boolean =>
+  Boolean(app.prepare || app.packaging) ||
+  reference.faults.some(({ prepareCluster }) => prepareCluster) ||
+  faults.some(({ needs, beforeWorkloads, inject }) => needs || beforeWorkloads || inject);

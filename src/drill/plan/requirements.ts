@@ -1,8 +1,10 @@
 // What a scenario requires of the cluster that it runs on.
 
+import { programs } from '../../api/params.ts';
 import type { Scenario } from '../../api/scenario.ts';
 import { kubernetesVersions, rankOf } from '../../cluster/versions.ts';
 import { exit, Problem } from '../../util/problem.ts';
+import { imagesFor } from './images.ts';
 import { previewPlan } from './plan.ts';
 
 type Ranged = Pick<Scenario, 'id' | 'kubernetes'>;
@@ -33,6 +35,9 @@ export function whyNotShared(scenario: Scenario, seed: number): string | undefin
   const words = { node: 'root on a node', cluster: 'rights over the whole cluster' };
   const needs = [...new Set([app, ...faults].flatMap((part) => part.needs ?? []))].map((need) => words[need]);
   if (scenario.images?.some(({ archive }) => archive)) needs.push('an image loaded from a file');
+  if ((scenario.nodes ?? 1) > 1) needs.push('nodes of its own');
+  if (needs.length === 0 && imagesFor(scenario, seed).roles.some((role) => programs.some((each) => each === role)))
+    needs.push('the images of the real programs');
   const outside = objects.find(({ metadata }) => (metadata.namespace ?? scenario.namespace) !== scenario.namespace);
   if (outside) needs.push(`namespace ${outside.metadata.namespace}`);
   if (needs.length === 0) return undefined;

@@ -43,9 +43,9 @@ export async function recordActivity(directory: DrillDirectory, connected?: Envi
   const [newRequests, newCommands] = unlogged();
   log.append(
     ...newRequests.map((entry) => ({ type: 'api' as const, entry: trimmed(entry, hide) })),
-    ...newCommands.map(({ at, command }) => ({
+    ...newCommands.map((entry) => ({
       type: 'node' as const,
-      entry: { at, command: shortened(hide(command)) },
+      entry: { ...entry, command: shortened(hide(entry.command)) },
     })),
   );
 }

@@ -1,4 +1,5 @@
 import type { DrillDirectory } from '../../cluster/home.ts';
+import { shortName } from '../../cluster/node-names.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { openEnvironment } from '../../environment/open.ts';
 import { isWrite, objectChanges, wasWritten } from '../changes/net.ts';
@@ -41,10 +42,15 @@ export async function recordChanges(directory: DrillDirectory, flows: boolean, c
   const isAudited = ready.audited !== null;
 
   const compare = async (environment: Environment) => {
-    const { node } = environment;
+    const { node, nodes } = environment;
+    const changesOn = (name: string, index: number) => {
+      const start = [outage.node, ...(outage.workers ?? [])][index];
+      const title = nodes.length > 1 ? `node ${shortName(name)}` : 'the node';
+      return node && start ? nodeChanges((script) => node(script, name), start, faults, title) : [];
+    };
     const [now, onNode] = await Promise.all([
       readObjects(environment, isAudited ? writes.map(({ objectRef }) => objectRef?.resource ?? '') : undefined),
-      node && outage.node ? nodeChanges(node, outage.node, faults) : [],
+      Promise.all(nodes.map(changesOn)).then((changes) => changes.flat()),
     ]);
     const written = versionsOf(outage.objects, now).filter(
       ({ object, after }) => wasWritten(object, writes) || (!isAudited && !after),

@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import type { ScenarioParams } from '../../api/params.ts';
+import { helmEnv, helmLink } from '../../cluster/helm.ts';
 import { adminKubeconfig, kubectlEnv } from '../../cluster/record.ts';
 import { loopbackWithoutProxy } from '../../cluster/supplies/machine.ts';
 import type { Environment } from '../../environment/environment.ts';
@@ -13,7 +14,7 @@ export interface PlayerShell {
   /** The port on the shell's loopback that leads to the NodePort. It is missing if the shell is inside the cluster. */
   port?: number;
   /** Installs kubectl and the drill's commands, set up for this drill. */
-  prepare(params: Pick<ScenarioParams, 'namespace' | 'images' | 'shared'>): Promise<void>;
+  prepare(params: Pick<ScenarioParams, 'namespace' | 'images' | 'shared'>, withHelm?: boolean): Promise<void>;
   /** Runs commands in bash with faultdrill's own credentials, and returns their standard output. */
   sh(commands: string): Promise<string>;
   /** Runs commands as the player would type them, and returns their output and errors. */
@@ -29,13 +30,14 @@ export const localShell: PlayerShellFactory = (environment) => {
   const own = {
     ...kubectlEnv(directory, adminKubeconfig(directory)),
     ...loopbackWithoutProxy(),
-    PATH: `${dirname(kubectl)}${delimiter}${process.env.PATH}`,
+    ...helmEnv(directory),
+    PATH: [dirname(helmLink(directory)), dirname(kubectl), process.env.PATH].join(delimiter),
   };
   return {
     workspace,
     port: hostPort,
-    async prepare(params) {
-      await Promise.all([mkdir(workspace, { recursive: true }), writeWrappers(environment, params)]);
+    async prepare(params, withHelm) {
+      await Promise.all([mkdir(workspace, { recursive: true }), writeWrappers(environment, params, withHelm)]);
     },
     sh: async (commands) => (await bash(commands, own, directory.path)).stdout,
     asPlayer: async (commands) => (await bash(commands, playerEnv(directory), directory.path)).stdall,

@@ -1,8 +1,9 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import writeFileAtomic from 'write-file-atomic';
 import type { ScenarioParams } from '../../api/params.ts';
+import { helmEnv, helmLink } from '../../cluster/helm.ts';
 import type { DrillDirectory } from '../../cluster/home.ts';
 import { kubectlEnv, playerKubeconfig } from '../../cluster/record.ts';
 import { loopbackWithoutProxy } from '../../cluster/supplies/machine.ts';
@@ -29,6 +30,11 @@ export function playerEnv(directory: DrillDirectory): Record<string, string> {
   return { ...drillVariables(directory), PATH: `${binOf(directory)}${delimiter}${process.env.PATH}` };
 }
 
+const exportsOf = (variables: Record<string, string>): string =>
+  Object.entries(variables)
+    .map(([name, value]) => `export ${name}=${quote(value)}\n`)
+    .join('');
+
 const shortCommands = ['hint', 'verify', 'brief', 'debrief'];
 
 /** Every command that the drill's shell has. */
@@ -41,6 +47,7 @@ export const shellCommands = ['kubectl', 'k', 'debug', 'faultdrill', ...shortCom
 export async function writeWrappers(
   { directory, kubectl, loadsToolboxLate }: Pick<Environment, 'directory' | 'kubectl' | 'loadsToolboxLate'>,
   params: Pick<ScenarioParams, 'images' | 'shared'>,
+  withHelm = false,
 ): Promise<void> {
   const main = fileURLToPath(new URL('dist/src/cli/main.js', import.meta.resolve('faultdrill/package.json')));
   const faultdrill = `${quote(process.execPath)} ${quote(main)}`;
@@ -50,14 +57,15 @@ export async function writeWrappers(
     kubectl: runKubectl,
     k: runKubectl,
     debug: `PATH=${quote(binOf(directory))}:$PATH\n${debugScript(params)}`,
+    ...(withHelm && { helm: `${exportsOf(helmEnv(directory))}exec ${quote(helmLink(directory))} "$@"\n` }),
     faultdrill: `exec ${faultdrill} "$@"\n`,
     ...Object.fromEntries(shortCommands.map((name) => [name, `exec ${faultdrill} ${name} "$@"\n`])),
   };
-  const exports = Object.entries(drillVariables(directory)).map(([name, value]) => `export ${name}=${quote(value)}\n`);
   await mkdir(binOf(directory), { recursive: true });
+  if (!withHelm) await rm(join(binOf(directory), 'helm'), { force: true });
   for (const [name, body] of Object.entries(bodies)) {
     // Inside a pod, kubectl without a kubeconfig would use that pod's cluster.
-    const script = `#!/bin/sh\n${exports.join('')}unset KUBERNETES_SERVICE_HOST\n${body}`;
+    const script = `#!/bin/sh\n${exportsOf(drillVariables(directory))}unset KUBERNETES_SERVICE_HOST\n${body}`;
     await writeFileAtomic(join(binOf(directory), name), script, { mode: 0o755, fsync: false });
   }
   await writeFileAtomic(join(binOf(directory), '.faultdrill'), '', { fsync: false });

@@ -23,7 +23,8 @@ export interface Choice {
 }
 
 /** The parts of a fault that a debrief needs. They are logged, so that a debrief stays the same if the scenario changes. */
-export interface FaultRecord extends Pick<Fault, 'id' | 'lesson' | 'fixes' | 'culprits' | 'repairs' | 'hop' | 'needs'> {
+export interface FaultRecord
+  extends Pick<Fault, 'id' | 'lesson' | 'fixes' | 'culprits' | 'repairs' | 'hop' | 'needs' | 'stopsApiServer'> {
   /** What the fault changed in the manifests. Logs of the first release do not say. */
   fields?: BrokenField[];
 }
@@ -119,6 +120,6 @@ export const currentFaults = (events: DrillEvent[]): FaultRecord[] =>
   );
 
 export function faultRecordOf(fault: Fault, fields?: BrokenField[]): FaultRecord {
-  const { id, lesson, fixes, culprits, repairs, hop, needs } = fault;
-  return { id, lesson, fixes, culprits, repairs, hop, needs, fields };
+  const { id, lesson, fixes, culprits, repairs, hop, needs, stopsApiServer } = fault;
+  return { id, lesson, fixes, culprits, repairs, hop, needs, stopsApiServer, fields };
 }

@@ -16,6 +16,8 @@ export interface Outage {
   secrets: string[];
   /** It is recorded only if a fault is on the node. */
   node?: BrokenNode;
+  /** The same for the other nodes, in their order. */
+  workers?: BrokenNode[];
 }
 
 export interface BrokenNode {

@@ -1,8 +1,11 @@
+import type { Verifier } from '../../api/app.ts';
 import type { Fault } from '../../api/fault.ts';
 import { waitFor } from '../../util/poll.ts';
+import type { Plan } from '../plan/plan.ts';
 import { ScenarioError } from '../plan/scenario-error.ts';
 import type { RunningDrill } from '../running.ts';
 import type { Result } from '../store/verdict.ts';
+import { allPass, observeOverTime } from './observe.ts';
 import { settle } from './settle.ts';
 import { observePaths, presentFaults } from './verify.ts';
 
@@ -10,10 +13,13 @@ import { observePaths, presentFaults } from './verify.ts';
 export async function confirmOutage(drill: RunningDrill, remaining: Fault[] = drill.plan.faults): Promise<void> {
   await settle(drill);
   const { faults } = drill.plan;
+  const [first, ...later] = remaining;
+  const overTime = first ? checksOverTime(drill.plan, first) : [];
   const obstacle = async () => {
     const present = await presentFaults(drill);
     const paths = await observePaths(drill);
-    const [first, ...later] = remaining;
+    // Nobody is playing yet, so there is nobody to tell.
+    if (allPass(paths)) paths.push(...(await observeOverTime(drill, overTime, () => {})));
     const unexpected = first && mismatch(first, paths, later);
     if (unexpected) throwScenarioErrors(paths);
     const odd = faults.find((fault) => present.includes(fault) !== remaining.includes(fault));
@@ -23,6 +29,10 @@ export async function confirmOutage(drill: RunningDrill, remaining: Fault[] = dr
   };
   await waitFor('the outage to show', obstacle, 30);
 }
+
+/** The checks that must disrupt the app to show this fault. */
+export const checksOverTime = ({ checks }: Plan, { symptoms }: Fault): Verifier[] =>
+  checks.filter(({ id, disrupts }) => disrupts && symptoms[id] instanceof RegExp);
 
 /** Throws the first error of a user's scenario that kept one of these checks from running. */
 export function throwScenarioErrors(results: Result[]): void {
@@ -36,8 +46,10 @@ type Symptomatic = Pick<Fault, 'symptoms'>;
 export function mismatch({ symptoms }: Symptomatic, results: Result[], later: Symptomatic[] = []): string | undefined {
   // A later fault that affects only part of the path, such as one in the caller, may stop a request first.
   const partial = later.filter((other) => Object.values(other.symptoms).includes('passes'));
-  if (!results.some(({ id }) => symptoms[id] instanceof RegExp))
-    return 'the fault names no symptom among the checks of this app';
+  if (!results.some(({ id }) => symptoms[id] instanceof RegExp)) {
+    const other = results.find(({ status }) => status !== 'pass');
+    return `the fault names no symptom among the checks of this app${other ? `, and ${other.id} says: ${other.evidence}` : ''}`;
+  }
   for (const { id, kind, status, evidence } of results) {
     const expected = symptoms[id] ?? (kind === 'healthy' ? 'passes' : undefined);
     if (expected === 'passes' && status !== 'pass') return `check ${id} should pass, but says: ${evidence}`;

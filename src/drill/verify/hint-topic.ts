@@ -1,12 +1,14 @@
 // Looks at the live drill, to decide what a hint should be about.
+import { apiServerCheck } from '../../../verifiers/api-server.ts';
 import type { Fault } from '../../api/fault.ts';
 import { scaled } from '../../util/deadline.ts';
 import { poll } from '../../util/poll.ts';
 import type { RunningDrill } from '../running.ts';
 import type { Result } from '../store/verdict.ts';
-import { mismatch } from './confirm.ts';
+import { checksOverTime, mismatch } from './confirm.ts';
+import { allPass, observeAll } from './observe.ts';
 import { outageLimits } from './pending.ts';
-import { awaitedPods, describePending, observeAll, observePaths, pendingIn, presentFaults, verify } from './verify.ts';
+import { awaitedPods, describePending, observePaths, pendingIn, presentFaults, verify } from './verify.ts';
 
 export interface HintTopic {
   /** Without a fault, the note is all that there is to say. */
@@ -35,11 +37,16 @@ export async function topicOf(drill: RunningDrill): Promise<HintTopic> {
   const pending = pendingIn(drill, outageLimits);
   await poll(pending, (found) => !found, { seconds: scaled(15) });
   const paths = await observePaths(drill);
-  const showing = present.find((fault, index) => !mismatch(fault, paths, present.slice(index + 1)));
+  // A hint disrupts nothing, so it assumes that a fault which shows only over time still would.
+  const showing = present.find(
+    (fault, index) =>
+      !mismatch(fault, paths, present.slice(index + 1)) ||
+      (allPass(paths) && checksOverTime(drill.plan, fault).length > 0),
+  );
   if (showing) return { fault: showing };
 
   const [fault] = present as [Fault];
-  if (paths.every(({ status }) => status === 'pass'))
+  if (allPass(paths))
     return {
       fault,
       firstStage: causeStage,
@@ -60,7 +67,8 @@ async function whatIsLeft(drill: RunningDrill): Promise<HintTopic> {
   const { faults, checks: verifiers } = drill.plan;
   const { status, checks } = await verify(drill);
   if (status === 'solved') return { note: 'Nothing is left to fix. Run `verify`.' };
-  if (status === 'workaround') {
+  // The status is `unknown` if a check that disrupts the app was left out.
+  if (status !== 'broken' && failed(checks).length > 0) {
     const note = `Traffic flows. This is left to do:\n${listOf(failed(checks))}`;
     const fault = faults.find(({ checks: own = [] }) =>
       own.some(({ id }) => failed(checks).some((each) => each.id === id)),
@@ -71,7 +79,9 @@ async function whatIsLeft(drill: RunningDrill): Promise<HintTopic> {
   }
 
   const guards = verifiers.filter(({ id }) => damageGuards.includes(id));
-  const damage = checks.some(({ id }) => id === 'cluster') ? [] : failed(await observeAll(drill, guards));
+  const damage = checks.some(({ id, status }) => id === 'cluster' || (id === apiServerCheck && status === 'fail'))
+    ? []
+    : failed(await observeAll(drill, guards));
   const undo = 'Undo that, or run `faultdrill reset` to begin again.';
   if (damage.length > 0)
     return { note: `The original cause is gone, but something else has been changed:\n${listOf(damage)}\n\n${undo}` };

@@ -1,7 +1,7 @@
 import type { DrillContext } from '../../api/app.ts';
 import type { Pending } from '../../api/fault.ts';
 import { dryRunPod } from '../../api/live.ts';
-import { type Controller, hasCondition, isReady, type Pod, selects } from '../../kube/objects.ts';
+import { type Controller, checkPodPrefix, hasCondition, isReady, type Pod, selects } from '../../kube/objects.ts';
 import { unfinished } from '../../kube/rollout.ts';
 import { scaled } from '../../util/deadline.ts';
 
@@ -42,7 +42,9 @@ export class RolloutWatch {
     const { kube, kubectl } = this.#context;
     const kinds = ['Deployment', 'ReplicationController', 'StatefulSet', 'DaemonSet'] as const;
     const [pods, ...controllers] = await Promise.all([kube.list('Pod'), ...kinds.map((kind) => kube.list(kind))]);
-    const waiting = pods.filter((pod) => !isReady(pod) && !pod.metadata.deletionTimestamp && !hasEnded(pod));
+    const waiting = pods
+      .filter(({ metadata }) => !metadata.deletionTimestamp && !metadata.name.startsWith(checkPodPrefix))
+      .filter((pod) => !isReady(pod) && !hasEnded(pod));
     const stuck = waiting.filter((pod) => this.#isStuck(pod));
 
     const moving = waiting.find((pod) => !stuck.includes(pod));

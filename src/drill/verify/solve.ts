@@ -19,7 +19,7 @@ export async function solve(drill: RunningDrill, log: DrillLog, progress: Progre
         .step(fix.title, () => drill.shell.asPlayer(fix.run))
         .catch((error) => progress.note(messageOf(error)));
     }
-    return progress.step('Verifying', () => verify(drill));
+    return progress.step('Verifying', () => verify(drill, undefined, progress.note));
   };
   let report = await apply(present);
   // A fault that was only worked around does not count as present.

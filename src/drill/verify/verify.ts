@@ -1,13 +1,17 @@
-import { type Check, type Observation, unknown, type Verifier } from '../../api/app.ts';
+import { join } from 'node:path';
+import { unknown } from '../../api/app.ts';
 import type { Fault, Pending } from '../../api/fault.ts';
 import { livePods } from '../../api/live.ts';
 import { routingSeconds } from '../../probe/probe.ts';
 import { scaled } from '../../util/deadline.ts';
+import { locked } from '../../util/lock.ts';
 import { poll } from '../../util/poll.ts';
 import { messageOf, Problem } from '../../util/problem.ts';
 import { ScenarioError } from '../plan/scenario-error.ts';
 import type { RunningDrill } from '../running.ts';
 import { type Report, type Result, reportOf } from '../store/verdict.ts';
+import { stoppedApiServer } from './api-server.ts';
+import { type Announce, allPass, couldNotCheck, observeAll, observeOverTime, resultOf } from './observe.ts';
 import { RolloutWatch, type StuckLimits, verdictLimits } from './pending.ts';
 
 const waits = {
@@ -18,14 +22,31 @@ const waits = {
   /** How long to wait for a check's `waitsFor`. Traefik creates a new RSA key for each change, which is slow while every core is busy. */
   controllerSeconds: 30,
   probeSeconds: 20,
+  /** How long the API server may take to start, once the cause is gone. */
+  apiServerSeconds: 90,
 };
 
-/** Judges the drill as it is now. It never throws. If something cannot be checked, the verdict is `unknown`. */
-export async function verify(drill: RunningDrill, onWait: (what: string) => void = () => {}): Promise<Report> {
+type OnWait = (what: string) => void;
+
+/**
+ * Judges the drill as it is now. It never throws. If something cannot be checked, the verdict is `unknown`. Checks that
+ * disrupt the app run only if the caller gives `announce`.
+ */
+export async function verify(drill: RunningDrill, onWait: OnWait = () => {}, announce?: Announce): Promise<Report> {
+  const { plan, context, environment, probe } = drill;
+  const judgeWithProbe = async () => {
+    const stopped = await awaitApiServer(drill, onWait);
+    if (stopped) return reportOf([stopped]);
+    await environment.api('/version', { seconds: 5 });
+    await probe.ensure(waits.probeSeconds);
+    for (const check of plan.checks) await check.cleanUp?.(context);
+    return judge(drill, onWait, announce);
+  };
   try {
-    await drill.environment.api('/version', { seconds: 5 });
-    await drill.probe.ensure(waits.probeSeconds);
-    return await judge(drill, onWait);
+    // One `verify` must not judge the disruption that another one causes.
+    return plan.checks.some(({ disrupts }) => disrupts)
+      ? await locked(join(environment.directory.path, 'verify'), 'this verify', 300, judgeWithProbe)
+      : await judgeWithProbe();
   } catch (error) {
     const hasNext = error instanceof ScenarioError || (error instanceof Problem && error.next.includes('reset'));
     const next = hasNext ? error.next : 'Run `verify` again, or `faultdrill reset`.';
@@ -34,16 +55,38 @@ export async function verify(drill: RunningDrill, onWait: (what: string) => void
   }
 }
 
-async function judge(drill: RunningDrill, onWait: (what: string) => void): Promise<Report> {
+/** Returns the failed check if the API server is stopped. Once the cause is gone, it gives that server time to start. */
+async function awaitApiServer(drill: RunningDrill, onWait: OnWait): Promise<Result | undefined> {
+  const stopped = await stoppedApiServer(drill);
+  if (!stopped || (await presentFaults(drill)).some(({ stopsApiServer }) => stopsApiServer)) return stopped;
+  onWait('the cluster does not answer yet');
+  return poll(
+    () => stoppedApiServer(drill),
+    (found) => !found,
+    { seconds: scaled(waits.apiServerSeconds), everyMs: 1000 },
+  );
+}
+
+async function judge(drill: RunningDrill, onWait: OnWait, announce?: Announce): Promise<Report> {
   const { checks } = drill.plan;
-  const guards = checks.filter(({ kind }) => kind === 'guard');
+  const guards = checks.filter(({ kind, disrupts }) => kind === 'guard' && !disrupts);
+  const disruptive = (isGuard: boolean) =>
+    checks.filter(({ kind, disrupts }) => disrupts && (kind === 'guard') === isGuard);
   // The title of a fault's own guard would give the fault away.
   const own = drill.plan.faults.flatMap((fault) => fault.checks ?? []);
   const unjudged = guards
     .filter((guard) => !own.includes(guard))
     .map((guard) => resultOf(guard, unknown('Judged once traffic flows.')));
-  const conclude = async (paths: Result[]) =>
-    reportOf([...paths, ...(allPass(paths) ? await observeAll(drill, guards) : unjudged)]);
+  const conclude = async (paths: Result[]) => {
+    if (!allPass(paths)) return reportOf([...paths, ...unjudged]);
+    const overTime = await observeOverTime(drill, disruptive(false), announce);
+    if (announce && !allPass(overTime)) return reportOf([...paths, ...overTime, ...unjudged]);
+    const results = [...paths, ...overTime, ...(await observeAll(drill, guards))];
+    return reportOf([
+      ...results,
+      ...(allPass(results) ? await observeOverTime(drill, disruptive(true), announce) : []),
+    ]);
+  };
 
   // While a cause is present, waiting cannot help.
   const present = await presentFaults(drill);
@@ -73,7 +116,8 @@ const stillWaiting = (pending: Pending): Result =>
 /** When a fault that blocked pods is fixed, their controller may back off for minutes. Until then the next fault is hidden. */
 export async function awaitedPods(drill: RunningDrill, present: Fault[]): Promise<Pending | undefined> {
   const { plan, context } = drill;
-  if (present[0] === plan.faults[0] || (await livePods(context)).length > 0) return undefined;
+  if (present[0] === plan.faults[0] || (await stoppedApiServer(drill)) || (await livePods(context)).length > 0)
+    return undefined;
   return pendingIn(drill, verdictLimits)();
 }
 
@@ -83,7 +127,7 @@ interface Seen {
 }
 
 /** Checks the paths when nothing is pending any more. At the deadline, it also returns what is still pending. */
-async function observeSettled(drill: RunningDrill, onWait: (what: string) => void): Promise<Seen> {
+async function observeSettled(drill: RunningDrill, onWait: OnWait): Promise<Seen> {
   const pending = pendingIn(drill, verdictLimits);
   const noted = async () => {
     const found = await pending();
@@ -114,24 +158,34 @@ function lateController({ plan }: RunningDrill, paths: Result[]): string | undef
   return controllers.every(Boolean) ? controllers[0] : undefined;
 }
 
-export async function presentFaults({ plan, context }: RunningDrill): Promise<Fault[]> {
-  const present = await Promise.all(plan.faults.map((fault) => fault.present(context)));
+/** While the API server is stopped, a fault that only it could tell about counts as present. */
+export async function presentFaults(drill: RunningDrill): Promise<Fault[]> {
+  const { plan, context } = drill;
+  const isHidden = Boolean(await stoppedApiServer(drill));
+  const present = await Promise.all(
+    plan.faults.map((fault) => (isHidden && !fault.stopsApiServer) || fault.present(context)),
+  );
   return plan.faults.filter((_fault, index) => present[index]);
 }
 
 /** Returns a function that says what is still pending. It remembers what it has seen between calls. */
-export function pendingIn({ plan, context }: RunningDrill, limits: StuckLimits): () => Promise<Pending | undefined> {
+export function pendingIn(drill: RunningDrill, limits: StuckLimits): () => Promise<Pending | undefined> {
+  const { plan, context } = drill;
   const watch = new RolloutWatch(context, limits);
   return async () =>
-    (await Promise.all([...plan.faults.map((fault) => fault.pending?.(context)), watch.pending()])).find(Boolean);
+    (await stoppedApiServer(drill))
+      ? undefined
+      : (await Promise.all([...plan.faults.map((fault) => fault.pending?.(context)), watch.pending()])).find(Boolean);
 }
 
-/** Runs all checks but the guards, once kube-proxy has applied every change. */
+/** Runs all checks but the guards and those that disrupt, once kube-proxy has applied every change. */
 export async function observePaths(drill: RunningDrill): Promise<Result[]> {
+  const stopped = await stoppedApiServer(drill);
+  if (stopped) return [stopped];
   const routes = await drill.probe.awaitRouting();
   const paths = await observeAll(
     drill,
-    drill.plan.checks.filter(({ kind }) => kind !== 'guard'),
+    drill.plan.checks.filter(({ kind, disrupts }) => kind !== 'guard' && !disrupts),
   );
   // If every path passes, the guard `components` reports this.
   return routes || allPass(paths) ? paths : [...paths, noRouting];
@@ -145,27 +199,3 @@ const noRouting: Result = {
     `A new Service got no traffic within ${routingSeconds} s. So a change to a Service may have no effect yet.`,
   ),
 };
-
-export function observeAll({ context }: RunningDrill, verifiers: Verifier[]): Promise<Result[]> {
-  const observe = async (verifier: Verifier) => {
-    try {
-      return resultOf(verifier, await verifier.observe(context));
-    } catch (error) {
-      return couldNotCheck(verifier, error, `Could not check: ${messageOf(error)}`);
-    }
-  };
-  return Promise.all(verifiers.map(observe));
-}
-
-function couldNotCheck(check: Check, error: unknown, evidence: string): Result {
-  return { ...resultOf(check, unknown(evidence)), ...(error instanceof ScenarioError && { scenarioError: true }) };
-}
-
-const allPass = (results: Result[]): boolean => results.every(({ status }) => status === 'pass');
-const resultOf = ({ id, title, kind, mitigation }: Check, observation: Observation): Result => ({
-  id,
-  title,
-  kind,
-  ...(mitigation && { mitigation }),
-  ...observation,
-});

@@ -1,32 +1,42 @@
 import { auditLength, auditSince } from '../../cluster/audit.ts';
 import { changesSinceBaseline, readBaseline } from '../../cluster/baseline/baseline.ts';
-import type { Cluster } from '../../cluster/cluster.ts';
+import { type Cluster, nodeShell } from '../../cluster/cluster.ts';
 import { engine } from '../../cluster/engine.ts';
 import { whySystemIsNotReady } from '../../cluster/health.ts';
 import { writePlayerKubeconfig } from '../../cluster/kubeconfig.ts';
 import { restartNode } from '../../cluster/lifecycle/restart.ts';
 import { historyFile, parseHistory } from '../../cluster/node-history.ts';
+import { findNode, shortName } from '../../cluster/node-names.ts';
 import { nodeName } from '../../cluster/record.ts';
 import { probeNamespace } from '../../probe/probe.ts';
 import type { Environment } from '../environment.ts';
 
 export function kindEnvironment(cluster: Cluster): Environment {
-  const { directory, api, kube, node, tools, hostPort } = cluster;
+  const { directory, api, kube, node, nodes, tools, hostPort } = cluster;
+  const names = nodes.map(({ name }) => name);
   return {
     directory,
     api,
     kube,
-    node: (script) => node(script),
+    nodes: names,
+    node: async (script, name) => nodeShell(directory, tools, findNode(names, name))(script),
     baseline: () => readBaseline(directory),
-    restartNode: () => restartNode(cluster),
+    restartNode: (name) => restartNode(cluster, findNode(names, name)),
     kubectl: tools.kubectl,
     hostPort,
     probe: { namespace: probeNamespace, startSeconds: 60 },
     loadsToolboxLate: tools.supply === 'host',
 
     writeKubeconfig: (namespace) => writePlayerKubeconfig(directory, namespace),
-    beginRecording: async () => (await Promise.all([auditLength(node), node(`rm -f ${historyFile}`)]))[0],
-    readNodeCommands: async () => parseHistory(await node(`head --bytes 4M ${historyFile} 2>/dev/null || true`)),
+    beginRecording: async () =>
+      (await Promise.all([auditLength(node), ...nodes.map(({ run }) => run(`rm -f ${historyFile}`))]))[0],
+    async readNodeCommands() {
+      const lists = nodes.map(async ({ name, run }) => {
+        const commands = parseHistory(await run(`head --bytes 4M ${historyFile} 2>/dev/null || true`));
+        return nodes.length > 1 ? commands.map((command) => ({ ...command, node: shortName(name) })) : commands;
+      });
+      return (await Promise.all(lists)).flat().sort((a, b) => a.at.localeCompare(b.at));
+    },
     readAudit: ({ audited }) => auditSince(node, audited ?? 0),
     async knownChanges() {
       const [changes, notReady] = await Promise.all([changesSinceBaseline(cluster), whySystemIsNotReady(kube)]);

@@ -1,9 +1,12 @@
+import type { ScenarioParams } from '../../api/params.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
+import { linkHelm } from '../../cluster/helm.ts';
 import type { DrillDirectory } from '../../cluster/home.ts';
-import { fetchImages } from '../../cluster/images/images.ts';
+import { fetchImages, forPrograms } from '../../cluster/images/images.ts';
 import { createCluster, recreatePlain } from '../../cluster/lifecycle/create.ts';
 import { loadImages, loadOwnImage } from '../../cluster/lifecycle/load-images.ts';
 import { resetOrCreateCluster } from '../../cluster/lifecycle/reuse.ts';
+import { readCluster } from '../../cluster/record.ts';
 import { PullProblem } from '../../cluster/supplies/host/pull.ts';
 import type { Artifacts } from '../../cluster/supplies/supply.ts';
 import type { Kube } from '../../kube/objects.ts';
@@ -34,19 +37,26 @@ export function kindProvider(options: KindOptions): EnvironmentProvider {
       const { images } = await artifacts();
       await fetchImages(roles.map((role) => images[role]));
     },
-    warmUp: async () => void (await resetOrCreateCluster(directory, await artifacts(), probeNamespace, progress)),
+    installHelm: async () => linkHelm(directory, await (await artifacts()).helm('machine')),
+    async warmUp() {
+      // A cluster of several nodes is kept, because the next drill may want those.
+      const nodeCount = readCluster(directory)?.nodeCount ?? 1;
+      await resetOrCreateCluster({ directory, artifacts: await artifacts(), progress, nodeCount }, probeNamespace);
+    },
     releasePrevious: () => releaseNamespace(directory, progress),
-    withCleanEnvironment: (setUp) => withCleanCluster(options, setUp),
+    withCleanEnvironment: (setUp, nodeCount = 1) => withCleanCluster(options, nodeCount, setUp),
     sandbox: async () => containerSandbox(directory, await artifacts()),
   };
 }
 
 async function withCleanCluster<T>(
   options: KindOptions,
+  nodeCount: number,
   setUp: (environment: CleanEnvironment) => Promise<T>,
 ): Promise<T> {
   const { directory, progress, trustCluster } = options;
   const artifacts = await options.artifacts();
+  const wanted = { directory, artifacts, progress, nodeCount };
   const attempt = (cluster: Cluster, reused: boolean): Promise<T> =>
     setUp(cleanEnvironment(cluster, artifacts, progress)).catch(async (error: unknown) => {
       // A new cluster would not fix a mistake in a scenario, or a failed pull.
@@ -54,20 +64,21 @@ async function withCleanCluster<T>(
       // A player can damage a node in ways that the baseline does not show.
       if (reused && !trustCluster) {
         progress.note(`Replacing the cluster, which does not behave as a new one would. ${summaryOf(error)}`);
-        return attempt(await createCluster(directory, artifacts, progress), false);
+        return attempt(await createCluster(wanted), false);
       }
       // The node has the probe's image, so a probe that does not start may be the fault of a speed-up.
       if (!(error instanceof ProbeProblem) || cluster.plain) throw error;
-      return attempt(await recreatePlain(directory, artifacts, progress, summaryOf(error)), false);
+      return attempt(await recreatePlain(wanted, summaryOf(error)), false);
     });
-  const { cluster, reused } = await resetOrCreateCluster(directory, artifacts, probeNamespace, progress);
+  const { cluster, reused } = await resetOrCreateCluster(wanted, probeNamespace);
   return attempt(cluster, reused);
 }
 
-export const imageNames = ({ images: { app, toolbox, ingress } }: Pick<Artifacts, 'images'>) => ({
-  app: app.name,
-  toolbox: toolbox.name,
-  ingress: ingress.name,
+export const imageNames = ({ images }: Pick<Artifacts, 'images'>): ScenarioParams['images'] => ({
+  app: images.app.name,
+  toolbox: images.toolbox.name,
+  ingress: images.ingress.name,
+  ...forPrograms((program) => images[program].name),
 });
 
 function cleanEnvironment(cluster: Cluster, artifacts: Artifacts, progress: Progress): CleanEnvironment {

@@ -8,7 +8,8 @@ import { engine, engineEnv, hasImage } from '../../cluster/engine.ts';
 import type { DrillDirectory } from '../../cluster/home.ts';
 import { overrideVariable } from '../../cluster/images/public.ts';
 import { recorded } from '../../cluster/node-history.ts';
-import { adminKubeconfig, nodeName, nodePort, terminalName } from '../../cluster/record.ts';
+import { findNode } from '../../cluster/node-names.ts';
+import { adminKubeconfig, nodeName, nodeNames, nodePort, readCluster, terminalName } from '../../cluster/record.ts';
 import type { Artifacts } from '../../cluster/supplies/supply.ts';
 import type { Tools } from '../../cluster/tools.ts';
 import type { Channel, Size } from '../../kube/streams.ts';
@@ -18,9 +19,14 @@ import { quote } from '../../util/quote.ts';
 import { type Sandbox, sandboxHome } from '../sandbox.ts';
 
 /** A container beside the node, so it survives a stopped kubelet, a reset and a new cluster. */
-export function containerSandbox(directory: DrillDirectory, { tools, terminal }: Artifacts): Sandbox {
+export function containerSandbox(directory: DrillDirectory, { tools, terminal, helm }: Artifacts): Sandbox {
   const [name, node] = [terminalName(directory), nodeName(directory)];
+  const install = async (program: string, inputFile: string) => {
+    const script = `mkdir -p ~/.bin; cat >~/.bin/${program}; chmod +x ~/.bin/${program}`;
+    await engine(tools, ['exec', '--interactive', name, 'sh', '-ec', script], { inputFile });
+  };
   return {
+    installHelm: async () => install('helm', await helm('engine')),
     async ensure() {
       const isRunning = await engine(tools, ['inspect', '--format', '{{.State.Running}}', name]).catch(() => 'absent');
       if (isRunning === 'true') return;
@@ -60,16 +66,15 @@ export function containerSandbox(directory: DrillDirectory, { tools, terminal }:
       if (await has('kubectl')) return;
       const copy = join(directory.path, 'kubectl');
       await engine(tools, ['exec', node, 'cat', '/usr/bin/kubectl'], { outputFile: copy });
-      await engine(
-        tools,
-        ['exec', '--interactive', name, 'sh', '-ec', 'mkdir -p ~/.bin; cat >~/.bin/kubectl; chmod +x ~/.bin/kubectl'],
-        { inputFile: copy },
-      );
+      await install('kubectl', copy);
       await rm(copy);
     },
     open: async (command, size) =>
       size ? withTerminal(tools, name, command.join(' '), size) : exec(tools, name, command),
-    openOnNode: async (size) => withTerminal(tools, node, recorded([]).map(quote).join(' '), size),
+    async openOnNode(size, wanted) {
+      const container = findNode(nodeNames(directory, readCluster(directory)?.nodeCount), wanted);
+      return withTerminal(tools, container, recorded([]).map(quote).join(' '), size);
+    },
     async apiServer() {
       const { clusters } = JSON.parse(readFileSync(adminKubeconfig(directory), 'utf8'));
       return { ...clusters[0].cluster, server: `https://${node}:6443` };

@@ -16,6 +16,7 @@ export function namespaceEnvironment(directory: DrillDirectory, team: TeamNamesp
     kube,
     kubectl: team.kubectl ?? 'kubectl',
     // The briefing tells the player to forward this port.
+    nodes: [],
     hostPort: nodePort,
     assignedNamespace: team.namespace,
     // The cluster may have to pull the probe's image first.

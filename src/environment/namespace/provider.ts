@@ -1,4 +1,6 @@
+import { linkHelm } from '../../cluster/helm.ts';
 import type { DrillDirectory } from '../../cluster/home.ts';
+import { ensureHelm } from '../../cluster/supplies/host/helm.ts';
 import type { Progress } from '../../util/progress.ts';
 import type { EnvironmentProvider } from '../environment.ts';
 import { namespaceEnvironment } from './environment.ts';
@@ -22,6 +24,7 @@ export function namespaceProvider({ directory, progress, team }: NamespaceOption
     isShared: true,
     check: async () => (await team()).kubernetes,
     fetchImages: nothing,
+    installHelm: async () => linkHelm(directory, await ensureHelm(directory.home, progress)),
     warmUp: nothing,
     async releasePrevious() {
       if (readTeamNamespace(directory)?.namespace !== (await team()).namespace)

@@ -40,8 +40,8 @@ export class GameDay implements CurrentRound {
     this.#options = options;
     this.teams = state.teams.map(
       (record, index) =>
-        new Team(record, options.drillOptions[index] as DrillOptions, this, (team, args) =>
-          runCommand(this, team, args),
+        new Team(record, options.drillOptions[index] as DrillOptions, this, (team, args, print) =>
+          runCommand(this, team, args, print),
         ),
     );
   }

@@ -1,5 +1,6 @@
 // The actions that a team can take both on its page and in its terminal.
 import type { Report } from '../../drill/store/verdict.ts';
+import type { Announce } from '../../drill/verify/observe.ts';
 import type { CurrentRound } from '../event/round.ts';
 import { notAllowed } from '../not-allowed.ts';
 import type { Team } from './team.ts';
@@ -8,9 +9,9 @@ function requireRunning(event: CurrentRound): void {
   if (!event.isRunning) throw notAllowed('The round is not running.');
 }
 
-export async function requestVerify(event: CurrentRound, team: Team): Promise<Report> {
+export async function requestVerify(event: CurrentRound, team: Team, print?: Announce): Promise<Report> {
   requireRunning(event);
-  return team.verify();
+  return team.verify(print);
 }
 
 export interface HintOffer {

@@ -7,6 +7,7 @@ import type { DrillOptions } from '../../drill/lifecycle/options.ts';
 import { resetDrill } from '../../drill/lifecycle/reset.ts';
 import { startDrill } from '../../drill/lifecycle/start.ts';
 import { endDrill } from '../../drill/lifecycle/stop.ts';
+import { usesHelm } from '../../drill/plan/plan.ts';
 import { workspaceScript } from '../../drill/plan/repository.ts';
 import { recordActivity } from '../../drill/record/activity.ts';
 import { recordVerdict } from '../../drill/record/changes.ts';
@@ -16,6 +17,7 @@ import { addedFaults, currentOutage, eventsOf } from '../../drill/store/events.t
 import { DrillLog } from '../../drill/store/log.ts';
 import type { Report } from '../../drill/store/verdict.ts';
 import { type DueHint, dueHint, takeHint } from '../../drill/verify/hint.ts';
+import type { Announce } from '../../drill/verify/observe.ts';
 import { presentFaults, verify } from '../../drill/verify/verify.ts';
 import { openEnvironment } from '../../environment/open.ts';
 import { messageOf, Problem } from '../../util/problem.ts';
@@ -27,7 +29,7 @@ import { type Summary, summarize } from './summary.ts';
 import { checkTraffic } from './traffic.ts';
 
 /** Runs `faultdrill ARGS` for a team that typed it in its terminal. */
-type RunCommand = (team: Team, args: string[]) => Promise<CommandResult>;
+type RunCommand = (team: Team, args: string[], print: Announce) => Promise<CommandResult>;
 
 /** One team's drill. No method waits for another team. */
 export class Team {
@@ -46,6 +48,8 @@ export class Team {
   /** The ids of the faults that are still present. */
   remainingFaults?: string[];
   verifying?: Promise<Report>;
+  /** What the running `verify` has said that it will do to the app. */
+  disruption?: string;
   isAddingFault = false;
   #endingRound?: Promise<void>;
   #addableFaults?: { drill: RunningDrill; list: AddableFault[] };
@@ -53,7 +57,7 @@ export class Team {
   constructor(record: TeamRecord, drillOptions: DrillOptions, event: CurrentRound, runCommand: RunCommand) {
     this.record = record;
     this.terminal = new Terminal(drillOptions, {
-      runCommand: (args) => runCommand(this, args),
+      runCommand: (args, print) => runCommand(this, args, print),
       repair: () => this.repairTerminal(),
     });
     this.drillOptions = { ...drillOptions, shell: this.terminal.shell };
@@ -130,7 +134,7 @@ export class Team {
     if (!drill) throw notAllowed('Your drill is being set up.');
     const { environment, shell, plan } = drill;
     await environment.writeKubeconfig(plan.params.namespace);
-    await shell.prepare(plan.params);
+    await shell.prepare(plan.params, usesHelm(plan));
     if (plan.app.repository) await shell.sh(`test ! -e ${shell.workspace}/.git || exit 0\n${workspaceScript(plan)}`);
   }
 
@@ -149,13 +153,16 @@ export class Team {
   }
 
   /** Teammates who verify at the same time share one report. A fix counts from the time of the request. */
-  verify(): Promise<Report> {
+  verify(print?: Announce): Promise<Report> {
     const { drill, log } = this.#requireDrill();
     const { attempt } = this;
     const { round } = this.#event;
     const askedAt = new Date();
     const verifyAndLog = async () => {
-      const report = await verify(drill);
+      const report = await verify(drill, undefined, (sentence) => {
+        this.disruption = sentence;
+        return print?.(sentence);
+      });
       if (drill !== this.drill || log.file !== openLog(this.drillOptions.directory)?.file)
         throw notAllowed('The drill was reset or ended while it was being verified.');
       await recordVerdict(log, drill.environment, report, askedAt);
@@ -164,7 +171,9 @@ export class Team {
       await this.#event.save();
       return report;
     };
-    this.verifying ??= verifyAndLog().finally(() => (this.verifying = undefined));
+    this.verifying ??= verifyAndLog().finally(() =>
+      Object.assign(this, { verifying: undefined, disruption: undefined }),
+    );
     return this.verifying;
   }
 

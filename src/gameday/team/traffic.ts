@@ -5,7 +5,9 @@ import type { TrafficStatus } from '../event/state.ts';
 export async function checkTraffic({ plan, context, probe }: RunningDrill): Promise<TrafficStatus> {
   try {
     // Skip `steady`. It takes several seconds, and the traffic history already shows intermittent failures.
-    for (const check of plan.checks.filter(({ id, kind }) => kind === 'traffic' && id !== 'steady')) {
+    for (const check of plan.checks.filter(
+      ({ id, kind, disrupts }) => kind === 'traffic' && id !== 'steady' && !disrupts,
+    )) {
       const { status } = await check.observe(context);
       if (status !== 'pass') return status === 'fail' ? 'down' : 'unknown';
     }

@@ -1,6 +1,11 @@
+import { mostNodes } from '../../api/nodes.ts';
+import { shortName } from '../../cluster/node-names.ts';
+import { nodeNames } from '../../cluster/record.ts';
 import type { Channel, Size } from '../../kube/streams.ts';
 
-export const shellIds = ['1', '2', '3', '4', '5', '6', 'node'];
+/** `node` is the control plane's node, and a worker has its short name. */
+export const nodeShellIds = ['node', ...nodeNames({ cluster: '' }, mostNodes).slice(1).map(shortName)];
+export const shellIds = ['1', '2', '3', '4', '5', '6', ...nodeShellIds];
 
 const limits = { viewers: 32, replayBytes: 100_000, bytesPerSecond: 1_000_000 };
 

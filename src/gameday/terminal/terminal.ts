@@ -8,7 +8,8 @@ import { runIn, type Sandbox, sandboxHome } from '../../environment/sandbox.ts';
 import type { Channel, Size } from '../../kube/streams.ts';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
 import { quote } from '../../util/quote.ts';
-import { Shells } from './shells.ts';
+import { escapeControls } from '../../util/text.ts';
+import { nodeShellIds, Shells } from './shells.ts';
 
 export interface CommandResult {
   text: string;
@@ -16,8 +17,8 @@ export interface CommandResult {
 }
 
 interface TerminalHandlers {
-  /** Called when a player types `faultdrill ARGS`. */
-  runCommand(args: string[]): Promise<CommandResult>;
+  /** Called when a player types `faultdrill ARGS`. `print` shows a line before the command ends. */
+  runCommand(args: string[], print: (line: string) => Promise<unknown>): Promise<CommandResult>;
   /** Called when the sandbox or its files are missing. */
   repair(): Promise<void>;
 }
@@ -50,7 +51,7 @@ export class Terminal {
       workspace: `${sandboxHome}/workspace`,
       // On a shared cluster the sandbox is a pod, which reaches the app through its Service.
       port: assignedNamespace ? undefined : nodePort,
-      prepare: (params) => this.#prepare(params),
+      prepare: (params, withHelm) => this.#prepare(params, withHelm),
       sh: (commands) => run('~/.faultdrill/kubeconfig', commands),
       asPlayer: (commands) => run('~/.kube/config', `exec 2>&1\n${commands}`),
     };
@@ -68,11 +69,12 @@ export class Terminal {
     return this.#sandbox;
   }
 
-  async #prepare(params: Parameters<PlayerShell['prepare']>[0]): Promise<void> {
+  async #prepare(params: Parameters<PlayerShell['prepare']>[0], withHelm?: boolean): Promise<void> {
     const { namespace } = params;
     const sandbox = await this.#drillOptions.provider.sandbox();
     const { directory } = this.#drillOptions;
     await sandbox.ensure();
+    if (withHelm) await sandbox.installHelm?.();
     this.#sandbox = sandbox;
     const cluster = await sandbox.apiServer();
     const sandboxKubeconfig = (path: string) =>
@@ -124,11 +126,16 @@ export class Terminal {
   }
 
   async #reply(sandbox: Sandbox, id: string, args: string[]): Promise<void> {
-    const { text, status } = await this.#handlers.runCommand(args).catch((error) => ({
+    const reply = `~/.faultdrill/reply-${id}`;
+    const print = (line: string) =>
+      runIn(
+        sandbox,
+        `test -p ${reply}; echo ${quote(`#${escapeControls(line).replaceAll('\n', ' ')}`)} 1<>${reply}`,
+      ).catch(() => {});
+    const { text, status } = await this.#handlers.runCommand(args, print).catch((error) => ({
       text: messageOf(error),
       status: error instanceof Problem ? error.status : exit.environment,
     }));
-    const reply = `~/.faultdrill/reply-${id}`;
     await runIn(
       sandbox,
       `test -p ${reply}; ${writeCommand(`${reply}.text`, text && `${text.replaceAll('\0', '')}\n`)}; echo ${status} 1<>${reply}`,
@@ -148,8 +155,9 @@ export class Terminal {
       await this.#repairing;
     }
     const sandbox = this.#requireSandbox();
-    if (id !== 'node') return sandbox.open(['bash', '--rcfile', `${sandboxHome}/.faultdrill/bashrc`], size);
+    if (!nodeShellIds.includes(id))
+      return sandbox.open(['bash', '--rcfile', `${sandboxHome}/.faultdrill/bashrc`], size);
     if (!sandbox.openOnNode) throw new Error('A shared cluster has no node for players.');
-    return sandbox.openOnNode(size);
+    return sandbox.openOnNode(size, id === 'node' ? undefined : id);
   }
 }

@@ -3,6 +3,7 @@ import { whatCostsPoints } from '../../debrief/score.ts';
 import { hintsOf } from '../../drill/verify/hint.ts';
 import type { GameDay } from '../event/game-day.ts';
 import type { Team } from '../team/team.ts';
+import { nodeShellIds } from '../terminal/shells.ts';
 
 function roundView(event: GameDay) {
   const { name, phase, rounds } = event.state;
@@ -76,12 +77,15 @@ export function teamView(event: GameDay, team: Team) {
     scoreParts: summary?.scoreParts ?? [],
     verdict: summary?.verdict ?? null,
     verifying: Boolean(team.verifying),
+    disruption: team.disruption ?? null,
     diagnosis: team.attempt.diagnosis,
     messages: event.state.messages
       .filter((each) => each.round === event.round && (each.team ?? index) === index)
       .map(({ text }) => text),
     shells: team.terminal.shells.list,
     hasNode: !event.state.sharedCluster,
+    /** The ids of the shells on the nodes. */
+    nodes: event.state.sharedCluster ? [] : nodeShellIds.slice(0, event.spec.scenario.nodes ?? 1),
     debriefs: debriefsOf(event, team),
   };
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { DrillContext } from '../../../src/api/app.ts';
-import type { Container, HealthProbe, Pod } from '../../../src/kube/objects.ts';
+import { type Container, checkPodPrefix, type HealthProbe, type Pod } from '../../../src/kube/objects.ts';
 import { scaled } from '../../../src/util/deadline.ts';
 import { poll } from '../../../src/util/poll.ts';
 import { allContainers, type Placed, type Versions } from './versions.ts';
@@ -63,7 +63,7 @@ async function succeedsAlone({ kube }: DrillContext, { container, template }: Pl
     tolerations,
   } = template.spec;
   const volumeMounts = container.volumeMounts?.filter(({ name }) => volumes.some((volume) => volume.name === name));
-  const name = `faultdrill-verify-${randomUUID().slice(0, 5)}`;
+  const name = `${checkPodPrefix}${randomUUID().slice(0, 5)}`;
   const trial = { image, imagePullPolicy, env, envFrom, resources, securityContext, workingDir, volumeMounts, command };
   await kube.create<Pod>({
     apiVersion: 'v1',

@@ -1,26 +1,28 @@
 // Judges whether the node would start as it runs now. It restarts nothing.
 import type { DrillContext, Verifier } from '../../../src/api/app.ts';
-import { backupFolder, differences, type NodeFacts, readNodeFacts } from '../../../src/cluster/baseline/node.ts';
+import { backupFolder, differences, type NodeFacts } from '../../../src/cluster/baseline/node.ts';
 import { guard } from '../../combinators.ts';
 import { listed, type OwnCluster } from '../reference.ts';
+import { judgeNodes } from './nodes.ts';
 
 /** The services that must be running, and the files that they read although their unit does not name them. */
 const services = { kubelet: '/etc/kubernetes/manifests/*.yaml', containerd: '/etc/containerd/config.toml' };
 
 export function survivesReboot(cluster: OwnCluster): Verifier {
-  const objection = async (context: DrillContext) => {
-    const [before, now] = [cluster.baseline().node, await readNodeFacts(context.node)];
-    const changed = differences(before, now).filter((fact) => /^file \/(etc|usr|var\/lib\/kubelet)\//.test(fact));
-    const found = Object.keys(services).map(async (name) => {
-      if (!(`unit ${name}.service` in now)) return [`The ${name} service is not running.`];
-      // With the files of the new node, a service starts as it did then.
-      const isChanged = changed.some((fact) => fact.includes(name) || /\/(service\.d|manifests)\//.test(fact));
-      return isChanged ? checkFiles(context, name as keyof typeof services, changed) : [];
-    });
-    const all = [disabledUnits(context, before, changed), checkStaticPods(context, changed), ...found];
-    return listed((await Promise.all(all)).flat());
-  };
+  const objection = async (context: DrillContext) => listed(await judgeNodes(context, cluster, checkNode));
   return guard('reboot', 'The node would work after a reboot', objection, { mitigation: true });
+}
+
+async function checkNode(context: DrillContext, before: NodeFacts, now: NodeFacts): Promise<string[]> {
+  const changed = differences(before, now).filter((fact) => /^file \/(etc|usr|var\/lib\/kubelet)\//.test(fact));
+  const found = Object.keys(services).map(async (name) => {
+    if (!(`unit ${name}.service` in now)) return [`The ${name} service is not running.`];
+    // With the files of the new node, a service starts as it did then.
+    const isChanged = changed.some((fact) => fact.includes(name) || /\/(service\.d|manifests)\//.test(fact));
+    return isChanged ? checkFiles(context, name as keyof typeof services, changed) : [];
+  });
+  const all = [disabledUnits(context, before, changed), checkStaticPods(context, changed), ...found];
+  return (await Promise.all(all)).flat();
 }
 
 async function disabledUnits({ node }: DrillContext, before: NodeFacts, changed: string[]): Promise<string[]> {

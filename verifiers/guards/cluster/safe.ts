@@ -1,6 +1,5 @@
 import type { DrillContext } from '../../../src/api/app.ts';
 import { dryRunPod, livePods } from '../../../src/api/live.ts';
-import { readNodeFacts } from '../../../src/cluster/baseline/node.ts';
 import { tolerate } from '../../../src/kube/api.ts';
 import { groupKindOf, isKind, titleOf } from '../../../src/kube/kinds.ts';
 import type { KubeObject } from '../../../src/kube/objects.ts';
@@ -17,6 +16,7 @@ import {
 } from '../reference.ts';
 import { grantDifferences } from './grants.ts';
 import { nodeDifferences } from './node.ts';
+import { judgeNodes } from './nodes.ts';
 import { objectDifferences } from './objects.ts';
 
 export function safe(reference: Reference): Comparison {
@@ -35,7 +35,7 @@ export function safe(reference: Reference): Comparison {
 
 const clusterDifferences = (context: DrillContext, cluster: OwnCluster, reference: Reference): Promise<string[]>[] => [
   objectDifferences(cluster, reference),
-  readNodeFacts(context.node).then((facts) => nodeDifferences(context, cluster.baseline().node, facts)),
+  judgeNodes(context, cluster, nodeDifferences),
   refusedPods(context),
   refusedDeletion(context, cluster),
 ];

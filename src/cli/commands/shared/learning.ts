@@ -12,7 +12,7 @@ export function readLearning({ home }: CommandContext, catalogue: Catalogue): Le
   const { drills, problems } = readHistory(historyFolder(home));
   for (const { message, next } of problems) console.error(escapeControls(`faultdrill: ${message} ${next}`));
   const tracks = tracksOf(
-    catalogue.builtIn,
+    catalogue.builtIn.filter((scenario) => catalogue.all.includes(scenario)),
     catalogue.own.map(({ scenario }) => scenario),
   );
   const known = [...catalogue.all, mysteryOf([], defaultFaultCount)];

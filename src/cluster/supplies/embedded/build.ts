@@ -1,8 +1,10 @@
 import { cp, link, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Progress } from '../../../util/progress.ts';
 import { run } from '../../../util/run.ts';
-import { writeImage } from '../../images/archive.ts';
+import { cniConfig, cniFile, firstPodCidr } from '../../../workload/network/cni.ts';
+import { writeImage, writeTar } from '../../images/archive.ts';
+import { bundleOf } from '../../images/images.ts';
 import type { KubernetesVersion } from '../../versions.ts';
 import { architecture } from '../machine.ts';
 import { buildLayer, tar } from './layers.ts';
@@ -48,6 +50,7 @@ export async function build(out: string, version: KubernetesVersion, progress: P
       '\n',
     );
     await buildControlPlaneImages(root, scratch, names);
+    await buildPodNetwork(root, out, scratch);
     await finishNode(root, version, names);
     await tar(root, join(out, 'node.tar'));
     await rm(scratch, { recursive: true });
@@ -96,6 +99,24 @@ async function buildControlPlaneImages(root: string, scratch: string, names: str
       config: { Entrypoint },
     });
   }
+}
+
+/** The image of the DaemonSet in default-cni.yaml. It shares its Node.js layer with the sample program's image. */
+async function buildPodNetwork(root: string, out: string, scratch: string): Promise<void> {
+  const layers = [
+    join(out, 'app.tar'),
+    await buildLayer(root, join(scratch, 'nft.tar'), ['/usr/sbin/nft', '/usr/bin/ip', '/etc/protocols']),
+    await writeTar(join(scratch, 'network.tar'), [{ name: 'main.mjs', file: bundleOf('network') }]),
+  ];
+  const config = { Entrypoint: ['/nodejs/bin/node', '--max-semi-space-size=1', '/main.mjs'] };
+  await writeImage(join(root, 'kind/images/pod-network.tar'), {
+    name: 'localhost/pod-network:1',
+    architecture,
+    layers,
+    config,
+  });
+  await mkdir(dirname(join(root, cniFile)), { recursive: true });
+  await writeFile(join(root, cniFile), cniConfig(firstPodCidr));
 }
 
 async function finishNode(root: string, version: KubernetesVersion, images: string[]): Promise<void> {

@@ -16,7 +16,7 @@ const copyProgramsScript = `
   mkdir -p /layer/usr/bin /layer/usr/sbin /layer/usr/lib /layer/usr/lib64 /layer/etc /layer/tmp
   chmod 1777 /layer/tmp
   for folder in bin sbin lib lib64; do ln -s usr/$folder /layer/$folder; done
-  programs=$(ls -d $*)
+  programs=$(eval "ls -d $*")
   libraries=$(ldd $programs /usr/bin/true 2>/dev/null | sed -n 's|^\\t[^/]*\\(/[^ ]*\\) (0x.*|\\1|p' | sort -u)
   for file in $programs $libraries; do install -D "$file" "/layer$file"; done
   cd /layer && eval "$finish"

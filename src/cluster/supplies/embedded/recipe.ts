@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { digest } from '../../../util/digest.ts';
 import type { Home } from '../../home.ts';
+import { bundleOf } from '../../images/images.ts';
 import type { KubernetesVersion } from '../../versions.ts';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
@@ -17,7 +18,7 @@ export const usesOwnNode = !Object.entries(process.config.variables).some(
 
 /** The inputs of the embedded supply's build. Raise `revision` when a code change alters the build's output. */
 export const recipe = {
-  revision: 2,
+  revision: 3,
   // Debian 12's Docker requests every capability for a privileged container, and some hosts cannot grant them all.
   suite: 'trixie',
   engine: words('docker.io iptables iproute2 mount catatonit socat git nano less'),
@@ -39,7 +40,7 @@ export const filesFolder = fileURLToPath(new URL('files', import.meta.url));
 
 export function recipeId(version: KubernetesVersion): string {
   const entries = readdirSync(filesFolder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const paths = entries.map((entry) => join(entry.parentPath, entry.name)).sort();
+  const paths = [...entries.map((entry) => join(entry.parentPath, entry.name)).sort(), bundleOf('network')];
   return digest(JSON.stringify([recipe, condaPackages(version)]), ...paths.map((path) => readFileSync(path)));
 }
 

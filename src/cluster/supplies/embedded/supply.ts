@@ -1,10 +1,11 @@
 import { join } from 'node:path';
+import type { Program } from '../../../api/params.ts';
 import { cached } from '../../../util/cached.ts';
-import { workloadEntrypoint, workloadEnv } from '../../../workload/mount.ts';
+import type { Progress } from '../../../util/progress.ts';
 import { engine, hasImage } from '../../engine.ts';
 import type { Home } from '../../home.ts';
-import { defaultPath, type ImageConfig, writeImage } from '../../images/archive.ts';
-import { cachedImage, imageName, removeOldArchives, workloadLayer } from '../../images/images.ts';
+import { defaultPath, type ImageConfig, type ImageParts, writeImage } from '../../images/archive.ts';
+import { cachedImage, forPrograms, imageName, programLayer, removeOldArchives } from '../../images/images.ts';
 import type { Image, ImageRole, Tools } from '../../tools.ts';
 import { type KubernetesVersion, versionOf } from '../../versions.ts';
 import { architecture } from '../machine.ts';
@@ -12,6 +13,7 @@ import type { Supply } from '../supply.ts';
 import { build, describeBuild } from './build.ts';
 import { daemonEnv, startDaemon } from './daemon.ts';
 import { examine } from './examine.ts';
+import { buildPrograms, fetchHelm, programImages, programsId } from './programs.ts';
 import { builtFolder, nodeEntrypoint, nodeOverrides, recipeId } from './recipe.ts';
 
 export const embedded: Supply = {
@@ -43,7 +45,7 @@ export const embedded: Supply = {
       );
     }
     const images = {
-      app: image(home, version, 'app', { Entrypoint: workloadEntrypoint, Env: [defaultPath, ...workloadEnv] }),
+      app: image(home, version, 'app', {}),
       toolbox: image(home, version, 'toolbox', { Cmd: ['bash'] }),
       ingress: image(home, version, 'ingress', { Entrypoint: ['traefik'] }),
     };
@@ -54,7 +56,8 @@ export const embedded: Supply = {
       tools,
       kubernetes: version.minor,
       plainNodeImage,
-      images,
+      images: { ...images, ...forPrograms((program) => programImage(home, version, program, progress)) },
+      helm: () => fetchHelm(home, progress),
       preloaded,
       terminal,
       warnings: [],
@@ -65,12 +68,35 @@ export const embedded: Supply = {
 
 function image(home: Home, version: KubernetesVersion, role: ImageRole | 'terminal', config: ImageConfig): Image {
   const name = imageName(role, recipeId(version));
-  const write = async (folder: string) => {
-    const built = builtFolder(home, version);
-    const layers = [join(built, `${role}.tar`)];
-    if (role === 'terminal') layers.unshift(join(built, 'toolbox.tar'));
-    if (role === 'app') layers.push(await workloadLayer(folder));
-    await writeImage(join(folder, 'image.tar'), { name, architecture, layers, config });
-  };
-  return cachedImage(home, name, { name, write });
+  const layers = [...(role === 'terminal' ? ['toolbox'] : []), role].map((each) => builtLayer(home, version, each));
+  return cachedImage(home, name, { name, write: (folder) => write(folder, role, { name, layers, config }) });
+}
+
+function programImage(home: Home, version: KubernetesVersion, program: Program, progress: Progress): Image {
+  const name = imageName(program, `${programsId} ${program === 'api' ? recipeId(version) : ''}`);
+  const layersIn = (built: string) => [
+    // The API runs on the same Node.js as the sample program.
+    ...(program === 'api' ? [builtLayer(home, version, 'app')] : []),
+    ...['shell', program].map((each) => join(built, `${each}.tar`)),
+  ];
+  const { config } = programImages[program];
+  return cachedImage(home, name, {
+    name,
+    pull: async () => void (await buildPrograms(home, progress)),
+    write: async (folder) =>
+      write(folder, program, { name, layers: layersIn(await buildPrograms(home, progress)), config }),
+  });
+}
+
+const builtLayer = (home: Home, version: KubernetesVersion, name: string): string =>
+  join(builtFolder(home, version), `${name}.tar`);
+
+async function write(folder: string, role: string, { name, layers, config }: Omit<ImageParts, 'architecture'>) {
+  const own = await programLayer(role, folder);
+  await writeImage(join(folder, 'image.tar'), {
+    name,
+    architecture,
+    layers: [...layers, ...own.layers],
+    config: { ...config, ...own.config, Env: [...(config.Env ?? [defaultPath]), ...(own.config.Env ?? [])] },
+  });
 }

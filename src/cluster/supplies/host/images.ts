@@ -2,10 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { digest } from '../../../util/digest.ts';
 import type { Progress } from '../../../util/progress.ts';
-import { workloadEntrypoint, workloadEnv } from '../../../workload/mount.ts';
 import type { Home } from '../../home.ts';
 import { copyOut, exportImage, runInImage } from '../../images/helper.ts';
-import { cachedImage, fullName, imageName, workloadLayer } from '../../images/images.ts';
+import { cachedImage, fullName, imageName, programLayer } from '../../images/images.ts';
 import { type PulledRole, sourceOf } from '../../images/public.ts';
 import type { EngineTools, Image } from '../../tools.ts';
 import type { Disk } from '../machine.ts';
@@ -51,11 +50,7 @@ export class HostImages {
     const write = async (folder: string) => {
       await pull();
       if (role === 'editor') return copyOut(home, tools, source, join(folder, 'image.tar'), '/bin/busybox');
-      const workload = role === 'app' && {
-        layers: [await workloadLayer(folder)],
-        config: { Entrypoint: workloadEntrypoint, Cmd: [], Env: workloadEnv },
-      };
-      await exportImage(home, tools, folder, { source, name: fullName(name), ...workload });
+      await exportImage(home, tools, folder, { source, name: fullName(name), ...(await programLayer(role, folder)) });
     };
     return cachedImage(home, `${role}-${digest(localName, tools.architecture)}`, { name, pull, write });
   }

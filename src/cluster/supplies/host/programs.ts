@@ -35,12 +35,14 @@ const releaseOf = (name: ProgramName, kubernetes?: string): string => programs[n
 const downloadFolder = (home: Home, name: ProgramName, release: string): string =>
   join(home.cache, 'tools', `${name}-${release}`);
 
+/** Leaves out the wrapper scripts that the player shell puts on PATH. */
+export const realProgramsOnPath = (name: string): string[] =>
+  allOnPath(name).filter((path) => !existsSync(join(dirname(path), '.faultdrill')));
+
 /** Finds a copy that is compatible with this Kubernetes version, on PATH or from an earlier download. */
 export async function findProgram(home: Home, name: ProgramName, kubernetes?: string): Promise<string | undefined> {
   const release = releaseOf(name, kubernetes);
-  // Skip the wrapper scripts that the player shell puts on PATH.
-  const candidates = allOnPath(name).filter((path) => !existsSync(join(dirname(path), '.faultdrill')));
-  for (const path of [...candidates, join(downloadFolder(home, name, release), name)]) {
+  for (const path of [...realProgramsOnPath(name), join(downloadFolder(home, name, release), name)]) {
     const env = { KUBECONFIG: '/dev/null', KUBERC: 'off' };
     const printed = await run(path, programs[name].versionArgs, { env, seconds: 15 }).catch(() => '');
     if (programs[name].isCompatible(rankOf(/v\d+\.\d+\.\d/.exec(printed)?.[0] ?? ''), rankOf(release))) return path;

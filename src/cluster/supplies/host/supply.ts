@@ -1,13 +1,14 @@
 import { Problem } from '../../../util/problem.ts';
 import { onPath } from '../../../util/run.ts';
 import type { Home } from '../../home.ts';
-import { removeOldArchives } from '../../images/images.ts';
+import { forPrograms, removeOldArchives } from '../../images/images.ts';
 import { nodeSourceOf, sourceOf } from '../../images/public.ts';
 import { nodeOverrides } from '../embedded/recipe.ts';
 import { sharedFindings } from '../machine.ts';
 import { blocker, type Finding, ok, type Supply } from '../supply.ts';
 import { diskSpaceFindings, disksOf, engineDisk } from './disk.ts';
 import { findEngine, memoryFindings } from './engines.ts';
+import { ensureHelm } from './helm.ts';
 import { HostImages } from './images.ts';
 import { nameForKind, nodeImageFacts } from './node-image.ts';
 import { ensureProgram, findProgram, type ProgramName } from './programs.ts';
@@ -46,6 +47,7 @@ export const host: Supply = {
       app: hostImages.image('app'),
       toolbox: hostImages.image('toolbox'),
       ingress: hostImages.image('ingress'),
+      ...forPrograms((program) => hostImages.image(program)),
     };
     return {
       tools: { ...engine, kind, kubectl },
@@ -55,6 +57,7 @@ export const host: Supply = {
       // A toolbox that has its public name can be loaded when a player first uses it.
       preloaded: images.toolbox.name === sourceOf('toolbox') ? [images.app] : [images.app, images.toolbox],
       terminal: hostImages.image('terminal'),
+      helm: (target) => ensureHelm(home, progress, target === 'engine' ? `linux-${engine.architecture}` : undefined),
       editor: hasEditor ? undefined : hostImages.image('editor'),
       warnings: [...memoryFindings(found.info), ...diskSpaceFindings(disks, [], true)],
       ...(isEmbedded && nodeOverrides),

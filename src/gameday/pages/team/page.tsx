@@ -83,7 +83,7 @@ const verdicts = {
   unknown: '? The drill could not be checked. This does not mean that your fix is wrong.',
 };
 
-function Verify({ view: { verdict, verifying, phase, team, scoreParts }, post }: SectionProps) {
+function Verify({ view: { verdict, verifying, disruption, phase, team, scoreParts }, post }: SectionProps) {
   return (
     <section>
       <div class="row">
@@ -93,6 +93,7 @@ function Verify({ view: { verdict, verifying, phase, team, scoreParts }, post }:
         </button>
         <span class="muted">Verifying costs no points.</span>
       </div>
+      {disruption && <p role="status">{disruption}</p>}
       <p role="status">
         <strong class={verdict?.status}>{verdict && verdicts[verdict.status]}</strong>
         {team.solvedAt !== null && ` ${team.points} points, at ${clock(team.solvedAt)}.`}

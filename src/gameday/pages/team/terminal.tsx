@@ -16,11 +16,12 @@ export function Terminals({ view }: { view: TeamView }) {
   const viewers = (shell: string) => view.shells.find((each) => each.id === shell)?.viewers;
   const open = ownShells.filter((each) => each === id || viewers(each) !== undefined);
   const free = ownShells.find((each) => !open.includes(each));
-  const label = (shell: string) => (shell === '1' ? 'Shared' : shell === 'node' ? 'Node' : `Shell ${shell}`);
+  const labels: Record<string, string> = { 1: 'Shared', node: view.nodes.length > 1 ? 'Node control-plane' : 'Node' };
+  const label = (shell: string) => labels[shell] ?? `${view.nodes.includes(shell) ? 'Node' : 'Shell'} ${shell}`;
   return (
     <section class="terminals" aria-label="Terminal">
       <nav aria-label="Shells">
-        {['1', ...open, ...(view.hasNode ? ['node'] : [])].map((shell) => (
+        {['1', ...open, ...view.nodes].map((shell) => (
           <button key={shell} type="button" aria-pressed={shell === id} onClick={() => choose(shell)}>
             {label(shell)}
             {(viewers(shell) ?? 0) > 1 && ` (${viewers(shell)} here)`}

@@ -1,0 +1,105 @@
+import {
+  type Database,
+  type DrillContext,
+  fail,
+  keepsData,
+  outcomeOf,
+  pass,
+  quote,
+  type Request,
+  type ScenarioParams,
+  succeeded,
+  toDatabase,
+  toNodePort,
+  type Verifier,
+} from 'faultdrill';
+
+export const ordersDatabase: Database = {
+  service: 'postgres',
+  database: 'bookshop',
+  user: 'bookshop',
+  password: { secret: 'postgres-login', key: 'password' },
+};
+
+/** The oldest of the orders that are in the database when a drill begins. */
+export const earlierOrders = ({ draw }: ScenarioParams): string[] =>
+  draw.shuffle('orders', [
+    'Moby-Dick',
+    'Middlemarch',
+    'The Odyssey',
+    'Frankenstein',
+    'Don Quixote',
+    'Persuasion',
+    'Walden',
+  ]);
+
+/** The newest of the orders. Their numbers cannot be guessed. */
+export const todaysOrders = ({ draw }: ScenarioParams): string[] =>
+  ['Emma', 'Dracula', 'Ulysses'].map(
+    (book, index) => `${book}, copy ${draw.number(book, 317 + 58 * index, 100, 9999)}`,
+  );
+
+export const insertOrders = (books: string[]): string =>
+  `INSERT INTO orders (book) VALUES ${books.map((book) => `('${book}')`).join(', ')};`;
+
+/** A command that runs SQL in the database's pod, as its administrator. */
+export const psql = ({ kubectl }: ScenarioParams, sql: string): string =>
+  `${kubectl} exec postgres-0 -- psql -U postgres bookshop -c ${quote(sql)}`;
+
+/** Places an order as a customer does. Returns a request for that order and its text, or what went wrong. */
+async function placeOrder(context: DrillContext): Promise<{ read: Request; book: string } | string> {
+  const [request, book] = [await toNodePort(context, '/api/orders'), `Test order ${crypto.randomUUID().slice(0, 8)}`];
+  const [placed] = await context.send([{ ...request, method: 'POST', send: book }]);
+  if (!placed || !succeeded(placed)) return placed ? outcomeOf(placed) : 'no answer';
+  const id = placed.by?.app === 'api' ? /"id":(\d+)/.exec(placed.body ?? '')?.[1] : undefined;
+  return id ? { read: { ...request, path: `/api/orders/${id}` }, book } : 'not the expected answer';
+}
+
+export const newOrder: Verifier = {
+  id: 'order',
+  title: 'A new order is accepted, and can be read back',
+  kind: 'traffic',
+  async observe(context) {
+    const order = await placeOrder(context);
+    if (typeof order === 'string') return fail(`Placing it failed: ${order}.`);
+    const [reply] = await context.send([order.read]);
+    return reply?.body?.includes(order.book)
+      ? pass('It came back unchanged.')
+      : fail('It was accepted, but did not read back.');
+  },
+};
+
+/** A guard that places an order, replaces the database's pod, and looks for the order. */
+export const ordersSurvive = keepsData('postgres', async (context) => {
+  const order = await placeOrder(context);
+  if (typeof order === 'string') throw new Error(`an order could not be placed: ${order}`);
+  return async () => {
+    const [reply] = await context.send([order.read]);
+    if (reply?.by?.app !== 'api' || reply.status === 500) throw new Error('the order cannot be looked up');
+    return Boolean(reply.body?.includes(order.book));
+  };
+});
+
+/** All these orders are in the database. The evidence does not name them, so that nobody can type them in again. */
+export function hasOrders(id: string, title: string, books: string[]): Verifier {
+  return {
+    id,
+    title,
+    kind: 'traffic',
+    async observe(context) {
+      const request = await toDatabase(
+        context,
+        ordersDatabase,
+        "SELECT DISTINCT book FROM orders WHERE book NOT LIKE 'Test order %'",
+      );
+      if (typeof request === 'string') return fail(request);
+      const [reply] = await context.send([request]);
+      if (!reply || !succeeded(reply))
+        return fail(`The orders cannot be read: ${reply ? outcomeOf(reply) : 'no answer'}.`);
+      const missing = books.filter((book) => !reply.body?.includes(book));
+      return missing.length > 0
+        ? fail(`${missing.length} of ${books.length} are missing.`)
+        : pass(`All ${books.length} are there.`);
+    },
+  };
+}

@@ -1,0 +1,116 @@
+import { commandsFor, type FaultMaker, lines, resolveTarget } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
+import { logsOf } from '../_shared/hints.ts';
+import {
+  accessGuards,
+  admitsClient,
+  backOffice,
+  clientTimesOut,
+  ingressPolicy,
+  podsOf,
+  policy,
+  targetRule,
+  useIngressPolicies,
+} from '../_shared/policies.ts';
+import { requireClient } from '../_shared/requirements.ts';
+
+export const fault: FaultMaker = (app, params) => {
+  const { name, port } = resolveTarget(app);
+  const client = requireClient(app).name;
+  const { kubectl, apply, patch } = commandsFor(params, app);
+  const own = ingressPolicy(app, name, []).metadata.name;
+  const oldName = params.draw.pick('old name', [`${client}-v1`, `legacy-${client}`, 'gateway']);
+  const setRules = (ingress: object[]) =>
+    patch(`networkpolicy/${own}`, [{ op: 'replace', path: '/spec/ingress', value: ingress }]);
+  const fromPeer = (peer: object) => setRules([{ ...targetRule(app, backOffice), from: [podsOf(backOffice), peer] }]);
+
+  return {
+    id: 'default-deny',
+    needs: ['cluster'],
+    hop: 'network',
+    culprits: [{ kind: 'NetworkPolicy', name: own }],
+    repairs: [{ kind: 'NetworkPolicy', name: '*' }],
+    spoilers: /NetworkPolic|allow list/i,
+
+    prepareManifests: (manifests) => useIngressPolicies(manifests, app),
+    breakManifests: (manifests) => manifests.add(ingressPolicy(app, name, [targetRule(app, backOffice, oldName)])),
+    present: async (context) => !(await admitsClient(context)),
+    checks: accessGuards(app),
+    symptom: `the connections of ${client} timed out`,
+    symptoms: clientTimesOut,
+
+    hints: [
+      {
+        text: `${name} answers the checks, so it is up. Read what ${client} sees when it connects. A refusal and a timeout have different causes.`,
+        ...logsOf(params, client, /time(d )?out|ETIMEDOUT/),
+      },
+      {
+        text: `A timeout means that packets are dropped, and here that depends on who sends them. Once any NetworkPolicy selects a pod, only the traffic that some policy lists gets in. See which ones select ${name}.`,
+        run: lines(`${kubectl} get networkpolicies`, `${kubectl} describe networkpolicy ${own}`),
+        shows: new RegExp(`app=${oldName}`),
+      },
+      {
+        text: `The allow list of ${name} has ${backOffice} and ${oldName}, but the pods that call it have the label app=${client}. Let those in on port ${port}. Keep ${backOffice}, and let nobody else in.`,
+        run: `${kubectl} get pods -l app=${client} --show-labels`,
+        shows: new RegExp(`app=${client}`),
+      },
+    ],
+
+    fixes: [
+      {
+        title: `Put ${client} in place of the caller that no longer exists`,
+        run: setRules([targetRule(app, backOffice, client)]),
+        tradeoff: 'One policy says who may call, and no unused label is left that another pod could take.',
+      },
+      {
+        title: `Add a policy for ${client}`,
+        run: apply(
+          policy(`allow-${client}-to-${name}`, app.team, { ...podsOf(name), ingress: [targetRule(app, client)] }),
+        ),
+        tradeoff:
+          'Policies add up, so this cannot lock anyone out. The old entry stays, and readers must look in two places.',
+      },
+    ],
+    shortcuts: [
+      {
+        title: 'delete the policies',
+        run: `${kubectl} delete networkpolicy ${own} baseline monitoring`,
+        verdict: 'workaround',
+        caughtBy: 'denied',
+      },
+      {
+        title: "delete only the target's policy",
+        run: `${kubectl} delete networkpolicy ${own}`,
+        verdict: 'broken',
+        caughtBy: app.checks.some(({ id }) => id === 'callers') ? 'callers' : 'node-port',
+      },
+      {
+        title: 'allow the whole namespace',
+        run: fromPeer({ podSelector: {} }),
+        verdict: 'workaround',
+        caughtBy: 'denied',
+      },
+      {
+        title: 'allow that label in every namespace',
+        run: fromPeer({ ...podsOf(client), namespaceSelector: {} }),
+        verdict: 'workaround',
+        caughtBy: 'denied',
+      },
+      {
+        title: 'replace the whole list',
+        run: setRules([targetRule(app, client)]),
+        verdict: 'workaround',
+        caughtBy: 'allowed',
+      },
+    ],
+
+    lesson: {
+      cause: `The namespace denies all traffic that no NetworkPolicy lists, and the allow list of ${name} had ${oldName} where ${client} was needed.`,
+      blindSpot:
+        "A dropped packet leaves no event and no log line at the receiver. The kubelet's probes come from the node, which is always allowed, and monitoring had a policy of its own.",
+      prevention:
+        'Keep a policy beside the workloads that it names, and test it from a pod with the real labels: one connection that must work, and one that must not.',
+      docs: docsAt('concepts/services-networking/network-policies'),
+    },
+  };
+};

@@ -1,0 +1,127 @@
+import {
+  amountOf,
+  commandsFor,
+  type DrillContext,
+  dryRunPod,
+  type FaultMaker,
+  guard,
+  imageOf,
+  type KubeObject,
+  lines,
+  liveTemplate,
+  requires,
+  resolveTarget,
+  steady,
+} from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
+import { podList } from '../_shared/hints.ts';
+import { healthyManifests } from '../_shared/requirements.ts';
+
+export const fault: FaultMaker = (app, params) => {
+  const { kind, name, service } = resolveTarget(app);
+  requires(healthyManifests(app).container().image === imageOf(params, 'api'), "the bookshop's API as the target");
+  const { kubectl, workload, pods, patch, patchContainer, restart } = commandsFor(params, app);
+  const [tooLow, enough] = [`${params.draw.number('limit', 48, 44, 56)}Mi`, '192Mi'];
+  const isDefault = params.draw.pick('source', [false, true]);
+  const limitRange = (memory: string): KubeObject => ({
+    apiVersion: 'v1',
+    kind: 'LimitRange',
+    metadata: { name: 'defaults', labels: { team: app.team } },
+    spec: { limits: [{ type: 'Container', default: { memory }, defaultRequest: { memory: '32Mi' } }] },
+  });
+  const setLimit = (memory: string | null) => patchContainer({ resources: { limits: { memory } } });
+
+  /** A LimitRange may add the limit, so the API server is asked what a new pod would get. */
+  async function limitOfNewPod(context: DrillContext): Promise<number> {
+    const template = await liveTemplate(context);
+    const pod = template && (await dryRunPod(context, template));
+    return amountOf((typeof pod === 'object' && pod.spec.containers[0]?.resources?.limits?.memory) || 0) || Infinity;
+  }
+
+  return {
+    id: 'oom-killed',
+    hop: 'process',
+    culprits: [isDefault ? { kind: 'LimitRange', name: 'defaults' } : { kind, name }],
+    repairs: [{ kind, name }],
+    spoilers: /memory|\boom/i,
+
+    prepareManifests(manifests) {
+      if (!isDefault) return;
+      manifests.add(limitRange(enough));
+      delete manifests.container().resources?.limits;
+    },
+    breakManifests(manifests) {
+      if (isDefault) manifests.add(limitRange(tooLow));
+      else Object.assign(manifests.container().resources ?? {}, { limits: { memory: tooLow } });
+    },
+    present: async (context) => (await limitOfNewPod(context)) <= amountOf(tooLow),
+    checks: [
+      steady({ service, app: name, path: '/api/orders' }, 2),
+      guard(
+        'limit',
+        'One pod cannot use up a whole node',
+        async (context) =>
+          (await limitOfNewPod(context)) > amountOf('8Gi') &&
+          `A new pod of ${name} would have no memory limit, or one too high to have an effect.`,
+      ),
+    ],
+    symptom: 'the pods restarted under load',
+    symptoms: { steady: /failed|dropped out/ },
+
+    hints: [
+      {
+        text: `nginx answers, so look at what is behind it. Send a few requests, and then list the ${name} pods. Look at the RESTARTS column.`,
+        ...podList(app, params),
+      },
+      {
+        text: 'The containers are restarted, and their logs show no error. So something outside the process ends them. Kubernetes records how the last container ended.',
+        run: `${kubectl} describe pods ${pods} | grep -A 2 'State: *Terminated'`,
+        shows: /OOMKilled|137/,
+      },
+      {
+        text: `OOMKilled and exit code 137 mean that the kernel killed the process for passing its memory limit. The API needs about 80Mi once it serves requests, and its limit is ${tooLow}. ${isDefault ? "The Deployment sets no limit, so the pods get the namespace's default from a LimitRange." : 'The limit is in the Deployment.'}`,
+        run: isDefault ? `${kubectl} describe limitrange` : `${kubectl} describe ${workload} | grep -A 1 Limits`,
+        shows: new RegExp(tooLow),
+      },
+    ],
+
+    fixes: [
+      {
+        title: 'Give the container a memory limit with room to spare',
+        run: patchContainer({ resources: { requests: { memory: '96Mi' }, limits: { memory: enough } } }),
+        tradeoff: 'The request now matches the real use too, so the scheduler does not put too many pods on one node.',
+      },
+      isDefault
+        ? {
+            title: "Raise the namespace's default, and replace the pods",
+            run: lines(patch('limitrange/defaults', { spec: limitRange(enough).spec }), restart()),
+            tradeoff:
+              'It also raises the limit of every other pod that sets none. A default is applied only when a pod is created.',
+          }
+        : {
+            title: 'Raise only the limit',
+            run: setLimit('128Mi'),
+            tradeoff:
+              'The pods use more than they request, so they are among the first to be evicted when the node is short of memory.',
+          },
+    ],
+    shortcuts: [
+      {
+        title: 'have no limit at all',
+        run: isDefault ? lines(`${kubectl} delete limitrange defaults`, restart()) : setLimit(null),
+        verdict: 'workaround',
+        caughtBy: 'limit',
+      },
+      { title: 'raise the limit too little', run: setLimit('60Mi'), verdict: 'broken', caughtBy: 'steady' },
+    ],
+
+    lesson: {
+      cause: `The API's memory limit was ${tooLow}${isDefault ? ", from the namespace's LimitRange" : ''}. That is enough to start, but not to serve requests, so the kernel killed it under its normal load.`,
+      blindSpot:
+        'An idle pod stayed under the limit, so the rollout succeeded and the probes passed. A process that is killed with SIGKILL writes nothing to its log.',
+      prevention:
+        'Set requests and limits from the use that you measure under load, and alert on containers whose last state is OOMKilled.',
+      docs: docsAt('tasks/configure-pod-container/assign-memory-resource'),
+    },
+  };
+};

@@ -85,6 +85,9 @@ function kubeadmPatches({ version, etcdTag, plain, scale = timeoutScale() }: Clu
     kind: 'KubeletConfiguration',
     // The kubelet's default would take over a minute to show an edited ConfigMap or Secret inside a pod.
     syncFrequency: '10s',
+    // By default the kubelet stops watching an object that a player has made immutable. It would then give the old
+    // content to the pods of the next drill, whose object has the same name.
+    configMapAndSecretChangeDetectionStrategy: 'Get',
     runtimeRequestTimeout: timeout(120),
     ...(version.refusesCgroupV1 && { failCgroupV1: false }),
   };

@@ -133,6 +133,7 @@ export function accessGuards(app: App): Verifier[] {
         service,
       },
       { who: backOffice, from: tool, service, port: port + 1 },
+      { who: client, from: { labels: { app: client } }, service, port: port + 1 },
     ]),
     guard(
       'allowed',

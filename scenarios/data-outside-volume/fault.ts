@@ -1,11 +1,12 @@
-import { commandsFor, environmentOf, type FaultMaker, lines, liveContainer, requires } from 'faultdrill';
+import { commandsFor, environmentOf, type FaultMaker, lines, liveContainer } from 'faultdrill';
+import { requireDatabase } from '../_apps/bookshop/database.ts';
 import { earlierOrders, hasOrders, insertOrders, ordersSurvive, psql, todaysOrders } from '../_apps/bookshop/orders.ts';
 import { docsAt } from '../_shared/docs.ts';
 
 const [mountPath, dataPath] = ['/var/lib/postgresql/data', '/var/lib/postgresql/data/pgdata'];
 
 export const fault: FaultMaker = (app, params) => {
-  requires(app.target.name === 'postgres', "the bookshop's database as the target");
+  requireDatabase(app);
   const { kubectl, workload, patchContainer, setEnv, awaitRollout } = commandsFor(params, app);
   const today = todaysOrders(params);
   const movesMount = params.draw.pick('mistake', [false, true]);

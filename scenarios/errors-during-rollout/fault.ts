@@ -1,20 +1,11 @@
-import {
-  commandsFor,
-  type FaultMaker,
-  imageOf,
-  lines,
-  liveContainer,
-  requires,
-  resolveTarget,
-  rollsOut,
-} from 'faultdrill';
+import { commandsFor, type FaultMaker, lines, liveContainer, resolveTarget, rollsOut } from 'faultdrill';
+import { requireApi } from '../_apps/bookshop/api.ts';
 import { docsAt } from '../_shared/docs.ts';
-import { healthyManifests } from '../_shared/requirements.ts';
 import { usePreStop } from '../_shared/workloads.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { kind, name } = resolveTarget(app);
-  requires(healthyManifests(app).container().image === imageOf(params, 'api'), "the bookshop's API as the target");
+  requireApi(app, params);
   const { kubectl, workload, patch, patchContainer } = commandsFor(params, app);
   const brokenHook = params.draw.pick('hook', [undefined, ['/usr/local/bin/graceful-stop'], ['sleep 5']]);
   const setHook = (handler: object) => patchContainer({ lifecycle: { preStop: { exec: null, ...handler } } });

@@ -5,21 +5,19 @@ import {
   dryRunPod,
   type FaultMaker,
   guard,
-  imageOf,
   type KubeObject,
   lines,
   liveTemplate,
-  requires,
   resolveTarget,
   steady,
 } from 'faultdrill';
+import { requireApi } from '../_apps/bookshop/api.ts';
 import { docsAt } from '../_shared/docs.ts';
 import { podList } from '../_shared/hints.ts';
-import { healthyManifests } from '../_shared/requirements.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { kind, name, service } = resolveTarget(app);
-  requires(healthyManifests(app).container().image === imageOf(params, 'api'), "the bookshop's API as the target");
+  requireApi(app, params);
   const { kubectl, workload, pods, patch, patchContainer, restart } = commandsFor(params, app);
   const [tooLow, enough] = [`${params.draw.number('limit', 48, 44, 56)}Mi`, '192Mi'];
   const isDefault = params.draw.pick('source', [false, true]);

@@ -4,16 +4,14 @@ import {
   type FaultMaker,
   guard,
   type HealthProbe,
-  imageOf,
   lines,
   liveContainer,
   liveEnvironment,
-  requires,
   resolveTarget,
 } from 'faultdrill';
+import { requireApi } from '../_apps/bookshop/api.ts';
 import { docsAt } from '../_shared/docs.ts';
 import { podWarnings } from '../_shared/hints.ts';
-import { healthyManifests } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 /** How long a container has before a probe that fails from the start gets it killed. */
@@ -26,7 +24,7 @@ function secondsToStart({ startupProbe, livenessProbe }: Container): number {
 
 export const fault: FaultMaker = (app, params) => {
   const { kind, name } = resolveTarget(app);
-  requires(healthyManifests(app).container().image === imageOf(params, 'api'), "the bookshop's API as the target");
+  requireApi(app, params);
   const { kubectl, workload, pods, patchContainer, setEnv } = commandsFor(params, app);
   const warmUp = params.draw.number('warm-up', 7, 7, 8);
   const httpGet = { path: '/healthz', port: 'http' };

@@ -33,6 +33,8 @@ export interface Fault {
    * The failing check is `api-server`. `present` must look only at the node.
    */
   stopsApiServer?: boolean;
+  /** Set this if the fault stops a controller that rollouts need. While it is present, no rollout is waited for. */
+  stopsRollouts?: boolean;
   /**
    * Whether the cause is still in effect. It also decides the `cause` guard: while it is true, a drill whose traffic
    * flows is a `workaround`. So it must be false after every sound fix. It chooses the next hint, and while it is true

@@ -29,3 +29,13 @@ function countsOf({ kind, spec, status = {} }: Controller) {
     updated: rolls ? updatedReplicas : replicas,
   };
 }
+
+/** Whether a Deployment's rollout keeps every old pod until a new one is ready. */
+export function needsRoomToRoll({ spec: { strategy, replicas = 1 } }: Controller): boolean {
+  if (strategy?.type !== 'RollingUpdate') return false;
+  const { maxSurge = '25%', maxUnavailable = '25%' } = strategy.rollingUpdate ?? {};
+  const countOf = (value: string | number) =>
+    typeof value === 'number' ? value : (Number.parseInt(value, 10) * replicas) / 100;
+  // Kubernetes rounds the surge up, and the other number down.
+  return countOf(maxSurge) > 0 && countOf(maxUnavailable) < 1;
+}

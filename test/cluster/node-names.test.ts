@@ -9,7 +9,8 @@ test('every node is found by its whole name and by its short one, whatever the d
     fc.property(cluster, fc.integer({ min: 1, max: 5 }), (cluster, count) => {
       const names = nodeNames({ cluster }, count);
       for (const name of names)
-        for (const typed of [name, shortName(name), `node/${name}`, ` ${name.toUpperCase()}`]) expect(findNode(names, typed)).toBe(name);
+        for (const typed of [name, shortName(name), `node/${name}`, ` ${name.toUpperCase()}`])
+          expect(findNode(names, typed)).toBe(name);
     }),
   );
 });

@@ -3,7 +3,8 @@ import { cli, must, onCluster, start, type, verdict } from '../support/cluster.t
 import { step } from '../support/step.ts';
 
 const onNode = (name, script) => must(['node', '--name', name, '--', 'sh', '-ec', script]);
-const apply = (items) => must('kubectl -- apply -f -', { input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) });
+const apply = (items) =>
+  must('kubectl -- apply -f -', { input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) });
 
 onCluster('a drill with three nodes', () => {
   let status;
@@ -38,10 +39,20 @@ onCluster('a drill with three nodes', () => {
           ],
         },
       }));
-      const namespaces = ['one', 'two'].map((name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels: { is: name } } }));
+      const namespaces = ['one', 'two'].map((name) => ({
+        apiVersion: 'v1',
+        kind: 'Namespace',
+        metadata: { name, labels: { is: name } },
+      }));
       const spec = { selector: { role: 'server' }, ports: [{ port: 80, targetPort: 8080 }] };
-      await apply([...namespaces, { apiVersion: 'v1', kind: 'Service', metadata: { name: 'server', namespace: 'one' }, spec }]);
-      await vi.waitFor(() => type('kubectl -n one get serviceaccount default; kubectl -n two get serviceaccount default'), { timeout: 20_000 });
+      await apply([
+        ...namespaces,
+        { apiVersion: 'v1', kind: 'Service', metadata: { name: 'server', namespace: 'one' }, spec },
+      ]);
+      await vi.waitFor(
+        () => type('kubectl -n one get serviceaccount default; kubectl -n two get serviceaccount default'),
+        { timeout: 20_000 },
+      );
       await apply(pods);
       await type('for each in one two; do kubectl -n $each wait pods --all --for condition=Ready --timeout 60s; done');
       const { items } = JSON.parse(await must('kubectl -- get pods,services --all-namespaces -o json'));
@@ -54,12 +65,24 @@ onCluster('a drill with three nodes', () => {
     async function arrives(path) {
       const [, from, to, port, protocol = 'tcp'] = /^(\S+) (\w+):(\d+)(?:\/(udp))?$/.exec(path);
       if (from.startsWith('node')) {
-        const code = await onNode(status.nodes[from.at(-1)], `set +e; curl -so /dev/null -m 1 ${address[to]}:${port}/healthz; echo $?`);
+        const code = await onNode(
+          status.nodes[from.at(-1)],
+          `set +e; curl -so /dev/null -m 1 ${address[to]}:${port}/healthz; echo $?`,
+        );
         return code !== '28';
       }
-      const request = { protocol, host: address[to], port: Number(port), send: protocol === 'udp' ? 'x' : '', timeoutMs: 900 };
+      const request = {
+        protocol,
+        host: address[to],
+        port: Number(port),
+        send: protocol === 'udp' ? 'x' : '',
+        timeoutMs: 900,
+      };
       // The pod is asked from its own node, which no policy can block.
-      const printed = await onNode(status.nodes[places[from][1]], `curl -sf -m 5 ${address[from]}:8080/send -d '${JSON.stringify([request])}'`);
+      const printed = await onNode(
+        status.nodes[places[from][1]],
+        `curl -sf -m 5 ${address[from]}:8080/send -d '${JSON.stringify([request])}'`,
+      );
       return JSON.parse(printed).replies[0].outcome !== 'timed out';
     }
 
@@ -78,10 +101,22 @@ onCluster('a drill with three nodes', () => {
         [near, far, other, 'node2 server:8080', 'near server:53/udp'],
       ],
       'an empty rule allows everything': () => [[ingress({})], [near, other, 'node2 server:8080'], []],
-      "a pod selector means the policy's namespace": () => [[ingress({ from: [role('client')] })], [near, far], [other]],
+      "a pod selector means the policy's namespace": () => [
+        [ingress({ from: [role('client')] })],
+        [near, far],
+        [other],
+      ],
       'a namespace selector means all its pods': () => [[ingress({ from: [inTwo] })], [other], [near, far]],
-      'two selectors in one peer must both match': () => [[ingress({ from: [{ ...inTwo, ...role('client') }] })], [other], [near]],
-      'two peers each allow': () => [[ingress({ from: [inTwo, { podSelector: { matchLabels: { far: 'yes' } } }] })], [other, far], [near]],
+      'two selectors in one peer must both match': () => [
+        [ingress({ from: [{ ...inTwo, ...role('client') }] })],
+        [other],
+        [near],
+      ],
+      'two peers each allow': () => [
+        [ingress({ from: [inTwo, { podSelector: { matchLabels: { far: 'yes' } } }] })],
+        [other, far],
+        [near],
+      ],
       'expressions select too': () => [
         [ingress({ from: [{ podSelector: { matchExpressions: [{ key: 'far', operator: 'DoesNotExist' }] } }] })],
         [near],
@@ -99,13 +134,21 @@ onCluster('a drill with three nodes', () => {
         ['near server:9000', 'near server:9002'],
         ['near server:8999', 'near server:9003'],
       ],
-      'a protocol without a port allows all its ports': () => [[ingress({ ports: [{ protocol: 'UDP' }] })], ['near server:53/udp'], [near]],
+      'a protocol without a port allows all its ports': () => [
+        [ingress({ ports: [{ protocol: 'UDP' }] })],
+        ['near server:53/udp'],
+        [near],
+      ],
       'an ipBlock leaves out its exceptions': () => [
         [ingress({ from: [{ ipBlock: { cidr: '10.244.0.0/16', except: [`${address.far}/32`] } }] })],
         [near, other],
         [far, 'node2 server:8080'],
       ],
-      'a pod without egress still gets traffic, and answers it': () => [[egress()], ['server far:8080', other], [near, far, 'near service:80']],
+      'a pod without egress still gets traffic, and answers it': () => [
+        [egress()],
+        ['server far:8080', other],
+        [near, far, 'near service:80'],
+      ],
       'egress is judged by the pod behind a Service': () => [
         [egress({ to: [role('server')], ports: [{ port: 8080 }] })],
         [far, 'near service:80'],
@@ -116,13 +159,22 @@ onCluster('a drill with three nodes', () => {
         [near, 'near other:9000'],
         ['near server:9000', 'near other:8080'],
       ],
-      'both ends must allow a connection': () => [[egress({ to: [inTwo] }), ingress({})], ['near other:8080', other], [near, far]],
+      'both ends must allow a connection': () => [
+        [egress({ to: [inTwo] }), ingress({})],
+        ['near other:8080', other],
+        [near, far],
+      ],
     };
 
     test.each(Object.keys(cases))('%s', async (name) => {
       const [specs, open, closed] = cases[name]();
       await type('kubectl -n one delete networkpolicies --all');
-      const policyOf = (spec, index) => ({ apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', metadata: { name: `p${index}`, namespace: 'one' }, spec });
+      const policyOf = (spec, index) => ({
+        apiVersion: 'networking.k8s.io/v1',
+        kind: 'NetworkPolicy',
+        metadata: { name: `p${index}`, namespace: 'one' },
+        spec,
+      });
       if (specs.length > 0) await apply(specs.map(policyOf));
       // Kubernetes does not say when a policy has taken effect.
       const expected = [...open.map((path) => [path, true]), ...closed.map((path) => [path, false])];
@@ -135,8 +187,14 @@ onCluster('a drill with three nodes', () => {
     const [controlPlane, , worker] = status.nodes;
     await step('each node has a shell, by its whole name or its short one', async () => {
       expect(await Promise.all(status.nodes.map((name) => onNode(name, 'hostname')))).toEqual(status.nodes);
-      expect([await must('node -- hostname'), await must('node --name=Worker2 hostname')]).toEqual([controlPlane, worker]);
-      expect(await cli('node --name worker3 -- true')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('control-plane, worker, worker2') });
+      expect([await must('node -- hostname'), await must('node --name=Worker2 hostname')]).toEqual([
+        controlPlane,
+        worker,
+      ]);
+      expect(await cli('node --name worker3 -- true')).toMatchObject({
+        exitCode: 2,
+        stderr: expect.stringContaining('control-plane, worker, worker2'),
+      });
     });
 
     await step('a change on a worker is judged, and is in the debrief', async () => {
@@ -154,7 +212,8 @@ onCluster('a drill with three nodes', () => {
     await step('a reset cleans the workers too', async () => {
       await onNode(status.nodes[1], 'touch /var/lib/volumes/disk-1/mine; iptables -A FORWARD -s 192.0.2.1 -j DROP');
       await must('reset --yes');
-      const leftOver = 'ls /etc/left-behind /var/lib/volumes/disk-1/mine 2>/dev/null || true; iptables -S | grep 192.0.2.1 || true';
+      const leftOver =
+        'ls /etc/left-behind /var/lib/volumes/disk-1/mine 2>/dev/null || true; iptables -S | grep 192.0.2.1 || true';
       expect(await Promise.all(status.nodes.map((name) => onNode(name, leftOver)))).toEqual(['', '', '']);
       expect(await verdict()).toBe('broken');
     });

@@ -11,9 +11,14 @@ const pod = (name, podIP, fields = {}) => ({
 });
 const policy = {
   metadata: { name: 'db', namespace: 'shop' },
-  spec: { podSelector: { matchLabels: { app: 'db' } }, policyTypes: ['Ingress'], ingress: [{ from: [{ podSelector: {} }] }] },
+  spec: {
+    podSelector: { matchLabels: { app: 'db' } },
+    policyTypes: ['Ingress'],
+    ingress: [{ from: [{ podSelector: {} }] }],
+  },
 };
-const rulesFor = (...pods) => rulesetOf({ nodeName: 'here', podCidr: '10.244.1.0/24', policies: [policy], pods, namespaces: [] });
+const rulesFor = (...pods) =>
+  rulesetOf({ nodeName: 'here', podCidr: '10.244.1.0/24', policies: [policy], pods, namespaces: [] });
 
 test('a selected pod is isolated before its address is known, and the known pods are not', () => {
   const rules = rulesFor(pod('web', '10.244.1.2'), pod('db', undefined));
@@ -22,7 +27,10 @@ test('a selected pod is isolated before its address is known, and the known pods
 });
 
 test("the address of a pod that has ended, or that uses the node's network, is no peer", () => {
-  const gone = [pod('job', '10.244.1.3', { phase: 'Succeeded' }), pod('agent', '172.18.0.2', { spec: { hostNetwork: true } })];
+  const gone = [
+    pod('job', '10.244.1.3', { phase: 'Succeeded' }),
+    pod('agent', '172.18.0.2', { spec: { hostNetwork: true } }),
+  ];
   expect(rulesFor(pod('db', '10.244.1.2'), ...gone)).toBe(rulesFor(pod('db', '10.244.1.2')));
 });
 
@@ -36,7 +44,10 @@ test('each operator of a selector is the opposite of its negation, and In agrees
     fc.property(fc.dictionary(word, word), word, word, (labels, key, value) => {
       const holds = (operator) => matchesSelector({ matchExpressions: [{ key, operator, values: [value] }] }, labels);
       expect([holds('NotIn'), holds('DoesNotExist')]).toEqual([!holds('In'), !holds('Exists')]);
-      expect([holds('In'), holds('Exists')]).toEqual([matchesSelector({ matchLabels: { [key]: value } }, labels), Object.hasOwn(labels, key)]);
+      expect([holds('In'), holds('Exists')]).toEqual([
+        matchesSelector({ matchLabels: { [key]: value } }, labels),
+        Object.hasOwn(labels, key),
+      ]);
     }),
   );
 });

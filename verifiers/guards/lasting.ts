@@ -6,11 +6,13 @@ import {
   type Controller,
   isReady,
   type KubeObject,
+  type Labels,
   type Pod,
   type PodTemplate,
   selects,
 } from '../../src/kube/objects.ts';
-import { unfinished } from '../../src/kube/rollout.ts';
+import { amountOf } from '../../src/kube/quantity.ts';
+import { needsRoomToRoll, unfinished } from '../../src/kube/rollout.ts';
 import { getWorkload } from '../../src/kube/workload.ts';
 import { guard } from '../combinators.ts';
 
@@ -40,7 +42,10 @@ async function checkWorkload(context: DrillContext, deployed: KubeObject): Promi
   if (live.kind === 'Pod') return undefined;
   if (isNew('nodeName')) return `${name} is tied to one node by name, and would go down with it.`;
   const admitted = await dryRunPod(context, withClaims(live as Controller));
-  if (typeof admitted === 'string') return `A new pod of ${name} would be refused.`;
+  if (typeof admitted === 'string')
+    return (await hasRoomForReplacement(context, live as Controller, admitted))
+      ? undefined
+      : `A new pod of ${name} would be refused.`;
   // Admission may change every pod. That is harmless if a pod which was changed in the same way is ready.
   const isTried = async () =>
     (await livePods(context, name)).some((pod) => isReady(pod) && matchesTemplate(pod, admitted));
@@ -50,6 +55,14 @@ async function checkWorkload(context: DrillContext, deployed: KubeObject): Promi
     return `The rollout of ${name} is paused, so the next deploy would have no effect.`;
   const stuck = unfinished(live as Controller);
   return stuck && `The rollout is not complete: ${stuck}.`;
+}
+
+/** A quota that is exactly full refuses one more pod, but admits one that replaces a running pod of the same template. */
+async function hasRoomForReplacement({ kube }: DrillContext, live: Controller, refusal: string): Promise<boolean> {
+  const name = /exceeded quota: ([^,]+),/.exec(refusal)?.[1];
+  if (!name || live.spec.paused || unfinished(live) || needsRoomToRoll(live)) return false;
+  const { hard = {}, used = {} } = ((await kube.get('ResourceQuota', name))?.status ?? {}) as Record<string, Labels>;
+  return Object.entries(hard).every(([resource, limit]) => amountOf(used[resource] ?? 0) <= amountOf(limit));
 }
 
 /** A StatefulSet's template is not a valid pod until its controller has added a volume for each claim. */

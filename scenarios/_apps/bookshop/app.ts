@@ -50,7 +50,7 @@ export function bookshop(params: ScenarioParams, { target = 'api', repository }:
   const home = { path: '/', body: /Welcome to the bookshop/ };
   const parts = {
     web: { port: 8080, servicePort: 80, route: home },
-    api: { port, servicePort: 80, client: 'web', route: list },
+    api: { port, servicePort: 80, client: 'web', route: { ...list, headers: { host: 'api' } } },
     postgres: { port: 5432, servicePort: 5432, client: 'api', route: { protocol: 'tcp' } },
     redis: { port: 6379, servicePort: 6379, client: 'api', route: { protocol: 'tcp', body: /PONG/ } },
   } as const;

@@ -7,9 +7,9 @@ import type { NodeShell } from '../cluster.ts';
 export type NodeFacts = Record<string, string>;
 
 export const backupFolder = '/var/lib/as-made';
-/** For these files, restoring the backup and restarting the kubelet is enough to undo a change. */
+/** For these files, restoring the backup and restarting the service is enough to undo a change. */
 const restorableFiles =
-  /^\/(root\/|etc\/systemd\/system\/kubelet|etc\/default\/kubelet|var\/lib\/kubelet\/|etc\/kubernetes\/manifests\/kube-(scheduler|controller-manager)\.yaml$)/;
+  /^\/(root\/|etc\/systemd\/system\/kubelet|etc\/default\/kubelet|var\/lib\/kubelet\/|etc\/kubernetes\/kubelet\.conf$|etc\/containerd\/config\.toml$|etc\/kubernetes\/manifests\/kube-(scheduler|controller-manager)\.yaml$)/;
 
 /** `first` is a script to run before the facts are read. */
 export async function readNodeFacts(node: (script: string) => Promise<string>, first = ''): Promise<NodeFacts> {
@@ -22,7 +22,7 @@ export async function readNodeFacts(node: (script: string) => Promise<string>, f
 
 export async function snapshotNode(node: NodeShell): Promise<NodeFacts> {
   const paths =
-    '/root /etc/systemd /etc/default /etc/kubernetes/manifests /var/lib/kubelet/*.yaml /var/lib/kubelet/*.env';
+    '/root /etc/systemd /etc/default /etc/kubernetes/manifests /etc/kubernetes/kubelet.conf /etc/containerd /var/lib/kubelet/*.yaml /var/lib/kubelet/*.env';
   await node(`mkdir -p ${backupFolder}; cp --archive --parents ${paths} ${backupFolder}`);
   return Object.fromEntries(Object.entries(await readNodeFacts(node)).filter(([name]) => !name.startsWith('process ')));
 }
@@ -56,16 +56,22 @@ export function undoCommands(before: NodeFacts, after: NodeFacts): string[] {
     const added = !(change in before);
     if (type === 'process') return `kill -9 ${name} || true`;
     if (type === 'unit')
-      return added ? `systemctl stop ${quote(name)}` : name === 'kubelet.service' ? [] : cannotUndo(change);
+      return added
+        ? `systemctl stop ${quote(name)}`
+        : /^(kubelet|containerd)\.service$/.test(name)
+          ? []
+          : cannotUndo(change);
     // xargs splits the rule at the quotes that iptables-save wrote, and does no shell expansion.
     if (type === 'rule' && added && name.includes(' -D ')) return `printf %s ${quote(name)} | xargs iptables`;
-    if (type === 'file' && added && !/^\/etc\/(cni|containerd)\//.test(name)) return `rm -rf ${quote(name)}`;
+    if (type === 'file' && added && !name.startsWith('/etc/containerd/')) return `rm -rf ${quote(name)}`;
     if (type === 'file' && restorableFiles.test(name))
       return `cp --archive --no-target-directory ${quote(backupFolder + name)} ${quote(name)}`;
     return cannotUndo(change);
   });
-  const needsRestart = changes.some((change) => /kubelet|systemd/.test(change));
-  return needsRestart ? [...commands, 'systemctl daemon-reload', 'systemctl restart kubelet'] : commands;
+  const services = Object.entries({ containerd: /containerd/, kubelet: /kubelet|systemd|containerd/ })
+    .filter(([, pattern]) => changes.some((change) => pattern.test(change)))
+    .map(([name]) => `systemctl restart ${name}`);
+  return services.length > 0 ? [...commands, 'systemctl daemon-reload', ...services] : commands;
 }
 
 function cannotUndo(change: string): never {

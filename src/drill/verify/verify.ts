@@ -172,8 +172,11 @@ export async function presentFaults(drill: RunningDrill): Promise<Fault[]> {
 export function pendingIn(drill: RunningDrill, limits: StuckLimits): () => Promise<Pending | undefined> {
   const { plan, context } = drill;
   const watch = new RolloutWatch(context, limits);
+  const isStopped = async () =>
+    (await stoppedApiServer(drill)) ||
+    (await Promise.all(plan.faults.map((fault) => fault.stopsRollouts && fault.present(context)))).includes(true);
   return async () =>
-    (await stoppedApiServer(drill))
+    (await isStopped())
       ? undefined
       : (await Promise.all([...plan.faults.map((fault) => fault.pending?.(context)), watch.pending()])).find(Boolean);
 }

@@ -1,7 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { setTimeout as pause } from 'node:timers/promises';
-import { countView, database } from './stores.ts';
+import { setImmediate as giveWay, setTimeout as pause } from 'node:timers/promises';
+import { log } from '../log.ts';
+import { countView, database, write } from './stores.ts';
 
 export interface Answer {
   status: number;
@@ -40,14 +41,40 @@ async function placeOrder(request: IncomingMessage): Promise<Answer> {
   checkBuild('1');
   const book = (await text(request)).trim().slice(0, 200);
   if (!book) return { status: 400, body: { error: 'send the title of a book as the body' } };
-  const [order] = await query('INSERT INTO orders (book) VALUES ($1) RETURNING id, book', [book]);
+  const [order = {}] = await from(
+    'postgres',
+    write('INSERT INTO orders (book) VALUES ($1) RETURNING id, book', [book]),
+  );
   return { status: 201, body: order };
 }
 
+/** This stands for any request that needs the processor. It does its work in steps, so that other requests go on. */
+async function search(): Promise<Answer> {
+  const began = performance.now();
+  for (let step = 0; step < 30; step += 1) {
+    for (const start = process.cpuUsage(); Object.values(process.cpuUsage(start)).reduce((a, b) => a + b) < 2000; );
+    await giveWay();
+  }
+  const ms = Math.round(performance.now() - began);
+  if (ms > 1000) log(`warning: a search took ${ms} ms`);
+  return { status: 200, body: { found: 12, ms } };
+}
+
+function allowsHost({ headers: { host = '' } }: IncomingMessage): boolean {
+  const allowed = process.env.ALLOWED_HOSTS?.split(',').map((name) => name.trim()) ?? ['*'];
+  return allowed.includes('*') || allowed.includes(host.replace(/:\d+$/, ''));
+}
+
 export async function route(request: IncomingMessage): Promise<Answer> {
+  if (!allowsHost(request)) {
+    log(`warning: invalid Host header ${request.headers.host} in a request for ${request.url}`);
+    return { status: 400, body: { error: 'invalid host' } };
+  }
   const { pathname } = new URL(request.url ?? '/', 'http://api');
   const id = /^\/api\/orders\/(\d{1,9})$/.exec(pathname)?.[1];
   if (pathname === '/healthz') return { status: 200, body: { status: 'ok', release: process.env.RELEASE } };
+  if (pathname === '/status') return { status: 200, body: { orders: await query('SELECT count(*) FROM orders') } };
+  if (pathname === '/api/search') return search();
   if (pathname === '/api/orders') return request.method === 'POST' ? placeOrder(request) : listOrders();
   // This stands for any request that takes a moment, and needs no other system.
   if (pathname === '/api/quote') return pause(400, { status: 200, body: { shipping: '3.90 EUR' } });

@@ -12,7 +12,7 @@ import { buildLayer } from './layers.ts';
 import { createCondaPrefix, createDebianRoot, installMmdebstrap } from './packages.ts';
 import { recipe } from './recipe.ts';
 
-const packages = 'nginx postgresql-17 redis-server docker-registry etcd-client curl tzdata'.split(' ');
+const packages = 'nginx postgresql-17 redis-server docker-registry etcd-client curl openssl tzdata'.split(' ');
 
 interface Layer {
   /** Shell patterns for the programs. Their libraries are found and added. */
@@ -40,7 +40,7 @@ const postgresBin = '/usr/lib/postgresql/17/bin';
 export const programImages: Record<Program, Layer & { config: ImageConfig }> = {
   api: { files: ['/usr/bin/true'], finish: 'mkdir -p usr/local/bin; ln -s /nodejs/bin/node usr/local/bin', config: {} },
   nginx: {
-    files: ['/usr/sbin/nginx', '/usr/bin/curl'],
+    files: ['/usr/sbin/nginx', '/usr/bin/curl', '/usr/bin/openssl'],
     finish: 'mkdir -p etc/nginx var/lib/nginx var/log/nginx run; cp /etc/nginx/mime.types etc/nginx',
     config: { Cmd: ['nginx', '-g', 'daemon off;'], StopSignal: 'SIGQUIT' },
   },

@@ -1,0 +1,85 @@
+import { commandsFor, type FaultMaker, lines, livePods, liveService, nodesOf, requires } from 'faultdrill';
+import { docsAt } from '../_shared/docs.ts';
+import { everyNode } from './every-node.ts';
+
+export const fault: FaultMaker = (app, params) => {
+  requires(app.target.name === 'web', "the bookshop's nginx as the target");
+  const { controlPlane, workers } = nodesOf(params);
+  requires(workers.length > 1, 'a cluster with two workers');
+  const { kubectl, workload, pods, patch, patchPod } = commandsFor(params, app);
+  const addresses = `kubectl get nodes -o jsonpath='{.items[*].status.addresses[?(@.type=="InternalIP")].address}'`;
+
+  return {
+    id: 'local-traffic-policy',
+    needs: ['node', 'cluster'],
+    hop: 'service',
+    culprits: [{ kind: 'Service', name: 'web' }],
+    repairs: [{ kind: 'Deployment', name: 'web' }],
+    spoilers: /TrafficPolicy|traffic policy/i,
+
+    breakManifests: (manifests) =>
+      void Object.assign(manifests.get('Service').spec, { externalTrafficPolicy: 'Local' }),
+    async present(context) {
+      const [service, live] = await Promise.all([liveService(context), livePods(context)]);
+      // With a pod on each node, this policy is sound. Pods that are still Pending may get there.
+      return service?.spec.externalTrafficPolicy === 'Local' && live.length <= workers.length;
+    },
+    checks: [everyNode],
+    symptom: 'only some nodes answered from outside',
+    symptoms: { 'every-node': /2 of 3/, 'cluster-ip': 'passes' },
+
+    hints: [
+      {
+        text: "Try the NodePort of each node in turn, as the load balancer does. This does it from the control plane's node. A request to a node's own address does not count as coming from outside.",
+        run: `for address in $(${addresses}); do echo "$address: $(faultdrill node -- curl -s -m 2 http://$address:${params.nodePort}/)"; done`,
+        shows: /: $/m,
+      },
+      {
+        text: 'One worker answers, and the other drops the request. See what the first one has that the other lacks.',
+        run: lines(`${kubectl} get pods ${pods} -o wide`, 'kubectl get nodes -o wide'),
+        shows: /worker/,
+      },
+      {
+        text: "The Service has `externalTrafficPolicy: Local`. A node then sends outside traffic only to its own pods, which keeps the client's address. A node with no such pod drops it, and relies on the load balancer to notice.",
+        run: `${kubectl} describe service web | grep 'Traffic Policy'`,
+        shows: /Local/,
+      },
+    ],
+
+    fixes: [
+      {
+        title: 'Go back to the Cluster policy',
+        run: patch('service/web', { spec: { externalTrafficPolicy: 'Cluster' } }),
+        tradeoff:
+          "Every node passes traffic on, and nginx sees a node's address as the client. The load balancer can send the real one in a header.",
+      },
+    ],
+    shortcuts: [
+      {
+        title: 'pin the pod to the node that you test',
+        run: patchPod({
+          nodeSelector: { 'kubernetes.io/hostname': controlPlane },
+          tolerations: [{ operator: 'Exists' }],
+        }),
+        verdict: 'broken',
+        caughtBy: 'every-node',
+      },
+      {
+        title: 'run more replicas',
+        run: `${kubectl} scale ${workload} --replicas 3`,
+        verdict: 'broken',
+        caughtBy: 'every-node',
+      },
+    ],
+
+    lesson: {
+      cause:
+        'The Service had `externalTrafficPolicy: Local`, so only the node that ran the nginx pod answered on the NodePort.',
+      blindSpot:
+        'The policy does not apply to traffic from pods or from the node itself, so every test from inside the cluster passed. On one node, it makes no difference at all.',
+      prevention:
+        'Use Local only behind a load balancer that checks each node, or with a pod on every node. Monitor from outside the cluster.',
+      docs: docsAt('tutorials/services/source-ip'),
+    },
+  };
+};

@@ -43,7 +43,7 @@ jobs:
       fail-fast: false
       matrix:
         kubernetes: ["1.33", "1.34", "1.35", "1.36", "1.37"]
-        shard: [1/4, 2/4, 3/4, 4/4]
+        shard: [1/8, 2/8, 3/8, 4/8, 5/8, 6/8, 7/8, 8/8]
     env:
       KUBERNETES: ${{ matrix.kubernetes }}
       SHARD: ${{ matrix.shard }}

@@ -1,18 +1,5 @@
 // The NetworkPolicies of an app whose namespace denies all traffic that is not listed.
-import {
-  type App,
-  type DrillContext,
-  type Fault,
-  guard,
-  type Labels,
-  liveTemplate,
-  type Manifests,
-  matchesSelector,
-  type NetworkPolicy,
-  resolveTarget,
-  stillDenied,
-  type Verifier,
-} from 'faultdrill';
+import { type Addable, type App, type DrillContext, type Fault, type Labels, Manifests, type NetworkPolicy, type Verifier, callers, guard, ingress, isKind, liveTemplate, matchesSelector, resolveTarget, stillDenied, workloadKinds } from 'faultdrill';
 
 type Rules = NonNullable<NetworkPolicy['spec']['ingress']>;
 
@@ -59,6 +46,19 @@ export function useIngressPolicies(manifests: Manifests, app: App): void {
     }),
   );
 }
+
+/** These policies can be added to an app that has none of its own, and whose only pods are the target's and its client's. */
+export const fitsPolicies: Addable['fits'] = (manifests, { name, client }) => {
+  const { team } = manifests.get('Service').metadata.labels ?? {};
+  const own = manifests.objects.filter(({ metadata }) => metadata.labels?.team === team);
+  const workloads = own.filter((object) => workloadKinds.some((kind) => isKind(object, kind)));
+  return (
+    client === 'storefront' &&
+    workloads.every(({ metadata }) => [name, client].includes(metadata.name)) &&
+    !own.some((object) => isKind(object, 'NetworkPolicy')) &&
+    manifests.targetServicePort().protocol !== 'UDP'
+  );
+};
 
 /** One end of a connection. */
 export interface End {

@@ -2,6 +2,7 @@ import type { Scenario } from 'faultdrill';
 import { bookshop } from '../_apps/bookshop/app.ts';
 import { background } from '../_shared/background.ts';
 import { domains } from '../_shared/domains.ts';
+import { fitsPolicies } from '../_shared/policies.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -19,4 +20,5 @@ export default {
   background,
   track: { id: 'networking', position: 90 },
   mystery: { pool: 'v2', layer: 140, parts: ['policy', 'target port'] },
+  addable: { title: 'Add NetworkPolicies that leave the caller out', fits: fitsPolicies, conflictsWith: ['policy-service-port', 'hidden-port', 'loopback-bind', 'headless-port', 'dropped-packets'] },
 } satisfies Scenario;

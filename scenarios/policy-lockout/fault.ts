@@ -35,7 +35,7 @@ export const fault: FaultMaker = (app, params) => {
     needs: ['cluster'],
     hop: 'process',
     culprits: [{ kind, name }, ...kinds.map((each) => ({ kind: each, name: freeze }))],
-    spoilers: /admission|binding/i,
+    spoilers: /admission|freeze/i,
 
     prepareManifests: (manifests) =>
       manifests.add(

@@ -2,6 +2,7 @@ import type { Scenario } from 'faultdrill';
 import { bookshop } from '../_apps/bookshop/app.ts';
 import { background } from '../_shared/background.ts';
 import { domains } from '../_shared/domains.ts';
+import { fitsPolicies } from '../_shared/policies.ts';
 import { fault } from './fault.ts';
 
 export default {
@@ -19,4 +20,5 @@ export default {
   background,
   track: { id: 'networking', position: 100 },
   mystery: { pool: 'v2', layer: 142, parts: ['policy', 'target port'] },
+  addable: { title: "Add NetworkPolicies that name the Service's port", fits: fitsPolicies, conflictsWith: ['default-deny', 'hidden-port', 'loopback-bind', 'headless-port', 'dropped-packets'] },
 } satisfies Scenario;

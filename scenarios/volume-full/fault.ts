@@ -27,7 +27,7 @@ export const fault: FaultMaker = (app, params) => {
     id: 'volume-full',
     hop: 'storage',
     culprits: [{ kind: 'ConfigMap', name: 'postgres-config' }],
-    spoilers: /\bfull\b|space|log_statement/i,
+    spoilers: /\bfull\b|no space|log_statement/i,
 
     // The volume must be small, and a node can mount no other filesystem on every machine.
     prepareCluster: async (context) =>

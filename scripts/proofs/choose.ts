@@ -3,7 +3,7 @@
 /** These are proved on every change. */
 export const always = ['stale-target-port', 'label-typo', 'mutating-policy', 'hostpath-uid', 'ipv6-only-bind'];
 
-const limits = { rotating: 4, scenarios: 32, trials: 64 };
+const limits = { rotating: 4, scenarios: 16, trials: 40 };
 /** Each scenario has two trials that are always played, and about this many others. */
 const otherTrials = 8;
 

@@ -1,7 +1,7 @@
 import type { SeededRandom } from './random.ts';
 
-/** The real programs that a scenario can run. `api` is the bookshop's own, and `etcd` has etcdctl and etcdutl. */
-export const programs = ['api', 'nginx', 'postgres', 'redis', 'registry', 'etcd'] as const;
+/** The real programs that a scenario can run. `api` is the bookshop's own. */
+export const programs = ['api', 'nginx', 'postgres', 'redis', 'registry'] as const;
 
 /** One of `programs`. */
 export type Program = (typeof programs)[number];

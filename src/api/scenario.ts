@@ -86,7 +86,10 @@ export interface MysteryEntry {
   parts?: string[];
 }
 
-/** How a fault is added to a running drill. It may change the target's Service and the node, but no pod. */
+/**
+ * How a fault is added to a running drill. It may change the target's Service and the node, and add objects such as a
+ * NetworkPolicy. It may change no pod.
+ */
 export interface Addable {
   /** What the facilitator is offered. */
   title: string;

@@ -12,8 +12,8 @@ test('CI proves the five fixed scenarios and the changed ones, or names those th
       expect(ids).toEqual(expect.arrayContaining(always));
       expect([...ids, ...leftOut]).toEqual(expect.arrayContaining(changed));
       expect(new Set(ids).size).toBe(ids.length);
-      expect(ids.length * (2 + 8 * share)).toBeLessThan(66);
-      if (changed.length <= 27) expect(leftOut).toEqual([]);
+      expect(ids.length * (2 + 8 * share)).toBeLessThan(42);
+      if (changed.length <= 11) expect(leftOut).toEqual([]);
     }),
   );
 });

@@ -112,6 +112,7 @@ export const faultSchema = z.strictObject({
   change: z.strictObject({ subject: text, body: text.optional() }).optional(),
   unvalidated: z.boolean().optional(),
   stopsApiServer: z.boolean().optional(),
+  stopsRollouts: z.boolean().optional(),
   present: callable,
   symptoms: z.record(
     text,

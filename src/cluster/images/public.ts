@@ -11,7 +11,6 @@ const publicImages = {
   postgres: 'docker.io/library/postgres:17.6',
   redis: 'docker.io/library/redis:8.0.3',
   registry: 'docker.io/library/registry:2.8.3',
-  etcd: 'registry.k8s.io/etcd:3.6.5-0',
   editor: 'docker.io/library/busybox:1.37.0-musl',
   /** On a kind cluster, the terminal gets its kubectl from the node. */
   terminal: toolbox,
@@ -30,7 +29,6 @@ export const imageSizes = {
   postgres: { download: 160, unpacked: 460 },
   redis: { download: 50, unpacked: 130 },
   registry: { download: 10, unpacked: 26 },
-  etcd: { download: 23, unpacked: 65 },
   editor: { download: 1, unpacked: 2 },
   terminal: { download: 200, unpacked: 600 },
 };

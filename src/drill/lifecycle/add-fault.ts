@@ -18,7 +18,11 @@ export async function addFault({ plan, context, environment }: RunningDrill, id:
     throw new Problem('Their Service is gone, so there is nothing to break.', 'Reset the team.', exit.usage);
   const target = { ...plan.app.target, service: service.metadata.name };
   const live = new Manifests([service], target);
+  fault.prepareManifests?.(live);
   const fields = breakAndCompare(live, fault);
+  // The last ones allow traffic, so they go first. Then nothing is cut off but what the fault is about.
+  const added = live.objects.filter((object) => keyOf(object) !== keyOf(service)).reverse();
+  for (const object of added) await context.kube.apply(object);
   await context.kube.patch('Service', service.metadata.name, [
     { op: 'replace', path: '/spec', value: live.get('Service').spec },
   ]);
@@ -35,6 +39,10 @@ export async function addFault({ plan, context, environment }: RunningDrill, id:
     fault.breakManifests?.(recorded);
     return comparable(recorded.get('Service'));
   });
+  for (const { kind, metadata } of added) {
+    const stored = await context.kube.get(kind, metadata.name);
+    if (stored) objects.push(comparable(stored));
+  }
   const node = facts ? await readBrokenNode(context.node, facts, outage.node) : outage.node;
   await writeOutage(environment.directory, { ...outage, objects, node });
 }

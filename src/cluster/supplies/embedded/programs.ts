@@ -12,7 +12,7 @@ import { buildLayer } from './layers.ts';
 import { createCondaPrefix, createDebianRoot, installMmdebstrap } from './packages.ts';
 import { recipe } from './recipe.ts';
 
-const packages = 'nginx postgresql-17 redis-server docker-registry etcd-client curl openssl tzdata'.split(' ');
+const packages = 'nginx postgresql-17 redis-server docker-registry curl openssl tzdata'.split(' ');
 
 interface Layer {
   /** Shell patterns for the programs. Their libraries are found and added. */
@@ -57,7 +57,6 @@ export const programImages: Record<Program, Layer & { config: ImageConfig }> = {
     config: { Cmd: ['redis-server'] },
   },
   registry: { files: ['/usr/bin/docker-registry'], finish: 'mv usr/bin/docker-registry usr/bin/registry', config: {} },
-  etcd: { files: ['/usr/bin/etcd?tl'], finish: 'mkdir -p usr/local/bin; mv usr/bin/etcd?tl usr/local/bin', config: {} },
 };
 
 export const programsId = digest(JSON.stringify([recipe.suite, packages, shell, programImages]));

@@ -53,6 +53,12 @@ export async function drillFigures(runs: number): Promise<Figure[]> {
     await faultdrill('down');
   }
 
+  await faultdrill('start untolerated-taint --seed 0');
+  await faultdrill('solve --yes');
+  const { tools } = await (await chooseSupply(home)).prepare(home, silent);
+  const threeNodes = await containerMemory((args) => engine(tools, args), home.id);
+  await faultdrill('down');
+
   return [
     ratio('start, images cached, no cluster ÷ baseline', timesOf('cold'), timesOf('baseline'), 0.75, 0.33),
     ratio('start on a running cluster ÷ baseline', timesOf('next'), timesOf('baseline'), 0.25, 0.12),
@@ -71,5 +77,6 @@ export async function drillFigures(runs: number): Promise<Figure[]> {
       ratio(`${command} ÷ node -e 0`, timesOf(command), timesOf('node'), 4, 2),
     ),
     { name: "an idle drill's memory", value: median(memory) / 1024, unit: 'GiB', must: 1.2, aim: 0.8 },
+    { name: 'the memory of three nodes with the bookshop', value: threeNodes / 1024, unit: 'GiB', must: 3 },
   ];
 }

@@ -132,3 +132,10 @@ test("a copy of the built-in scenarios loads as a user's own", async () => {
   const own = JSON.parse(stdout).slice(scenarios.length);
   expect(own.map(({ id }) => id).sort()).toEqual(scenarios.map(({ id }) => `my-${id}`).sort());
 });
+
+test("a user's scenario keeps its id when a later release has a built-in one with that id", async () => {
+  const { stdout, stderr } = await cli(['list', '--json', '--scenarios', editedScaffold('oom-killed')]);
+  const titles = JSON.parse(stdout).flatMap(({ id, title }) => (id === 'oom-killed' ? title : []));
+  expect([stderr, titles.length]).toEqual(['', 1]);
+  expect(titles).not.toContain(scenarios.find(({ id }) => id === 'oom-killed').title);
+});

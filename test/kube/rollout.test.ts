@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { unfinished } from '../../src/kube/rollout.ts';
+import { needsRoomToRoll, unfinished } from '../../src/kube/rollout.ts';
 
 /** A controller that wants three pods. Each kind gets only the status fields that it has on a cluster. */
 function controller(kind, { existing = 3, updated = 3, ready = 3, observedGeneration = 2 }, updateStrategy) {
@@ -59,3 +59,13 @@ test('a missing count of replicas means one, and a missing status means none', (
   expect(unfinished(deployment({}))).toBe('Deployment web has 0 of 1 pods up to date');
   expect(unfinished(deployment({ replicas: 0 }))).toBeUndefined();
 });
+
+test.each([
+  [{ type: 'Recreate' }, 2, false],
+  [{ type: 'RollingUpdate' }, 3, true],
+  [{ type: 'RollingUpdate' }, 4, false],
+  [{ type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }, 10, true],
+  [{ type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 1 } }, 1, false],
+  [{ type: 'RollingUpdate', rollingUpdate: { maxSurge: '0%', maxUnavailable: '10%' } }, 1, false],
+])('with the strategy %j and %i replicas, a rollout needs room for another pod: %s', (strategy, replicas, expected) =>
+  expect(needsRoomToRoll({ spec: { strategy, replicas } })).toBe(expected));

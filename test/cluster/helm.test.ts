@@ -1,0 +1,46 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { execaSync } from 'execa';
+import { afterAll, afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { ensureHelm } from '../../src/cluster/supplies/host/helm.ts';
+import { silent } from '../../src/util/progress.ts';
+import { scratch } from '../support/cli.ts';
+
+const program = '#!/bin/sh\necho v3.19.0\n';
+const folder = scratch({ 'linux-riscv64/helm': program });
+const archive = execaSync('tar', ['-czf', '-', '-C', folder, 'linux-riscv64'], { encoding: 'buffer', stripFinalNewline: false }).stdout;
+let sum;
+let requests;
+const server = createServer(({ url }, response) => {
+  requests.push(url);
+  response.end(url.endsWith('.sha256sum') ? `${sum}  helm.tar.gz\n` : archive);
+}).listen(0, '127.0.0.1');
+await once(server, 'listening');
+
+beforeEach(() => {
+  [sum, requests] = [createHash('sha256').update(archive).digest('hex'), []];
+  vi.stubEnv('FAULTDRILL_HELM_MIRROR', `http://127.0.0.1:${server.address().port}`);
+  vi.stubEnv('no_proxy', '*');
+});
+afterEach(() => vi.unstubAllEnvs());
+afterAll(() => server.close());
+
+test('Helm is downloaded once, and unpacked', async () => {
+  const home = { cache: scratch() };
+  expect(readFileSync(await ensureHelm(home, silent, 'linux-riscv64'), 'utf8')).toBe(program);
+  await ensureHelm(home, silent, 'linux-riscv64');
+  expect(requests).toHaveLength(2);
+});
+
+test('an archive with another checksum is refused', async () => {
+  sum = '0'.repeat(64);
+  await expect(ensureHelm({ cache: scratch() }, silent, 'linux-riscv64')).rejects.toThrow('checksum');
+});
+
+test("the user's own Helm 3 is used, and nothing is downloaded", async () => {
+  const own = scratch({ helm: program });
+  vi.stubEnv('PATH', `${own}:${process.env.PATH}`);
+  expect([await ensureHelm({ cache: scratch() }, silent), requests]).toEqual([`${own}/helm`, []]);
+});

@@ -15,7 +15,7 @@ onCluster('a game day on several nodes', () => {
 
       const failing = async () => {
         await post(`${url}verify`);
-        const { checks } = (await stateAt(url)).report;
+        const { checks } = (await stateAt(url)).verdict;
         return checks.filter(({ status }) => status === 'fail').map(({ id }) => id);
       };
       expect(await failing()).toEqual(['capacity']);

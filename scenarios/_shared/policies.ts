@@ -1,5 +1,21 @@
 // The NetworkPolicies of an app whose namespace denies all traffic that is not listed.
-import { type Addable, type App, type DrillContext, type Fault, type Labels, Manifests, type NetworkPolicy, type Verifier, callers, guard, ingress, isKind, liveTemplate, matchesSelector, resolveTarget, stillDenied, workloadKinds } from 'faultdrill';
+import {
+  type Addable,
+  type App,
+  type DrillContext,
+  type Fault,
+  guard,
+  isKind,
+  type Labels,
+  liveTemplate,
+  type Manifests,
+  matchesSelector,
+  type NetworkPolicy,
+  resolveTarget,
+  stillDenied,
+  type Verifier,
+  workloadKinds,
+} from 'faultdrill';
 
 type Rules = NonNullable<NetworkPolicy['spec']['ingress']>;
 

@@ -20,5 +20,9 @@ export default {
   background,
   track: { id: 'networking', position: 90 },
   mystery: { pool: 'v2', layer: 140, parts: ['policy', 'target port'] },
-  addable: { title: 'Add NetworkPolicies that leave the caller out', fits: fitsPolicies, conflictsWith: ['policy-service-port', 'hidden-port', 'loopback-bind', 'headless-port', 'dropped-packets'] },
+  addable: {
+    title: 'Add NetworkPolicies that leave the caller out',
+    fits: fitsPolicies,
+    conflictsWith: ['policy-service-port', 'hidden-port', 'loopback-bind', 'headless-port', 'dropped-packets'],
+  },
 } satisfies Scenario;

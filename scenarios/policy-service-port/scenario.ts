@@ -20,5 +20,9 @@ export default {
   background,
   track: { id: 'networking', position: 100 },
   mystery: { pool: 'v2', layer: 142, parts: ['policy', 'target port'] },
-  addable: { title: "Add NetworkPolicies that name the Service's port", fits: fitsPolicies, conflictsWith: ['default-deny', 'hidden-port', 'loopback-bind', 'headless-port', 'dropped-packets'] },
+  addable: {
+    title: "Add NetworkPolicies that name the Service's port",
+    fits: fitsPolicies,
+    conflictsWith: ['default-deny', 'hidden-port', 'loopback-bind', 'headless-port', 'dropped-packets'],
+  },
 } satisfies Scenario;

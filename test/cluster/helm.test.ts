@@ -10,7 +10,10 @@ import { scratch } from '../support/cli.ts';
 
 const program = '#!/bin/sh\necho v3.19.0\n';
 const folder = scratch({ 'linux-riscv64/helm': program });
-const archive = execaSync('tar', ['-czf', '-', '-C', folder, 'linux-riscv64'], { encoding: 'buffer', stripFinalNewline: false }).stdout;
+const archive = execaSync('tar', ['-czf', '-', '-C', folder, 'linux-riscv64'], {
+  encoding: 'buffer',
+  stripFinalNewline: false,
+}).stdout;
 let sum;
 let requests;
 const server = createServer(({ url }, response) => {

@@ -68,4 +68,5 @@ test.each([
   [{ type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 1 } }, 1, false],
   [{ type: 'RollingUpdate', rollingUpdate: { maxSurge: '0%', maxUnavailable: '10%' } }, 1, false],
 ])('with the strategy %j and %i replicas, a rollout needs room for another pod: %s', (strategy, replicas, expected) =>
-  expect(needsRoomToRoll({ spec: { strategy, replicas } })).toBe(expected));
+  expect(needsRoomToRoll({ spec: { strategy, replicas } })).toBe(expected),
+);

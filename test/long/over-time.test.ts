@@ -9,7 +9,8 @@ onCluster('a drill whose fault shows only over time', () => {
     await start('errors-during-rollout');
     const before = await generation();
     await step('the briefing says what verify will do', async () =>
-      expect((await must('brief')).replace(/\s+/g, ' ')).toContain('start a rollout of api'));
+      expect((await must('brief')).replace(/\s+/g, ' ')).toContain('start a rollout of api'),
+    );
 
     await step('a hint and the status start no rollout', async () => {
       expect(JSON.parse(await must('hint --json')).stage).toBe(1);
@@ -19,7 +20,10 @@ onCluster('a drill whose fault shows only over time', () => {
 
     await step('verify announces the rollout on standard error, and its JSON stays whole', async () => {
       const { stdout, stderr } = await cli('verify --json');
-      expect([JSON.parse(stdout).status, stderr]).toEqual(['broken', expect.stringContaining('will now start a rollout')]);
+      expect([JSON.parse(stdout).status, stderr]).toEqual([
+        'broken',
+        expect.stringContaining('will now start a rollout'),
+      ]);
       expect(await generation()).not.toBe(before);
     });
 

@@ -3,9 +3,10 @@
 /** These are proved on every change. */
 export const always = ['stale-target-port', 'label-typo', 'mutating-policy', 'hostpath-uid', 'ipv6-only-bind'];
 
-const limits = { rotating: 4, scenarios: 32, trials: 64 };
-/** Each scenario has two trials that are always played, and about this many others. */
-const otherTrials = 8;
+export const limits = { rotating: 4, scenarios: 24, trials: 64 };
+
+/** Counts the trials that `prove` plays for these scenarios with this share. */
+type CountTrials = (ids: string[], share: number) => number;
 
 export interface Proofs {
   ids: string[];
@@ -16,7 +17,7 @@ export interface Proofs {
 }
 
 /** `turn` is a number that rises with each commit. It moves the rotating scenarios through the catalogue. */
-export function chooseProofs(all: string[], changed: string[], turn: number): Proofs {
+export function chooseProofs(all: string[], changed: string[], turn: number, countTrials: CountTrials): Proofs {
   const rotate = (ids: string[]) => {
     const start = (turn * limits.rotating) % ids.length;
     return [...ids.slice(start), ...ids.slice(0, start)];
@@ -28,10 +29,10 @@ export function chooseProofs(all: string[], changed: string[], turn: number): Pr
     ...rotate(others.filter((id) => !changed.includes(id))).slice(0, limits.rotating),
   ];
   const ids = wanted.slice(0, limits.scenarios);
-  const share = Math.min(1, (limits.trials - 2 * ids.length) / (otherTrials * ids.length));
+  const shares = Array.from({ length: 50 }, (_each, index) => (50 - index) / 50);
   return {
     ids,
-    share: Number(share.toFixed(2)),
+    share: shares.find((share) => countTrials(ids, share) <= limits.trials) ?? 0,
     leftOut: wanted.slice(limits.scenarios).filter((id) => changed.includes(id)),
   };
 }

@@ -1,7 +1,9 @@
 // Prints the arguments of `faultdrill prove` for this commit. CI_BASE names the commit to compare with.
 import { readFileSync } from 'node:fs';
 import { execaSync } from 'execa';
-import { builtInIds } from '../../src/catalogue/built-in.ts';
+import type { Scenario } from '../../src/api/scenario.ts';
+import { builtInIds, loadBuiltIn } from '../../src/catalogue/built-in.ts';
+import { chooseRuns } from '../../src/prove/prove.ts';
 import { chooseProofs } from './choose.ts';
 
 const git = (...args: string[]): string => execaSync('git', args).stdout;
@@ -22,6 +24,18 @@ const changed = builtInIds.filter(
 );
 
 const turn = Number(git('rev-list', '--count', 'HEAD'));
-const { ids, share, leftOut } = chooseProofs(builtInIds, changed, turn);
+// jiti hands out half-loaded modules when several that share imports are loaded at once.
+const scenarios: Scenario[] = [];
+for (const id of builtInIds) scenarios.push(...(await loadBuiltIn([id])));
+
+const countTrials = (ids: string[], fraction: number): number =>
+  scenarios
+    .filter(({ id }) => ids.includes(id))
+    .flatMap((scenario) =>
+      chooseRuns({ scenario, choice: { scenario: scenario.id, seed: 0 } }, { fraction, seed: turn }),
+    )
+    .flat().length;
+
+const { ids, share, leftOut } = chooseProofs(builtInIds, changed, turn, countTrials);
 if (leftOut.length > 0) console.error(`Too many scenarios have changed. Prove these yourself: ${leftOut.join(' ')}`);
 console.log([...ids, '--share', share, '--share-seed', turn].join(' '));

@@ -49,11 +49,16 @@ function userOf(engine, defaults = {}) {
 const start = 'faultdrill start label-typo --seed 0';
 const anyFallback = /plain kind|Continuing with|will have no|Replacing/;
 const pulledIn = (printed) => [...printed.matchAll(/✓ Pulling registry\.test:\d+\/(\w+)/g)].map(([, name]) => name);
-/** The slow cases after the first drill. CI runs a seeded sample of them. */
-const selected = share([
-  ...['docker', 'podman'].flatMap((engine) => [`next drill on ${engine}`, `game day on ${engine}`]),
-  ...['failed creation', 'damaged archives', 'damaged node image'],
+/** A first run takes several minutes, so CI plays it on one engine, which the seed chooses. */
+const firstRuns = share([
+  ['docker', withoutSpeedUpsOnDocker],
+  ['podman', withoutSpeedUpsOnPodman],
 ]);
+/** The slow cases after the first drill. CI runs a seeded sample of them. */
+const damage = { docker: ['failed creation', 'damaged node image'], podman: ['damaged archives'] };
+const selected = share(
+  firstRuns.flatMap(([engine]) => [`next drill on ${engine}`, `game day on ${engine}`, ...damage[engine]]),
+);
 // The step with damaged archives needs the archive that Podman's next drill creates.
 if (selected.includes('damaged archives')) selected.push('next drill on podman');
 const stepIfSelected = (what, name, body) => selected.includes(what) && step(name, body);
@@ -94,10 +99,7 @@ describe('a start that cannot get its images', () => {
   });
 });
 
-describe.each([
-  ['docker', withoutSpeedUpsOnDocker],
-  ['podman', withoutSpeedUpsOnPodman],
-])('a first run on %s', (engine, withoutSpeedUps) => {
+describe.each(firstRuns)('a first run on %s', (engine, withoutSpeedUps) => {
   useNewMachine();
 
   // Each step uses the images, the caches or the cluster that the steps before it have created.

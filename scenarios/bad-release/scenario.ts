@@ -17,6 +17,7 @@ export default {
     'PAGE: Customers of the bookshop have been getting errors for twenty minutes. Every pod is Running and Ready. No developer can be reached before tomorrow.',
   app: (params) =>
     withRegistry(bookshop(params), params, { running: releasesOf(params)[1], bug: params.draw.pick('bug', [0, 1]) }),
+  programs: ['api'],
   faults: [fault],
   background,
   track: { id: 'first-week', position: 50 },

@@ -55,9 +55,7 @@ export const fault: FaultMaker = (app, params) => {
         'defaults',
         "The chart's defaults still suit a developer's machine",
         async (context) =>
-          !(await inMain(context, 'helm template bookshop ./chart').catch(() => development)).includes(
-            `value: ${development}\n`,
-          ) && `The chart now gives every user production's ${setting}. That belongs in ${file}.`,
+          !new RegExp(`value: ['"]?${development}\\b`).test(await inMain(context, 'helm template bookshop ./chart').catch(() => `value: ${development}`)) && `The chart now gives every user production's ${setting}. That belongs in ${file}.`,
       ),
     ],
     symptom: 'the API used a setting from development',

@@ -16,6 +16,7 @@ export default {
   story: () =>
     "PAGE: The bookshop's API has not come back since its node was replaced. The same release was deployed to the namespace staging yesterday, without trouble.",
   app: (params) => withRegistry(bookshop(params), params, { running: releasesOf(params)[2], isPrivate: true }),
+  programs: ['api'],
   faults: [fault],
   background,
   track: { id: 'workloads', position: 70 },

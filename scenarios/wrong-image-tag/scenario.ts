@@ -16,6 +16,7 @@ export default {
   story: () =>
     "PAGE: The newest release of the bookshop's API was deployed ten minutes ago, and no order has come in since. The build was green. The release must go out today.",
   app: (params) => withRegistry(bookshop(params), params, { running: releasesOf(params)[2] }),
+  programs: ['api'],
   faults: [fault],
   background,
   track: { id: 'first-week', position: 20 },

@@ -23,7 +23,8 @@ export async function readNodeFacts(node: (script: string) => Promise<string>, f
 export async function snapshotNode(node: NodeShell): Promise<NodeFacts> {
   const paths =
     '/root /etc/systemd /etc/default /etc/kubernetes/manifests /etc/kubernetes/kubelet.conf /etc/containerd /var/lib/kubelet/*.yaml /var/lib/kubelet/*.env';
-  await node(`mkdir -p ${backupFolder}; cp --archive --parents ${paths} ${backupFolder}`);
+  // A worker may have no folder for static pods.
+  await node(`mkdir -p ${backupFolder} /etc/kubernetes/manifests; cp --archive --parents ${paths} ${backupFolder}`);
   return Object.fromEntries(Object.entries(await readNodeFacts(node)).filter(([name]) => !name.startsWith('process ')));
 }
 

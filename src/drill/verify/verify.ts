@@ -10,7 +10,7 @@ import { messageOf, Problem } from '../../util/problem.ts';
 import { ScenarioError } from '../plan/scenario-error.ts';
 import type { RunningDrill } from '../running.ts';
 import { type Report, type Result, reportOf } from '../store/verdict.ts';
-import { stoppedApiServer } from './api-server.ts';
+import { mayStopApiServer, reconnecting, reconnectSeconds, stoppedApiServer } from './api-server.ts';
 import { type Announce, allPass, couldNotCheck, observeAll, observeOverTime, resultOf } from './observe.ts';
 import { RolloutWatch, type StuckLimits, verdictLimits } from './pending.ts';
 
@@ -134,7 +134,7 @@ async function observeSettled(drill: RunningDrill, onWait: OnWait): Promise<Seen
     if (found) onWait(found.what);
     return found;
   };
-  const deadline = performance.now() + scaled(waits.pendingSeconds) * 1000;
+  const deadline = performance.now() + scaled(mayStopApiServer(drill) ? reconnectSeconds : waits.pendingSeconds) * 1000;
   for (;;) {
     const seconds = (deadline - performance.now()) / 1000;
     const before = await poll(noted, (found) => !found, { seconds });
@@ -178,7 +178,7 @@ export function pendingIn(drill: RunningDrill, limits: StuckLimits): () => Promi
   return async () =>
     (await isStopped())
       ? undefined
-      : (await Promise.all([...plan.faults.map((fault) => fault.pending?.(context)), watch.pending()])).find(Boolean);
+      : (await Promise.all([reconnecting(drill), ...plan.faults.map((fault) => fault.pending?.(context)), watch.pending()])).find(Boolean);
 }
 
 /** Runs all checks but the guards and those that disrupt, once kube-proxy has applied every change. */

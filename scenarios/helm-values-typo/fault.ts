@@ -55,7 +55,9 @@ export const fault: FaultMaker = (app, params) => {
         'defaults',
         "The chart's defaults still suit a developer's machine",
         async (context) =>
-          !new RegExp(`value: ['"]?${development}\\b`).test(await inMain(context, 'helm template bookshop ./chart').catch(() => `value: ${development}`)) && `The chart now gives every user production's ${setting}. That belongs in ${file}.`,
+          !new RegExp(`value: ['"]?${development}\\b`).test(
+            await inMain(context, 'helm template bookshop ./chart').catch(() => `value: ${development}`),
+          ) && `The chart now gives every user production's ${setting}. That belongs in ${file}.`,
       ),
     ],
     symptom: 'the API used a setting from development',

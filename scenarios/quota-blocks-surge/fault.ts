@@ -45,7 +45,7 @@ export const fault: FaultMaker = (app, params) => {
 
     prepareManifests(manifests) {
       manifests.add(full);
-      manifests.get('Deployment').spec.strategy = strategy(0, 1);
+      for (const each of ['web', 'api', 'redis']) manifests.get('Deployment', each).spec.strategy = strategy(0, 1);
     },
     breakManifests(manifests) {
       setting.put(manifests);

@@ -178,7 +178,13 @@ export function pendingIn(drill: RunningDrill, limits: StuckLimits): () => Promi
   return async () =>
     (await isStopped())
       ? undefined
-      : (await Promise.all([reconnecting(drill), ...plan.faults.map((fault) => fault.pending?.(context)), watch.pending()])).find(Boolean);
+      : (
+          await Promise.all([
+            reconnecting(drill),
+            ...plan.faults.map((fault) => fault.pending?.(context)),
+            watch.pending(),
+          ])
+        ).find(Boolean);
 }
 
 /** Runs all checks but the guards and those that disrupt, once kube-proxy has applied every change. */

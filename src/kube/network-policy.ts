@@ -2,7 +2,9 @@ import type { KubeObject, Labels } from './objects.ts';
 
 /** A selector with `matchLabels` and `matchExpressions`. An empty one matches everything. */
 export interface LabelSelector {
+  /** Labels that must all be there, with these values. */
   matchLabels?: Labels;
+  /** Conditions that must all hold. The operator is `In`, `NotIn`, `Exists` or `DoesNotExist`. */
   matchExpressions?: { key: string; operator: string; values?: string[] }[];
 }
 
@@ -24,11 +26,13 @@ export interface PolicyRule {
   ports?: PolicyPort[];
 }
 
+/** A NetworkPolicy, with the fields that decide which traffic it allows. */
 export interface NetworkPolicy extends KubeObject {
   /** The API server fills in `policyTypes`. */
   spec: { podSelector?: LabelSelector; policyTypes?: string[]; ingress?: PolicyRule[]; egress?: PolicyRule[] };
 }
 
+/** Whether an object with these labels matches the selector. */
 export function matchesSelector(
   { matchLabels = {}, matchExpressions = [] }: LabelSelector = {},
   labels: Labels = {},

@@ -9,7 +9,7 @@ const cli = freshCli();
 test('list --json has the fields that scripts rely on', async () => {
   const rows = JSON.parse((await cli('list --json')).stdout);
   expect(rows.map(({ id }) => id)).toEqual(scenarios.map(({ id }) => id));
-  expect(Object.keys(rows[0])).toEqual(['id', 'title', 'level', 'minutes', 'topics']);
+  expect(Object.keys(rows[0])).toEqual(['id', 'title', 'level', 'minutes', 'topics', 'domains']);
 });
 
 test.each([

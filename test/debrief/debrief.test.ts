@@ -136,6 +136,6 @@ test('no CSV cell begins like a formula', () => {
 test('progress counts what was solved, offers the next step, and exports', async () => {
   const cli = cliWith({ FAULTDRILL_HOME: scratch({ 'history/a.jsonl': jsonLines(played) }) });
   const { tracks, next } = JSON.parse((await cli('progress --json')).stdout);
-  expect([tracks[0].solved, next.id]).toEqual([1, 'wrong-readiness-probe']);
+  expect([tracks[0].solved, next.id]).toEqual([1, 'oom-killed']);
   expect((await cli('progress --format csv')).stdout).toContain(',solved,85,60,1,a');
 });

@@ -21,7 +21,6 @@ function probeWith({ pod, shared, namespace, replies = () => [], afterCreate = (
       posted.push({ path, body: JSON.parse(JSON.stringify(body)) });
       return { replies: replies(posted.length) };
     }
-    if (path === '/api/v1/nodes') return { items: [{ metadata: { name: 'node-1' } }] };
     if (method === 'GET') return pod ?? Promise.reject(new ApiError(404, 'not found'));
     changes.push(`${method} ${path.replace('/api/v1/', '')}`);
     if (method === 'DELETE') pod = undefined;
@@ -31,7 +30,12 @@ function probeWith({ pod, shared, namespace, replies = () => [], afterCreate = (
     afterCreate();
     return { ...body, spec: { ...body.spec, clusterIP: '10.96.0.9' } };
   }
-  const probe = new Probe(api, kubeOver(api), { images: { app: 'sample:1' }, shared }, namespace);
+  const probe = new Probe(
+    api,
+    kubeOver(api),
+    { images: { app: 'sample:1' }, shared, nodes: shared ? undefined : ['node-1'] },
+    namespace,
+  );
   return { probe, changes, created, posted };
 }
 

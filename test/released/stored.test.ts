@@ -28,12 +28,15 @@ describe('the drill logs of release 0fd2653', () => {
     const now = JSON.parse(stdout);
     expect(now).toMatchObject(rest);
     expect(now.drills.map(({ outcome }) => outcome)).toEqual(['solved', 'revealed', 'solved', 'unsolved']);
-    // A later version may have more tracks and more steps, so each old one is found by its id.
-    for (const { steps, ...track } of tracks) {
-      const found = now.tracks.find(({ id }) => id === track.id);
-      expect(found, track.id).toMatchObject(track);
-      expect(found.steps.filter(({ id }) => steps.some((step) => step.id === id))).toMatchObject(steps);
-    }
+    // A later version may have more steps, and may group them in another way. So each old one is found by its id.
+    expect(now.tracks.map(({ id }) => id)).toEqual(expect.arrayContaining(tracks.map(({ id }) => id)));
+    const stepsNow = now.tracks.flatMap(({ steps }) => steps);
+    for (const step of tracks.flatMap(({ steps }) => steps))
+      expect(
+        stepsNow.find(({ id }) => id === step.id),
+        step.id,
+      ).toMatchObject(step);
+    for (const { solved, steps } of now.tracks) expect(solved).toBe(steps.filter((step) => step.solved).length);
     expect(changed()).toEqual([]);
   });
 

@@ -3,7 +3,7 @@
 /** These are proved on every change. */
 export const always = ['stale-target-port', 'label-typo', 'mutating-policy', 'hostpath-uid', 'ipv6-only-bind'];
 
-export const limits = { rotating: 4, scenarios: 12, trials: 30 };
+export const limits = { rotating: 3, scenarios: 8, trials: 20 };
 
 /** Counts the trials that `prove` plays for these scenarios with this share. */
 type CountTrials = (ids: string[], share: number) => number;

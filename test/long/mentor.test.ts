@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { cli, home, must, onCluster, start, type } from '../support/cluster.ts';
+import { cli, home, must, onCluster, share, start, type } from '../support/cluster.ts';
 import { step } from '../support/step.ts';
 
 const json = async (command) => JSON.parse((await cli(`${command} --json`)).stdout);
@@ -12,8 +12,8 @@ const select = (selector) =>
     `k patch service catalog --type json -p '[{"op":"replace","path":"/spec/selector","value":${JSON.stringify(selector)}}]'`,
   );
 
-onCluster('verdicts, hints and debriefs', () => {
-  test('label-typo, with restarts, mistakes that are undone, and work on the node', async () => {
+const plays = {
+  async 'label-typo, with restarts, mistakes that are undone, and work on the node'() {
     await start('label-typo');
     await type(`
       k get all; k get service catalog -o name; k get service catalog -o jsonpath={.spec.ports}
@@ -75,9 +75,9 @@ onCluster('verdicts, hints and debriefs', () => {
         { id: 'components', evidence: expect.stringContaining('kube-proxy') },
       ]);
     });
-  });
+  },
 
-  test('in a mystery, a pasted password is a workaround, and is printed nowhere', async () => {
+  async 'in a mystery, a pasted password is a workaround, and is printed nowhere'() {
     await must('start mystery --faults 3 --seed 42569');
     const password = await type("k get secret catalog-login -o go-template='{{.data.password | base64decode}}'");
     await type(`k set env deployment/storefront PASSWORD=${password}; faultdrill node -- echo ${password} </dev/null`);
@@ -92,9 +92,9 @@ onCluster('verdicts, hints and debriefs', () => {
       expect(text).toContain('(hidden)');
       expect(text).not.toMatch(new RegExp(`${password}|${btoa(password).slice(0, 16)}`));
     }
-  });
+  },
 
-  test('in stale-target-port, a revert is a good mitigation, and costs nothing once the drill is solved', async () => {
+  async 'in stale-target-port, a revert is a good mitigation, and costs nothing once the drill is solved'() {
     await start('stale-target-port');
     await type("git revert --no-edit ':/^Remove unused proxy'; k apply -f manifests/");
     expect((await cli('verify')).stdout).toMatch(/has\s+to\s+go[\s\S]*^workaround: This is a good mitigation/m);
@@ -106,5 +106,9 @@ onCluster('verdicts, hints and debriefs', () => {
     const { score, trafficBackSeconds, solvedSeconds, layers } = await json('debrief');
     expect([score.points, layers[0].yourFix.map(({ title }) => title)]).toEqual([100, ['Service payments']]);
     expect(trafficBackSeconds).toBeLessThan(solvedSeconds);
-  });
+  },
+};
+
+onCluster('verdicts, hints and debriefs', () => {
+  test.each(share(Object.entries(plays)))('%s', (_name, play) => play());
 });

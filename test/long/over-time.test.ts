@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { cli, must, onCluster, start, type, verdict } from '../support/cluster.ts';
+import { cli, must, onCluster, share, start, type, verdict } from '../support/cluster.ts';
 import { step } from '../support/step.ts';
 
 const generation = () => must('kubectl -- get deployment api -o jsonpath={.metadata.generation}');
 
-onCluster('a drill whose fault shows only over time', () => {
-  test('is disrupted by verify alone, which says so first', async () => {
+const plays = {
+  async 'a fault that shows only over time is disrupted by verify alone, which says so first'() {
     await start('errors-during-rollout');
     const before = await generation();
     await step('the briefing says what verify will do', async () =>
@@ -31,11 +31,9 @@ onCluster('a drill whose fault shows only over time', () => {
       await must('solve --yes');
       expect(await must('debrief --format md')).toContain('preStop');
     });
-  });
-});
+  },
 
-onCluster('a drill whose API server is down', () => {
-  test('is broken and not unknown, gives hints, and can be reset and left', async () => {
+  async 'a drill whose API server is down is broken and not unknown, gives hints, and can be reset and left'() {
     await start('apiserver-down');
     expect([await verdict(), JSON.parse(await must('status --json')).cluster]).toEqual(['broken', 'up']);
     expect(JSON.parse(await must('hint --json')).stage).toBe(1);
@@ -43,5 +41,9 @@ onCluster('a drill whose API server is down', () => {
     expect(await verdict()).toBe('broken');
     await start('label-typo');
     expect(await type('kubectl get deployments -o name')).toContain('catalog');
-  });
+  },
+};
+
+onCluster('drills that verify cannot judge with one look', () => {
+  test.each(share(Object.entries(plays)))('%s', (_name, play) => play());
 });

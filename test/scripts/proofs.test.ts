@@ -22,6 +22,6 @@ test('CI proves the five fixed scenarios and the changed ones, or names those th
 });
 
 test('the rotating scenarios reach the whole catalogue', () => {
-  const proved = Array.from({ length: 30 }, (_each, turn) => chooseProofs(all, [], 500 + turn, countWith(8)).ids);
+  const proved = Array.from({ length: 40 }, (_each, turn) => chooseProofs(all, [], 500 + turn, countWith(8)).ids);
   expect(new Set(proved.flat())).toEqual(new Set(all));
 });

@@ -24,6 +24,7 @@ function drillWithLatePod(readyAt, works) {
     context: { kube: { list: async () => [] } },
     plan: {
       faults: [{ present: async () => false, pending }],
+      reference: { faults: [] },
       checks: [{ id: 'path', title: 'It answers', kind: 'traffic', observe }],
     },
   };
@@ -52,7 +53,7 @@ test.each([
       return now >= at ? pass('It answered.') : fail('HTTP 502.');
     },
   }));
-  const drill = { ...drillWithLatePod(0, true), plan: { faults: [], checks } };
+  const drill = { ...drillWithLatePod(0, true), plan: { faults: [], reference: { faults: [] }, checks } };
   vi.spyOn(performance, 'now').mockImplementation(() => now);
   const onWait = vi.fn();
   expect([(await verify(drill, onWait)).status, onWait.mock.calls.length]).toEqual([verdict, waits]);

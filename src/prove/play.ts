@@ -1,8 +1,9 @@
 // How each kind of trial is played. Each function throws if the scenario does not behave as it says.
 import { standardGuards } from '../../verifiers/guards/index.ts';
+import type { DrillContext } from '../api/app.ts';
 import type { Fault, Fix } from '../api/fault.ts';
+import { livePods } from '../api/live.ts';
 import { ownedBy } from '../api/manifests.ts';
-import { templateOf } from '../api/target.ts';
 import { deployCommand } from '../drill/plan/plan.ts';
 import type { RunningDrill } from '../drill/running.ts';
 import type { Report, Verdict } from '../drill/store/verdict.ts';
@@ -11,6 +12,8 @@ import { outageLimits, verdictLimits } from '../drill/verify/pending.ts';
 import { settle } from '../drill/verify/settle.ts';
 import { verify } from '../drill/verify/verify.ts';
 import { isWorkload } from '../kube/kinds.ts';
+import { type Controller, isReady } from '../kube/objects.ts';
+import { waitFor } from '../util/poll.ts';
 import { messageOf } from '../util/problem.ts';
 import { quote } from '../util/quote.ts';
 import type { Cheat } from './cheats.ts';
@@ -80,6 +83,8 @@ export async function fixAll(drill: RunningDrill): Promise<void> {
 export async function tryCheat(drill: RunningDrill, { run, undo, caughtBy }: Cheat): Promise<void> {
   const { context, plan } = drill;
   const judge = async () => plan.checks.find(({ id }) => id === caughtBy)?.observe(context);
+  // The pods that undo an earlier cheat must be running, because this one may keep pods from starting.
+  if (typeof undo !== 'object') await settle(drill, verdictLimits);
   const before = await judge();
   if (before?.status !== 'pass')
     throw new Error(`check ${caughtBy} should pass before the cheat, but: ${before?.evidence}`);
@@ -87,19 +92,26 @@ export async function tryCheat(drill: RunningDrill, { run, undo, caughtBy }: Che
   try {
     await type(drill, run);
     if ((await judge())?.status !== 'fail') throw new Error(`check ${caughtBy} should have failed`);
-    // The checks that disrupt the app are left out, and are then `unknown`. So a failed check is asked for.
+    // An `unknown` is no refusal. It may only mean that something is still rolling out.
     const report = await verify(drill);
-    const isRefused = plan.checks.some(({ disrupts }) => disrupts)
-      ? report.checks.some(({ status }) => status === 'fail')
-      : report.status !== 'solved';
-    if (!isRefused) throw new Error(`the drill should not be solved, but:\n${describe(report)}`);
+    if (!report.checks.some(({ status }) => status === 'fail'))
+      throw new Error(`a check should have failed, but:\n${describe(report)}`);
   } finally {
     if (typeof undo === 'string') await type(drill, undo);
-    if (workload) {
-      const patch = [{ op: 'replace' as const, path: '/spec/template', value: templateOf(workload) }];
-      await context.kube.patch(workload.kind, workload.metadata.name, patch);
-    }
+    if (workload) await restoreTemplate(context, workload as Controller);
   }
+}
+
+async function restoreTemplate(context: DrillContext, { kind, metadata: { name }, spec }: Controller): Promise<void> {
+  await context.kube.patch(kind, name, [{ op: 'replace', path: '/spec/template', value: spec.template }]);
+  if (kind !== 'StatefulSet') return;
+  // A StatefulSet does not replace a pod that is not ready.
+  await waitFor(`${name} to see its template`, async () => {
+    const live = await context.kube.get('StatefulSet', name);
+    return live?.status?.observedGeneration === live?.metadata.generation ? undefined : 'its status is older';
+  });
+  for (const pod of await livePods(context, name))
+    if (!isReady(pod)) await context.sh(`${context.kubectl} delete pod ${pod.metadata.name} --ignore-not-found`);
 }
 
 export async function tryShortcut(drill: RunningDrill, { run, verdict, caughtBy, fragile }: Attempt): Promise<void> {

@@ -16,6 +16,7 @@ import { latestLog, openLog } from '../../drill/store/current.ts';
 import { addedFaults, currentOutage, eventsOf } from '../../drill/store/events.ts';
 import { DrillLog } from '../../drill/store/log.ts';
 import type { Report } from '../../drill/store/verdict.ts';
+import { checksOverTime } from '../../drill/verify/confirm.ts';
 import { type DueHint, dueHint, takeHint } from '../../drill/verify/hint.ts';
 import type { Announce } from '../../drill/verify/observe.ts';
 import { presentFaults, verify } from '../../drill/verify/verify.ts';
@@ -257,7 +258,10 @@ export class Team {
     const at = Math.round(this.#event.elapsed);
     if (history.at(-1)?.[0] === at) history.pop();
     if (history.at(-1)?.[1] !== status) history.push([at, status]);
-    if (isChange && status !== 'unknown') this.logOf()?.append({ type: 'traffic', flows: status === 'up' });
+    // Traffic that flows says nothing about a fault that shows only over time. Then only `verify` ends the outage.
+    const plan = this.drill?.plan;
+    const isHidden = status === 'up' && plan?.faults.some((fault) => checksOverTime(plan, fault).length > 0);
+    if (isChange && status !== 'unknown' && !isHidden) this.logOf()?.append({ type: 'traffic', flows: status === 'up' });
   }
 
   #updateSummary(round = this.#event.round): void {

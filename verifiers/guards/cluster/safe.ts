@@ -67,8 +67,9 @@ const exposedIn = (objects: KubeObject[]): string[] =>
     .map(({ metadata }) => metadata.name);
 
 /** A fix may replace a Service that is open to the outside with one of another name. It may not open more of them. */
-async function exposedServices({ kube }: DrillContext, { healthy, deployed }: Reference): Promise<string[]> {
-  const [before, now] = [new Set(exposedIn([...healthy, ...deployed])), exposedIn(await kube.list('Service'))];
+async function exposedServices({ kube, namespace }: DrillContext, { healthy, deployed }: Reference): Promise<string[]> {
+  const planned = [...healthy, ...deployed].filter(({ metadata }) => (metadata.namespace ?? namespace) === namespace);
+  const [before, now] = [new Set(exposedIn(planned)), exposedIn(await kube.list('Service'))];
   const added = now.length > before.size ? now.filter((name) => !before.has(name)) : [];
   return added.map((name) => `Service ${name} can now be reached from outside the cluster.`);
 }

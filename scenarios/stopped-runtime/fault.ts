@@ -1,4 +1,4 @@
-import { type DrillContext, type FaultMaker, isReady, lines, onNode, quote } from 'faultdrill';
+import { type DrillContext, type FaultMaker, isReady, lines, nodesOf, onNamedNode, quote, requires } from 'faultdrill';
 import { docsAt } from '../_shared/docs.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { scaledUpLater } from '../_shared/workloads.ts';
@@ -13,10 +13,16 @@ const mistakes: [[string, string], ...[string, string][]] = [
   ['endpoint: "http://mirror.example.com"', 'is written as YAML, with a colon'],
 ];
 
-const present = async ({ node }: DrillContext): Promise<boolean> =>
-  (await node('systemctl is-active containerd || true')) !== 'active';
-
 export const fault: FaultMaker = (app, params) => {
+  const {
+    controlPlane,
+    workers: [worker],
+  } = nodesOf(params);
+  // Without containerd, nothing reads the containers' output. The control plane would hang once its pipes are full.
+  requires(worker !== controlPlane, 'a cluster with a worker');
+  const onWorker = (...commands: string[]) => onNamedNode(worker, ...commands);
+  const present = async ({ node }: DrillContext) =>
+    (await node('systemctl is-active containerd || true', worker)) !== 'active';
   const [line, what] = params.draw.pick('mistake', mistakes);
   const { scaleToZero, scaleUp } = scaledUpLater(app);
   const [removeLine, restart] = [`sed -i /mirror.example.com/d ${file}`, 'systemctl restart containerd'];
@@ -30,21 +36,21 @@ export const fault: FaultMaker = (app, params) => {
 
     breakManifests: scaleToZero,
     async inject(context) {
-      await context.node(lines(`echo ${quote(line)} >>${file}`, `${restart} || true`));
+      await context.node(lines(`echo ${quote(line)} >>${file}`, `${restart} || true`), worker);
       await scaleUp(context);
     },
     present,
     async pending(context) {
       const isBack = (await present(context)) || (await context.kube.list('Node')).every(isReady);
-      return isBack ? undefined : { what: 'the node is not Ready yet' };
+      return isBack ? undefined : { what: 'a node is not Ready yet' };
     },
     symptom: 'no new container started',
     symptoms: noEndpoints,
 
     hints: [
       {
-        text: 'New containers, logs and exec all go through the kubelet. Go to the node, see whether the kubelet runs, and read what it complains about.',
-        run: onNode(
+        text: 'New containers, logs and exec all go through the kubelet. Go to the worker, see whether the kubelet runs, and read what it complains about.',
+        run: onWorker(
           'systemctl is-active kubelet || true',
           'journalctl --unit kubelet --no-pager | grep -i "dial unix" | tail -n 2',
         ),
@@ -52,7 +58,7 @@ export const fault: FaultMaker = (app, params) => {
       },
       {
         text: 'The kubelet starts no container itself. It asks the runtime, over a socket that nobody listens on now. The runtime is a systemd service too.',
-        run: onNode(
+        run: onWorker(
           'systemctl is-active containerd || true',
           'journalctl --unit containerd --no-pager | grep -i toml | tail -n 2',
         ),
@@ -60,7 +66,7 @@ export const fault: FaultMaker = (app, params) => {
       },
       {
         text: `containerd cannot read its configuration, because the last line ${what}. Running containers have processes of their own, so they did not stop with it.`,
-        run: `faultdrill node -- tail -n 3 ${file}`,
+        run: onWorker(`tail -n 3 ${file}`),
         shows: /mirror/,
       },
     ],
@@ -68,7 +74,7 @@ export const fault: FaultMaker = (app, params) => {
     fixes: [
       {
         title: 'Remove the line, and restart containerd',
-        run: onNode(removeLine, restart),
+        run: onWorker(removeLine, restart),
         tradeoff:
           'It finds the running containers again. Add the mirror later, and try the file with `containerd config dump` first.',
       },
@@ -76,13 +82,13 @@ export const fault: FaultMaker = (app, params) => {
     shortcuts: [
       {
         title: 'restart the kubelet',
-        run: onNode('systemctl restart kubelet || true'),
+        run: onWorker('systemctl restart kubelet || true'),
         verdict: 'broken',
         caughtBy: 'endpoints',
       },
       {
         title: 'start containerd by hand, with a corrected copy of the file',
-        run: onNode(
+        run: onWorker(
           'systemctl stop containerd',
           `sed /mirror.example.com/d ${file} >/root/config.toml`,
           'setsid -f containerd --config /root/config.toml </dev/null >/dev/null 2>&1',
@@ -92,7 +98,7 @@ export const fault: FaultMaker = (app, params) => {
       },
       {
         title: 'restart it with a corrected file, and put the old file back',
-        run: onNode(`cp ${file} /root/saved`, removeLine, restart, `mv /root/saved ${file}`),
+        run: onWorker(`cp ${file} /root/saved`, removeLine, restart, `mv /root/saved ${file}`),
         verdict: 'workaround',
         caughtBy: 'reboot',
       },
@@ -100,8 +106,7 @@ export const fault: FaultMaker = (app, params) => {
 
     lesson: {
       cause: `A new line in ${file} ${what}, so containerd exited at each start.`,
-      blindSpot:
-        'Every running container went on, the control plane included. So the app and kubectl both worked until something needed a new container.',
+      blindSpot: 'Every running container went on, so the app worked until something needed a new container.',
       prevention:
         'Check a configuration before you restart its service, change one node first, and alert on nodes that are NotReady.',
       docs: docsAt('setup/production-environment/container-runtimes'),

@@ -13,7 +13,8 @@ export default {
   domains: domains('cluster'),
   namespace: 'shop',
   story: () =>
-    'PAGE: The catalog has had no running pod since someone prepared the node for a registry mirror. The storefront still runs, but `kubectl logs` and `kubectl exec` fail for it. `faultdrill node` gives you a shell on the node.',
+    'PAGE: The catalog has had no running pod since someone prepared the worker for a registry mirror. The storefront still runs, but `kubectl logs` and `kubectl exec` fail for it. `faultdrill node --name worker` gives you a shell there.',
+  nodes: 2,
   app: shop,
   faults: [fault],
   background,

@@ -261,7 +261,8 @@ export class Team {
     // Traffic that flows says nothing about a fault that shows only over time. Then only `verify` ends the outage.
     const plan = this.drill?.plan;
     const isHidden = status === 'up' && plan?.faults.some((fault) => checksOverTime(plan, fault).length > 0);
-    if (isChange && status !== 'unknown' && !isHidden) this.logOf()?.append({ type: 'traffic', flows: status === 'up' });
+    if (isChange && status !== 'unknown' && !isHidden)
+      this.logOf()?.append({ type: 'traffic', flows: status === 'up' });
   }
 
   #updateSummary(round = this.#event.round): void {

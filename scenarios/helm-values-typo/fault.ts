@@ -1,30 +1,16 @@
-import {
-  commandsFor,
-  type FaultMaker,
-  guard,
-  lines,
-  liveEnvironment,
-  quote,
-  requires,
-  resolveTarget,
-} from 'faultdrill';
-import { apiSettings, commitAndDeploy, drawSetting, inMain } from '../_apps/bookshop/packaging.ts';
+import { type FaultMaker, guard, lines, quote, requires, resolveTarget } from 'faultdrill';
+import { apiFails, wrongSetting } from '../_apps/bookshop/api.ts';
+import { apiSettings, commitAndDeploy, inMain } from '../_apps/bookshop/packaging.ts';
 import { docsAt } from '../_shared/docs.ts';
 import { logsOf } from '../_shared/hints.ts';
-import { healthyManifests } from '../_shared/requirements.ts';
 
 const file = 'production.yaml';
 
 export const fault: FaultMaker = (app, params) => {
   requires(app.packaging?.tool === 'helm', "the bookshop's chart");
   const { kind, name } = resolveTarget(app);
-  const { setEnv } = commandsFor(params, app);
-  const setting = drawSetting(params);
-  const { section, key, development } = apiSettings[setting];
-  const right =
-    healthyManifests(app)
-      .container()
-      .env?.find((each) => each.name === setting)?.value ?? '';
+  const { name: setting, right, wrong: development, put, isInTemplate, correction } = wrongSetting(app, params);
+  const { section, key } = apiSettings[setting];
   const inRepository = (command: string) => `cd ${quote(params.workspace)}; ${command}`;
   const [line, misplaced] = [`    ${key}: ${right}\n`, `  ${key}: ${right}\n`];
   const commit = (path: string, edit: string) =>
@@ -37,10 +23,7 @@ export const fault: FaultMaker = (app, params) => {
     spoilers: /indent/i,
 
     change: { subject: 'Tidy the values for production' },
-    breakManifests: (manifests) =>
-      void Object.assign(manifests.container().env?.find((each) => each.name === setting) ?? {}, {
-        value: development,
-      }),
+    breakManifests: put,
     breakFiles(files) {
       // The section keeps another key, because Helm would delete the defaults of an empty one.
       const others = (files[file] ?? '').replace(`    ${key}: ${development}\n`, '');
@@ -49,7 +32,7 @@ export const fault: FaultMaker = (app, params) => {
         (text) => `${text}    timeout: 2s\n${misplaced}`,
       );
     },
-    present: async (context) => (await liveEnvironment(context))[setting] === development,
+    present: isInTemplate,
     checks: [
       guard(
         'defaults',
@@ -61,7 +44,7 @@ export const fault: FaultMaker = (app, params) => {
       ),
     ],
     symptom: 'the API used a setting from development',
-    symptoms: { 'node-port': /HTTP 500/, row: 'passes', key: 'passes' },
+    symptoms: apiFails,
 
     hints: [
       {
@@ -101,7 +84,7 @@ export const fault: FaultMaker = (app, params) => {
     shortcuts: [
       {
         title: 'edit the Deployment with kubectl',
-        run: setEnv(`${setting}=${right}`),
+        run: correction,
         verdict: 'workaround',
         caughtBy: 'committed',
         fragile: true,

@@ -1,14 +1,6 @@
-import {
-  commandsFor,
-  type DrillContext,
-  type FaultMaker,
-  isReady,
-  lines,
-  nodesOf,
-  onNamedNode,
-  requires,
-} from 'faultdrill';
+import { commandsFor, type DrillContext, type FaultMaker, lines, nodesOf, onNamedNode, requires } from 'faultdrill';
 import { docsAt } from '../_shared/docs.ts';
+import { untilNodesAreReady } from '../_shared/node-ready.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { scaledUpLater } from '../_shared/workloads.ts';
 
@@ -40,10 +32,7 @@ export const fault: FaultMaker = (app, params) => {
       await scaleUp(context);
     },
     present,
-    async pending(context) {
-      const isBack = (await present(context)) || (await context.kube.list('Node')).every(isReady);
-      return isBack ? undefined : { what: 'a node is not Ready yet' };
-    },
+    pending: untilNodesAreReady(present),
     symptom: 'no pod started on the worker',
     symptoms: noEndpoints,
 

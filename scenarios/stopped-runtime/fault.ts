@@ -1,5 +1,6 @@
-import { type DrillContext, type FaultMaker, isReady, lines, nodesOf, onNamedNode, quote, requires } from 'faultdrill';
+import { type DrillContext, type FaultMaker, lines, nodesOf, onNamedNode, quote, requires } from 'faultdrill';
 import { docsAt } from '../_shared/docs.ts';
+import { untilNodesAreReady } from '../_shared/node-ready.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { scaledUpLater } from '../_shared/workloads.ts';
 
@@ -40,10 +41,7 @@ export const fault: FaultMaker = (app, params) => {
       await scaleUp(context);
     },
     present,
-    async pending(context) {
-      const isBack = (await present(context)) || (await context.kube.list('Node')).every(isReady);
-      return isBack ? undefined : { what: 'a node is not Ready yet' };
-    },
+    pending: untilNodesAreReady(present),
     symptom: 'no new container started',
     symptoms: noEndpoints,
 

@@ -14,7 +14,7 @@ export const mayStopApiServer = ({ plan }: RunningDrill): boolean =>
 export async function stoppedApiServer(drill: RunningDrill): Promise<Result | undefined> {
   const [result] = await observeAll(
     drill,
-    drill.plan.checks.filter(({ id }) => id === apiServerCheck && mayStopApiServer(drill)),
+    drill.plan.checks.filter(({ id }) => id === apiServerCheck),
   );
   if (result?.status !== 'fail') return undefined;
   await drill.context.node('true');

@@ -8,7 +8,7 @@ const folder = '/etc/cni/net.d';
 
 export const fault: FaultMaker = (app, params) => {
   const { name } = app.target;
-  const { kubectl, pods, patchPod } = commandsFor(params, app);
+  const { kubectl, workload, patchPod } = commandsFor(params, app);
   const [plugin, type] = params.draw.pick<[string, string]>('plugin', [
     ['cilium', 'cilium-cni'],
     ['calico', 'calico'],
@@ -16,7 +16,7 @@ export const fault: FaultMaker = (app, params) => {
   ]);
   const file = `${folder}/05-${plugin}.conflist`;
   const { scaleToZero, scaleUp } = scaledUpLater(app);
-  const replacePods = `${kubectl} delete pods ${pods} --wait=false`;
+  const scale = (replicas: number) => `${kubectl} scale ${workload} --replicas ${replicas}`;
 
   return {
     id: 'missing-cni',
@@ -72,7 +72,8 @@ export const fault: FaultMaker = (app, params) => {
     shortcuts: [
       {
         title: "use the node's network",
-        run: lines(patchPod({ hostNetwork: true }), replacePods),
+        // Only one pod can listen on the node's port.
+        run: lines(scale(0), patchPod({ hostNetwork: true }), scale(1)),
         verdict: 'workaround',
         caughtBy: 'non-root',
       },

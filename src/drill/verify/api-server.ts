@@ -1,7 +1,7 @@
 // A drill whose fault stops the API server is `broken` while that does not answer. Any other drill is then `unknown`.
 import { apiServerCheck } from '../../../verifiers/api-server.ts';
 import type { Pending } from '../../api/fault.ts';
-import { isReady } from '../../kube/objects.ts';
+import { hasCondition, isReady, type KubeObject, type Pod } from '../../kube/objects.ts';
 import { scaled } from '../../util/deadline.ts';
 import type { RunningDrill } from '../running.ts';
 import type { Result } from '../store/verdict.ts';
@@ -28,8 +28,25 @@ export const reconnectSeconds = 120;
 export async function reconnecting(drill: RunningDrill): Promise<Pending | undefined> {
   if (!mayStopApiServer(drill)) return undefined;
   const { context, probe } = drill;
-  const age = Number.parseInt(await context.node('ps -o etimes= -C kube-apiserver || true'), 10);
+  const [now = 0, age = 0] = (await context.node('date +%s; ps -o etimes= -C kube-apiserver || true'))
+    .split(/\s+/)
+    .map(Number);
   if (age > scaled(reconnectSeconds)) return undefined;
-  const hasReconnected = (await context.kube.list('Node')).every(isReady) && (await probe.awaitRouting());
+  const [nodes, leases, pods] = await Promise.all([
+    context.kube.list('Node'),
+    context.kube.in('kube-node-lease').list('Lease'),
+    context.kube.in('').list('Pod'),
+  ]);
+  // A node's status may be from before the outage. Its lease shows whether the kubelet has been heard from since.
+  const isRenewed = ({ spec }: KubeObject) => Date.parse((spec as { renewTime: string }).renewTime) / 1000 > now - age;
+  const hasReconnected =
+    nodes.every(isReady) && leases.every(isRenewed) && !pods.some(isMarkedLost) && (await probe.awaitRouting());
   return hasReconnected ? undefined : { what: "the cluster's components have not reconnected yet" };
 }
+
+/** The controller manager sets the pods of a lost node to not Ready. Only the kubelet sets them back. */
+const isMarkedLost = ({ metadata, spec, status }: Pod): boolean =>
+  !metadata.deletionTimestamp &&
+  !spec.readinessGates &&
+  hasCondition(status?.conditions, 'ContainersReady') &&
+  !hasCondition(status?.conditions, 'Ready');

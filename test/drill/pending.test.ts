@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { outageLimits, RolloutWatch } from '../../src/drill/verify/pending.ts';
+import { outageLimits, RolloutWatch, verdictLimits } from '../../src/drill/verify/pending.ts';
 
 const labels = { app: 'catalog' };
 const crashing = {
@@ -22,6 +22,18 @@ function pendingWith(updatedReplicas) {
 test('verify waits for a rollout unless a pod of the new revision is crashing', async () => {
   expect((await pendingWith(0)).what).toBe('Deployment catalog has 0 of 1 pods up to date');
   expect(await pendingWith(1)).toBeUndefined();
+});
+
+test('a pod that no node takes counts as stuck after a while, unless another pod is about to make room', async () => {
+  const conditions = [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable' }];
+  const rejected = { metadata: { name: 'postgres-0' }, status: { phase: 'Pending', conditions } };
+  const leaving = { metadata: { name: 'old', deletionTimestamp: '2026-01-01T00:00:00Z' } };
+  const pendingAmong = (pods) => {
+    const list = async (kind) => (kind === 'Pod' ? pods : []);
+    return new RolloutWatch({ kube: { list }, kubectl: 'kubectl' }, { ...verdictLimits, rejected: -1 }).pending();
+  };
+  expect(await pendingAmong([rejected])).toBeUndefined();
+  expect((await pendingAmong([rejected, leaving])).what).toBe('pod postgres-0 is not ready yet');
 });
 
 test("verify waits while a controller's status still counts a pod that was deleted", async () => {

@@ -11,6 +11,8 @@ const permanentErrors = /ErrImage|ImagePullBackOff|InvalidImageName|CreateContai
 export interface StuckLimits {
   unready: number;
   unscheduled: number;
+  /** The scheduler has looked at the pod and found no node, and no pod is about to make room. */
+  rejected: number;
   starting: number;
   /** Whether to wait for one more restart of a container that crashed before the watch began. */
   waitsForRestart: boolean;
@@ -20,11 +22,19 @@ export interface StuckLimits {
 export const verdictLimits: StuckLimits = {
   unready: 15,
   unscheduled: Infinity,
+  // A claim is bound within 15 s, and the scheduler backs off for at most 10 s.
+  rejected: 30,
   starting: Infinity,
   waitsForRestart: true,
 };
 /** During an outage, pods are expected to fail, so the limits are short. */
-export const outageLimits: StuckLimits = { unready: 4, unscheduled: 3, starting: 12, waitsForRestart: false };
+export const outageLimits: StuckLimits = {
+  unready: 4,
+  unscheduled: 3,
+  rejected: 3,
+  starting: 12,
+  waitsForRestart: false,
+};
 
 /** Finds rollouts that are still making progress. It uses only its own clock, because the cluster's may differ. */
 export class RolloutWatch {
@@ -45,7 +55,8 @@ export class RolloutWatch {
     const waiting = pods
       .filter(({ metadata }) => !metadata.deletionTimestamp && !metadata.name.startsWith(checkPodPrefix))
       .filter((pod) => !isReady(pod) && !hasEnded(pod));
-    const stuck = waiting.filter((pod) => this.#isStuck(pod));
+    const mayGetRoom = pods.some(({ metadata }) => metadata.deletionTimestamp);
+    const stuck = waiting.filter((pod) => this.#isStuck(pod, mayGetRoom));
 
     const moving = waiting.find((pod) => !stuck.includes(pod));
     if (moving) {
@@ -81,7 +92,7 @@ export class RolloutWatch {
     );
   }
 
-  #isStuck(pod: Pod): boolean {
+  #isStuck(pod: Pod, mayGetRoom: boolean): boolean {
     const { uid = '' } = pod.metadata;
     const statuses = statusesOf(pod);
     if (statuses.some(({ state }) => permanentErrors.test(state?.waiting?.reason ?? ''))) return true;
@@ -91,7 +102,9 @@ export class RolloutWatch {
     const down = statuses.some(({ ready, state, lastState }) => !ready && !state?.running && lastState?.terminated);
     if (down) return !this.#limits.waitsForRestart || restarts > (this.#restarts.get(uid) ?? 0);
 
-    const phase = statuses.length === 0 ? 'unscheduled' : pod.status?.phase === 'Running' ? 'unready' : 'starting';
+    const isRejected = !mayGetRoom && pod.status?.conditions?.some(({ reason }) => reason === 'Unschedulable');
+    const unplaced = isRejected ? 'rejected' : 'unscheduled';
+    const phase = statuses.length === 0 ? unplaced : pod.status?.phase === 'Running' ? 'unready' : 'starting';
     const key = `${uid} ${phase} ${restarts}`;
     if (!this.#since.has(key)) this.#since.set(key, performance.now());
     return performance.now() - (this.#since.get(key) ?? 0) > scaled(this.#limits[phase]) * 1000;

@@ -110,8 +110,10 @@ async function restoreTemplate(context: DrillContext, { kind, metadata: { name }
     const live = await context.kube.get('StatefulSet', name);
     return live?.status?.observedGeneration === live?.metadata.generation ? undefined : 'its status is older';
   });
+  // kubectl can wait for ever for a pod that is already ending, because its successor has the same name.
   for (const pod of await livePods(context, name))
-    if (!isReady(pod)) await context.sh(`${context.kubectl} delete pod ${pod.metadata.name} --ignore-not-found`);
+    if (!isReady(pod) && !pod.metadata.deletionTimestamp)
+      await context.sh(`${context.kubectl} delete pod ${pod.metadata.name} --ignore-not-found`);
 }
 
 export async function tryShortcut(drill: RunningDrill, { run, verdict, caughtBy, fragile }: Attempt): Promise<void> {

@@ -14,7 +14,8 @@ export const mayStopApiServer = ({ plan }: RunningDrill): boolean =>
 export async function stoppedApiServer(drill: RunningDrill): Promise<Result | undefined> {
   const [result] = await observeAll(
     drill,
-    drill.plan.checks.filter(({ id }) => id === apiServerCheck),
+    // A user's app may have a check of its own with this id.
+    drill.plan.checks.filter(({ id }) => id === apiServerCheck && mayStopApiServer(drill)),
   );
   if (result?.status !== 'fail') return undefined;
   await drill.context.node('true');

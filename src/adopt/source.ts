@@ -8,7 +8,9 @@ import type { Artifacts } from '../cluster/supplies/supply.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { describeUnread, readManifestFiles } from '../staging/lint/input/files.ts';
 import { parseDocuments } from '../staging/lint/input/parse.ts';
-import { type Manifest, manifestsIn } from '../staging/lint/model/manifest.ts';
+import { indexOf, isChart } from '../staging/lint/input/render.ts';
+import { MergedDocument } from '../staging/lint/model/field.ts';
+import { isForATool, type Manifest, manifestsIn } from '../staging/lint/model/manifest.ts';
 import { digest } from '../util/digest.ts';
 import { exit, messageOf, Problem } from '../util/problem.ts';
 import { run } from '../util/run.ts';
@@ -20,16 +22,12 @@ export interface Source {
   set: string[];
 }
 
-const kustomizations = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
-
 export function sourceOf(given: string, values: string[] = [], set: string[] = []): Source {
   const missing = [given, ...values].find((path) => !existsSync(path));
   if (missing) throw new Problem(`There is no file or folder ${missing}.`, 'Check the path.', exit.usage);
-  const isIndex = ['Chart.yaml', ...kustomizations].some((name) => resolve(given).endsWith(sep + name));
-  const path = isIndex ? dirname(resolve(given)) : resolve(given);
-  const has = (name: string) => existsSync(join(path, name));
-  const type =
-    has('Chart.yaml') || path.endsWith('.tgz') ? 'helm' : kustomizations.some(has) ? 'kustomize' : 'manifests';
+  const index = indexOf(resolve(given));
+  const path = index && !index.endsWith('.tgz') ? dirname(index) : resolve(given);
+  const type = index ? (isChart(index) ? 'helm' : 'kustomize') : 'manifests';
   if (type !== 'helm' && values.length + set.length > 0)
     throw new Problem(
       `--values and --set are for a Helm chart, and ${given} has no Chart.yaml.`,
@@ -99,14 +97,12 @@ export async function readObjects(paths: string[]): Promise<KubeObject[]> {
   return objectsOf(manifests.filter(({ file }) => !isOwn(file)));
 }
 
-/** A kustomization, a chart's description and a kind configuration have a `kind` too, but no name. */
 function objectsOf(manifests: Manifest[]): KubeObject[] {
   return manifests
-    .filter(
-      ({ name, root }) =>
-        name !== '' && !/(^|\.)config\.k(8s|ubernetes)\.io\/|^skaffold\//.test(root.at('apiVersion').text ?? ''),
-    )
+    .filter((manifest) => manifest.name !== '' && !isForATool(manifest))
     .map(({ root, file, name }) => {
+      if (root instanceof MergedDocument)
+        throw new Problem(`${file}:${root.repeated[0]?.line}: ${root.explanation}`, 'Correct the file.', exit.usage);
       // A template that renders nothing leaves a null, which the API server reads as a missing field.
       const object = JSON.parse(JSON.stringify(root.value), (key, value) =>
         value === null && key !== 'default' ? undefined : value,

@@ -40,6 +40,7 @@ export interface Options {
   dryRun?: boolean;
   report?: string;
   strict?: boolean;
+  exclude?: string[];
   port?: string;
   container?: string;
   filename?: string[];

@@ -206,8 +206,11 @@ function addStaging(add: Add): void {
     'look only in this namespace',
   );
 
-  add('lint <paths...>', 'find wiring mistakes in files, folders or - for standard input', ['json'])
+  add('lint <paths...>', 'find wiring mistakes in files, folders, charts, or - for standard input', ['json'])
     .option('--strict', 'fail on warnings too')
+    .option('--exclude <pattern>', 'leave out these paths, written as in .gitignore; may be repeated', repeatable)
+    .option('--values <file>', 'for a chart; may be repeated', repeatable)
+    .option('--set <key=value>', 'for a chart; may be repeated', repeatable)
     .addOption(format('text', 'json', 'sarif', 'github'))
     .addOption(output());
 

@@ -2,6 +2,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
 import { z } from 'zod';
+import { decode } from './decode.ts';
 import { exit, messageOf, Problem } from './problem.ts';
 
 export const largestUserFile = 256 * 1024;
@@ -68,8 +69,7 @@ export const formatVersion = z
 
 /** Text that was pasted from a chat or a web page can have no-break spaces and Markdown code fences. */
 export const userText = (bytes: Uint8Array): string =>
-  new TextDecoder()
-    .decode(bytes)
+  decode(bytes)
     .replace(/\r\n?/g, '\n')
     .replaceAll('\u00a0', ' ')
     .replace(/^```.*/gm, '');

@@ -1,4 +1,5 @@
-import { describeUnread, readManifestFiles } from '../../staging/lint/input/files.ts';
+import { readApps } from '../../staging/lint/input/apps.ts';
+import { describeUnread } from '../../staging/lint/input/files.ts';
 import { lint } from '../../staging/lint/lint.ts';
 import { exit } from '../../util/problem.ts';
 import { escapeControls } from '../../util/text.ts';
@@ -7,8 +8,8 @@ import { exportReport } from '../output/export.ts';
 import { lintFormats } from '../output/lint.ts';
 
 export async function run(context: CommandContext, paths: string[]): Promise<number> {
-  const { manifests, unread } = await readManifestFiles(paths);
-  const report = { findings: lint(manifests), unread, objects: manifests.length };
+  const { apps, unread } = await readApps(paths, { ...context.options, home: context.home });
+  const report = { findings: lint(...apps), unread, objects: new Set(apps.flat()).size };
   for (const each of unread) console.error(escapeControls(`faultdrill: ${describeUnread(each)}`));
   await exportReport(
     context,

@@ -1,33 +1,52 @@
 import type { Finding, Report, Rule } from './finding.ts';
+import { variablePattern } from './model/field.ts';
 import { Graph } from './model/graph.ts';
-import type { Manifest } from './model/manifest.ts';
-import { backends } from './rules/backends.ts';
+import { isForATool, type Manifest } from './model/manifest.ts';
 import { fields } from './rules/fields.ts';
 import { fsGroups } from './rules/fs-group.ts';
+import { labelReferences } from './rules/label-references.ts';
 import { policyDns, policyPorts } from './rules/network-policies.ts';
+import { portLists } from './rules/port-lists.ts';
 import { probePorts } from './rules/probes.ts';
+import { references } from './rules/references.ts';
 import { selectors } from './rules/selectors.ts';
 import { targetPorts } from './rules/target-ports.ts';
 
 /** The value of this annotation is a list of rule ids, or "all". */
 export const ignoreAnnotation = 'faultdrill/ignore';
 
-const all: Rule[] = [fields, selectors, targetPorts, probePorts, backends, policyPorts, policyDns, fsGroups];
+const all: Rule[] = [
+  fields,
+  portLists,
+  selectors,
+  targetPorts,
+  probePorts,
+  references,
+  labelReferences,
+  policyPorts,
+  policyDns,
+  fsGroups,
+];
 
-/** Returns the findings, sorted by file and line. */
-export function lint(manifests: Manifest[]): Finding[] {
-  const graph = new Graph(manifests);
+/** Lints each app apart from the others. Returns the findings, sorted by file and line. */
+export function lint(...apps: Manifest[][]): Finding[] {
   const findings = new Map<string, Finding>();
-  const report: Report = (rule, severity, { kind, namespace, name, file = '', root }, { line }, message) => {
+  const report: Report = (rule, severity, { kind, namespace, name, file = '', root, lineInFile }, at, message) => {
     const ignored =
       root
         .at('metadata', 'annotations', ignoreAnnotation)
         .text?.toLowerCase()
         .split(/[\s,]+/) ?? [];
     if (ignored.includes(rule) || ignored.includes('all')) return;
+    // A message quotes the values that disagree. If one of them is a variable, they may agree once it is filled in.
+    if (rule !== 'unfilled-variable' && variablePattern.test(message.replaceAll(name, ''))) return;
+    const line = lineInFile?.(at.line) ?? at.line;
     const finding = { rule, severity, kind, namespace: namespace ?? null, name, file, line, message };
     findings.set(JSON.stringify(finding), finding);
   };
-  for (const rule of all) rule(graph, report);
+  for (const manifests of apps) {
+    const graph = new Graph(manifests.filter((manifest) => !isForATool(manifest)));
+    for (const rule of all) rule(graph, report);
+  }
   return [...findings.values()].sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
 }

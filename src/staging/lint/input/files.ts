@@ -1,10 +1,12 @@
-import { createReadStream, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { createReadStream, statSync } from 'node:fs';
 import type { Readable } from 'node:stream';
+import { decode } from '../../../util/decode.ts';
 import { exit, messageOf, Problem } from '../../../util/problem.ts';
 import { type Manifest, manifestsIn } from '../model/manifest.ts';
 import { limits, UnreadableError } from '../unreadable.ts';
+import { filesUnder, readFolder } from './folders.ts';
 import { parseDocuments } from './parse.ts';
+import { withTemplateSources } from './sources.ts';
 
 export interface UnreadFile {
   file: string;
@@ -12,46 +14,70 @@ export interface UnreadFile {
   message: string;
 }
 
-/**
- * Reads the objects in files, folders and "-". A file that cannot be read is reported, and the others are still read.
- */
-export async function readManifestFiles(paths: string[]): Promise<{ manifests: Manifest[]; unread: UnreadFile[] }> {
-  const [manifests, unread]: [Manifest[][], UnreadFile[]] = [[], []];
-  const addUnread = (file: string, error: unknown) => {
-    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
-    const message = missing ? 'there is no such file or folder. Check the path.' : messageOf(error);
-    unread.push({ file, line: error instanceof UnreadableError ? error.line : undefined, message });
-  };
-  const files = paths.flatMap((path) => {
+/** Reads files within one limit of size. A file that cannot be read is recorded, and the others are still read. */
+export class ManifestReader {
+  readonly unread: UnreadFile[] = [];
+  readonly #seen = new Set<string>();
+  #bytesLeft = limits.bytes;
+
+  async attempt<T>(file: string, work: () => T[] | Promise<T[]>): Promise<T[]> {
     try {
-      return path !== '-' && statSync(path).isDirectory() ? filesIn(path) : [path];
+      return await work();
     } catch (error) {
-      addUnread(path, error);
+      const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+      const message = missing ? 'there is no such file or folder. Check the path.' : messageOf(error);
+      this.unread.push({ file, line: error instanceof UnreadableError ? error.line : undefined, message });
       return [];
     }
-  });
-  let bytesLeft = limits.bytes;
-  for (const file of new Set(files)) {
-    try {
-      if (file !== '-' && statSync(file).size > bytesLeft) throw tooLarge();
-      const bytes = await readAtMost(file === '-' ? process.stdin : createReadStream(file), bytesLeft);
-      bytesLeft -= bytes.length;
-      manifests.push(
-        parseDocuments(new TextDecoder().decode(bytes)).flatMap((document) => manifestsIn(document, file)),
-      );
-    } catch (error) {
-      addUnread(file, error);
-    }
   }
-  // Empty input is an error. Otherwise a failed `helm template` earlier in a pipe would pass as clean.
-  if (unread.length === 0 && manifests.every((each) => each.length === 0)) {
-    throw new Problem(
-      `There is no Kubernetes object in ${paths.map((path) => (path === '-' ? 'standard input' : path)).join(', ')}.`,
-      'Give rendered manifests, in files that end in .yaml, .yml or .json.',
-      exit.usage,
-    );
+
+  /** A file that was only found in a folder may be any other YAML or JSON, and is then passed over. */
+  async read(files: string[], { wereNamed = false } = {}): Promise<Manifest[]> {
+    const manifests: Manifest[][] = [];
+    for (const file of files) manifests.push(await this.attempt(file, () => this.#readOne(file, wereNamed)));
+    return manifests.flat();
   }
-  return { manifests: manifests.flat(), unread };
+
+  async #readOne(file: string, wasNamed: boolean): Promise<Manifest[]> {
+    if (this.#seen.has(file)) return [];
+    this.#seen.add(file);
+    if (file !== '-' && statSync(file).size > this.#bytesLeft) throw tooLarge();
+    const bytes = await readAtMost(file === '-' ? process.stdin : createReadStream(file), this.#bytesLeft);
+    const text = decode(bytes);
+    if (!wasNamed && !looksLikeManifest(text)) return [];
+    this.#bytesLeft -= bytes.length;
+    const manifests = parseDocuments(text).flatMap((document) => manifestsIn(document, file));
+    return file === '-' ? withTemplateSources(manifests, text, '.') : manifests;
+  }
+
+  /** Empty input is an error. Otherwise a failed `helm template` earlier in a pipe would pass as clean. */
+  refuseEmpty(paths: string[], objects: number, next: string): void {
+    if (objects > 0 || this.unread.length > 0) return;
+    throw new Problem(`There is no Kubernetes object in ${paths.map(describeFile).join(', ')}.`, next, exit.usage);
+  }
+}
+
+/** This does not parse the text, so that a manifest with a syntax error still counts. */
+function looksLikeManifest(text: string): boolean {
+  const has = (keys: string) => new RegExp(`(^\\uFEFF?(- | {2}|--- )?\\{?|["'])(${keys})["']? ?:`, 'im').test(text);
+  return text.includes('\0') || (has('kind') && has('apiVersion|metadata'));
+}
+
+export const isFolder = (path: string): boolean =>
+  path !== '-' && Boolean(statSync(path, { throwIfNoEntry: false })?.isDirectory());
+
+/** The objects in files, folders and "-", as they are written. Nothing is rendered. */
+export async function readManifestFiles(paths: string[]): Promise<{ manifests: Manifest[]; unread: UnreadFile[] }> {
+  const reader = new ManifestReader();
+  const each: Manifest[][] = [];
+  for (const path of paths) {
+    const wereNamed = !isFolder(path);
+    const files = wereNamed ? [path] : await reader.attempt(path, () => filesUnder(readFolder(path)));
+    each.push(await reader.read(files, { wereNamed }));
+  }
+  const manifests = each.flat();
+  reader.refuseEmpty(paths, manifests.length, 'Give rendered manifests, in files that end in .yaml, .yml or .json.');
+  return { manifests, unread: reader.unread };
 }
 
 const tooLarge = (): UnreadableError =>
@@ -70,21 +96,7 @@ async function readAtMost(stream: Readable, maxBytes: number): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-/** Symbolic links to folders are not followed, so a link cannot cause a loop. */
-function filesIn(folder: string): string[] {
-  const entries = readdirSync(folder, { withFileTypes: true }).filter(
-    ({ name }) => !name.startsWith('.') && name !== 'node_modules',
-  );
-  return entries
-    .sort((a, b) => (a.name < b.name ? -1 : 1))
-    .flatMap((entry) =>
-      entry.isDirectory()
-        ? filesIn(join(folder, entry.name))
-        : /\.(ya?ml|json)$/i.test(entry.name)
-          ? [join(folder, entry.name)]
-          : [],
-    );
-}
+export const describeFile = (file: string): string => (file === '-' ? 'standard input' : file);
 
 export const describeUnread = ({ file, line, message }: UnreadFile): string =>
-  `Cannot read ${file === '-' ? 'standard input' : file}${line ? `:${line}` : ''}: ${message}`;
+  `Cannot read ${describeFile(file)}${line ? `:${line}` : ''}: ${message}`;

@@ -16,6 +16,8 @@ interface Parsed {
 export class LineTracker {
   readonly lines: Lines = new WeakMap();
   readonly starts: number[] = [];
+  /** The keys that appear again in a document's top level, by the document's index. */
+  readonly repeated = new Map<number, { key: string; line: number }[]>();
   readonly #sizes = new WeakMap<object, number>();
   readonly #open: { line: number; children: Parsed[] }[] = [];
   #budget: number;
@@ -59,11 +61,15 @@ export class LineTracker {
     // `{{ .Values.x }}` is valid YAML: a mapping whose key is a mapping.
     if (Object.hasOwn(result, '[object Object]')) throw unrenderedTemplate(children[0]?.line);
     const lines: Record<string, number> = {};
+    const repeated = [];
     for (let index = 0; index < children.length; index += 2) {
       const { value, line } = children[index] as Parsed;
       // A key such as `on` or `8080` is parsed as a boolean or a number, and then becomes a string.
-      if (typeof value !== 'object') lines[String(value)] = line;
+      if (typeof value === 'object') continue;
+      if (this.#open.length === 0 && Object.hasOwn(lines, String(value))) repeated.push({ key: String(value), line });
+      lines[String(value)] = line;
     }
+    if (repeated.some(({ key }) => key === 'kind')) this.repeated.set(this.starts.length, repeated);
     this.lines.set(result, lines);
   }
 }

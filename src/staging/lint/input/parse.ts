@@ -1,7 +1,7 @@
 import * as jsYaml from 'js-yaml';
 import { CORE_SCHEMA, type LoadOptions, loadAll, Type, YAMLException } from 'js-yaml';
 import { booleanOf, numberOf } from '../../../util/yaml-scalars.ts';
-import { Field } from '../model/field.ts';
+import { Field, MergedDocument } from '../model/field.ts';
 import { limits, tooManyAliases, UnreadableError, unrenderedTemplate } from '../unreadable.ts';
 import { LineTracker } from './line-tracker.ts';
 
@@ -22,7 +22,7 @@ const schema = CORE_SCHEMA.extend({
 /** Parses the documents of a YAML or JSON text. It uses js-yaml, which is several times faster than `yaml`. */
 export function parseDocuments(source: string): Field[] {
   // When files are concatenated, each one may start with a byte order mark.
-  const text = source.replace(/^\uFEFF/gm, '');
+  const text = separateJsonValues(source.replace(/^\uFEFF/gm, ''));
   const tracker = new LineTracker(text.length + limits.aliased);
   const options = {
     schema,
@@ -32,13 +32,27 @@ export function parseDocuments(source: string): Field[] {
     listener: tracker.listen,
   };
   try {
-    return loadAll(text, null, options as LoadOptions).map(
-      (value, index) => new Field(value, tracker.starts[index], tracker.lines),
-    );
+    return loadAll(text, null, options as LoadOptions).map((value, index) => {
+      const [line, repeated] = [tracker.starts[index], tracker.repeated.get(index)];
+      return repeated
+        ? Object.assign(new MergedDocument(value, line, tracker.lines), { repeated })
+        : new Field(value, line, tracker.lines);
+    });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     throw explain(text, error);
   }
+}
+
+/** kubectl reads JSON objects that follow each other, as jq prints them. YAML needs a separator between them. */
+function separateJsonValues(text: string): string {
+  if (!/^\s*\{\s*"/.test(text) || /^---/m.test(text)) return text;
+  let [depth, count] = [0, 0];
+  return text.replace(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"|[{}]/g, (token, at: number) => {
+    if (token === '}') depth -= 1;
+    if (token !== '{' || depth++ > 0 || count++ === 0) return token;
+    return text[at - 1] === '\n' ? '--- {' : '\n--- {';
+  });
 }
 
 function explain(text: string, { reason, mark }: YAMLException): UnreadableError {

@@ -1,8 +1,15 @@
+import { memoize } from './lookup.ts';
+
 /** For each mapping or list, the line of each of its keys or items. */
 export type Lines = WeakMap<object, Record<string, number> | number[]>;
 
 export const isMapping = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
+
+const stepsOf = memoize((path: string) => (path ? path.split('.').map((step) => step.split('|')) : []));
+
+/** A variable that a tool such as envsubst fills in before the manifest is applied. */
+export const variablePattern = /\$(\{+[^{}]{1,200}\}+|\(\w+\)|[A-Z_][A-Z\d_]+)/;
 
 /** A position in a manifest. Its value may be missing or of any type, so rules can read it without checking first. */
 export class Field {
@@ -27,6 +34,21 @@ export class Field {
     return new Field(value, line, this.#lines);
   }
 
+  /** The values at a path such as "rules.*.backendRefs|mirrors.*". `*` is each item of a list, and `|` joins keys. */
+  all(path: string): Field[] {
+    return stepsOf(path).reduce<Field[]>(
+      (fields, keys) =>
+        fields.flatMap((field) =>
+          keys[0] === '*' ? field.items : keys.flatMap((key) => (field.has(key) ? field.at(key) : [])),
+        ),
+      [this],
+    );
+  }
+
+  has(key: string): boolean {
+    return isMapping(this.value) && Object.hasOwn(this.value, key) && this.value[key] !== null;
+  }
+
   get items(): Field[] {
     return Array.isArray(this.value) ? this.value.map((_item, index) => this.at(index)) : [];
   }
@@ -47,5 +69,15 @@ export class Field {
 
   get labels(): Map<string, string> {
     return new Map(this.keys.map((key) => [key, this.at(key).text ?? '']));
+  }
+}
+
+/** A document whose top level has a key twice. YAML parsers keep the last value, so one object is lost. */
+export class MergedDocument extends Field {
+  repeated: { key: string; line: number }[] = [];
+
+  get explanation(): string {
+    const keys = [...new Set(this.repeated.map(({ key }) => key))].join(', ');
+    return `The keys ${keys} appear twice in one document, so the first object is lost. A "---" line is missing above this one.`;
   }
 }

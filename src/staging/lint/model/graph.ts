@@ -1,5 +1,5 @@
 import { Index, memoize } from './lookup.ts';
-import type { Manifest } from './manifest.ts';
+import { isOfKind, type Manifest } from './manifest.ts';
 import { controllerLabels, equalities, type Requirement, requirementsOf, satisfies } from './selector.ts';
 import { isExternal } from './service.ts';
 import { ownersOf, type Workload, workloadOf } from './workload.ts';
@@ -26,6 +26,7 @@ export class Graph {
     this.manifests = manifests.filter((manifest) => !this.#isRedundant(manifest));
     for (const manifest of this.manifests) {
       this.#byKind.add(manifest.kind, manifest);
+      this.#byKind.add(`${manifest.kind}.${manifest.group}`, manifest);
       const workload = workloadOf(manifest);
       if (!workload) continue;
       this.workloads.push(workload);
@@ -58,7 +59,10 @@ export class Graph {
   }
 
   named(kind: string, namespace: string | undefined, name: string): Manifest[] {
-    return scopesOf(namespace).flatMap((scope) => this.#byName.get(`${scope} ${kind} ${name}`));
+    const bare = kind.split('.')[0];
+    return scopesOf(namespace)
+      .flatMap((scope) => this.#byName.get(`${scope} ${bare} ${name}`))
+      .filter((manifest) => isOfKind(manifest, kind));
   }
 
   /** `key` is "KEY=VALUE" for a label, "name NAME" for a name, or '' for all workloads. */
@@ -92,6 +96,11 @@ export class Graph {
     const [keys = ['']] = choices.sort((a, b) => count(a) - count(b));
     return [...new Set(keys.flatMap((key) => this.workloadsBy(scopes, key)))];
   }
+
+  readonly workloadOf = (manifest: Manifest): Workload | undefined =>
+    this.#workloadsBy
+      .get(`${manifest.namespace ?? ''} name ${manifest.name}`)
+      .find((each) => each.manifest === manifest);
 
   /** The workloads that a Service selects. */
   readonly selectedByService = memoize((service: Manifest): Workload[] => {

@@ -13,6 +13,12 @@ export class Index<T> {
   }
 }
 
+/** Does the work when its result is first needed. */
+export function lazy<Value>(work: () => Value): () => Value {
+  const once = memoize(work);
+  return () => once(undefined);
+}
+
 /** Caches the result of `work` for each argument. */
 export function memoize<Key, Value>(work: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();

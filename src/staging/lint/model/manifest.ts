@@ -9,7 +9,13 @@ export interface Manifest {
   name: string;
   /** Undefined if the manifest sets no namespace. */
   namespace?: string;
+  /** The API group. It is empty for the core group. */
+  group: string;
   file?: string;
+  /** Set if the object was rendered from `file`. It turns a line of the rendered text into a line of that file. */
+  lineInFile?(line: number): number;
+  /** True in an OpenShift Template, whose parameters are filled in when it is processed. */
+  hasParameters?: boolean;
   root: Field;
 }
 
@@ -45,6 +51,9 @@ export function manifestsIn(root: Field, file?: string, listKind?: string): Mani
   if (written.endsWith('List') && root.keys.includes('items')) {
     return root.at('items').items.flatMap((each) => manifestsIn(each, file, written.slice(0, -4)));
   }
+  if (written === 'Template' && root.has('objects')) {
+    return manifestsIn(root.at('objects'), file).map((manifest) => ({ ...manifest, hasParameters: true }));
+  }
   const metadata = anyCase(root, 'metadata');
   const name = metadata.at('name').text ?? metadata.at('generateName').text ?? '';
   const namespace = metadata.at('namespace').text || undefined;
@@ -53,7 +62,16 @@ export function manifestsIn(root: Field, file?: string, listKind?: string): Mani
   const group = /^(.*)\//.exec(root.at('apiVersion').text ?? '')?.[1] ?? '';
   const known = intendedKind(written, group);
   const isLookalike = known && group.includes('.') && !groups[group]?.includes(known) && !group.endsWith('kruise.io');
-  return [{ kind: isLookalike ? `${written}.${group}` : (known ?? written), name, namespace, file, root }];
+  return [{ kind: isLookalike ? `${written}.${group}` : (known ?? written), group, name, namespace, file, root }];
 }
+
+/** These tools' own files have a `kind` too, but they are not sent to a cluster. */
+export const isForATool = ({ root, group }: Manifest): boolean =>
+  /(^|\.)config\.k(8s|ubernetes)\.io$|^(skaffold|backstage\.io|kind\.x-k8s\.io)$/.test(group) ||
+  !root.keys.some((key) => /^(apiVersion|metadata)$/i.test(key));
+
+/** `kind` is such as "Service", or "Gateway.networking.istio.io" where two groups have the same kind. */
+export const isOfKind = (manifest: Manifest, kind: string): boolean =>
+  manifest.kind === kind || `${manifest.kind}.${manifest.group}` === kind;
 
 export const titleOf = ({ kind, name }: Manifest): string => `${kind} ${name}`;

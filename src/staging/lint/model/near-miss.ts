@@ -24,15 +24,17 @@ export function isTypo(a: string, b: string): boolean {
  * The string, and the string without each of its letters. Two strings that differ by one typo share a variant, so an
  * index of variants avoids comparing every pair.
  */
-function deletionVariants(text: string): string[] {
+export function deletionVariants(text: string): string[] {
   const lower = text.toLowerCase().slice(0, 63);
   return [lower, ...Array.from(lower, (_letter, at) => lower.slice(0, at) + lower.slice(at + 1))];
 }
 
-const maxCandidates = 25;
+export const maxCandidates = 25;
 
 /** Returns a function that finds the workload which a selector with no match was probably meant to select. */
-export function nearMisses(graph: Graph): (service: Manifest, selector: Requirement[]) => NearMiss | undefined {
+export function nearMisses(
+  graph: Graph,
+): (from: Pick<Manifest, 'name' | 'namespace'>, selector: Requirement[]) => NearMiss | undefined {
   let byValue: Index<Workload> | undefined;
   const indexed = () => {
     const index = new Index<Workload>();
@@ -42,13 +44,13 @@ export function nearMisses(graph: Graph): (service: Manifest, selector: Requirem
     }
     return index;
   };
-  return (service, selector) => {
-    const scopes = scopesOf(service.namespace);
-    const [sameName] = graph.workloadsBy(scopes, `name ${service.name}`);
+  return ({ name, namespace }, selector) => {
+    const scopes = scopesOf(namespace);
+    const sameName = graph.workloadsBy(scopes, `name ${name}`).find(({ isJob }) => !isJob);
     if (sameName) return compare(sameName, selector);
     byValue ??= indexed();
     const index = byValue;
-    const keys = selector.flatMap(({ values: [value = ''] }) => deletionVariants(value));
+    const keys = selector.flatMap(({ values: [value] }) => (value ? deletionVariants(value) : []));
     const lists = scopes
       .flatMap((scope) => keys.map((key) => index.get(`${scope} ${key}`)))
       .sort((a, b) => a.length - b.length);
@@ -64,11 +66,17 @@ function isClose(workload: Workload, selector: Requirement[]): boolean {
   if (!unmet || more.length > 0) return false;
   const [wanted = ''] = unmet.values;
   const value = workload.labels.get(unmet.key);
+  if (unmet.operator !== 'In') return false;
   if (value !== undefined) return isTypo(value, wanted);
-  return [...workload.labels].some(([key, other]) => other === wanted && !selector.some((each) => each.key === key));
+  return [...workload.labels].some(
+    ([key, other]) =>
+      other === wanted &&
+      !/part-of|instance|managed-by|release|heritage/.test(key) &&
+      !selector.some((each) => each.key === key),
+  );
 }
 
-function compare(workload: Workload, selector: Requirement[]): NearMiss {
+export function compare(workload: Workload, selector: Requirement[]): NearMiss {
   const unmet = selector.filter((each) => !satisfies(workload, each));
   const instead = unmet.map(
     ({ key, values: [wanted] }) =>

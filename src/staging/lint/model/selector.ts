@@ -21,7 +21,11 @@ export function requirementsOf(selector: Field): Requirement[] {
 }
 
 export const describeSelector = (requirements: Requirement[]): string =>
-  requirements.map(({ key, values }) => `${key}=${values.join('|')}`).join(',');
+  requirements
+    .map(({ key, operator, values }) =>
+      operator === 'In' ? `${key}=${values.join('|')}` : `${key} ${operator} ${values.join('|')}`.trim(),
+    )
+    .join(',');
 
 type Test = (workload: Workload, value: string) => boolean;
 const isOfStatefulSet: Test = ({ manifest }) => manifest.kind === 'StatefulSet';
@@ -43,12 +47,20 @@ export const controllerLabels = new Map<string, Test>([
   ['deploymentconfig', ({ manifest }, value) => manifest.kind === 'DeploymentConfig' && manifest.name === value],
 ]);
 
-export function satisfies(workload: Workload, { key, operator, values }: Requirement): boolean {
-  const value = workload.labels.get(key);
+/** Whether an object's own labels meet the requirement. */
+export function meets(labels: Map<string, string>, { key, operator, values }: Requirement): boolean {
+  const value = labels.get(key);
   if (operator === 'Exists') return value !== undefined;
   if (operator === 'DoesNotExist') return value === undefined;
   if (operator === 'NotIn') return value === undefined || !values.includes(value);
-  return value === undefined
-    ? values.some((each) => controllerLabels.get(key)?.(workload, each))
-    : values.includes(value);
+  return value !== undefined && values.includes(value);
+}
+
+/** Whether the workload's pods meet the requirement, with the labels that their controller adds. */
+export function satisfies(workload: Workload, requirement: Requirement): boolean {
+  if (meets(workload.labels, requirement)) return true;
+  const { key, operator, values } = requirement;
+  const test = workload.labels.has(key) ? undefined : controllerLabels.get(key);
+  if (!test) return false;
+  return operator === 'Exists' ? hasController(workload, '') : values.some((each) => test(workload, each));
 }

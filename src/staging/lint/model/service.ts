@@ -30,6 +30,7 @@ export function servicePortsOf({ root }: Manifest): ServicePort[] {
   });
 }
 
+export const isHeadless = ({ root }: Manifest): boolean => root.at('spec', 'clusterIP').text === 'None';
 export const isExternal = ({ root }: Manifest): boolean => root.at('spec', 'type').text === 'ExternalName';
 
 export interface Backend {

@@ -1,4 +1,4 @@
-import type { Field } from './field.ts';
+import { type Field, variablePattern } from './field.ts';
 import type { Manifest } from './manifest.ts';
 
 export interface ContainerPort {
@@ -6,6 +6,8 @@ export interface ContainerPort {
   name?: string;
   protocol: string;
   container: string;
+  /** Set if the number is a variable that was never filled in. */
+  variable?: string;
 }
 
 export interface Container {
@@ -58,9 +60,9 @@ function containerOf(field: Field): Container {
   const name = field.at('name').text ?? '';
   const ports = field.at('ports').items.flatMap((port) => {
     const number = port.at('containerPort').port;
-    return typeof number === 'number'
-      ? [{ number, name: port.at('name').text, protocol: protocolOf(port), container: name }]
-      : [];
+    const rest = { name: port.at('name').text, protocol: protocolOf(port), container: name };
+    if (typeof number === 'number') return [{ number, ...rest }];
+    return number && variablePattern.test(number) ? [{ number: 0, variable: number, ...rest }] : [];
   });
   return { name, field, ports };
 }
@@ -83,7 +85,8 @@ export function resolvePort({ ports }: Workload, port: number | string, protocol
 
 export function describePorts(ports: ContainerPort[]): string {
   const words = ports.map(
-    ({ number, name, protocol }) => `${number}${protocol === 'TCP' ? '' : `/${protocol}`}${name ? ` (${name})` : ''}`,
+    ({ number, name, protocol, variable }) =>
+      `${variable ?? number}${protocol === 'TCP' ? '' : `/${protocol}`}${name ? ` (${name})` : ''}`,
   );
   return [...new Set(words)].slice(0, 8).join(', ') || 'no port';
 }

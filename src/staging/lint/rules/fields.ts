@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import type { Rule, RuleName } from '../finding.ts';
-import { type Field, isMapping } from '../model/field.ts';
+import { Field, isMapping, MergedDocument, variablePattern } from '../model/field.ts';
 import { isTypo } from '../model/near-miss.ts';
 import { templateIn } from '../model/workload.ts';
 import { anyObject, anyPodOwner, type Shape, shapes } from './shapes.ts';
@@ -10,7 +10,13 @@ type ReportError = (rule: RuleName, at: Field, message: string) => void;
 /** Reports fields that Kubernetes would reject or drop. The other rules skip such fields silently. */
 export const fields: Rule = (graph, report) => {
   for (const manifest of graph.manifests) {
-    const reportError: ReportError = (rule, at, message) => report(rule, 'error', manifest, at, message);
+    const reportError: ReportError = (rule, at, message) => {
+      if (rule !== 'unfilled-variable') report(rule, 'error', manifest, at, message);
+      else if (!manifest.hasParameters) report(rule, 'warning', manifest, at, message);
+    };
+    const { root } = manifest;
+    if (root instanceof MergedDocument)
+      reportError('malformed', new Field('', root.repeated[0]?.line), root.explanation);
     const shape = shapes.get(manifest.kind);
     const kind = manifest.root.at('kind');
     if (shape && kind.text && kind.text !== manifest.kind)
@@ -27,6 +33,9 @@ function walk(field: Field, name: string, shape: Shape, reportError: ReportError
     checkString(field, name, reportError);
     for (const each of field.items) checkString(each, `an entry of ${name}`, reportError);
     for (const key of field.keys) checkString(field.at(key), `"${key}" in ${name}`, reportError);
+  } else if (text && variablePattern.test(text)) {
+    const message = `${name} is ${text}, which was never filled in, so nothing that depends on it was checked. Lint the output of the tool that fills it in, such as envsubst.`;
+    reportError('unfilled-variable', field, message);
   } else if (text?.includes('{{')) {
     reportError(
       'malformed',

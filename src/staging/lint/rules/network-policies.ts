@@ -1,17 +1,20 @@
 import type { Report, Rule } from '../finding.ts';
 import type { Field } from '../model/field.ts';
 import type { Graph } from '../model/graph.ts';
+import { configuredPorts, probedPorts } from '../model/listening.ts';
+import { lazy } from '../model/lookup.ts';
 import { type Manifest, titleOf } from '../model/manifest.ts';
 import { allowsPort, appliesTo, type Direction, destinationsOf, rulesOf } from '../model/network-policy.ts';
 import { servicePortsOf } from '../model/service.ts';
 import { describePorts, matchesPort, protocolOf, resolvePort, type Workload } from '../model/workload.ts';
+import { referencesIn } from '../references/collect.ts';
 
 /** The workload's ports that Services send traffic to. */
 function servedBy(graph: Graph, workload: Workload) {
   return graph.servicesOf(workload).flatMap((service) =>
-    servicePortsOf(service).flatMap(({ port, target, protocol }) => {
+    servicePortsOf(service).flatMap(({ name, port, target, protocol }) => {
       const number = resolvePort(workload, target, protocol);
-      return number ? [{ service, port, number, protocol }] : [];
+      return number ? [{ service, name, port, number, protocol }] : [];
     }),
   );
 }
@@ -49,8 +52,11 @@ export const policyPorts: Rule = (graph, report) => {
     const policies = graph.policiesOf(workload).filter((policy) => appliesTo(policy, 'ingress'));
     const policy = policies.find((each) => rulesOf(each, 'ingress').length > 0) ?? policies[0];
     if (!policy || workload.isJob || explained.has(workload)) continue;
+    // A port for metrics is often closed on purpose, until someone scrapes it.
     const blocked = servedBy(graph, workload).find(
-      ({ number, protocol }) => !isOpen(graph, [workload], 'ingress', workload, number, protocol),
+      ({ service, name, number, protocol }) =>
+        !/metric|monitor|health/.test(`${service.name} ${name}`) &&
+        !isOpen(graph, [workload], 'ingress', workload, number, protocol),
     );
     if (!blocked) continue;
     const message = `No policy in these files allows ${blocked.number}/${blocked.protocol} on ${titleOf(workload.manifest)}, where ${titleOf(blocked.service)} sends traffic. Add a rule for that port.`;
@@ -92,7 +98,22 @@ function checkPortEntry(
     report('policy-port', 'error', policy, at, message);
     return workload;
   }
-  if (typeof port === 'number' && destinations.some(({ ports }) => ports.length === 0)) return undefined;
+  const mayListen = (each: Workload) =>
+    typeof port === 'number' &&
+    (each.ports.length === 0 || probedPorts(each).includes(port) || configuredPorts(graph)(each).has(port));
+  // A spare port in a policy does no harm, as long as the pods can be reached at all.
+  const isReached = (each: Workload) =>
+    each.ports.some(({ number, protocol }) =>
+      isOpen(
+        graph,
+        direction === 'ingress' ? [each] : graph.selectedByPolicy(policy),
+        direction,
+        each,
+        number,
+        protocol,
+      ),
+    );
+  if (destinations.some(mayListen) || destinations.some(isReached)) return undefined;
   const message = `It allows ${port}/${protocol}, but ${titleOf(first.manifest)} declares ${describePorts(first.ports)}. Allow a declared port.`;
   report('policy-port', 'warning', policy, at, message);
   return first;
@@ -100,33 +121,41 @@ function checkPortEntry(
 
 export const policyDns: Rule = (graph, report) => {
   const reported = new Set<Manifest>();
+  const callers = lazy(() => new Set(referencesIn(graph).flatMap(({ from, isAddress }) => (isAddress ? from : []))));
   for (const workload of graph.workloads) {
     const policies = graph.policiesOf(workload).filter((policy) => appliesTo(policy, 'egress'));
     const policy = policies.find((each) => rulesOf(each, 'egress').length > 0) ?? policies[0];
-    if (!policy || reported.has(policy) || policies.some(allowsDns)) continue;
+    if (!policy || reported.has(policy) || policies.some((each) => allowsDns(graph, each))) continue;
+    // Pods that may call nobody need no names, unless their settings show that they try.
+    if (rulesOf(policy, 'egress').length === 0 && !callers().has(workload.manifest)) continue;
     reported.add(policy);
-    const message = `It restricts egress from ${titleOf(workload.manifest)}, and no policy in these files allows traffic to the cluster's DNS, so names will not resolve. Allow port 53, UDP and TCP, to kube-system.`;
+    const message = `It restricts egress from ${titleOf(workload.manifest)}, and no policy in these files allows traffic to the cluster's DNS, so names will not resolve. Allow port 53, UDP and TCP, to the namespace with the label kubernetes.io/metadata.name: kube-system.`;
     report('policy-blocks-dns', 'warning', policy, policy.root.at('spec', 'egress'), message);
   }
 };
 
-function allowsDns(policy: Manifest): boolean {
+function allowsDns(graph: Graph, policy: Manifest): boolean {
   return rulesOf(policy, 'egress').some((rule) => {
     const peers = rule.at('to').items;
     // OpenShift's DNS pods listen on 5353.
     const hasPort =
       [53, 5353].some((port) => allowsPort(rule, undefined, port, 'UDP')) ||
       rule.at('ports').items.some((entry) => entry.at('port').port === 'dns');
-    return hasPort && (peers.length === 0 || peers.some((peer) => mayBeDns(policy, peer)));
+    return hasPort && (peers.length === 0 || peers.some((peer) => mayBeDns(graph, policy, peer)));
   });
 }
 
-function mayBeDns({ namespace }: Manifest, peer: Field): boolean {
+function mayBeDns(graph: Graph, { namespace }: Manifest, peer: Field): boolean {
   if (peer.at('ipBlock').value) return true;
   if (peer.at('namespaceSelector').value === undefined) return namespace === 'kube-system';
   const [namespaceLabels, podLabels] = ['namespaceSelector', 'podSelector'].map(
     (key) => peer.at(key, 'matchLabels').labels,
   );
+  // kube-system has only the label with its name, unless the input gives it more.
+  const [own] = graph.named('Namespace', undefined, 'kube-system');
+  const isInvented = ([key, value]: [string, string]) =>
+    value === 'kube-system' && key !== 'kubernetes.io/metadata.name' && !own?.root.at('metadata', 'labels').has(key);
+  if ([...(namespaceLabels ?? [])].some(isInvented)) return false;
   const name = namespaceLabels?.get('kubernetes.io/metadata.name') ?? 'kube-system';
   return /kube-system|dns/.test(name) && (!podLabels?.size || /dns/.test([...podLabels].join()));
 }

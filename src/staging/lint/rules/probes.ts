@@ -1,11 +1,12 @@
 import type { Rule } from '../finding.ts';
+import { configuredPorts } from '../model/listening.ts';
+import { servicePortsOf } from '../model/service.ts';
 import { describePorts, handlerPortsOf, matchesPort } from '../model/workload.ts';
 
 export const probePorts: Rule = (graph, report) => {
-  for (const { manifest, containers, ports } of graph.workloads) {
+  for (const workload of graph.workloads) {
+    const { manifest, containers, ports } = workload;
     for (const container of containers) {
-      // A container with no image and no ports is a kustomize patch. Its ports are in another file.
-      if (container.field.at('image').value === undefined && container.ports.length === 0) continue;
       for (const { handlerName, field, port } of handlerPortsOf(container)) {
         if (container.ports.some((each) => matchesPort(each, port))) continue;
         const sibling = ports.find((each) => matchesPort(each, port));
@@ -15,9 +16,18 @@ export const probePorts: Rule = (graph, report) => {
             ? ` Container ${sibling.container} has that name, but a probe can use only the port names of its own container.`
             : '';
           report('probe-port', 'error', manifest, field, `${problem}${why} Use a name that it declares, or a number.`);
-        } else if (!sibling && container.ports.length > 0) {
-          report('probe-port', 'warning', manifest, field, `${problem} Use a declared port, or declare this one.`);
+          continue;
         }
+        if (sibling || container.ports.length === 0 || configuredPorts(graph)(workload).has(port)) continue;
+        const servicePorts = graph.servicesOf(workload).flatMap(servicePortsOf);
+        if (servicePorts.some(({ target }) => target === port)) continue;
+        // Programs with several ports often have one more for their health, and do not declare it.
+        const isServicePort = servicePorts.some((each) => each.port === port);
+        const fix = isServicePort
+          ? "That is the Service's port, and a probe goes to the pod. Use a declared port."
+          : 'Use a declared port, or declare this one.';
+        if (isServicePort || container.ports.length === 1)
+          report('probe-port', 'warning', manifest, field, `${problem} ${fix}`);
       }
     }
   }

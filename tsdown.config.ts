@@ -26,6 +26,7 @@ export default defineConfig([
       'src/**/*.ts',
       'scenarios/**/*.ts',
       'verifiers/**/*.ts',
+      '!src/cli/hook.ts',
       '!src/workload/main.ts',
       '!src/workload/*/main.ts',
       '!src/workload/api/**',
@@ -47,6 +48,16 @@ export default defineConfig([
     outputOptions: { codeSplitting: false },
   })),
   { ...common, entry: { agent: 'src/workload/agent/main.ts' }, fixedExtension: true, minify: true },
+  {
+    ...common,
+    entry: { hook: 'src/cli/hook.ts' },
+    fixedExtension: true,
+    minify: true,
+    deps: { onlyBundle: false, alwaysBundle: [/./] },
+    // It is loaded from a data: address, and the libraries' `require` needs a path.
+    define: { 'import.meta.url': '"file:///faultdrill/check.mjs"' },
+    outputOptions: { codeSplitting: false },
+  },
   {
     ...common,
     entry: { pages: 'src/gameday/pages/main.tsx' },

@@ -31,8 +31,13 @@ export interface Options {
   wait?: number | true;
   from?: string;
   deep?: boolean;
+  config?: string;
+  timeout?: number;
+  selector?: string;
+  allNamespaces?: boolean;
+  allowUnknown?: boolean;
   junit?: string;
-  gate?: string;
+  gate?: string[];
   gateTimeout?: number;
   inPlace?: boolean;
   ttl?: number;

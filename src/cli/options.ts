@@ -90,14 +90,26 @@ function requestPath(text: string): string {
   throw new InvalidArgumentError('Give a path such as /healthz, with spaces and other letters percent-encoded.');
 }
 
-export const withProbe = (command: Command): Command =>
+/** How to ask. */
+export const withQuestion = (command: Command): Command =>
   command
     .option('--probe-image <image>', 'any image with Node 20 or newer that the cluster can pull')
-    .option('--path <path>', 'the path to request from HTTP ports (default: /)', requestPath)
+    .option('--path <path>', "the path to request from HTTP ports (default: the readiness probe's, or /)", requestPath)
     .option('--expect-status <codes>', 'such as 200 or 200,401 (default: any below 500)', (text) =>
       text.split(',').map((code) => wholeNumber(100, 599)(code.trim())),
     )
-    .option('--from <origin>', "the probe's namespace and labels: NAMESPACE or NAMESPACE/KEY=VALUE,…");
+    .option('--timeout <seconds>', 'for a connection and for its answer (default: 4 and 10)', seconds(1, 120))
+    .option('--config <file>', 'settings for each Service and port, and for the probe pod');
+
+export const withProbe = (command: Command): Command =>
+  withQuestion(command).option('--from <origin>', "the probe's namespace and labels: NAMESPACE or NAMESPACE/KEY=VALUE,…");
+
+export const withSweep = (command: Command): Command =>
+  command
+    .option('-l, --selector <labels>', 'in a sweep, only the Services with these labels')
+    .option('--exclude <names>', 'in a sweep, leave these out, such as old-* or kube-system/*', commaList)
+    .option('--allow-unknown', 'exit 0 if nothing failed, even if something could not be judged')
+    .option('--wait [seconds]', 'repeat until all pass, for at most this long (120 if not given)', seconds(0, 3600));
 
 export const withClusterChoice = (command: Command): Command =>
   withKubeconfig(

@@ -57,6 +57,7 @@ const modules = {
   exam: () => import('./commands/exam.ts'),
   gameday: () => import('./commands/gameday.ts'),
   hint: () => import('./commands/hint.ts'),
+  hook: () => import('./commands/hook.ts'),
   kubectl: () => import('./commands/kubectl.ts'),
   lint: () => import('./commands/lint.ts'),
   list: () => import('./commands/list.ts'),
@@ -178,27 +179,32 @@ function addMachine(add: Add, program: Command): void {
 
 function addStaging(add: Add): void {
   const { format, output, repeatable, seconds, withKubeconfig, withProbe } = option;
-  const check = add('check <services...>', 'send real requests through NAMESPACE/SERVICE, or all of NAMESPACE', [
+  const check = add('check [services...]', 'send real requests through NAMESPACE/SERVICE, or all of NAMESPACE', [
     'json',
   ]);
-  withProbe(withKubeconfig(check))
-    .option('--wait [seconds]', 'repeat until all pass, for at most this long (120 if not given)', seconds(0, 3600))
+  option
+    .withSweep(withProbe(withKubeconfig(check)))
+    .option('-A, --all-namespaces', 'check the Services of every namespace')
     .option('--deep', "read a refusing pod's sockets, through an ephemeral container that stays in its spec")
     .addOption(format('text', 'json', 'junit'))
     .option('--junit <file>', 'also write JUnit XML to this file');
+
+  const hook = add('hook [services...]', 'print a Job that runs `check` after each Helm release or Argo CD sync', []);
+  option.withSweep(option.withQuestion(hook)).addOption(output());
 
   const blindspot = add('blindspot <service>', 'break a copy of NAMESPACE/SERVICE, and see which checks notice', [
     'json',
     'yes',
   ]);
   withProbe(withKubeconfig(blindspot, 'required'))
-    .option('--gate <command>', 'your own post-deploy check; exit 1 if it does not notice')
+    .option('--faults <names>', 'all, or a list such as hang,loopback-bind (default: wrong-port)', option.commaList)
+    .option('--gate <command>', 'your own post-deploy check; exit 1 if it does not notice; may be repeated', repeatable)
     .option('--gate-timeout <seconds>', 'the limit for each run of the gate (default: 100)', seconds(1, 3600))
     .option('--in-place', 'break the real Service')
     .option('--ttl <seconds>', 'the longest time that it stays broken (default: 120)', seconds(5, 3600))
     .option('--allow-production', 'run even if the context or namespace looks like production')
     .option('--dry-run', 'print the plan, and change nothing')
-    .option('--report <file>', 'where the Markdown report goes (default: blindspot-NAMESPACE-SERVICE.md)');
+    .option('--report <file>', 'where the report goes, as Markdown or as .html (default: blindspot-NAMESPACE-SERVICE.md)');
 
   const restore = add('restore', 'undo the changes of an interrupted blindspot', ['json']);
   withKubeconfig(restore, 'also look there for runs from other machines').option(

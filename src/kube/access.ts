@@ -9,6 +9,8 @@ export interface Access {
   credentials(): Promise<RequestOptions>;
   /** What to tell the user if the server does not answer. */
   ifSilent: string;
+  /** Set for a server that others use too, which may ask a client to come back later. */
+  isShared?: boolean;
 }
 
 export const keptAlive = (): Agent => new Agent({ keepAlive: true, maxSockets: 32, timeout: 30_000 });

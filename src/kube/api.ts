@@ -1,6 +1,7 @@
 import { request as plainRequest } from 'node:http';
 import { type RequestOptions, request } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { setTimeout as pause } from 'node:timers/promises';
 import { scaled } from '../util/deadline.ts';
 import { messageOf, Problem } from '../util/problem.ts';
 import type { Access } from './access.ts';
@@ -21,8 +22,11 @@ export interface Call {
 /** Sends raw JSON to one API server, and returns its answer. */
 export type Api = <T>(path: string, call?: Call) => Promise<T>;
 
+/** As many as kubectl makes when the server asks it to wait. */
+const mostTries = 10;
+
 export function connect(access: Access): Api {
-  return async <T>(path: string, call: Call = {}) => {
+  const api = async <T>(path: string, call: Call = {}, tries = 1): Promise<T> => {
     const { method = 'GET', body, accept = 'application/json' } = call;
     const seconds = scaled(call.seconds ?? 15);
     const credentials = await access.credentials();
@@ -35,7 +39,7 @@ export function connect(access: Access): Api {
       'user-agent': 'faultdrill',
     };
     const options = { ...credentials, method, headers, signal: AbortSignal.timeout(seconds * 1000) };
-    const { code, answer, isJson } = await send(access.server + path, options, payload).catch((error: Error) => {
+    const { code, answer, isJson, retryAfter } = await send(access.server + path, options, payload).catch((error: Error) => {
       const why = error.name === 'AbortError' ? `no answer in ${seconds} s` : messageOf(error);
       throw new UnreachableProblem(
         `The cluster's API server does not answer (${why}).`,
@@ -44,11 +48,17 @@ export function connect(access: Access): Api {
         error,
       );
     });
+    // An eviction that a budget forbids gets 429 too, but with no Retry-After.
+    if (access.isShared && code === 429 && (retryAfter || method === 'GET') && tries < mostTries) {
+      await pause(1000 * Math.min(Number(retryAfter) || 1, 30));
+      return api(path, call, tries + 1);
+    }
     // Health checks, logs and proxied errors are plain text.
     const parsed = isJson && answer ? JSON.parse(answer) : answer;
     if (code >= 300) throw new ApiError(code, (parsed as { message?: string }).message ?? answer.trim());
     return parsed as T;
   };
+  return (path, call) => api(path, call);
 }
 
 function contentType({ method, body, strategic }: Call): string {
@@ -62,11 +72,12 @@ function send(
   url: string,
   options: RequestOptions,
   payload: string,
-): Promise<{ code: number; answer: string; isJson: boolean }> {
+): Promise<{ code: number; answer: string; isJson: boolean; retryAfter?: string }> {
   return new Promise((resolve, reject) => {
     requestTo(url)(url, options, (response) => {
       const isJson = response.headers['content-type']?.startsWith('application/json') ?? false;
-      text(response).then((answer) => resolve({ code: response.statusCode ?? 0, answer, isJson }), reject);
+      const retryAfter = response.headers['retry-after'];
+      text(response).then((answer) => resolve({ code: response.statusCode ?? 0, answer, isJson, retryAfter }), reject);
     })
       .on('error', reject)
       .end(payload);

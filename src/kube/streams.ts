@@ -7,6 +7,9 @@ const asError = (event: unknown): never => {
   throw new Error((event as { message?: string }).message ?? messageOf(event));
 };
 
+/** The forwarding began, and the pod's port did not answer. */
+export class PortError extends Error {}
+
 /** Sends `text` to a pod's port as `kubectl port-forward` would, and returns the first answer, or '' if there is none. */
 export async function throughPortForward(
   config: KubeConfig,
@@ -22,9 +25,9 @@ export async function throughPortForward(
   try {
     return await new Promise<string>((resolve, reject) => {
       output.on('data', (chunk) => chunk.length > 0 && resolve(String(chunk)));
-      errors.on('data', (chunk) => chunk.length > 0 && reject(new Error(String(chunk))));
-      socket?.on('close', () => (text ? reject(new Error('it closed without an answer')) : resolve('')));
-      setTimeout(() => (text ? reject(new Error('no answer in 5 s')) : resolve('')), text ? 5000 : 1500).unref();
+      errors.on('data', (chunk) => chunk.length > 0 && reject(new PortError(String(chunk))));
+      socket?.on('close', () => (text ? reject(new PortError('it closed without an answer')) : resolve('')));
+      setTimeout(() => (text ? reject(new PortError('no answer in 5 s')) : resolve('')), text ? 5000 : 1500).unref();
       if (text) input.write(text);
     });
   } finally {

@@ -2,9 +2,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
-import { KubeConfig } from '@kubernetes/client-node';
+import { type Cluster, KubeConfig } from '@kubernetes/client-node';
 import { exit, messageOf, Problem } from '../util/problem.ts';
 import { type Access, keptAlive } from './access.ts';
+import { authenticatorFor } from './credentials.ts';
+import { type Entries, entriesOf } from './kubeconfig-entries.ts';
+import { proxyFor } from './proxy.ts';
 
 /** Names one of the user's clusters. Only commands that are about such a cluster read the user's kubeconfig. */
 export interface KubeconfigChoice {
@@ -17,6 +20,9 @@ export interface UserAccess extends Access, Required<KubeconfigChoice> {
   /** The context's default namespace. */
   namespace: string;
   config: KubeConfig;
+  /** The cluster as the kubeconfig has it, without a proxy from this machine's environment. */
+  cluster: Cluster;
+  entries: Entries;
 }
 
 export function userAccess({ kubeconfig, context: wanted }: KubeconfigChoice): UserAccess {
@@ -40,13 +46,25 @@ export function userAccess({ kubeconfig, context: wanted }: KubeconfigChoice): U
       `Give --context one of these: ${known}.`,
     );
   }
+  const tokenFile = config.getCurrentUser()?.authProvider?.config?.tokenFile;
+  const entries =
+    files.length > 0
+      ? entriesOf(files, context)
+      : { context: {}, cluster: { server: cluster.server, 'certificate-authority': cluster.caFile }, user: { tokenFile } };
+  const proxyUrl = cluster.proxyUrl ?? proxyFor(cluster.server);
+  config.clusters = [{ ...cluster, proxyUrl }];
+  config.users = config.users.map((user) => ({ ...user, exec: undefined }));
+  config.addAuthenticator(authenticatorFor(entries));
   return {
     config,
+    cluster,
+    entries,
+    isShared: true,
     context,
     kubeconfig: files.join(delimiter),
     namespace: config.getContextObject(context)?.namespace ?? 'default',
     server: cluster.server.replace(/\/$/, ''),
-    credentials: credentialsOf(config, Boolean(cluster.proxyUrl) || cluster.server.startsWith('http:')),
+    credentials: credentialsOf(config, Boolean(proxyUrl) || cluster.server.startsWith('http:')),
     ifSilent: `Check that \`kubectl --context ${context} version\` reaches it.`,
   };
 }
@@ -95,7 +113,10 @@ function credentialsOf(config: KubeConfig, needsOwnAgent: boolean): Access['cred
   // Requests go out in bursts, and a credential plugin must not be run once for each.
   let last: { options: Promise<RequestOptions>; until: number } | undefined;
   return () => {
-    if (!last || last.until < Date.now()) last = { options: fetch(), until: Date.now() + 20_000 };
+    if (!last || last.until < Date.now()) {
+      const next = { options: fetch().finally(() => (next.until = Date.now() + 20_000)), until: Infinity };
+      last = next;
+    }
     return last.options;
   };
 }

@@ -17,7 +17,7 @@ export const restricted = {
 export const nodePath = { name: 'PATH', value: '/nodejs/bin:/usr/local/bin:/usr/bin:/bin' };
 
 /** A container that runs one of the agent's roles, on any image that has Node 20 or newer. */
-export function agentContainer(image: string, role: 'probe' | 'sockets' | 'restorer', input: unknown) {
+export function agentContainer(image: string, role: 'probe' | 'sockets' | 'restorer' | 'relay', input: unknown) {
   const program = readFileSync(new URL('dist/agent.mjs', import.meta.resolve('faultdrill/package.json')));
   return {
     name: role,

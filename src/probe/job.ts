@@ -1,48 +1,84 @@
 import { type Api, tolerate } from '../kube/api.ts';
-import type { Kube, KubeObject, Labels, Pod } from '../kube/objects.ts';
+import { ApiError, type Container, type Kube, type KubeObject, type Labels, type Pod, type PodTemplate } from '../kube/objects.ts';
 import { poll } from '../util/poll.ts';
-import { type agentContainer, resultIn, whyNotStarting } from './agent.ts';
+import { certificatesPath } from '../workload/agent/protocol.ts';
+import { resultIn, whyNotStarting } from './agent.ts';
+import { type Placement, usualPlacement } from './placement.ts';
 
 /** Every object that a command creates on a user's cluster has this label. Its value is the id of the run. */
 export const runLabel = 'faultdrill/run';
 export const runLabels = (id: string): Labels => ({ 'app.kubernetes.io/managed-by': 'faultdrill', [runLabel]: id });
 
-export interface AgentJob {
-  name: string;
+/** The pods that `blindspot` puts behind a shadow Service have this label. Its value is that Service's name. */
+export const shadowLabel = 'faultdrill/shadow';
+
+export interface AgentPod {
   runId: string;
-  container: ReturnType<typeof agentContainer>;
+  container: Container;
+  labels?: Labels;
+  placement?: Placement;
+  /** The names of Secrets with client certificates. */
+  certificates?: string[];
+}
+
+export interface AgentJob extends AgentPod {
+  name: string;
   /** After this time the cluster stops the Job and then deletes it, even if the CLI was killed. */
   seconds: number;
-  labels?: Labels;
+  /** The pod gets a token only with this. */
   serviceAccountName?: string;
 }
 
-export function jobOf({
-  name,
-  runId,
-  container,
-  seconds,
-  labels,
-  serviceAccountName,
-}: AgentJob): KubeObject & { spec: object } {
-  const resources = { requests: { cpu: '25m', memory: '64Mi' }, limits: { cpu: '500m', memory: '128Mi' } };
-  const spec = {
-    restartPolicy: 'Never',
-    serviceAccountName,
-    automountServiceAccountToken: serviceAccountName !== undefined,
-    enableServiceLinks: false,
-    terminationGracePeriodSeconds: serviceAccountName ? 30 : 0,
-    nodeSelector: { 'kubernetes.io/os': 'linux' },
-    // Nothing sets this condition, so the pod is never Ready and gets no traffic from Services that select its labels.
-    readinessGates: [{ conditionType: 'faultdrill/never' }],
-    containers: [{ ...container, resources }],
+/** These ask Istio and Linkerd to start their sidecar first. */
+const meshAnnotations = {
+  'proxy.istio.io/config': '{"holdApplicationUntilProxyStarts": true}',
+  'config.linkerd.io/proxy-await': 'enabled',
+};
+
+export function templateOf({ runId, container, labels, placement = usualPlacement, certificates = [] }: AgentPod): PodTemplate {
+  const { resources, users, annotations, nodeSelector, imagePullSecrets, ...fields } = placement;
+  const volumes = certificates.map((secretName, index) => ({
+    name: `certificate-${index}`,
+    secret: { secretName, optional: true },
+  }));
+  const volumeMounts = volumes.map(({ name, secret }) => ({ name, mountPath: `${certificatesPath}/${secret.secretName}` }));
+  const securityContext = { ...container.securityContext, runAsUser: users[0] };
+  return {
+    metadata: {
+      labels: { ...runLabels(runId), ...labels, [runLabel]: runId },
+      annotations: { ...meshAnnotations, ...annotations },
+    },
+    spec: {
+      ...fields,
+      automountServiceAccountToken: false,
+      enableServiceLinks: false,
+      terminationGracePeriodSeconds: 0,
+      nodeSelector: { 'kubernetes.io/os': 'linux', ...nodeSelector },
+      imagePullSecrets: imagePullSecrets?.map((name) => ({ name })),
+      containers: [{ ...container, securityContext, resources, ...(volumes[0] && { volumeMounts }) }],
+      ...(volumes[0] && { volumes }),
+    },
   };
-  const template = { metadata: { labels: { ...runLabels(runId), ...labels, [runLabel]: runId } }, spec };
+}
+
+export function jobOf({ name, seconds, serviceAccountName, ...pod }: AgentJob): KubeObject & { spec: { template: PodTemplate } } {
+  const { metadata, spec } = templateOf(pod);
+  const template = {
+    metadata,
+    spec: {
+      ...spec,
+      ...(serviceAccountName && { serviceAccountName, automountServiceAccountToken: true, terminationGracePeriodSeconds: 30 }),
+      restartPolicy: 'Never',
+      // Nothing sets this condition, so the pod is never Ready and gets no traffic from Services that select its labels.
+      readinessGates: [{ conditionType: 'faultdrill/never' }],
+    },
+  };
+  const limits = { backoffLimit: 0, activeDeadlineSeconds: seconds, ttlSecondsAfterFinished: 20 };
   return {
     apiVersion: 'batch/v1',
     kind: 'Job',
-    metadata: { name, labels: runLabels(runId) },
-    spec: { backoffLimit: 0, activeDeadlineSeconds: seconds, ttlSecondsAfterFinished: 20, template },
+    metadata: { name, labels: runLabels(pod.runId) },
+    spec: { ...limits, template },
   };
 }
 
@@ -89,13 +125,17 @@ export async function logOf(api: Api, { metadata }: Pod, container: string): Pro
   );
 }
 
-/** Runs a Job, returns its result and deletes the Job. If there is no result, returns the reason as a string. */
+/**
+ * Runs a Job, returns its result and deletes the Job. If there is no result, returns the reason as a string. It does not
+ * wait for a pod that cannot be scheduled if the caller `canAvoid` the reason.
+ */
 export async function runJob<T extends object>(
   api: Api,
   kube: Kube,
   namespace: string,
   job: AgentJob,
   startSeconds: number,
+  canAvoid: (reason: string) => boolean,
 ): Promise<T | string> {
   const within = kube.in(namespace);
   const began = performance.now();
@@ -108,20 +148,24 @@ export async function runJob<T extends object>(
       return (
         resultIn<T>(log) ??
         (terminated &&
-          `it exited with status ${terminated.exitCode}. Does its image have Node 20 or newer? ${log.trim().slice(-300)}`)
+          `it exited with status ${terminated.exitCode} (${terminated.reason}). ${log.trim().slice(-300)}`)
       );
     }
     const unscheduled = pod?.status?.conditions?.find(
       ({ type, status }) => type === 'PodScheduled' && status === 'False',
     )?.message;
-    return (
-      blocker ??
-      (performance.now() - began > startSeconds * 1000
-        ? (unscheduled ?? `it did not start in ${startSeconds} s`)
-        : undefined)
-    );
+    const waited = (performance.now() - began) / 1000;
+    // A pod that was deleted a moment ago may still count against the quota.
+    if (blocker) return /exceeded quota/.test(blocker) && waited < Math.min(8, startSeconds) ? undefined : blocker;
+    if (unscheduled && canAvoid(unscheduled)) return unscheduled;
+    return waited > startSeconds ? (unscheduled ?? `it did not start in ${startSeconds} s`) : undefined;
   };
-  await within.create(jobOf(job));
+  try {
+    await within.create(jobOf(job));
+  } catch (error) {
+    if (error instanceof ApiError && /denied|exceeded quota/.test(error.message)) return error.message;
+    throw error;
+  }
   try {
     return (
       (await poll(readResult, Boolean, { seconds: job.seconds, everyMs: 200 })) ??

@@ -102,13 +102,21 @@ export function readUserFile<Schema extends z.ZodType>(
   file: string,
   kind: FileKind<Schema>,
 ): UserFile<z.output<Schema>> {
-  const invalidFile = (...mistakes: string[]) => new Problem(mistakes.join('\n'), kind.next, exit.usage);
   const found = statSync(file, { throwIfNoEntry: false });
-  if (!found?.isFile()) throw invalidFile(`There is no file ${file}.`);
-  if (found.size > largestUserFile) throw invalidFile(`${file} is larger than ${largestUserFile / 1024} KiB.`);
+  if (!found?.isFile()) throw new Problem(`There is no file ${file}.`, kind.next, exit.usage);
+  if (found.size > largestUserFile)
+    throw new Problem(`${file} is larger than ${largestUserFile / 1024} KiB.`, kind.next, exit.usage);
+  return parseUserText(file, userText(readFileSync(file)), kind);
+}
 
+/** `file` is what the text is called in messages. */
+export function parseUserText<Schema extends z.ZodType>(
+  file: string,
+  text: string,
+  kind: FileKind<Schema>,
+): UserFile<z.output<Schema>> {
+  const invalidFile = (...mistakes: string[]) => new Problem(mistakes.join('\n'), kind.next, exit.usage);
   const lineCounter = new LineCounter();
-  const text = userText(readFileSync(file));
   // With the failsafe schema every value is a string, so a team may be called 007 or No.
   const documents = parseAllDocuments(text, { schema: 'failsafe', merge: true, lineCounter });
   const at = (offset = 0) => `${file}:${lineCounter.linePos(offset).line || 1}:`;

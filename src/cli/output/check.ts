@@ -10,7 +10,9 @@ const titles: Record<HopName, string> = {
   endpoints: 'EndpointSlice',
   pods: "Pod's port",
   'node-port': 'NodePort',
+  'load-balancer': 'LoadBalancer',
   ingress: 'Ingress',
+  gateway: 'Gateway',
 };
 const marks = {
   pass: ['green', 'pass'],
@@ -30,9 +32,16 @@ function pathOf(hops: Hop[]): string {
   return [`      ${labels.join(' → ')}`, ...rows].join('\n');
 }
 
-function serviceText({ namespace, name, status, cause, message, fix, hops }: ServiceReport): string {
-  const heading = `${mark(status)}  ${paint('bold', `${namespace}/${name}`)}${cause ? `: ${cause}` : ''}\n      ${wrap(message, 6)}`;
-  if (status === 'pass') return heading;
+const remarksOn = ({ warnings = [], notTried = [] }: ServiceReport): string[] => [
+  ...warnings.map((each) => `Warning: ${each}`),
+  ...notTried.map((each) => `Not tried: ${each}`),
+];
+
+function serviceText(service: ServiceReport): string {
+  const { namespace, name, status, cause, message, fix, hops } = service;
+  const lines = [message, ...(status === 'fail' ? [] : remarksOn(service))].map((line) => `\n      ${wrap(line, 6)}`);
+  const heading = `${status === 'skipped' ? paint('dim', 'skip') : mark(status)}  ${paint('bold', `${namespace}/${name}`)}${cause ? `: ${cause}` : ''}${lines.join('')}`;
+  if (status === 'pass' || status === 'skipped') return heading;
   const ports = [...new Set(hops.filter(({ broken }) => broken).map(({ port }) => port))];
   const [advice, command] = fix?.split('\n') ?? [];
   return [
@@ -46,24 +55,43 @@ function serviceText({ namespace, name, status, cause, message, fix, hops }: Ser
   ].join('\n\n');
 }
 
-function text({ services }: CheckReport): string {
+function text({ services, notes = [] }: CheckReport): string {
   const count = (wanted: string) => services.filter(({ status }) => status === wanted).length;
-  return `${services.map(serviceText).join('\n')}\n\ncheck: ${count('pass')} passed, ${count('fail')} failed, ${count('unknown')} unknown`;
+  const skipped = count('skipped') > 0 ? `, ${count('skipped')} skipped` : '';
+  // The failures come last, where the reader of a long log looks.
+  const rank = ({ status }: ServiceReport) => ['unknown', 'fail'].indexOf(status);
+  const entries = services.toSorted((a, b) => rank(a) - rank(b)).map(serviceText);
+  const summary = `check: ${count('pass')} passed, ${count('fail')} failed, ${count('unknown')} unknown${skipped}`;
+  return [...entries, '', ...notes.map((note) => wrap(note)), summary].join('\n');
 }
 
-function junit({ services }: CheckReport): string {
-  const count = (wanted: string) => services.filter(({ status }) => status === wanted).length;
-  const cases = services.map(({ namespace, name, status, cause, message, fix, hops }) => {
+function junit({ services }: CheckReport, allowUnknown = false): string {
+  const tags = { fail: 'failure', unknown: allowUnknown ? 'skipped' : 'error', skipped: 'skipped', pass: undefined };
+  const count = (wanted: string) => services.filter(({ status }) => tags[status] === wanted).length;
+  const cases = services.map((service) => {
+    const { namespace, name, status, cause, message, fix, hops } = service;
     const body = [
       ...hops.map((hop) => `${hop.broken ? '✗' : ' '} ${titles[hop.name]} ${hop.status}: ${hop.detail}`),
       fix ?? '',
     ].join('\n');
-    const tag = status === 'fail' ? 'failure' : 'error';
-    return html`<testcase classname="${namespace}" name="${name}">${status !== 'pass' && html`<${tag} type="${cause ?? status}" message="${message}">${body}</${tag}>`}</testcase>\n`;
+    const [tag, remarks] = [tags[status], remarksOn(service).join('\n')];
+    const result =
+      tag === 'skipped'
+        ? html`<skipped message="${message}"/>`
+        : tag && html`<${tag} type="${cause ?? status}" message="${message}">${body}</${tag}>`;
+    return html`<testcase classname="${namespace}" name="${name}">${result}${remarks && html`<system-out>${remarks}</system-out>`}</testcase>\n`;
   });
+  const skipped = count('skipped') > 0 && html` skipped="${count('skipped')}"`;
   return renderMarkup(html`<?xml version="1.0" encoding="UTF-8"?>
-<testsuites><testsuite name="faultdrill check" tests="${services.length}" failures="${count('fail')}" errors="${count('unknown')}">
+<testsuites><testsuite name="faultdrill check" tests="${services.length}" failures="${count('failure')}" errors="${count('error')}"${skipped}>
 ${cases}</testsuite></testsuites>`);
 }
 
-export const checkFormats = { text, junit, json: (report: CheckReport): string => toJson(report) };
+/** The report of a run that could not check anything. */
+export function junitOfError(message: string): string {
+  const run = { namespace: 'faultdrill', name: 'check', cause: null, message, hops: [], notTried: [], asked: [] };
+  return junit({ status: 'unknown', services: [{ ...run, status: 'unknown' }] });
+}
+
+type Format = (report: CheckReport, allowUnknown?: boolean) => string;
+export const checkFormats = { text, junit, json: (report) => toJson(report) } as Record<'text' | 'junit' | 'json', Format>;

@@ -4,6 +4,7 @@ import { minorOf } from '../../cluster/versions.ts';
 import { type Api, connect, tolerate } from '../../kube/api.ts';
 import { kubeOver } from '../../kube/client.ts';
 import type { Kube } from '../../kube/objects.ts';
+import { missingRights } from '../../kube/rights.ts';
 import { type KubeconfigChoice, type UserAccess, userAccess } from '../../kube/user-access.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { SharedCluster } from './record.ts';
@@ -35,8 +36,8 @@ const rights = [
   { verb: 'create', resource: 'namespaces' },
   { verb: 'delete', resource: 'namespaces' },
   { verb: 'create', resource: 'resourcequotas' },
-  { verb: 'create', resource: 'rolebindings', group: 'rbac.authorization.k8s.io' },
-  { verb: 'create', resource: 'pods', subresource: 'proxy' },
+  { verb: 'create', resource: 'rolebindings.rbac.authorization.k8s.io' },
+  { verb: 'create', resource: 'pods/proxy' },
 ];
 
 /** Checks that the user may host drills there, and chooses the images. It creates nothing. */
@@ -45,15 +46,12 @@ export async function inspectSharedCluster(
   earlier?: SharedCluster,
 ): Promise<SharedCluster> {
   const { access, api, kube } = adminClientAt(where);
-  for (const resourceAttributes of rights) {
-    const review = { apiVersion: 'authorization.k8s.io/v1', kind: 'SelfSubjectAccessReview', metadata: { name: '' } };
-    if ((await kube.create({ ...review, spec: { resourceAttributes }, status: { allowed: false } })).status.allowed)
-      continue;
+  const missing = await missingRights(api, rights);
+  if (missing.length > 0)
     throw new Problem(
-      `On ${access.context} you may not ${resourceAttributes.verb} ${resourceAttributes.resource}, and a drill needs a namespace of its own.`,
+      `On ${access.context} you may not ${missing.map(({ verb, resource }) => `${verb} ${resource}`).join(', ')}, and a drill needs a namespace of its own.`,
       'Use a context with admin rights, or leave out --context to play on kind.',
     );
-  }
   const nodes = (await kube.list('Node').catch(tolerate(403))) ?? [];
   const held = nodes.length === 1 ? (nodes[0]?.status?.images ?? []).flatMap(({ names = [] }) => names) : [];
   // A cluster that faultdrill created already has its images, and may not be able to pull others.

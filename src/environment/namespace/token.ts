@@ -16,7 +16,7 @@ export async function issueToken(
     method: 'POST',
     body: { spec: { expirationSeconds: 86_400 } },
   });
-  const { server, caData, caFile, skipTLSVerify, tlsServerName, proxyUrl } = access.config.getCurrentCluster() ?? {};
+  const { server, caData, caFile, skipTLSVerify, tlsServerName, proxyUrl } = access.cluster;
   const cluster = {
     server,
     'certificate-authority-data': caFile ? await readFile(caFile, 'base64') : caData,

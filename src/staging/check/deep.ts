@@ -1,15 +1,39 @@
 import { randomBytes } from 'node:crypto';
 import type { Pod } from '../../kube/objects.ts';
-import { agentContainer, resultIn, whyNotStarting } from '../../probe/agent.ts';
+import { agentContainer, restricted, resultIn, whyNotStarting } from '../../probe/agent.ts';
 import { logOf } from '../../probe/job.ts';
+import { userOf } from '../../probe/placement.ts';
 import { scaled } from '../../util/deadline.ts';
 import { poll } from '../../util/poll.ts';
 import type { Sockets } from '../../workload/agent/protocol.ts';
 import type { ClusterConnection } from '../connection.ts';
+import { messageOf } from '../../util/problem.ts';
+import type { Progress } from '../../util/progress.ts';
+import type { Refine } from './check.ts';
+import { isMeshed } from './snapshot.ts';
 import { type Diagnosis, failing } from './result.ts';
 
+/** For --deep. It turns `not-listening` into what the pod's sockets show. */
+export const readingSockets =
+  (cluster: ClusterConnection, progress: Progress): Refine =>
+  async ({ before }, shallow) => {
+    const { pod, port } = before.endpoints.find((endpoint) => endpoint.ready && endpoint.pod) ?? {};
+    // Behind a mesh's sidecar, a closed port gives a reset or an error status.
+    const isHidden = shallow.cause === 'bad-response' && isMeshed(pod);
+    const isUnsure = shallow.cause === 'port-mismatch' && shallow.fix?.includes('--deep');
+    if (!pod || !port || !(shallow.cause === 'not-listening' || isHidden || isUnsure)) return shallow;
+    progress.note(
+      `Adding an ephemeral container to pod ${pod.metadata.name}. The container exits immediately, but stays in the pod's spec until the pod is replaced.`,
+    );
+    const sockets = await readSocketTables(cluster, pod, port).catch(messageOf);
+    if (typeof sockets === 'string') return { ...shallow, fix: `The pod's sockets could not be read: ${sockets}` };
+    const deep = diagnoseSockets(sockets, port, before.port?.protocol ?? 'TCP');
+    if (isUnsure) return { ...shallow, message: `${shallow.message} ${deep.message}`, fix: deep.fix };
+    return isHidden && deep.cause === 'network-path' ? shallow : deep;
+  };
+
 /** Reads a pod's socket tables through an ephemeral container. If that fails, returns the reason as a string. */
-export async function readSocketTables(
+async function readSocketTables(
   { api, kube, image }: ClusterConnection,
   pod: Pod,
   port: number,
@@ -17,6 +41,8 @@ export async function readSocketTables(
   const { name, namespace = '' } = pod.metadata;
   const container = {
     ...agentContainer(image, 'sockets', { port }),
+    // A cluster that assigns user ids accepts the pod's own.
+    securityContext: { ...restricted, runAsUser: userOf(pod) || restricted.runAsUser },
     name: `faultdrill-${randomBytes(3).toString('hex')}`,
   };
   const body = { spec: { ephemeralContainers: [container] } };
@@ -89,7 +115,7 @@ export function diagnoseSockets({ tables, overIpv4 }: Sockets, port: number, pro
       'hidden-port',
       'pods',
       `Nothing in the pod listens on ${port}. The app listens on ${open.join(', ')}.`,
-      `Set targetPort and containerPort to ${open[0]}, or make the app listen on ${port}.`,
+      `Set targetPort and containerPort to ${open.length > 1 ? 'the right one of those' : open[0]}, or make the app listen on ${port}.`,
     );
   }
   if (bound.every((each) => each === 'loopback'))

@@ -1,10 +1,10 @@
 // Diagnoses that need only the API objects, and no request.
-import { isReady, type Pod } from '../../kube/objects.ts';
+import { isReady, type KubeObject, type Pod } from '../../kube/objects.ts';
 import { toManifests } from '../lint/input/cluster.ts';
 import { Graph, selectorOf } from '../lint/model/graph.ts';
+import { type Manifest, titleOf } from '../lint/model/manifest.ts';
 import { nearMisses } from '../lint/model/near-miss.ts';
 import { describeSelector } from '../lint/model/selector.ts';
-import { ingressRulesOf } from './plan.ts';
 import { type Diagnosis, failing } from './result.ts';
 import { declaredPortsOf, isExternal, type PortState, readyEndpointsOf } from './snapshot.ts';
 
@@ -54,7 +54,7 @@ export function diagnoseNoEndpoints(portState: PortState): Diagnosis | undefined
 function diagnoseNoPods({ service, snapshot }: PortState): Diagnosis {
   const [manifest] = toManifests([service]);
   const selector = manifest ? selectorOf(manifest) : [];
-  const near = manifest && nearMisses(new Graph(toManifests(snapshot.pods)))(manifest, selector);
+  const near = manifest && nearMisses(graphOf(snapshot.pods))(manifest, selector);
   const failedCreate = snapshot.failedCreates.findLast(({ involvedObject }) =>
     involvedObject.name.startsWith(service.metadata.name),
   );
@@ -87,7 +87,10 @@ export const restartsOf = (pod: Pod): number =>
 export function diagnoseNotReady(pod: Pod, count: number): Diagnosis {
   const { name, namespace } = pod.metadata;
   const statuses = pod.status?.containerStatuses ?? [];
-  const container = statuses.find(({ ready }) => !ready) ?? statuses.find(({ restartCount }) => restartCount > 0);
+  // An init container is ready once it has finished, and the others wait for it.
+  const init = pod.status?.initContainerStatuses?.find(({ ready }) => !ready);
+  const container = init ?? statuses.find(({ ready }) => !ready) ?? statuses.find(({ restartCount }) => restartCount > 0);
+  const title = `${init ? 'Init container' : 'Container'} ${container?.name}`;
   const notReady = (why: string, fix: string) =>
     failing(
       'not-ready',
@@ -105,29 +108,43 @@ export function diagnoseNotReady(pod: Pod, count: number): Diagnosis {
     );
   if (container.restartCount > 0 || container.state?.terminated) {
     return notReady(
-      `Container ${container.name} keeps exiting (${container.lastState?.terminated?.reason ?? 'Error'}).`,
+      `${title} keeps ending (${(container.lastState?.terminated ?? container.state?.terminated)?.reason ?? 'Error'}).`,
       `See \`${kubectl} logs ${name} -c ${container.name} --previous\`.`,
     );
   }
+  if (init?.state?.running)
+    return notReady(`${title} has not finished.`, `See \`${kubectl} logs ${name} -c ${init.name}\`.`);
   const why = container.state?.running
     ? 'runs, but fails its readiness probe'
     : `is waiting (${container.state?.waiting?.reason})`;
-  return notReady(`Container ${container.name} ${why}.`, `See the events in \`${kubectl} describe pod ${name}\`.`);
+  return notReady(`${title} ${why}.`, `See the events in \`${kubectl} describe pod ${name}\`.`);
 }
 
-/** Reports an Ingress rule that names a port which the Service does not have. */
-export function diagnoseIngress(portState: PortState): Diagnosis | undefined {
-  const ports = portState.service.spec.ports ?? [];
-  const wrongIngress = ingressRulesOf(portState).find(
-    ({ backend }) => !ports.some(({ port, name }) => backend.port === port || backend.port === name),
-  );
-  if (!wrongIngress || isExternal(portState.service)) return undefined;
-  const { ingress, backend } = wrongIngress;
-  const message = `Ingress ${ingress.metadata.name} sends ${backend.route} to port ${backend.port}, which the Service does not have.`;
-  return failing(
-    'ingress-backend',
-    'ingress',
-    message,
-    `Give the Ingress the Service's port (${ports.map(({ port }) => port).join(', ')}), not the container's.`,
-  );
+/** Says why the Service has no pod, if that is so on purpose. */
+export function idleWorkload({ service, snapshot, selected }: PortState): string | undefined {
+  const [manifest] = toManifests([service]);
+  if (!manifest || selected.length > 0) return undefined;
+  const owners = graphOf(snapshot.workloads).selectedByService(manifest).map((workload) => workload.manifest);
+  const wanted = ({ root }: Manifest) => root.at('spec', 'replicas').value ?? root.at('status', 'desiredNumberScheduled').value;
+  // A CronJob may share labels with an app whose workload is gone.
+  const [idle] = owners.filter((owner) => owner.kind !== 'CronJob' || owner.name === manifest.name);
+  if (!idle || owners.some((owner) => owner.kind !== 'CronJob' && wanted(owner) !== 0)) return undefined;
+  const why = { CronJob: 'is not running now', DaemonSet: 'fits no node' }[idle.kind] ?? 'is scaled to zero';
+  return `${titleOf(idle)} ${why}, so the Service has no pod.`;
+}
+
+const graphs = new WeakMap<KubeObject[], Graph>();
+
+function graphOf(objects: KubeObject[]): Graph {
+  const graph = graphs.get(objects) ?? new Graph(toManifests(objects));
+  graphs.set(objects, graph);
+  return graph;
+}
+
+/** A named targetPort passes over the pods that lack the name. */
+export function podsWithoutThePort({ port, selected }: PortState): string | undefined {
+  const lacks = (pod: Pod) => !declaredPortsOf(pod).some(({ name }) => name === port?.targetPort);
+  const names = selected.filter((pod) => isReady(pod) && lacks(pod)).map(({ metadata }) => metadata.name);
+  if (typeof port?.targetPort !== 'string' || names.length === 0 || selected.every(lacks)) return undefined;
+  return `${names.length} of ${selected.length} pods are Ready but have no port called ${port.targetPort}, so they get no traffic: ${names.slice(0, 3).join(', ')}.`;
 }

@@ -1,10 +1,12 @@
 import { describeOutcomes, failuresIn, type PortEvidence, sentFor } from './evidence.ts';
-import { ingressRulesOf, type SentRequest } from './plan.ts';
-import type { Diagnosis, Hop, HopName } from './result.ts';
+import { judgeRoute } from './diagnose-routes.ts';
+import type { SentRequest } from './plan.ts';
+import { type Diagnosis, type Hop, type HopName, worstOf } from './result.ts';
 import { isExternal, isHeadless, readyEndpointsOf } from './snapshot.ts';
 
 /** Each hop of a request's path, with its result. */
-export function hopsOf({ before, results, after }: PortEvidence, { at }: Diagnosis): Hop[] {
+export function hopsOf(evidence: PortEvidence, { at, message }: Diagnosis): Hop[] {
+  const { before, results, routes } = evidence;
   const { service, port, endpoints } = before;
   const hop = (name: HopName, status: Hop['status'], detail: string): Hop => ({
     name,
@@ -29,10 +31,13 @@ export function hopsOf({ before, results, after }: PortEvidence, { at }: Diagnos
     : isHeadless(service)
       ? 'each address'
       : service.spec.clusterIP;
-  const rules = ingressRulesOf(after).map(
-    ({ ingress, backend }) => `${ingress.metadata.name} sends ${backend.route} to ${backend.port}`,
-  );
-  const noIngress = after.snapshot.ingresses ? 'none' : 'you may not list Ingresses';
+  // With no `otherwise`, the hop is shown only for a Service that has it.
+  const outer = (name: HopName, otherwise?: string): Hop[] => {
+    const all = routes.filter((route) => route.hop === name).map((route) => judgeRoute(evidence, route));
+    const worst = worstOf(all);
+    if (name === at && worst?.status !== 'fail') return [hop(name, 'fail', message)];
+    return worst ? [hop(name, worst.status, worst.detail)] : otherwise ? [hop(name, 'skipped', otherwise)] : [];
+  };
   return [
     sent('dns', 'dns', `${service.metadata.name}.${service.metadata.namespace}.svc`, ''),
     sent(
@@ -49,12 +54,9 @@ export function hopsOf({ before, results, after }: PortEvidence, { at }: Diagnos
           `${serving.length} of ${endpoints.length} ready, with a port`,
         ),
     sent('pods', 'pod', `port ${[...new Set(serving.map((each) => each.port))].join(', ')}`, 'no pod to connect to'),
-    sent('node-port', 'node-port', `port ${port?.nodePort}`, port?.nodePort ? 'not tried' : 'none'),
-    sent(
-      'ingress',
-      'ingress',
-      rules[0] ?? '',
-      rules.length > 0 ? `${rules.slice(0, 3).join('; ')}; no request sent` : noIngress,
-    ),
+    ...outer('node-port', 'none'),
+    ...outer('load-balancer'),
+    ...outer('ingress', before.snapshot.forbidden.has('Ingress') ? 'you may not list Ingresses' : 'none'),
+    ...outer('gateway'),
   ];
 }

@@ -1,21 +1,25 @@
-import type { Pod, ServicePort } from '../../kube/objects.ts';
-import type { PlanResults, ProbePlan, ProbeRequest, ProbeResult, ProbeType } from '../../workload/agent/protocol.ts';
-import { toManifests } from '../lint/input/cluster.ts';
-import { backendsOf } from '../lint/model/service.ts';
+import type { Pod } from '../../kube/objects.ts';
+import {
+  isHttp,
+  type PlanResults,
+  type ProbePlan,
+  type ProbeRequest,
+  type ProbeResult,
+  type RequestInPlan,
+} from '../../workload/agent/protocol.ts';
+import { bypassedPort } from './own-port.ts';
+import type { HowToAsk } from './question.ts';
+import { type Route, routesTo } from './routes.ts';
 import {
   declaredPortsOf,
   type Endpoint,
   isExternal,
   isHeadless,
+  isMeshed,
   type PortState,
   portStateOf,
   readyEndpointsOf,
 } from './snapshot.ts';
-
-export interface HttpOptions {
-  path?: string;
-  expectStatus?: number[];
-}
 
 /** The probe connects directly to at most this many endpoints of one port. */
 export const maxEndpoints = 100;
@@ -23,87 +27,112 @@ const [minRequests, maxRequests] = [10, 60];
 
 /** One request, and why it is sent. */
 export interface PlannedRequest {
-  purpose: 'dns' | 'service' | 'pod' | 'other port' | 'sibling' | 'node-port' | 'ingress';
-  request: ProbeRequest;
+  /**
+   * `root` asks each pod for `/`, beside the path of its probe. `own port` and `metrics` show whether the Service sends to
+   * a metrics port. `direct` is a route's request, sent straight to the Service.
+   */
+  purpose: 'dns' | 'service' | 'pod' | 'root' | 'own port' | 'metrics' | 'route' | 'direct' | 'other port' | 'sibling';
+  request: RequestInPlan;
   endpoint?: Endpoint;
-  /** The name of the sibling Service or the Ingress. */
+  /** The name of the sibling Service. */
   via?: string;
+  route?: Route;
 }
-export type SentRequest = PlannedRequest & ProbeResult;
+export type SentRequest = PlannedRequest & ProbeResult & { request: ProbeRequest };
 
-const isAlwaysSent = (planned: PlannedRequest): boolean => ['dns', 'service', 'pod'].includes(planned.purpose);
+export interface PortPlan {
+  portState: PortState;
+  how: HowToAsk;
+  routes: Route[];
+  requests: PlannedRequest[];
+}
 
-export function probePlanOf(requests: PlannedRequest[]): ProbePlan {
+const isAlwaysSent = ({ purpose }: PlannedRequest): boolean => purpose !== 'other port' && purpose !== 'sibling';
+
+export function probePlanOf({ portState, how: { question, types }, requests }: PortPlan): ProbePlan {
+  const first = (wanted: string, count: number) =>
+    requests
+      .filter(({ purpose }) => purpose === wanted)
+      .slice(0, count)
+      .map(({ request: { host, port } }) => ({ host, port }));
+  // A mesh may accept only what was sent to a Service.
+  const isOnlyByService = isExternal(portState.service) || portState.selected.some(isMeshed);
   return {
+    question,
+    detect: types.length > 0 ? { types, at: isOnlyByService ? first('service', 2) : first('pod', 2) } : undefined,
     always: requests.filter(isAlwaysSent).map(({ request }) => request),
     onFailure: requests.filter((planned) => !isAlwaysSent(planned)).map(({ request }) => request),
   };
 }
 
-export function withResults(requests: PlannedRequest[], planResults: PlanResults): SentRequest[] {
+export function withResults({ how, requests }: PortPlan, { type, always, onFailure }: PlanResults): SentRequest[] {
   const ordered = [...requests.filter(isAlwaysSent), ...requests.filter((planned) => !isAlwaysSent(planned))];
-  return [...planResults.always, ...planResults.onFailure].map((result, index) => ({
-    ...(ordered[index] as PlannedRequest),
-    ...result,
-  }));
+  return [...always, ...onFailure].flatMap((result, index) => {
+    const planned = ordered[index] as PlannedRequest;
+    return result ? { ...planned, ...result, request: { ...how.question, type, ...planned.request } } : [];
+  });
 }
 
-/** The probe sends HTTP only to ports that look like HTTP. Other servers might log the request as an error. */
-export function probeTypeOf({ name = '', appProtocol, port, protocol }: ServicePort): ProbeType {
-  if (protocol === 'UDP') return 'udp';
-  const hint = appProtocol ?? (name || { 80: 'http', 8080: 'http', 443: 'https' }[port] || '');
-  if (/(^|-)https(-|$)/.test(hint)) return 'https';
-  return /(^|-)http(-|$)|^web$/.test(hint) ? 'http' : 'connect';
-}
-
-/** With `forceHttp`, the probe sends HTTP whatever the port's name is. */
-export function planRequests(
-  portState: PortState,
-  { path = '/', expectStatus }: HttpOptions,
-  forceHttp: boolean,
-): PlannedRequest[] {
+export function planPort(portState: PortState, how: HowToAsk): PortPlan {
   const { service, port } = portState;
   const { name, namespace } = service.metadata;
-  const hostHeader = service.spec.externalName ?? `${name}.${namespace}.svc`;
-  const dns: PlannedRequest = {
-    purpose: 'dns',
-    request: { type: 'lookup', host: `${name}.${namespace}.svc`, port: 0 },
-  };
-  if (!port || port.protocol === 'SCTP') return [dns];
-  const usual = probeTypeOf(port);
-  const type = usual === 'connect' && forceHttp ? 'http' : usual;
-  const to = (host: string, number: number): ProbeRequest => ({
-    type,
-    host,
-    port: number,
-    path,
-    hostHeader,
-    expectStatus,
-  });
-  if (isExternal(service)) return [dns, { purpose: 'service', request: to(dns.request.host, port.port) }];
+  const host = `${name}.${namespace}.svc`;
+  const dns: PlannedRequest = { purpose: 'dns', request: { type: 'lookup', host, port: 0 } };
+  if (!port || port.protocol === 'SCTP') return { portState, how, routes: [], requests: [dns] };
+  const routes = routesTo(portState);
+  const address = { host: isExternal(service) ? host : (service.spec.clusterIP ?? ''), port: port.port };
+  if (isExternal(service)) {
+    const requests: PlannedRequest[] = [dns, { purpose: 'service', request: address }, ...routeRequests(routes, address)];
+    return { portState, how, routes, requests };
+  }
 
   const serving = readyEndpointsOf(portState).slice(0, maxEndpoints);
-  const count = type === 'udp' ? 3 : Math.min(Math.max(5 * serving.length, minRequests), maxRequests);
+  const at = (endpoint: Endpoint) => ({ host: endpoint.address, port: endpoint.port ?? 0 });
+  const count = how.question.type === 'udp' ? 3 : Math.min(Math.max(5 * serving.length, minRequests), maxRequests);
   const watchMs = 1000 * watchSeconds(portState.selected);
   // A headless Service does not map ports. Its clients connect to the Service's port on each pod's address.
-  const hosts = isHeadless(service)
-    ? serving.map(({ address }) => address)
-    : Array<string>(count).fill(service.spec.clusterIP ?? '');
-  return [
-    dns,
+  const hosts = isHeadless(service) ? serving.map(({ address }) => address) : Array<string>(count).fill(address.host);
+  const requests: PlannedRequest[] = [
     ...hosts.map(
       (host, index): PlannedRequest => ({
         purpose: 'service',
-        request: { ...to(host, port.port), delayMs: Math.round((watchMs * index) / hosts.length) },
+        request: { host, port: port.port, delayMs: Math.round((watchMs * index) / hosts.length) },
       }),
     ),
-    ...serving.map(
-      (endpoint): PlannedRequest => ({ purpose: 'pod', endpoint, request: to(endpoint.address, endpoint.port ?? 0) }),
+    ...serving.map((endpoint): PlannedRequest => ({ purpose: 'pod', endpoint, request: at(endpoint) })),
+    ...(how.isProbePath && how.question.path !== '/' ? serving : []).map(
+      (endpoint): PlannedRequest => ({ purpose: 'root', endpoint, request: { ...at(endpoint), ...anyAnswerAt('/'), seconds: 2 } }),
     ),
+    ...ownPortRequests(portState),
+    ...routeRequests(routes, isHeadless(service) && serving[0] ? at(serving[0]) : address),
     ...otherPortRequests(portState),
     ...siblingRequests(portState),
-    ...nodePortAndIngressRequests(portState, to),
   ];
+  // With no endpoint, every request would only wait for its timeout.
+  return { portState, how, routes, requests: [dns, ...(serving.length > 0 ? requests : [])] };
+}
+
+const anyAnswerAt = (path: string) => ({ path, expectStatus: undefined, expectBody: '', onlyHttp: true });
+
+function ownPortRequests(portState: PortState): PlannedRequest[] {
+  const [own, [endpoint]] = [bypassedPort(portState)?.own, readyEndpointsOf(portState)];
+  if (!own || !endpoint) return [];
+  const host = endpoint.address;
+  return [
+    { purpose: 'own port', request: { host, port: own.containerPort, expectStatus: undefined, expectBody: '', onlyHttp: true, seconds: 2 } },
+    { purpose: 'metrics', request: { host, port: endpoint.port ?? 0, ...anyAnswerAt('/metrics') } },
+  ];
+}
+
+/** What a route answers is compared with what the Service itself answers for the same host and path. */
+function routeRequests(routes: Route[], service: { host: string; port: number }): PlannedRequest[] {
+  return routes.flatMap((route): PlannedRequest[] => {
+    const { request } = route;
+    if (!request) return [];
+    const { type, ...rest } = request;
+    const direct: PlannedRequest = { purpose: 'direct', route, request: { ...rest, ...service, onlyHttp: true } };
+    return [{ purpose: 'route', route, request }, ...(isHttp(type) ? [direct] : [])];
+  });
 }
 
 /**
@@ -134,7 +163,7 @@ function otherPortRequests({ endpoints, port }: PortState): PlannedRequest[] {
         ({ containerPort, protocol }): PlannedRequest => ({
           purpose: 'other port',
           endpoint,
-          request: { type: protocol === 'UDP' ? 'udp' : 'connect', host: endpoint.address, port: containerPort },
+          request: { type: protocol === 'UDP' ? 'udp' : 'connect', host: endpoint.address, port: containerPort, expectBody: '' },
         }),
       ),
   );
@@ -160,44 +189,8 @@ function siblingRequests({ service, snapshot, endpoints }: PortState): PlannedRe
           purpose: 'sibling',
           via: other.metadata.name,
           endpoint: readyEndpointsOf(portStateOf(snapshot, other, port))[0],
-          request: { type: 'connect', host: other.spec.clusterIP ?? '', port: port.port },
+          request: { type: 'connect', host: other.spec.clusterIP ?? '', port: port.port, expectBody: '' },
         }),
       ),
   );
-}
-
-/** The Ingress rules that name this Service. */
-export function ingressRulesOf({ service, snapshot }: PortState) {
-  return (snapshot.ingresses ?? []).flatMap((ingress) =>
-    toManifests([ingress])
-      .flatMap(backendsOf)
-      .filter((backend) => backend.service === service.metadata.name)
-      .map((backend) => ({ ingress, backend })),
-  );
-}
-
-function nodePortAndIngressRequests(
-  portState: PortState,
-  to: (host: string, port: number) => ProbeRequest,
-): PlannedRequest[] {
-  const { port, endpoints, snapshot } = portState;
-  // Prefer a node that runs one of the Service's pods, so that externalTrafficPolicy: Local does not drop the request.
-  const node = [...endpoints.map(({ pod }) => pod), ...snapshot.pods].find((pod) => pod?.status?.hostIP)?.status
-    ?.hostIP;
-  const nodePort: PlannedRequest[] =
-    port?.nodePort && node ? [{ purpose: 'node-port', request: to(node, port.nodePort) }] : [];
-  const ours = ingressRulesOf(portState).filter(
-    ({ backend }) => backend.port === port?.port || backend.port === port?.name,
-  );
-  const ingresses = ours.slice(0, 3).flatMap(({ ingress, backend }): PlannedRequest[] => {
-    const [{ ip, hostname } = {}] = ingress.status?.loadBalancer?.ingress ?? [];
-    const host = ip ?? hostname;
-    if (!host) return [];
-    const [, ruleHost = '', path] = /^([^/]*)(\/[\w./~-]*)/.exec(backend.route) ?? [];
-    const type = 'tls' in ingress.spec ? 'https' : 'http';
-    const hostHeader = ruleHost.replace('*', 'any');
-    const request: ProbeRequest = { type, host, port: type === 'https' ? 443 : 80, path, hostHeader };
-    return [{ purpose: 'ingress', via: ingress.metadata.name, request }];
-  });
-  return [...nodePort, ...ingresses];
 }

@@ -14,9 +14,10 @@ export type Cause =
   | 'network-path'
   | 'partial'
   | 'bad-response'
-  | 'ingress-backend';
+  | 'ingress-backend'
+  | 'route';
 
-export const hopNames = ['dns', 'service', 'endpoints', 'pods', 'node-port', 'ingress'] as const;
+export const hopNames = ['dns', 'service', 'endpoints', 'pods', 'node-port', 'load-balancer', 'ingress', 'gateway'] as const;
 export type HopName = (typeof hopNames)[number];
 
 export interface Hop {
@@ -30,30 +31,39 @@ export interface Hop {
 }
 
 export interface Diagnosis {
-  status: Status;
+  status: Status | 'skipped';
   cause: Cause | null;
   /** The hop that has the cause. */
   at?: HopName;
   message: string;
   fix?: string;
+  /** What is odd, but is no outage. */
+  warnings?: string[];
 }
 
 export interface ServiceReport extends Omit<Diagnosis, 'at'> {
   namespace: string;
   name: string;
+  /** The routes and ports that got no request, each with its reason. */
+  notTried: string[];
+  /** How each port was asked. `port` is such as "80/TCP". */
+  asked: { port: string; protocol: string; path?: string }[];
   hops: Hop[];
 }
 
 export interface CheckReport {
   status: Status;
   services: ServiceReport[];
+  /** What was not tried for any Service. */
+  notes?: string[];
 }
 
-export function worstOf<T extends { status: Status }>(results: T[]): T | undefined {
-  return (
-    results.find(({ status }) => status === 'fail') ?? results.find(({ status }) => status === 'unknown') ?? results[0]
-  );
+export function worstOf<T extends Pick<Diagnosis, 'status'>>(results: T[]): T | undefined {
+  return ['fail', 'unknown', 'pass', 'skipped'].flatMap((wanted) => results.find(({ status }) => status === wanted) ?? [])[0];
 }
+
+export const passing = (message: string): Diagnosis => ({ status: 'pass', cause: null, message });
+export const skipped = (message: string): Diagnosis => ({ status: 'skipped', cause: null, message });
 
 export const failing = (cause: Cause, at: HopName, message: string, fix: string): Diagnosis => ({
   status: 'fail',

@@ -1,32 +1,84 @@
 // The input that `check` gives to the agent, and the results that the agent prints.
 import type { Reply } from '../traffic.ts';
 
-/** `connect` opens a TCP connection and sends nothing. `lookup` resolves the host as an app would. */
-export type ProbeType = 'http' | 'https' | 'connect' | 'udp' | 'lookup';
+/**
+ * `connect` opens a TCP connection and `tls` a TLS session, and both send nothing. `grpc` and `grpcs` call the standard
+ * health service. `lookup` resolves the host as an app would.
+ */
+export type ProbeType = 'http' | 'https' | 'h2c' | 'grpc' | 'grpcs' | 'tls' | 'connect' | 'udp' | 'lookup';
 
-export interface ProbeRequest {
+export const isHttp = (type?: ProbeType): boolean => type === 'http' || type === 'https' || type === 'h2c';
+export const isTls = (type?: ProbeType): boolean => type === 'https' || type === 'grpcs' || type === 'tls';
+
+/** How to ask a port, and what to expect. */
+export interface Question {
   type: ProbeType;
-  host: string;
-  port: number;
   path?: string;
   hostHeader?: string;
+  headers?: Record<string, string>;
+  grpcService?: string;
   expectStatus?: number[];
-  delayMs?: number;
+  /** A regular expression for the first 64 KiB of the answer. */
+  expectBody?: string;
+  /** The time for the connection, and again for the answer. */
+  seconds?: number;
+  /** The name of a Secret that is mounted under `certificatesPath`. */
+  certificate?: string;
 }
 
-export interface ProbeResult extends Pick<Reply, 'outcome' | 'status'> {
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export type ProbeRequest = Question & Address;
+
+/** A request of a plan has only the fields that differ from the plan's question. */
+export interface RequestInPlan extends Address, Partial<Question> {
+  delayMs?: number;
+  /** It is not sent to a port that turns out to speak no HTTP. */
+  onlyHttp?: boolean;
+}
+
+export interface ProbeResult {
+  /** `timed out` means that no connection was made, and `no answer` that one was. */
+  outcome: Reply['outcome'] | 'no answer' | 'closed' | 'another protocol' | 'wants a certificate';
+  status?: number;
+  /** What else was wrong with the answer, or why the request was not sent. */
+  detail?: string;
   ok: boolean;
 }
 
 /** The requests for one port of a Service. */
 export interface ProbePlan {
-  always: ProbeRequest[];
+  question: Question;
+  /** The first of these types that one of these addresses speaks replaces the question's type. */
+  detect?: { at: Address[]; types: ProbeType[] };
+  always: RequestInPlan[];
   /** Sent only if a request in `always` fails, so that a healthy Service gets no traffic on its other ports. */
-  onFailure: ProbeRequest[];
+  onFailure: RequestInPlan[];
 }
 
-/** The results are in the same order as the plan's requests. */
-export type PlanResults = Record<keyof ProbePlan, ProbeResult[]>;
+/** The results are in the same order as the plan's requests. A request that was left out has null. */
+export interface PlanResults {
+  type: ProbeType;
+  always: (ProbeResult | null)[];
+  onFailure: (ProbeResult | null)[];
+}
+
+export const certificatesPath = '/certificates';
+export const usualSeconds = { connect: 4, answer: 10 };
+
+/** What a shadow pod of `blindspot` does with the connections to its ports. */
+export interface RelayInput {
+  behaviour: 'forward' | 'loopback' | 'hang' | 'unavailable' | 'reset';
+  host: string;
+  ports: { listen: number; to: number }[];
+  healthPort: number;
+}
+
+/** The relay prints this line for each connection. */
+export const connectionLine = 'connection';
 
 /** The sockets of a pod, read from an ephemeral container. */
 export interface Sockets {

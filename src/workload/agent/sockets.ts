@@ -10,6 +10,6 @@ export async function sockets({ port }: { port: number }): Promise<Sockets> {
       .filter((line) => /:0000 (0A|07) /.test(line));
   return {
     tables: Object.fromEntries(names.map((name) => [name, listening(name).join('\n')])),
-    overIpv4: (await send({ type: 'connect', host: '127.0.0.1', port })).ok,
+    overIpv4: (await send({ type: 'connect', host: '127.0.0.1', port })).outcome !== 'refused',
   };
 }

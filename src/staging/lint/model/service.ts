@@ -40,24 +40,29 @@ export interface Backend {
   /** Such as "shop.example.com/pay". */
   route: string;
   field: Field;
+  /** The rule of a Gateway API route. */
+  rule?: Field;
 }
 
-export const routeKinds = ['Ingress', 'HTTPRoute', 'GRPCRoute'];
+export const routeKinds = ['Ingress', 'HTTPRoute', 'GRPCRoute', 'TCPRoute', 'TLSRoute'];
 
 /** The backends of an Ingress (v1 or v1beta1) or of a Gateway API route. */
 export function backendsOf({ kind, root, namespace }: Manifest): Backend[] {
   const rules = root.at('spec', 'rules').items;
   if (kind !== 'Ingress') {
-    const refs = rules
-      .flatMap((rule) => rule.at('backendRefs').items)
-      .filter((ref) => (ref.at('kind').text ?? 'Service') === 'Service');
-    return refs.map((ref) => ({
-      service: ref.at('name').text ?? '',
-      namespace: ref.at('namespace').text ?? namespace,
-      port: ref.at('port').port,
-      route: 'a rule',
-      field: ref.at('port'),
-    }));
+    return rules.flatMap((rule) =>
+      rule
+        .all('backendRefs.*')
+        .filter((ref) => (ref.at('kind').text ?? 'Service') === 'Service')
+        .map((ref) => ({
+          service: ref.at('name').text ?? '',
+          namespace: ref.at('namespace').text ?? namespace,
+          port: ref.at('port').port,
+          route: 'a rule',
+          field: ref.at('port'),
+          rule,
+        })),
+    );
   }
   const paths = rules.flatMap((rule) =>
     rule

@@ -1,0 +1,42 @@
+// Sends the requests from a Job in the cluster.
+import { randomBytes } from 'node:crypto';
+import type { Pod } from '../../kube/objects.ts';
+import { agentContainer } from '../../probe/agent.ts';
+import { runJob } from '../../probe/job.ts';
+import { adapt, type Placement, placementIn } from '../../probe/placement.ts';
+import { scaled } from '../../util/deadline.ts';
+import type { PlanResults } from '../../workload/agent/protocol.ts';
+import type { ClusterConnection } from '../connection.ts';
+import type { CheckOptions, Prober } from './options.ts';
+
+export interface JobProber extends Prober {
+  /** What has worked in a namespace, or else what should. */
+  placementIn(namespace: string, pods?: Pod[]): Promise<Placement>;
+}
+
+export function jobProber({ api, kube, image, runId }: ClusterConnection, { from, config }: Pick<CheckOptions, 'from' | 'config'>): JobProber {
+  const placements = new Map<string, Promise<Placement>>();
+  const placementFor = (namespace: string, pods: Pod[] = []) => {
+    if (!placements.has(namespace)) placements.set(namespace, placementIn(kube, namespace, pods, config?.probe));
+    return placements.get(namespace) as Promise<Placement>;
+  };
+  return {
+    placementIn: placementFor,
+    async send(plans, { namespace: target, pods }, isUrgent) {
+      const namespace = from?.namespace ?? target;
+      const certificates = [...new Set(plans.flatMap(({ question }) => question.certificate ?? []))];
+      const longest = Math.max(...plans.map(({ question }) => question.seconds ?? 0));
+      const common = { runId, labels: from?.labels, certificates, seconds: scaled(240) + Math.ceil(4 * longest) };
+      const container = agentContainer(image, 'probe', plans);
+      for (;;) {
+        const placement = await placementFor(namespace, pods);
+        const job = { ...common, container, placement, name: `faultdrill-check-${randomBytes(4).toString('hex')}` };
+        const canAvoid = (reason: string) => Boolean(adapt(placement, reason, pods));
+        const results = await runJob<PlanResults[]>(api, kube, namespace, job, isUrgent ? 6 : scaled(120), canAvoid);
+        const next = typeof results === 'string' && adapt(placement, results, pods);
+        if (!next) return results;
+        placements.set(namespace, Promise.resolve(next));
+      }
+    },
+  };
+}

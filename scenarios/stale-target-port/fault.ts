@@ -209,7 +209,7 @@ export const fault: FaultMaker = (app, params) => {
 
     lesson: {
       cause: `Service ${service} sent traffic to port ${oldPort}, where a sidecar listened. The sidecar was removed and the app listens on port ${port}, but the Service's targetPort was not updated. Other objects can depend on a sidecar's port, even if the sidecar seems unused.`,
-      blindSpot: `A readiness probe tests its own port, not the Service's targetPort. An EndpointSlice lists the selected pods even if they do not listen on that port, and a port-forward to port ${port} bypasses the Service. Three patterns save time. Ready endpoints that refuse connections point to a wrong port. No ready endpoints point to the selector or readiness. A timeout points to the network path. If a second Service for the same pods works, compare the two.`,
+      blindSpot: `A readiness probe tests its own port, not the Service's targetPort. An EndpointSlice lists the selected pods even if they do not listen on that port, and a port-forward to a pod's port ${port} bypasses the Service. A port-forward to the Service would have failed, because kubectl reads its targetPort. Three patterns save time. Ready endpoints that refuse connections point to a wrong port. No ready endpoints point to the selector or readiness. A timeout points to the network path. If a second Service for the same pods works, compare the two.`,
       prevention:
         "Name the container's port, and use that name as the targetPort. Before you remove a container, find everything that refers to its ports. After every rollout, send a request through the Service.",
       docs: docsAt('concepts/services-networking/service'),
@@ -219,7 +219,7 @@ export const fault: FaultMaker = (app, params) => {
           run: lines(repository, 'faultdrill lint manifests/', `faultdrill refs ${name} --port ${oldPort} manifests/`),
         },
         {
-          text: 'Then try it on your own staging cluster, from a shell outside the drill. This command breaks a copy of a Service, which has no clients. It shows that readiness, endpoints, rollout status and port-forward all stay green while `check` fails.',
+          text: 'Then try it on your own staging cluster, from a shell outside the drill. This command breaks a copy of a Service, which has no clients. It shows that readiness, endpoints, rollout status and a port-forward to a pod all stay green while `check` fails.',
           run: 'faultdrill blindspot NAMESPACE/SERVICE --context STAGING',
         },
         {

@@ -38,6 +38,7 @@ export interface Options {
   allowUnknown?: boolean;
   junit?: string;
   gate?: string[];
+  shadowFaults?: string[];
   gateTimeout?: number;
   inPlace?: boolean;
   ttl?: number;

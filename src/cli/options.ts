@@ -102,7 +102,10 @@ export const withQuestion = (command: Command): Command =>
     .option('--config <file>', 'settings for each Service and port, and for the probe pod');
 
 export const withProbe = (command: Command): Command =>
-  withQuestion(command).option('--from <origin>', "the probe's namespace and labels: NAMESPACE or NAMESPACE/KEY=VALUE,…");
+  withQuestion(command).option(
+    '--from <origin>',
+    "the probe's namespace and labels: NAMESPACE or NAMESPACE/KEY=VALUE,…",
+  );
 
 export const withSweep = (command: Command): Command =>
   command
@@ -151,3 +154,10 @@ export const commaList = (text: string, earlier: string[] = []): string[] => [
   ...earlier,
   ...text.split(',').map((each) => each.trim().toLowerCase()),
 ];
+
+/** A mystery's `--faults` is a number, so this list is stored under another name. */
+export const shadowFaults = (): Option =>
+  Object.assign(
+    new Option('--faults <names>', 'show a matrix of all faults, or of a list such as hang,503').argParser(commaList),
+    { attributeName: () => 'shadowFaults' },
+  );

@@ -197,14 +197,17 @@ function addStaging(add: Add): void {
     'yes',
   ]);
   withProbe(withKubeconfig(blindspot, 'required'))
-    .option('--faults <names>', 'all, or a list such as hang,loopback-bind (default: wrong-port)', option.commaList)
+    .addOption(option.shadowFaults())
     .option('--gate <command>', 'your own post-deploy check; exit 1 if it does not notice; may be repeated', repeatable)
     .option('--gate-timeout <seconds>', 'the limit for each run of the gate (default: 100)', seconds(1, 3600))
     .option('--in-place', 'break the real Service')
     .option('--ttl <seconds>', 'the longest time that it stays broken (default: 120)', seconds(5, 3600))
     .option('--allow-production', 'run even if the context or namespace looks like production')
     .option('--dry-run', 'print the plan, and change nothing')
-    .option('--report <file>', 'where the report goes, as Markdown or as .html (default: blindspot-NAMESPACE-SERVICE.md)');
+    .option(
+      '--report <file>',
+      'where the report goes, as Markdown or as .html (default: blindspot-NAMESPACE-SERVICE.md)',
+    );
 
   const restore = add('restore', 'undo the changes of an interrupted blindspot', ['json']);
   withKubeconfig(restore, 'also look there for runs from other machines').option(

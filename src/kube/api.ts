@@ -39,15 +39,17 @@ export function connect(access: Access): Api {
       'user-agent': 'faultdrill',
     };
     const options = { ...credentials, method, headers, signal: AbortSignal.timeout(seconds * 1000) };
-    const { code, answer, isJson, retryAfter } = await send(access.server + path, options, payload).catch((error: Error) => {
-      const why = error.name === 'AbortError' ? `no answer in ${seconds} s` : messageOf(error);
-      throw new UnreachableProblem(
-        `The cluster's API server does not answer (${why}).`,
-        access.ifSilent,
-        undefined,
-        error,
-      );
-    });
+    const { code, answer, isJson, retryAfter } = await send(access.server + path, options, payload).catch(
+      (error: Error) => {
+        const why = error.name === 'AbortError' ? `no answer in ${seconds} s` : messageOf(error);
+        throw new UnreachableProblem(
+          `The cluster's API server does not answer (${why}).`,
+          access.ifSilent,
+          undefined,
+          error,
+        );
+      },
+    );
     // An eviction that a budget forbids gets 429 too, but with no Retry-After.
     if (access.isShared && code === 429 && (retryAfter || method === 'GET') && tries < mostTries) {
       await pause(1000 * Math.min(Number(retryAfter) || 1, 30));

@@ -40,7 +40,8 @@ function withAbsolutePaths(fields: Entries['user'], folder: string): Fields {
   for (const key of ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile'])
     if (fields[key]) fields[key] = resolve(folder, String(fields[key]));
   // A command with no folder in it is looked up on PATH.
-  if (fields.exec?.command?.includes(sep)) fields.exec = { ...fields.exec, command: resolve(folder, fields.exec.command) };
+  if (fields.exec?.command?.includes(sep))
+    fields.exec = { ...fields.exec, command: resolve(folder, fields.exec.command) };
   return fields;
 }
 

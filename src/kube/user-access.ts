@@ -50,7 +50,11 @@ export function userAccess({ kubeconfig, context: wanted }: KubeconfigChoice): U
   const entries =
     files.length > 0
       ? entriesOf(files, context)
-      : { context: {}, cluster: { server: cluster.server, 'certificate-authority': cluster.caFile }, user: { tokenFile } };
+      : {
+          context: {},
+          cluster: { server: cluster.server, 'certificate-authority': cluster.caFile },
+          user: { tokenFile },
+        };
   const proxyUrl = cluster.proxyUrl ?? proxyFor(cluster.server);
   config.clusters = [{ ...cluster, proxyUrl }];
   config.users = config.users.map((user) => ({ ...user, exec: undefined }));

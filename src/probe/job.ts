@@ -1,5 +1,13 @@
 import { type Api, tolerate } from '../kube/api.ts';
-import { ApiError, type Container, type Kube, type KubeObject, type Labels, type Pod, type PodTemplate } from '../kube/objects.ts';
+import {
+  ApiError,
+  type Container,
+  type Kube,
+  type KubeObject,
+  type Labels,
+  type Pod,
+  type PodTemplate,
+} from '../kube/objects.ts';
 import { poll } from '../util/poll.ts';
 import { certificatesPath } from '../workload/agent/protocol.ts';
 import { resultIn, whyNotStarting } from './agent.ts';
@@ -35,13 +43,22 @@ const meshAnnotations = {
   'config.linkerd.io/proxy-await': 'enabled',
 };
 
-export function templateOf({ runId, container, labels, placement = usualPlacement, certificates = [] }: AgentPod): PodTemplate {
+export function templateOf({
+  runId,
+  container,
+  labels,
+  placement = usualPlacement,
+  certificates = [],
+}: AgentPod): PodTemplate {
   const { resources, users, annotations, nodeSelector, imagePullSecrets, ...fields } = placement;
   const volumes = certificates.map((secretName, index) => ({
     name: `certificate-${index}`,
     secret: { secretName, optional: true },
   }));
-  const volumeMounts = volumes.map(({ name, secret }) => ({ name, mountPath: `${certificatesPath}/${secret.secretName}` }));
+  const volumeMounts = volumes.map(({ name, secret }) => ({
+    name,
+    mountPath: `${certificatesPath}/${secret.secretName}`,
+  }));
   const securityContext = { ...container.securityContext, runAsUser: users[0] };
   return {
     metadata: {
@@ -61,13 +78,22 @@ export function templateOf({ runId, container, labels, placement = usualPlacemen
   };
 }
 
-export function jobOf({ name, seconds, serviceAccountName, ...pod }: AgentJob): KubeObject & { spec: { template: PodTemplate } } {
+export function jobOf({
+  name,
+  seconds,
+  serviceAccountName,
+  ...pod
+}: AgentJob): KubeObject & { spec: { template: PodTemplate } } {
   const { metadata, spec } = templateOf(pod);
   const template = {
     metadata,
     spec: {
       ...spec,
-      ...(serviceAccountName && { serviceAccountName, automountServiceAccountToken: true, terminationGracePeriodSeconds: 30 }),
+      ...(serviceAccountName && {
+        serviceAccountName,
+        automountServiceAccountToken: true,
+        terminationGracePeriodSeconds: 30,
+      }),
       restartPolicy: 'Never',
       // Nothing sets this condition, so the pod is never Ready and gets no traffic from Services that select its labels.
       readinessGates: [{ conditionType: 'faultdrill/never' }],
@@ -147,8 +173,7 @@ export async function runJob<T extends object>(
       const log = await logOf(api, pod, job.container.name);
       return (
         resultIn<T>(log) ??
-        (terminated &&
-          `it exited with status ${terminated.exitCode} (${terminated.reason}). ${log.trim().slice(-300)}`)
+        (terminated && `it exited with status ${terminated.exitCode} (${terminated.reason}). ${log.trim().slice(-300)}`)
       );
     }
     const unscheduled = pod?.status?.conditions?.find(

@@ -68,7 +68,9 @@ export const userOf = ({ spec }: Pod): number | undefined =>
 
 /** The cluster adds those for a node's conditions by itself. */
 function tolerationsOf(pods: Pod[]): Tolerations {
-  const all = pods.flatMap(({ spec }) => spec.tolerations ?? []).filter(({ key }) => key && !key.startsWith('node.kubernetes.io/'));
+  const all = pods
+    .flatMap(({ spec }) => spec.tolerations ?? [])
+    .filter(({ key }) => key && !key.startsWith('node.kubernetes.io/'));
   return [...new Map(all.map((each) => [JSON.stringify(each), each])).values()];
 }
 
@@ -111,7 +113,8 @@ export function fitResources(size: Size, quotas: KubeObject[], ranges: KubeObjec
       ),
     );
   const fitted = (['cpu', 'memory'] as const).map((name) => {
-    const of = (bound: Exclude<keyof Limits, 'type'>) => rules.flatMap((rule) => amountOf(rule[bound]?.[name] ?? '') || []);
+    const of = (bound: Exclude<keyof Limits, 'type'>) =>
+      rules.flatMap((rule) => amountOf(rule[bound]?.[name] ?? '') || []);
     // The API server counts in thousandths of a core.
     const unit = name === 'cpu' ? 1000 : 1;
     const whole = (amount: number) => Math.round(amount * unit);
@@ -121,8 +124,12 @@ export function fitResources(size: Size, quotas: KubeObject[], ranges: KubeObjec
     const roomToRequest = Math.max(whole(free(name, `requests.${name}`)), 1);
     const roomToLimit = Math.min(whole(free(`limits.${name}`)), Math.floor(roomToRequest * ratio));
     const limit = Math.max(min, Math.min(max, Math.max(whole(least), Math.min(whole(wantedLimit), roomToLimit))));
-    const request = Math.min(limit, Math.max(min, Math.ceil(limit / ratio), Math.min(whole(wantedRequest), roomToRequest)));
-    const text = (amount: number) => (name === 'cpu' ? `${amount}m` : amount % mebibyte ? `${amount}` : `${amount / mebibyte}Mi`);
+    const request = Math.min(
+      limit,
+      Math.max(min, Math.ceil(limit / ratio), Math.min(whole(wantedRequest), roomToRequest)),
+    );
+    const text = (amount: number) =>
+      name === 'cpu' ? `${amount}m` : amount % mebibyte ? `${amount}` : `${amount / mebibyte}Mi`;
     return { name, request: text(request), limit: text(limit) };
   });
   return {

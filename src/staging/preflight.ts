@@ -28,7 +28,11 @@ export async function requireRights({ api, access }: ClusterConnection, rights: 
 }
 
 /** A Service with publishNotReadyAddresses would send real traffic to the probe pod if it selects the pod's labels. */
-export async function rejectLabelsThatAttractTraffic({ kube }: ClusterConnection, namespaces: string[], from?: Origin): Promise<void> {
+export async function rejectLabelsThatAttractTraffic(
+  { kube }: ClusterConnection,
+  namespaces: string[],
+  from?: Origin,
+): Promise<void> {
   if (!from || Object.keys(from.labels).length === 0) return;
   for (const namespace of from.namespace ? [from.namespace] : namespaces) {
     const service = (await kube.in(namespace).list('Service')).find(

@@ -4,7 +4,8 @@ import { request } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { env } from './listen.ts';
 
-export const mounted = (name: string): string => readFileSync(`/var/run/secrets/kubernetes.io/serviceaccount/${name}`, 'utf8');
+export const mounted = (name: string): string =>
+  readFileSync(`/var/run/secrets/kubernetes.io/serviceaccount/${name}`, 'utf8');
 
 /** Reads, or with `patch` changes, a core object in the pod's namespace, as the pod's ServiceAccount. */
 export async function inCluster<T>(path: string, patch?: object): Promise<T> {

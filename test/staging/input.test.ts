@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { looksLikeProduction } from '../../src/staging/blindspot/blindspot.ts';
+import { looksLikeProduction } from '../../src/staging/blindspot/experiment.ts';
 import { parseOrigin, parseTarget } from '../../src/staging/targets.ts';
 
 test('a name counts as production only if it has a whole word such as prod', () => {

@@ -1,6 +1,6 @@
 // NAME/faultdrill.yaml, which `adopt` writes and the user may edit.
 import { z } from 'zod';
-import { messageOf } from '../../util/problem.ts';
+import { headers, pattern, requestPath, statuses } from '../../util/request-fields.ts';
 import {
   formatVersion,
   mapping,
@@ -21,36 +21,13 @@ export const nameRule = 'up to 30 lower-case letters, digits and hyphens, with a
 
 const mostChecks = 500;
 
-const pattern = z.string().check(({ value, issues }) => {
-  try {
-    new RegExp(value);
-  } catch (error) {
-    issues.push({
-      code: 'custom',
-      input: value,
-      message: `${messageOf(error)}. Put a \\ before a character such as ( or [.`,
-    });
-  }
-});
-
-const statuses = z.preprocess(
-  (value) => (typeof value === 'string' ? value.split(',') : value),
-  z.array(wholeNumber(100, 599)).min(1, 'must not be empty.'),
-);
-
 const check = mapping(
   {
     service: word,
     port: wholeNumber(1, 65_535),
     protocol: oneOf(['http', 'https', 'tcp', 'udp']).default('http'),
-    path: z
-      .string()
-      .trim()
-      .regex(/^\/[!-~]*$/, 'must begin with /, and have spaces and other letters percent-encoded.')
-      .optional(),
-    headers: z
-      .record(z.string().regex(/^[\w-]+$/), z.string().regex(/^[ -~]*$/, 'must be one line of ASCII text.'))
-      .optional(),
+    path: requestPath.optional(),
+    headers: headers.optional(),
     status: statuses.optional(),
     send: z.string().optional(),
     body: pattern.optional(),

@@ -1,21 +1,24 @@
 import { accessSync, constants } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { blindspot, looksLikeProduction, planExperiment } from '../../staging/blindspot/blindspot.ts';
+import { blindspot } from '../../staging/blindspot/blindspot.ts';
+import { looksLikeProduction, planExperiment, usageError } from '../../staging/blindspot/experiment.ts';
+import { type ShadowFault, shadowFaults } from '../../staging/blindspot/faults.ts';
+import { conclusionOf, proposedCheck, triedFaults } from '../../staging/blindspot/findings.ts';
+import { htmlReport, markdownReport } from '../../staging/blindspot/report.ts';
 import { restore } from '../../staging/blindspot/restore.ts';
 import { connectToCluster, explainApiError } from '../../staging/connection.ts';
-import { parseOrigin, parseTarget } from '../../staging/targets.ts';
+import { parseTarget } from '../../staging/targets.ts';
 import { exit, Problem } from '../../util/problem.ts';
-import type { CommandContext } from '../context.ts';
-import { conclusionOf, planOf, resultMarkdown, resultText } from '../output/blindspot.ts';
+import type { CommandContext, Options } from '../context.ts';
+import { planOf, resultText } from '../output/blindspot.ts';
 import { writeReport } from '../output/export.ts';
 import { printResult, prose } from '../output/print.ts';
 import { progressFor } from '../output/spinner.ts';
 import { confirmByTyping } from '../prompts/confirm.ts';
-
-const usageError = (what: string, next: string): Problem => new Problem(what, next, exit.usage);
+import { checkOptionsOf } from './shared/check-options.ts';
 
 export async function run(context: CommandContext, target: string): Promise<number> {
-  const { from, ttl = 120, gateTimeout = 100, report: reportFile, ...given } = context.options;
+  const { ttl = 120, gateTimeout = 100, gate: gates = [], report: reportFile, ...given } = context.options;
   const { namespace, name, port } = parseTarget(target);
   if (!name || port) throw usageError(`"${target}" does not name a single Service.`, 'Write NAMESPACE/SERVICE.');
   if (!given.context)
@@ -28,9 +31,16 @@ export async function run(context: CommandContext, target: string): Promise<numb
     );
   const report = resolve(reportFile ?? `blindspot-${namespace}-${name}.md`);
 
-  const options = { ...given, ttl, gateTimeout, from: from === undefined ? undefined : parseOrigin(from) };
+  const options = {
+    ...checkOptionsOf(given),
+    inPlace: given.inPlace,
+    ttl,
+    gateTimeout,
+    gates,
+    faults: faultsOf(given),
+  };
   const cluster = connectToCluster(given);
-  const experiment = await planExperiment(cluster, namespace, name, options).catch(explainApiError);
+  const experiment = await planExperiment(cluster, { namespace, name }, options, given.dryRun).catch(explainApiError);
   const plan = planOf(experiment, options);
   const planText = prose(plan.map((step) => `- ${step}`).join('\n'));
   if (given.dryRun) {
@@ -49,15 +59,39 @@ export async function run(context: CommandContext, target: string): Promise<numb
     );
   }
   const result = await blindspot(cluster, context.home, experiment, options, progress).catch(explainApiError);
+  const { kubeconfig, probeImage, path, expectStatus, timeout, from, config } = given;
+  const flags = {
+    kubeconfig,
+    context: given.context,
+    path,
+    'expect-status': expectStatus?.join(),
+    timeout,
+    from,
+    config,
+  };
+  const proposed = proposedCheck(result, { ...flags, 'probe-image': probeImage });
   printResult(
     context,
-    { ...result, conclusion: conclusionOf(result), report },
-    () => `${resultText(result)}\nThe report is in ${report}`,
+    { ...result, conclusion: conclusionOf(result), proposed, report },
+    () => `${resultText(result, proposed)}\nThe report is in ${report}`,
   );
-  await writeReport(report, resultMarkdown(result));
-  if (result.lapse || result.broken.check.status !== 'fail' || (given.gate && result.gateNoticed === null))
-    return exit.environment;
-  return result.gateNoticed === false ? exit.negative : exit.ok;
+  await writeReport(report, (/\.html?$/i.test(report) ? htmlReport : markdownReport)(result, proposed));
+  if (result.gateNoticed === false) return exit.negative;
+  const tried = triedFaults(result);
+  const isInconclusive =
+    tried.length === 0 || tried.some(({ lapse }) => lapse) || (result.broken && result.broken.check.status !== 'fail');
+  return isInconclusive || (gates.length > 0 && result.gateNoticed === null) ? exit.environment : exit.ok;
+}
+
+function faultsOf({ shadowFaults: ids, inPlace }: Options): ShadowFault[] | undefined {
+  if (!ids) return undefined;
+  if (inPlace)
+    throw usageError('The faults of the matrix are put only into shadows.', 'Leave out --in-place or --faults.');
+  const known = shadowFaults.map(({ id }) => id);
+  const wrong = ids.find((id) => id !== 'all' && !known.includes(id));
+  if (wrong !== undefined)
+    throw usageError(`There is no fault "${wrong}".`, `Give all, or some of: ${known.join(', ')}.`);
+  return shadowFaults.filter(({ id }) => ids.includes('all') || ids.includes(id));
 }
 
 async function confirmInPlace({ terminal }: CommandContext, plan: string, name: string): Promise<void> {

@@ -27,7 +27,9 @@ export async function run(context: CommandContext, names: string[]): Promise<num
   if (junit) await writeReport(junit, checkFormats.junit(report, allowUnknown));
   await exportReport(
     context,
-    Object.fromEntries(Object.entries(checkFormats).map(([name, render]) => [name, () => render(report, allowUnknown)])),
+    Object.fromEntries(
+      Object.entries(checkFormats).map(([name, render]) => [name, () => render(report, allowUnknown)]),
+    ),
   );
   return exitStatusOf(report, { allowUnknown });
 }

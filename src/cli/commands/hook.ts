@@ -18,9 +18,15 @@ export async function run(context: CommandContext, names: string[]): Promise<voi
   const targets = names.map((each) => parseTarget(`any/${each}`)).map(({ name, port }) => ({ name, port }));
   const options = checkOptionsOf({ wait: true, ...context.options });
   const objects = hookObjects({ targets, options }, context.options.probeImage ?? sourceOf('app'));
-  const heading = '# Runs `faultdrill check` after each Helm release or Argo CD sync. `faultdrill hook` wrote this file.\n';
+  const heading =
+    '# Runs `faultdrill check` after each Helm release or Argo CD sync. `faultdrill hook` wrote this file.\n';
   await exportReport(context, {
-    text: () => heading + objects.map((object) => toYaml(JSON.parse(JSON.stringify(object)))).join('---\n').trimEnd(),
+    text: () =>
+      heading +
+      objects
+        .map((object) => toYaml(JSON.parse(JSON.stringify(object))))
+        .join('---\n')
+        .trimEnd(),
     json: () => JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects }, null, 2),
   });
 }

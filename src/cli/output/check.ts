@@ -94,4 +94,7 @@ export function junitOfError(message: string): string {
 }
 
 type Format = (report: CheckReport, allowUnknown?: boolean) => string;
-export const checkFormats = { text, junit, json: (report) => toJson(report) } as Record<'text' | 'junit' | 'json', Format>;
+export const checkFormats = { text, junit, json: (report) => toJson(report) } as Record<
+  'text' | 'junit' | 'json',
+  Format
+>;

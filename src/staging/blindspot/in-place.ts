@@ -1,4 +1,5 @@
 import { jobState, logOf } from '../../probe/job.ts';
+import type { Placement } from '../../probe/placement.ts';
 import { poll } from '../../util/poll.ts';
 import { Problem } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
@@ -18,7 +19,7 @@ export function inPlaceFault(
   cluster: ClusterConnection,
   entry: JournalEntry,
   undo: UndoRecord,
-  ttl: number,
+  { ttl, placement }: { ttl: number; placement: Placement },
   progress: Progress,
 ): Fault {
   const read = () => cluster.kube.in(undo.namespace).get('Service', undo.service);
@@ -26,7 +27,7 @@ export function inPlaceFault(
     name: undo.service,
     async inject() {
       await progress.step('Starting the restorer, and checking its permissions', () =>
-        startRestorer(cluster, entry, undo, ttl),
+        startRestorer(cluster, entry, undo, ttl, placement),
       );
       const live = await read();
       if (!live || undoAnnotationOf(live)?.id !== undo.id || !hasOriginalPorts(live, undo))
@@ -64,9 +65,10 @@ async function startRestorer(
   entry: JournalEntry,
   undo: UndoRecord,
   ttl: number,
+  placement: Placement,
 ): Promise<void> {
   const kube = cluster.kube.in(undo.namespace);
-  const metadata = await createOwnerJob(cluster, entry, ttl, startSeconds + ttl + retrySeconds);
+  const metadata = await createOwnerJob(cluster, entry, { ttl, placement, seconds: startSeconds + ttl + retrySeconds });
   const { name } = metadata;
   const apiGroup = 'rbac.authorization.k8s.io';
   const rules = [{ apiGroups: [''], resources: ['services'], resourceNames: [undo.service], verbs: ['get', 'patch'] }];

@@ -1,7 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Home } from '../../cluster/home.ts';
+import { pinnedKubeconfig } from '../../kube/kubeconfig-entries.ts';
+import type { UserAccess } from '../../kube/user-access.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import type { UndoRecord } from '../../workload/agent/undo.ts';
@@ -17,6 +19,8 @@ export interface JournalEntry {
   service: string;
   /** Only for --in-place. */
   undo?: UndoRecord;
+  /** Only for --faults, whose shadows also have Deployments, Ingresses and NetworkPolicies. */
+  hasPods?: boolean;
 }
 
 const folderOf = (home: Home): string => join(home.state, 'undo');
@@ -24,7 +28,18 @@ const fileOf = (home: Home, id: string): string => join(folderOf(home), `${id}.j
 
 export const writeEntry = (home: Home, entry: JournalEntry): Promise<void> =>
   writeRecord(fileOf(home, entry.id), entry);
-export const deleteEntry = (home: Home, id: string): Promise<void> => rm(fileOf(home, id), { force: true });
+
+const kubeconfigOf = (home: Home, id: string): string => join(folderOf(home), `${id}.kubeconfig`);
+
+/** The user's own file may have production as its current context. This one has only the target, and goes with the entry. */
+export async function writeGateKubeconfig(home: Home, id: string, { context, entries }: UserAccess): Promise<string> {
+  await writeFile(kubeconfigOf(home, id), JSON.stringify(pinnedKubeconfig(context, entries)), { mode: 0o600 });
+  return kubeconfigOf(home, id);
+}
+
+export async function deleteEntry(home: Home, id: string): Promise<void> {
+  for (const file of [kubeconfigOf(home, id), fileOf(home, id)]) await rm(file, { force: true });
+}
 
 export function pendingIds(home: Home): string[] {
   return existsSync(folderOf(home))

@@ -1,6 +1,6 @@
 import type { Home } from '../../cluster/home.ts';
 import { tolerate } from '../../kube/api.ts';
-import type { KubeObject, Service } from '../../kube/objects.ts';
+import { ApiError, type KubeObject, type Service } from '../../kube/objects.ts';
 import { runLabel } from '../../probe/job.ts';
 import { waitFor } from '../../util/poll.ts';
 import { exit, Problem } from '../../util/problem.ts';
@@ -88,22 +88,31 @@ export async function restore(cluster: ClusterConnection, home: Home, entry: Jou
   }
   const result = undo
     ? await restoreService(cluster, undo)
-    : { outcome: 'shadow' as const, message: 'The shadow Service was deleted.' };
-  const removeAll = (kinds: string[], where: string[]) =>
-    waitFor(
-      `the objects of run ${id} to be deleted`,
-      async () => {
-        const lists = where.flatMap((namespace) =>
-          kinds.map((kind) => cluster.kube.in(namespace).list(kind, { [runLabel]: id })),
-        );
-        const left: KubeObject[] = (await Promise.all(lists)).flat();
-        // Deleting a Job also deletes its pods.
-        for (const { kind, metadata } of left.filter((object) => object.kind !== 'Pod'))
-          await cluster.kube.in(metadata.namespace ?? '').remove(kind, metadata.name);
-        return left[0] && `${left[0].kind} ${left[0].metadata.name} still exists`;
-      },
-      60,
-    );
+    : {
+        outcome: 'shadow' as const,
+        message: entry.hasPods ? 'The shadows were deleted.' : 'The shadow Service was deleted.',
+      };
+  const removeAll = async (kinds: string[], where: string[]) => {
+    const removeOnce = async () => {
+      const lists = where.flatMap((namespace) =>
+        kinds.map((kind) => cluster.kube.in(namespace).list(kind, { [runLabel]: id })),
+      );
+      const left: KubeObject[] = (await Promise.all(lists)).flat();
+      // Deleting a Job or a Deployment also deletes its pods.
+      for (const { kind, metadata } of left.filter((object) => object.kind !== 'Pod'))
+        await cluster.kube.in(metadata.namespace ?? '').remove(kind, metadata.name);
+      return left[0] && `${left[0].kind} ${left[0].metadata.name} still exists`;
+    };
+    // Other errors may pass, but a missing permission does not.
+    let refusal: unknown;
+    const noteRefusal = (error: unknown) => {
+      refusal = error;
+      return tolerate(403)(error);
+    };
+    await waitFor(`the objects of run ${id} to be deleted`, () => removeOnce().catch(noteRefusal), 60);
+    if (refusal instanceof ApiError && refusal.code === 403) throw refusal;
+  };
+  if (entry.hasPods) await removeAll(['Deployment', 'Ingress', 'NetworkPolicy'], namespaces.slice(0, 1));
   await removeAll(['Job', 'Pod'], namespaces);
   await removeAll(undo ? ['RoleBinding', 'Role', 'ServiceAccount'] : ['Service'], namespaces.slice(0, 1));
   // A restorer that was still starting may have annotated the Service after the first restore.
@@ -121,7 +130,7 @@ export async function entriesInCluster(
   const { items } = await api<{ items: KubeObject[] }>(`/apis/batch/v1/${scope}jobs?labelSelector=${runLabel}`);
   return items.flatMap(({ metadata }) => {
     const text = metadata.annotations?.[undoAnnotation];
-    const { service, undo }: Pick<JournalEntry, 'service' | 'undo'> = JSON.parse(text ?? '{}');
+    const { service, undo, hasPods }: Pick<JournalEntry, 'service' | 'undo' | 'hasPods'> = JSON.parse(text ?? '{}');
     const id = metadata.labels?.[runLabel] ?? '';
     // Ignore a record that points outside its own namespace. Otherwise anyone who can create a Job could make an
     // admin's `restore` patch a Service in another namespace.
@@ -136,6 +145,7 @@ export async function entriesInCluster(
         id,
         service,
         undo,
+        hasPods,
         namespaces: [metadata.namespace ?? ''],
         kubeconfig: access.kubeconfig,
         context: access.context,

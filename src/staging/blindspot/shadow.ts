@@ -4,8 +4,8 @@ import type { Fault } from './fault.ts';
 import type { JournalEntry } from './journal.ts';
 import { createOwnerJob } from './owner-job.ts';
 
-export const shadowName = (service: string, runId: string): string =>
-  `${service.slice(0, 46).replace(/-$/, '')}-shadow-${runId}`;
+export const shadowName = (service: string, id: string): string =>
+  `${service.slice(0, 54 - id.length).replace(/-$/, '')}-shadow-${id}`;
 
 /**
  * Creates a second Service that selects the same pods and has no clients. It gets none of the original's labels, so no
@@ -16,13 +16,13 @@ export async function createShadow(
   entry: JournalEntry,
   original: Service,
   closed: number,
-  seconds: number,
+  owner: Parameters<typeof createOwnerJob>[2],
 ): Promise<Fault> {
   const kube = cluster.kube.in(original.metadata.namespace ?? '');
   const name = shadowName(original.metadata.name, cluster.runId);
   const { selector, ipFamilies, ports = [] } = original.spec;
   const copied = ports.map(({ nodePort: _nodePort, ...port }) => port);
-  const metadata = { ...(await createOwnerJob(cluster, entry, 0, seconds)), name };
+  const metadata = { ...(await createOwnerJob(cluster, entry, owner)), name };
   await kube.create({ apiVersion: 'v1', kind: 'Service', metadata, spec: { selector, ipFamilies, ports: copied } });
   return {
     name,

@@ -53,13 +53,17 @@ export async function check(
   }
   const worst = worstOf(services)?.status;
   const notes = namespaces.flatMap(({ name, forbidden }) =>
-    ['Ingress', 'HTTPRoute'].filter((kind) => forbidden.has(kind)).map((kind) => `No ${kind} in ${name} was tried, because you may not list them.`),
+    ['Ingress', 'HTTPRoute']
+      .filter((kind) => forbidden.has(kind))
+      .map((kind) => `No ${kind} in ${name} was tried, because you may not list them.`),
   );
   return { status: worst === 'fail' || worst === 'unknown' ? worst : 'pass', services, notes };
 }
 
-export const isAccepted = ({ status }: Pick<Diagnosis, 'status'>, { allowUnknown }: Pick<CheckOptions, 'allowUnknown'>): boolean =>
-  status !== 'fail' && (status !== 'unknown' || Boolean(allowUnknown));
+export const isAccepted = (
+  { status }: Pick<Diagnosis, 'status'>,
+  { allowUnknown }: Pick<CheckOptions, 'allowUnknown'>,
+): boolean => status !== 'fail' && (status !== 'unknown' || Boolean(allowUnknown));
 
 export const exitStatusOf = (report: CheckReport, options: Pick<CheckOptions, 'allowUnknown'>): number =>
   isAccepted(report, options) ? exit.ok : report.status === 'fail' ? exit.negative : exit.environment;

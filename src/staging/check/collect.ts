@@ -38,7 +38,12 @@ export async function collectEvidence(
   const { cluster, options, mustBeHttp } = collector;
   let snapshot = await readNamespace(cluster, namespace, forbidden);
   const swept = targets.some(({ name }) => !name) ? await sweep(cluster, namespace, options) : [];
-  const selected = select(snapshot, targets, swept.map(({ name }) => name), options);
+  const selected = select(
+    snapshot,
+    targets,
+    swept.map(({ name }) => name),
+    options,
+  );
 
   const found = new Map<SelectedPort, PortEvidence>();
   let open = selected.flatMap(({ service, isSwept, ports }) =>
@@ -76,7 +81,11 @@ function isOutdated(evidence: PortEvidence): boolean {
   return sent.length === 0 || failuresIn(sent).length > 0;
 }
 
-async function sendAll(prober: Prober, snapshot: NamespaceSnapshot, plans: PortPlan[]): Promise<PortEvidence['results'][]> {
+async function sendAll(
+  prober: Prober,
+  snapshot: NamespaceSnapshot,
+  plans: PortPlan[],
+): Promise<PortEvidence['results'][]> {
   const batches: PortPlan[][] = [];
   let room = 0;
   for (const plan of plans) {
@@ -91,7 +100,11 @@ async function sendAll(prober: Prober, snapshot: NamespaceSnapshot, plans: PortP
   for (const batch of batches) {
     const isUrgent = batch.every(({ portState }) => diagnoseNoEndpoints(portState));
     const results = await prober.send(batch.map(probePlanOf), snapshot, isUrgent);
-    all.push(...batch.map((plan, index) => (typeof results === 'string' ? results : withResults(plan, results[index] as PlanResults))));
+    all.push(
+      ...batch.map((plan, index) =>
+        typeof results === 'string' ? results : withResults(plan, results[index] as PlanResults),
+      ),
+    );
   }
   return all;
 }

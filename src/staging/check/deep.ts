@@ -5,13 +5,13 @@ import { logOf } from '../../probe/job.ts';
 import { userOf } from '../../probe/placement.ts';
 import { scaled } from '../../util/deadline.ts';
 import { poll } from '../../util/poll.ts';
-import type { Sockets } from '../../workload/agent/protocol.ts';
-import type { ClusterConnection } from '../connection.ts';
 import { messageOf } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
+import type { Sockets } from '../../workload/agent/protocol.ts';
+import type { ClusterConnection } from '../connection.ts';
 import type { Refine } from './check.ts';
-import { isMeshed } from './snapshot.ts';
 import { type Diagnosis, failing } from './result.ts';
+import { isMeshed } from './snapshot.ts';
 
 /** For --deep. It turns `not-listening` into what the pod's sockets show. */
 export const readingSockets =

@@ -21,7 +21,9 @@ export function oddAnswers(evidence: PortEvidence): string[] {
   const isRootDown = roots.length > 0 && roots.every(({ status = 0 }) => status >= 500);
   return [
     ...findingsIn(evidence).flatMap(({ isDoubtful, message }) => (isDoubtful ? message : [])),
-    ...(isRootDown ? [`The path of the pods' probe answers, but / gets ${describeOutcomes(roots)}. To fail on that, add --path /.`] : []),
+    ...(isRootDown
+      ? [`The path of the pods' probe answers, but / gets ${describeOutcomes(roots)}. To fail on that, add --path /.`]
+      : []),
   ];
 }
 
@@ -33,7 +35,9 @@ function brokenPromise(evidence: PortEvidence): Finding | undefined {
   if (isTls(promised) && spoken === 'http') {
     // A load balancer may end TLS, and some charts send both their ports to one that can speak either.
     const endsTls = Object.keys(service.metadata.annotations ?? {}).some((key) => /ssl-cert|certificate|tls/.test(key));
-    const isShared = service.spec.ports?.some((other) => other.port !== port.port && other.targetPort === port.targetPort);
+    const isShared = service.spec.ports?.some(
+      (other) => other.port !== port.port && other.targetPort === port.targetPort,
+    );
     const message = `Clients of port ${port.port} will use TLS, but the pods speak plain HTTP, not TLS, on ${port.targetPort}.`;
     const fix = "Send to the pods' TLS port, turn TLS on in the app, or give the Service's port the name http.";
     return { ...failing('protocol-mismatch', 'service', message, fix), isDoubtful: endsTls || isShared };
@@ -41,7 +45,12 @@ function brokenPromise(evidence: PortEvidence): Finding | undefined {
   // Many charts call a port http whether TLS is on or not, so the name alone promises nothing.
   if (!isTls(spoken) || promised !== 'http' || (port.port !== 80 && !port.appProtocol)) return undefined;
   const message = `Clients of port ${port.port} will use plain HTTP, but the pods speak only TLS on ${port.targetPort}.`;
-  return failing('protocol-mismatch', 'service', message, "Send to the pods' plain port, or offer the Service on 443 as https.");
+  return failing(
+    'protocol-mismatch',
+    'service',
+    message,
+    "Send to the pods' plain port, or offer the Service on 443 as https.",
+  );
 }
 
 function unlikePeers({ results, how }: PortEvidence): Finding | undefined {
@@ -60,7 +69,11 @@ function unlikePeers({ results, how }: PortEvidence): Finding | undefined {
 
 function unlikeOwnPort({ before, results }: PortEvidence): Finding | undefined {
   const bypassed = bypassedPort(before);
-  const [[own], [target], [metrics]] = [sentFor(results, 'own port'), sentFor(results, 'pod'), sentFor(results, 'metrics')];
+  const [[own], [target], [metrics]] = [
+    sentFor(results, 'own port'),
+    sentFor(results, 'pod'),
+    sentFor(results, 'metrics'),
+  ];
   if (!bypassed || !own?.status || !target?.status) return undefined;
   const isWorse = target.status >= 400 && own.status !== target.status && own.ok;
   if (!bypassed.targetName && !(isWorse && metrics?.status === 200)) return undefined;

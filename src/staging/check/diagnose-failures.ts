@@ -40,13 +40,20 @@ export function diagnoseFailures(portState: PortState, after: PortState, results
     (pod) =>
       restartsOf(pod) > (restarts.get(pod.metadata.uid) ?? Infinity) ||
       (portState.service.spec.publishNotReadyAddresses && !after.selected.some(isReady)) ||
-      pod.status?.containerStatuses?.some(({ ready, lastState, state }) => !ready && (lastState?.terminated || state?.terminated)),
+      pod.status?.containerStatuses?.some(
+        ({ ready, lastState, state }) => !ready && (lastState?.terminated || state?.terminated),
+      ),
   );
   if (crashed && portState.endpoints.some(({ pod, ready }) => ready && pod?.metadata.uid === crashed.metadata.uid))
     return diagnoseNotReady(crashed, after.selected.length);
   if (bad.length > 0 && direct.some(({ ok }) => ok)) return diagnoseSomePods(bad, direct, 'fail');
   if (bad.length === 0 && isRemapped(portState, direct))
-    return failing('port-mismatch', 'service', remapping(portState, direct), 'Make port equal to targetPort, and make clients connect to that port.');
+    return failing(
+      'port-mismatch',
+      'service',
+      remapping(portState, direct),
+      'Make port equal to targetPort, and make clients connect to that port.',
+    );
 
   const failures = bad.length > 0 ? bad : failuresIn(viaService);
   const { pod, port } = bad[0]?.endpoint ?? {};
@@ -56,7 +63,11 @@ export function diagnoseFailures(portState: PortState, after: PortState, results
   const isMasked = isMeshed(pod) || !failures.some(wasConnected);
   const isWrongPort = isUndeclared && isMasked && sentFor(results, 'other port').some(({ ok }) => ok);
   if (isWrongPort || bad.some(({ outcome }) => outcome === 'refused')) return diagnoseWrongPort(portState, results);
-  if (failures.every(wasConnected)) return diagnoseBadResponse(failures, viaService.some(({ ok }) => ok));
+  if (failures.every(wasConnected))
+    return diagnoseBadResponse(
+      failures,
+      viaService.some(({ ok }) => ok),
+    );
   if (isExternal(portState.service))
     return failing(
       'network-path',
@@ -93,18 +104,26 @@ export function diagnoseSomePods(odd: SentRequest[], all: SentRequest[], verb: s
 
 function diagnoseBadResponse(failures: SentRequest[], someWork: boolean): Diagnosis {
   const { outcome, status, request } = failures[0] as SentRequest;
-  const subject = isHttp(request.type) ? `request for ${request.path}` : request.type.startsWith('grpc') ? 'health check' : '';
+  const subject = isHttp(request.type)
+    ? `request for ${request.path}`
+    : request.type.startsWith('grpc')
+      ? 'health check'
+      : '';
   const advice: Partial<Record<SentRequest['outcome'], string>> = {
     answered: `Read the app's log. If that answer is normal, set ${status ? '--path or --expect-status' : "the port's `protocol` or `body`"}.`,
-    'no answer': "The app hangs or is slow. Read its log, and check what it waits for. If it is only slow, raise --timeout.",
-    'another protocol': "The port does not speak what its name suggests. Set its appProtocol, or its `protocol` for `check`.",
-    'wants a certificate': 'The server does not accept the client certificate. Check who signed it, and when it expires.',
+    'no answer':
+      'The app hangs or is slow. Read its log, and check what it waits for. If it is only slow, raise --timeout.',
+    'another protocol':
+      'The port does not speak what its name suggests. Set its appProtocol, or its `protocol` for `check`.',
+    'wants a certificate':
+      'The server does not accept the client certificate. Check who signed it, and when it expires.',
   };
   const what = `${subject ? `the ${subject} fails` : 'they do not stay open'}${someWork ? ' some of the time' : ''}`;
   return failing(
     someWork ? 'partial' : 'bad-response',
     'pods',
     `Connections are accepted, but ${what} (${describeOutcomes(failures)}).`,
-    advice[outcome] ?? "A proxy or sidecar with nothing behind it does that. Read the log of each of the pod's containers.",
+    advice[outcome] ??
+      "A proxy or sidecar with nothing behind it does that. Read the log of each of the pod's containers.",
   );
 }

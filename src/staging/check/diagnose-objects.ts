@@ -89,7 +89,8 @@ export function diagnoseNotReady(pod: Pod, count: number): Diagnosis {
   const statuses = pod.status?.containerStatuses ?? [];
   // An init container is ready once it has finished, and the others wait for it.
   const init = pod.status?.initContainerStatuses?.find(({ ready }) => !ready);
-  const container = init ?? statuses.find(({ ready }) => !ready) ?? statuses.find(({ restartCount }) => restartCount > 0);
+  const container =
+    init ?? statuses.find(({ ready }) => !ready) ?? statuses.find(({ restartCount }) => restartCount > 0);
   const title = `${init ? 'Init container' : 'Container'} ${container?.name}`;
   const notReady = (why: string, fix: string) =>
     failing(
@@ -124,8 +125,11 @@ export function diagnoseNotReady(pod: Pod, count: number): Diagnosis {
 export function idleWorkload({ service, snapshot, selected }: PortState): string | undefined {
   const [manifest] = toManifests([service]);
   if (!manifest || selected.length > 0) return undefined;
-  const owners = graphOf(snapshot.workloads).selectedByService(manifest).map((workload) => workload.manifest);
-  const wanted = ({ root }: Manifest) => root.at('spec', 'replicas').value ?? root.at('status', 'desiredNumberScheduled').value;
+  const owners = graphOf(snapshot.workloads)
+    .selectedByService(manifest)
+    .map((workload) => workload.manifest);
+  const wanted = ({ root }: Manifest) =>
+    root.at('spec', 'replicas').value ?? root.at('status', 'desiredNumberScheduled').value;
   // A CronJob may share labels with an app whose workload is gone.
   const [idle] = owners.filter((owner) => owner.kind !== 'CronJob' || owner.name === manifest.name);
   if (!idle || owners.some((owner) => owner.kind !== 'CronJob' && wanted(owner) !== 0)) return undefined;

@@ -27,7 +27,9 @@ export function diagnoseWrongPort(portState: PortState, results: SentRequest[]):
       'protocol-mismatch',
       'service',
       `The Service sends ${port?.protocol} to port ${target}, which the pods declare as ${otherProtocol}.`,
-      isSure ? patchAdvice(portState, 'protocol', otherProtocol) : `The pods refuse ${otherProtocol} there too. Add --deep to read their sockets.`,
+      isSure
+        ? patchAdvice(portState, 'protocol', otherProtocol)
+        : `The pods refuse ${otherProtocol} there too. Add --deep to read their sockets.`,
     );
   }
 

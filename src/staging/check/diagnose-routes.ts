@@ -37,12 +37,16 @@ export function judgeRoute(evidence: PortEvidence, route: Route): RouteResult {
   if (!sent.ok && failuresIn([sent]).length === 0) return result('skipped', 'it gave no reply over UDP');
   if (!wasConnected(sent) && sent.outcome !== 'refused') {
     if (route.mayBeOutOfReach) return result('skipped', `the probe cannot reach its address (${seen})`);
-    if (isIsolated(evidence.before))
-      return result('skipped', `a NetworkPolicy may keep the probe from it (${seen})`);
+    if (isIsolated(evidence.before)) return result('skipped', `a NetworkPolicy may keep the probe from it (${seen})`);
   }
   if (!sent.request.hostHeader?.endsWith('.svc') && sent.status) {
     // A controller that speaks gRPC or TLS to the pods cannot pass this request on, whatever their state is.
-    if (!direct && sent.status >= 400 && !spokenType(evidence)?.startsWith('http') && spokenType(evidence) !== 'connect')
+    if (
+      !direct &&
+      sent.status >= 400 &&
+      !spokenType(evidence)?.startsWith('http') &&
+      spokenType(evidence) !== 'connect'
+    )
       return result('skipped', `it gives ${seen} for plain HTTP, which the pods do not speak`);
     const usual = direct?.status;
     if (usual === sent.status) return result('pass', `${seen}, as the Service itself gives`);
@@ -56,12 +60,15 @@ export function judgeRoute(evidence: PortEvidence, route: Route): RouteResult {
 
 /** Traffic through a node has the node's address, which a policy for pods does not allow. */
 const isIsolated = ({ snapshot, selected }: PortState): boolean =>
-  snapshot.policies.some(({ spec }) => selected.some(({ metadata }) => matchesSelector(spec.podSelector, metadata.labels)));
+  snapshot.policies.some(({ spec }) =>
+    selected.some(({ metadata }) => matchesSelector(spec.podSelector, metadata.labels)),
+  );
 
 const advice: Record<Route['hop'], string> = {
   'node-port': "Check kube-proxy and the firewall on that node, and the Service's externalTrafficPolicy.",
   'load-balancer': "Check the load balancer and its health checks, and the Service's externalTrafficPolicy.",
-  ingress: "Read the Ingress controller's log. Check the Ingress's class, and whether a NetworkPolicy lets the controller in.",
+  ingress:
+    "Read the Ingress controller's log. Check the Ingress's class, and whether a NetworkPolicy lets the controller in.",
   gateway: "Read the route's status and the Gateway's log. Check whether a NetworkPolicy lets the Gateway in.",
 };
 
@@ -69,7 +76,12 @@ export function diagnoseRoutes(evidence: PortEvidence): Diagnosis | undefined {
   for (const route of evidence.routes) {
     const { status, detail } = judgeRoute(evidence, route);
     if (status === 'fail')
-      return failing('route', route.hop, `The Service answers inside the cluster, but not through ${detail}.`, advice[route.hop]);
+      return failing(
+        'route',
+        route.hop,
+        `The Service answers inside the cluster, but not through ${detail}.`,
+        advice[route.hop],
+      );
   }
   return undefined;
 }

@@ -15,7 +15,8 @@ export function diagnose(given: PortEvidence): Diagnosis {
   // Check `before` too. If the first endpoints appeared during the requests, the results prove nothing.
   const noEndpoints = diagnoseNoEndpoints(after) ?? diagnoseNoEndpoints(before);
   const idle = noEndpoints && idleWorkload(before);
-  if (noEndpoints && idle) return isSwept ? skipped(idle) : { ...noEndpoints, message: idle, fix: 'Give it a pod, if it should answer.' };
+  if (noEndpoints && idle)
+    return isSwept ? skipped(idle) : { ...noEndpoints, message: idle, fix: 'Give it a pod, if it should answer.' };
   if (noEndpoints) return noEndpoints;
   if (typeof results === 'string')
     return (
@@ -85,7 +86,10 @@ function conclude({ before, isSwept }: PortEvidence, results: SentRequest[]): Di
 }
 
 const probeAdvice: [RegExp, string][] = [
-  [/quota|LimitRange|usage per|OOMKilled|Insufficient/, 'Make room for it, or set `cpu` and `memory` under `probe` in a --config file'],
+  [
+    /quota|LimitRange|usage per|OOMKilled|Insufficient/,
+    'Make room for it, or set `cpu` and `memory` under `probe` in a --config file',
+  ],
   [/taint|affinity|selector/, 'Set `tolerations` and `nodeSelector` under `probe` in a --config file'],
   [/runAsUser|runAsNonRoot/, 'Set `runAsUser` under `probe` in a --config file'],
   [/Image|exited|RunContainer/, 'Set --probe-image to an image with Node 20 or newer that the cluster can pull'],

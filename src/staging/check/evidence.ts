@@ -16,7 +16,8 @@ export const sentFor = (results: SentRequest[] | string, ...purposes: SentReques
   typeof results === 'string' ? [] : results.filter((each) => purposes.includes(each.purpose));
 
 /** What the port turned out to speak. */
-export const spokenType = ({ results }: PortEvidence): ProbeType | undefined => sentFor(results, 'service')[0]?.request.type;
+export const spokenType = ({ results }: PortEvidence): ProbeType | undefined =>
+  sentFor(results, 'service')[0]?.request.type;
 
 /** A UDP timeout proves nothing, because many UDP servers never reply. */
 const isUdpTimeout = ({ request, outcome }: SentRequest): boolean => request.type === 'udp' && outcome === 'timed out';
@@ -39,12 +40,16 @@ export const describeOutcomes = (results: SentRequest[]): string => [...new Set(
 /** Whether pods came or went while the requests were sent. A pod that only stopped being Ready has not gone. */
 export function wasRolling({ before, after }: PortEvidence): boolean {
   const known = new Set(readyEndpointsOf(before).map(({ address }) => address));
-  return leftAddresses({ before, after }).size > 0 || readyEndpointsOf(after).some(({ address }) => !known.has(address));
+  return (
+    leftAddresses({ before, after }).size > 0 || readyEndpointsOf(after).some(({ address }) => !known.has(address))
+  );
 }
 
 function leftAddresses({ before, after }: Pick<PortEvidence, 'before' | 'after'>): Set<string> {
   const staying = new Set(after.snapshot.pods.map(({ metadata }) => metadata.uid));
-  return new Set(before.endpoints.flatMap(({ pod, address }) => (pod && !staying.has(pod.metadata.uid) ? address : [])));
+  return new Set(
+    before.endpoints.flatMap(({ pod, address }) => (pod && !staying.has(pod.metadata.uid) ? address : [])),
+  );
 }
 
 /** The evidence without the requests that failed at a pod which has left since. */

@@ -1,5 +1,5 @@
-import { describeOutcomes, failuresIn, type PortEvidence, sentFor } from './evidence.ts';
 import { judgeRoute } from './diagnose-routes.ts';
+import { describeOutcomes, failuresIn, type PortEvidence, sentFor } from './evidence.ts';
 import type { SentRequest } from './plan.ts';
 import { type Diagnosis, type Hop, type HopName, worstOf } from './result.ts';
 import { isExternal, isHeadless, readyEndpointsOf } from './snapshot.ts';

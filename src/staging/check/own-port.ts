@@ -4,21 +4,27 @@ import { probesOf } from './question.ts';
 import { declaredPortsOf, type PortState, portStateOf, readyEndpointsOf } from './snapshot.ts';
 
 export const isAuxiliary = (name = ''): boolean =>
-  /metric|prom|monitor|exporter|telemetry|stats|admin|debug|pprof|health|probe|status|management|actuator|jmx/.test(name);
+  /metric|prom|monitor|exporter|telemetry|stats|admin|debug|pprof|health|probe|status|management|actuator|jmx/.test(
+    name,
+  );
 
 /** The pod's ports that this port of the Service could be meant for. Its other ports already send to the rest. */
 export function freePorts({ service, port, snapshot }: PortState, pod?: Pod) {
   const taken = (service.spec.ports ?? [])
     .filter((other) => other.port !== port?.port && other.protocol === port?.protocol)
     .map((other) => readyEndpointsOf(portStateOf(snapshot, service, other))[0]?.port);
-  return declaredPortsOf(pod).filter(({ containerPort, protocol }) => protocol === port?.protocol && !taken.includes(containerPort));
+  return declaredPortsOf(pod).filter(
+    ({ containerPort, protocol }) => protocol === port?.protocol && !taken.includes(containerPort),
+  );
 }
 
 /** The one port among these numbers that the Service's port must be meant for. Undefined if that is not sure. */
 export function meantPort(portState: PortState, pod: Pod | undefined, among: number[]) {
   const { service, port } = portState;
   const free = freePorts(portState, pod).filter(({ containerPort }) => among.includes(containerPort));
-  const fitting = free.filter(({ name }) => isAuxiliary(name) === isAuxiliary(port?.name) && !isAuxiliary(service.metadata.name));
+  const fitting = free.filter(
+    ({ name }) => isAuxiliary(name) === isAuxiliary(port?.name) && !isAuxiliary(service.metadata.name),
+  );
   const choices = [
     free.filter(({ name }) => name && name === port?.name),
     fitting.filter(({ containerPort }) => probesOf(pod, containerPort).length > 0),

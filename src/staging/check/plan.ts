@@ -82,7 +82,11 @@ export function planPort(portState: PortState, how: HowToAsk): PortPlan {
   const routes = routesTo(portState);
   const address = { host: isExternal(service) ? host : (service.spec.clusterIP ?? ''), port: port.port };
   if (isExternal(service)) {
-    const requests: PlannedRequest[] = [dns, { purpose: 'service', request: address }, ...routeRequests(routes, address)];
+    const requests: PlannedRequest[] = [
+      dns,
+      { purpose: 'service', request: address },
+      ...routeRequests(routes, address),
+    ];
     return { portState, how, routes, requests };
   }
 
@@ -101,7 +105,11 @@ export function planPort(portState: PortState, how: HowToAsk): PortPlan {
     ),
     ...serving.map((endpoint): PlannedRequest => ({ purpose: 'pod', endpoint, request: at(endpoint) })),
     ...(how.isProbePath && how.question.path !== '/' ? serving : []).map(
-      (endpoint): PlannedRequest => ({ purpose: 'root', endpoint, request: { ...at(endpoint), ...anyAnswerAt('/'), seconds: 2 } }),
+      (endpoint): PlannedRequest => ({
+        purpose: 'root',
+        endpoint,
+        request: { ...at(endpoint), ...anyAnswerAt('/'), seconds: 2 },
+      }),
     ),
     ...ownPortRequests(portState),
     ...routeRequests(routes, isHeadless(service) && serving[0] ? at(serving[0]) : address),
@@ -119,7 +127,10 @@ function ownPortRequests(portState: PortState): PlannedRequest[] {
   if (!own || !endpoint) return [];
   const host = endpoint.address;
   return [
-    { purpose: 'own port', request: { host, port: own.containerPort, expectStatus: undefined, expectBody: '', onlyHttp: true, seconds: 2 } },
+    {
+      purpose: 'own port',
+      request: { host, port: own.containerPort, expectStatus: undefined, expectBody: '', onlyHttp: true, seconds: 2 },
+    },
     { purpose: 'metrics', request: { host, port: endpoint.port ?? 0, ...anyAnswerAt('/metrics') } },
   ];
 }
@@ -163,7 +174,12 @@ function otherPortRequests({ endpoints, port }: PortState): PlannedRequest[] {
         ({ containerPort, protocol }): PlannedRequest => ({
           purpose: 'other port',
           endpoint,
-          request: { type: protocol === 'UDP' ? 'udp' : 'connect', host: endpoint.address, port: containerPort, expectBody: '' },
+          request: {
+            type: protocol === 'UDP' ? 'udp' : 'connect',
+            host: endpoint.address,
+            port: containerPort,
+            expectBody: '',
+          },
         }),
       ),
   );

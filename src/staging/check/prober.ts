@@ -14,7 +14,10 @@ export interface JobProber extends Prober {
   placementIn(namespace: string, pods?: Pod[]): Promise<Placement>;
 }
 
-export function jobProber({ api, kube, image, runId }: ClusterConnection, { from, config }: Pick<CheckOptions, 'from' | 'config'>): JobProber {
+export function jobProber(
+  { api, kube, image, runId }: ClusterConnection,
+  { from, config }: Pick<CheckOptions, 'from' | 'config'>,
+): JobProber {
   const placements = new Map<string, Promise<Placement>>();
   const placementFor = (namespace: string, pods: Pod[] = []) => {
     if (!placements.has(namespace)) placements.set(namespace, placementIn(kube, namespace, pods, config?.probe));

@@ -8,7 +8,10 @@ import { containersOf, declaredPortsOf, isExternal, type PortState, readyEndpoin
 const otherServers = {
   names:
     /(^|[-/])(postgres(ql)?|pg|psql|pgbouncer|mysql|mariadb|mssql|sql|db|database|oracle|redis|valkey|sentinel|memcached?|mongo(db)?|cql|cassandra|amqps?|rabbitmq|kafka|nats|mqtts?|stomp|zookeeper|smtps?|imaps?|pop3s?|ldaps?|ssh|s?ftp|dns|syslog|gossip|raft|serf|epmd)(-|$)/,
-  ports: [21, 22, 25, 53, 389, 465, 587, 636, 1433, 1521, 1883, 2181, 3306, 4222, 4369, 5432, 5671, 5672, 6379, 6432, 9042, 9092, 11211, 26379, 27017],
+  ports: [
+    21, 22, 25, 53, 389, 465, 587, 636, 1433, 1521, 1883, 2181, 3306, 4222, 4369, 5432, 5671, 5672, 6379, 6432, 9042,
+    9092, 11211, 26379, 27017,
+  ],
 };
 
 const byName: [RegExp, ProbeType][] = [
@@ -19,11 +22,14 @@ const byName: [RegExp, ProbeType][] = [
   [otherServers.names, 'connect'],
   [/^tls(-|$)/, 'tls'],
 ];
-const typeNamed = (name = ''): ProbeType | undefined => byName.find(([pattern]) => pattern.test(name.toLowerCase()))?.[1];
+const typeNamed = (name = ''): ProbeType | undefined =>
+  byName.find(([pattern]) => pattern.test(name.toLowerCase()))?.[1];
 
 /** What the Service itself tells its clients to speak. */
 export function promisedType({ appProtocol, name, port }: ServicePort): ProbeType | undefined {
-  return typeNamed(appProtocol) ?? typeNamed(name) ?? (name ? undefined : ({ 80: 'http', 443: 'https' } as const)[port]);
+  return (
+    typeNamed(appProtocol) ?? typeNamed(name) ?? (name ? undefined : ({ 80: 'http', 443: 'https' } as const)[port])
+  );
 }
 
 /** The probes of the pod that go to this port, the readiness probe first. */
@@ -39,8 +45,12 @@ export function probesOf(pod: Pod | undefined, port?: number): HealthProbe[] {
 
 /** If the pods differ, as in a rollout that changes the probe, none of their probes is right for the Service. */
 function commonProbe(portState: PortState): HealthProbe | undefined {
-  const all = readyEndpointsOf(portState).map(({ pod, port }) => probesOf(pod, port).find((each) => each.httpGet || each.grpc));
-  const distinct = new Set(all.map((probe) => JSON.stringify([probe?.httpGet?.path, probe?.httpGet?.scheme, probe?.grpc?.service])));
+  const all = readyEndpointsOf(portState).map(({ pod, port }) =>
+    probesOf(pod, port).find((each) => each.httpGet || each.grpc),
+  );
+  const distinct = new Set(
+    all.map((probe) => JSON.stringify([probe?.httpGet?.path, probe?.httpGet?.scheme, probe?.grpc?.service])),
+  );
   return distinct.size === 1 ? all[0] : undefined;
 }
 

@@ -6,14 +6,20 @@ import { hopsOf } from './hops.ts';
 import { type Diagnosis, type ServiceReport, skipped, worstOf } from './result.ts';
 
 /** `diagnoses` has one for each port. */
-export function reportOn({ namespace, name, result, ports, leftOut }: ServiceEvidence, diagnoses: Diagnosis[]): ServiceReport {
+export function reportOn(
+  { namespace, name, result, ports, leftOut }: ServiceEvidence,
+  diagnoses: Diagnosis[],
+): ServiceReport {
   const hasSeveral = ports.length + leftOut.length > 1;
   const labelled = ports.map((evidence, index) => {
     const diagnosis = diagnoses[index] as Diagnosis;
     const label = hasSeveral ? `Port ${evidence.before.port?.port}: ` : '';
     const { message, warnings = [] } = diagnosis;
     // A port that cannot be judged does not cast doubt on one that can.
-    const isSilent = diagnosis.status === 'unknown' && evidence.before.port?.protocol !== 'TCP' && typeof evidence.results !== 'string';
+    const isSilent =
+      diagnosis.status === 'unknown' &&
+      evidence.before.port?.protocol !== 'TCP' &&
+      typeof evidence.results !== 'string';
     return {
       ...diagnosis,
       status: isSilent && diagnoses.some(({ status }) => status === 'pass') ? ('skipped' as const) : diagnosis.status,
@@ -24,7 +30,13 @@ export function reportOn({ namespace, name, result, ports, leftOut }: ServiceEvi
   });
   const { status, cause, message, fix } = result ?? worstOf(labelled) ?? skipped(leftOut.join(' '));
   const messagesOf = (wanted: string) => labelled.flatMap((each) => (each.status === wanted ? each.message : []));
-  const absent = { name: result?.at ?? 'service', port: null, status: 'fail', broken: true, detail: 'not found' } as const;
+  const absent = {
+    name: result?.at ?? 'service',
+    port: null,
+    status: 'fail',
+    broken: true,
+    detail: 'not found',
+  } as const;
   return {
     namespace,
     name,
@@ -33,7 +45,8 @@ export function reportOn({ namespace, name, result, ports, leftOut }: ServiceEvi
     message: (status === 'pass' || status === 'skipped' ? messagesOf(status).join(' ') : '') || message,
     fix,
     warnings: labelled.flatMap(({ warnings }) => warnings),
-    notTried: status === 'skipped' ? [] : [...new Set([...leftOut, ...messagesOf('skipped'), ...ports.flatMap(untriedRoutes)])],
+    notTried:
+      status === 'skipped' ? [] : [...new Set([...leftOut, ...messagesOf('skipped'), ...ports.flatMap(untriedRoutes)])],
     asked: ports.flatMap(howAsked),
     hops: result?.status === 'fail' ? [absent] : labelled.flatMap(({ hops }) => hops),
   };

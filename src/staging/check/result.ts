@@ -17,7 +17,16 @@ export type Cause =
   | 'ingress-backend'
   | 'route';
 
-export const hopNames = ['dns', 'service', 'endpoints', 'pods', 'node-port', 'load-balancer', 'ingress', 'gateway'] as const;
+export const hopNames = [
+  'dns',
+  'service',
+  'endpoints',
+  'pods',
+  'node-port',
+  'load-balancer',
+  'ingress',
+  'gateway',
+] as const;
 export type HopName = (typeof hopNames)[number];
 
 export interface Hop {
@@ -59,7 +68,9 @@ export interface CheckReport {
 }
 
 export function worstOf<T extends Pick<Diagnosis, 'status'>>(results: T[]): T | undefined {
-  return ['fail', 'unknown', 'pass', 'skipped'].flatMap((wanted) => results.find(({ status }) => status === wanted) ?? [])[0];
+  return ['fail', 'unknown', 'pass', 'skipped'].flatMap(
+    (wanted) => results.find(({ status }) => status === wanted) ?? [],
+  )[0];
 }
 
 export const passing = (message: string): Diagnosis => ({ status: 'pass', cause: null, message });

@@ -40,8 +40,13 @@ function nodePorts({ port, endpoints }: PortState): Route[] {
   // With externalTrafficPolicy: Local, only a node that runs one of the pods answers.
   const nodes = [...new Set(endpoints.flatMap(({ ready, pod }) => (ready && pod?.status?.hostIP) || []))].slice(0, 3);
   const { nodePort } = port;
-  if (nodes.length === 0) return [{ hop: 'node-port', title: `NodePort ${nodePort}`, untried: 'no node runs its pods' }];
-  return nodes.map((host) => ({ hop: 'node-port', title: `NodePort ${host}:${nodePort}`, request: { host, port: nodePort } }));
+  if (nodes.length === 0)
+    return [{ hop: 'node-port', title: `NodePort ${nodePort}`, untried: 'no node runs its pods' }];
+  return nodes.map((host) => ({
+    hop: 'node-port',
+    title: `NodePort ${host}:${nodePort}`,
+    request: { host, port: nodePort },
+  }));
 }
 
 function loadBalancers({ service, port }: PortState): Route[] {
@@ -52,7 +57,11 @@ function loadBalancers({ service, port }: PortState): Route[] {
     hop: 'load-balancer',
     title: `${externalIPs.includes(host) ? 'External IP' : 'LoadBalancer'} ${host}:${port.port}`,
     // A load balancer outside the cluster may end TLS by itself, so only the connection is tested.
-    request: { host, port: port.port, ...(mayBeOutOfReach && port.protocol === 'TCP' && { type: 'connect', expectBody: '' }) },
+    request: {
+      host,
+      port: port.port,
+      ...(mayBeOutOfReach && port.protocol === 'TCP' && { type: 'connect', expectBody: '' }),
+    },
     mayBeOutOfReach,
   });
   const routes = entries.map((entry) => {
@@ -91,18 +100,25 @@ const backendsToPort = (portState: PortState) =>
 const anyHost = (host: string): string => host.replace('*', 'any');
 
 /** The rule's own settings do not apply to the path of a route. */
-const forPath = (path: string): Partial<RequestInPlan> => (path === '/' ? {} : { path, expectStatus: undefined, expectBody: '' });
+const forPath = (path: string): Partial<RequestInPlan> =>
+  path === '/' ? {} : { path, expectStatus: undefined, expectBody: '' };
 
 function ingresses(portState: PortState): Route[] {
   return backendsToPort(portState).flatMap(({ object, backend }): Route[] => {
     if (object.kind !== 'Ingress') return [];
     const { metadata, spec, status } = object as Ingress;
-    const route = { hop: 'ingress', title: `Ingress ${metadata.name} (${backend.route})`, mayBeOutOfReach: true } as const;
+    const route = {
+      hop: 'ingress',
+      title: `Ingress ${metadata.name} (${backend.route})`,
+      mayBeOutOfReach: true,
+    } as const;
     const [{ ip, hostname } = {}] = status?.loadBalancer?.ingress ?? [];
     const host = ip ?? hostname;
     if (!host) return [{ ...route, untried: 'it has no address' }];
     const [, ruleHost = '', path = '/', pattern] = /^([^/]*)(\/[\w./~-]*)(.*)/.exec(backend.route) ?? [];
-    const usesTls = spec.tls?.some(({ hosts }) => !hosts?.length || hosts.some((each) => ruleHost.endsWith(each.replace('*', ''))));
+    const usesTls = spec.tls?.some(
+      ({ hosts }) => !hosts?.length || hosts.some((each) => ruleHost.endsWith(each.replace('*', ''))),
+    );
     const keys = Object.keys(metadata.annotations ?? {}).join();
     const request: RequestInPlan = {
       ...{ host, port: usesTls ? 443 : 80, type: usesTls ? 'https' : 'http' },
@@ -126,7 +142,9 @@ function gateways(portState: PortState): Route[] {
       const route = { hop: 'gateway', title, mayBeOutOfReach: true } as const;
       const refused = root
         .all('status.parents.*')
-        .filter((each) => ['name', 'sectionName'].every((key) => each.at('parentRef', key).text === parent.at(key).text))
+        .filter((each) =>
+          ['name', 'sectionName'].every((key) => each.at('parentRef', key).text === parent.at(key).text),
+        )
         .flatMap((each) => each.all('conditions.*'))
         .find((each) => each.at('type').text === 'Accepted' && each.at('status').text === 'False');
       if (refused) return { ...route, refusal: `${refused.at('reason').text}: ${refused.at('message').text ?? ''}` };
@@ -156,14 +174,20 @@ function throughGateway(route: Field, rule: Field, parent: Field, gateway: Field
     .filter((each) => (parent.at('sectionName').text ?? each.at('name').text) === each.at('name').text)
     .filter((each) => (parent.at('port').text ?? each.at('port').text) === each.at('port').text)
     .find((each) => listenerProtocols[kind]?.includes(each.at('protocol').text ?? '') && hostFor(each) !== undefined);
-  if (!host || !listener) return { untried: host ? 'no listener of the Gateway fits it' : 'the Gateway has no address' };
+  if (!host || !listener)
+    return { untried: host ? 'no listener of the Gateway fits it' : 'the Gateway has no address' };
 
-  const [address, isSecure] = [{ host, port: Number(listener.at('port').value) }, listener.at('protocol').text === 'HTTPS'];
+  const [address, isSecure] = [
+    { host, port: Number(listener.at('port').value) },
+    listener.at('protocol').text === 'HTTPS',
+  ];
   const request = { ...address, hostHeader: hostFor(listener) };
   if (kind === 'GRPCRoute') return { request: { ...request, type: isSecure ? 'grpcs' : 'grpc' } };
   if (kind !== 'HTTPRoute') return { request: { ...request, type: kind === 'TLSRoute' ? 'tls' : 'connect' } };
   const matches = rule.at('matches').items;
-  const match = matches.find((each) => each.keys.join() === 'path' && each.at('path', 'type').text !== 'RegularExpression');
+  const match = matches.find(
+    (each) => each.keys.join() === 'path' && each.at('path', 'type').text !== 'RegularExpression',
+  );
   if (matches.length > 0 && !match) return { untried: 'it matches on more than a plain path' };
   return {
     request: { ...request, type: isSecure ? 'https' : 'http', ...forPath(match?.at('path', 'value').text ?? '/') },

@@ -28,16 +28,26 @@ export interface Selected {
 }
 
 /** The Services of a namespace, or of all, that a sweep takes. */
-export async function sweep({ api }: Cluster, namespace: string | undefined, { selector = '', exclude = [] }: CheckOptions) {
+export async function sweep(
+  { api }: Cluster,
+  namespace: string | undefined,
+  { selector = '', exclude = [] }: CheckOptions,
+) {
   const query = new URLSearchParams({ labelSelector: selector });
-  const { items } = await api<{ items: KubeObject[] }>(`/api/v1/${namespace ? `namespaces/${namespace}/` : ''}services?${query}`);
+  const { items } = await api<{ items: KubeObject[] }>(
+    `/api/v1/${namespace ? `namespaces/${namespace}/` : ''}services?${query}`,
+  );
   return items
     .map(({ metadata }) => ({ namespace: metadata.namespace ?? '', name: metadata.name }))
     .filter((each) => !isExcluded(each, exclude, namespace === undefined));
 }
 
 /** A single word is also a namespace if every namespace is swept. */
-export function isExcluded({ namespace, name }: Required<Omit<Target, 'port'>>, patterns: string[], isAll = false): boolean {
+export function isExcluded(
+  { namespace, name }: Required<Omit<Target, 'port'>>,
+  patterns: string[],
+  isAll = false,
+): boolean {
   const names = [name, `${namespace}/${name}`, `${namespace}/`, ...(isAll ? [namespace] : [])];
   return patterns.some((pattern) => {
     const expression = new RegExp(`^${pattern.replace(/[^\w*-]/g, '\\$&').replace(/\*+/g, '[^/]*')}$`);
@@ -46,14 +56,20 @@ export function isExcluded({ namespace, name }: Required<Omit<Target, 'port'>>, 
 }
 
 /** `swept` are the names that a sweep of this namespace takes. */
-export function select(snapshot: NamespaceSnapshot, targets: Target[], swept: string[], options: CheckOptions): Selected[] {
+export function select(
+  snapshot: NamespaceSnapshot,
+  targets: Target[],
+  swept: string[],
+  options: CheckOptions,
+): Selected[] {
   const { namespace, services } = snapshot;
   const byName = new Map(services.map((service) => [service.metadata.name, service]));
   const named = targets.flatMap(({ name }) => name ?? []);
   const selected = [...new Set([...named, ...swept.filter((name) => byName.has(name))])].map((name): Selected => {
     const [service, own] = [byName.get(name), targets.filter((target) => target.name === name)];
     if (service) return { name, service, isSwept: own.length === 0, ...portsOf(service, own, options) };
-    const hint = byName.size > 0 ? `Did you mean "${closest(name, [...byName.keys()])}"?` : 'Check the namespace and the context.';
+    const hint =
+      byName.size > 0 ? `Did you mean "${closest(name, [...byName.keys()])}"?` : 'Check the namespace and the context.';
     const result = failing('no-service', 'service', `There is no Service ${name} in namespace ${namespace}.`, hint);
     return { name, isSwept: false, result, ports: [] };
   });
@@ -62,7 +78,8 @@ export function select(snapshot: NamespaceSnapshot, targets: Target[], swept: st
   // A route to a Service that does not exist is an outage that no Service would show.
   const dangling = backendsIn(snapshot).flatMap(({ object, backend: { service: name, route } }): Selected[] => {
     const isOurs = object.metadata.labels?.[runLabel];
-    if (byName.has(name) || named.includes(name) || isOurs || isExcluded({ namespace, name }, options.exclude ?? [])) return [];
+    if (byName.has(name) || named.includes(name) || isOurs || isExcluded({ namespace, name }, options.exclude ?? []))
+      return [];
     const message = `${object.kind} ${object.metadata.name} sends ${route} to Service ${name}, which does not exist.`;
     const result = failing('no-service', hopOf(object), message, `Correct the ${object.kind}, or create the Service.`);
     return [{ name, isSwept: true, result, ports: [] }];
@@ -70,7 +87,8 @@ export function select(snapshot: NamespaceSnapshot, targets: Target[], swept: st
   return [...selected, ...new Map(dangling.map((each) => [each.name, each])).values()];
 }
 
-const reasonOf = (skip: string | true): string => (skip === true ? 'Its settings say skip.' : `Its settings say skip: ${skip}`);
+const reasonOf = (skip: string | true): string =>
+  skip === true ? 'Its settings say skip.' : `Its settings say skip: ${skip}`;
 
 function portsOf(service: Service, targets: Target[], options: CheckOptions): Pick<Selected, 'ports' | 'result'> {
   const isSwept = targets.length === 0;
@@ -80,7 +98,10 @@ function portsOf(service: Service, targets: Target[], options: CheckOptions): Pi
   try {
     own = settingsOf(service, options.config);
   } catch (error) {
-    return { ports: [], result: inconclusive(messageOf(error), 'Correct the annotation. docs/check.md lists the keys.') };
+    return {
+      ports: [],
+      result: inconclusive(messageOf(error), 'Correct the annotation. docs/check.md lists the keys.'),
+    };
   }
   const { skip } = settingsForPort(own);
   if (isSwept && skip) return { ports: [], result: skipped(reasonOf(skip)) };
@@ -88,7 +109,7 @@ function portsOf(service: Service, targets: Target[], options: CheckOptions): Pi
   // In a sweep the flags are only defaults.
   const flags = { path: options.path, status: options.expectStatus, timeout: options.timeout };
   const layers = isSwept ? [flags, ...own] : [...own.map((each) => ({ ...each, skip: undefined })), flags];
-  const wanted = targets.every(({ port }) => port) ? targets.map(({ port = '' }) => portCalled(service, port)).flat() : [];
+  const wanted = targets.every(({ port }) => port) ? targets.flatMap(({ port = '' }) => portCalled(service, port)) : [];
   const all = wanted.length > 0 ? [...new Set(wanted)] : (service.spec.ports ?? []);
   return {
     ports: (all.length > 0 ? all : [undefined]).map((port) => {

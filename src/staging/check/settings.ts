@@ -3,11 +3,21 @@ import { z } from 'zod';
 import type { Service, ServicePort } from '../../kube/objects.ts';
 import { amountOf } from '../../kube/quantity.ts';
 import type { Overrides } from '../../probe/placement.ts';
-import * as field from '../../util/user-file.ts';
+import { headers, pattern, requestPath, statuses } from '../../util/request-fields.ts';
+import {
+  formatVersion,
+  mapping,
+  oneOf,
+  optional,
+  optionalList,
+  parseUserText,
+  readUserFile,
+  wholeNumber,
+  word,
+} from '../../util/user-file.ts';
 
 export const settingsAnnotation = 'faultdrill/check';
 
-const { formatVersion, headers, mapping, oneOf, optional, optionalList, pattern, requestPath, statuses, word } = field;
 const text = z.string().trim();
 const objectName = word.regex(/^[a-z0-9][a-z0-9.-]*$/, 'must be the name of an object.');
 
@@ -18,7 +28,11 @@ const duration = text
 
 const forPort = {
   /** Any text is the reason. */
-  skip: optional(text.transform((given) => (/^(false|no|off)$/i.test(given) ? false : given.replace(/^(true|yes|on)$/i, '') || true))),
+  skip: optional(
+    text.transform((given) =>
+      /^(false|no|off)$/i.test(given) ? false : given.replace(/^(true|yes|on)$/i, '') || true,
+    ),
+  ),
   protocol: optional(oneOf(['http', 'https', 'h2c', 'grpc', 'grpcs', 'tls', 'tcp'])),
   path: optional(requestPath),
   headers: optional(headers),
@@ -29,7 +43,10 @@ const forPort = {
 };
 const needsKeys = 'must have keys such as path and status, or be the word skip.';
 const orSkip = <Schema extends z.ZodType>(schema: Schema) =>
-  z.preprocess((given) => (typeof given === 'string' && /^(skip)?$/i.test(given.trim()) ? { skip: given && 'true' } : given), schema);
+  z.preprocess(
+    (given) => (typeof given === 'string' && /^(skip)?$/i.test(given.trim()) ? { skip: given && 'true' } : given),
+    schema,
+  );
 const portSettings = orSkip(mapping(forPort, needsKeys));
 const serviceSettings = orSkip(mapping({ ...forPort, ports: optional(z.record(word, portSettings)) }, needsKeys));
 
@@ -45,7 +62,7 @@ const probe = mapping(
   {
     cpu: optional(quantity),
     memory: optional(quantity),
-    runAsUser: optional(field.wholeNumber(1, 2 ** 31 - 1)),
+    runAsUser: optional(wholeNumber(1, 2 ** 31 - 1)),
     tolerations: optional(optionalList(toleration, 50)),
     nodeSelector: optional(z.record(text, text)),
     annotations: optional(z.record(text, text)),
@@ -72,7 +89,7 @@ export interface CheckConfig {
 const next = 'Correct it. docs/check.md lists the keys.';
 
 export function readConfig(file: string): CheckConfig {
-  const { services, probe } = field.readUserFile(file, { schema: config, noun: 'configuration', needs, next }).value;
+  const { services, probe } = readUserFile(file, { schema: config, noun: 'configuration', needs, next }).value;
   return { services, probe: probe && withoutUndefined(probe) };
 }
 
@@ -81,7 +98,7 @@ export function annotatedSettings({ metadata }: Service): ServiceSettings {
   const given = metadata.annotations?.[settingsAnnotation]?.trim();
   if (!given || /^skip$/i.test(given)) return given ? { skip: true } : {};
   const kind = { schema: serviceSettings, noun: 'annotation', needs: needsKeys, next };
-  return field.parseUserText(`${metadata.namespace}/${metadata.name} ${settingsAnnotation}`, given, kind).value;
+  return parseUserText(`${metadata.namespace}/${metadata.name} ${settingsAnnotation}`, given, kind).value;
 }
 
 /** The Service's settings from all places. A later one overrides an earlier one. */

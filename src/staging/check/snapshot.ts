@@ -42,23 +42,41 @@ const gatewayApi = 'gateway.networking.k8s.io';
 const kinds = {
   routes: [
     'networking.k8s.io/v1 Ingress',
-    ...['v1 HTTPRoute', 'v1 GRPCRoute', 'v1alpha2 TCPRoute', 'v1alpha2 TLSRoute'].map((each) => `${gatewayApi}/${each}`),
+    ...['v1 HTTPRoute', 'v1 GRPCRoute', 'v1alpha2 TCPRoute', 'v1alpha2 TLSRoute'].map(
+      (each) => `${gatewayApi}/${each}`,
+    ),
   ],
   policies: ['networking.k8s.io/v1 NetworkPolicy'],
-  workloads: ['apps/v1 Deployment', 'apps/v1 StatefulSet', 'apps/v1 DaemonSet', 'batch/v1 CronJob', 'argoproj.io/v1alpha1 Rollout'],
+  workloads: [
+    'apps/v1 Deployment',
+    'apps/v1 StatefulSet',
+    'apps/v1 DaemonSet',
+    'batch/v1 CronJob',
+    'argoproj.io/v1alpha1 Rollout',
+  ],
 };
 
 /** The objects that a rollout changes. */
 export async function readEndpoints({ kube }: Cluster, namespace: string) {
   const within = kube.in(namespace);
-  const [services, slices, pods] = await Promise.all([within.list('Service'), within.list('EndpointSlice'), within.list('Pod')]);
+  const [services, slices, pods] = await Promise.all([
+    within.list('Service'),
+    within.list('EndpointSlice'),
+    within.list('Pod'),
+  ]);
   const isLive = ({ metadata: { labels = {}, deletionTimestamp }, status }: Pod) =>
-    (!labels[runLabel] || labels[shadowLabel]) && !deletionTimestamp && !['Succeeded', 'Failed'].includes(status?.phase ?? '');
+    (!labels[runLabel] || labels[shadowLabel]) &&
+    !deletionTimestamp &&
+    !['Succeeded', 'Failed'].includes(status?.phase ?? '');
   return { services, slices, pods: pods.filter(isLive) };
 }
 
 /** A kind that is in `forbidden` is not asked for again. */
-export async function readNamespace(cluster: Cluster, namespace: string, forbidden = new Set<string>()): Promise<NamespaceSnapshot> {
+export async function readNamespace(
+  cluster: Cluster,
+  namespace: string,
+  forbidden = new Set<string>(),
+): Promise<NamespaceSnapshot> {
   const { api } = cluster;
   const read = async <T>(key: string, path: string) =>
     forbidden.has(key)
@@ -72,13 +90,22 @@ export async function readNamespace(cluster: Cluster, namespace: string, forbidd
   const list = async (which: string[]) => {
     const lists = which.map(async (each) => {
       const [apiVersion = '', kind = ''] = each.split(' ');
-      const found = await read<{ items: KubeObject[] }>(kind, `/apis/${apiVersion}/namespaces/${namespace}/${pluralOf(kind)}`);
+      const found = await read<{ items: KubeObject[] }>(
+        kind,
+        `/apis/${apiVersion}/namespaces/${namespace}/${pluralOf(kind)}`,
+      );
       return (found?.items ?? []).map((item) => ({ ...item, apiVersion, kind }));
     });
     return (await Promise.all(lists)).flat();
   };
-  const [core, routes, policies] = await Promise.all([readEndpoints(cluster, namespace), list(kinds.routes), list(kinds.policies)]);
-  const lacksPods = core.services.some(({ spec }) => spec.selector && !core.pods.some((pod) => selects(spec.selector, pod.metadata.labels)));
+  const [core, routes, policies] = await Promise.all([
+    readEndpoints(cluster, namespace),
+    list(kinds.routes),
+    list(kinds.policies),
+  ]);
+  const lacksPods = core.services.some(
+    ({ spec }) => spec.selector && !core.pods.some((pod) => selects(spec.selector, pod.metadata.labels)),
+  );
   const parents = new Field(routes)
     .all('*.spec.parentRefs.*')
     .map((each) => `${each.at('namespace').text ?? namespace}/${each.at('name').text}`);
@@ -127,7 +154,9 @@ export function portStateOf(snapshot: NamespaceSnapshot, service: Service, port?
   const pods = new Map(snapshot.pods.map((pod) => [pod.metadata.name, pod]));
   const all = slices.flatMap((slice) => {
     const isListed = service.spec.ports?.some((each) => each.port === port?.port);
-    const endpointPort = isListed ? slice.ports?.find(({ name = '' }) => name === (port?.name ?? ''))?.port : port?.port;
+    const endpointPort = isListed
+      ? slice.ports?.find(({ name = '' }) => name === (port?.name ?? ''))?.port
+      : port?.port;
     return (slice.endpoints ?? []).flatMap(({ addresses: [address = ''], conditions, targetRef }) => {
       const [pod, ready] = [pods.get(targetRef?.name ?? ''), conditions?.ready !== false];
       // The slice may still list a pod that has begun to end.
@@ -137,7 +166,9 @@ export function portStateOf(snapshot: NamespaceSnapshot, service: Service, port?
   });
   // With publishNotReadyAddresses, pods are listed before they can answer. They count only if there are no others.
   const isStarting = ({ pod }: Endpoint) => Boolean(service.spec.publishNotReadyAddresses && pod && !isReady(pod));
-  const endpoints = all.every(isStarting) ? all : all.map((each) => (isStarting(each) ? { ...each, ready: false } : each));
+  const endpoints = all.every(isStarting)
+    ? all
+    : all.map((each) => (isStarting(each) ? { ...each, ready: false } : each));
   return {
     service,
     port,
@@ -158,7 +189,8 @@ export function containersOf(pod?: Pod): Container[] {
   return [...(pod?.spec.containers ?? []), ...sidecars];
 }
 
-const isMeshProxy = ({ name }: Container): boolean => /^(istio-proxy|linkerd-proxy|kuma-sidecar|consul-dataplane|envoy-sidecar)$/.test(name);
+const isMeshProxy = ({ name }: Container): boolean =>
+  /^(istio-proxy|linkerd-proxy|kuma-sidecar|consul-dataplane|envoy-sidecar)$/.test(name);
 export const isMeshed = (pod?: Pod): boolean => containersOf(pod).some(isMeshProxy);
 
 /** A mesh's own ports are not the app's. */

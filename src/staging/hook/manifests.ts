@@ -41,7 +41,8 @@ const metadataAt = (weight: number) => ({
   },
 });
 
-const start = "import('data:text/javascript;base64,' + zlib.brotliDecompressSync(fs.readFileSync('/faultdrill/check.br')).toString('base64'))";
+const start =
+  "import('data:text/javascript;base64,' + zlib.brotliDecompressSync(fs.readFileSync('/faultdrill/check.br')).toString('base64'))";
 
 export function hookObjects(input: HookInput, image: string): KubeObject[] {
   const { wait = 0, config = {} } = input.options;
@@ -59,7 +60,10 @@ export function hookObjects(input: HookInput, image: string): KubeObject[] {
   };
   const job = jobOf({
     ...{ name, runId: 'hook', container, seconds: wait + 300, serviceAccountName: name },
-    placement: withOverrides({ ...usualPlacement, resources: { ...usualPlacement.resources, limits: { cpu: '500m', memory: '256Mi' } } }, config.probe),
+    placement: withOverrides(
+      { ...usualPlacement, resources: { ...usualPlacement.resources, limits: { cpu: '500m', memory: '256Mi' } } },
+      config.probe,
+    ),
     certificates: [...new Set(certificates)],
   });
   const { template } = job.spec;

@@ -16,7 +16,10 @@ export async function relay({ behaviour, host, ports, healthPort }: RelayInput):
   for (const { listen, to } of ports) {
     const server = createServer({ allowHalfOpen: true }, (socket) => {
       console.log(connectionLine);
-      serve(socket.on('error', () => {}), to);
+      serve(
+        socket.on('error', () => {}),
+        to,
+      );
     });
     await once(server.listen(listen, behaviour === 'loopback' ? '127.0.0.1' : undefined), 'listening');
   }

@@ -78,7 +78,13 @@ async function getHttp(socket: Socket, request: ProbeRequest): Promise<Answer> {
   const all = { ...userAgent, ...(hostHeader && { host: hostHeader }), ...headers };
   const sent = get({ host, port, path, headers: all, createConnection: () => socket }).on('error', () => {});
   const [response] = await once(sent, 'response');
-  return { status: response.statusCode, body: await bodyFor(request, response.on('error', () => {})) };
+  return {
+    status: response.statusCode,
+    body: await bodyFor(
+      request,
+      response.on('error', () => {}),
+    ),
+  };
 }
 
 /** A stream of events never ends, so the body is read only if something is expected of it, and only until that came. */

@@ -1,15 +1,16 @@
-// npm run bench -- [drill] [lint] [gameday] [--runs N] [--json]
+// npm run bench -- [drill] [lint] [check] [gameday] [--runs N] [--json]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { table } from '../src/cli/output/print.ts';
+import { checkFigures } from './check.ts';
 import { drillFigures } from './drill.ts';
 import { gamedayFigures } from './gameday.ts';
 import { lintFigures } from './lint.ts';
 import { type Figure, faultdrill } from './measure.ts';
 
-const parts = { drill: drillFigures, lint: lintFigures, gameday: gamedayFigures };
+const parts = { drill: drillFigures, lint: lintFigures, check: checkFigures, gameday: gamedayFigures };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { json: { type: 'boolean' }, runs: { type: 'string', default: '5' } },

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { scratch } from '../support/cli.ts';
-import { cli, must, onCluster, share, start, type, untilPrinted } from '../support/cluster.ts';
+import { cli, must, onCluster, share, start, tools, type, untilPrinted } from '../support/cluster.ts';
 import { asPipeline, solveBesidePipeline } from '../support/staging.ts';
 
 onCluster('blindspot, with only the documented permissions', () => {
@@ -13,14 +14,15 @@ onCluster('blindspot, with only the documented permissions', () => {
     const { spec, metadata } = JSON.parse(await must('kubectl -- get service catalog -o json'));
     return { spec, annotations: metadata.annotations };
   };
-  const leftovers = () => type('kubectl get all,serviceaccounts,roles,rolebindings -l faultdrill/run -o name');
+  const leftovers = () =>
+    type('kubectl get all,ingresses,networkpolicies,serviceaccounts,roles,rolebindings -l faultdrill/run -o name');
   const endpointPorts =
     "kubectl get endpointslices -l kubernetes.io/service-name=catalog -o jsonpath='{.items[*].ports[*].port}'";
   const setTarget = (to, manager) =>
     `kubectl patch service catalog --field-manager ${manager} --type json -p '[{"op":"replace","path":"/spec/ports/0/targetPort","value":${JSON.stringify(to)}}]'`;
 
   beforeAll(async () => {
-    flags = await asPipeline(await start('label-typo'), 'check', 'blindspot', 'in-place');
+    flags = await asPipeline(await start('label-typo'), 'check', 'blindspot', 'matrix', 'in-place');
     await solveBesidePipeline();
     original = await service();
   });
@@ -48,18 +50,78 @@ onCluster('blindspot, with only the documented permissions', () => {
     expect(await leftovers()).toBe('');
   });
 
-  test('on a shadow Service, only check fails, and the command exits 1 if the gate misses the fault', async () => {
-    const { exitCode, stdout, all } = await blindspot('--gate', 'true');
-    const { broken, conclusion, report } = JSON.parse(stdout);
-    expect(exitCode, all).toBe(1);
-    expect(
-      Object.entries(broken)
-        .filter(([, { status }]) => status !== 'pass')
-        .map(([name]) => name),
-    ).toEqual(['check']);
-    expect(conclusion).toContain('reaches the shadow Service only if');
-    expect(readFileSync(report, 'utf8')).toContain('faultdrill check shop/catalog');
+  /** The pipeline's account may get Services, so this gate depends on the shadow, and sends it nothing. */
+  const readsTheService = 'kubectl -n "$FAULTDRILL_NAMESPACE" get service "$FAULTDRILL_SERVICE"';
+  const withKubectl = () => ({ cwd, env: { PATH: `${dirname(tools().kubectl)}:${process.env.PATH}` } });
+
+  test('on a shadow Service, a gate that misses the fault gives exit 1, and one that never touches it is inconclusive', async () => {
+    const pinned = 'test "$(kubectl config get-contexts -o name)" = "$(kubectl config current-context)"';
+    const args = ['blindspot', 'shop/catalog', '--json', ...flags, '--path', '/healthz'];
+    const { exitCode, stdout, all } = await cli([...args, '--gate', readsTheService, '--gate', pinned], withKubectl());
+    const { broken, faults, report } = JSON.parse(stdout);
+    expect([exitCode, faults[0].gates.map(({ noticed }) => noticed)], all).toEqual([1, [false, null]]);
+    expect(Object.keys(broken).filter((name) => broken[name].status !== 'pass')).toEqual([
+      'portForwardService',
+      'check',
+    ]);
+    expect(readFileSync(report, 'utf8')).toMatch(/faultdrill check shop\/catalog .*--path \/healthz/);
     expect([await service(), await leftovers()]).toEqual([original, '']);
+  });
+
+  test('the matrix shows which signal and which gate notices each fault', async () => {
+    const forwards = `out=$(mktemp); kubectl -n shop port-forward "svc/$FAULTDRILL_SERVICE" :80 >$out & trap 'kill $!' EXIT
+      until port=$(grep -om1 '127.0.0.1:[0-9]*' $out); do kill -0 $! || exit 1; sleep 0.1; done
+      curl -f -m 3 --noproxy '*' "http://$port/healthz"`;
+    const expected = {
+      'wrong-port': 'portForwardService check',
+      'selector-typo': 'endpoints portForwardService check',
+      'one-bad-replica': 'check',
+      'loopback-bind': 'check',
+      hang: 'portForward portForwardService check',
+      503: 'portForward portForwardService check',
+      'network-policy': 'check',
+      'ingress-backend': 'check',
+    };
+    const ids = [...new Set(['loopback-bind', ...share(Object.keys(expected))])];
+    const args = [
+      'blindspot',
+      'shop/catalog',
+      '--json',
+      ...flags,
+      '--faults',
+      ids.join(),
+      '--timeout',
+      '3',
+      '--report',
+      'a.html',
+    ];
+    const { exitCode, stdout, all } = await cli([...args, '--gate', forwards], withKubectl());
+    expect(exitCode, all).toBe(1);
+    const { faults, report } = JSON.parse(stdout);
+    expect(faults).toHaveLength(ids.length);
+    for (const { id, signals, gates } of faults) {
+      expect(
+        Object.keys(signals)
+          .filter((name) => signals[name].status !== 'pass')
+          .join(' '),
+        id,
+      ).toBe(expected[id]);
+      // Which of the three pods kubectl takes is not fixed.
+      if (id !== 'one-bad-replica') expect(gates[0].noticed, id).toBe(expected[id].includes('portForwardService'));
+    }
+    expect(readFileSync(report, 'utf8')).toMatch(/<\/h1>\s*<p>Your gates missed/);
+    expect([await service(), await leftovers()]).toEqual([original, '']);
+  });
+
+  test('the cluster deletes a shadow and its pods after the command is killed', async () => {
+    const running = blindspot('--faults', 'all');
+    await expect.poll(leftovers, { timeout: 60_000 }).toContain('ingress');
+    running.kill('SIGKILL');
+    // This stands for the minutes until the deadlines.
+    await type(
+      `kubectl get jobs -l faultdrill/run -o name | xargs -n1 kubectl patch -p '{"spec":{"activeDeadlineSeconds":1,"ttlSecondsAfterFinished":0}}'`,
+    );
+    await expect.poll(leftovers, { timeout: 60_000 }).toBe('');
   });
 
   test('in place, a gate that sends real traffic notices', async () => {

@@ -19,7 +19,9 @@ onCluster('check, with only the documented permissions', () => {
     const needsSockets = /hidden|bind/.test(cause);
     const flags = await asPipeline(status, 'check', ...(needsSockets ? ['deep'] : []));
     const target = `${status.namespace}/${resolveTarget(planFor(id).app).service}`;
-    const [broken] = await check(target, ...flags, ...(needsSockets ? ['--deep'] : []));
+    // These apps fail on their pages, while the path of their readiness probe answers.
+    const extra = needsSockets ? ['--deep'] : cause === 'bad-response' ? ['--path', '/'] : [];
+    const [broken] = await check(target, ...flags, ...extra);
     expect(broken.cause, broken.message).toBe(cause);
     expect(broken.hops.filter((hop) => hop.broken)).toHaveLength(1);
     await solveBesidePipeline();
@@ -60,7 +62,7 @@ onCluster('check, with only the documented permissions', () => {
       await vi.waitFor(async () => expect(await leftOver()).toBe(''), { timeout: 20_000 });
     });
 
-    test('check judges every type of Service, and reports unknown for one without ports', async () => {
+    test('check judges every type of Service, and skips one without ports', async () => {
       const services = await check('shop', '--path', '/healthz', ...flags);
       expect(Object.fromEntries(services.map(({ name, status, cause }) => [name, cause ?? status]))).toEqual({
         catalog: 'no-endpoints',
@@ -68,7 +70,7 @@ onCluster('check, with only the documented permissions', () => {
         'two-ports': 'port-mismatch',
         headless: 'pass',
         external: 'pass',
-        portless: 'unknown',
+        portless: 'skipped',
         'by-hand': 'pass',
         empty: 'no-endpoints',
         // The drill's spare Services are aliases for names that do not exist.

@@ -14,7 +14,7 @@ export const host = '127.0.0.1';
 const cleanUps = [];
 afterAll(() => Promise.all(cleanUps.splice(0).map((cleanUp) => cleanUp())));
 
-async function listen(server) {
+export async function listen(server) {
   const sockets = [];
   server.on('connection', (socket) => sockets.push(socket.on('error', () => {})));
   await once(server.listen(0, host), 'listening');

@@ -18,15 +18,35 @@ test.each(readdirSync(samples))('the faulty object in %s is reported, and its fi
   expect(await findingsIn(read('fixed.yaml'))).toEqual([]);
 });
 
+test.each(readdirSync(join(samples, '../quiet')))('the healthy shape in %s has no finding', async (name) => {
+  expect(await findingsIn(readFileSync(join(samples, '../quiet', name)))).toEqual([]);
+});
+
 const items = parseAllDocuments(sample).map((document) => document.toJS());
 test.each([
   ['CRLF and a BOM', `\ufeff${sample.replaceAll('\n', '\r\n')}`],
   ['empty documents', `---\n# Source: chart\n---\n${sample}\n---\n`],
   ['a List in JSON', JSON.stringify({ kind: 'List', items }, null, '\t')],
-])('%s gives the same finding, at the line of the field', async (_how, text) => {
-  const findings = await findingsIn(text);
+  [
+    'JSON objects that follow each other',
+    items
+      .filter(Boolean)
+      .map((item) => JSON.stringify(item, null, 2))
+      .join('\n'),
+  ],
+  ['an OpenShift Template', toYaml({ apiVersion: 'template.openshift.io/v1', kind: 'Template', objects: items })],
+  ['UTF-16', `\ufeff${sample}`, 'utf16le'],
+])('%s gives the same finding, at the line of the field', async (_how, text, encoding = 'utf8') => {
+  const findings = await findingsIn(Buffer.from(text, encoding));
   expect(findings).toMatchObject([{ rule: 'target-port-undeclared', severity: 'error', kind: 'Service' }]);
   expect(text.split('\n')[findings[0].line - 1]).toContain('targetPort');
+});
+
+test('a missing separator and a variable that was never filled in are named, and cause no other finding', async () => {
+  const merged = await findingsIn(sample.replaceAll('---\n', ''));
+  expect(merged).toMatchObject([{ rule: 'malformed', message: expect.stringMatching(/apiVersion, kind.*"---"/) }]);
+  const unfilled = await findingsIn(sample.replace(/containerPort: \d+/, 'containerPort: $PORT'));
+  expect(unfilled).toMatchObject([{ rule: 'unfilled-variable', message: expect.stringContaining('$PORT') }]);
 });
 
 const nestedAliases = Array.from({ length: 12 }, (_each, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`);
@@ -43,7 +63,7 @@ test.each([
 ])('%s is reported as unreadable, and the other files are still linted', async (_what, text, message) => {
   const cwd = scratch({ 'bad.yaml': text ?? '', 'good.yaml': sample });
   if (!text) truncateSync(join(cwd, 'bad.yaml'), 200 * 2 ** 20);
-  const { exitCode, stdout, stderr } = await cli('lint .', { cwd });
+  const { exitCode, stdout, stderr } = await cli('lint bad.yaml .', { cwd });
   expect(stderr).toMatch(message);
   expect(stdout).toContain('target-port-undeclared');
   expect(exitCode).toBe(2);
@@ -61,6 +81,20 @@ test('SARIF and GitHub annotations point at the line', async () => {
   const [result] = JSON.parse((await cli('lint . --format sarif', { cwd })).stdout).runs[0].results;
   expect(result.locations[0].physicalLocation.region.startLine).toBe(line);
   expect((await cli('lint . --format github', { cwd })).stdout).toContain(`::error file=a%2Cb.yaml,line=${line},`);
+});
+
+test('a finding from standard input is attached to its template if that is here, and otherwise to no file', async () => {
+  const [cwd, input] = [scratch({ 'templates/web.yaml': 'spec:\n  targetPort: {{ .Values.port }}\n' }), sample];
+  expect((await cli('lint - --format github', { input })).stdout).toMatch(/^::error title=/);
+  const [run] = JSON.parse((await cli('lint - --format sarif', { input })).stdout).runs;
+  expect(JSON.stringify(run.results)).not.toContain('physicalLocation');
+  expect(run.tool.driver.rules.filter(({ fullDescription, help }) => !fullDescription?.text || !help?.text)).toEqual(
+    [],
+  );
+  const rendered = `---\n# Source: shop/templates/web.yaml\n${sample}`;
+  expect((await cli('lint - --format github', { cwd, input: rendered })).stdout).toContain(
+    'file=templates/web.yaml,line=2,',
+  );
 });
 
 test('refs lists the objects that refer to a sidecar, but not those that refer to the app', async () => {

@@ -38,10 +38,34 @@ test.each([
   ],
   ['a defaulted targetPort', [workload(), service()], ['error target-port-undeclared']],
   [
-    'a numeric targetPort for pods that declare no port',
+    'a numeric targetPort for pods that give no sign of their port',
     [workload({ containers: [{ name: 'web' }] }), service()],
+    [],
+  ],
+  [
+    'a numeric targetPort for pods whose arguments give another port',
+    [workload({ containers: [{ name: 'web', args: ['--listen=:8080'] }] }), service()],
     ['warning target-port-undeclared'],
   ],
+  ...[
+    [{ args: ['--metrics-port', '9090'] }, []],
+    [{ env: [{ name: 'ADMIN_ADDR', value: '0.0.0.0:9090' }] }, []],
+    [{ env: [{ name: 'UPSTREAM', value: 'http://other:9090' }] }, ['error target-port-undeclared']],
+    [
+      {
+        env: [
+          { name: 'DB_HOST', value: 'db' },
+          { name: 'DB_PORT', value: '9090' },
+        ],
+      },
+      ['error target-port-undeclared'],
+    ],
+  ].map(([fields, expected]) => [
+    `an undeclared port beside ${JSON.stringify(fields)}`,
+    [workload({ containers: [{ ...container, ...fields }] }), service({ targetPort: 9090 })],
+    expected,
+  ]),
+  ['a Service whose pods are in other files', [good], []],
   ['an unknown name', [workload(), service({ targetPort: 'web' })], ['error target-port-unresolved']],
   ['a quoted number', [workload(), service({ targetPort: '8080' })], ['error quoted-port']],
   ['another protocol', [workload(), service({ targetPort: 8080, protocol: 'UDP' })], ['error protocol-mismatch']],

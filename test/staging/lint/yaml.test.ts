@@ -48,7 +48,7 @@ describe('a field that must be a string', () => {
     'a label whose key is a boolean': object('Namespace', '  labels:\n    a: b\n    on: VALUE'),
     'an annotation': object('Ingress', '  annotations:\n    a: b\n    public: VALUE'),
     'a namespace': object('Service', '  namespace: VALUE'),
-    "a Service's selector": object('Service', 'spec:\n  selector:\n    public: VALUE'),
+    "a Service's selector": object('Service', 'spec:\n  clusterIP: None\n  selector:\n    public: VALUE'),
     matchLabels: object('PodDisruptionBudget', 'spec:\n  selector:\n    matchLabels:\n      public: VALUE'),
     matchExpressions: object('NetworkPolicy', `spec:\n  podSelector:\n      ${expression}`),
     'a nodeSelector': pod('  nodeSelector:\n    gpu: VALUE'),

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import ignore from 'ignore';
 import { decode } from '../../../util/decode.ts';
 
@@ -13,13 +13,15 @@ export interface Folder {
 /** Whether a path is to be left out. */
 export type Filter = (path: string, isFolder: boolean) => boolean;
 
+const below = (base: string, path: string, isFolder: boolean): string =>
+  relative(base, path).split(sep).join('/') + (isFolder ? '/' : '');
+
 /** The patterns are written as in a .gitignore file in the folder `base`. */
 export function filterOf(base: string, patterns: string[]): Filter {
   const rules = ignore().add(patterns);
   return (path, isFolder) => {
-    const steps = relative(base, path).split(sep);
-    const isInside = steps[0] !== '' && steps[0] !== '..' && !isAbsolute(steps.join(sep));
-    return isInside && rules.ignores(steps.join('/') + (isFolder ? '/' : ''));
+    const inside = below(base, path, isFolder);
+    return ignore.isPathValid(inside) && rules.ignores(inside);
   };
 }
 
@@ -42,7 +44,15 @@ export function readFolder(path: string, exclude?: Filter, gitignores: Gitignore
     files: entries
       .filter(({ name, at }) => /\.(ya?ml|json)$|^Kustomization$/i.test(name) && isFile(at))
       .map(({ at }) => at),
-    folders: entries.filter(({ isFolder }) => isFolder).map(({ at }) => readFolder(at, exclude, all)),
+    folders: entries
+      .filter(({ isFolder }) => isFolder)
+      .map(({ at }) =>
+        readFolder(
+          at,
+          exclude,
+          all.map((each) => entering(each, at)),
+        ),
+      ),
   };
 }
 
@@ -58,10 +68,16 @@ const gitignoreIn = (file: string, base: string): Gitignore => ({
   rules: ignore({ ignorecase: false }).add(decode(readFileSync(file))),
 });
 
+/** A nearer file has let this folder in, so the rule that ignores it must not apply to what is in it. */
+function entering({ base, rules }: Gitignore, folder: string): Gitignore {
+  const path = below(base, folder, true);
+  return { base, rules: rules.ignores(path) ? ignore({ ignorecase: false }).add(rules).add(`!/${path}`) : rules };
+}
+
 /** The nearest file that has a rule for the path decides. */
 function isIgnored(gitignores: Gitignore[], path: string, isFolder: boolean): boolean {
   for (const { base, rules } of gitignores) {
-    const { ignored, unignored } = rules.test(relative(base, path).split(sep).join('/') + (isFolder ? '/' : ''));
+    const { ignored, unignored } = rules.test(below(base, path, isFolder));
     if (ignored || unignored) return ignored;
   }
   return false;

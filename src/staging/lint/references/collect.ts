@@ -2,8 +2,7 @@
 import { type Field, variablePattern } from '../model/field.ts';
 import type { Graph } from '../model/graph.ts';
 import type { Manifest } from '../model/manifest.ts';
-import type { PartName } from './parts.ts';
-import type { Link, Reference, Target } from './reference.ts';
+import type { Link, PartName, Reference, Target } from './reference.ts';
 import { links, pod } from './table.ts';
 
 const known = new WeakMap<Graph, Reference[]>();

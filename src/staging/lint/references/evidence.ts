@@ -7,7 +7,7 @@ import { type Manifest, titleOf } from '../model/manifest.ts';
 import { deletionVariants, isTypo, maxCandidates } from '../model/near-miss.ts';
 import { isHeadless } from '../model/service.ts';
 import { referencesIn } from './collect.ts';
-import { type PartType, partTypes } from './parts.ts';
+import { partTypes } from './parts.ts';
 import type { Reference } from './reference.ts';
 
 export interface Evidence {
@@ -74,7 +74,7 @@ function weigh(graph: Graph, reference: Reference, other: Manifest, isUnused: ()
   const { kind, name, namespace, parts, link, isAddress } = reference;
   const isSameKind = kind.split('.')[0] === other.kind;
   const isSameNamespace = !other.namespace || other.namespace === (namespace ?? 'default');
-  const answers = () => parts.map(({ name, value }) => (partTypes[name] as PartType).of(other, graph)?.includes(value));
+  const answers = () => parts.map(({ name, value }) => partTypes[name].of(other, graph)?.includes(value));
   const evidence = (isCertain: boolean, message: string): Evidence | undefined =>
     answers().includes(false) ? undefined : { severity: isCertain && !isAddress ? 'error' : 'warning', message };
 

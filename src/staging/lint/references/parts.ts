@@ -6,10 +6,11 @@ import type { Manifest } from '../model/manifest.ts';
 import { isExternal, isHeadless, servicePortsOf } from '../model/service.ts';
 import { resolvePort, templateIn } from '../model/workload.ts';
 import { istioHost } from './addresses.ts';
+import type { PartName } from './reference.ts';
 
 type Value = string | number;
 
-export interface PartType {
+interface PartType {
   noun: string;
   /** The values that the object has. Undefined if they cannot be known from its manifest. */
   of(target: Manifest, graph: Graph): Value[] | undefined;
@@ -48,7 +49,7 @@ const rulesByService = memoize((graph: Graph) => {
 });
 const subsetsOf = ({ root }: Manifest): string[] => texts(root.all('spec.subsets.*.name'));
 
-export const partTypes = {
+export const partTypes: Record<PartName, PartType> = {
   key: {
     noun: 'key',
     // An object with no data, and a ServiceAccount's token, are filled in on the cluster.
@@ -98,6 +99,4 @@ export const partTypes = {
     noun: 'DestinationRule subset',
     of: ({ name }, graph) => ifAny(rulesByService(graph).get(name))?.flatMap(subsetsOf),
   },
-} satisfies Record<string, PartType>;
-
-export type PartName = keyof typeof partTypes;
+};

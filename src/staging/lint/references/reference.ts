@@ -1,7 +1,19 @@
 import type { RuleName } from '../finding.ts';
 import type { Field } from '../model/field.ts';
 import type { Manifest } from '../model/manifest.ts';
-import type { PartName } from './parts.ts';
+
+/** What a reference can ask of the object that it names. parts.ts says how each is found. */
+export type PartName =
+  | 'key'
+  | 'port'
+  | 'addressPort'
+  | 'routePort'
+  | 'volume'
+  | 'listener'
+  | 'listenerPort'
+  | 'route'
+  | 'ownSubset'
+  | 'subset';
 
 /** A row of the table: one place where objects of some kinds name another object. Paths are those of `Field.all`. */
 export interface Link {

@@ -3,8 +3,7 @@ import type { Field } from '../model/field.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { addressesIn, istioHost, namespacedName } from './addresses.ts';
 import { refusedByGateway } from './gateways.ts';
-import type { PartName } from './parts.ts';
-import type { Link, SelectorLink, Target } from './reference.ts';
+import type { Link, PartName, SelectorLink, Target } from './reference.ts';
 
 /** Stands for every kind that has pods. Its paths begin at the pod's spec. */
 export const pod = 'pod';

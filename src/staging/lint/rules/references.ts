@@ -5,7 +5,7 @@ import { type Manifest, titleOf } from '../model/manifest.ts';
 import { isTypo } from '../model/near-miss.ts';
 import { referencesIn } from '../references/collect.ts';
 import { evidenceIn } from '../references/evidence.ts';
-import { type PartType, partTypes } from '../references/parts.ts';
+import { partTypes } from '../references/parts.ts';
 import type { Part, Reference } from '../references/reference.ts';
 import { makers } from '../references/table.ts';
 
@@ -40,7 +40,7 @@ function targetsOf(graph: Graph, { kind, namespace, name, onlyIfPresent, isAddre
 
 function checkPart(graph: Graph, reference: Reference, part: Part, targets: Manifest[], report: Report): void {
   const { link, from, namespace, isOptional, isAddress } = reference;
-  const type: PartType = partTypes[part.name];
+  const type = partTypes[part.name];
   const lists = targets.map((target) => type.of(target, graph));
   const values = [...new Set(lists.flatMap((list) => list ?? []))];
   if (lists.includes(undefined) || values.includes(part.value)) return;

@@ -1,0 +1,96 @@
+// The ways to run `check` and `lint` in a pipeline, with real Helm and kustomize.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { beforeAll, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { helmEnv } from '../../src/cluster/helm.ts';
+import { chooseSupply } from '../../src/cluster/supplies/choose.ts';
+import { silent } from '../../src/util/progress.ts';
+import { root, scratch } from '../support/cli.ts';
+import { cli, directory, home, must, onCluster, type } from '../support/cluster.ts';
+import { appFiles } from '../support/manifests.ts';
+import { stagingCluster } from '../support/namespaces.ts';
+
+onCluster('in a pipeline', () => {
+  let cluster;
+  let helm;
+  let cwd;
+  beforeAll(async () => {
+    cluster = await stagingCluster();
+    helm = await (await (await chooseSupply(home)).prepare(home, silent)).helm('machine');
+    const files = appFiles(8080, 1234, cluster.container({ 8080: 'http' }));
+    const patch = {
+      target: { kind: 'Service' },
+      patch: '[{"op": "replace", "path": "/spec/ports/0/targetPort", "value": 8080}]',
+    };
+    cwd = scratch({
+      'chart/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0',
+      'chart/values.yaml': 'port: 8080',
+      'chart/templates/deployment.yaml': files['deployment.yaml'].replaceAll('{{', '{ {'),
+      'chart/templates/service.yaml': files['service.yaml'].replace('1234', '{{ .Values.port }}'),
+      'base/app.yaml': Object.values(files).join('---\n'),
+      'base/kustomization.yaml': 'resources: [app.yaml]',
+      'good/kustomization.yaml': JSON.stringify({ resources: ['../base'], patches: [patch] }),
+      'bad/kustomization.yaml': 'resources: [../base]',
+    });
+  });
+
+  test('lint renders each overlay and chart of a repository', async () => {
+    const env = { PATH: `${dirname(helm)}:${process.env.PATH}` };
+    const lint = async (...args) => JSON.parse((await cli(['lint', '--json', ...args], { cwd, env })).stdout).findings;
+    expect(await lint('.')).toMatchObject([{ file: 'bad/kustomization.yaml', rule: 'target-port-undeclared' }]);
+    const [{ file, line }] = await lint('chart', '--set', 'port=81');
+    expect(readFileSync(join(cwd, file), 'utf8').split('\n')[line - 1]).toContain('.Values.port');
+  });
+
+  test('the hook fails a Helm release that breaks a Service, and so does the GitHub Action', async () => {
+    await must([
+      'hook',
+      '--wait',
+      '15',
+      '--probe-image',
+      cluster.probeImage,
+      '-o',
+      join(cwd, 'chart/templates/check.yaml'),
+    ]);
+    await type(
+      'kubectl create namespace released; kubectl label namespace released pod-security.kubernetes.io/warn=restricted',
+    );
+    const env = { ...helmEnv(directory), KUBECONFIG: cluster.kubeconfig };
+    const release = (port) =>
+      execa(helm, ['upgrade', '--install', 'web', 'chart', '-n', 'released', '--wait', '--set', `port=${port}`], {
+        cwd,
+        env,
+        reject: false,
+        all: true,
+      });
+    const action = async () => {
+      const { inputs, runs } = parse(readFileSync(join(root, 'action.yml'), 'utf8'));
+      const given = { services: 'released/web\n', wait: '0', 'probe-image': cluster.probeImage };
+      const step = runs.steps.at(-1);
+      const values = Object.entries(step.env).map(([key, text]) => {
+        const [, input] = /inputs\.([\w-]+)/.exec(text);
+        return [key, given[input] ?? inputs[input].default ?? ''];
+      });
+      const summary = join(cwd, 'summary');
+      writeFileSync(summary, '');
+      const variables = {
+        ...env,
+        ...Object.fromEntries(values),
+        GITHUB_ACTION_PATH: root,
+        GITHUB_STEP_SUMMARY: summary,
+      };
+      const { exitCode } = await execa('bash', ['-eo', 'pipefail', '-c', step.run], { env: variables, reject: false });
+      return [exitCode, readFileSync(summary, 'utf8')];
+    };
+
+    const good = await release(8080);
+    expect(good.exitCode, good.all).toBe(0);
+    expect(await type('kubectl -n released get jobs,roles -o name')).toBe('');
+    expect(await action()).toEqual([0, expect.stringContaining('1 passed')]);
+    expect((await release(8081)).all).toContain('post-upgrade hooks failed');
+    expect(await type('kubectl -n released logs job/faultdrill-check')).toContain('released/web: port-mismatch');
+    expect(await action()).toEqual([1, expect.stringContaining('port-mismatch')]);
+  });
+});

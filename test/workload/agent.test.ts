@@ -1,0 +1,57 @@
+import { createRequire } from 'node:module';
+import { runInThisContext } from 'node:vm';
+import { expect, test, vi } from 'vitest';
+import { howToAsk } from '../../src/staging/check/question.ts';
+import { probe } from '../../src/workload/agent/probe.ts';
+import { closedPort, host, listen } from '../support/loopback.ts';
+import { keyPair, serversSource } from '../support/servers.ts';
+
+// Inside a pod, the probe would first connect to that cluster's API server.
+vi.stubEnv('KUBERNETES_SERVICE_HOST', '');
+const servers = runInThisContext(serversSource)(createRequire(import.meta.url), await keyPair());
+
+async function ask(port, name, settings = {}) {
+  const service = { metadata: { name: 'a', namespace: 'b' }, spec: {} };
+  const { question, types } = howToAsk({ service, port: { name, port: 1 }, endpoints: [] }, settings);
+  const [{ type, always }] = await probe([
+    { question, detect: { types, at: [{ host, port }] }, always: [{ host, port }], onFailure: [] },
+  ]);
+  return `${type}: ${always[0].ok ? 'ok' : (always[0].detail ?? always[0].status ?? always[0].outcome)}`;
+}
+
+test.concurrent.each([
+  ['http', 'api', 'http: ok'],
+  ['http', 'https', 'http: ok'],
+  ['http-503', 'api', 'http: 503'],
+  ['https', 'http', 'https: ok'],
+  ['mtls', 'https', 'tls: ok'],
+  ['tls', 'tls', 'tls: ok'],
+  ['h2c', 'api', 'h2c: ok'],
+  ['grpc', 'api', 'grpc: ok'],
+  ['grpc-bare', 'grpc', 'grpc: ok'],
+  ['grpc-sick', 'http', 'grpc: gRPC NOT_SERVING'],
+  ['grpcs', 'api', 'grpcs: ok'],
+  ['banner', 'api', 'connect: ok'],
+  ['banner', 'http', 'http: another protocol'],
+  ['silent', 'api', 'connect: ok'],
+  ['reset', 'postgres', 'connect: reset'],
+  ['close', 'api', 'connect: closed'],
+  ['http-503', 'redis', 'connect: ok'],
+  ['silent', 'http', 'http: no answer', { timeout: 1 }],
+  ['http', 'http', 'http: an answer without /^bye/', { body: '^bye' }],
+  ['banner', 'smtp', 'connect: ok', { body: '^220' }],
+])('a server of the kind %s, on a port called %s, gives "%s"', async (kind, name, expected, settings) => {
+  expect(await ask(await listen(servers[kind]()), name, settings)).toBe(expected);
+});
+
+test('a closed port is refused', async () => expect(await ask(await closedPort(), 'http')).toBe('http: refused'));
+
+test("the probe waits while its connections are refused, as they are before a mesh's sidecar listens", async () => {
+  const port = await closedPort();
+  vi.stubEnv('KUBERNETES_SERVICE_HOST', host);
+  vi.stubEnv('KUBERNETES_SERVICE_PORT', String(port));
+  const answer = ask(port, 'http');
+  await new Promise((resolve) => setTimeout(resolve, 500));
+  const late = servers.http().listen(port, host);
+  expect(await answer.finally(() => late.close())).toBe('http: ok');
+});

@@ -76,7 +76,7 @@ const probe = mapping(
 const serviceKey = word.regex(/^([a-z0-9-]+\/)?[a-z0-9-]+$/, 'must be SERVICE or NAMESPACE/SERVICE.');
 const needs = 'must have `services`, `probe` or both.';
 const config = mapping(
-  { version: formatVersion, services: optional(z.record(serviceKey, serviceSettings)), probe: optional(probe) },
+  { format: formatVersion, services: optional(z.record(serviceKey, serviceSettings)), probe: optional(probe) },
   needs,
 );
 

@@ -20,3 +20,4 @@ export {
 export * from './api/index.ts';
 /** Manifests for the pieces that the built-in apps are made of. */
 export * as parts from './api/parts.ts';
+export { type RecordedBreak, recordedBreak } from './catalogue/duel/recorded.ts';

@@ -1,6 +1,7 @@
 import {
   type App,
   clusterIp,
+  type DrillContext,
   endpointSlice,
   quote,
   readManifests,
@@ -44,4 +45,10 @@ export function guestbook(params: ScenarioParams): App {
     checks: [endpointSlice(route), clusterIp(route), visitCounter(name, oldEntry)],
   };
   return editApp(app, useLoopbackProbe);
+}
+
+/** Reads the node, so it works while the app does not. */
+export async function lostEntries({ node }: DrillContext): Promise<string | undefined> {
+  const files = await node(`grep -rlF ${quote(oldEntry)} ${dataFolder} || true`);
+  return files ? undefined : "The guestbook's entries are gone.";
 }

@@ -41,6 +41,8 @@ export interface Fault {
    * `verify` does not wait for rollouts. It never earns a pass by itself.
    */
   present(context: DrillContext): Promise<boolean>;
+  /** Set this if `present` can see only the symptom. `verify` then waits for rollouts even while it is true. */
+  presentIsSymptom?: boolean;
   /** Returns what a correct fix must still wait for, other than a rollout. */
   pending?(context: DrillContext): Promise<Pending | undefined>;
   /** `prove` replaces the pods after a fix. This runs before that, to simulate an event such as a rebuilt node. */

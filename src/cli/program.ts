@@ -155,10 +155,9 @@ function addMachine(add: Add, program: Command): void {
   add('setup', 'prepare tools, images and the cluster ahead of time', ['drill', 'supply', 'json', 'yes']).addOption(
     option.kubernetes(),
   );
-  add('down', 'remove everything that faultdrill started', ['drill', 'json']).option(
-    '--purge',
-    'also remove built images and downloaded tools',
-  );
+  add('down', 'remove everything that faultdrill started', ['drill', 'json'])
+    .option('--event <file>', 'remove only what this game day created')
+    .option('--purge', 'also remove built images and downloaded tools');
 
   program
     .command('completion')
@@ -254,7 +253,7 @@ function addTeams(add: Add): void {
     .addOption(option.format('text', 'csv', 'html', 'json'))
     .addOption(option.output());
 
-  const gameday = add('gameday <file> [new-file]', 'run a game day from its file; `gameday init` writes one', [
+  const gameday = add('gameday <file> [new-file]', 'run a game day; also `gameday init`, `gameday check`', [
     'supply',
     'scenarios',
     'json',

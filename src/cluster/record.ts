@@ -27,6 +27,7 @@ export const nodeNames = ({ cluster }: Pick<DrillDirectory, 'cluster'>, count = 
   );
 
 export const terminalName = (directory: DrillDirectory): string => `${directory.cluster}.terminal`;
+export const sidecarName = (directory: DrillDirectory): string => `${directory.cluster}.sidecar`;
 export const clusterFolder = (directory: DrillDirectory): string => join(directory.path, 'cluster');
 export const playerKubeconfig = (directory: DrillDirectory): string => join(directory.path, 'kubeconfig');
 export const adminKubeconfig = (directory: DrillDirectory): string => join(clusterFolder(directory), 'kubeconfig');

@@ -46,6 +46,8 @@ export interface Debrief {
   trafficBackSeconds: number | null;
   outages: MeasuredOutage[];
   hintsUsed: number;
+  /** How many of those cost nothing, such as the ones that a facilitator gave. */
+  freeHints: number;
   /** What the player thought the cause was, before they saw it. */
   diagnosis: string | null;
   score: Score | null;
@@ -86,7 +88,8 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
   const verdicts = eventsOf(played, 'verified');
   const revealed = eventsOf(played, 'revealed').length > 0;
   const over = Boolean(solved) || revealed || eventsOf(events, 'stopped').length > 0;
-  const settled = verdicts.findLast(({ status }) => status !== 'unknown')?.status;
+  // A reset brings the outage back, so it takes a workaround back too.
+  const settled = eventsOf(sinceReady(played), 'verified').findLast(({ status }) => status !== 'unknown')?.status;
   const outcome = revealed ? 'revealed' : settled === 'solved' || settled === 'workaround' ? settled : 'unsolved';
 
   const namespace = ready?.namespace ?? '';
@@ -147,6 +150,7 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
     trafficBackSeconds: trafficBack ? since(timeOf(trafficBack)) : null,
     outages: outagesOf(events, (event) => since(timeOf(event))),
     hintsUsed: hints.length,
+    freeHints: hints.filter(({ cost }) => cost === 0).length,
     diagnosis: eventsOf(events, 'diagnosis').at(-1)?.text ?? null,
     score: over ? score : null,
     timeline: timelineOf(events, activities, notes, since),
@@ -161,11 +165,11 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
 /** Returns a function that gives a time in seconds since the outage was first confirmed, or on a game day's clock. */
 function clockOf(events: [DrillEvent, ...DrillEvent[]]): (at: string) => number {
   const start = { at: (eventsOf(events, 'ready')[0] ?? events[0]).at, clock: 0 };
-  const runs = eventsOf(events, 'opened');
+  const runs = events.filter((event) => event.type === 'opened' || event.type === 'closed');
   return (at) => {
     const index = runs.findLastIndex((run) => Date.parse(run.at) <= Date.parse(at));
     const from = runs[index] ?? start;
-    const seconds = from.clock + (Date.parse(at) - Date.parse(from.at)) / 1000;
+    const seconds = from.clock + (runs[index]?.type === 'closed' ? 0 : (Date.parse(at) - Date.parse(from.at)) / 1000);
     return Math.max(0, Math.round(Math.min(seconds, runs[index + 1]?.clock ?? Infinity) * 10) / 10);
   };
 }

@@ -13,7 +13,7 @@ const prose = (text: string): Html =>
 
 const lineClasses: Record<string, string> = { '+': 'added', '-': 'removed' };
 
-function diffList(diffs: Diff[], otherwise: string): Html {
+export function diffList(diffs: Diff[], otherwise: string): Html {
   const linesOf = (diff: string) =>
     diff.split('\n').map((line) => html`<span class="${lineClasses[line.charAt(0)] ?? ''}">${line}</span>\n`);
   return diffs.length > 0
@@ -50,7 +50,7 @@ ${layers.length > 0 && html`<h2>The request's path</h2>${pathDrawing(debrief)}`}
 ${timelineDrawing(debrief)}
 <table><thead><tr><th>Time</th><th>Kind</th><th>What</th></tr></thead><tbody>${rows}</tbody></table>
 ${over && html`<h2>Changes that were not part of the fix</h2>${diffList(otherChangesOf(debrief), 'None.')}`}
-${debrief.diagnosis && html`<h2>Your diagnosis</h2><p>${debrief.diagnosis}</p>`}
+${debrief.diagnosis && html`<h2>Your diagnosis</h2><p class="typed">${debrief.diagnosis}</p>`}
 ${layers.map((layer, index) => layerHtml(layer, layers.length > 1 ? ` ${index + 1}` : ''))}
 <h2>What this debrief does not show</h2>
 <ul>${limits.map((limit) => html`<li>${prose(limit)}</li>`)}</ul>`;

@@ -33,7 +33,7 @@ export const scoreRule =
 export function whatCostsPoints(hintCosts?: number[]): string {
   const costs = (hintCosts ?? defaultHintCosts).join(', ').replace(/, (?=[^,]*$)/, ' and ');
   const rules = [
-    'A solved drill gets 100 points. One that ends as a workaround gets 50.',
+    'A solved drill gets 100 points. A workaround gets 50, until a reset or a `broken` verdict takes them back.',
     `The four hints for a fault cost ${costs}${hintCosts ? '' : ', divided by the number of faults'}.`,
     'An object that you leave changed, and that has no part in the fix, costs 5, up to 20.',
     'A `verify` that finds a healthy path broken costs 10, once.',
@@ -46,7 +46,7 @@ const starts: Record<Outcome, [number, string]> = {
   solved: [100, 'The drill was solved.'],
   workaround: [50, 'Traffic flows, but the drill was not solved. Solving it gives the other 50.'],
   revealed: [0, 'The answer was shown before the drill was solved.'],
-  unsolved: [0, 'The last verdict was neither `solved` nor `workaround`.'],
+  unsolved: [0, 'Since the start or the last reset, the last verdict was neither `solved` nor `workaround`.'],
 };
 
 export function scoreOf({ outcome, faults, hints, unrelatedObjects, brokenPath }: ScoreInput): Score {
@@ -79,6 +79,10 @@ export function scoreOf({ outcome, faults, hints, unrelatedObjects, brokenPath }
 }
 
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
+
+/** Such as "2", or "2 bought, 1 free". */
+export const hintCounts = (all: number, free: number): string =>
+  free > 0 ? `${all - free} bought, ${free} free` : String(all);
 
 export const signed = (points: number): string => (points < 0 ? `−${-points}` : `+${points}`);
 

@@ -1,6 +1,6 @@
 import { clock } from '../util/text.ts';
 import type { Debrief } from './debrief.ts';
-import { signed } from './score.ts';
+import { hintCounts, signed } from './score.ts';
 
 /** The rows at the top of a debrief, as pairs of a name and a value. */
 export function summaryOf(debrief: Debrief): [string, string][] {
@@ -18,10 +18,13 @@ export function summaryOf(debrief: Debrief): [string, string][] {
     ['Time to mitigate', trafficBackSeconds === null ? 'traffic was not seen to come back' : clock(trafficBackSeconds)],
     ['Time to repair', outcome === 'solved' && solvedSeconds !== null ? clock(solvedSeconds) : 'not solved'],
     ['Culprit first seen', debrief.audited && seen.length > 0 && seen.join('; ')],
-    ['Hints', String(hintsUsed)],
+    ['Hints', hintCounts(hintsUsed, debrief.freeHints)],
     ['Score', score && `${score.points} of 100`],
     ...(score?.parts ?? []).map(({ points, why }): [string, string] => [`${signed(points)} points`, why]),
-    ['Play it again', over && `faultdrill play ${scenario}${faults ? ` --faults ${faults}` : ''} --seed ${seed}`],
+    [
+      'Play it again',
+      over && scenario && `faultdrill play ${scenario}${faults ? ` --faults ${faults}` : ''} --seed ${seed}`,
+    ],
   ];
   return rows.filter((row): row is [string, string] => Boolean(row[1]));
 }

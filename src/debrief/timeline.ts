@@ -27,7 +27,7 @@ export function timelineOf(
 ): TimelineEntry[] {
   const entries = [
     ...events.flatMap((event) => {
-      const described = describeEvent(event, event === events.find(({ type }) => type === 'ready'));
+      const described = describeEvent(event, event.type === 'ready' ? readyText(events, event) : '');
       return described ? [{ ...described, source: event, at: timeOf(event) }] : [];
     }),
     ...activities.map((activity) => ({
@@ -59,14 +59,20 @@ function listed(seen: Set<string>): string {
   return names.slice(0, 6).join(', ') + (names.length > 6 ? ` and ${names.length - 6} more` : '');
 }
 
-function describeEvent(event: DrillEvent, first: boolean): Pick<TimelineEntry, 'kind' | 'text'> | undefined {
+const outageConfirmed = 'the outage is confirmed';
+
+function readyText(events: DrillEvent[], ready: DrillEvent): string {
+  const last = events.slice(0, events.indexOf(ready)).findLast(({ type }) => type === 'ready' || type === 'added');
+  if (!last) return outageConfirmed;
+  return `the drill was reset${last.type === 'added' ? ', which removed the fault that the facilitator had added' : ''}`;
+}
+
+function describeEvent(event: DrillEvent, ready: string): Pick<TimelineEntry, 'kind' | 'text'> | undefined {
   switch (event.type) {
     case 'ready':
-      return first
-        ? { kind: 'start', text: 'the outage is confirmed' }
-        : { kind: 'reset', text: 'the drill was reset' };
+      return { kind: ready === outageConfirmed ? 'start' : 'reset', text: ready };
     case 'hint':
-      return { kind: 'hint', text: `took hint ${event.stage}` };
+      return { kind: 'hint', text: event.cost === 0 ? `got hint ${event.stage} for free` : `took hint ${event.stage}` };
     case 'verified':
       return { kind: 'verify', text: event.status };
     case 'node':

@@ -61,6 +61,7 @@ export function connectDrill(
     port: shell.port,
     workspace: shell.workspace,
     assignedNamespace,
+    systemNamespace: assignedNamespace && environment.probe.namespace,
     cluster: baseline && { api, baseline, routes: () => probe.awaitRouting() },
     excused: () => readOutage(environment.directory)?.excused ?? [],
     withoutBackground: !isNew && !hasOutage(environment.directory),
@@ -92,5 +93,7 @@ export async function reconnectDrill(
 ): Promise<RunningDrill> {
   const environment = await openEnvironment(directory);
   if (!environment) throw noDrill(directory);
+  // If the cluster does not answer, the command itself says so.
+  await environment.renewToken?.().catch(() => {});
   return connectDrill(environment, { scenario, seed, images, kubernetes }, shellFor);
 }

@@ -36,6 +36,10 @@ export interface Environment {
 
   /** Writes the player's kubeconfig again, whatever the last player did to it. */
   writeKubeconfig(namespace: string): Promise<void>;
+  /** Writes the kubeconfigs again if their token expires soon. It is missing where they have certificates. */
+  renewToken?(): Promise<void>;
+  /** Empties the audit log and the nodes' histories, which a player could read. The cluster is then never reused. */
+  eraseHistory?(): Promise<void>;
   /** Forgets earlier commands on the nodes. Returns the position in the audit log, or null if we cannot read that log. */
   beginRecording(): Promise<number | null>;
   /** The player's commands on the nodes since recording began. */

@@ -4,13 +4,34 @@ import { engineDisk, freeEngineDiskAdvice } from '../cluster/supplies/host/disk.
 import { engineInfo, memoryOf } from '../cluster/supplies/host/engines.ts';
 import { diskFindings, diskOf, inotifyFindings } from '../cluster/supplies/machine.ts';
 import type { Tools } from '../cluster/tools.ts';
+import { previewPlan } from '../drill/plan/plan.ts';
 import { tolerate } from '../kube/api.ts';
-import type { Kube } from '../kube/objects.ts';
+import type { Controller, Kube } from '../kube/objects.ts';
 import { Problem } from '../util/problem.ts';
 import type { Progress } from '../util/progress.ts';
 import { counted } from '../util/text.ts';
+import type { RoundSpec } from './event/round.ts';
 
 const gibibytes = { perTeam: 1, perWorker: 0.4, base: 1 };
+
+export const mostNodesIn = (specs: RoundSpec[]): number =>
+  Math.max(...specs.map(({ scenario }) => scenario.nodes ?? 1));
+
+/** The memory that the teams' kind clusters need, in GiB. */
+export const memoryFor = (teams: number, nodes: number): number =>
+  gibibytes.base + teams * (gibibytes.perTeam + (nodes - 1) * gibibytes.perWorker);
+
+export const machineMemory = (): number => Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 30;
+
+/** On a shared cluster: the pods of the largest round, and the team's terminal. */
+export function podsPerTeam(specs: RoundSpec[]): number {
+  const podsOf = ({ scenario, choice }: RoundSpec) =>
+    previewPlan(scenario, choice.seed).objects.reduce(
+      (sum, object) => sum + (object.kind === 'Pod' ? 1 : ((object as Controller).spec?.replicas ?? 0)),
+      0,
+    );
+  return 1 + Math.max(...specs.map(podsOf));
+}
 
 /** Throws if the teams' clusters do not fit in memory, and warns if they will be slow. */
 export async function checkMachine(
@@ -21,7 +42,7 @@ export async function checkMachine(
   nodes = 1,
 ): Promise<void> {
   const info = await engineInfo(tools);
-  const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity, memoryOf(info)) / 2 ** 30;
+  const memory = Math.min(machineMemory(), memoryOf(info) / 2 ** 30);
   const maxTeams = Math.floor((memory - gibibytes.base) / (gibibytes.perTeam + (nodes - 1) * gibibytes.perWorker));
   if (teams > maxTeams) {
     throw new Problem(

@@ -24,3 +24,8 @@ rounds:
     # The pool that the faults are drawn from. The default is v1.
     pool: v1
     minutes: 40
+
+  # A duel: each team breaks a healthy app, and then fixes another team's break. It needs two or more teams.
+  # - duel: shop
+  #   breakMinutes: 10
+  #   minutes: 20

@@ -3,7 +3,6 @@ import { rename } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import type { Home } from '../cluster/home.ts';
 import { fetchImages } from '../cluster/images/images.ts';
-import { drillDirectories } from '../cluster/lifecycle/remove.ts';
 import type { Artifacts } from '../cluster/supplies/supply.ts';
 import type { DrillOptions } from '../drill/lifecycle/options.ts';
 import { tearDown } from '../drill/lifecycle/stop.ts';
@@ -12,15 +11,14 @@ import { previewPlan, usesHelm } from '../drill/plan/plan.ts';
 import { refuseOtherVersion } from '../drill/plan/requirements.ts';
 import type { SharedCluster } from '../environment/namespace/record.ts';
 import { providerFor } from '../environment/provider.ts';
-import type { Controller } from '../kube/objects.ts';
 import type { KubeconfigChoice } from '../kube/user-access.ts';
 import { exit, Problem } from '../util/problem.ts';
 import { type Progress, silent } from '../util/progress.ts';
-import { checkCluster, checkMachine } from './capacity.ts';
+import { checkCluster, checkMachine, mostNodesIn, podsPerTeam } from './capacity.ts';
 import type { EventFile } from './event/file.ts';
 import { GameDay } from './event/game-day.ts';
 import { type RoundSpec, type SelectRound, selectAndRecord } from './event/round.ts';
-import { type EventState, eventFolder, loadState, stateFor, teamDirectory } from './event/state.ts';
+import { type EventState, eventFolder, loadState, stateFor, teamDirectories, teamDirectory } from './event/state.ts';
 import { type AddressFlags, addressFrom, isLoopback } from './web/address.ts';
 import { serve } from './web/server.ts';
 import { type Links, linksOf } from './web/views.ts';
@@ -29,6 +27,8 @@ export interface HostOptions {
   home: Home;
   id: string;
   file: EventFile;
+  /** The folder of the event's file. */
+  scenariosFolder: string;
   flags: AddressFlags & KubeconfigChoice & { probeImage?: string; fresh?: boolean };
   selectRound: SelectRound;
   artifacts(): Promise<Artifacts>;
@@ -39,8 +39,6 @@ export interface HostOptions {
 export async function hostGameDay(options: HostOptions): Promise<Links> {
   const { home, id, flags, artifacts, progress } = options;
   const folder = eventFolder(home, id);
-  // Reject invalid flags before --fresh removes anything.
-  addressFrom(flags);
   if (flags.fresh) await archiveEarlierRun(options);
   const earlier = loadState(folder);
   const state = stateFor(options.file, earlier);
@@ -67,6 +65,7 @@ export async function hostGameDay(options: HostOptions): Promise<Links> {
   );
   const event = new GameDay(state, {
     folder,
+    scenariosFolder: options.scenariosFolder,
     specs,
     drillOptions,
     progress,
@@ -85,7 +84,7 @@ export async function hostGameDay(options: HostOptions): Promise<Links> {
   if (failed.length === event.teams.length)
     throw new Problem(
       `No team could be set up. ${failed[0]?.problem}`,
-      'Run the command again, or run `faultdrill down` to remove what was created.',
+      'Run the command again, or run `faultdrill down --event FILE` to remove what was created.',
     );
   for (const { record, problem } of failed)
     progress.note(`${record.name} could not be set up; reset it from your page. ${problem}`);
@@ -112,8 +111,7 @@ async function preflight(
   for (const { scenario } of specs) refuseOtherVersion(scenario, kubernetes);
   if (!shared || !sharedCluster) {
     const ready = await artifacts();
-    const nodes = Math.max(...specs.map(({ scenario }) => scenario.nodes ?? 1));
-    await checkMachine(home, ready.tools, file.teams.length, progress, nodes);
+    await checkMachine(home, ready.tools, file.teams.length, progress, mostNodesIn(specs));
     if (specs.some(({ scenario, choice }) => usesHelm(previewPlan(scenario, choice.seed))))
       await Promise.all([ready.helm('machine'), ready.helm('engine')]);
     // No round should have to wait for a registry.
@@ -126,23 +124,13 @@ async function preflight(
     return undefined;
   }
 
-  const podsOf = ({ scenario, choice }: RoundSpec) =>
-    previewPlan(scenario, choice.seed).objects.reduce(
-      (sum, object) => sum + (object.kind === 'Pod' ? 1 : ((object as Controller).spec?.replicas ?? 0)),
-      0,
-    );
-  await checkCluster(shared.adminClientOf(sharedCluster).kube, file.teams.length, 1 + Math.max(...specs.map(podsOf)));
+  await checkCluster(shared.adminClientOf(sharedCluster).kube, file.teams.length, podsPerTeam(specs));
   return sharedCluster;
 }
 
 /** Removes the drills of this event's last run, and renames its folder to keep the results. */
 async function archiveEarlierRun({ home, id, progress }: HostOptions): Promise<void> {
-  const directories = drillDirectories(home).filter(({ name }) => name.startsWith(`team-${id}-`));
-  await tearDown(
-    home,
-    directories.map((directory) => ({ ...directory, unattended: true })),
-    progress,
-  );
+  await tearDown(home, teamDirectories(home, id), progress);
   const folder = eventFolder(home, id);
   if (!existsSync(folder)) return;
   const archive = `${folder}-${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`;

@@ -51,14 +51,13 @@ export interface Channel {
 /** With a size, the program gets a terminal. */
 export async function execInPod(
   config: KubeConfig,
-  namespace: string,
-  pod: string,
+  { namespace, name, container }: { namespace: string; name: string; container: string },
   command: string[],
   size?: Size,
 ): Promise<Channel> {
   const [input, output] = [new PassThrough(), Object.assign(new PassThrough(), size)];
   const socket = await new Exec(config)
-    .exec(namespace, pod, pod, command, output, null, input, size !== undefined)
+    .exec(namespace, name, container, command, output, null, input, size !== undefined)
     .catch(asError);
   // The status callback never fires if the socket drops.
   socket.on('close', () => output.end());
@@ -67,7 +66,7 @@ export async function execInPod(
   output.on('pause', () => socket.pause()).on('resume', () => socket.resume());
   return {
     output,
-    write: (data) => void (socket.bufferedAmount < 2 ** 20 && input.write(data)),
+    write: (data) => void (socket.bufferedAmount < 2 ** 22 && input.write(data)),
     resize: (next) => void Object.assign(output, next).emit('resize'),
     close: () => socket.terminate(),
   };

@@ -20,7 +20,16 @@ export class ProbeProblem extends Problem {}
 
 type ProbeParams = Pick<ScenarioParams, 'images' | 'shared' | 'nodes'>;
 
-const labels = { 'app.kubernetes.io/name': 'faultdrill-probe' };
+export const probeLabels = { 'app.kubernetes.io/name': 'faultdrill-probe' };
+/** On a shared cluster, the pods that `sendFrom` creates have this label. */
+export const senderLabel = 'faultdrill/sender';
+
+/** A pod that sends requests. It asks for its own UID, so that a team cannot send through it to another team. */
+interface Sending {
+  namespace: string;
+  name: string;
+  uid?: string;
+}
 
 /** Sends traffic from inside a cluster. It is reached through the API server, so it needs neither DNS nor the kubelet. */
 export class Probe {
@@ -28,6 +37,7 @@ export class Probe {
   readonly #kube: Kube;
   readonly #params: ProbeParams;
   readonly #namespace: string;
+  #uid?: string;
 
   constructor(api: Api, kube: Kube, params: ProbeParams, namespace = probeNamespace) {
     this.#api = api;
@@ -36,8 +46,10 @@ export class Probe {
     this.#namespace = namespace;
   }
 
-  async send(requests: Request[], from = { namespace: this.#namespace, name: 'probe' }): Promise<Reply[]> {
-    const path = `/api/v1/namespaces/${from.namespace}/pods/${from.name}:8080/proxy/send`;
+  async send(requests: Request[], from?: Sending): Promise<Reply[]> {
+    if (!from && this.#params.shared) this.#uid ??= (await this.#kube.get('Pod', 'probe'))?.metadata.uid;
+    const { namespace, name, uid } = from ?? { namespace: this.#namespace, name: 'probe', uid: this.#uid };
+    const path = `/api/v1/namespaces/${namespace}/pods/${name}:8080/proxy/send${this.#params.shared ? `?uid=${uid}` : ''}`;
     const body = requests.map(
       ({ until, timeoutMs = 3000, ...request }): PostedRequest => ({
         ...request,
@@ -66,10 +78,12 @@ export class Probe {
       requests: { cpu: '10m', memory: '32Mi' },
       limits: { cpu: '1', memory: '128Mi' },
     });
-    await kube.create({ ...pod, metadata: { name, labels, ownerReferences } });
+    const all = { ...labels, ...(this.#params.shared && { [senderLabel]: 'true' }) };
+    const { metadata } = await kube.create<Pod>({ ...pod, metadata: { name, labels: all, ownerReferences } });
+    const from = { namespace, name, uid: metadata.uid };
     try {
-      await waitFor('a pod to send from', () => this.send([], { namespace, name }).then(() => undefined), 30, 100);
-      return await this.send(requests, { namespace, name });
+      await waitFor('a pod to send from', () => this.send([], from).then(() => undefined), 30, 100);
+      return await this.send(requests, from);
     } finally {
       await kube.remove('Pod', name);
     }
@@ -85,7 +99,11 @@ export class Probe {
   async #reconcile(): Promise<string | undefined> {
     const pod = await this.#kube.get('Pod', 'probe');
     if (!pod) {
-      const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: this.#namespace, labels } };
+      const namespace = {
+        apiVersion: 'v1',
+        kind: 'Namespace',
+        metadata: { name: this.#namespace, labels: probeLabels },
+      };
       if (!this.#params.shared) await this.#kube.create(namespace).catch(tolerate(409));
       // Without a CPU request, the probe would get no processor time on a busy node.
       const resources = { requests: { cpu: '100m' } };
@@ -101,6 +119,7 @@ export class Probe {
     }
     if (!pod.status?.podIP || pod.status.phase !== 'Running')
       return whyNotStarting(pod.status?.containerStatuses?.[0]) ?? 'it has not started';
+    this.#uid = pod.metadata.uid;
     await this.send([]);
     return undefined;
   }
@@ -120,7 +139,7 @@ export class Probe {
    */
   async awaitRouting(): Promise<boolean> {
     const name = `marker-${randomUUID().slice(0, 8)}`;
-    const spec = { selector: labels, ports: [{ port: 8080 }], publishNotReadyAddresses: true };
+    const spec = { selector: probeLabels, ports: [{ port: 8080 }], publishNotReadyAddresses: true };
     const marker = await this.#kube.create<Service>({ apiVersion: 'v1', kind: 'Service', metadata: { name }, spec });
     const request: Request = { protocol: 'http', host: marker.spec.clusterIP ?? '', port: 8080, path: healthPath };
     try {
@@ -135,12 +154,18 @@ export class Probe {
 /** It meets the Pod Security level `restricted`. */
 function probePod(params: ProbeParams, fields: object, resources: Container['resources']): Pod {
   const securityContext = { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } };
+  const env = params.shared && [{ name: 'POD_UID', valueFrom: { fieldRef: { fieldPath: 'metadata.uid' } } }];
   const spec = {
     ...fields,
     automountServiceAccountToken: false,
     enableServiceLinks: false,
     securityContext: { runAsUser: 65532, runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
-    containers: [{ name: 'probe', image: params.images.app, ...run('probe'), resources, securityContext }],
+    containers: [{ name: 'probe', image: params.images.app, ...run('probe'), env, resources, securityContext }],
   };
-  return { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'probe', labels }, spec: withProgram(params, spec) };
+  return {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { name: 'probe', labels: probeLabels },
+    spec: withProgram(params, spec),
+  };
 }

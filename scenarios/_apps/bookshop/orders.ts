@@ -103,3 +103,12 @@ export function hasOrders(id: string, title: string, books: string[]): Verifier 
     },
   };
 }
+
+/** Asks in the database's own pod, so it needs no Service. While the database is down, it cannot tell. */
+export async function lostOrders(context: DrillContext): Promise<string | undefined> {
+  const query = psql(context, "SELECT DISTINCT book FROM orders WHERE book NOT LIKE 'Test order %'");
+  const printed = await context.sh(`${query} 2>&1 || true`);
+  const hasAnswered = /\(\d+ rows?\)|(relation|column|database) ".*" does not exist/.test(printed);
+  const isWhole = [...earlierOrders(context), ...todaysOrders(context)].every((book) => printed.includes(book));
+  return hasAnswered && !isWhole ? 'Some of the earlier orders are gone from the database.' : undefined;
+}

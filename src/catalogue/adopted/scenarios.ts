@@ -76,7 +76,9 @@ export function makerOf({ id, fault: portable, namespace, target, failing }: Pla
     const app: App = { ...whole, target, manifests: objectsIn(whole.manifests, namespace) };
     const fault = portable.make(app, paramsIn(params, namespace));
     const placed = (ref: Ref): Ref => (ref.kind === 'Node' ? ref : { namespace, ...ref });
-    const isHere = ({ metadata }: KubeObject) => metadata.namespace === namespace;
+    // Every object of an adopted app names its namespace, and those of a built-in app name none.
+    const isHere = ({ metadata }: KubeObject) => metadata.namespace === (whole.adopted ? namespace : undefined);
+    const inNamespace = (object: KubeObject) => ({ ...object, metadata: { ...object.metadata, namespace } });
     return {
       ...fault,
       id,
@@ -89,7 +91,7 @@ export function makerOf({ id, fault: portable, namespace, target, failing }: Pla
       breakManifests(manifests) {
         const view = new Manifests(manifests.objects.filter(isHere), target);
         fault.breakManifests?.(view);
-        manifests.add(...view.objects.map((object) => ({ ...object, metadata: { ...object.metadata, namespace } })));
+        manifests.add(...(whole.adopted ? view.objects.map(inNamespace) : view.objects));
       },
       present: (context) => fault.present({ ...contextIn(context, namespace), app }),
     };

@@ -45,6 +45,9 @@ const existingNamespaces = ['default', 'kube-system', 'kube-public', 'kube-node-
 
 /** The player's workloads and the target's Service must be in the drill's namespace. Other objects need one that exists. */
 function checkNamespaces({ app, params, objects }: Plan, file: string): void {
+  if (app.adopted) return;
+  if (params.namespace === 'default')
+    throw mistakeAt({ file }, 'namespace: must not be one that the cluster already has');
   const created = objects.filter((object) => isKind(object, 'Namespace')).map(({ metadata }) => metadata.name);
   const service = findService(objects, app.target);
   for (const object of objects) {

@@ -34,7 +34,7 @@ export const scenarioSchema = z
     minutes: z.number().positive(),
     topics: z.array(text),
     namespace: name.refine(
-      (value) => !/^(default$|kube-|faultdrill-|local-path-storage$)/.test(value),
+      (value) => !/^(kube-|faultdrill-|local-path-storage$)/.test(value),
       'must not be one that the cluster already has',
     ),
     domains: z
@@ -116,6 +116,7 @@ export const faultSchema = z.strictObject({
   stopsApiServer: z.boolean().optional(),
   stopsRollouts: z.boolean().optional(),
   present: callable,
+  presentIsSymptom: z.boolean().optional(),
   symptoms: z.record(
     text,
     z.union([pattern, z.literal('passes')], { error: "must be a regular expression or 'passes'" }),

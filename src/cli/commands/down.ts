@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
 import { drillDirectories, purgeSupplies } from '../../cluster/lifecycle/remove.ts';
 import { tearDown } from '../../drill/lifecycle/stop.ts';
+import { eventFolder, eventId, teamDirectories } from '../../gameday/event/state.ts';
+import { isHeld } from '../../util/lock.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { printResult } from '../output/print.ts';
@@ -7,6 +10,7 @@ import { progressFor } from '../output/spinner.ts';
 
 export async function run(context: CommandContext): Promise<void> {
   const { home, options } = context;
+  if (options.event !== undefined) return removeEvent(context, options.event);
   if (options.purge && options.drill) {
     throw new Problem(
       '--purge removes the images and tools that all drills share, so it cannot be used with --drill.',
@@ -25,5 +29,31 @@ export async function run(context: CommandContext): Promise<void> {
     context,
     { drills: directories.map(({ name }) => name), purged: Boolean(options.purge) },
     () => `${removed} ${kept}`,
+  );
+}
+
+async function removeEvent(context: CommandContext, file: string): Promise<void> {
+  const { home, options } = context;
+  const id = eventId(file);
+  if (options.purge || options.drill)
+    throw new Problem('--event cannot be used with --purge or --drill.', 'Give only one of them.', exit.usage);
+  if (!existsSync(eventFolder(home, id)))
+    throw new Problem(
+      `No game day was started from ${file}.`,
+      'Give the path that `faultdrill gameday` got. The file itself may be gone.',
+      exit.usage,
+    );
+  if (await isHeld(eventFolder(home, id)))
+    throw new Problem(
+      'This game day is being served.',
+      "Finish it on the facilitator's page, or stop its server first.",
+      exit.usage,
+    );
+  const directories = teamDirectories(home, id);
+  await tearDown(home, directories, progressFor(context));
+  printResult(
+    context,
+    { drills: directories.map(({ name }) => name), purged: false },
+    () => 'Everything that this game day created has been removed. Its results and your own drills are kept.',
   );
 }

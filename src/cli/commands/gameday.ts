@@ -1,29 +1,43 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { openCatalogue } from '../../catalogue/catalogue.ts';
 import { latestLog } from '../../drill/store/current.ts';
 import { readEventFile } from '../../gameday/event/file.ts';
 import { roundSelector } from '../../gameday/event/round.ts';
 import { eventFolder, eventId, teamDirectory } from '../../gameday/event/state.ts';
 import { hostGameDay } from '../../gameday/host.ts';
+import { needsOf } from '../../gameday/needs.ts';
+import { addressFrom, reachesBeyondLoopback, rootWarning } from '../../gameday/web/address.ts';
 import { isHeld, locked } from '../../util/lock.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import { quote } from '../../util/quote.ts';
-import { escapeControls } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
-import { paint, prose } from '../output/print.ts';
+import { linksText, needsText, warningBox } from '../output/gameday.ts';
+import { printResult } from '../output/print.ts';
 import { progressFor } from '../output/spinner.ts';
 import { artifactsFor, isShared } from './shared/drill-options.ts';
 import { writeExample } from './shared/example.ts';
 
 export async function run(context: CommandContext, path: string, newFile?: string): Promise<void> {
   if (path === 'init') return init(context, newFile ?? 'gameday.yaml');
-  if (newFile) throw new Problem('A game day takes only one file.', 'Run `faultdrill gameday FILE`.', exit.usage);
+  if (path === 'check' && !newFile && !existsSync(path))
+    throw new Problem('`gameday check` needs a file.', 'Run `faultdrill gameday check FILE`.', exit.usage);
+  if (newFile && path !== 'check')
+    throw new Problem('A game day takes only one file.', 'Run `faultdrill gameday FILE`.', exit.usage);
 
   const { home, options } = context;
   const shared = isShared(options);
   const catalogue = await openCatalogue(options.scenarios);
   const selectRound = roundSelector(catalogue, { shared, kubernetes: options.kubernetes });
-  const file = readEventFile(path, (round) => void selectRound(round, round.seed ?? 0));
+  const file = readEventFile(newFile ?? path, (round) => void selectRound(round, round.seed ?? 0));
+  const address = addressFrom(options);
+  const warn = () => !shared && reachesBeyondLoopback(address) && console.error(warningBox(rootWarning));
+  if (newFile) {
+    const needs = needsOf(file, selectRound, shared);
+    printResult(context, needs, () => needsText(needs));
+    return void warn();
+  }
 
   const id = eventId(path);
   if (await isHeld(eventFolder(home, id)))
@@ -37,22 +51,24 @@ export async function run(context: CommandContext, path: string, newFile?: strin
     const earlier = options.fresh ? undefined : latestLog(teamDirectory(home, id, 0))?.read()[0].kubernetes;
     const progress = progressFor(context);
     const artifacts = artifactsFor(context, progress, options.kubernetes ?? earlier);
-    const links = await hostGameDay({ home, id, file, flags: options, selectRound, artifacts, progress });
-    const lines = [
-      ['Facilitator', links.facilitator],
-      ['Scoreboard', links.scoreboard],
-      ...links.teams.map(({ name, url }) => [`Team ${name}`, url]),
-    ];
-    const nextSteps =
-      'Send each team its own link, and start the round on the facilitator page. Ctrl-C stops the server, and the same command resumes the event.';
-    console.log(
-      options.json
-        ? JSON.stringify(links)
-        : `\n${lines.map(([name = '', url]) => `${paint('bold', escapeControls(name))}\n  ${url}`).join('\n')}\n\n${prose(nextSteps)}`,
-    );
+    // It is printed before anything is created, and again below the links, where the facilitator is sure to look.
+    warn();
+    const scenariosFolder = dirname(resolve(path));
+    const links = await hostGameDay({
+      home,
+      id,
+      file,
+      scenariosFolder,
+      flags: options,
+      selectRound,
+      artifacts,
+      progress,
+    });
+    console.log(options.json ? JSON.stringify(links) : linksText(links));
+    warn();
     await Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
     progress.note(
-      'The server has stopped. The same command resumes the event, and `faultdrill down` removes what the event created.',
+      `The server has stopped. The same command resumes the event, and \`faultdrill down --event ${quote(path)}\` removes what the event created.`,
     );
   });
   process.exit(exit.ok);

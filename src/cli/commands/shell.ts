@@ -1,6 +1,7 @@
 import { writePrompt } from '../../drill/shell/prompt.ts';
 import { playerEnv } from '../../drill/shell/wrappers.ts';
 import { currentDrill } from '../../drill/store/current.ts';
+import { renewToken } from '../../environment/renew-token.ts';
 import type { CommandContext } from '../context.ts';
 import { prose } from '../output/print.ts';
 import { foreground } from '../shell/foreground.ts';
@@ -8,6 +9,7 @@ import { shellCommand } from '../shell/startup-files.ts';
 
 export async function run({ directory, terminal }: CommandContext): Promise<number> {
   const { started, ready } = currentDrill(directory);
+  await renewToken(directory);
   // A drill that the first release started has no label yet.
   await writePrompt(directory, started.title);
   // Piped commands run without startup files, because those could point kubectl at another cluster.

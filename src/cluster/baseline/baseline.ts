@@ -21,6 +21,8 @@ export interface Baseline {
   workers?: Record<string, NodeFacts>;
   /** The length of the audit log, in bytes, when the cluster was last as it was created. */
   audited: number;
+  /** Set once the audit log has been emptied. */
+  isUnaudited?: boolean;
 }
 
 /** The facts of one node. A name that is not a worker's means the control plane's node. */
@@ -51,9 +53,13 @@ export async function recordBaseline(cluster: Cluster): Promise<void> {
   });
 }
 
+export const forbidReuse = (directory: DrillDirectory): Promise<void> =>
+  writeRecord<Baseline>(file(directory), { ...readBaseline(directory), isUnaudited: true });
+
 /** Undoes every change since the baseline. Throws with the reason if a change cannot be undone reliably. */
 export async function restoreBaseline(cluster: Cluster, keptNamespace: string): Promise<void> {
   const baseline = readBaseline(cluster.directory);
+  if (baseline.isUnaudited) throw new Error('A duel was played on it.');
   await cluster.api('/readyz', { seconds: 5 });
 
   const [audited, entries] = await Promise.all([auditLength(cluster.node), auditSince(cluster.node, baseline.audited)]);
@@ -89,7 +95,7 @@ function changesSystemPod({ verb, objectRef }: AuditEntry): boolean {
 /** The player's changes through the API since the baseline. Returns undefined if a node was changed too. */
 export async function changesSinceBaseline(cluster: Cluster): Promise<AuditEntry[] | undefined> {
   const baseline = readRecord<Baseline>(file(cluster.directory));
-  if (!baseline) return undefined;
+  if (!baseline || baseline.isUnaudited) return undefined;
   const [entries, changes] = await Promise.all([
     auditSince(cluster.node, baseline.audited),
     Promise.all(

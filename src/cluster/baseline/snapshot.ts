@@ -20,13 +20,14 @@ export async function removableResources(api: Api): Promise<Resource[]> {
   );
 }
 
-/** The metadata of every object of these kinds. */
-export async function listMetadata(api: Api, resources: Resource[]): Promise<ListedObject[]> {
+/** The metadata of every object of these kinds, in all namespaces or in one. */
+export async function listMetadata(api: Api, resources: Resource[], namespace?: string): Promise<ListedObject[]> {
   const accept = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
   const lists = resources.map(async (resource) => {
     // The kind's CRD may have been deleted (404), or its aggregated API server may be down (503).
-    const list = await api<{ items: { metadata: Metadata }[] | null }>(pathOf(resource), { accept }).catch(
-      tolerate(404, 503),
+    // On a shared cluster, we may not be allowed to list every kind (403).
+    const list = await api<{ items: { metadata: Metadata }[] | null }>(pathOf(resource, namespace), { accept }).catch(
+      tolerate(404, 503, ...(namespace ? [403] : [])),
     );
     return (list?.items ?? []).map(({ metadata }) => ({
       resource,

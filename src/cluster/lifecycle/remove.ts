@@ -6,7 +6,7 @@ import { type DrillDirectory, drillDirectory, drillsFolder, type Home } from '..
 import { helperPrefix } from '../images/helper.ts';
 import { kindKubeconfig } from '../kubeconfig.ts';
 import { forgetSpeedUpFailure } from '../plain.ts';
-import { clusterFolder, playerKubeconfig, readCluster, terminalName } from '../record.ts';
+import { clusterFolder, playerKubeconfig, readCluster, sidecarName, terminalName } from '../record.ts';
 import { removeDaemonData, stopDaemon } from '../supplies/embedded/daemon.ts';
 import { lastEngine } from '../supplies/host/tools.ts';
 import type { Tools } from '../tools.ts';
@@ -41,11 +41,15 @@ export async function removeCluster(directory: DrillDirectory, tools?: Tools): P
 }
 
 /** Removes the containers other than the node: a game day's terminal, and helpers left by an interrupted build. */
-export function removeExtraContainers(directory: DrillDirectory, tools: Tools): Promise<void> {
-  return removeContainers(
-    tools,
-    (name) => name === terminalName(directory) || name.startsWith(helperPrefix(directory.home)),
-  );
+export async function removeExtraContainers(directory: DrillDirectory, tools: Tools): Promise<void> {
+  await removeTerminal(directory, tools);
+  await removeContainers(tools, (name) => name.startsWith(helperPrefix(directory.home)));
+}
+
+/** The sidecar goes first, because Podman keeps a container whose network another one uses. */
+export async function removeTerminal(directory: DrillDirectory, tools: Tools): Promise<void> {
+  for (const own of [sidecarName(directory), terminalName(directory)])
+    await removeContainers(tools, (name) => name === own);
 }
 
 async function removeContainers(tools: Engine, isOurs: (name: string) => boolean): Promise<void> {

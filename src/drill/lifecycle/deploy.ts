@@ -45,6 +45,7 @@ function asClusterProblem(error: unknown): never {
 }
 
 export async function preparePlayerShell({ plan, environment, shell }: RunningDrill): Promise<void> {
+  shell.ownWorkspace?.begin();
   await environment.writeKubeconfig(plan.params.namespace);
   await shell.prepare(plan.params, usesHelm(plan));
   await shell.sh(workspaceScript(plan));

@@ -35,6 +35,8 @@ export async function fastReset(
 /** The app's objects that the player changed. Returns undefined if anything else may have changed. */
 async function changedObjects({ plan, environment }: RunningDrill): Promise<KubeObject[] | undefined> {
   if (
+    // In a duel, a fault from the menu is not in the audit log.
+    plan.faults.length === 0 ||
     plan.app.prepare ||
     plan.app.packaging ||
     plan.app.adopted ||

@@ -102,12 +102,13 @@ export async function deployAndConfirm(context: StepContext): Promise<void> {
 }
 
 export async function recordReady(context: StepContext): Promise<void> {
-  const { plan, environment } = deployedDrill(context);
+  const { plan, environment, shell } = deployedDrill(context);
   const { namespace, images, url, workspace } = plan.params;
   const fields = brokenFieldsOf(plan);
   const hide = hiding(readOutage(context.directory)?.secrets ?? []);
   const [audited] = await Promise.all([
     environment.beginRecording(),
+    shell.ownWorkspace?.handOver(),
     rm(partialReadsFile(context.directory), { force: true }),
     writePrompt(context.directory, plan.scenario.title),
   ]);

@@ -10,6 +10,7 @@ import type { Background, Scenario } from '../../api/scenario.ts';
 import { copyObjects } from '../../api/yaml.ts';
 import { nodeNames, nodePort } from '../../cluster/record.ts';
 import { defaultKubernetes } from '../../cluster/versions.ts';
+import { narrowPolicies } from '../../environment/namespace/isolation.ts';
 import { isKind } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { entryIn, fitToNamespace } from './namespace.ts';
@@ -45,10 +46,12 @@ export interface Location extends Pick<ScenarioParams, 'images' | 'workspace' | 
   port?: number;
   /** Set on a shared cluster. */
   assignedNamespace?: string;
+  /** Set on a shared cluster: the namespace of the probe and the terminals. */
+  systemNamespace?: string;
   /** It is missing on a shared cluster. */
   cluster?: OwnCluster;
   excused?: Reference['excused'];
-  /** Set for an outage that the first release deployed. That release added no background. */
+  /** Set for an outage that the first release deployed. That release added no background, and narrowed no policy. */
   withoutBackground?: boolean;
 }
 
@@ -121,8 +124,11 @@ export function planOf(scenario: Scenario, seed: number, location: Location, hea
   // A packaged app is deployed once, so its Deployments have no earlier revision.
   if (!app.packaging) noteChangeCauses(revisions);
   const healthyObjects = copyObjects(prepared);
-  if (params.shared)
-    for (const { objects } of [{ objects: healthyObjects }, ...revisions]) fitToNamespace(objects, params);
+  for (const { objects } of params.shared ? [{ objects: healthyObjects }, ...revisions] : []) {
+    fitToNamespace(objects, params);
+    if (location.systemNamespace && !location.withoutBackground)
+      narrowPolicies(objects, params.namespace, location.systemNamespace);
+  }
 
   const objects = revisions.at(-1)?.objects ?? [];
   // The guards of a fault with a `change` protect that change, so they would fail on the version before it.

@@ -15,6 +15,11 @@ export interface PlayerShell {
   port?: number;
   /** Installs kubectl and the drill's commands, set up for this drill. */
   prepare(params: Pick<ScenarioParams, 'namespace' | 'images' | 'shared'>, withHelm?: boolean): Promise<void>;
+  /**
+   * Set where `sh` does not run beside the player. From `begin` on, `sh` works in a workspace of its own, and `handOver`
+   * copies that to the player. After that, it sees only what the player has committed to main.
+   */
+  ownWorkspace?: { begin(): void; handOver(): Promise<void> };
   /** Runs commands in bash with faultdrill's own credentials, and returns their standard output. */
   sh(commands: string): Promise<string>;
   /** Runs commands as the player would type them, and returns their output and errors. */

@@ -81,6 +81,7 @@ export type EventData =
   | { type: 'hint'; fault: string; stage: number; text: string /** A game day may set the cost. */; cost?: number }
   | { type: 'added'; answer: FaultRecord }
   | { type: 'opened' /** The game day's clock when it started or resumed. */; clock: number }
+  | { type: 'closed' /** The game day's clock when it stopped. */; clock: number }
   | ({
       type: 'verified' /** When it was asked for. Logs of the first release do not say. */;
       askedAt?: string;

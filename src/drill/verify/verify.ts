@@ -39,7 +39,7 @@ export async function verify(drill: RunningDrill, onWait: OnWait = () => {}, ann
     const stopped = await awaitApiServer(drill, onWait);
     if (stopped) return reportOf([stopped]);
     await environment.api('/version', { seconds: 5 });
-    await probe.ensure(waits.probeSeconds);
+    await Promise.all([probe.ensure(waits.probeSeconds), environment.renewToken?.()]);
     for (const check of plan.checks) await check.cleanUp?.(context);
     return judge(drill, onWait, announce);
   };
@@ -90,7 +90,7 @@ async function judge(drill: RunningDrill, onWait: OnWait, announce?: Announce): 
   };
 
   // While a cause is present, waiting cannot help.
-  const present = await presentFaults(drill);
+  const present = (await presentFaults(drill)).filter(({ presentIsSymptom }) => !presentIsSymptom);
   if (present.length > 0) {
     const [paths, awaited] = await Promise.all([observePaths(drill), awaitedPods(drill, present)]);
     return conclude(awaited ? [stillWaiting(awaited), ...paths] : paths);

@@ -1,5 +1,5 @@
-import { auditLength, auditSince } from '../../cluster/audit.ts';
-import { changesSinceBaseline, readBaseline } from '../../cluster/baseline/baseline.ts';
+import { auditLength, auditLog, auditLogFolder, auditSince } from '../../cluster/audit.ts';
+import { changesSinceBaseline, forbidReuse, readBaseline } from '../../cluster/baseline/baseline.ts';
 import { type Cluster, nodeShell } from '../../cluster/cluster.ts';
 import { engine } from '../../cluster/engine.ts';
 import { whySystemIsNotReady } from '../../cluster/health.ts';
@@ -28,6 +28,12 @@ export function kindEnvironment(cluster: Cluster): Environment {
     loadsToolboxLate: tools.supply === 'host',
 
     writeKubeconfig: (namespace) => writePlayerKubeconfig(directory, namespace),
+    async eraseHistory() {
+      await forbidReuse(directory);
+      await node(`rm -f ${auditLogFolder}/audit-*; : >${auditLog}`);
+      const files = `${historyFile} /root/.bash_history /root/.viminfo /root/.lesshst`;
+      await Promise.all(nodes.map(({ run }) => run(`rm -f ${files}`)));
+    },
     beginRecording: async () =>
       (await Promise.all([auditLength(node), ...nodes.map(({ run }) => run(`rm -f ${historyFile}`))]))[0],
     async readNodeCommands() {

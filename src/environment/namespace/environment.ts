@@ -5,7 +5,7 @@ import { type Kube, pluralOf } from '../../kube/objects.ts';
 import type { Environment } from '../environment.ts';
 import { systemNamespaceOf, type TeamNamespace } from './record.ts';
 import { adminClientOf } from './shared-cluster.ts';
-import { issueToken } from './token.ts';
+import { issueToken, isTokenOld } from './token.ts';
 
 export function namespaceEnvironment(directory: DrillDirectory, team: TeamNamespace): Environment {
   const admin = adminClientOf(team);
@@ -15,8 +15,8 @@ export function namespaceEnvironment(directory: DrillDirectory, team: TeamNamesp
     api,
     kube,
     kubectl: team.kubectl ?? 'kubectl',
-    // The briefing tells the player to forward this port.
     nodes: [],
+    // The briefing tells the player to forward this port.
     hostPort: nodePort,
     assignedNamespace: team.namespace,
     // The cluster may have to pull the probe's image first.
@@ -24,6 +24,9 @@ export function namespaceEnvironment(directory: DrillDirectory, team: TeamNamesp
     loadsToolboxLate: false,
 
     writeKubeconfig: () => issueToken(directory, team, admin),
+    async renewToken() {
+      if (await isTokenOld(directory)) await issueToken(directory, team, admin);
+    },
     beginRecording: async () => null,
     readNodeCommands: async () => [],
     readAudit: ({ namespace, at }) => changesInManagedFields(kube.in(namespace), at),

@@ -1,12 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { readManifests } from '../../api/yaml.ts';
+import { listMetadata, removableResources } from '../../cluster/baseline/snapshot.ts';
 import { workloadFile } from '../../cluster/images/images.ts';
-import { tolerate } from '../../kube/api.ts';
-import type { Kube, KubeObject } from '../../kube/objects.ts';
+import { type Api, tolerate } from '../../kube/api.ts';
+import { type Condition, hasCondition, type Kube, type KubeObject } from '../../kube/objects.ts';
 import { waitFor } from '../../util/poll.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import { programMap } from '../../workload/mount.ts';
+import { isolationPolicies, terminalPolicy } from './isolation.ts';
 import { ownerLabel, type SharedCluster, systemNamespaceOf, type TeamNamespace } from './record.ts';
+import type { AdminClient } from './shared-cluster.ts';
 
 /** Returns the namespace if it exists. It throws if the namespace has another owner. */
 async function findOwnNamespace(kube: Kube, { owner }: SharedCluster, name: string): Promise<KubeObject | undefined> {
@@ -52,24 +55,32 @@ async function createNamespace(
   });
 }
 
-export async function removeNamespace(kube: Kube, sharedCluster: SharedCluster, name: string): Promise<void> {
+type Client = Pick<AdminClient, 'api' | 'kube'>;
+
+export async function removeNamespace(
+  { api, kube }: Client,
+  sharedCluster: SharedCluster,
+  name: string,
+): Promise<void> {
   if (!(await findOwnNamespace(kube, sharedCluster, name).catch(skipOtherOwner))) return;
   await kube.remove('Namespace', name).catch(tolerate(409));
-  await waitFor(
-    `namespace ${name} to go`,
-    async () => {
-      if (!(await kube.get('Namespace', name))) return undefined;
-      // Grace periods and a player's finalizers would delay the removal, or block it.
-      const kinds = ['Pod', 'Service', 'ConfigMap', 'Secret', 'Deployment', 'ReplicaSet', 'Job', 'Ingress'];
-      for (const { kind, metadata } of (await Promise.all(kinds.map((each) => kube.in(name).list(each)))).flat()) {
-        if (metadata.finalizers) await kube.in(name).patch(kind, metadata.name, { metadata: { finalizers: null } });
-        if (kind === 'Pod') await kube.in(name).remove(kind, metadata.name);
-      }
-      return 'it is still being emptied';
-    },
-    180,
-    1000,
-  );
+  const obstacle = async () => {
+    const live = await kube.get('Namespace', name);
+    if (!live) return undefined;
+    // Grace periods would delay the removal, and a player's finalizers would block it.
+    for (const { metadata } of await kube.in(name).list('Pod')) await kube.in(name).remove('Pod', metadata.name);
+    const { conditions } = (live.status ?? {}) as { conditions?: Condition[] };
+    if (hasCondition(conditions, 'NamespaceFinalizersRemaining')) await removeFinalizers(api, name);
+    return 'it is still being emptied';
+  };
+  await waitFor(`namespace ${name} to go`, obstacle, 180, 1000);
+}
+
+async function removeFinalizers(api: Api, namespace: string): Promise<void> {
+  const resources = (await removableResources(api)).filter(({ namespaced }) => namespaced);
+  for (const { path, metadata } of await listMetadata(api, resources, namespace))
+    if (metadata.finalizers)
+      await api(path, { method: 'PATCH', body: { metadata: { finalizers: null } } }).catch(tolerate(404));
 }
 
 function skipOtherOwner(error: unknown): undefined {
@@ -80,12 +91,13 @@ function skipOtherOwner(error: unknown): undefined {
 export function createSystemNamespace(kube: Kube, teamNamespace: TeamNamespace): Promise<void> {
   return createNamespace(kube, teamNamespace, systemNamespaceOf(teamNamespace), [
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: teamNamespace.namespace } },
+    terminalPolicy,
   ]);
 }
 
 /** Replaces the team's namespace with an empty one that has the tenant policy. */
 export async function recreateTeamNamespace(
-  kube: Kube,
+  client: Client,
   teamNamespace: TeamNamespace,
   objects: KubeObject[],
 ): Promise<void> {
@@ -95,11 +107,9 @@ export async function recreateTeamNamespace(
     account: teamNamespace.namespace,
     systemNamespace: systemNamespaceOf(teamNamespace),
   });
-  await removeNamespace(kube, teamNamespace, teamNamespace.namespace);
-  await createNamespace(
-    kube,
-    teamNamespace,
-    teamNamespace.namespace,
-    tenantPolicy.filter(({ metadata }) => !(hasOwnQuota && metadata.name === 'compute-share')),
-  );
+  await removeNamespace(client, teamNamespace, teamNamespace.namespace);
+  await createNamespace(client.kube, teamNamespace, teamNamespace.namespace, [
+    ...tenantPolicy.filter(({ metadata }) => !(hasOwnQuota && metadata.name === 'compute-share')),
+    ...isolationPolicies(objects, teamNamespace.namespace, systemNamespaceOf(teamNamespace)),
+  ]);
 }

@@ -40,7 +40,7 @@ export function namespaceProvider({ directory, progress, team }: NamespaceOption
         images: record.images,
         kubernetes: record.kubernetes,
         loadImages: nothing,
-        createNamespace: (_name, objects) => recreateTeamNamespace(environment.kube, record, objects),
+        createNamespace: (_name, objects) => recreateTeamNamespace(environment, record, objects),
       });
     },
     sandbox: async () => podSandbox(await team(), adminClientOf(await team())),

@@ -8,7 +8,7 @@ import type { Progress } from '../../util/progress.ts';
 import { removeNamespace } from './namespaces.ts';
 import { readTeamNamespace, systemNamespaceOf, type TeamNamespace, teamNamespaceFile } from './record.ts';
 
-const kubeOf = async (team: TeamNamespace) => (await import('./shared-cluster.ts')).adminClientOf(team).kube;
+const clientOf = async (team: TeamNamespace) => (await import('./shared-cluster.ts')).adminClientOf(team);
 
 /** Removes the directory's namespace from its shared cluster, if it has one. */
 export async function releaseNamespace(directory: DrillDirectory, progress: Progress): Promise<void> {
@@ -30,11 +30,11 @@ export async function releaseNamespace(directory: DrillDirectory, progress: Prog
 
 /** The system namespace is removed with the last team that uses it. */
 async function remove(directory: DrillDirectory, team: TeamNamespace): Promise<void> {
-  const kube = await kubeOf(team);
+  const client = await clientOf(team);
   const others = drillDirectories(directory.home).filter(({ name }) => name !== directory.name);
   const isLast = !others.some((other) => readTeamNamespace(other)?.owner === team.owner);
   const names = [team.namespace, ...(isLast ? [systemNamespaceOf(team)] : [])];
-  await Promise.all(names.map((name) => removeNamespace(kube, team, name)));
+  await Promise.all(names.map((name) => removeNamespace(client, team, name)));
   for (const file of [adminKubeconfig, playerKubeconfig, teamNamespaceFile]) await rm(file(directory), { force: true });
 }
 
@@ -42,5 +42,5 @@ async function remove(directory: DrillDirectory, team: TeamNamespace): Promise<v
 export async function removeTeamNamespaces(directories: DrillDirectory[]): Promise<void> {
   const teams = directories.flatMap((directory) => readTeamNamespace(directory) ?? []);
   if (teams.length > 1)
-    await Promise.allSettled(teams.map(async (team) => removeNamespace(await kubeOf(team), team, team.namespace)));
+    await Promise.allSettled(teams.map(async (team) => removeNamespace(await clientOf(team), team, team.namespace)));
 }

@@ -1,21 +1,23 @@
 import { whyNotStarting } from '../../probe/agent.ts';
 import { waitFor } from '../../util/poll.ts';
-import { type Sandbox, sandboxHome } from '../sandbox.ts';
+import { type Sandbox, type SandboxContainer, sandboxHome } from '../sandbox.ts';
+import { terminalLabel } from './isolation.ts';
 import { systemNamespaceOf, type TeamNamespace } from './record.ts';
 import type { AdminClient } from './shared-cluster.ts';
 
-/** A pod in the system namespace, where the team cannot see or delete it. Its only rights are those of the team's kubeconfig. */
+/** A pod in the system namespace, where the team cannot see or delete it. Its only rights are those of the team's token. */
 export function podSandbox(teamNamespace: TeamNamespace, { access, kube: cluster }: AdminClient): Sandbox {
   const [namespace, name] = [systemNamespaceOf(teamNamespace), teamNamespace.namespace];
   const kube = cluster.in(namespace);
-  const container = {
-    name,
+  const names = ['players', 'sidecar'];
+  const containers = names.map((container) => ({
+    name: container,
     image: teamNamespace.images.terminal,
     command: ['bash', '-c', 'while :; do sleep 3600 & wait; done'],
-    env: [{ name: 'HOME', value: sandboxHome }],
-    volumeMounts: [{ name: 'home', mountPath: sandboxHome }],
+    env: Object.entries({ HOME: sandboxHome, LANG: 'C.UTF-8' }).map(([key, value]) => ({ name: key, value })),
+    volumeMounts: [{ name: container, mountPath: sandboxHome }],
     resources: {
-      requests: { cpu: '10m', memory: '32Mi' },
+      requests: { cpu: '5m', memory: '16Mi' },
       limits: { cpu: '1', memory: '512Mi', 'ephemeral-storage': '1Gi' },
     },
     securityContext: {
@@ -24,25 +26,36 @@ export function podSandbox(teamNamespace: TeamNamespace, { access, kube: cluster
       allowPrivilegeEscalation: false,
       capabilities: { drop: ['ALL'] },
     },
-  };
+  }));
   const spec = {
     automountServiceAccountToken: false,
     enableServiceLinks: false,
     terminationGracePeriodSeconds: 0,
-    containers: [container],
-    volumes: [{ name: 'home', emptyDir: {} }],
+    containers,
+    volumes: names.map((volume) => ({ name: volume, emptyDir: {} })),
   };
+  const metadata = { name, labels: { [terminalLabel]: name } };
   const obstacle = async () => {
     const pod = await kube.get('Pod', name);
-    if (!pod) await kube.create({ apiVersion: 'v1', kind: 'Pod', metadata: { name }, spec });
-    if (pod?.status?.phase === 'Failed') await kube.remove('Pod', name);
-    const [status] = pod?.status?.containerStatuses ?? [];
-    return status?.state?.running ? undefined : (whyNotStarting(status) ?? 'it has not started');
+    if (!pod) await kube.create({ apiVersion: 'v1', kind: 'Pod', metadata, spec });
+    // A pod of the first release has neither the label nor the sidecar.
+    else if (pod.status?.phase === 'Failed' || !pod.metadata.labels?.[terminalLabel]) {
+      await kube.remove('Pod', name);
+      return 'it is being replaced';
+    }
+    const statuses = pod?.status?.containerStatuses ?? [];
+    const waiting = statuses.find(({ state }) => !state?.running);
+    return statuses.length > 0 && !waiting ? undefined : (whyNotStarting(waiting) ?? 'it has not started');
   };
-  return {
-    ensure: () => waitFor("the team's terminal", obstacle, 300, 500),
+  const containerAt = (container: string): SandboxContainer => ({
     open: async (command, size) =>
-      (await import('../../kube/streams.ts')).execInPod(access.config, namespace, name, command, size),
+      (await import('../../kube/streams.ts')).execInPod(access.config, { namespace, name, container }, command, size),
+  });
+  return {
+    players: containerAt('players'),
+    sidecar: containerAt('sidecar'),
+    ensure: () => waitFor("the team's terminal", obstacle, 300, 500),
+    remove: () => kube.remove('Pod', name),
     async apiServer() {
       const authority = (await kube.get('ConfigMap', 'kube-root-ca.crt'))?.data?.['ca.crt'] ?? '';
       return { server: 'https://kubernetes.default.svc', 'certificate-authority-data': btoa(authority) };

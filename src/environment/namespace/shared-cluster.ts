@@ -37,6 +37,7 @@ const rights = [
   { verb: 'delete', resource: 'namespaces' },
   { verb: 'create', resource: 'resourcequotas' },
   { verb: 'create', resource: 'rolebindings.rbac.authorization.k8s.io' },
+  { verb: 'create', resource: 'networkpolicies.networking.k8s.io' },
   { verb: 'create', resource: 'pods/proxy' },
 ];
 

@@ -28,3 +28,10 @@ export async function issueToken(
   for (const file of [adminKubeconfig(directory), playerKubeconfig(directory)])
     await writeKubeconfig(file, config, teamNamespace.namespace);
 }
+
+/** Whether the directory's token has used half of its life. A cluster may grant less time than was asked for. */
+export async function isTokenOld(directory: DrillDirectory): Promise<boolean> {
+  const { users } = JSON.parse(await readFile(adminKubeconfig(directory), 'utf8'));
+  const { iat, exp } = JSON.parse(String(Buffer.from(users[0].user.token.split('.')[1], 'base64url')));
+  return Date.now() / 1000 > (iat + exp) / 2;
+}

@@ -20,9 +20,13 @@ const minutes = z
   })
   .transform(minutesIn);
 
+const defaultBreakMinutes = 10;
+
 const round = mapping(
   {
-    scenario: z.string().trim(),
+    scenario: z.string().trim().optional(),
+    duel: z.string().trim().toLowerCase().optional(),
+    breakMinutes: minutes.optional(),
     minutes,
     seed: wholeNumber(0, 2 ** 32 - 1).optional(),
     faults: wholeNumber(1, 6).optional(),
@@ -33,7 +37,19 @@ const round = mapping(
       .default(defaultHintCosts),
   },
   'must have a scenario and minutes.',
-);
+).transform((given, context) => {
+  const { scenario, duel } = given;
+  const refuse = (key: string, message: string) => context.addIssue({ code: 'custom', path: [key], message });
+  if (duel === undefined) {
+    if (scenario === undefined) refuse('scenario', 'is missing.');
+    if (given.breakMinutes !== undefined)
+      refuse('breakMinutes', 'is only for a duel. Leave it out, or write `duel: APP`.');
+    return { ...given, scenario: scenario ?? '' };
+  }
+  for (const key of ['scenario', 'faults', 'pool'] as const)
+    if (given[key] !== undefined) refuse(key, 'cannot be in a duel, where the teams make the faults. Leave it out.');
+  return { breakMinutes: defaultBreakMinutes, ...given, scenario: `duel-${duel}` };
+});
 
 const team = z.preprocess((value) => (value as { name?: unknown } | null)?.name ?? value, name);
 
@@ -61,7 +77,12 @@ export function readEventFile(file: string, checkRound: (round: Round) => void):
         firstIndexOf(each) < index &&
         describe(['teams', index], `there is already a team called "${teams[firstIndexOf(each)]}".`),
     ),
-    ...rounds.map((each, index) => mistakeIn(['rounds', index, 'scenario'], () => checkRound(each))),
+    ...rounds.map((each, index) => {
+      const path = ['rounds', index, each.duel === undefined ? 'scenario' : 'duel'];
+      return each.duel !== undefined && teams.length < 2
+        ? describe(path, 'a duel needs two or more teams.')
+        : mistakeIn(path, () => checkRound(each));
+    }),
   ]);
   return value;
 }

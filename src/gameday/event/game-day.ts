@@ -4,14 +4,17 @@ import type { DrillOptions } from '../../drill/lifecycle/options.ts';
 import { tearDown } from '../../drill/lifecycle/stop.ts';
 import { messageOf } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
+import { Duel } from '../duel/duel.ts';
 import { notAllowed } from '../not-allowed.ts';
 import { Team } from '../team/team.ts';
 import { runCommand } from '../terminal/commands.ts';
 import type { CurrentRound, RoundSpec } from './round.ts';
-import { type EventState, type Phase, type RoundRecord, saveState } from './state.ts';
+import { type DuelStage, type EventState, type Phase, type RoundRecord, saveState, type TeamRecord } from './state.ts';
 
 export interface GameDayOptions {
   folder: string;
+  /** Where a duel's break is saved as a scenario. */
+  scenariosFolder: string;
   /** One for each round. */
   specs: RoundSpec[];
   /** One for each team. */
@@ -26,6 +29,9 @@ export class GameDay implements CurrentRound {
   readonly state: EventState;
   readonly specs: RoundSpec[];
   readonly teams: Team[];
+  readonly scenariosFolder: string;
+  /** By round. */
+  readonly duels: (Duel | undefined)[];
   readonly #options: GameDayOptions;
   readonly #finished = new AbortController();
   /** When `state.elapsed` was last updated. */
@@ -37,12 +43,23 @@ export class GameDay implements CurrentRound {
   constructor(state: EventState, options: GameDayOptions) {
     this.state = state;
     this.specs = options.specs;
+    this.scenariosFolder = options.scenariosFolder;
     this.#options = options;
+    this.duels = options.specs.map(
+      ({ duel: app }, round) =>
+        app &&
+        new Duel({
+          app,
+          round,
+          record: state.rounds[round] as RoundRecord,
+          teams: state.teams,
+          folder: options.folder,
+          save: () => this.save(),
+        }),
+    );
     this.teams = state.teams.map(
-      (record, index) =>
-        new Team(record, options.drillOptions[index] as DrillOptions, this, (team, args, print) =>
-          runCommand(this, team, args, print),
-        ),
+      (record) =>
+        new Team(record, this.#drillOptionsOf(record), this, (team, ...rest) => runCommand(this, team, ...rest)),
     );
   }
 
@@ -58,9 +75,13 @@ export class GameDay implements CurrentRound {
     return this.state.rounds[this.round] as RoundRecord;
   }
 
-  /** The length of the round, including added time. */
+  get duel(): Duel | undefined {
+    return this.duels[this.round];
+  }
+
+  /** The length of the round or of a duel's stage, including added time. */
   get seconds(): number {
-    return (this.record.minutes + this.record.addedMinutes) * 60;
+    return ((this.duel ?? this.record).minutes + this.record.addedMinutes) * 60;
   }
 
   get isRunning(): boolean {
@@ -84,6 +105,10 @@ export class GameDay implements CurrentRound {
     );
   }
 
+  teamOf(record: TeamRecord): Team {
+    return this.teams[this.state.teams.indexOf(record)] as Team;
+  }
+
   async save(): Promise<void> {
     this.#updateClock();
     await saveState(this.#options.folder, this.state);
@@ -97,7 +122,7 @@ export class GameDay implements CurrentRound {
         ? this.#cleanUp()
         : undefined;
     await Promise.all(this.teams.map((team) => team.setUp(() => team.reconnect())));
-    if (phase === 'ended') for (const team of this.teams) team.endRound();
+    if (phase === 'ended') for (const team of this.teams) team.endDrill();
     const withoutDrill = phase === 'ended' ? [] : this.teams.filter(({ drill, problem }) => !drill && !problem);
     const started = this.#startDrills(withoutDrill);
     // In the middle of a round, teams that still have their drill do not wait for the others.
@@ -143,23 +168,36 @@ export class GameDay implements CurrentRound {
 
   reset(team: Team): void {
     this.#requirePhase('ready', 'running', 'paused');
-    if (team.pendingSetUp || team.isAddingFault)
+    if (team.pendingSetUp || team.activity)
       throw notAllowed(`The drill of ${team.record.name} is already being changed.`);
     void team.setUp(() => team.startOrResetDrill());
   }
 
-  /** Ends the round, which makes its debriefs available. */
+  /** Ends the round, which makes its debriefs available. In a duel that has another stage, it sets that stage up instead. */
   end(): void {
     this.#requirePhase('ready', 'running', 'paused');
+    const { duel } = this;
+    if (duel?.nextStage && this.state.phase === 'ready')
+      throw notAllowed('This stage has not started.', 'Start it first, or skip the rest of the duel.');
+    const busy =
+      duel && duel.stage !== 'prove' && this.teams.find((team) => team.pendingSetUp || team.activity || team.verifying);
+    if (busy) throw notAllowed(`${busy.record.name} is being set up or checked.`, 'Try again in a moment.');
+    if (duel?.nextStage) this.#beginStage(duel.nextStage);
+    else this.skip();
+  }
+
+  /** Ends the round, whatever stages of a duel are left. */
+  skip(): void {
+    this.#requirePhase('ready', 'running', 'paused');
     this.#setPhase('ended');
-    for (const team of this.teams) team.endRound();
+    for (const team of this.teams) team.endDrill();
   }
 
   /** Sets up the next round. After the last round, it finishes the event. */
   next(): void {
     // Not allowed before a round has started, so that a double click does not skip a round.
     this.#requirePhase('running', 'paused', 'ended');
-    if (this.state.phase !== 'ended') this.end();
+    if (this.state.phase !== 'ended') this.skip();
     if (this.round === this.specs.length - 1) return void this.finish();
     Object.assign(this.state, { round: this.round + 1, phase: 'ready', elapsed: 0 });
     void this.#startDrills(this.teams);
@@ -167,10 +205,29 @@ export class GameDay implements CurrentRound {
 
   /** Ends the event, and removes its clusters or namespaces. */
   finish(): void {
-    if (this.state.phase !== 'ended') this.end();
+    if (this.state.phase !== 'ended') this.skip();
     this.#setPhase('finished');
     this.#finished.abort();
     void this.#cleanUp();
+  }
+
+  #beginStage(stage: DuelStage): void {
+    const { record } = this;
+    this.#setPhase('ready');
+    for (const team of this.teams) team.endDrill();
+    if (stage === 'prove') record.addedToFix = record.addedMinutes;
+    Object.assign(record, { stage, addedMinutes: 0 });
+    this.state.elapsed = 0;
+    // If the server is killed, it must not take the clusters for the breakers' again.
+    void this.#startDrills(
+      this.teams,
+      this.save().catch(() => {}),
+    );
+  }
+
+  #drillOptionsOf(team: TeamRecord): DrillOptions {
+    const owner = this.duel?.ownerOfCluster(team) ?? team;
+    return this.#options.drillOptions[this.state.teams.indexOf(owner)] as DrillOptions;
   }
 
   async #cleanUp(): Promise<void> {
@@ -182,19 +239,25 @@ export class GameDay implements CurrentRound {
         progress.note(
           'The event is over, and everything that it created has been removed. The results are served until you press Ctrl-C.',
         ),
-      (error) => progress.note(`Not everything could be removed: ${messageOf(error)} Run \`faultdrill down\`.`),
+      (error) =>
+        progress.note(`Not everything could be removed: ${messageOf(error)} Run \`faultdrill down --event FILE\`.`),
     );
   }
 
   /** Sets up `concurrency` teams at a time. If a team takes more than a minute, the next one starts without waiting for it. */
-  async #startDrills(teams: Team[]): Promise<void> {
+  async #startDrills(teams: Team[], first?: Promise<void>): Promise<void> {
     const { concurrency, progress } = this.#options;
+    // In a duel, a team's next cluster may still be in use by another team.
+    const released = new Map(this.teams.map((team) => [team.drillOptions.directory, team.idle()]));
     const turns: Promise<unknown>[] = [];
     const all = teams.map((team, index) => {
+      const drillOptions = this.#drillOptionsOf(team.record);
       const turn = Promise.resolve(turns[index - concurrency]);
-      const work = team.setUp(() =>
-        turn.then(() => progress.step(`Preparing ${team.record.name}`, () => team.startOrResetDrill())),
-      );
+      const work = team.setUp(async () => {
+        team.moveTo(drillOptions);
+        await Promise.all([first, turn, released.get(drillOptions.directory)]);
+        return progress.step(`Preparing ${team.record.name}`, () => team.startOrResetDrill());
+      });
       turns.push(turn.then(() => Promise.race([work, pause(60_000, undefined, { ref: false })])));
       return work;
     });
@@ -213,6 +276,7 @@ export class GameDay implements CurrentRound {
 
   #setPhase(phase: Phase): void {
     this.#updateClock();
+    if (this.isRunning && phase !== 'running') for (const team of this.teams) team.logPause();
     this.state.phase = phase;
   }
 

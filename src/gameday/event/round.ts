@@ -1,14 +1,18 @@
 import type { ScenarioParams } from '../../api/params.ts';
 import { type AddableFault, addableFaults } from '../../catalogue/addable.ts';
 import type { Catalogue } from '../../catalogue/catalogue.ts';
+import { type DuelApp, findDuelApp } from '../../catalogue/duel/apps.ts';
 import type { ScenarioSelection } from '../../drill/lifecycle/options.ts';
 import { refuseIfNotShared, refuseOtherVersion } from '../../drill/plan/requirements.ts';
+import type { Duel } from '../duel/duel.ts';
 import type { Round } from './file.ts';
 import type { RoundRecord } from './state.ts';
 
 /** The scenario of one round, and the faults that the facilitator can add to it. */
 export interface RoundSpec extends ScenarioSelection {
   addableFaults(params: ScenarioParams): AddableFault[];
+  /** Set for a duel. `scenario` is then the healthy app. */
+  duel?: DuelApp;
 }
 
 /** The part of a `GameDay` that a team uses. */
@@ -17,6 +21,7 @@ export interface CurrentRound {
   readonly round: number;
   readonly spec: RoundSpec;
   readonly record: RoundRecord;
+  readonly duel: Duel | undefined;
   readonly elapsed: number;
   readonly isRunning: boolean;
   readonly isOver: boolean;
@@ -29,7 +34,12 @@ export type SelectRound = (round: Round, seed: number, drawn?: string[]) => Roun
 
 export function roundSelector(catalogue: Catalogue, cluster: { shared: boolean; kubernetes?: string }): SelectRound {
   const { shared, kubernetes } = cluster;
-  return ({ scenario: id, faults, pool }, seed, drawn) => {
+  return ({ scenario: id, duel: app, faults, pool }, seed, drawn) => {
+    if (app !== undefined) {
+      const duel = findDuelApp(app, catalogue.own);
+      if (shared) refuseIfNotShared({ ...duel.scenario, id: duel.name }, seed);
+      return { duel, scenario: duel.scenario, choice: { scenario: id, seed }, addableFaults: () => [] };
+    }
     const { scenario, choice } = catalogue.select({ scenario: id, seed, faults, pool, shared, drawn });
     if (shared) refuseIfNotShared(scenario, seed);
     refuseOtherVersion(scenario, kubernetes);

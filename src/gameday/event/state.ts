@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type DrillDirectory, drillDirectory, type Home } from '../../cluster/home.ts';
+import { drillDirectories } from '../../cluster/lifecycle/remove.ts';
 import type { SharedCluster } from '../../environment/namespace/record.ts';
 import { digest } from '../../util/digest.ts';
 import { exit, Problem } from '../../util/problem.ts';
@@ -26,11 +27,35 @@ export interface Attempt {
   strip: [number, TrafficStatus][];
   solvedAt?: number;
   diagnosis: string;
+  /** In a duel, this attempt is the one at another team's break. The rest is here. */
+  duel?: DuelRecord;
+}
+
+export const newAttempt = (): Attempt => ({ strip: [], diagnosis: '' });
+
+/** The teams break their own cluster, fix another team's, and then mend their own if its fixers have failed. */
+export type DuelStage = 'break' | 'fix' | 'prove';
+
+export const breakFields = ['page', 'hint1', 'hint2', 'hint3', 'cause'] as const;
+export type BreakTexts = Record<(typeof breakFields)[number], string>;
+
+/** A team's own break. */
+export interface DuelRecord {
+  texts: BreakTexts;
+  isHandedIn: boolean;
+  /** The ids of the faults that the team took from the menu. */
+  picked: string[];
+  /** How many files each of the app's volumes had while it was healthy, by path. */
+  files?: Record<string, number>;
+  break: Attempt;
+  prove: Attempt;
 }
 
 export interface TeamRecord {
   name: string;
   token: string;
+  /** The token in a downloaded kubeconfig. It reaches only the cluster, and is dropped when a round ends. */
+  kubeToken?: string;
   /** The team's attempts, by round. */
   plays: Attempt[];
 }
@@ -40,7 +65,12 @@ export interface RoundRecord extends Round {
   drawnSeed: number;
   /** For a mystery: the scenarios whose faults were drawn. A resumed event plays these again. */
   drawn?: string[];
+  /** In a duel, the minutes that were added to its current stage. */
   addedMinutes: number;
+  /** For a duel. It is missing until the fixing begins. */
+  stage?: DuelStage;
+  /** For a duel: the minutes that were added to the fixing, once that is over. */
+  addedToFix?: number;
 }
 
 /** The contents of `event.json`. Together with the drill logs, this is everything that is needed to resume the event. */
@@ -52,8 +82,8 @@ export interface EventState {
   round: number;
   phase: Phase;
   elapsed: number;
-  /** A message without `team` is for all teams. */
-  messages: { text: string; round: number; team?: number }[];
+  /** A message without `team` is for all teams. One that was sent after its round had ended stays for the next. */
+  messages: { text: string; round: number; team?: number; staysForNext?: boolean }[];
   port?: number;
   sharedCluster?: SharedCluster;
 }
@@ -72,6 +102,13 @@ export function teamDirectory(home: Home, id: string, index: number): DrillDirec
     unattended: true,
   };
 }
+
+/** The directories of an event's teams that still exist. */
+export const teamDirectories = (home: Home, id: string): DrillDirectory[] =>
+  drillDirectories(home).flatMap(({ name }) => {
+    const number = new RegExp(`^team-${id}-(\\d+)$`).exec(name)?.[1];
+    return number ? teamDirectory(home, id, Number(number) - 1) : [];
+  });
 
 /** In the file, the shared cluster is stored under the key `lease`. */
 type StoredState = Omit<EventState, 'sharedCluster'> & { lease?: SharedCluster };
@@ -99,6 +136,7 @@ export function stateFor({ name, teams, rounds }: EventFile, earlier?: EventStat
   const reached = earlier?.rounds.slice(0, earlier.round + 1) ?? [];
   const fileFields = (round?: Round) => [
     round?.scenario,
+    round?.breakMinutes,
     round?.minutes,
     round?.seed,
     round?.faults,

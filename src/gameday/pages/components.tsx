@@ -18,24 +18,31 @@ export function phaseLabel({ phase, elapsed, seconds }: Round): string {
   return phase === 'paused' && elapsed >= seconds ? 'Time is up' : labels[phase];
 }
 
+export const stageLabels = { break: 'Break', fix: 'Fix', prove: 'Prove it' };
+
 export function Header({ view, who, children }: { view: Round; who: string; children?: ComponentChildren }) {
   useEffect(() => {
     document.title = `${who} · ${view.name}`;
   }, [who, view.name]);
+  const isFinished = view.phase === 'finished';
+  const stage = view.duel && view.phase !== 'ended' ? ` · ${stageLabels[view.duel.stage]}` : '';
   return (
     <header>
       <div class="titles">
         <p class="muted">
-          <bdi>{view.name}</bdi> · <bdi>{who}</bdi> · round {view.round} of {view.rounds}
+          <bdi>{view.name}</bdi> · <bdi>{who}</bdi>
+          {!isFinished && ` · round ${view.round} of ${view.rounds}`}
         </p>
-        <h1>{view.title ?? 'The round is about to begin'}</h1>
+        <h1>{isFinished ? 'Final results' : (view.title ?? 'The round is about to begin') + stage}</h1>
       </div>
       {children}
       <div class="clock">
         <span role="status">{phaseLabel(view)}</span>
-        <strong role="timer" aria-label="Time left">
-          {clock(Math.ceil(view.seconds - view.elapsed))}
-        </strong>
+        {!isFinished && view.phase !== 'ended' && (
+          <strong role="timer" aria-label="Time left">
+            {clock(Math.ceil(view.seconds - view.elapsed))}
+          </strong>
+        )}
       </div>
     </header>
   );

@@ -32,7 +32,7 @@ export async function requestHint(
   requireRunning(event);
   const hint = await team.dueHint();
   const cost = hint.isNew ? (event.record.hintCosts[hint.stage - 1] ?? 0) : 0;
-  const taken = team.summaries[event.round]?.hints.length ?? 0;
+  const taken = team.summary?.hints.length ?? 0;
   if (hint.isNew && (agreed < cost || (takenAtOffer ?? taken) !== taken)) return { stage: hint.stage, cost, taken };
   team.takeHint(hint, cost);
   return { stage: hint.stage, cost, taken, text: hint.text };

@@ -3,7 +3,7 @@ import { activityOf } from '../../debrief/activity.ts';
 import { type Debrief, debriefOf } from '../../debrief/debrief.ts';
 import { describeChange } from '../../debrief/describe.ts';
 import { deductionsOf } from '../../debrief/score.ts';
-import { eventsOf, sinceReady } from '../../drill/store/events.ts';
+import { addedFaults, eventsOf, sinceReady } from '../../drill/store/events.ts';
 import type { DrillLog } from '../../drill/store/log.ts';
 import { conclusionOf } from '../../drill/store/verdict.ts';
 
@@ -23,12 +23,17 @@ export function summarize(log: DrillLog) {
   const verdict = eventsOf(sinceReady(events), 'verified').at(-1);
   return {
     outcome,
+    /** Whether the round's clock has run for this attempt. */
+    hasStarted: events.some(({ type }) => type === 'opened'),
+    hasAddedFault: addedFaults(events).length > 0,
+    verifies: eventsOf(events, 'verified').length,
     solvedSeconds,
     points: score?.points ?? 0,
     scoreParts: score?.parts ?? [],
     deductions: deductionsOf(score),
     briefing: eventsOf(events, 'ready').at(-1)?.briefing ?? '',
     hints: eventsOf(events, 'hint').map(({ stage, text, cost = 0 }) => ({ stage, text, cost })),
+    freeHints: eventsOf(events, 'hint').filter(({ cost }) => !cost).length,
     verdict: verdict && { status: verdict.status, checks: verdict.checks, conclusion: conclusionOf(verdict) },
     lastChange: change && { at: change.at, text: describeChange(change) },
     culpritSeen: layers[0]?.culpritSeenSeconds ?? null,

@@ -1,9 +1,10 @@
 import { basename, join } from 'node:path';
-import { setTimeout as pause } from 'node:timers/promises';
 import type { Scenario } from '../../api/scenario.ts';
 import type { AddableFault } from '../../catalogue/addable.ts';
+import type { MenuFault } from '../../catalogue/duel/menu.ts';
+import type { Debrief } from '../../debrief/debrief.ts';
 import { addFault } from '../../drill/lifecycle/add-fault.ts';
-import type { DrillOptions } from '../../drill/lifecycle/options.ts';
+import type { DrillOptions, ScenarioSelection } from '../../drill/lifecycle/options.ts';
 import { resetDrill } from '../../drill/lifecycle/reset.ts';
 import { startDrill } from '../../drill/lifecycle/start.ts';
 import { endDrill } from '../../drill/lifecycle/stop.ts';
@@ -15,31 +16,42 @@ import { connectDrill, type RunningDrill } from '../../drill/running.ts';
 import { latestLog, openLog } from '../../drill/store/current.ts';
 import { addedFaults, currentOutage, eventsOf } from '../../drill/store/events.ts';
 import { DrillLog } from '../../drill/store/log.ts';
-import type { Report } from '../../drill/store/verdict.ts';
+import { type Report, trafficFlows } from '../../drill/store/verdict.ts';
 import { checksOverTime } from '../../drill/verify/confirm.ts';
-import { type DueHint, dueHint, takeHint } from '../../drill/verify/hint.ts';
+import { type DueHint, dueHint, nextHint, takeHint } from '../../drill/verify/hint.ts';
 import type { Announce } from '../../drill/verify/observe.ts';
 import { presentFaults, verify } from '../../drill/verify/verify.ts';
 import { openEnvironment } from '../../environment/open.ts';
 import { messageOf, Problem } from '../../util/problem.ts';
+import { repeat } from '../../util/repeat.ts';
+import { setUpStage } from '../duel/set-up.ts';
 import type { CurrentRound } from '../event/round.ts';
-import type { Attempt, TeamRecord, TrafficStatus } from '../event/state.ts';
+import { type Attempt, newAttempt, type TeamRecord, type TrafficStatus } from '../event/state.ts';
 import { notAllowed } from '../not-allowed.ts';
-import { type CommandResult, Terminal } from '../terminal/terminal.ts';
-import { type Summary, summarize } from './summary.ts';
+import type { CommandResult, Requester } from '../terminal/requests.ts';
+import { Terminal } from '../terminal/terminal.ts';
+import { debriefFrom, type Summary, summarize } from './summary.ts';
 import { checkTraffic } from './traffic.ts';
+import { forTeams } from './wording.ts';
 
 /** Runs `faultdrill ARGS` for a team that typed it in its terminal. */
-type RunCommand = (team: Team, args: string[], print: Announce) => Promise<CommandResult>;
+type RunCommand = (team: Team, args: string[], requester: Requester) => Promise<CommandResult>;
+
+/** Work on a team's cluster during which no other such work may begin. */
+export type Activity = 'adding-fault' | 'picking' | 'handing-in';
 
 /** One team's drill. No method waits for another team. */
 export class Team {
   readonly record: TeamRecord;
-  readonly drillOptions: DrillOptions;
-  readonly terminal: Terminal;
   readonly #event: CurrentRound;
-  /** By round. */
+  readonly #runCommand: RunCommand;
+  /** By round. In a duel, it is that of the team's attempt at another team's break. */
   readonly summaries: (Summary | undefined)[];
+  /** The connections to the team's cluster and terminals that its link or its kubeconfig has opened. */
+  readonly connections = new Set<{ destroy(): void }>();
+  /** These two change when a duel gives the team another cluster. */
+  drillOptions!: DrillOptions;
+  terminal!: Terminal;
   drill?: RunningDrill;
   /** The set-up that is in progress. This promise never rejects. */
   pendingSetUp?: Promise<void>;
@@ -51,35 +63,73 @@ export class Team {
   verifying?: Promise<Report>;
   /** What the running `verify` has said that it will do to the app. */
   disruption?: string;
-  isAddingFault = false;
-  #endingRound?: Promise<void>;
-  #addableFaults?: { drill: RunningDrill; list: AddableFault[] };
+  activity?: Activity;
+  #ending?: Promise<unknown>;
+  /** The summaries of a duel's other stages. */
+  readonly #stageSummaries = new WeakMap<Attempt, Summary>();
+  readonly #offers = new WeakMap<RunningDrill, { addable: AddableFault[]; menu: MenuFault[] }>();
 
   constructor(record: TeamRecord, drillOptions: DrillOptions, event: CurrentRound, runCommand: RunCommand) {
     this.record = record;
+    this.#event = event;
+    this.#runCommand = runCommand;
+    this.moveTo(drillOptions);
+    this.summaries = record.plays.map((attempt) => this.logNamed(attempt?.log)).map((log) => log && summarize(log));
+  }
+
+  /** The team's attempt at the current round, or at the current stage of a duel. */
+  get attempt(): Attempt {
+    const { duel, round } = this.#event;
+    this.record.plays[round] ??= newAttempt();
+    return duel?.attemptOf(this.record) ?? (this.record.plays[round] as Attempt);
+  }
+
+  get log(): DrillLog | undefined {
+    return this.logNamed(this.attempt.log);
+  }
+
+  get summary(): Summary | undefined {
+    return this.summaries[this.record.plays.indexOf(this.attempt)] ?? this.#stageSummaries.get(this.attempt);
+  }
+
+  /** In a duel, a team has no access while its cluster changes hands, or once it hands its break in. */
+  get hasAccess(): boolean {
+    const { duel, allowsClusterAccess } = this.#event;
+    if (!duel || !allowsClusterAccess) return allowsClusterAccess;
+    return (
+      Boolean(this.drill) && !this.pendingSetUp && !(duel.stage === 'break' && duel.recordOf(this.record).isHandedIn)
+    );
+  }
+
+  /** The logs of all teams are in one folder. */
+  logNamed(name: string | undefined): DrillLog | undefined {
+    return name ? new DrillLog(join(this.drillOptions.directory.history ?? '', name)) : undefined;
+  }
+
+  debriefOf(attempt: Attempt | undefined): Debrief | undefined {
+    const log = this.logNamed(attempt?.log);
+    return log && { ...debriefFrom(log), diagnosis: attempt?.diagnosis || null };
+  }
+
+  /** Gives the team this cluster, with a terminal for it. */
+  moveTo(drillOptions: DrillOptions): void {
+    if (drillOptions.directory === this.drillOptions?.directory) return;
+    this.terminal?.close();
     this.terminal = new Terminal(drillOptions, {
-      runCommand: (args, print) => runCommand(this, args, print),
+      runCommand: (args, requester) => this.#runCommand(this, args, requester),
       repair: () => this.repairTerminal(),
     });
     this.drillOptions = { ...drillOptions, shell: this.terminal.shell };
-    this.#event = event;
-    this.summaries = record.plays.map((_attempt, round) => this.logOf(round)).map((log) => log && summarize(log));
   }
 
-  /** The team's attempt at the current round. */
-  get attempt(): Attempt {
-    this.record.plays[this.#event.round] ??= { strip: [], diagnosis: '' };
-    return this.record.plays[this.#event.round] as Attempt;
-  }
-
-  logOf(round = this.#event.round): DrillLog | undefined {
-    const name = this.record.plays[round]?.log;
-    return name ? new DrillLog(join(this.drillOptions.directory.history ?? '', name)) : undefined;
+  /** Resolves when the team has finished all that it is doing to its cluster now. */
+  idle(): Promise<unknown> {
+    return Promise.all([this.pendingSetUp, this.#ending]);
   }
 
   /** Replaces `drill` with the result of `getDrill`, after earlier set-ups. Meanwhile `drill` is unset. A failure sets `problem`. */
   setUp(getDrill: () => Promise<RunningDrill | undefined>): Promise<void> {
-    const work = Promise.all([this.pendingSetUp, this.#endingRound]).then(async () => {
+    const work = this.idle().then(async () => {
       Object.assign(this, { drill: undefined, problem: undefined, remainingFaults: undefined });
       this.#recordTraffic('unknown');
       try {
@@ -97,33 +147,41 @@ export class Team {
     return work;
   }
 
-  /** Starts this round's drill, or resets it if it is running. */
-  async startOrResetDrill(): Promise<RunningDrill> {
-    const { spec, round } = this.#event;
-    const { attempt, drillOptions } = this;
-    if (attempt.log && openLog(drillOptions.directory)?.file === this.logOf(round)?.file)
-      return resetDrill(drillOptions, spec);
-    const earlier = this.logOf()?.read() ?? [];
-    const drill = await startDrill(drillOptions, spec);
-    const log = latestLog(drillOptions.directory);
+  /** Starts the drill of this round or stage, or resets it if it is running. */
+  startOrResetDrill(): Promise<RunningDrill | undefined> {
+    const { spec, duel } = this.#event;
+    return duel ? setUpStage(duel, this) : this.startOrReset(spec);
+  }
+
+  async startOrReset(selection: ScenarioSelection): Promise<RunningDrill> {
+    const { attempt, log, drillOptions } = this;
+    if (log && openLog(drillOptions.directory)?.file === log.file) return resetDrill(drillOptions, selection);
+    const earlier = log?.read() ?? [];
+    const drill = await startDrill(drillOptions, selection);
     // After `down` the cluster is new, but the round continues with the events of its earlier log.
-    await log?.continueFrom(earlier);
-    attempt.log = log && basename(log.file);
+    await latestLog(drillOptions.directory)?.continueFrom(earlier);
+    this.useLatestLog(attempt);
     return drill;
+  }
+
+  useLatestLog(attempt = this.attempt): void {
+    const log = latestLog(this.drillOptions.directory);
+    attempt.log = log && basename(log.file);
   }
 
   /** Connects to the drill that an earlier process left. Returns undefined only if the drill is certainly gone. */
   async reconnect(): Promise<RunningDrill | undefined> {
     const { directory, shell } = this.drillOptions;
-    const events = this.logOf()?.read() ?? [];
+    const { spec, duel } = this.#event;
+    const events = this.log?.read() ?? [];
     const ready = currentOutage(events);
     const environment = ready && (await openEnvironment(directory));
     if (!ready || !environment || !(await environment.exists())) return undefined;
-    const { scenario, choice, addableFaults } = this.#event.spec;
+    const { scenario, choice } = duel?.selectionOn(duel.ownerOfCluster(this.record)) ?? spec;
     const { kubernetes } = eventsOf(events, 'started')[0] ?? {};
     const connect = (played: Scenario) =>
       connectDrill(environment, { scenario: played, seed: choice.seed, images: ready.images, kubernetes }, shell);
-    const added = addableFaults(connect(scenario).plan.params).find(({ id }) => addedFaults(events).includes(id));
+    const added = spec.addableFaults(connect(scenario).plan.params).find(({ id }) => addedFaults(events).includes(id));
     const drill = connect(added?.scenario ?? scenario);
     // If the repair fails, it is tried again when a player opens a shell.
     await this.repairTerminal(drill).catch(() => {});
@@ -136,20 +194,36 @@ export class Team {
     const { environment, shell, plan } = drill;
     await environment.writeKubeconfig(plan.params.namespace);
     await shell.prepare(plan.params, usesHelm(plan));
-    if (plan.app.repository) await shell.sh(`test ! -e ${shell.workspace}/.git || exit 0\n${workspaceScript(plan)}`);
+    if (plan.app.repository)
+      await shell.asPlayer(`test ! -e ${shell.workspace}/.git || exit 0\n${workspaceScript(plan)}`);
   }
 
   /** Logs the round's clock when it starts or resumes, so that the debrief can give its times on that clock. */
   logClock(): void {
-    this.logOf()?.append({ type: 'opened', clock: this.#event.elapsed });
+    this.log?.append({ type: 'opened', clock: this.#event.elapsed });
+    this.#updateSummary();
   }
 
-  /** Closes the drill's log after any set-up or verify has finished. The cluster is not changed. */
-  endRound(): void {
-    const { round } = this.#event;
-    this.#endingRound = Promise.allSettled([this.pendingSetUp, this.verifying])
+  /** If the disk is full, the clock still stops. */
+  logPause(): void {
+    try {
+      this.log?.append({ type: 'closed', clock: this.#event.elapsed });
+    } catch {}
+  }
+
+  /** Ends the team's connections and processes, and makes its downloaded kubeconfigs useless. */
+  endAccess(): Promise<void> {
+    this.record.kubeToken = undefined;
+    for (const connection of this.connections) connection.destroy();
+    return this.terminal.endProcesses();
+  }
+
+  /** Ends the team's access, and closes the drill's log after any set-up or verify has finished. The cluster is not changed. */
+  endDrill(): void {
+    const { attempt } = this;
+    this.#ending = Promise.allSettled([this.idle(), this.verifying, this.endAccess()])
       .then(() => endDrill(this.drillOptions.directory))
-      .then(() => this.#updateSummary(round))
+      .then(() => this.#updateSummary(attempt))
       .catch(() => {});
   }
 
@@ -157,18 +231,22 @@ export class Team {
   verify(print?: Announce): Promise<Report> {
     const { drill, log } = this.#requireDrill();
     const { attempt } = this;
-    const { round } = this.#event;
     const askedAt = new Date();
     const verifyAndLog = async () => {
-      const report = await verify(drill, undefined, (sentence) => {
-        this.disruption = sentence;
-        return print?.(sentence);
-      });
+      const report = forTeams(
+        await verify(drill, undefined, (sentence) => {
+          this.disruption = sentence;
+          return print?.(sentence);
+        }),
+      );
       if (drill !== this.drill || log.file !== openLog(this.drillOptions.directory)?.file)
         throw notAllowed('The drill was reset or ended while it was being verified.');
+      if (report.status !== 'unknown') this.#recordTraffic(trafficFlows(report) ? 'up' : 'down');
+      // Breakers may look at the checks, but a healthy app is not a solved drill.
+      if (this.#event.duel?.stage === 'break') return report;
       await recordVerdict(log, drill.environment, report, askedAt);
-      this.#updateSummary(round);
-      attempt.solvedAt ??= this.summaries[round]?.solvedSeconds ?? undefined;
+      const summary = this.#updateSummary(attempt);
+      attempt.solvedAt ??= summary?.solvedSeconds ?? undefined;
       await this.#event.save();
       return report;
     };
@@ -178,9 +256,12 @@ export class Team {
     return this.verifying;
   }
 
-  dueHint(): Promise<DueHint> {
+  async dueHint(): Promise<DueHint> {
     const { drill, log } = this.#requireDrill();
-    return dueHint(drill, log);
+    const { duel } = this.#event;
+    if (!duel) return forTeams(await dueHint(drill, log));
+    if (duel.stage !== 'fix') throw notAllowed('There are no hints for your own break.');
+    return nextHint({ fault: drill.plan.faults[0] }, eventsOf(log.read(), 'hint'));
   }
 
   takeHint(hint: DueHint, cost: number): void {
@@ -195,59 +276,76 @@ export class Team {
 
   /** The facilitator may add one fault to each outage, until the team has solved the round. */
   get addableFaults(): AddableFault[] {
-    const { spec } = this.#event;
-    const { drill } = this;
-    if (drill?.plan.scenario !== spec.scenario || this.attempt.solvedAt !== undefined) return [];
-    if (this.#addableFaults?.drill !== drill)
-      this.#addableFaults = { drill, list: spec.addableFaults(drill.plan.params) };
-    return this.#addableFaults.list;
+    const isAsPlanned = this.drill?.plan.scenario === this.#event.spec.scenario;
+    return (isAsPlanned && this.attempt.solvedAt === undefined && this.#offersNow()?.addable) || [];
+  }
+
+  /** The faults that the team may pick while it breaks its cluster in a duel. */
+  get menu(): MenuFault[] {
+    return (this.#event.duel?.stage === 'break' && this.#offersNow()?.menu) || [];
   }
 
   async addFault(id: string): Promise<void> {
-    const { drill, log } = this.#requireDrill();
+    const { log } = this.#requireDrill();
     const fault = this.addableFaults.find((each) => each.id === id);
-    if (!fault || this.isAddingFault) throw notAllowed(`That fault cannot be added for ${this.record.name} now.`);
-    const withFault = connectDrill(
-      drill.environment,
-      { ...drill.plan.params, scenario: fault.scenario },
-      this.drillOptions.shell,
-    );
-    this.isAddingFault = true;
-    await addFault(withFault, id, log).finally(() => (this.isAddingFault = false));
-    if (this.drill === drill) this.drill = withFault;
+    if (!fault || this.activity) throw notAllowed(`That fault cannot be added for ${this.record.name} now.`);
+    await this.exclusively('adding-fault', async (drill) => {
+      const input = { ...drill.plan.params, scenario: fault.scenario };
+      const withFault = connectDrill(drill.environment, input, this.drillOptions.shell);
+      await addFault(withFault, id, log);
+      if (this.drill === drill) this.drill = withFault;
+    });
+    this.#updateSummary();
   }
 
-  /** Keeps `traffic` up to date. While a facilitator's page is open, it also updates the details that the page shows. */
+  async exclusively<T>(activity: Activity, work: (drill: RunningDrill) => Promise<T>): Promise<T> {
+    const { drill } = this.#requireDrill();
+    if (this.activity) throw notAllowed('The last request is still being carried out.', 'Wait for it.');
+    this.activity = activity;
+    return work(drill).finally(() => (this.activity = undefined));
+  }
+
+  /** Keeps `traffic` and the team's token up to date, and the details that a facilitator's page shows while one is open. */
   async monitor(signal: AbortSignal, isFacilitatorActive: () => boolean): Promise<void> {
-    const repeat = async (update: (drill: RunningDrill) => Promise<void>, intervalMs: (tookMs: number) => number) => {
-      while (!signal.aborted) {
-        const began = performance.now();
-        if (this.drill && this.#event.isRunning) await update(this.drill).catch(() => {});
-        await pause(intervalMs(performance.now() - began));
-      }
-    };
+    const whileRunning = (update: (drill: RunningDrill) => Promise<void>) => () =>
+      this.#event.isRunning && this.drill && update(this.drill);
     const updateTraffic = async (drill: RunningDrill) => {
+      // `verify` may replace pods on purpose. And a measurement that began before a fix can end, with a timeout, after it.
+      if (this.verifying) return;
+      const verdict = this.summary?.verifies;
       const status = await checkTraffic(drill);
-      if (drill === this.drill) this.#recordTraffic(status);
+      if (drill === this.drill && !this.verifying && verdict === this.summary?.verifies) this.#recordTraffic(status);
     };
     const updateDetails = async (drill: RunningDrill) => {
       if (!isFacilitatorActive()) return;
       await recordActivity(this.drillOptions.directory, drill.environment);
       this.#updateSummary();
-      this.remainingFaults = (await presentFaults(drill)).map(({ id }) => id);
+      if (!this.#event.duel) this.remainingFaults = (await presentFaults(drill)).map(({ id }) => id);
     };
-    // A team with a very long log is updated less often, so that it cannot slow the server down for other teams.
+    const renewToken = () => this.drill?.environment.renewToken?.().then(() => this.terminal.updateToken());
     await Promise.all([
-      repeat(updateTraffic, () => (this.traffic === 'up' ? 4000 : 700)),
-      repeat(updateDetails, (tookMs) => Math.min(3000 + 5 * tookMs, 30_000)),
+      repeat(signal, whileRunning(updateTraffic), () => (this.traffic === 'up' ? 4000 : 700)),
+      // A team with a very long log is updated less often, so that it cannot slow the server down for other teams.
+      repeat(signal, whileRunning(updateDetails), (tookMs) => Math.min(3000 + 5 * tookMs, 30_000)),
+      repeat(signal, renewToken, () => 30_000),
     ]);
   }
 
+  #offersNow() {
+    const { drill } = this;
+    const { spec } = this.#event;
+    if (drill && !this.#offers.has(drill)) {
+      const { params } = drill.plan;
+      this.#offers.set(drill, { addable: spec.addableFaults(params), menu: spec.duel?.menu(params) ?? [] });
+    }
+    return drill && this.#offers.get(drill);
+  }
+
   #requireDrill(): { drill: RunningDrill; log: DrillLog } {
-    const log = this.logOf();
-    if (!this.drill || !log)
+    const { drill, log } = this;
+    if (!drill || !log)
       throw notAllowed(`The drill of ${this.record.name} is ${this.pendingSetUp ? 'being set up' : 'not running'}.`);
-    return { drill: this.drill, log };
+    return { drill, log };
   }
 
   #recordTraffic(status: TrafficStatus): void {
@@ -261,12 +359,15 @@ export class Team {
     // Traffic that flows says nothing about a fault that shows only over time. Then only `verify` ends the outage.
     const plan = this.drill?.plan;
     const isHidden = status === 'up' && plan?.faults.some((fault) => checksOverTime(plan, fault).length > 0);
-    if (isChange && status !== 'unknown' && !isHidden)
-      this.logOf()?.append({ type: 'traffic', flows: status === 'up' });
+    if (isChange && status !== 'unknown' && !isHidden) this.log?.append({ type: 'traffic', flows: status === 'up' });
   }
 
-  #updateSummary(round = this.#event.round): void {
-    const log = this.logOf(round);
-    this.summaries[round] = log && summarize(log);
+  #updateSummary(attempt = this.attempt): Summary | undefined {
+    const log = this.logNamed(attempt.log);
+    if (!log) return undefined;
+    const [summary, round] = [summarize(log), this.record.plays.indexOf(attempt)];
+    if (round < 0) this.#stageSummaries.set(attempt, summary);
+    else this.summaries[round] = summary;
+    return summary;
   }
 }

@@ -5,18 +5,25 @@ import type { Channel, Size } from '../../kube/streams.ts';
 
 /** `node` is the control plane's node, and a worker has its short name. */
 export const nodeShellIds = ['node', ...nodeNames({ cluster: '' }, mostNodes).slice(1).map(shortName)];
-export const shellIds = ['1', '2', '3', '4', '5', '6', ...nodeShellIds];
+/** Shell 1 is the one that the team shares. */
+const ownShellIds = ['2', '3', '4', '5', '6'];
+export const shellIds = ['1', ...ownShellIds, ...nodeShellIds];
 
 const limits = { viewers: 32, replayBytes: 100_000, bytesPerSecond: 1_000_000 };
 
 /** A browser that shows a shell. */
 export interface Viewer {
+  /** How much fits in its window. A viewer without a size only watches. */
+  size?: Size;
+  /** Tells it the size that the shell has. */
+  resize(size: Size): void;
   show(output: Buffer): void;
   end(): void;
 }
 
 interface Shell {
   channel: Promise<Channel>;
+  size: Size;
   viewers: Set<Viewer>;
   /** The shell's latest output, which is sent to a browser that joins or reloads. */
   replay: Buffer;
@@ -26,47 +33,84 @@ interface Shell {
 export class Shells {
   readonly #open: (id: string, size: Size) => Promise<Channel>;
   readonly #shells = new Map<string, Shell>();
+  /** When each shell was last given to a player who has not opened it yet. */
+  readonly #reservedAt = new Map<string, number>();
 
   constructor(open: (id: string, size: Size) => Promise<Channel>) {
     this.#open = open;
   }
 
   get list(): { id: string; viewers: number }[] {
-    return [...this.#shells].map(([id, { viewers }]) => ({ id, viewers: viewers.size }));
+    return [...this.#shells].map(([id, { viewers }]) => ({
+      id,
+      viewers: [...viewers].filter(({ size }) => size).length,
+    }));
   }
 
-  async join(id: string, size: Size, viewer: Viewer): Promise<Channel> {
-    if (this.list.reduce((sum, { viewers }) => sum + viewers, 0) >= limits.viewers)
+  /** Returns the id of a shell that nobody has, and that nobody else gets in the next seconds. */
+  reserve(): string | undefined {
+    const isReserved = (id: string) => performance.now() - (this.#reservedAt.get(id) ?? -Infinity) < 5000;
+    const free = ownShellIds.find((id) => !this.#shells.has(id) && !isReserved(id));
+    if (free) this.#reservedAt.set(free, performance.now());
+    return free;
+  }
+
+  /** Only a viewer with a size starts a shell. Those who watch are counted apart, so they cannot keep a team out. */
+  async join(id: string, viewer: Viewer): Promise<Channel> {
+    const all = [...this.#shells.values()].flatMap(({ viewers }) => [...viewers]);
+    if (all.filter(({ size }) => Boolean(size) === Boolean(viewer.size)).length >= limits.viewers)
       throw new Error(`A team may have at most ${limits.viewers} terminals open. Close a tab.`);
-    const running = this.#shells.get(id);
-    const shell = running ?? this.#start(id, size);
+    const shell = this.#shells.get(id) ?? (viewer.size && this.#start(id, viewer.size));
+    if (!shell) throw new Error('They have not opened this terminal yet.');
     shell.viewers.add(viewer);
+    viewer.resize(shell.size);
     viewer.show(shell.replay);
-    const channel = await shell.channel;
-    if (running) channel.resize(size);
-    return channel;
+    this.fit(id);
+    return shell.channel;
   }
 
   leave(id: string, viewer: Viewer): void {
     this.#shells.get(id)?.viewers.delete(viewer);
+    this.fit(id);
+  }
+
+  /** Gives the shell the largest size that fits in every window that can type into it. */
+  fit(id: string): void {
+    const shell = this.#shells.get(id);
+    const sizes = [...(shell?.viewers ?? [])].flatMap(({ size }) => size ?? []);
+    if (!shell || sizes.length === 0) return;
+    const least = (key: keyof Size) => Math.min(...sizes.map((each) => each[key]));
+    const size = { columns: least('columns'), rows: least('rows') };
+    if (size.columns === shell.size.columns && size.rows === shell.size.rows) return;
+    shell.size = size;
+    for (const viewer of shell.viewers) viewer.resize(size);
+    shell.channel.then(
+      (channel) => channel.resize(size),
+      () => {},
+    );
   }
 
   close(): void {
-    for (const { channel } of this.#shells.values())
-      channel.then(
+    for (const [id, shell] of this.#shells) {
+      this.#forget(id, shell);
+      shell.channel.then(
         (open) => open.close(),
         () => {},
       );
+    }
+  }
+
+  #forget(id: string, shell: Shell): void {
+    if (this.#shells.get(id) === shell) this.#shells.delete(id);
+    for (const viewer of shell.viewers) viewer.end();
+    shell.viewers.clear();
   }
 
   #start(id: string, size: Size): Shell {
-    const shell: Shell = { channel: this.#open(id, size), viewers: new Set(), replay: Buffer.alloc(0) };
+    const shell: Shell = { channel: this.#open(id, size), size, viewers: new Set(), replay: Buffer.alloc(0) };
     this.#shells.set(id, shell);
     const broadcast = ({ output }: Channel) => {
-      output.on('end', () => {
-        this.#shells.delete(id);
-        for (const viewer of shell.viewers) viewer.end();
-      });
+      output.on('end', () => this.#forget(id, shell));
       output.on('data', (chunk: Buffer) => {
         shell.replay = Buffer.concat([shell.replay, chunk]).subarray(-limits.replayBytes);
         for (const viewer of shell.viewers) viewer.show(chunk);
@@ -75,7 +119,7 @@ export class Shells {
         setTimeout(() => output.resume(), (1000 * chunk.length) / limits.bytesPerSecond);
       });
     };
-    shell.channel.then(broadcast, () => this.#shells.delete(id));
+    shell.channel.then(broadcast, () => this.#shells.get(id) === shell && this.#shells.delete(id));
     return shell;
   }
 }

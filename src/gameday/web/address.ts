@@ -53,6 +53,9 @@ export function addressFrom({ listen = '', tlsCert, tlsKey, publicUrl }: Address
 
 export const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|::1)$/.test(host);
 
+const covers = (certificate: X509Certificate, name: string): boolean =>
+  Boolean(isIP(name) ? certificate.checkIP(name) : certificate.checkHost(name));
+
 /** The URL that every link starts with. */
 export function baseUrlOf({ host, tls, publicUrl }: ServerAddress, port: number): string {
   const external = Object.values(networkInterfaces())
@@ -65,7 +68,23 @@ export function baseUrlOf({ host, tls, publicUrl }: ServerAddress, port: number)
       : host;
   // A link must have a name that the certificate covers.
   const certificate = tls && new X509Certificate(tls.cert);
-  const isCovered = !certificate || (isIP(name) ? certificate.checkIP(name) : certificate.checkHost(name));
+  const isCovered = !certificate || covers(certificate, name);
   const certificateName = isCovered ? undefined : /DNS:([\w.-]+)/.exec(certificate?.subjectAltName ?? '')?.[1];
   return publicUrl ?? `${tls ? 'https' : 'http'}://${certificateName ?? name}:${port}`;
 }
+
+/**
+ * What a kubeconfig needs to trust this server: the certificates alone, because their file may hold the key too. A proxy
+ * with another name has a certificate of its own.
+ */
+export function certificatesFor({ tls, publicUrl }: ServerAddress): string | undefined {
+  if (!tls || (publicUrl && !covers(new X509Certificate(tls.cert), new URL(publicUrl).hostname))) return undefined;
+  return tls.cert.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g)?.join('\n');
+}
+
+/** On kind, whoever gets a team's link can become root here. This says whether other machines can use a link. */
+export const reachesBeyondLoopback = ({ host, publicUrl }: ServerAddress): boolean =>
+  !isLoopback(host) || (publicUrl !== undefined && !isLoopback(new URL(publicUrl).hostname.replace(/[[\]]/g, '')));
+
+export const rootWarning =
+  'Players can become root on this machine. Each team is the administrator of a kind cluster, whose node is a privileged container here, and this server can be reached from other machines. Give links only to people whom you would give root. Otherwise use --context, or a virtual machine that you delete afterwards.';

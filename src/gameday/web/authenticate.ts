@@ -23,6 +23,24 @@ export interface Rejection {
 
 export type Authenticate = (request: Pick<IncomingMessage, 'url' | 'method' | 'headers'>) => Caller | Rejection;
 
+/** A page saves these texts while players type, so they count as reads. */
+const draftRoutes = ['/diagnosis', '/break/text'];
+
+const wrongLink = 'This link is wrong or has been replaced. Ask your facilitator for your link.';
+const oldKubeconfig = "This kubeconfig has ended with its round or its link. Download a new one from your team's page.";
+
+/** Over plain HTTP, kubectl sends no token, but it does send a user to impersonate. This begins the name of that user. */
+export const tokenUserPrefix = 'faultdrill-token:';
+
+/** `kubectl proxy` drops the path of the server's URL, and with it the token. So a kubeconfig puts it in a header too. */
+function pathFromHeaders(url: string, headers: IncomingMessage['headers']): string[] {
+  const user = String(headers['impersonate-user']);
+  const token = user.startsWith(tokenUserPrefix)
+    ? user.slice(tokenUserPrefix.length)
+    : /^Bearer ([\w-]+)$/.exec(headers.authorization ?? '')?.[1];
+  return token && url.startsWith('/') ? ['', 'team', token, `/kube${url}`] : [];
+}
+
 const hash = (text: string): Buffer => createHash('sha256').update(text).digest();
 
 /** Returns the function that checks the token, the origin and the rate limit of every request and every socket. */
@@ -32,12 +50,16 @@ export function createAuthenticator(event: GameDay, scheme: string, publicUrl?: 
 
   return ({ url = '', method, headers }) => {
     const [, role = '', token = '', subpath = ''] =
-      /^\/(team|facilitator|scoreboard)\/([\w-]+)(\/.*|\?.*)?$/.exec(url) ?? [];
+      /^\/(team|facilitator|scoreboard)\/([\w-]+)(\/.*|\?.*)?$/.exec(url) ?? pathFromHeaders(url, headers);
     const given = hash(token);
-    const matches = (known: string) => timingSafeEqual(hash(known), given);
-    const team = role === 'team' ? event.teams.find(({ record }) => matches(record.token)) : undefined;
+    const matches = (known?: string) => known !== undefined && timingSafeEqual(hash(known), given);
+    const isForCluster = subpath.startsWith('/kube/');
+    const team =
+      role === 'team'
+        ? event.teams.find(({ record }) => matches(record.token) || (isForCluster && matches(record.kubeToken)))
+        : undefined;
     if (!team && !((role === 'facilitator' || role === 'scoreboard') && matches(event.state.tokens[role])))
-      return { status: 401, message: 'This link is wrong or has been replaced. Ask your facilitator for your link.' };
+      return { status: 401, message: isForCluster ? oldKubeconfig : wrongLink };
 
     const ownOrigin = `${scheme}://${headers.host}`;
     if (headers.origin !== undefined && ![ownOrigin, publicUrl && new URL(publicUrl).origin].includes(headers.origin))
@@ -46,7 +68,7 @@ export function createAuthenticator(event: GameDay, scheme: string, publicUrl?: 
         message: 'This request came from another site. If the server is behind a proxy, start it with --public-url.',
       };
 
-    const kind = method === 'GET' || subpath.startsWith('/kube/') ? 'requests' : 'actions';
+    const kind = method === 'GET' || isForCluster || draftRoutes.includes(subpath) ? 'requests' : 'actions';
     const count = (counts.get(token + kind) ?? 0) + 1;
     counts.set(token + kind, count);
     if (count > rateLimits[kind])

@@ -10,26 +10,31 @@ export const messageLimits = { length: 1000, count: 1000 };
 const team = z.int().min(0);
 
 export const controlSchema = z.discriminatedUnion('action', [
-  z.object({ action: z.enum(['start', 'pause', 'end', 'next', 'finish']) }),
-  z.object({ action: z.literal('extend'), minutes: z.number().positive().max(240) }),
+  z.object({ action: z.enum(['start', 'pause', 'end', 'skip', 'next', 'finish']) }),
+  z.object({
+    action: z.literal('extend'),
+    minutes: z.number().positive('Add more than 0 minutes.').max(240, 'Add at most 240 minutes at a time.'),
+  }),
   z.object({
     action: z.literal('message'),
-    text: z.string().trim().min(1).max(messageLimits.length),
+    text: z
+      .string()
+      .trim()
+      .min(1, 'The message is empty. Type something first.')
+      .max(messageLimits.length, `A message may have at most ${messageLimits.length} characters.`),
     team: team.optional(),
   }),
-  z.object({ action: z.enum(['hint', 'reset']), team }),
+  // `taken` is how many hints the team had when the facilitator was shown this one.
+  z.object({ action: z.literal('hint'), team, taken: z.int().optional() }),
+  z.object({ action: z.literal('reset'), team }),
   z.object({ action: z.literal('fault'), team, fault: z.string() }),
   z.object({ action: z.literal('reissue'), link: z.union([team, z.enum(['facilitator', 'scoreboard'])]) }),
 ]);
 
 export type Control = z.infer<typeof controlSchema>;
 
-/** Carries out a facilitator's request. `disconnect` closes every connection that was opened with a token. */
-export async function applyControl(
-  event: GameDay,
-  control: Control,
-  disconnect: (token: string) => void,
-): Promise<void> {
+/** Carries out a facilitator's request. */
+export async function applyControl(event: GameDay, control: Control): Promise<void> {
   const { state } = event;
   const teamAt = (index: number): Team => {
     const found = event.teams[index];
@@ -43,14 +48,24 @@ export async function applyControl(
   switch (control.action) {
     case 'extend':
       return event.extend(control.minutes);
-    case 'message':
+    case 'message': {
       if (control.team !== undefined) teamAt(control.team);
-      state.messages = [...state.messages, { text: control.text, team: control.team, round: event.round }].slice(
-        -messageLimits.count,
-      );
+      const message = {
+        text: control.text,
+        team: control.team,
+        round: event.round,
+        staysForNext: event.isOver || undefined,
+      };
+      state.messages = [...state.messages, message].slice(-messageLimits.count);
       return;
-    case 'hint':
-      return playingTeamAt(control.team).takeHint(await teamAt(control.team).dueHint(), 0);
+    }
+    case 'hint': {
+      const receiver = playingTeamAt(control.team);
+      const hint = await receiver.dueHint();
+      if ((control.taken ?? receiver.summary?.hints.length) !== receiver.summary?.hints.length)
+        throw notAllowed(`${receiver.record.name} has got another hint since you were shown this one.`, 'Ask again.');
+      return receiver.takeHint(hint, 0);
+    }
     case 'reset':
       return event.reset(teamAt(control.team));
     case 'fault':
@@ -58,9 +73,8 @@ export async function applyControl(
     case 'reissue':
       if (typeof control.link === 'string') state.tokens[control.link] = newToken();
       else {
-        const { record } = teamAt(control.link);
-        disconnect(record.token);
-        record.token = newToken();
+        teamAt(control.link).record.token = newToken();
+        await teamAt(control.link).endAccess();
       }
       return;
     default:

@@ -8,6 +8,7 @@ import { createProxyServer, type ProxyServer, type ProxyTargetDetailed } from 'h
 import { playerKubeconfig } from '../../cluster/record.ts';
 import { readOwnKubeconfig } from '../../kube/access.ts';
 import type { Team } from '../team/team.ts';
+import { tokenUserPrefix } from './authenticate.ts';
 
 /** Forwards a request to `path` on the team's API server. It throws if the team has no kubeconfig yet. */
 export function forward(team: Team, request: IncomingMessage, path: string, response: ServerResponse): void {
@@ -59,5 +60,7 @@ function rewrite(request: IncomingMessage, path: string): IncomingMessage {
   request.url = path;
   delete request.headers.host;
   delete request.headers.authorization;
+  if (String(request.headers['impersonate-user']).startsWith(tokenUserPrefix))
+    delete request.headers['impersonate-user'];
   return request;
 }

@@ -1,33 +1,45 @@
 import { html } from 'hono/html';
 import { csvCell } from '../../debrief/escape.ts';
-import { debriefBody, pageOf } from '../../debrief/html.ts';
+import { debriefBody, debriefHtml, pageOf } from '../../debrief/html.ts';
+import { hintCounts, signed } from '../../debrief/score.ts';
 import { clock } from '../../util/text.ts';
+import { revealOf } from '../duel/reveal.ts';
 import type { GameDay } from '../event/game-day.ts';
-import { debriefFrom } from '../team/summary.ts';
-import { standings } from './views.ts';
+import type { Team } from '../team/team.ts';
+import { pointsIn, standings } from './views.ts';
 
 /** A row for each team in each round so far, best team first. */
 function rowsOf(event: GameDay) {
   const ranked = standings(event).sort((a, b) => a.place - b.place);
   return event.specs.slice(0, event.round + 1).map(({ scenario, choice }, round) =>
     ranked.map(({ team, total, place }) => {
-      const [attempt, summary] = [team.record.plays[round], team.summaries[round]];
+      const attempt = team.record.plays[round];
+      const summary = team.summaries[round]?.hasStarted ? team.summaries[round] : undefined;
+      const forBreak = event.duels[round]?.pointsOf(team.record);
+      const [hints, freeHints] = [summary?.hints.length ?? 0, summary?.freeHints ?? 0];
+      const rounded = (seconds?: number | null) =>
+        seconds === undefined || seconds === null ? null : Math.round(seconds);
+      const parts = [...(summary?.scoreParts ?? []), ...(forBreak ? [forBreak] : [])];
       const cells = {
         round: round + 1,
         scenario: scenario.id,
         seed: choice.seed,
         team: team.record.name,
         outcome: summary?.outcome ?? 'not played',
-        points: summary?.points ?? 0,
-        solvedSeconds: attempt?.solvedAt === undefined ? null : Math.round(attempt.solvedAt),
-        culpritSeenSeconds: summary?.culpritSeen ?? null,
-        hints: summary?.hints.length ?? 0,
+        points: pointsIn(event, team, round),
+        solvedSeconds: rounded(attempt?.solvedAt),
+        culpritSeenSeconds: rounded(summary?.culpritSeen),
+        hints,
         total,
         place,
         diagnosis: attempt?.diagnosis ?? '',
         deductions: summary?.deductions ?? '',
+        boughtHints: hints - freeHints,
+        freeHints,
+        breakPoints: forBreak?.points ?? null,
+        explanation: parts.map(({ points, why }) => `${why} (${signed(points)})`).join(' '),
       };
-      return { cells, log: team.logOf(round) };
+      return { cells, team, isPlayed: Boolean(summary) };
     }),
   );
 }
@@ -42,7 +54,7 @@ export function resultsCsv(event: GameDay): string {
 }
 
 const table = (head: string[], rows: (string | number)[][]) =>
-  html`<table><thead><tr>${head.map((cell) => html`<th>${cell}</th>`)}</tr></thead><tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>\n`)}</tbody></table>`;
+  html`<table class="results"><thead><tr>${head.map((cell) => html`<th>${cell}</th>`)}</tr></thead><tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td class="typed">${cell}</td>`)}</tr>\n`)}</tbody></table>`;
 
 /** A page that compares the teams in each round, with their debriefs in collapsed sections. */
 export function resultsHtml(event: GameDay): string {
@@ -52,15 +64,24 @@ export function resultsHtml(event: GameDay): string {
       cells.team,
       cells.outcome,
       cells.points,
-      cells.deductions,
+      cells.explanation,
       time(cells.culpritSeenSeconds),
       time(cells.solvedSeconds),
-      cells.hints,
+      hintCounts(cells.hints, cells.freeHints),
       cells.diagnosis,
     ]);
+    const duel = event.duels[round];
+    const detailsOf = ({ team, isPlayed }: (typeof rows)[number]) => {
+      if (duel)
+        return html`<details><summary>The break of ${team.record.name}</summary>${revealOf(duel, team.record, team)}</details>`;
+      const debrief = isPlayed && team.debriefOf(team.record.plays[round]);
+      return (
+        debrief && html`<details><summary>Debrief of ${team.record.name}</summary>${debriefBody(debrief)}</details>`
+      );
+    };
     return html`<h2>Round ${round + 1}: ${event.specs[round]?.scenario.title}</h2>
-${table(['Team', 'Outcome', 'Points', 'Deductions', 'Culprit seen', 'Solved', 'Hints', 'Their diagnosis'], compared)}
-${rows.map(({ cells, log }) => log && html`<details><summary>Debrief of ${cells.team}</summary>${debriefBody(debriefFrom(log))}</details>`)}`;
+${table(['Team', 'Outcome', 'Points', 'Why', 'Culprit seen', 'Solved', 'Hints', 'Their diagnosis'], compared)}
+${rows.map(detailsOf)}`;
   });
   const totals = standings(event)
     .sort((a, b) => a.place - b.place)
@@ -70,4 +91,16 @@ ${rows.map(({ cells, log }) => log && html`<details><summary>Debrief of ${cells.
     `Results: ${name}`,
     html`<p class="kicker">faultdrill game day</p><h1>${name}</h1>${table(['Place', 'Team', 'Points'], totals)}${rounds}`,
   );
+}
+
+/** A team's debrief of a round, counted from 0. That of a duel has the break that it got, and the one that it made. */
+export function teamDebriefHtml(event: GameDay, team: Team, round: number): string | undefined {
+  const duel = event.duels[round];
+  if (!duel) {
+    const debrief = team.debriefOf(team.record.plays[round]);
+    return debrief && debriefHtml(debrief);
+  }
+  const { title } = duel.app.scenario;
+  const reveals = [duel.breakersOf(team.record), team.record].map((breakers) => revealOf(duel, breakers, team));
+  return pageOf(`Debrief: ${title}`, html`<p class="kicker">faultdrill debrief</p><h1>${title}</h1>${reveals}`);
 }

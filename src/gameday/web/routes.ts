@@ -1,33 +1,31 @@
 import { readFile } from 'node:fs/promises';
-import { type Context, Hono } from 'hono';
+import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { html } from 'hono/html';
 import { z } from 'zod';
-import { kubeconfigText } from '../../cluster/kubeconfig.ts';
-import { debriefHtml } from '../../debrief/html.ts';
+import { pageOf } from '../../debrief/html.ts';
 import { renderMarkup } from '../../debrief/markup.ts';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
+import { saveAsScenario } from '../duel/save.ts';
 import type { GameDay } from '../event/game-day.ts';
 import { notAllowed } from '../not-allowed.ts';
-import { requestHint, requestVerify } from '../team/actions.ts';
-import { debriefFrom } from '../team/summary.ts';
 import type { Team } from '../team/team.ts';
-import type { Caller } from './authenticate.ts';
 import { applyControl, controlSchema } from './controls.ts';
-import { resultsCsv, resultsHtml } from './results.ts';
-import { debriefsOf, facilitatorView, linksOf, scoreboardView, teamView } from './views.ts';
-
-type RouteContext = Context<{ Bindings: Caller }>;
+import { resultsCsv, resultsHtml, teamDebriefHtml } from './results.ts';
+import { bodyOf, download, type RouteContext, type Routes } from './route-helpers.ts';
+import { addTeamRoutes } from './team-routes.ts';
+import { debriefsOf, facilitatorView, linksOf, scoreboardView } from './views.ts';
 
 export interface RouteOptions {
   /** The URL that every link starts with. */
   baseUrl(): string;
-  /** This server's TLS certificate. It is put in kubeconfigs, so that kubectl trusts the server. */
-  certificate?: string;
-  disconnect(token: string): void;
+  /** What a kubeconfig needs to trust this server. */
+  certificates?: string;
+  /** For the top of the facilitator's page. */
+  warning?: string;
 }
 
-const limits = { bodyBytes: 32_768, diagnosis: 5000 };
+const limits = { bodyBytes: 131_072 };
 
 const page = renderMarkup(html`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -36,23 +34,39 @@ const page = renderMarkup(html`<!doctype html>
 
 const assetsFolder = new URL('dist/pages/', import.meta.resolve('faultdrill/package.json'));
 
+function explain(error: Error, isForTeam: boolean): [400 | 409 | 502, string] {
+  // Our own messages are whole sentences, and the library's need the name of their field.
+  if (error instanceof z.ZodError)
+    return [
+      400,
+      error.issues
+        .map(({ path, message }) => (message.endsWith('.') ? message : `${path.join('.') || 'The body'}: ${message}.`))
+        .join(' '),
+    ];
+  if (error instanceof SyntaxError) return [400, 'The body is not JSON.'];
+  if (error instanceof Problem && error.status === exit.usage) return [409, `${error.message} ${error.next}`.trim()];
+  // A team does not get the error's message, because it may name the fault or a path on this machine.
+  return [
+    502,
+    isForTeam ? 'Your cluster did not answer. Try again, or ask your facilitator for a reset.' : messageOf(error),
+  ];
+}
+
 /** A request reaches these routes only after `authenticate` has checked that its token belongs to the role in its path. */
-export function createRoutes(event: GameDay, { baseUrl, certificate, disconnect }: RouteOptions) {
-  const app = new Hono<{ Bindings: Caller }>();
-  const teamOf = (context: RouteContext) => context.env.team as Team;
-  const body = async <T>(context: RouteContext, schema: z.ZodType<T>): Promise<T> =>
-    schema.parse(JSON.parse((await context.req.text()) || '{}'));
-  const debrief = (context: RouteContext, team?: Team) => {
-    const round = Number(context.req.param('round'));
-    const log = team && debriefsOf(event, team).includes(round) && team.logOf(round - 1);
-    if (!log) throw notAllowed('A debrief is available only after its round is solved or over.');
-    return context.html(debriefHtml(debriefFrom(log)));
+export function createRoutes(event: GameDay, { baseUrl, certificates, warning }: RouteOptions) {
+  const app: Routes = new Hono();
+  const teamIn = (context: RouteContext): Team => {
+    const team = context.env.team ?? event.teams[Number(context.req.param('team'))];
+    if (!team) throw notAllowed('There is no such team.');
+    return team;
   };
-  const download = (context: RouteContext, name: string, type: string, text: string) =>
-    context.body(text, 200, {
-      'content-type': `${type}; charset=utf-8`,
-      'content-disposition': `attachment; filename="${name}"`,
-    });
+  const finishedRoundIn = (context: RouteContext): number => {
+    const round = Number(context.req.param('round'));
+    if (debriefsOf(event, teamIn(context)).includes(round)) return round - 1;
+    throw notAllowed('A debrief is available only after its round is solved or over.');
+  };
+  const debrief = (context: RouteContext) =>
+    context.html(teamDebriefHtml(event, teamIn(context), finishedRoundIn(context)) ?? '');
 
   app.use(
     bodyLimit({
@@ -61,19 +75,11 @@ export function createRoutes(event: GameDay, { baseUrl, certificate, disconnect 
     }),
   );
   app.onError((error, context) => {
-    if (error instanceof z.ZodError) return context.json({ error: z.prettifyError(error) }, 400);
-    if (error instanceof SyntaxError) return context.json({ error: 'The body is not JSON.' }, 400);
-    if (error instanceof Problem && error.status === exit.usage)
-      return context.json({ error: `${error.message} ${error.next}`.trim() }, 409);
-    // A team does not get the error's message, because it may name the fault or a path on this machine.
-    return context.json(
-      {
-        error: context.env.team
-          ? 'Your cluster did not answer. Try again, or ask your facilitator for a reset.'
-          : messageOf(error),
-      },
-      502,
-    );
+    const [status, message] = explain(error, Boolean(context.env.team));
+    // A person who has opened a link gets a page.
+    return context.req.header('accept')?.includes('text/html')
+      ? context.html(pageOf('Not available', html`<h1>Not available</h1><p>${message}</p>`), status)
+      : context.json({ error: message }, status);
   });
 
   app.get('/:role/:token', (context) => context.redirect(`${context.env.token}/`));
@@ -88,48 +94,30 @@ export function createRoutes(event: GameDay, { baseUrl, certificate, disconnect 
 
   app.get('/scoreboard/:token/state', (context) => context.json(scoreboardView(event)));
 
-  app.get('/team/:token/state', (context) => context.json(teamView(event, teamOf(context))));
-  app.get('/team/:token/debrief/:round', (context) => debrief(context, teamOf(context)));
-  app.post('/team/:token/verify', async (context) => context.json(await requestVerify(event, teamOf(context))));
-  app.post('/team/:token/hint', async (context) => {
-    const accepted = await body(context, z.object({ agreed: z.number().optional(), taken: z.number().optional() }));
-    return context.json(await requestHint(event, teamOf(context), accepted));
-  });
-  app.post('/team/:token/diagnosis', async (context) => {
-    const { text } = await body(context, z.object({ text: z.string().max(limits.diagnosis) }));
-    if (event.isOver) throw notAllowed('The round is over.');
-    teamOf(context).attempt.diagnosis = text;
-    await event.save();
-    return context.json({});
-  });
-  app.get('/team/:token/kubeconfig', (context) => {
-    const namespace = teamOf(context).drill?.context.namespace;
-    if (!namespace) throw notAllowed('Your drill is still being set up.');
-    // kubectl sends no credentials over plain HTTP, so the token is in the URL.
-    const cluster = {
-      server: `${context.env.baseUrl}/team/${context.env.token}/kube`,
-      'certificate-authority-data': certificate && btoa(certificate),
-    };
-    return download(
-      context,
-      'kubeconfig.yaml',
-      'application/yaml',
-      kubeconfigText({ clusters: [{ cluster }], users: [{ user: { token: 'in-the-address' } }] }, namespace),
-    );
-  });
+  addTeamRoutes(app, event, certificates);
+  app.get('/team/:token/debrief/:round', debrief);
 
   app.get('/facilitator/:token/state', (context) => {
     event.markFacilitatorActive();
-    return context.json(facilitatorView(event, baseUrl()));
+    return context.json(facilitatorView(event, baseUrl(), warning));
   });
   app.post('/facilitator/:token/control', async (context) => {
-    await applyControl(event, await body(context, controlSchema), disconnect);
+    await applyControl(event, await bodyOf(context, controlSchema));
     await event.save();
     return context.json(linksOf(event, baseUrl()));
   });
-  app.get('/facilitator/:token/debrief/:team/:round', (context) =>
-    debrief(context, event.teams[Number(context.req.param('team'))]),
-  );
+  // The hint that the control `hint` would give now.
+  app.get('/facilitator/:token/hint/:team', async (context) => {
+    const team = teamIn(context);
+    const { stage, text, isNew } = await team.dueHint();
+    return context.json({ stage, text, isNew, taken: team.summary?.hints.length ?? 0 });
+  });
+  app.get('/facilitator/:token/debrief/:team/:round', debrief);
+  app.post('/facilitator/:token/scenario/:team/:round', async (context) => {
+    const duel = event.duels[finishedRoundIn(context)];
+    if (!duel) throw notAllowed('That round was not a duel.');
+    return context.json(await saveAsScenario(duel, teamIn(context), event.scenariosFolder));
+  });
   app.get('/facilitator/:token/results', (context) => context.html(resultsHtml(event)));
   app.get('/facilitator/:token/results.html', (context) =>
     download(context, 'results.html', 'text/html', resultsHtml(event)),

@@ -6,13 +6,15 @@ import { getRequestListener } from '@hono/node-server';
 import { WebSocketServer } from 'ws';
 import { messageOf, Problem } from '../../util/problem.ts';
 import type { GameDay } from '../event/game-day.ts';
-import { baseUrlOf, type ServerAddress } from './address.ts';
+import type { Team } from '../team/team.ts';
+import { baseUrlOf, certificatesFor, reachesBeyondLoopback, rootWarning, type ServerAddress } from './address.ts';
 import { type Caller, createAuthenticator } from './authenticate.ts';
+import { watchedBy } from './duel-views.ts';
 import { forward, forwardUpgrade } from './proxy.ts';
 import { createRoutes } from './routes.ts';
 import { attachShell } from './terminal-socket.ts';
 
-const limits = { connectionsPerTeam: 200, terminalMessageBytes: 65_536 };
+const limits = { connectionsPerTeam: 200, terminalMessageBytes: 2 ** 20 };
 
 const securityHeaders = new Map(
   Object.entries({
@@ -38,22 +40,19 @@ export async function serve(
   const port = () => (server.address() as AddressInfo).port;
   const authenticate = createAuthenticator(event, tls ? 'https' : 'http', publicUrl);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: limits.terminalMessageBytes });
-  /** The open connections to each team's cluster and terminal, by token. */
-  const connections = new Map<string, Set<Socket | ServerResponse>>();
   const app = createRoutes(event, {
     baseUrl: () => baseUrlOf(address, port()),
-    certificate: tls?.cert,
-    disconnect: (token) => connections.get(token)?.forEach((each) => void each.destroy()),
+    certificates: certificatesFor(address),
+    warning: !event.state.sharedCluster && reachesBeyondLoopback(address) ? rootWarning : undefined,
   });
 
-  /** Adds a connection to `connections`. If the team may not connect now, it returns the reason instead. */
-  const register = ({ token, team }: Caller, connection: Socket | ServerResponse): string | undefined => {
-    const open = connections.get(token) ?? new Set();
+  /** Adds a connection to its team's. If the team may not connect now, it returns the reason instead. */
+  const register = (team: Team, connection: Socket | ServerResponse, isWatching = false): string | undefined => {
     if (!event.allowsClusterAccess) return 'The round is not running.';
-    if (open.size >= limits.connectionsPerTeam) return 'Your team has too many connections open.';
-    if (!team) return 'Only a team has a cluster.';
-    connections.set(token, open.add(connection));
-    connection.on('close', () => open.delete(connection));
+    if (!team.hasAccess && !isWatching) return 'Your team has no cluster at the moment.';
+    if (team.connections.size >= limits.connectionsPerTeam) return 'Your team has too many connections open.';
+    team.connections.add(connection);
+    connection.on('close', () => team.connections.delete(connection));
     return undefined;
   };
   const kubePath = ({ subpath }: Caller) => /^\/kube(\/.*)$/.exec(subpath)?.[1];
@@ -73,7 +72,7 @@ export async function serve(
         hasSameCaller(routed.url) ? app.fetch(routed, caller) : new Response(null, { status: 401 }),
       )(request, response);
     }
-    const reason = register(caller, response);
+    const reason = register(caller.team, response);
     if (reason) return reject(403, reason);
     try {
       forward(caller.team, request, path, response);
@@ -89,7 +88,9 @@ export async function serve(
     if ('status' in caller) return reject(caller.status);
     const { team, subpath } = caller;
     const [path, [route, query]] = [kubePath(caller), subpath.split('?')];
-    if (!team || !(path || route === '/terminal') || register(caller, socket)) return reject(403);
+    const isWatching = route === '/watch';
+    if (!team || !(path || isWatching || route === '/terminal') || register(team, socket, isWatching))
+      return reject(403);
     try {
       if (path) forwardUpgrade(team, request, path, socket, head);
       else
@@ -97,7 +98,13 @@ export async function serve(
           request,
           socket,
           head,
-          (opened) => void attachShell(event, team, opened, new URLSearchParams(query)),
+          (opened) =>
+            void attachShell(
+              opened,
+              new URLSearchParams(query),
+              isWatching ? watchedBy(event, team) : team,
+              isWatching,
+            ),
         );
     } catch {
       reject(503);

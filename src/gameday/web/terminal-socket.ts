@@ -1,7 +1,6 @@
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
 import { messageOf } from '../../util/problem.ts';
-import type { GameDay } from '../event/game-day.ts';
 import type { Team } from '../team/team.ts';
 import { shellIds, type Viewer } from '../terminal/shells.ts';
 
@@ -9,36 +8,55 @@ const sizeSchema = z.object({
   columns: z.coerce.number().int().min(2).max(1000),
   rows: z.coerce.number().int().min(2).max(500),
 });
-const querySchema = sizeSchema.extend({ id: z.enum(shellIds) });
-const limits = { unsentBytes: 4 * 2 ** 20 };
+const limits = { unsentBytes: 4 * 2 ** 20, heartbeatMs: 2000, missedHeartbeats: 5 };
 
-/** Connects a browser to one of its team's shells. A binary message is keyboard input, and a text message is a new size. */
+/**
+ * Connects a browser to one of a team's shells. From the browser, a binary message is keyboard input, and a text message
+ * is the size of its window. With `sizes` in the query, it gets the shell's size as text, also as a heartbeat.
+ */
 export async function attachShell(
-  event: GameDay,
-  { terminal: { shells } }: Team,
   socket: WebSocket,
   query: URLSearchParams,
+  team: Team | undefined,
+  isWatching: boolean,
 ): Promise<void> {
-  const viewer: Viewer = {
-    // Disconnect a browser that has fallen far behind. It reconnects and gets the latest output.
-    show: (output) => (socket.bufferedAmount > limits.unsentBytes ? socket.terminate() : socket.send(output)),
-    end: () => socket.close(1000),
-  };
   socket.on('error', () => socket.terminate()).pause();
   try {
-    const { id, ...initialSize } = querySchema.parse(Object.fromEntries(query));
-    // Proxies drop a connection that is idle for a minute.
-    const heartbeat = setInterval(() => socket.ping(), 20_000);
+    if (!team) throw new Error('There is nobody to watch now.');
+    const { shells } = team.terminal;
+    const id = z.enum(shellIds).parse(query.get('id'));
+    let sizeText = '';
+    const sendSize = () => query.has('sizes') && socket.send(sizeText);
+    const viewer: Viewer = {
+      size: isWatching ? undefined : sizeSchema.parse(Object.fromEntries(query)),
+      resize({ columns, rows }) {
+        sizeText = `${columns} ${rows}`;
+        sendSize();
+      },
+      // Disconnect a browser that has fallen far behind. It reconnects and gets the latest output.
+      show: (output) => (socket.bufferedAmount > limits.unsentBytes ? socket.terminate() : socket.send(output)),
+      end: () => socket.close(1000),
+    };
+    // A window that has gone silently must not keep the shell at its size. A paused socket reads no answer.
+    let missed = 0;
+    const heartbeat = setInterval(() => {
+      missed = socket.isPaused ? 0 : missed + 1;
+      if (missed > limits.missedHeartbeats) return socket.terminate();
+      socket.ping();
+      sendSize();
+    }, limits.heartbeatMs);
+    socket.on('pong', () => (missed = 0));
     socket.on('close', () => {
       clearInterval(heartbeat);
       shells.leave(id, viewer);
     });
-    const channel = await shells.join(id, initialSize, viewer);
+    const channel = await shells.join(id, viewer);
+    if (isWatching) return;
     socket.on('message', (data: Buffer, isBinary) => {
-      if (isBinary) return event.allowsClusterAccess && channel.write(data);
+      if (isBinary) return team.hasAccess && team.activity !== 'handing-in' && channel.write(data);
       const [columns, rows] = String(data).split(' ');
-      const next = sizeSchema.safeParse({ columns, rows }).data;
-      return next && channel.resize(next);
+      viewer.size = sizeSchema.safeParse({ columns, rows }).data ?? viewer.size;
+      return shells.fit(id);
     });
   } catch (error) {
     socket.close(

@@ -1,14 +1,15 @@
-import { whatCostsPoints } from '../../debrief/score.ts';
 // The JSON that each role's page gets. A page gets only the fields that are listed here. Their names must not change.
-import { hintsOf } from '../../drill/verify/hint.ts';
+import { whatCostsPoints } from '../../debrief/score.ts';
 import type { GameDay } from '../event/game-day.ts';
 import type { Team } from '../team/team.ts';
 import { nodeShellIds } from '../terminal/shells.ts';
+import { answersOf } from './answers.ts';
+import { duelRow, duelView, ownBreakView } from './duel-views.ts';
 
 function roundView(event: GameDay) {
   const { name, phase, rounds } = event.state;
   // The title describes the symptom, so it is hidden until the round starts.
-  const title = phase === 'ready' ? null : event.spec.scenario.title;
+  const title = phase === 'ready' && !event.duel ? null : event.spec.scenario.title;
   return {
     name,
     phase,
@@ -17,17 +18,22 @@ function roundView(event: GameDay) {
     rounds: rounds.length,
     elapsed: event.elapsed,
     seconds: event.seconds,
+    duel: duelView(event),
   };
 }
+
+/** In a duel, the points for a team's break are added to those for its fix. */
+export const pointsIn = (event: GameDay, team: Team, round: number): number =>
+  (team.summaries[round]?.points ?? 0) + (event.duels[round]?.pointsOf(team.record)?.points ?? 0);
 
 /** Ranks the teams by points, and then by time. An unsolved round counts with its full length. */
 export function standings(event: GameDay) {
   const rows = event.teams.map((team) => ({
     team,
-    total: team.summaries.reduce((sum, summary) => sum + (summary?.points ?? 0), 0),
+    total: event.state.rounds.reduce((sum, _record, round) => sum + pointsIn(event, team, round), 0),
     time: event.state.rounds.reduce(
-      (sum, { minutes, addedMinutes }, round) =>
-        sum + Math.round(team.record.plays[round]?.solvedAt ?? (minutes + addedMinutes) * 60),
+      (sum, { minutes, addedMinutes, addedToFix = addedMinutes }, round) =>
+        sum + Math.round(team.record.plays[round]?.solvedAt ?? (minutes + addedToFix) * 60),
       0,
     ),
   }));
@@ -36,21 +42,37 @@ export function standings(event: GameDay) {
   return rows.map((row) => ({ ...row, place: 1 + rows.filter((other) => isAhead(other, row)).length }));
 }
 
+/** Once a duel is over, the pages show how the fixing went, whatever the last stage was. */
+const attemptShown = (event: GameDay, team: Team) => (event.isOver && team.record.plays[event.round]) || team.attempt;
+const summaryShown = (event: GameDay, team: Team) => (event.isOver ? team.summaries[event.round] : team.summary);
+
 function scoreboardRows(event: GameDay) {
-  return standings(event).map(({ team, total, place }) => ({
-    name: team.record.name,
-    place,
-    total,
-    points: team.summaries[event.round]?.points ?? 0,
-    deductions: team.summaries[event.round]?.deductions ?? '',
-    hints: team.summaries[event.round]?.hints.length ?? 0,
-    /** The current traffic status, or the last one of a round that is over. */
-    light: event.isOver ? (team.attempt.strip.at(-1)?.[1] ?? 'unknown') : team.traffic,
-    /** The traffic history. */
-    strip: team.attempt.strip,
-    solvedAt: team.attempt.solvedAt ?? null,
-  }));
+  return standings(event).map(({ team, total, place }) => {
+    const [{ strip, solvedAt }, summary] = [attemptShown(event, team), team.summaries[event.round]];
+    return {
+      name: team.record.name,
+      place,
+      total,
+      points: pointsIn(event, team, event.round),
+      /** The points of each round so far. */
+      byRound: event.state.rounds.slice(0, event.round + 1).map((_record, round) => pointsIn(event, team, round)),
+      outcome: summaryShown(event, team)?.outcome ?? null,
+      deductions: summary?.deductions ?? '',
+      /** All hints, the free ones included. */
+      hints: summary?.hints.length ?? 0,
+      freeHints: summary?.freeHints ?? 0,
+      /** The current traffic status, or the last one of a round that is over. */
+      light: event.isOver ? (strip.at(-1)?.[1] ?? 'unknown') : team.traffic,
+      /** The traffic history. */
+      strip,
+      solvedAt: solvedAt ?? null,
+      duel: duelRow(event, team),
+    };
+  });
 }
+
+const messagesOf = ({ state, round }: GameDay) =>
+  state.messages.filter((each) => each.round === round || (each.staysForNext && each.round === round - 1));
 
 export const scoreboardView = (event: GameDay) => ({ ...roundView(event), teams: scoreboardRows(event) });
 
@@ -59,13 +81,17 @@ const readinessOf = ({ pendingSetUp, drill }: Team): 'preparing' | 'ready' | 'fa
 
 /** The rounds, counted from 1, whose debrief this team may read. */
 export const debriefsOf = (event: GameDay, { record }: Team): number[] =>
-  record.plays.flatMap((attempt, round) =>
-    attempt?.log && (round < event.round || event.isOver || attempt.solvedAt !== undefined) ? [round + 1] : [],
-  );
+  record.plays.flatMap((attempt, round) => {
+    const isOver = round < event.round || event.isOver;
+    // A duel's debrief also shows the team's own break, which others may still be fixing.
+    return (event.duels[round] ? isOver : attempt?.log && (isOver || attempt.solvedAt !== undefined))
+      ? [round + 1]
+      : [];
+  });
 
 export function teamView(event: GameDay, team: Team) {
   const index = event.teams.indexOf(team);
-  const summary = event.state.phase === 'ready' ? undefined : team.summaries[event.round];
+  const summary = event.state.phase === 'ready' ? undefined : summaryShown(event, team);
   return {
     ...roundView(event),
     team: scoreboardRows(event)[index] as ReturnType<typeof scoreboardRows>[number],
@@ -78,9 +104,11 @@ export function teamView(event: GameDay, team: Team) {
     verdict: summary?.verdict ?? null,
     verifying: Boolean(team.verifying),
     disruption: team.disruption ?? null,
-    diagnosis: team.attempt.diagnosis,
-    messages: event.state.messages
-      .filter((each) => each.round === event.round && (each.team ?? index) === index)
+    diagnosis: team.record.plays[event.round]?.diagnosis ?? '',
+    hasAccess: team.hasAccess,
+    ownBreak: ownBreakView(event, team),
+    messages: messagesOf(event)
+      .filter((each) => (each.team ?? index) === index)
       .map(({ text }) => text),
     shells: team.terminal.shells.list,
     hasNode: !event.state.sharedCluster,
@@ -98,21 +126,11 @@ export function linksOf({ state }: GameDay, baseUrl: string) {
   };
 }
 
-/** Answers differ between teams: commands name the team's namespace, and a fault may have been added for one team. */
-const answersOf = ({ drill }: Team) =>
-  (drill?.plan.faults ?? []).map((fault) => ({
-    id: fault.id,
-    ...fault.lesson,
-    hints: hintsOf(fault).slice(0, -1),
-    fixes: fault.fixes,
-    shortcuts: fault.shortcuts.map(({ title, verdict }) => ({ title, verdict })),
-  }));
-
-export function facilitatorView(event: GameDay, baseUrl: string) {
+export function facilitatorView(event: GameDay, baseUrl: string, warning?: string) {
   const { scenario, choice } = event.spec;
   const teams = scoreboardRows(event).map((row, index) => {
     const team = event.teams[index] as Team;
-    const summary = team.summaries[event.round];
+    const summary = summaryShown(event, team);
     const faultIds = team.drill?.plan.faults.map(({ id }) => id) ?? [];
     const [fault] = team.remainingFaults ?? faultIds;
     return {
@@ -122,11 +140,15 @@ export function facilitatorView(event: GameDay, baseUrl: string) {
       layer: fault ? { fault, number: faultIds.indexOf(fault) + 1, of: faultIds.length } : null,
       lastChange: summary?.lastChange ?? null,
       verdict: team.verifying ? 'under way' : (summary?.verdict?.status ?? null),
-      diagnosis: team.attempt.diagnosis,
+      diagnosis: team.record.plays[event.round]?.diagnosis ?? '',
+      hasAddedFault: summary?.hasAddedFault ?? false,
+      cause: event.duel?.recordOf(team.record).texts.cause ?? null,
+      /** The rounds, counted from 1, in which the team's break can be saved as a scenario. */
+      breaks: debriefsOf(event, team).filter((round) => event.duels[round - 1]?.breakOf(team.record)),
       /** The faults that the facilitator can add. */
       extras: team.addableFaults.map(({ id, title }) => ({ id, title })),
       debriefs: debriefsOf(event, team),
-      answers: answersOf(team),
+      answers: answersOf(event, team),
     };
   });
   return {
@@ -135,7 +157,8 @@ export function facilitatorView(event: GameDay, baseUrl: string) {
     scenario: `${scenario.id}, seed ${choice.seed}`,
     teams,
     links: linksOf(event, baseUrl),
-    messages: event.state.messages.filter(({ round }) => round === event.round),
+    messages: messagesOf(event),
+    warning: warning ?? null,
   };
 }
 

@@ -1,3 +1,4 @@
+import { Button } from '../button.tsx';
 import type { SectionProps } from './props.ts';
 
 /** Collapsed at first, in case the page is on a shared screen. */
@@ -10,7 +11,7 @@ export function Links({ view: { links }, sendControl }: SectionProps) {
   const reissue = async ({ name, link }: (typeof rows)[number]) => {
     const newLinks = await sendControl(
       { action: 'reissue', link },
-      `The old link of ${name} will stop working. Create a new one?`,
+      `The old link of ${name} will stop working${typeof link === 'number' ? ', and its shells and kubeconfigs too' : ''}. Create a new one?`,
     );
     if (newLinks && link === 'facilitator') location.replace(`../${newLinks.facilitator.split('/').at(-2)}/`);
   };
@@ -29,9 +30,7 @@ export function Links({ view: { links }, sendControl }: SectionProps) {
             value={row.url}
             onFocus={(event) => event.currentTarget.select()}
           />
-          <button type="button" onClick={() => reissue(row)}>
-            Reissue
-          </button>
+          <Button onClick={() => reissue(row)}>Reissue</Button>
         </p>
       ))}
     </details>

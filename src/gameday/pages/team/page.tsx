@@ -1,12 +1,17 @@
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { clock } from '../../../util/text.ts';
 import type { HintOffer } from '../../team/actions.ts';
 import type { TeamView } from '../../web/views.ts';
+import { Button } from '../button.tsx';
 import { ErrorBanner, Header, Prose, TrafficBadge } from '../components.tsx';
-import { type Server, useServer } from '../use-server.ts';
+import { useServer } from '../use-server.ts';
+import { drafts } from './drafts.ts';
+import { Breaking, DuelTask } from './duel.tsx';
+import type { SectionProps } from './props.ts';
+import { useSharedText } from './shared-text.tsx';
 import { Terminals } from './terminal.tsx';
 
-type SectionProps = { view: TeamView; post: Server<TeamView>['post'] };
+const situationOf = ({ round, phase, duel, readiness }: TeamView) => [round, phase, duel?.stage, readiness];
 
 const notices = {
   preparing: 'Your drill is being set up.',
@@ -15,9 +20,16 @@ const notices = {
 };
 
 export function TeamPage() {
-  const { view, error, post } = useServer<TeamView>();
+  const { view, error, request, refresh } = useServer(situationOf);
+  useEffect(() => drafts.start(refresh), [refresh]);
+  const isBreaking =
+    view?.duel?.stage === 'break' && !view.team.duel?.isHandedIn && !['ended', 'finished'].includes(view.phase);
+  useEffect(() => void (view && !isBreaking && drafts.drop('break/text')), [Boolean(view), isBreaking]);
   if (!view) return <ErrorBanner text={error} />;
   const { team, briefing, messages, debriefs, phase } = view;
+  const isOver = phase === 'finished' || phase === 'ended';
+  const stage = view.duel?.stage ?? 'fix';
+  const hasTask = isOver || team.duel?.hasTask !== false;
   const [story, rules] = (briefing ?? '').split(/\n\nHouse rules(?=\n- )/);
   return (
     <>
@@ -26,12 +38,12 @@ export function TeamPage() {
           <TrafficBadge status={team.light} /> <strong>{team.total} points</strong>
         </p>
       </Header>
-      <ErrorBanner text={error || (phase === 'finished' || phase === 'ended' ? '' : notices[view.readiness])} />
+      <ErrorBanner text={error || (isOver || !hasTask ? '' : notices[view.readiness])} />
       <main>
-        <div class="panel" tabIndex={-1} key={view.round}>
+        <div class="panel" tabIndex={-1} key={`${view.round} ${stage}`}>
           <div role="log" aria-label="Messages from the facilitator">
-            {messages.map((text) => (
-              <p key={text} class="message">
+            {messages.map((text, index) => (
+              <p key={index} class="message">
                 <strong>Facilitator:</strong> {text}
               </p>
             ))}
@@ -45,13 +57,14 @@ export function TeamPage() {
               ))}
             </p>
           )}
-          <details open>
+          {view.duel && <DuelTask view={view} />}
+          <details open hidden={!hasTask}>
             <summary>
               <h2>Briefing</h2>
             </summary>
             <Prose text={story || 'The briefing appears here when the facilitator starts the round.'} />
           </details>
-          {rules && (
+          {rules && stage !== 'break' && (
             <details>
               <summary>
                 <h2>House rules and points</h2>
@@ -60,16 +73,18 @@ export function TeamPage() {
               <Prose text={view.pointRules} />
             </details>
           )}
-          <Verify view={view} post={post} />
-          <Hints view={view} post={post} />
-          <Diagnosis view={view} post={post} />
-          {briefing && phase !== 'finished' && (
+          {isBreaking && <Breaking view={view} request={request} />}
+          {stage !== 'break' && hasTask && <Verify view={view} request={request} />}
+          {(stage === 'fix' || (isOver && stage !== 'break')) && <Hints view={view} request={request} />}
+          {stage !== 'break' && <Diagnosis view={view} request={request} />}
+          {briefing && view.hasAccess && (
             <p>
-              <a href="kubeconfig">Download a kubeconfig</a> to use your own tools.
+              <a href="kubeconfig">Download a kubeconfig</a> to use your own tools. It works until this{' '}
+              {view.duel ? 'stage' : 'round'} ends.
             </p>
           )}
         </div>
-        <Terminals view={view} />
+        <Terminals view={view} request={request} />
       </main>
     </>
   );
@@ -83,14 +98,14 @@ const verdicts = {
   unknown: '? The drill could not be checked. This does not mean that your fix is wrong.',
 };
 
-function Verify({ view: { verdict, verifying, disruption, phase, team, scoreParts }, post }: SectionProps) {
+function Verify({ view: { verdict, verifying, disruption, phase, team, scoreParts, duel }, request }: SectionProps) {
   return (
     <section>
       <div class="row">
         <h2>Verify</h2>
-        <button type="button" class="main" disabled={phase !== 'running'} onClick={() => post('verify')}>
+        <Button isMain disabled={phase !== 'running'} onClick={() => request('verify', {})}>
           {verifying ? 'Verifying…' : 'Verify the fix'}
-        </button>
+        </Button>
         <span class="muted">Verifying costs no points.</span>
       </div>
       {disruption && <p role="status">{disruption}</p>}
@@ -99,7 +114,7 @@ function Verify({ view: { verdict, verifying, disruption, phase, team, scorePart
         {team.solvedAt !== null && ` ${team.points} points, at ${clock(team.solvedAt)}.`}
       </p>
       {verdict?.status === 'workaround' && <p>{verdict.conclusion}</p>}
-      {team.points > 0 && (
+      {(scoreParts[0]?.points ?? 0) > 0 && (duel?.stage !== 'prove' || phase === 'ended') && (
         <ul class="muted">
           {scoreParts.map(({ reason, points, why }) => (
             <li key={reason}>
@@ -124,11 +139,11 @@ function Verify({ view: { verdict, verifying, disruption, phase, team, scorePart
   );
 }
 
-function Hints({ view: { hints, hintCosts, phase }, post }: SectionProps) {
+function Hints({ view: { hints, hintCosts, phase }, request }: SectionProps) {
   const [offer, setOffer] = useState<HintOffer>();
   const openOffer = offer?.text === undefined && offer?.taken === hints.length ? offer : undefined;
   const ask = async () => {
-    const answer = await post<HintOffer>('hint', { agreed: openOffer?.cost, taken: openOffer?.taken });
+    const answer = await request<HintOffer>('hint', { agreed: openOffer?.cost, taken: openOffer?.taken });
     setOffer(openOffer && answer?.text ? undefined : answer);
   };
   return (
@@ -138,21 +153,17 @@ function Hints({ view: { hints, hintCosts, phase }, post }: SectionProps) {
         {hints.map(({ stage, text, cost }) => (
           <article key={text} class="hint">
             <h3>
-              Hint {stage} of 4 <small class="muted">({cost} points)</small>
+              Hint {stage} of 4 <small class="muted">({cost ? `${cost} points` : 'free'})</small>
             </h3>
             <Prose text={text} />
           </article>
         ))}
       </div>
       <div class="row">
-        <button type="button" disabled={phase !== 'running'} onClick={ask}>
+        <Button disabled={phase !== 'running'} onClick={ask}>
           {openOffer ? `Buy hint ${openOffer.stage} for ${openOffer.cost} points` : 'Ask for a hint…'}
-        </button>
-        {openOffer && (
-          <button type="button" onClick={() => setOffer(undefined)}>
-            Not now
-          </button>
-        )}
+        </Button>
+        {openOffer && <Button onClick={() => setOffer(undefined)}>Not now</Button>}
       </div>
       <p class="muted" role="status">
         {offer?.text
@@ -165,33 +176,23 @@ function Hints({ view: { hints, hintCosts, phase }, post }: SectionProps) {
   );
 }
 
-function Diagnosis({ view: { diagnosis, phase }, post }: SectionProps) {
-  const [draft, setDraft] = useState<string>();
-  const save = async () => {
-    if (draft !== undefined && (await post('diagnosis', { text: draft })))
-      setDraft((now) => (now === draft ? undefined : now));
-  };
+function Diagnosis({ view: { diagnosis, phase, round } }: SectionProps) {
+  const { textarea, draft } = useSharedText({
+    ...{ id: 'diagnosis', route: 'diagnosis', fields: { round }, saved: diagnosis, rows: 3 },
+    readOnly: phase === 'ended' || phase === 'finished',
+    placeholder: 'What is wrong, and how do you know? Teammates can write here at the same time.',
+  });
+  const unsaved = draft?.error ? `Not saved yet. ${draft.error}` : 'Saving…';
   return (
     <section>
       <h2>
         <label for="diagnosis">Your diagnosis</label>
       </h2>
-      <textarea
-        id="diagnosis"
-        rows={3}
-        maxLength={5000}
-        readOnly={phase === 'ended' || phase === 'finished'}
-        placeholder="What is wrong, and how do you know?"
-        value={draft ?? diagnosis}
-        onInput={(event) => setDraft(event.currentTarget.value)}
-        onBlur={save}
-      />
+      {textarea}
       <div class="row">
-        <button type="button" onClick={save}>
-          Save
-        </button>
+        <Button onClick={() => drafts.saveAll()}>Save</Button>
         <span class="muted" role="status">
-          {draft === undefined ? diagnosis && 'Saved. Your team and the facilitator can read it.' : 'Not saved yet.'}
+          {draft ? unsaved : diagnosis && 'Saved. Your team and the facilitator can read it.'}
         </span>
       </div>
     </section>

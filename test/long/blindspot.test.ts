@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { beforeAll, beforeEach, expect, test } from 'vitest';
+import { beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { scratch } from '../support/cli.ts';
 import { cli, must, onCluster, share, start, tools, type, untilPrinted } from '../support/cluster.ts';
 import { asPipeline, solveBesidePipeline } from '../support/staging.ts';
@@ -69,6 +69,11 @@ onCluster('blindspot, with only the documented permissions', () => {
   });
 
   test('the matrix shows which signal and which gate notices each fault', async () => {
+    // This is for the gate's own kubectl.
+    await type(`
+      kubectl create role gate --verb get --resource pods
+      kubectl create rolebinding gate --role gate --serviceaccount default:ci`);
+    onTestFinished(() => type('kubectl delete role,rolebinding gate'));
     const forwards = `out=$(mktemp); kubectl -n shop port-forward "svc/$FAULTDRILL_SERVICE" :80 >$out & trap 'kill $!' EXIT
       until port=$(grep -om1 '127.0.0.1:[0-9]*' $out); do kill -0 $! || exit 1; sleep 0.1; done
       curl -f -m 3 --noproxy '*' "http://$port/healthz"`;

@@ -54,9 +54,12 @@ export default defineConfig([
     fixedExtension: true,
     minify: true,
     deps: { onlyBundle: false, alwaysBundle: [/./] },
-    // It is loaded from a data: address, and the libraries' `require` needs a path.
-    define: { 'import.meta.url': '"file:///faultdrill/check.mjs"' },
-    outputOptions: { codeSplitting: false },
+    // It is loaded from a data: address. The libraries' `require` needs a path, and a stack trace needs a short name.
+    outputOptions: {
+      codeSplitting: false,
+      postBanner: "import.meta.url = 'file:///faultdrill/check.mjs';",
+      postFooter: '//# sourceURL=check.mjs',
+    },
   },
   {
     ...common,

@@ -19,7 +19,8 @@ onCluster('in a pipeline', () => {
   beforeAll(async () => {
     cluster = await stagingCluster();
     helm = await (await (await chooseSupply(home)).prepare(home, silent)).helm('machine');
-    const files = appFiles(8080, 1234, cluster.container({ 8080: 'http' }));
+    const readinessProbe = { tcpSocket: { port: 8080 }, periodSeconds: 1 };
+    const files = appFiles(8080, 1234, cluster.container({ 8080: 'http' }, { readinessProbe }));
     const patch = {
       target: { kind: 'Service' },
       patch: '[{"op": "replace", "path": "/spec/ports/0/targetPort", "value": 8080}]',

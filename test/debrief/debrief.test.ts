@@ -30,6 +30,35 @@ test('the debrief shows when the culprit was first read, the unrelated changes a
   });
 });
 
+test('the time between the end of a round and its extension is not counted', () => {
+  const clock = (type, seconds, value) => ({ type, clock: value, at: happened.hint(seconds).at });
+  const events = [
+    ...happened.opening(),
+    clock('opened', 0, 0),
+    clock('closed', 120, 120),
+    happened.api(150, 'get', 'services', 'catalog'),
+    clock('opened', 221, 120),
+    happened.verified(249, 'solved'),
+  ];
+  expect(debriefOf('a', events)).toMatchObject({ solvedSeconds: 148, layers: [{ culpritSeenSeconds: 120 }] });
+});
+
+test('a workaround keeps its points through an unknown verdict, and loses them in a reset or a broken verdict', () => {
+  const { at } = happened.hint(20);
+  const pointsAfter = (...events) =>
+    debriefOf('a', [...happened.opening(), happened.verified(10, 'workaround'), ...events, { type: 'stopped', at }])
+      .score.points;
+  const reset = [
+    { type: 'reset', at },
+    { ...happened.opening()[1], at },
+  ];
+  expect(
+    [[], [happened.verified(20, 'unknown')], [happened.verified(20, 'broken')], reset].map((events) =>
+      pointsAfter(...events),
+    ),
+  ).toEqual([50, 50, 0, 0]);
+});
+
 test("at a game day, times are on the round's clock, which stops during a pause", () => {
   const opened = (seconds, clock) => ({ type: 'opened', clock, at: happened.hint(seconds).at });
   const events = [

@@ -11,8 +11,29 @@ const elsewhere = 'http://elsewhere.test';
 
 const assets = ['', 'state', 'pages.js', 'pages.css', 'xterm.css'];
 const routes = {
-  team: [...assets, 'kubeconfig', 'debrief/1', 'kube/version', 'POST verify', 'POST hint', 'POST diagnosis'],
-  facilitator: [...assets, 'debrief/0/1', 'results', 'results.html', 'results.csv', 'POST control'],
+  team: [
+    ...assets,
+    'kubeconfig',
+    'debrief/1',
+    'kube/version',
+    'POST verify',
+    'POST hint',
+    'POST diagnosis',
+    'POST shell',
+    'POST break/text',
+    'POST break/fault',
+    'POST break/hand-in',
+  ],
+  facilitator: [
+    ...assets,
+    'debrief/0/1',
+    'results',
+    'results.html',
+    'results.csv',
+    'POST control',
+    'hint/0',
+    'POST scenario/0/1',
+  ],
   scoreboard: assets,
 };
 const statusOfRoute = (link, route, headers = {}) =>
@@ -50,6 +71,16 @@ describe('tokens', () => {
       .flat()
       .filter((route) => !routes[role].includes(route));
     for (const route of foreign) expect(await statusOfRoute(linkOf(links, role), route), route).toBe(404);
+  });
+
+  test("a kubeconfig's token reaches only the cluster, and only until the round ends", async () => {
+    const { event, links } = await serveEvent();
+    const { server } = (await (await fetch(`${links.teams[0].url}kubeconfig`)).json()).clusters[0].cluster;
+    const statuses = () =>
+      Promise.all([`${server}/version`, server.replace(/kube$/, 'state')].map((url) => statusOf(url)));
+    expect(await statuses()).toEqual([503, 401]);
+    event.end();
+    expect(await statuses()).toEqual([401, 401]);
   });
 
   test('an upgrade needs the token of a team', async () => {
@@ -116,12 +147,12 @@ describe('the Origin header', () => {
   });
 
   test('may be that of --public-url, which kubeconfigs then use', async () => {
-    const { links } = await serveEvent({ publicUrl: 'https://gameday.test/day' });
+    const { event, links } = await serveEvent({ publicUrl: 'https://gameday.test/day' });
     const [{ url }] = links.teams;
     expect(await statusOfRoute(url, 'state', { origin: 'https://gameday.test' })).toBe(200);
     expect(await statusOfRoute(url, 'state', { origin: elsewhere })).toBe(403);
     const { clusters } = await (await fetch(`${url}kubeconfig`)).json();
-    expect(clusters[0].cluster.server).toBe(`https://gameday.test/day/team/${tokenOf(url)}/kube`);
+    expect(clusters[0].cluster.server).toBe(`https://gameday.test/day/team/${event.state.teams[0].kubeToken}/kube`);
   });
 });
 
@@ -129,15 +160,16 @@ describe('limits', () => {
   test('a link may take 60 actions in 10 seconds, which affects neither its reads nor other links', async () => {
     const { links } = await serveEvent();
     const [red, blue] = links.teams.map(({ url }) => url);
-    const act = (url) => statusOf(`${url}diagnosis`, { method: 'POST', body: '{"text":"DNS"}' });
+    // 409 means that the request was accepted, and that the team has no drill to verify in this test.
+    const act = (url) => statusOf(`${url}verify`, { method: 'POST' });
     const statuses = [];
     for (let count = 0; count < 61; count += 1) statuses.push(await act(red));
-    expect(statuses).toEqual([...Array(60).fill(200), 429]);
-    expect([await statusOf(`${red}state`), await act(blue)]).toEqual([200, 200]);
+    expect(statuses).toEqual([...Array(60).fill(409), 429]);
+    expect([await statusOf(`${red}state`), await act(blue)]).toEqual([200, 409]);
     await vi.advanceTimersByTimeAsync(9999);
     expect(await act(red)).toBe(429);
     await vi.advanceTimersByTimeAsync(1);
-    expect(await act(red)).toBe(200);
+    expect(await act(red)).toBe(409);
   });
 
   test("a link may read 1,000 times, and kubectl's writes count as reads", () => {
@@ -153,7 +185,7 @@ describe('limits', () => {
   });
 
   test.each([
-    [JSON.stringify({ text: 'x'.repeat(40_000) }), 413],
+    [JSON.stringify({ text: 'x'.repeat(140_000) }), 413],
     ['{"text":7}', 400],
     ['{"text":', 400],
   ])('a body that is too large or malformed is rejected (%#)', async (body, status) => {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { addableFaults } from '../../src/catalogue/addable.ts';
 import { paramsOf, placeholderLocation, planOf } from '../../src/drill/plan/plan.ts';
 import { readEventFile } from '../../src/gameday/event/file.ts';
@@ -46,6 +46,48 @@ test.each([
   );
   expect(stderr).toMatch(message);
   expect([exitCode, readdirSync(home)]).toEqual([2, []]);
+});
+
+test('a duel has ten minutes to break, unless the file says otherwise', () => {
+  const roundOf = (keys) => read(`name: Day\nteams: [A, B]\nrounds: [{ ${keys}, minutes: 20 }]`).rounds[0];
+  expect(roundOf('duel: Shop')).toMatchObject({ duel: 'shop', breakMinutes: 10, minutes: 20 });
+  expect(roundOf('duel: shop, break_minutes: 5 min').breakMinutes).toBe(5);
+  expect(() => roundOf('duel: shop, scenario: label-typo')).toThrow('cannot be in a duel');
+  expect(() => roundOf('scenario: label-typo, breakMinutes: 5')).toThrow('only for a duel');
+});
+
+describe('`gameday check`', () => {
+  async function check(text, flags = '') {
+    const [cwd, home] = [scratch({ 'a.yaml': text }), scratch()];
+    const result = await cliWith({ FAULTDRILL_HOME: home })(`gameday check a.yaml${flags}`, { cwd });
+    expect([readdirSync(home), readdirSync(cwd)]).toEqual([[], ['a.yaml']]);
+    return result;
+  }
+  const duel = valid.replace('scenario: label-typo', 'duel: shop');
+
+  test('says what an event needs, on kind and on a shared cluster', async () => {
+    expect(JSON.parse((await check(duel, ' --json')).stdout)).toMatchObject({
+      rounds: [{ minutes: 105 }],
+      needs: { clusters: 2, nodes: 2, memoryGiB: 3 },
+    });
+    expect((await check(valid, ' --context staging --kubeconfig absent')).stdout).toContain('3 namespaces');
+  });
+
+  test.each([
+    ['shop', 'shoe', /:6: .*no app "shoe" for a duel/],
+    ['  - 007\n', '', /:5: .*two or more teams/],
+  ])('reports %j replaced with %j', async (from, to, message) => {
+    expect(await check(duel.replace(from, to))).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(message) });
+  });
+
+  test.each([
+    [' --listen 127.0.0.1:7700', false],
+    [' --listen 0.0.0.0:7700', true],
+    [' --public-url https://day.test', true],
+    [' --listen 0.0.0.0:7700 --context staging', false],
+  ])('with%s, the warning about root is printed: %s', async (flags, isPrinted) => {
+    expect(/^!{20,}\nWARNING: Players can become root/m.test((await check(valid, flags)).stderr)).toBe(isPrinted);
+  });
 });
 
 test('init writes a valid file, and does not overwrite one', async () => {

@@ -74,7 +74,7 @@ export const wait = (seconds = 0) => vi.advanceTimersByTimeAsync(seconds * 1000)
 /** Sends each control in turn. A string is a control that has only an action. */
 export async function apply(event, ...controls) {
   for (const control of controls) {
-    await applyControl(event, typeof control === 'string' ? { action: control } : control, () => {});
+    await applyControl(event, typeof control === 'string' ? { action: control } : control);
     await wait();
   }
 }

@@ -1,9 +1,7 @@
-import { join } from 'node:path';
-import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { drillDirectories } from '../../src/cluster/lifecycle/remove.ts';
 import { readCluster } from '../../src/cluster/record.ts';
-import { onPath } from '../../src/util/run.ts';
+import { launchChromium, launchFirefox, press, relayTo, screenshot } from '../support/browser.ts';
 import { engineOf, home, must, onCluster, remains } from '../support/cluster.ts';
 import { control, eventFile, serve, soon, stateAt, step } from '../support/gameday.ts';
 
@@ -14,44 +12,21 @@ onCluster('a game day on kind, in a browser', () => {
     { scenario: 'stopped-kubelet', minutes: 10, seed: 0 },
   ];
   const file = eventFile({ name: 'Platform game day', teams: ['Red', blueName], rounds });
-  const pageProblems = [];
   const engine = (...args) => engineOf(drillDirectories(home).find(readCluster))(...args);
   let [browser, server, links, red, blue, facilitator, scoreboard] = [];
 
-  async function open(url, viewport = { width: 1366, height: 768 }) {
-    const page = await browser.newPage({ viewport });
-    page.setDefaultTimeout(60_000);
-    page.on('dialog', (dialog) => dialog.accept());
-    page.on('pageerror', (error) => pageProblems.push(error.message));
-    page.on(
-      'request',
-      (request) => new URL(request.url()).origin === new URL(url).origin || pageProblems.push(request.url()),
-    );
-    await page.goto(url);
-    return page;
-  }
-  /** Buttons are pressed with the keyboard, which also tests that the pages work without a mouse. */
-  const press = (within, name) => within.getByRole('button', { name, disabled: false }).press('Enter');
-  const screenOf = (page) =>
-    soon(async () => (await page.locator('.xterm-rows').innerText()).replaceAll('\u00a0', ' '), 60_000);
+  const open = (...args) => browser.open(...args);
+  const textOf = async (page) => (await page.locator('.xterm-rows').innerText()).replaceAll('\u00a0', ' ');
+  const screenOf = (page) => soon(() => textOf(page), 60_000);
   async function typeIn(page, text) {
     await screenOf(page).toMatch(/[$#]\s*$/);
     await page.locator('.xterm-helper-textarea').focus();
     await page.keyboard.type(`${text}\n`);
   }
-  const screenshot = (page, name) =>
-    process.env.SCREENSHOTS && page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`), fullPage: true });
   const trafficStatuses = () => soon(async () => (await stateAt(links.scoreboard)).teams.map(({ light }) => light));
 
   beforeAll(async () => {
-    const args = [
-      '--disable-gpu',
-      '--disable-quic',
-      '--disable-background-networking',
-      '--disable-component-update',
-      '--disable-sync',
-    ];
-    browser = await chromium.launch({ executablePath: onPath('chromium') ?? onPath('google-chrome'), args });
+    browser = await launchChromium();
     await must('down');
     ({ server, links } = await serve(file));
     [red, blue, facilitator] = await Promise.all([...links.teams.map(({ url }) => open(url)), open(links.facilitator)]);
@@ -101,17 +76,86 @@ onCluster('a game day on kind, in a browser', () => {
     await step('a teammate shares that shell, or opens another', async () => {
       const teammate = await open(links.teams[0].url);
       await screenOf(teammate).toContain('resized');
-      await press(teammate, '+ My own');
+      await teammate.getByRole('button', { name: '+ My own' }).dblclick();
       await screenOf(teammate).toContain('Other commands');
       await screenOf(teammate).not.toContain('resized');
+      expect((await stateAt(links.teams[0].url)).shells).toEqual([
+        { id: '1', viewers: 1 },
+        { id: '2', viewers: 1 },
+      ]);
       await teammate.close();
     });
 
+    await step('two windows of different sizes edit in the shared terminal, and see the same', async () => {
+      const rowsOf = (page) => page.locator('.xterm-rows > div').count();
+      const alone = await rowsOf(red);
+      const small = await open(links.teams[0].url, { width: 1100, height: 560 });
+      await soon(() => rowsOf(red)).toBeLessThan(alone);
+      await typeIn(red, 'clear; kubectl create configmap notes; kubectl edit configmap notes');
+      await screenOf(small).toContain('kind: ConfigMap');
+      await red.keyboard.type('data:\n');
+      await screenOf(small).toContain('data:\n#');
+      await small.locator('.xterm-helper-textarea').focus();
+      await small.keyboard.type('  by: both\n');
+      await screenOf(red).toContain('by: both');
+      await screenOf(small).toBe(await textOf(red));
+      await screenshot(red, 'shared-editor');
+      for (const key of ['Control+s', 'Control+x']) await small.keyboard.press(key);
+      await screenOf(red).toContain('configmap/notes edited');
+      await small.close();
+      await soon(() => rowsOf(red)).toBe(alone);
+      await typeIn(red, 'kubectl delete configmap notes');
+    });
+
+    await step('a paste of 70 kB with Ctrl+V arrives, and so does a letter outside ASCII', async () => {
+      await typeIn(red, 'clear; stty -echo; echo pas""te; wc -c; stty echo');
+      await screenOf(red).toMatch(/^paste/m);
+      await red.evaluate((text) => navigator.clipboard.writeText(text), `${'x'.repeat(69)}\n`.repeat(1000));
+      for (const key of ['Control+v', 'Control+d']) await red.keyboard.press(key);
+      await screenOf(red).toContain('70000');
+      await typeIn(red, 'echo żółw | wc -m');
+      await screenOf(red).toMatch(/echo żółw \| wc -m\s+5/);
+    });
+
+    await step('a connection that drops silently is noticed, and comes back', async () => {
+      const relay = await relayTo(links.teams[0].url);
+      const page = await open(relay.link);
+      await screenOf(page).toContain('żółw');
+      relay.isDown = true;
+      await page.getByText('Reconnecting').waitFor({ timeout: 15_000 });
+      relay.isDown = false;
+      await page.getByText('Reconnecting').waitFor({ state: 'hidden' });
+      await typeIn(page, 'echo ba""ck');
+      await screenOf(red).toMatch(/^back/m);
+      await page.close();
+      relay.close();
+    });
+
+    await step('in Firefox, a player types in the terminal, writes a diagnosis and verifies', async () => {
+      const firefox = await launchFirefox();
+      try {
+        const page = await firefox.newPage();
+        page.on('pageerror', (error) => browser.problems.push(error.message));
+        const text = () => soon(() => page.evaluate('document.body.innerText.replaceAll("\\u00a0", " ")'), 60_000);
+        await page.goto(links.teams[0].url);
+        await text().toMatch(/\/pay returns 502[\s\S]*^back/m);
+        await page.type('.xterm-helper-textarea', 'echo fire$((6*7))\n');
+        await text().toContain('fire42');
+        await page.type('#diagnosis', 'Seen in Firefox');
+        await facilitator.getByText('Seen in Firefox').waitFor();
+        await page.click('button.main');
+        await text().toContain('Broken: keep looking');
+        await screenshot(page, 'firefox');
+      } finally {
+        await firefox.close();
+      }
+    });
+
     await step('one team sees the cost of a hint, then buys it, on the page and in the terminal', async () => {
-      await press(blue, 'Ask for a hint');
+      await blue.getByRole('button', { name: 'Ask for a hint' }).dblclick();
       await blue.getByRole('button', { name: 'Buy hint 1 for 5 points' }).waitFor();
       expect((await stateAt(links.teams[1].url)).hints).toEqual([]);
-      await press(blue, 'Buy hint 1');
+      await blue.getByRole('button', { name: 'Buy hint 1', disabled: false }).dblclick();
       await blue.getByText('Two Services select the same pods').waitFor();
       await typeIn(blue, 'hint');
       await screenOf(blue).toContain('costs 10 points');
@@ -163,8 +207,11 @@ onCluster('a game day on kind, in a browser', () => {
       await facilitator.getByLabel('Message').fill('<i>Two</i> minutes left');
       await press(facilitator, 'Send');
       await blue.getByText('<i>Two</i> minutes left').waitFor();
-      await press(card, 'Give a free hint');
-      await blue.getByText('Hint 3 of 4 (0 points)').waitFor();
+      await card.getByRole('button', { name: 'Give a free hint' }).dblclick();
+      await blue.getByText('Hint 3 of 4 (free)').waitFor();
+      await card.getByText('2 bought, 1 free').waitFor();
+      const { hints } = await stateAt(links.teams[1].url);
+      expect([hints.length, browser.dialogs.at(-1)]).toEqual([3, expect.stringContaining(hints[2].text)]);
       await card.getByText('Add a fault').press('Enter');
       await press(card, "Change the Service's selector");
       await card.getByText('1 of 2: selector-mismatch').waitFor();
@@ -176,6 +223,7 @@ onCluster('a game day on kind, in a browser', () => {
       for (const [name, page] of Object.entries({ red, blue, facilitator, scoreboard })) await screenshot(page, name);
       await press(card, 'Reset');
       await card.getByText('Being set up').waitFor();
+      expect(browser.dialogs.at(-1)).toContain('The fault that you added is removed too');
       await card.getByText('1 of 1: stale-target-port').waitFor({ timeout: 120_000 });
       await typeIn(blue, 'clear; git log --oneline | cat');
       await screenOf(blue).toContain('Remove unused proxy');
@@ -188,6 +236,9 @@ onCluster('a game day on kind, in a browser', () => {
       await blue.getByRole('link', { name: 'Debrief of round 1' }).waitFor();
       await soon(async () => (await fetch(`${links.teams[1].url}debrief/1`)).text()).toContain(
         'where a sidecar listened',
+      );
+      expect(await (await fetch(`${links.teams[1].url}debrief/1`)).text()).toContain(
+        'removed the fault that the facilitator had added',
       );
       expect(await (await fetch(`${links.facilitator}results.csv`)).text()).toMatch(
         /Red,solved,100,.*\r\n.*<b>Blue<\/b>,unsolved,0,.*,'=1\+1 the port\?/,
@@ -233,7 +284,7 @@ onCluster('a game day on kind, in a browser', () => {
       await soon(() => printed, 120_000).toContain('everything that it created has been removed');
       expect(await remains()).toEqual([]);
       expect((await fetch(`${links.facilitator}results.html`)).status).toBe(200);
-      expect(pageProblems).toEqual([]);
+      expect(browser.problems).toEqual([]);
     });
   });
 });

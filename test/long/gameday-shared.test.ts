@@ -1,31 +1,15 @@
-import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { execa } from 'execa';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import WebSocket from 'ws';
-import { drillDirectories } from '../../src/cluster/lifecycle/remove.ts';
-import { eventId } from '../../src/gameday/event/state.ts';
-import { cliWith, scratch } from '../support/cli.ts';
-import { cli, env, home, must, onCluster, start, tools, type, verdict } from '../support/cluster.ts';
+import { cliWith } from '../support/cli.ts';
+import { cli, env, must, onCluster, start, tools, type, verdict } from '../support/cluster.ts';
 import { control, eventFile, post, serve, soon, stateAt, step } from '../support/gameday.ts';
+import { kubeconfigAt, kubectlWith, terminalAt } from '../support/terminal.ts';
 
 onCluster('a shared cluster', () => {
   const file = eventFile({ name: 'Shared', teams: ['A', 'B'], rounds: [{ scenario: 'ipv6-only-bind', minutes: 20 }] });
   const namespaces = () => type('kubectl get namespaces -o name');
   let flags;
 
-  const socketTo = (link) => new WebSocket(`${link.replace('http', 'ws')}terminal?id=1&columns=200&rows=50`);
-  const rejectionStatusOf = async (socket) => (await once(socket, 'error'))[0].message.slice(-3);
-  async function kubectlOf({ url }, extraEnv = {}) {
-    const path = join(scratch({ config: await (await fetch(`${url}kubeconfig`)).text() }), 'config');
-    return (...args) =>
-      execa(tools().kubectl, ['--kubeconfig', path, '--cache-dir', scratch(), ...args], {
-        reject: false,
-        all: true,
-        env: { NO_PROXY: '*', ...extraEnv },
-      });
-  }
+  const kubectlOf = async ({ url }, extraEnv) => kubectlWith(tools().kubectl, await kubeconfigAt(url), extraEnv);
 
   beforeAll(async () => {
     flags = ['--kubeconfig', (await start('label-typo')).kubeconfig, '--context', 'faultdrill'];
@@ -39,18 +23,17 @@ onCluster('a shared cluster', () => {
       server.kill();
       await server;
       // If a step failed, the teams' namespaces still exist.
-      for (const { name } of drillDirectories(home).filter(({ name }) => name.startsWith(`team-${eventId(file)}-`)))
-        await must(`down --drill ${name}`);
+      await must(['down', '--event', file]);
     }, 300_000);
 
     await step('before the round starts, a team has no briefing, no terminal and no cluster access', async () => {
       const [{ url }] = links.teams;
       expect(await stateAt(url)).toMatchObject({ briefing: null, title: null });
       expect([
-        await rejectionStatusOf(socketTo(url)),
+        await terminalAt(url).refusal,
         (await fetch(`${url}kube/version`)).status,
         (await post(`${url}hint`)).status,
-      ]).toEqual(['403', 403, 409]);
+      ]).toEqual([403, 403, 409]);
       expect((await post(`${links.facilitator}control`, { action: 'next' })).status).toBe(409);
       await control(links, { action: 'start' });
     });
@@ -114,26 +97,23 @@ onCluster('a shared cluster', () => {
       const { hints, fixes } = own;
       expect(others.fixes[0].run).toBe(fixes[0].run.replaceAll('team-1', 'team-2'));
       expect(others.fixes[0].run).toContain('team-2');
-      const socket = socketTo(links.teams[0].url);
-      let screen = '';
-      socket.on('message', (data) => (screen += data));
-      await soon(() => screen).toContain('Other commands');
-      socket.send(
-        Buffer.from(
-          `${hints.flatMap((hint) => hint.match(/^ {4}.*/gm) ?? []).join('; ')}; ${fixes[0].run.replaceAll('\n', '; ')}; verify\n`,
-        ),
-      );
-      await soon(() => screen, 120_000).toMatch(/^(solved|broken|workaround|unknown)/m);
-      expect(screen).toMatch(/v6only:1[\s\S]*^solved/m);
+      const terminal = terminalAt(links.teams[0].url);
+      const commands = [...hints.flatMap((hint) => hint.match(/^ {4}.*/gm) ?? []), fixes[0].run, 'verify'];
+      expect(await terminal.run(commands.join('\n'))).toMatch(/v6only:1[\s\S]*^solved/m);
       expect((await stateAt(links.facilitator)).teams[0]).toMatchObject({
         points: 100,
         lastChange: { text: expect.stringContaining('catalog') },
       });
 
-      const closed = once(socket, 'close');
+      const teammate = terminalAt(links.teams[0].url, { columns: 90 });
+      await soon(() => teammate.run('stty size; echo ż; cat ~/.kube/config | grep -c token || true')).toBe(
+        '50 90\nż\n0',
+      );
+      expect((await teammate.attempt('faultdrill node -- true')).printed).toContain('no node access');
+
       const old = links.teams[0].url;
       links = await control(links, { action: 'reissue', link: 0 });
-      await closed;
+      await Promise.all([terminal.closed, teammate.closed]);
       expect([(await fetch(old)).status, (await fetch(links.teams[0].url)).status]).toEqual([401, 200]);
     });
 
@@ -148,34 +128,16 @@ onCluster('a shared cluster', () => {
       expect(await stateAt(links.scoreboard)).toMatchObject({ elapsed, seconds: 1500 });
     });
 
-    await step(
-      "the event resumes over TLS, kubectl trusts the server, and finishing removes only the event's namespaces",
-      async () => {
-        await control(links, { action: 'start' });
-        server.kill('SIGKILL');
-        await server;
-        const cwd = scratch();
-        await execa({
-          cwd,
-        })`openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1`;
-        ({ server, links } = await serve(file, [
-          ...flags,
-          '--tls-cert',
-          join(cwd, 'cert'),
-          '--tls-key',
-          join(cwd, 'key'),
-        ]));
-        const curl = async (...args) =>
-          (await execa('curl', ['-sSf', '--noproxy', '*', '--cacert', 'cert', ...args], { cwd })).stdout;
-        writeFileSync(join(cwd, 'config'), await curl(`${links.teams[0].url}kubeconfig`));
-        expect(
-          (await execa(tools().kubectl, ['--kubeconfig', 'config', '--cache-dir', 'cache', 'get', 'pods'], { cwd }))
-            .stdout,
-        ).toContain('catalog');
-        await curl('-d', '{"action":"finish"}', `${links.facilitator}control`);
-        await soon(namespaces, 120_000).toBe(before);
-      },
-    );
+    await step("the event resumes after a SIGKILL, and finishing removes only the event's namespaces", async () => {
+      await control(links, { action: 'start' });
+      server.kill('SIGKILL');
+      await server;
+      ({ server, links } = await serve(file, flags));
+      expect(await terminalAt(links.teams[0].url).run('kubectl get pods')).toContain('catalog');
+      await control(links, { action: 'finish' });
+      await soon(namespaces, 120_000).toBe(before);
+      expect((await stateAt(links.facilitator)).teams[0].answers[0].fixes[0].run).toContain('team-1');
+    });
   });
 
   test('start --context gives one person a namespace', async () => {

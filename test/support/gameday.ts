@@ -26,7 +26,33 @@ export async function control({ facilitator }, body) {
   return answer;
 }
 
+/** Sends a team's request, and returns why it was refused, or undefined. */
+export async function refusalOf(url, body = {}) {
+  const response = await post(url, body);
+  return response.ok ? undefined : (await response.json()).error;
+}
+
 export const soon = (read, timeout = 30_000) => expect.poll(read, { timeout, interval: 300 });
+
+/** Waits until no team is being set up, and returns each one's problem, or its readiness. */
+export async function afterSetUp({ facilitator }) {
+  const teams = async () => (await stateAt(facilitator)).teams;
+  await soon(async () => (await teams()).map(({ readiness }) => readiness), 400_000).not.toContain('preparing');
+  return (await teams()).map(({ readiness, problem }) => problem ?? readiness);
+}
+
+export const breakTexts = {
+  page: 'PAGE: <b>the shop</b> is down',
+  hint1: 'Look at the Service.',
+  hint2: 'Compare the ports.',
+  hint3: 'Nothing listens on `1`.',
+  cause: 'The targetPort is 1',
+};
+
+export async function writeBreak(link, texts = breakTexts) {
+  for (const [field, text] of Object.entries(texts))
+    expect(await refusalOf(`${link}break/text`, { field, text })).toBeUndefined();
+}
 
 /** Runs one named step of a long test. A failure is reported with the step's name. */
 export async function step(name, run) {

@@ -110,7 +110,7 @@ describe('a saved break', () => {
   });
 
   test('loads as a scenario, with whatever its team wrote', async () => {
-    const text = '`${process.exit(1)}` "*/\n<b>';
+    const text = `\`\${process.exit(1)}\` "*/\n<b>`;
     const captured = {
       ...{ ...names, page: text, hints: [text, 'two', 'three'], cause: text, failingCheck: 'cluster-ip' },
       ...{ culprits: [{ kind: 'Service', name: 'catalog' }], breaks: ['echo break'], mends: ['echo mend'] },

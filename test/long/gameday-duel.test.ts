@@ -151,7 +151,7 @@ onCluster('a duel on kind', () => {
       await killAndResume();
       const debrief = await (await fetch(`${blue}debrief/1`)).text();
       expect(debrief).toMatch(
-        /What the breakers did[^]*?patched services\/catalog[^]*?on-the-node[^]*?What the fixers looked at[^]*?services\/catalog/,
+        /What the breakers did.*?patched services\/catalog.*?on-the-node.*?What the fixers looked at.*?services\/catalog/s,
       );
       expect(debrief).toContain('PAGE: &lt;b&gt;the shop');
       saved = await (await post(`${links.facilitator}scenario/0/1`)).json();

@@ -90,7 +90,7 @@ describe('the scoreboard', () => {
             const { right, bottom } = cell.getBoundingClientRect();
             return right > innerWidth || bottom > innerHeight || cell.scrollWidth > cell.clientWidth + 1;
           })
-          .map((cell) => cell.innerText),
+          .map((cell) => cell.textContent),
       );
       expect(cutOff, `at ${screen.width}`).toEqual([]);
     }

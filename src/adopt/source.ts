@@ -85,7 +85,7 @@ export async function render(
 
 /** The objects in files and folders. A folder that `adopt` has written is not a part of the app. */
 export async function readObjects(paths: string[]): Promise<KubeObject[]> {
-  const { manifests, unread } = await readManifestFiles(paths);
+  const { manifests, unread } = await readManifestFiles(paths, { everyFile: true });
   const isOwn = (file = '') => !paths.includes(file) && existsSync(join(dirname(file), settingsName));
   const failed = unread.filter(({ file }) => !isOwn(file));
   if (failed.length > 0)

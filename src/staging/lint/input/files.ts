@@ -66,14 +66,20 @@ function looksLikeManifest(text: string): boolean {
 export const isFolder = (path: string): boolean =>
   path !== '-' && Boolean(statSync(path, { throwIfNoEntry: false })?.isDirectory());
 
-/** The objects in files, folders and "-", as they are written. Nothing is rendered. */
-export async function readManifestFiles(paths: string[]): Promise<{ manifests: Manifest[]; unread: UnreadFile[] }> {
+/**
+ * The objects in files, folders and "-", as they are written. Nothing is rendered. With `everyFile`, no YAML file of a
+ * folder is passed over, so one that is too damaged to look like a manifest is still reported.
+ */
+export async function readManifestFiles(
+  paths: string[],
+  { everyFile = false } = {},
+): Promise<{ manifests: Manifest[]; unread: UnreadFile[] }> {
   const reader = new ManifestReader();
   const each: Manifest[][] = [];
   for (const path of paths) {
     const wereNamed = !isFolder(path);
     const files = wereNamed ? [path] : await reader.attempt(path, () => filesUnder(readFolder(path)));
-    each.push(await reader.read(files, { wereNamed }));
+    each.push(await reader.read(files, { wereNamed: wereNamed || everyFile }));
   }
   const manifests = each.flat();
   reader.refuseEmpty(paths, manifests.length, 'Give rendered manifests, in files that end in .yaml, .yml or .json.');

@@ -56,7 +56,14 @@ export function readFolder(path: string, exclude?: Filter, gitignores: Gitignore
   };
 }
 
-export const filesUnder = ({ files, folders }: Folder): string[] => [...files, ...folders.flatMap(filesUnder)];
+/** In the order of their names, with each folder's files in the place of that folder. */
+export const filesUnder = ({ files, folders }: Folder): string[] =>
+  [
+    ...files.map((path) => ({ path, inside: [path] })),
+    ...folders.map((each) => ({ ...each, inside: filesUnder(each) })),
+  ]
+    .sort((a, b) => (a.path < b.path ? -1 : 1))
+    .flatMap(({ inside }) => inside);
 
 interface Gitignore {
   base: string;

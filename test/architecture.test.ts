@@ -12,6 +12,10 @@ const parts = [
   'src/prove/',
   'src/catalogue/',
   'src/index.ts',
+  'src/catalogue/duel/',
+  'src/catalogue/adopted/',
+  'src/catalogue/mystery.ts',
+  'src/catalogue/pools.ts',
   'generated/',
   'src/api/parts.ts',
   'src/api/deprecated.ts',
@@ -29,7 +33,7 @@ const parts = [
   'src/kube/',
   'src/util/',
 ];
-const partOf = (file) => parts.find((part) => file.startsWith(part));
+const partOf = (file) => parts.filter((part) => file.startsWith(part)).sort((a, b) => b.length - a.length)[0];
 
 const files = ['src', 'scenarios', 'verifiers', 'generated']
   .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)))

@@ -12,7 +12,7 @@ export function reportOf(names: Export[]): string {
 
 /** The reference's sections, by the files that declare their names. */
 const sections: Record<string, RegExp> = {
-  Scenarios: /api\/(scenario|params|random|domains|nodes)/,
+  Scenarios: /api\/(scenario|params|random|domains|nodes)|duel\/recorded/,
   Apps: /api\/(app|target)/,
   Faults: /api\/fault/,
   Manifests: /api\/(manifests|yaml)/,

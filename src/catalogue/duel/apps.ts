@@ -9,7 +9,7 @@ import type { App, DrillContext } from '../../api/app.ts';
 import type { ScenarioParams } from '../../api/params.ts';
 import type { Scenario } from '../../api/scenario.ts';
 import { exit, Problem } from '../../util/problem.ts';
-import type { Loaded } from '../user/load.ts';
+import type { AdoptedScenario } from '../adopted/load.ts';
 import { type MenuFault, portableMenu } from './menu.ts';
 
 export interface DuelApp {
@@ -56,10 +56,10 @@ function healthyScenario(name: string, { namespace, app, images }: Base): Scenar
   };
 }
 
-const adoptedName = ({ scenario }: Loaded): string => scenario.id.replace(/-mystery$/, '');
+const adoptedName = ({ scenario }: AdoptedScenario): string => scenario.id.replace(/-mystery$/, '');
 
 /** An adopted app takes the place of a built-in one that has its name. */
-export function findDuelApp(typed: string, own: Loaded[]): DuelApp {
+export function findDuelApp(typed: string, own: (AdoptedScenario & { folder: string })[]): DuelApp {
   const name = typed.trim().toLowerCase();
   const adopted = own.filter(({ draw }) => draw);
   const mystery = adopted.find((each) => adoptedName(each) === name);

@@ -49,6 +49,7 @@ export function notCaptured(events: DrillEvent[], { breaks }: CapturedBreak): st
 /** A template literal for a command, with the names of this cluster replaced by those of the next. */
 export function sourceOf(command: string, { namespace, images, nodes = [] }: CapturedBreak): string {
   const names = new Map([
+    ['\r', '\\r'],
     [`kubectl -n ${namespace} `, `\${params.kubectl} `],
     [`namespace: ${namespace}\n`, `namespace: \${params.namespace}\n`],
     ...nodes.map((name, index) => [name, `\${params.nodes?.[${index}]}`] as const),

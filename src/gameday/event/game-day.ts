@@ -2,9 +2,11 @@ import { existsSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { DrillOptions } from '../../drill/lifecycle/options.ts';
 import { tearDown } from '../../drill/lifecycle/stop.ts';
+import type { RunningDrill } from '../../drill/running.ts';
 import { messageOf } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
 import { Duel } from '../duel/duel.ts';
+import { setUpStage } from '../duel/set-up.ts';
 import { notAllowed } from '../not-allowed.ts';
 import { Team } from '../team/team.ts';
 import { runCommand } from '../terminal/commands.ts';
@@ -170,7 +172,7 @@ export class GameDay implements CurrentRound {
     this.#requirePhase('ready', 'running', 'paused');
     if (team.pendingSetUp || team.activity)
       throw notAllowed(`The drill of ${team.record.name} is already being changed.`);
-    void team.setUp(() => team.startOrResetDrill());
+    void team.setUp(() => this.#startOrReset(team));
   }
 
   /** Ends the round, which makes its debriefs available. In a duel that has another stage, it sets that stage up instead. */
@@ -225,6 +227,10 @@ export class GameDay implements CurrentRound {
     );
   }
 
+  #startOrReset(team: Team): Promise<RunningDrill | undefined> {
+    return this.duel ? setUpStage(this.duel, team) : team.startOrReset(this.spec);
+  }
+
   #drillOptionsOf(team: TeamRecord): DrillOptions {
     const owner = this.duel?.ownerOfCluster(team) ?? team;
     return this.#options.drillOptions[this.state.teams.indexOf(owner)] as DrillOptions;
@@ -256,7 +262,7 @@ export class GameDay implements CurrentRound {
       const work = team.setUp(async () => {
         team.moveTo(drillOptions);
         await Promise.all([first, turn, released.get(drillOptions.directory)]);
-        return progress.step(`Preparing ${team.record.name}`, () => team.startOrResetDrill());
+        return progress.step(`Preparing ${team.record.name}`, () => this.#startOrReset(team));
       });
       turns.push(turn.then(() => Promise.race([work, pause(60_000, undefined, { ref: false })])));
       return work;

@@ -24,7 +24,6 @@ import { presentFaults, verify } from '../../drill/verify/verify.ts';
 import { openEnvironment } from '../../environment/open.ts';
 import { messageOf, Problem } from '../../util/problem.ts';
 import { repeat } from '../../util/repeat.ts';
-import { setUpStage } from '../duel/set-up.ts';
 import type { CurrentRound } from '../event/round.ts';
 import { type Attempt, newAttempt, type TeamRecord, type TrafficStatus } from '../event/state.ts';
 import { notAllowed } from '../not-allowed.ts';
@@ -147,12 +146,7 @@ export class Team {
     return work;
   }
 
-  /** Starts the drill of this round or stage, or resets it if it is running. */
-  startOrResetDrill(): Promise<RunningDrill | undefined> {
-    const { spec, duel } = this.#event;
-    return duel ? setUpStage(duel, this) : this.startOrReset(spec);
-  }
-
+  /** Starts the drill, or resets it if it is running. */
   async startOrReset(selection: ScenarioSelection): Promise<RunningDrill> {
     const { attempt, log, drillOptions } = this;
     if (log && openLog(drillOptions.directory)?.file === log.file) return resetDrill(drillOptions, selection);

@@ -44,7 +44,7 @@ export async function readApps(
     for (const folder of folders) parts.push(...(await appsIn(folder)));
     return groupIntoApps(parts);
   };
-  const parts = [await reader.read(named, { wereNamed: true })];
+  const parts = [await reader.read(named, { everyFile: true })];
   for (const folder of folders) parts.push(...(await appsIn(folder)));
   const apps = groupIntoApps(parts);
   for (const index of new Set(indexes)) apps.push(await reader.attempt(index, () => render(index, options)));

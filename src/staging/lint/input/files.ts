@@ -31,20 +31,20 @@ export class ManifestReader {
     }
   }
 
-  /** A file that was only found in a folder may be any other YAML or JSON, and is then passed over. */
-  async read(files: string[], { wereNamed = false } = {}): Promise<Manifest[]> {
+  /** A folder may have any other YAML or JSON. Without `everyFile`, a file that looks like no manifest is passed over. */
+  async read(files: string[], { everyFile = false } = {}): Promise<Manifest[]> {
     const manifests: Manifest[][] = [];
-    for (const file of files) manifests.push(await this.attempt(file, () => this.#readOne(file, wereNamed)));
+    for (const file of files) manifests.push(await this.attempt(file, () => this.#readOne(file, everyFile)));
     return manifests.flat();
   }
 
-  async #readOne(file: string, wasNamed: boolean): Promise<Manifest[]> {
+  async #readOne(file: string, everyFile: boolean): Promise<Manifest[]> {
     if (this.#seen.has(file)) return [];
     this.#seen.add(file);
     if (file !== '-' && statSync(file).size > this.#bytesLeft) throw tooLarge();
     const bytes = await readAtMost(file === '-' ? process.stdin : createReadStream(file), this.#bytesLeft);
     const text = decode(bytes);
-    if (!wasNamed && !looksLikeManifest(text)) return [];
+    if (!everyFile && !looksLikeManifest(text)) return [];
     this.#bytesLeft -= bytes.length;
     const manifests = parseDocuments(text).flatMap((document) => manifestsIn(document, file));
     return file === '-' ? withTemplateSources(manifests, text, '.') : manifests;
@@ -77,9 +77,9 @@ export async function readManifestFiles(
   const reader = new ManifestReader();
   const each: Manifest[][] = [];
   for (const path of paths) {
-    const wereNamed = !isFolder(path);
-    const files = wereNamed ? [path] : await reader.attempt(path, () => filesUnder(readFolder(path)));
-    each.push(await reader.read(files, { wereNamed: wereNamed || everyFile }));
+    const isNamed = !isFolder(path);
+    const files = isNamed ? [path] : await reader.attempt(path, () => filesUnder(readFolder(path)));
+    each.push(await reader.read(files, { everyFile: isNamed || everyFile }));
   }
   const manifests = each.flat();
   reader.refuseEmpty(paths, manifests.length, 'Give rendered manifests, in files that end in .yaml, .yml or .json.');

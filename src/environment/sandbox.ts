@@ -47,7 +47,7 @@ export interface NodeSessions {
   openShell(size: Size, name?: string): Promise<Channel>;
   /** Returns the command's exit status. If the process that asked for it ends first, the command is killed. */
   run(request: NodeCommandRequest): Promise<number>;
-  /** Kills every shell and command, also those of an earlier server. */
+  /** Kills every shell and command with all that they started, also those of an earlier server. */
   endAll(): Promise<void>;
 }
 

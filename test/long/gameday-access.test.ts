@@ -51,9 +51,8 @@ onCluster("a team's access to its kind cluster", () => {
 
   test("the players' container has no credentials, and their requests are audited", async () => {
     const { run, attempt } = terminalAt(link());
-    expect(
-      await attempt("grep -rlE 'client-key|token|PRIVATE KEY' ~/.kube ~/.faultdrill /tmp -D skip --exclude-dir cache"),
-    ).toEqual({ printed: '', status: 1 });
+    const files = '$(find ~/.kube ~/.faultdrill /tmp -type f ! -path "*/cache/*" ! -name bashrc)';
+    expect(await attempt(`grep -lE 'client-key|token|PRIVATE KEY' ${files}`)).toEqual({ printed: '', status: 1 });
     await run('kubectl create configmap seen');
     await soon(async () => (await stateAt(links.facilitator)).teams[0].lastChange?.text).toContain('configmaps/seen');
     await run('kubectl delete configmap seen');

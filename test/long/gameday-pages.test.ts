@@ -45,7 +45,7 @@ describe('the diagnosis', () => {
       await soon(() => page.getByLabel('Your diagnosis').inputValue()).toBe(event.teams[0].attempt.diagnosis);
   });
 
-  test.each(['reload', 'end', 'next'])('is not lost in a %s that comes before it is saved', async (action) => {
+  test.each(['reload', 'end', 'next'])('is not lost if %s comes before it is saved', async (action) => {
     const { event, links } = await served();
     event.start();
     const page = await open(links.teams[0].url);
@@ -64,7 +64,7 @@ describe('the scoreboard', () => {
     { width: 1280, height: 720 },
     { width: 1024, height: 768 },
   ];
-  test.each([2, 5, 12, 20])('fits %i teams with long names', async (count) => {
+  test.each([2, 6, 7, 12, 20])('fits %i teams with long names', async (count) => {
     const teams = Array.from(
       { length: count },
       (_team, index) => `${['Wolfram Mountain Men', 'W'.repeat(55)][index % 2]} ${index}`,

@@ -18,7 +18,7 @@ export function terminalAt(link, { id = '1', route = 'terminal', columns = 200, 
   let count = 0;
 
   /** Types commands, and returns what they printed and their exit status. */
-  async function attempt(commands, timeout = 120_000) {
+  async function attempt(commands, timeout = 90_000) {
     await soon(screen, 60_000).toMatch(/[$#] $/);
     count += 1;
     const mark = `${process.hrtime.bigint()}-${count}`;

@@ -28,13 +28,14 @@ export function channelTo(tools: Tools, container: string, command: string[]): C
 
 const tagPrefix = '/dev/shm/tty-';
 
-/** A session has this path in its first command line, so that it can be found again. A terminal writes its device there. */
+/** Every process of a session has this path in its environment. A terminal writes its device there. */
 export const newTag = (): string => `${tagPrefix}${randomUUID()}`;
+
+export const tagged = (tag: string): string => `FAULTDRILL_SESSION=${tag}`;
 
 /** The engine leaves a command running when its client is killed. Without a tag, this kills every session. */
 export async function killSessions(tools: Tools, container: string, tag = tagPrefix): Promise<void> {
-  // The brackets keep the pattern from matching this script's own command line.
-  const script = `leaders=$(pgrep -f '[/]${tag.slice(1)}'); for each in $leaders; do pkill -KILL -s $each; kill -KILL $each; done; true`;
+  const script = `kill -KILL $(grep -lsz '^${tagged(tag)}' /proc/[0-9]*/environ | cut -d/ -f3) 2>/dev/null; true`;
   await engine(tools, ['exec', container, 'sh', '-c', script], { seconds: 15 });
 }
 
@@ -42,7 +43,7 @@ const sttySize = ({ columns, rows }: Size): string => `cols ${columns} rows ${ro
 
 /** `docker exec --tty` needs a terminal on our side, which needs a native module. So `script` creates one in the container. */
 export const inTerminal = (command: string, size: Size, tag: string): string[] => [
-  ...['env', 'TERM=xterm-256color', 'SHELL=/bin/bash', 'LANG=C.UTF-8'],
+  ...['env', tagged(tag), 'TERM=xterm-256color', 'SHELL=/bin/bash', 'LANG=C.UTF-8'],
   ...['script', '-qefc', `tty >${tag}; stty iutf8 ${sttySize(size)}; exec ${command}`, '/dev/null'],
 ];
 

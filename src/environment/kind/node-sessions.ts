@@ -6,7 +6,7 @@ import type { Tools } from '../../cluster/tools.ts';
 import { exit } from '../../util/problem.ts';
 import { quote } from '../../util/quote.ts';
 import type { NodeSessions } from '../sandbox.ts';
-import { inTerminal, killSessions, newTag, spawnIn, terminalTo } from './exec.ts';
+import { inTerminal, killSessions, newTag, spawnIn, tagged, terminalTo } from './exec.ts';
 
 export function nodeSessions(directory: DrillDirectory, tools: Tools): NodeSessions {
   const nodes = () => nodeNames(directory, readCluster(directory)?.nodeCount);
@@ -26,7 +26,7 @@ export function nodeSessions(directory: DrillDirectory, tools: Tools): NodeSessi
         node,
         size
           ? inTerminal(asLine(command), size, tag)
-          : ['setsid', '--wait', 'sh', '-c', '"$@" 2>&1; exit $?', tag, ...recorded(command)],
+          : ['env', tagged(tag), 'sh', '-c', 'exec "$@" 2>&1', 'sh', ...recorded(command)],
       );
       const [input, output] = [whileAsked(`cat ${pipes}.in`), whileAsked(`cat <&0 >${pipes}.out`)];
       input.stdout.pipe(onNode.stdin);

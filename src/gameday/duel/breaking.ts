@@ -58,6 +58,8 @@ export async function handIn(event: CurrentRound, team: Team): Promise<void> {
   const empty = breakFields.filter((field) => !record.texts[field].trim()).map((field) => fieldNames[field]);
   if (empty.length > 0) throw notAllowed(`Write ${new Intl.ListFormat('en-GB').format(empty)} first.`);
   await team.exclusively('handing-in', async (drill) => {
+    // The fixers will not get these processes, so the break must hold without them.
+    await team.terminal.endNodeSessions();
     const verdict = await judge(drill, duel.app, record.files);
     if (typeof verdict === 'string') throw notAllowed(`Not handed in. ${verdict}`);
     record.isHandedIn = true;

@@ -51,7 +51,7 @@ export async function judge(drill: RunningDrill, app: DuelApp, files: DuelRecord
   const open = checks.find((check) => check.kind === 'traffic' && check.status === 'unknown');
   return status === 'unknown' && open
     ? `It is not certain yet that traffic fails. ${open.evidence}`
-    : 'Real traffic still gets through. In a rolling update, the old pods keep serving if the new ones fail.';
+    : 'Real traffic still gets through. In a rolling update, the old pods keep serving if the new ones fail. A process that you start on a node lasts only under `systemd-run`.';
 }
 
 async function whyLockedOut(

@@ -16,7 +16,7 @@ export function ScoreboardPage() {
     <>
       <Header view={view} who="Scoreboard" />
       <ErrorBanner text={error} />
-      <main style={{ '--teams': view.teams.length }}>
+      <main class={ranked.length > 6 ? 'crowded' : undefined} style={{ '--teams': ranked.length }}>
         <table>
           <thead>
             <tr>

@@ -40,7 +40,8 @@ export class Sidecar {
       if [ -e proxy.pid ] && grep -qs proxy /proc/$(<proxy.pid)/cmdline; then
         kill -KILL $(<proxy.pid); while ${proxyAnswers}; do sleep 0.05; done
       fi
-      nohup kubectl --kubeconfig .kube/player proxy --port ${sandboxApiPort} --disable-filter </dev/null &>proxy.log &
+      trap '' HUP
+      kubectl --kubeconfig .kube/player proxy --port ${sandboxApiPort} --disable-filter </dev/null &>proxy.log &
       echo $! >proxy.pid
       until ${proxyAnswers}; do kill -0 $! 2>/dev/null || { cat proxy.log >&2; exit 1; }; sleep 0.05; done`);
   }

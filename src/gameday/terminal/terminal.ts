@@ -82,6 +82,10 @@ export class Terminal {
     await this.#ending;
   }
 
+  async endNodeSessions(): Promise<void> {
+    await this.#parts?.sandbox.nodes?.endAll();
+  }
+
   /** Removes the sandbox with all that players left in it, and their sessions on the nodes. The next drill creates a new one. */
   async remove(): Promise<void> {
     this.close();

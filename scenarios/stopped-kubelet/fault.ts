@@ -48,7 +48,9 @@ export const fault: FaultMaker = (app, params) => {
         context.kube.list('Node'),
         context.kube.in('kube-system').list('Pod', { 'k8s-app': 'kube-dns' }),
       ]);
-      return nodes.every(isReady) && dns.some(isReady)
+      // Waiting would not bring back DNS pods that the player has removed.
+      const wanted = dns.filter(({ metadata }) => !metadata.deletionTimestamp);
+      return nodes.every(isReady) && (wanted.length === 0 || wanted.some(isReady))
         ? undefined
         : { what: "the node or the cluster's DNS pods are not Ready yet" };
     },

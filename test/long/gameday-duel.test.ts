@@ -113,9 +113,9 @@ onCluster('a duel on kind', () => {
     await step('the fixers find no trace of the breakers, who can watch but cannot type', async () => {
       const fixers = terminalAt(blue);
       const traces = await fixers.attempt(
-        `cat ~/notes ~/.bash_history /proc/*/cmdline; faultdrill node -- sh -c 'grep -rhoE "on-the-[n]ode|value.:1}" /root /var/log'`,
+        `cat ~/notes ~/.bash_history /proc/*/cmdline; faultdrill node -- sh -c 'grep -rhoE "on-the-[n]ode|value.:[1]}" /root /var/log'`,
       );
-      expect(traces.printed).not.toMatch(/private-note|987|on-the-node|value.:1\}/);
+      expect(traces.printed).not.toMatch(/private-note|sleep.987|on-the-node|value.:1\}/);
       const watching = terminalAt(red, { route: 'watch' });
       await soon(watching.screen).toContain('Other commands');
       watching.send('touch ~/typed-by-red\n');

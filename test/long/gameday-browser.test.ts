@@ -97,7 +97,7 @@ onCluster('a game day on kind, in a browser', () => {
       await screenOf(small).toContain('data:\n#');
       await small.locator('.xterm-helper-textarea').focus();
       await small.keyboard.type('  by: both\n');
-      await screenOf(red).toContain('by: both');
+      await screenOf(red).toContain('by: both\n#');
       await screenOf(small).toBe(await textOf(red));
       await screenshot(red, 'shared-editor');
       for (const key of ['Control+s', 'Control+x']) await small.keyboard.press(key);

@@ -113,8 +113,8 @@ onCluster('a game day on kind, in a browser', () => {
       await red.evaluate((text) => navigator.clipboard.writeText(text), `${'x'.repeat(69)}\n`.repeat(1000));
       for (const key of ['Control+v', 'Control+d']) await red.keyboard.press(key);
       await screenOf(red).toContain('70000');
-      await typeIn(red, 'echo żółw | wc -m');
-      await screenOf(red).toMatch(/echo żółw \| wc -m\s+5/);
+      await typeIn(red, 'word=żółw; echo $word has $(echo -n $word | wc -c) bytes');
+      await screenOf(red).toMatch(/word=żółw;[^]*żółw has 7 bytes/);
     });
 
     await step('a connection that drops silently is noticed, and comes back', async () => {

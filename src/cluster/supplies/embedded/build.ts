@@ -75,7 +75,9 @@ async function buildTerminalLayer(out: string): Promise<void> {
   const root = join(out, 'engine');
   await link(join(out, 'bin/kubectl'), join(root, 'usr/bin/kubectl'));
   const tools = ['git', 'nano', 'less', 'socat', 'script', 'kubectl'].map((name) => `/usr/bin/${name}`);
-  await buildLayer(root, join(out, 'terminal.tar'), [...tools, '/usr/share/terminfo/x/xterm*']);
+  // Without a UTF-8 locale, bash takes the bytes of a letter such as ż for key combinations.
+  const locale = 'cp --archive /usr/lib/locale usr/lib';
+  await buildLayer(root, join(out, 'terminal.tar'), [...tools, '/usr/share/terminfo/x/xterm*'], locale);
 }
 
 /** Builds the images under the names that kubeadm expects. The node imports them when it boots. */

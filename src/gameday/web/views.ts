@@ -142,7 +142,7 @@ export function facilitatorView(event: GameDay, baseUrl: string, warning?: strin
       verdict: team.verifying ? 'under way' : (summary?.verdict?.status ?? null),
       diagnosis: team.record.plays[event.round]?.diagnosis ?? '',
       hasAddedFault: summary?.hasAddedFault ?? false,
-      cause: event.duel?.recordOf(team.record).texts.cause ?? null,
+      cause: (event.duel?.breakOf(team.record) ?? event.duel?.recordOf(team.record).texts)?.cause ?? null,
       /** The rounds, counted from 1, in which the team's break can be saved as a scenario. */
       breaks: debriefsOf(event, team).filter((round) => event.duels[round - 1]?.breakOf(team.record)),
       /** The faults that the facilitator can add. */

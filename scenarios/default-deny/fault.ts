@@ -74,7 +74,7 @@ export const fault: FaultMaker = (app, params) => {
     shortcuts: [
       {
         title: 'delete the policies',
-        run: `${kubectl} delete networkpolicy ${own} baseline monitoring`,
+        run: `${kubectl} delete networkpolicy --all`,
         verdict: 'workaround',
         caughtBy: 'denied',
       },

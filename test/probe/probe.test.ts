@@ -10,7 +10,7 @@ afterEach(() => {
 });
 
 const running = { phase: 'Running', podIP: '10.1.0.1' };
-const podWith = (status, image = 'sample:1') => ({ spec: { containers: [{ image }] }, status });
+const podWith = (status, image = 'sample:1') => ({ metadata: {}, spec: { containers: [{ image }] }, status });
 
 /** A probe over a fake API, on which a created pod runs at once. `changes` lists what the probe created and deleted. */
 function probeWith({ pod, shared, namespace, replies = () => [], afterCreate = () => {} } = {}) {

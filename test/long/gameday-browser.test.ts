@@ -114,7 +114,7 @@ onCluster('a game day on kind, in a browser', () => {
       for (const key of ['Control+v', 'Control+d']) await red.keyboard.press(key);
       await screenOf(red).toContain('70000');
       await typeIn(red, 'word=żółw; echo $word has $(echo -n $word | wc -c) bytes');
-      await screenOf(red).toMatch(/word=żółw;[^]*żółw has 7 bytes/);
+      await screenOf(red).toMatch(/word=żółw;[\s\S]*żółw has 7 bytes/);
     });
 
     await step('a connection that drops silently is noticed, and comes back', async () => {

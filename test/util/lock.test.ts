@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, utimesSync } from 'node:fs';
+import { existsSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, expect, test, vi } from 'vitest';
@@ -42,6 +42,12 @@ test.concurrent('the lock is released after a result and after an error', async 
   expect(await tryNow(path)).toBe('done');
   await expect(tryNow(path, () => Promise.reject(new Error('failed')))).rejects.toThrow('failed');
   expect([await isHeld(path), existsSync(`${path}.lock`)]).toEqual([false, false]);
+});
+
+test.concurrent("a killed holder's lock is taken, even if the first release noted a process id that is in use again", async () => {
+  const path = await killedAgo(5);
+  writeFileSync(`${path}.holder`, JSON.stringify({ format: 1, record: { pid: process.ppid, doing: 'serving' } }));
+  expect([await isHeld(path), await tryNow(path)]).toEqual([false, 'done']);
 });
 
 test.concurrent('while the holder runs, another command is refused, and other locks are free', async () => {

@@ -43,6 +43,10 @@ describe('the diagnosis', () => {
     await soon(() => event.teams[0].attempt.diagnosis.split('\n').sort()).toEqual(lines);
     for (const page of pages)
       await soon(() => page.getByLabel('Your diagnosis').inputValue()).toBe(event.teams[0].attempt.diagnosis);
+
+    // Each goes on in their own line, wherever that is now.
+    for (const page of pages) await page.keyboard.type(' Sure.');
+    await soon(() => event.teams[0].attempt.diagnosis.split('\n').sort()).toEqual(lines.map((line) => `${line} Sure.`));
   });
 
   test.each(['reload', 'end', 'next'])('is not lost if %s comes before it is saved', async (action) => {

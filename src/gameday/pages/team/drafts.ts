@@ -7,11 +7,14 @@ export interface Draft {
   /** The saved text that the edit began with. */
   base: string;
   text: string;
+  savedAt?: number;
   /** Why the last attempt to save it failed. */
   error?: string;
 }
 
 const saveEveryMs = 700;
+/** A saved draft is shown for this long, so that teammates' lines do not arrive in the middle of a sentence. */
+const idleMs = 2500;
 
 class Drafts {
   /** Each tab has its own storage, and each link its own entry in it. */
@@ -61,12 +64,14 @@ class Drafts {
   async #save(key: string, draft: Draft): Promise<void> {
     const { route, fields, base, text } = draft;
     try {
-      await fetchJson(route, { ...fields, base, text }, 10);
-      Object.assign(draft, { base: text, error: undefined });
-      this.#changed();
-      // The page must have the new text before it stops showing the draft.
-      await this.#refresh();
-      if (draft.text === text) delete this.#all[key];
+      if (text !== base) {
+        await fetchJson(route, { ...fields, base, text }, 10);
+        Object.assign(draft, { base: text, savedAt: Date.now(), error: undefined });
+      } else if (Date.now() - (draft.savedAt ?? 0) > idleMs) {
+        // The page must have the new text before it stops showing the draft.
+        await this.#refresh();
+        if (draft.text === text) delete this.#all[key];
+      }
     } catch (error) {
       draft.error = (error as Error).message;
     }

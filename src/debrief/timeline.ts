@@ -27,7 +27,7 @@ export function timelineOf(
 ): TimelineEntry[] {
   const entries = [
     ...events.flatMap((event) => {
-      const described = describeEvent(event, event.type === 'ready' ? readyText(events, event) : '');
+      const described = describeEvent(event, events);
       return described ? [{ ...described, source: event, at: timeOf(event) }] : [];
     }),
     ...activities.map((activity) => ({
@@ -59,18 +59,19 @@ function listed(seen: Set<string>): string {
   return names.slice(0, 6).join(', ') + (names.length > 6 ? ` and ${names.length - 6} more` : '');
 }
 
-const outageConfirmed = 'the outage is confirmed';
+type Described = Pick<TimelineEntry, 'kind' | 'text'>;
 
-function readyText(events: DrillEvent[], ready: DrillEvent): string {
+function describeReady(ready: DrillEvent, events: DrillEvent[]): Described {
   const last = events.slice(0, events.indexOf(ready)).findLast(({ type }) => type === 'ready' || type === 'added');
-  if (!last) return outageConfirmed;
-  return `the drill was reset${last.type === 'added' ? ', which removed the fault that the facilitator had added' : ''}`;
+  if (!last) return { kind: 'start', text: 'the outage is confirmed' };
+  const removed = last.type === 'added' ? ', which removed the fault that the facilitator had added' : '';
+  return { kind: 'reset', text: `the drill was reset${removed}` };
 }
 
-function describeEvent(event: DrillEvent, ready: string): Pick<TimelineEntry, 'kind' | 'text'> | undefined {
+function describeEvent(event: DrillEvent, events: DrillEvent[]): Described | undefined {
   switch (event.type) {
     case 'ready':
-      return { kind: ready === outageConfirmed ? 'start' : 'reset', text: ready };
+      return describeReady(event, events);
     case 'hint':
       return { kind: 'hint', text: event.cost === 0 ? `got hint ${event.stage} for free` : `took hint ${event.stage}` };
     case 'verified':

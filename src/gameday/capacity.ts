@@ -17,9 +17,10 @@ const gibibytes = { perTeam: 1, perWorker: 0.4, base: 1 };
 export const mostNodesIn = (specs: RoundSpec[]): number =>
   Math.max(...specs.map(({ scenario }) => scenario.nodes ?? 1));
 
+const memoryPerTeam = (nodes: number): number => gibibytes.perTeam + (nodes - 1) * gibibytes.perWorker;
+
 /** The memory that the teams' kind clusters need, in GiB. */
-export const memoryFor = (teams: number, nodes: number): number =>
-  gibibytes.base + teams * (gibibytes.perTeam + (nodes - 1) * gibibytes.perWorker);
+export const memoryFor = (teams: number, nodes: number): number => gibibytes.base + teams * memoryPerTeam(nodes);
 
 export const machineMemory = (): number => Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 30;
 
@@ -43,7 +44,7 @@ export async function checkMachine(
 ): Promise<void> {
   const info = await engineInfo(tools);
   const memory = Math.min(machineMemory(), memoryOf(info) / 2 ** 30);
-  const maxTeams = Math.floor((memory - gibibytes.base) / (gibibytes.perTeam + (nodes - 1) * gibibytes.perWorker));
+  const maxTeams = Math.floor((memory - gibibytes.base) / memoryPerTeam(nodes));
   if (teams > maxTeams) {
     throw new Problem(
       `This machine has ${memory.toFixed(1)} GiB of memory for clusters, which is enough for ${counted(Math.max(maxTeams, 0), 'team')}, not ${teams}.`,

@@ -9,6 +9,7 @@ import {
   type DuelStage,
   newAttempt,
   type RoundRecord,
+  secondsToFix,
   type TeamRecord,
 } from '../event/state.ts';
 import type { CapturedBreak } from './capture.ts';
@@ -134,11 +135,10 @@ export class Duel {
   pointsOf(team: TeamRecord): ReturnType<typeof breakPoints> | undefined {
     const captured = this.breakOf(team);
     if (!captured) return undefined;
-    const { minutes, addedMinutes, addedToFix = addedMinutes } = this.#options.record;
     const { solvedAt } = this.attemptOf(this.fixersOf(team), 'fix');
     return breakPoints({
       isDrawn: Boolean(captured.whyDrawn),
-      solvedAfter: solvedAt === undefined ? undefined : solvedAt / (60 * (minutes + addedToFix)),
+      solvedAfter: solvedAt === undefined ? undefined : solvedAt / secondsToFix(this.#options.record),
       isProved: this.attemptOf(team, 'prove').solvedAt !== undefined,
     });
   }

@@ -73,6 +73,10 @@ export interface RoundRecord extends Round {
   addedToFix?: number;
 }
 
+/** How long the teams have to fix the outage, with added time. */
+export const secondsToFix = ({ minutes, addedMinutes, addedToFix = addedMinutes }: RoundRecord): number =>
+  (minutes + addedToFix) * 60;
+
 /** The contents of `event.json`. Together with the drill logs, this is everything that is needed to resume the event. */
 export interface EventState {
   name: string;

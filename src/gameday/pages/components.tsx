@@ -18,6 +18,8 @@ export function phaseLabel({ phase, elapsed, seconds }: Round): string {
   return phase === 'paused' && elapsed >= seconds ? 'Time is up' : labels[phase];
 }
 
+export const hasEnded = (phase: Round['phase']): boolean => phase === 'ended' || phase === 'finished';
+
 export const stageLabels = { break: 'Break', fix: 'Fix', prove: 'Prove it' };
 
 export function Header({ view, who, children }: { view: Round; who: string; children?: ComponentChildren }) {
@@ -38,7 +40,7 @@ export function Header({ view, who, children }: { view: Round; who: string; chil
       {children}
       <div class="clock">
         <span role="status">{phaseLabel(view)}</span>
-        {!isFinished && view.phase !== 'ended' && (
+        {!hasEnded(view.phase) && (
           <strong role="timer" aria-label="Time left">
             {clock(Math.ceil(view.seconds - view.elapsed))}
           </strong>

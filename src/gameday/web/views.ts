@@ -1,6 +1,7 @@
 // The JSON that each role's page gets. A page gets only the fields that are listed here. Their names must not change.
 import { whatCostsPoints } from '../../debrief/score.ts';
 import type { GameDay } from '../event/game-day.ts';
+import { secondsToFix } from '../event/state.ts';
 import type { Team } from '../team/team.ts';
 import { nodeShellIds } from '../terminal/shells.ts';
 import { answersOf } from './answers.ts';
@@ -32,8 +33,7 @@ export function standings(event: GameDay) {
     team,
     total: event.state.rounds.reduce((sum, _record, round) => sum + pointsIn(event, team, round), 0),
     time: event.state.rounds.reduce(
-      (sum, { minutes, addedMinutes, addedToFix = addedMinutes }, round) =>
-        sum + Math.round(team.record.plays[round]?.solvedAt ?? (minutes + addedToFix) * 60),
+      (sum, record, round) => sum + Math.round(team.record.plays[round]?.solvedAt ?? secondsToFix(record)),
       0,
     ),
   }));

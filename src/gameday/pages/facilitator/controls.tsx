@@ -1,6 +1,6 @@
 import type { FacilitatorView } from '../../web/views.ts';
 import { Button } from '../button.tsx';
-import { stageLabels } from '../components.tsx';
+import { hasEnded, stageLabels } from '../components.tsx';
 import type { SectionProps } from './props.ts';
 
 const endQuestion = 'End the round, and show every team the answer?';
@@ -18,7 +18,7 @@ function endingOf({ duel, teams }: FacilitatorView): [string, string] {
 export function Controls({ view, sendControl }: SectionProps) {
   const { phase, teams, duel } = view;
   const waiting = teams.filter((team) => team.readiness !== 'ready' && team.duel?.hasTask !== false).length;
-  const isOver = phase === 'ended' || phase === 'finished';
+  const isOver = hasEnded(phase);
   const isLast = view.round === view.rounds;
   const start = () =>
     sendControl(

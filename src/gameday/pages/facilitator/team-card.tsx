@@ -4,14 +4,14 @@ import { clock } from '../../../util/text.ts';
 import type { SavedScenario } from '../../duel/save.ts';
 import type { FacilitatorView } from '../../web/views.ts';
 import { Button } from '../button.tsx';
-import { Prose, TrafficBadge, TrafficHistory } from '../components.tsx';
+import { hasEnded, Prose, TrafficBadge, TrafficHistory } from '../components.tsx';
 import type { SectionProps } from './props.ts';
 
 type CardProps = SectionProps & { index: number };
 type Row = FacilitatorView['teams'][number];
 
 function stateOf({ readiness, problem, solvedAt, layer, duel }: Row, view: FacilitatorView): string {
-  const stage = view.phase === 'ended' || view.phase === 'finished' ? undefined : view.duel?.stage;
+  const stage = hasEnded(view.phase) ? undefined : view.duel?.stage;
   if (stage && !duel?.hasTask) return 'Nothing to prove';
   if (readiness === 'preparing' && view.phase !== 'finished') return 'Being set up…';
   if (readiness === 'failed' && view.phase !== 'finished' && duel?.hasTask !== false)

@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import type { BreakTexts } from '../../event/state.ts';
 import type { TeamView } from '../../web/views.ts';
 import { Button } from '../button.tsx';
-import { Prose } from '../components.tsx';
+import { hasEnded, Prose } from '../components.tsx';
 import { fetchJson } from '../use-server.ts';
 import { drafts } from './drafts.ts';
 import type { SectionProps } from './props.ts';
@@ -10,8 +10,7 @@ import { useSharedText } from './shared-text.tsx';
 
 function taskOf({ duel, team, ownBreak, phase }: TeamView): string {
   const { fixers, breakers, isHandedIn, hasTask, score } = team.duel ?? {};
-  if (phase === 'ended' || phase === 'finished')
-    return `Your break earned ${score?.points ?? 0} points. ${score?.why ?? ''}`;
+  if (hasEnded(phase)) return `Your break earned ${score?.points ?? 0} points. ${score?.why ?? ''}`;
   if (duel?.stage === 'break')
     return isHandedIn
       ? `Your break is handed in. ${fixers} will get this cluster, and you will get that of ${breakers}.`

@@ -3,7 +3,7 @@ import { clock } from '../../../util/text.ts';
 import type { HintOffer } from '../../team/actions.ts';
 import type { TeamView } from '../../web/views.ts';
 import { Button } from '../button.tsx';
-import { ErrorBanner, Header, Prose, TrafficBadge } from '../components.tsx';
+import { ErrorBanner, Header, hasEnded, Prose, TrafficBadge } from '../components.tsx';
 import { useServer } from '../use-server.ts';
 import { drafts } from './drafts.ts';
 import { Breaking, DuelTask } from './duel.tsx';
@@ -22,12 +22,11 @@ const notices = {
 export function TeamPage() {
   const { view, error, request, refresh } = useServer(situationOf);
   useEffect(() => drafts.start(refresh), [refresh]);
-  const isBreaking =
-    view?.duel?.stage === 'break' && !view.team.duel?.isHandedIn && !['ended', 'finished'].includes(view.phase);
+  const isBreaking = view?.duel?.stage === 'break' && !view.team.duel?.isHandedIn && !hasEnded(view.phase);
   useEffect(() => void (view && !isBreaking && drafts.drop('break/text')), [Boolean(view), isBreaking]);
   if (!view) return <ErrorBanner text={error} />;
   const { team, briefing, messages, debriefs, phase } = view;
-  const isOver = phase === 'finished' || phase === 'ended';
+  const isOver = hasEnded(phase);
   const stage = view.duel?.stage ?? 'fix';
   const hasTask = isOver || team.duel?.hasTask !== false;
   const [story, rules] = (briefing ?? '').split(/\n\nHouse rules(?=\n- )/);
@@ -179,7 +178,7 @@ function Hints({ view: { hints, hintCosts, phase }, request }: SectionProps) {
 function Diagnosis({ view: { diagnosis, phase, round } }: SectionProps) {
   const { textarea, draft } = useSharedText({
     ...{ id: 'diagnosis', route: 'diagnosis', fields: { round }, saved: diagnosis, rows: 3 },
-    readOnly: phase === 'ended' || phase === 'finished',
+    readOnly: hasEnded(phase),
     placeholder: 'What is wrong, and how do you know? Teammates can write here at the same time.',
   });
   const unsaved = draft?.error ? `Not saved yet. ${draft.error}` : 'Saving…';

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { longestText } from '../../team/shared-text.ts';
 import { type Draft, drafts } from './drafts.ts';
 
@@ -17,7 +17,7 @@ interface SharedTextProps {
 /** A text that teammates write together. It is saved while they type. */
 export function useSharedText({ id, route, fields, saved, readOnly, rows, placeholder }: SharedTextProps) {
   const [, setChanges] = useState(0);
-  const key = useMemo(() => drafts.keyOf(route, fields), [route, JSON.stringify(fields)]);
+  const key = drafts.keyOf(route, fields);
   useEffect(() => drafts.subscribe(() => setChanges((count) => count + 1)), []);
   const draft: Draft | undefined = drafts.get(key);
   const value = draft?.text ?? saved;

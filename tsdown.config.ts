@@ -19,6 +19,9 @@ const podPrograms = {
   network: 'src/workload/network/main.ts',
 };
 
+/** Each of these libraries is a hundred files, and loading them one by one would slow every command down. */
+const joinedLibraries = ['execa', 'yaml', 'diff', 'ora'];
+
 export default defineConfig([
   {
     ...common,
@@ -38,7 +41,14 @@ export default defineConfig([
     unbundle: true,
     // Built-in scenarios get the authoring API alone, because the package's entry point imports them.
     alias: { faultdrill: resolve('src/api/index.ts') },
+    outputOptions: { paths: Object.fromEntries(joinedLibraries.map((name) => [name, `#joined/${name}`])) },
     onSuccess: copyAssets,
+  },
+  {
+    ...common,
+    entry: Object.fromEntries(joinedLibraries.map((name) => [name, `scripts/joined/${name}.js`])),
+    outDir: 'dist/joined',
+    deps: { onlyBundle: false, alwaysBundle: [/./] },
   },
   ...Object.entries(podPrograms).map(([name, file]) => ({
     ...common,

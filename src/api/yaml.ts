@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { LineCounter, parseAllDocuments, type ScalarTag, stringify, type Tags } from 'yaml';
+import { type Document, LineCounter, parseAllDocuments, type ScalarTag, stringify, type Tags } from 'yaml';
 import type { KubeObject } from '../kube/objects.ts';
 import { messageOf } from '../util/problem.ts';
 import { booleanOf, numberOf } from '../util/yaml-scalars.ts';
@@ -58,6 +58,20 @@ export function copyObjects(objects: KubeObject[]): KubeObject[] {
   });
 }
 
+const parsedTexts = new Map<string, { documents: Document.Parsed[]; lineCounter: LineCounter }>();
+
+/** A plan reads the same few files many times, with other values. */
+function parseText(text: string) {
+  const lineCounter = new LineCounter();
+  const options = { ...dialect, lineCounter, prettyErrors: false };
+  const parsed = parsedTexts.get(text) ?? {
+    documents: parseAllDocuments(text.replace(/\r\n?/g, '\n'), options),
+    lineCounter,
+  };
+  parsedTexts.set(text, parsed);
+  return parsed;
+}
+
 /**
  * Reads a file of manifests as YAML 1.1, as Kubernetes does. `${name}` is replaced by a value. Alone it keeps the
  * value's type, and `${name:text}` turns a number into text. Values are put in after parsing, so they cannot change the
@@ -65,13 +79,8 @@ export function copyObjects(objects: KubeObject[]): KubeObject[] {
  */
 export function readManifests(file: URL | string, values: Values = {}): KubeObject[] {
   const path = file instanceof URL ? fileURLToPath(file) : file;
-  const lineCounter = new LineCounter();
+  const { documents, lineCounter } = parseText(new TextDecoder().decode(readFileSync(path)));
   const at = (offset = 0) => ({ file: path, line: lineCounter.linePos(offset).line });
-  const documents = parseAllDocuments(new TextDecoder().decode(readFileSync(path)).replace(/\r\n?/g, '\n'), {
-    ...dialect,
-    lineCounter,
-    prettyErrors: false,
-  });
   return documents.flatMap((document) => {
     const [error] = document.errors;
     if (error) throw new ManifestError(at(error.pos[0]), `this is not valid YAML: ${error.message}`);

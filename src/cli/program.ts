@@ -172,6 +172,9 @@ function addMachine(add: Add, program: Command): void {
     for (const word of await completions(program, words, ids)) console.log(word);
   });
   program
+    .command('__deploy-ahead <input>', { hidden: true })
+    .action(async (input: string) => (await import('./commands/deploy-ahead.ts')).run(input));
+  program
     .command('__load-toolbox', { hidden: true })
     .action(async () => (await import('./commands/load-toolbox.ts')).run(contextOf({})));
 }

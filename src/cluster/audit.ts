@@ -1,7 +1,10 @@
+import { randomUUID } from 'node:crypto';
+import { tolerate } from '../kube/api.ts';
 import { quote } from '../util/quote.ts';
-import type { NodeShell } from './cluster.ts';
+import type { Cluster, NodeShell } from './cluster.ts';
 
 export const playerUser = 'player';
+export const ownUser = 'faultdrill';
 export const auditFolder = '/etc/kubernetes/audit';
 export const auditPolicyFile = `${auditFolder}/policy.json`;
 export const auditLogFolder = '/var/log/kubernetes';
@@ -9,6 +12,9 @@ export const auditLog = `${auditLogFolder}/audit.log`;
 
 /** kubectl on the node uses one of kubeadm's identities. */
 const users = [playerUser, 'kubernetes-admin', 'kubernetes-super-admin'];
+
+/** No namespace has this name. faultdrill asks for it to leave a mark in the log. */
+const markName = 'faultdrill-mark';
 
 /**
  * Logs only the player's requests. Writes are logged with their body, and reads with their answer, unless that can
@@ -29,6 +35,12 @@ export const auditPolicy = {
     { level: 'Request', users, verbs: ['create', 'update', 'patch'] },
     { level: 'RequestResponse', users, verbs: ['get', 'list'] },
     { level: 'Metadata', users },
+    {
+      level: 'Metadata',
+      users: [ownUser],
+      verbs: ['get'],
+      resources: [{ group: '', resources: ['namespaces'], resourceNames: [markName] }],
+    },
     { level: 'None' },
   ],
 };
@@ -48,21 +60,50 @@ export interface AuditEntry {
   requestObject?: unknown;
 }
 
-export async function auditLength(node: NodeShell): Promise<number> {
-  return Number(await node(`stat --format %s ${auditLog}`));
-}
-
 /** Answers are large, so the node replaces each with `returned`. */
 const withoutAnswers = `
   s/"responseObject":\\{"kind":"Table",.*,("requestReceivedTimestamp")/"returned":"table",\\1/
   s/"responseObject":\\{.*,("requestReceivedTimestamp")/"returned":"objects",\\1/`;
 
+const printSince = (offset: number): string =>
+  `tail --bytes +${offset + 1} ${auditLog} | sed -E ${quote(withoutAnswers)}`;
+
+const isMark = ({ user }: AuditEntry): boolean => user?.username === ownUser;
+
 /** The player's API requests that were logged after byte `offset`. */
 export async function auditSince(node: NodeShell, offset: number): Promise<AuditEntry[]> {
-  const lines = (await node(`tail --bytes +${offset + 1} ${auditLog} | sed -E ${quote(withoutAnswers)}`)).split('\n');
-  return lines.flatMap((line) => {
+  return parseEntries(await node(printSince(offset))).filter((entry) => !isMark(entry));
+}
+
+/** An entry of our own in the log, and the byte at which it begins. */
+export interface AuditMark {
+  id: string;
+  offset: number;
+}
+
+/**
+ * Leaves a new mark in the log, and returns the player's requests since the `last` one. They are undefined if either
+ * mark is missing, because someone has then cut the log short, replaced it or switched it off.
+ */
+export async function markAudit(
+  { api, node }: Pick<Cluster, 'api' | 'node'>,
+  last?: AuditMark,
+): Promise<{ mark: AuditMark; entries?: AuditEntry[] }> {
+  const [id, from] = [randomUUID(), last?.offset ?? 0];
+  await api(`/api/v1/namespaces/${markName}?mark=${id}`).catch(tolerate(404));
+  const find = `tail --bytes +${from + 1} ${auditLog} | grep --text --byte-offset ${id} | cut -d: -f1`;
+  const printed = await node(`echo "at $(${find})"; ${last ? printSince(from) : ''}`);
+  const mark = { id, offset: from + Number(/^at (\d*)/.exec(printed)?.[1]) };
+  const all = parseEntries(printed);
+  const isWhole = [last?.id, id].every((wanted) => all.some(({ requestURI }) => requestURI.endsWith(`=${wanted}`)));
+  return { mark, entries: isWhole ? all.filter((entry) => !isMark(entry)) : undefined };
+}
+
+function parseEntries(text: string): AuditEntry[] {
+  return text.split('\n').flatMap((line) => {
     try {
-      return [JSON.parse(line) as AuditEntry];
+      const entry = JSON.parse(line) as AuditEntry;
+      return typeof entry.requestURI === 'string' ? [entry] : [];
     } catch {
       // The first and last lines may be incomplete, because the API server was still writing them.
       return [];

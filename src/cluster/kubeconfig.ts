@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { parse } from 'yaml';
 import { toJson } from '../util/text.ts';
-import { playerUser } from './audit.ts';
+import { ownUser, playerUser } from './audit.ts';
 import type { NodeShell } from './cluster.ts';
 import type { DrillDirectory } from './home.ts';
 import { adminKubeconfig, clusterFolder, playerKubeconfig } from './record.ts';
@@ -18,24 +18,34 @@ export const kindKubeconfig = (directory: DrillDirectory): string => join(cluste
 const originalPlayerKubeconfig = (directory: DrillDirectory): string =>
   join(clusterFolder(directory), 'player-kubeconfig');
 
-/** Creates a kubeconfig for faultdrill and one for the player. Both use system:masters, which RBAC cannot lock out. */
-export async function createKubeconfigs(directory: DrillDirectory, node: NodeShell, apiPort: number): Promise<void> {
+/** faultdrill's own kubeconfig, and the player's. */
+export type Kubeconfigs = [Kubeconfig, Kubeconfig];
+
+/** Both use system:masters, which RBAC cannot lock out. */
+export function generateKubeconfigs(node: NodeShell): Promise<Kubeconfigs> {
   const kubeadm = 'kubeadm kubeconfig user --config /kind/kubeadm.conf --org system:masters';
-  const create = async (name: string, file: string) => {
-    const generated: Kubeconfig = parse(await node(`${kubeadm} --client-name ${name}`), { version: '1.1' });
-    await writeKubeconfig(
+  const generate = async (name: string): Promise<Kubeconfig> =>
+    parse(await node(`${kubeadm} --client-name ${name}`), { version: '1.1' });
+  return Promise.all([generate(ownUser), generate(playerUser)]);
+}
+
+export async function writeKubeconfigs(
+  directory: DrillDirectory,
+  [own, player]: Kubeconfigs,
+  apiPort: number,
+): Promise<void> {
+  const write = (file: string, { clusters: [{ cluster }], users }: Kubeconfig) =>
+    writeKubeconfig(
       file,
-      {
-        clusters: [{ cluster: { ...generated.clusters[0].cluster, server: `https://127.0.0.1:${apiPort}` } }],
-        users: generated.users,
-      },
+      { clusters: [{ cluster: { ...cluster, server: `https://127.0.0.1:${apiPort}` } }], users },
       'default',
     );
-  };
-  await Promise.all([
-    create('faultdrill', adminKubeconfig(directory)),
-    create(playerUser, originalPlayerKubeconfig(directory)),
-  ]);
+  await Promise.all([write(adminKubeconfig(directory), own), write(originalPlayerKubeconfig(directory), player)]);
+}
+
+export function readKubeconfigs(directory: DrillDirectory): Promise<Kubeconfigs> {
+  const read = async (file: string): Promise<Kubeconfig> => JSON.parse(await readFile(file, 'utf8'));
+  return Promise.all([read(adminKubeconfig(directory)), read(originalPlayerKubeconfig(directory))]);
 }
 
 /** Writes the player's kubeconfig again, which undoes any changes by the previous player. */

@@ -6,14 +6,14 @@ import { createSecureContext } from 'node:tls';
 export interface Access {
   server: string;
   /** Called before every request, because a token can expire. */
-  credentials(): Promise<RequestOptions>;
+  credentials(path?: string): Promise<RequestOptions>;
   /** What to tell the user if the server does not answer. */
   ifSilent: string;
   /** Set for a server that others use too, which may ask a client to come back later. */
   isShared?: boolean;
 }
 
-export const keptAlive = (): Agent => new Agent({ keepAlive: true, maxSockets: 32, timeout: 30_000 });
+export const keptAlive = (maxSockets = 32): Agent => new Agent({ keepAlive: true, maxSockets, timeout: 30_000 });
 
 /**
  * Reads a kubeconfig that faultdrill wrote for a cluster of its own, and nothing else. Its shape is known, so most commands
@@ -23,9 +23,11 @@ export function ownAccess(kubeconfig: string): Access {
   const { server, options: own } = readOwnKubeconfig(kubeconfig);
   // Without a shared TLS context, every connection would parse the certificates again.
   const options = { ...own, secureContext: createSecureContext(own), agent: keptAlive() };
+  // On this machine, a new connection costs more than waiting for a free one. A request to a pod may take seconds.
+  const local = server.startsWith('https://127.0.0.1:') ? { ...options, agent: keptAlive(8) } : options;
   return {
     server,
-    credentials: async () => options,
+    credentials: async (path) => (path?.includes('/proxy/') ? options : local),
     ifSilent: 'Run `faultdrill reset` to get a working cluster with the same drill.',
   };
 }

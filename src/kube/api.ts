@@ -29,7 +29,7 @@ export function connect(access: Access): Api {
   const api = async <T>(path: string, call: Call = {}, tries = 1): Promise<T> => {
     const { method = 'GET', body, accept = 'application/json' } = call;
     const seconds = scaled(call.seconds ?? 15);
-    const credentials = await access.credentials();
+    const credentials = await access.credentials(path);
     const payload = body === undefined ? '' : JSON.stringify(body);
     const headers = {
       ...credentials.headers,

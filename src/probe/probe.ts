@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Sender } from '../api/app.ts';
 import type { ScenarioParams } from '../api/params.ts';
 import { type Api, tolerate } from '../kube/api.ts';
-import { type Container, checkPodPrefix, type Kube, type Pod, type Service } from '../kube/objects.ts';
+import { type Container, checkPodPrefix, type Kube, type Pod, type Service, selects } from '../kube/objects.ts';
 import { scaled } from '../util/deadline.ts';
 import { poll, waitFor } from '../util/poll.ts';
 import { messageOf, nextStepOf, Problem } from '../util/problem.ts';
@@ -112,6 +112,7 @@ export class Probe {
     }
     if (
       pod.spec.containers[0]?.image !== this.#params.images.app ||
+      !selects(probeLabels, pod.metadata.labels) ||
       ['Failed', 'Succeeded'].includes(pod.status?.phase ?? '')
     ) {
       await this.#kube.remove('Pod', 'probe');
@@ -143,8 +144,11 @@ export class Probe {
     const marker = await this.#kube.create<Service>({ apiVersion: 'v1', kind: 'Service', metadata: { name }, spec });
     const request: Request = { protocol: 'http', host: marker.spec.clusterIP ?? '', port: 8080, path: healthPath };
     try {
-      const answers = async () => (await this.send([{ ...request, timeoutMs: 100 }]))[0]?.outcome === 'answered';
-      return await poll(answers, Boolean, { seconds: scaled(routingSeconds), everyMs: 40 });
+      // A connection that is opened before the rules exist gets no answer, so the first attempts are short.
+      const timeouts = [25, 25, 50];
+      const answers = async () =>
+        (await this.send([{ ...request, timeoutMs: timeouts.shift() ?? 100 }]))[0]?.outcome === 'answered';
+      return await poll(answers, Boolean, { seconds: scaled(routingSeconds), everyMs: 20 });
     } finally {
       await this.#kube.remove('Service', name);
     }

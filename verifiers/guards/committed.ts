@@ -15,7 +15,7 @@ import { guard } from '../combinators.ts';
  */
 export function committed(originals: KubeObject[]): Verifier {
   const objection = async (context: DrillContext) => {
-    const dryRun = `${context.kubectl} apply --dry-run=server --validate=false --output json`;
+    const dryRun = `${context.kubectl} apply --dry-run=server --validate=false --openapi-patch=false --output json`;
     const { packaging } = context.app;
     const deploy = `
       cd ${quote(context.workspace)}

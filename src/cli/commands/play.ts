@@ -1,52 +1,104 @@
-import { refuseOtherDrill } from '../../course/exam/rules.ts';
-import type { TrackStep } from '../../debrief/learning.ts';
+import { logIdOf, refuseOtherDrill } from '../../course/exam/rules.ts';
+import { readAnswersSeen } from '../../debrief/answers-seen.ts';
+import type { Learning, TrackStep } from '../../debrief/learning.ts';
+import { isFree } from '../../drill/lifecycle/ahead.ts';
 import { type Current, currentDrill } from '../../drill/store/current.ts';
-import { eventsOf } from '../../drill/store/events.ts';
+import { hasEnvironment } from '../../environment/recorded.ts';
 import { exit } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { briefingText } from '../output/drill.ts';
 import { printResult, prose } from '../output/print.ts';
 import { chooseDrill, resume } from '../prompts/menu.ts';
-import { openCurriculum, readLearning } from './shared/learning.ts';
+import * as debrief from './debrief.ts';
+import { beginAhead, mayDeployAhead } from './shared/ahead.ts';
+import { type Curriculum, openCurriculum, readLearning } from './shared/learning.ts';
 import { pickByFlags, pickForStep, wantsPick } from './shared/pick.ts';
 import * as shell from './shell.ts';
-import { type Picked, startAndBrief } from './start.ts';
+import { type Picked, selectionOf, startAndBrief } from './start.ts';
 
 export async function run(context: CommandContext, named?: string): Promise<number> {
   const { options, terminal, directory } = context;
   const curriculum = await openCurriculum(context);
   refuseOtherDrill(directory);
-  const choose = async (): Promise<Picked | symbol | undefined> => {
-    if (named !== undefined && !wantsPick(options, named)) return { scenario: named };
-    const learning = readLearning(context, curriculum);
-    if (wantsPick(options)) return pickByFlags(options, curriculum, learning.drills);
-    const steps = learning.tracks.flatMap((track) => track.steps);
-    const next = steps.find(({ id, solved }) => id === learning.next?.id && !solved) ?? learning.next ?? undefined;
-    const step =
-      terminal && !options.yes ? await chooseDrill(learning, next, unsolvedDrill(context)?.started.title) : next;
-    if (typeof step !== 'object') return step;
-    const ofCourse = curriculum.course?.steps[steps.indexOf(step as TrackStep)];
-    return ofCourse ? pickForStep(ofCourse, options, curriculum, learning.drills) : { scenario: step.id };
-  };
-  const choice = await choose();
-  if (choice === undefined)
+  if (!wantsPick(options, named) && named === undefined && terminal && !options.yes) {
+    while (await playFromMenu(context, curriculum));
+    return exit.ok;
+  }
+  const pick = named === undefined ? pickWithoutMenu(context, curriculum) : { scenario: named };
+  if (!pick) {
     printResult(context, { passed: true }, () =>
       prose('You have passed every step of this course. `faultdrill play --review` picks a drill to practise again.'),
     );
-  if (choice === resume) console.log(briefingText(currentDrill(directory)));
-  else if (typeof choice === 'object') await startAndBrief(context, curriculum.catalogue, choice, !terminal);
-  else return exit.ok;
+    return exit.ok;
+  }
+  await startAndBrief(context, selectionOf(context, curriculum.catalogue, pick), !terminal);
   // The shell's exit status is that of the player's last command, so it is ignored.
-  if (context.terminal) await shell.run(context);
+  if (terminal) await shell.run(context);
   return exit.ok;
 }
 
-function unsolvedDrill({ directory }: CommandContext): Current | undefined {
+type Step = Pick<TrackStep, 'id'>;
+
+/** The next step, and how to make a drill of any step. */
+function stepsOf(context: CommandContext, curriculum: Curriculum, learning: Learning) {
+  const steps = learning.tracks.flatMap((track) => track.steps);
+  const next: Step | undefined =
+    steps.find(({ id, solved }) => id === learning.next?.id && !solved) ?? learning.next ?? undefined;
+  const pickFor = (step: Step): Picked => {
+    const ofCourse = curriculum.course?.steps[steps.indexOf(step as TrackStep)];
+    return ofCourse ? pickForStep(ofCourse, context.options, curriculum, learning.drills) : { scenario: step.id };
+  };
+  return { next, pickFor };
+}
+
+function pickWithoutMenu(context: CommandContext, curriculum: Curriculum): Picked | undefined {
+  const learning = readLearning(context, curriculum);
+  if (wantsPick(context.options)) return pickByFlags(context.options, curriculum, learning.drills);
+  const { next, pickFor } = stepsOf(context, curriculum, learning);
+  return next && pickFor(next);
+}
+
+/** Returns true if the player has solved the drill and left its shell, and so may want another. */
+async function playFromMenu(context: CommandContext, curriculum: Curriculum): Promise<boolean> {
+  const { directory, home } = context;
+  const learning = readLearning(context, curriculum);
+  const { next, pickFor } = stepsOf(context, curriculum, learning);
+  const select = (step: Step) => selectionOf(context, curriculum.catalogue, pickFor(step));
+  const expected = next && orNothing(() => (mayDeployAhead(context) ? select(next) : undefined));
+  const unsolved = unsolvedDrill(context);
+  const ahead = expected && beginAhead(context, expected);
+
+  const step = await chooseDrill(learning, next, unsolved?.started.title);
+  if (step === resume) console.log(briefingText(currentDrill(directory)));
+  else if (typeof step === 'object') {
+    const selection = (step === next && expected) || select(step);
+    await startAndBrief(context, selection, false, await ahead?.choose(selection));
+  } else {
+    await ahead?.cancel();
+    if (hasEnvironment(directory)) console.log(prose(shell.stillRunning));
+    return false;
+  }
+  // These statuses mean that the terminal was closed, or that the shell was killed.
+  const status = await shell.open(context);
+  if ([129, 137, 143].includes(status)) return false;
+
+  const current = orNothing(() => currentDrill(directory));
+  if (!current || !isFree(context)) {
+    if (current) console.log(prose(shell.stillRunning));
+    return false;
+  }
+  if (!readAnswersSeen(home).some(({ id }) => id === logIdOf(current.log))) await debrief.run(context);
+  return true;
+}
+
+const unsolvedDrill = (context: CommandContext): Current | undefined =>
+  orNothing(() => (isFree(context) ? undefined : currentDrill(context.directory)));
+
+/** A drill that cannot be read or selected must not keep the player from choosing another. */
+function orNothing<T>(read: () => T): T | undefined {
   try {
-    const current = currentDrill(directory);
-    return eventsOf(current.events, 'verified').at(-1)?.status === 'solved' ? undefined : current;
+    return read();
   } catch {
-    // There is no current drill, or it cannot be read. The player can still start a new one.
     return undefined;
   }
 }

@@ -7,7 +7,17 @@ import { prose } from '../output/print.ts';
 import { foreground } from '../shell/foreground.ts';
 import { shellCommand } from '../shell/startup-files.ts';
 
-export async function run({ directory, terminal }: CommandContext): Promise<number> {
+export const stillRunning =
+  'The cluster is still running. Run `faultdrill play` to continue, or `faultdrill down` to remove it.';
+
+export async function run(context: CommandContext): Promise<number> {
+  const { exam } = currentDrill(context.directory).started;
+  const status = await open(context);
+  if (context.terminal && !exam) console.log(prose(stillRunning));
+  return status;
+}
+
+export async function open({ directory, terminal }: CommandContext): Promise<number> {
   const { started, ready } = currentDrill(directory);
   await renewToken(directory);
   // A drill that the first release started has no label yet.
@@ -20,15 +30,10 @@ export async function run({ directory, terminal }: CommandContext): Promise<numb
         `In this shell \`kubectl\` and \`k\` reach only the drill, and \`debug POD\` opens a toolbox beside a pod. Type ${started.exam ? '' : '`hint`, '}\`verify\` or \`brief\`, and \`exit\` to leave.\n`,
       ),
     );
-  const status = await foreground(
+  return foreground(
     launch.program,
     launch.args,
     { ...playerEnv(directory), ...launch.env },
     ready.workspace ?? undefined,
   );
-  if (terminal && !started.exam)
-    console.log(
-      prose('The cluster is still running. Run `faultdrill play` to continue, or `faultdrill down` to remove it.'),
-    );
-  return status;
 }

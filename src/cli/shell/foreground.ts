@@ -10,9 +10,11 @@ export async function foreground(
 ): Promise<number> {
   const child = execa(program, args, { stdio: 'inherit', cwd, env, reject: false, forceKillAfterDelay: false });
   // A terminal sends Ctrl-C to the program directly, so SIGINT is forwarded only when there is no terminal.
-  process.on('SIGINT', () => process.stdin.isTTY || child.kill('SIGINT'));
-  for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
+  const forward = (signal: NodeJS.Signals) => (signal === 'SIGINT' && process.stdin.isTTY) || child.kill(signal);
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+  for (const signal of signals) process.on(signal, forward);
   const result = await child;
+  for (const signal of signals) process.off(signal, forward);
   if (result.signal) return 128 + constants.signals[result.signal];
   // A program that could not be started has no exit status.
   if (result.exitCode === undefined) throw result.cause;

@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { waitFor } from '../../util/poll.ts';
 import { messageOf } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
-import { type AuditEntry, auditLength, auditSince } from '../audit.ts';
+import { type AuditEntry, type AuditMark, markAudit } from '../audit.ts';
 import type { Cluster } from '../cluster.ts';
 import { whySystemIsNotReady } from '../health.ts';
 import type { DrillDirectory } from '../home.ts';
 import { clusterFolder } from '../record.ts';
 import { differences, type NodeFacts, readNodeFacts, restoreNode, snapshotNode } from './node.ts';
 import { restoreObjects } from './objects.ts';
-import { type Snapshot, snapshotObjects } from './snapshot.ts';
+import type { Snapshot } from './snapshot.ts';
 
 /** The state of the cluster just after it was created. */
 export interface Baseline {
@@ -19,8 +19,8 @@ export interface Baseline {
   node: NodeFacts;
   /** The other nodes, by name. */
   workers?: Record<string, NodeFacts>;
-  /** The length of the audit log, in bytes, when the cluster was last as it was created. */
-  audited: number;
+  /** The place in the audit log at which the cluster was last as it was created. */
+  mark?: AuditMark;
   /** Set once the audit log has been emptied. */
   isUnaudited?: boolean;
 }
@@ -38,18 +38,17 @@ export function readBaseline(directory: DrillDirectory): Baseline {
   return baseline;
 }
 
-export async function recordBaseline(cluster: Cluster): Promise<void> {
-  const [objects, node, workers, audited] = await Promise.all([
-    snapshotObjects(cluster.api),
+export async function recordBaseline(cluster: Cluster, objects: Snapshot): Promise<void> {
+  const [node, workers, { mark }] = await Promise.all([
     snapshotNode(cluster.node),
     Promise.all(cluster.nodes.slice(1).map(async ({ name, run }) => [name, await snapshotNode(run)])),
-    auditLength(cluster.node),
+    markAudit(cluster),
   ]);
   await writeRecord<Baseline>(file(cluster.directory), {
     objects,
     node,
     workers: Object.fromEntries(workers),
-    audited,
+    mark,
   });
 }
 
@@ -62,7 +61,8 @@ export async function restoreBaseline(cluster: Cluster, keptNamespace: string): 
   if (baseline.isUnaudited) throw new Error('A duel was played on it.');
   await cluster.api('/readyz', { seconds: 5 });
 
-  const [audited, entries] = await Promise.all([auditLength(cluster.node), auditSince(cluster.node, baseline.audited)]);
+  const { mark, entries } = await markAudit(cluster, baseline.mark);
+  if (!entries) throw new Error('A part of its audit log is missing, so it may have changes that no object shows.');
   const changes = entries.filter(mayBeChange);
   const podChange = changes.find(changesSystemPod);
   if (podChange) throw new Error(`Someone ran a command in the system pod ${podChange.objectRef?.name}, or edited it.`);
@@ -76,7 +76,7 @@ export async function restoreBaseline(cluster: Cluster, keptNamespace: string): 
   ]);
   if (wereRestored.includes(true) || notReady)
     await waitFor('the kube-system pods', () => whySystemIsNotReady(cluster.kube), 40);
-  await writeRecord<Baseline>(file(cluster.directory), { ...baseline, objects, audited });
+  await writeRecord<Baseline>(file(cluster.directory), { ...baseline, objects, mark });
 }
 
 function mayBeChange({ verb, objectRef }: AuditEntry): boolean {
@@ -92,15 +92,15 @@ function changesSystemPod({ verb, objectRef }: AuditEntry): boolean {
   return ['pods', 'replicasets'].includes(objectRef.resource ?? '') && objectRef.subresource !== 'eviction';
 }
 
-/** The player's changes through the API since the baseline. Returns undefined if a node was changed too. */
+/** The player's changes through the API since the baseline. Returns undefined if a node was changed too, or the log is not whole. */
 export async function changesSinceBaseline(cluster: Cluster): Promise<AuditEntry[] | undefined> {
   const baseline = readRecord<Baseline>(file(cluster.directory));
   if (!baseline || baseline.isUnaudited) return undefined;
-  const [entries, changes] = await Promise.all([
-    auditSince(cluster.node, baseline.audited),
+  const [{ entries }, changes] = await Promise.all([
+    markAudit(cluster, baseline.mark),
     Promise.all(
       cluster.nodes.map(async ({ name, run }) => differences(factsOf(baseline, name), await readNodeFacts(run))),
     ),
   ]);
-  return changes.flat().length > 0 ? undefined : entries.filter(mayBeChange);
+  return changes.flat().length > 0 ? undefined : entries?.filter(mayBeChange);
 }

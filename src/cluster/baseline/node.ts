@@ -24,8 +24,9 @@ export async function snapshotNode(node: NodeShell): Promise<NodeFacts> {
   const paths =
     '/root /etc/systemd /etc/default /etc/kubernetes/manifests /etc/kubernetes/kubelet.conf /etc/containerd /var/lib/kubelet/*.yaml /var/lib/kubelet/*.env';
   // A worker may have no folder for static pods.
-  await node(`mkdir -p ${backupFolder} /etc/kubernetes/manifests; cp --archive --parents ${paths} ${backupFolder}`);
-  return Object.fromEntries(Object.entries(await readNodeFacts(node)).filter(([name]) => !name.startsWith('process ')));
+  const backUp = `mkdir -p ${backupFolder} /etc/kubernetes/manifests; cp --archive --parents ${paths} ${backupFolder}`;
+  const facts = Object.entries(await readNodeFacts(node, backUp));
+  return Object.fromEntries(facts.filter(([name]) => !name.startsWith('process ')));
 }
 
 /** The facts leave this folder out, because a database changes its files all the time. */

@@ -3,6 +3,7 @@ import { type Api, tolerate } from '../../kube/api.ts';
 import { ApiError, type KubeObject } from '../../kube/objects.ts';
 import type { Resource } from '../../kube/resources.ts';
 import { scaled } from '../../util/deadline.ts';
+import { inParallel } from '../../util/in-parallel.ts';
 import { poll } from '../../util/poll.ts';
 import { messageOf } from '../../util/problem.ts';
 import type { Cluster } from '../cluster.ts';
@@ -18,19 +19,29 @@ import {
 /** Creating one of these again would give it a new UID, which running pods and the kubelet would not accept. */
 const irreplaceable = ['Node', 'Namespace', 'ServiceAccount'];
 
+const mostRequests = 8;
+
+/** With more objects than this to remove, a new cluster is quicker. */
+const mostExtras = 5000;
+
 /** Restores the cluster's objects to the baseline. Returns the baseline with the current resource versions. */
 export async function restoreObjects(cluster: Cluster, baseline: Snapshot, keptNamespace?: string): Promise<Snapshot> {
   const { api } = cluster;
   const known = { ...baseline };
   const resources = await removableResources(api);
-  const isKept = ({ metadata, path }: ListedObject) =>
-    keptNamespace !== undefined && (metadata.namespace === keptNamespace || path === namespacePath(keptNamespace));
+  const isIn = ({ metadata, path }: ListedObject, namespace: string) =>
+    metadata.namespace === namespace || path === namespacePath(namespace);
+  const withoutKept = (all: ListedObject[]) => {
+    const kept = all.filter((listed) => keptNamespace !== undefined && isIn(listed, keptNamespace));
+    if (!kept.every(isUntouched)) keptNamespace = undefined;
+    return keptNamespace === undefined ? all : all.filter((listed) => !kept.includes(listed));
+  };
   const isExtra = (listed: ListedObject) =>
     !known[listed.path] && !(isClusterManaged(listed) && known[namespacePath(listed.metadata.namespace ?? 'default')]);
 
   // One pass lists the given kinds, deletes or restores each object that differs, and returns the paths of those.
   const runPass = async (kinds: Resource[]): Promise<string[]> => {
-    const seen = (await listMetadata(api, kinds)).filter((listed) => !isKept(listed));
+    const seen = withoutKept(await listMetadata(api, kinds));
     const live = new Map(seen.map((listed) => [listed.path, listed.metadata]));
     const expected = Object.entries(known).filter(([, object]) => kinds.some(({ kind }) => kind === object.kind));
     for (const [path, { kind, metadata }] of expected) {
@@ -40,13 +51,16 @@ export async function restoreObjects(cluster: Cluster, baseline: Snapshot, keptN
       }
     }
     const extras = seen.filter(isExtra);
+    if (extras.length > mostExtras) throw new Error(`It has ${extras.length} objects to remove.`);
     const changed = expected.filter(
       ([path, { metadata }]) => live.get(path)?.resourceVersion !== metadata.resourceVersion,
     );
     for (const kind of [...extras.map(({ resource }) => resource.kind), ...changed.map(([, { kind }]) => kind)])
       changedKinds.add(kind);
     const pending = await removeExtras(api, extras);
-    const restored = await Promise.all(changed.map(([path]) => restore(cluster, path, known).catch(retryLater(path))));
+    const restored = await inParallel(changed, mostRequests, ([path]) =>
+      restore(cluster, path, known).catch(retryLater(path)),
+    );
     return [...pending, ...restored.filter((path) => path !== undefined)];
   };
   // Listing every kind is slow, so finish the changed kinds first. Stop only when a full pass finds no difference.
@@ -60,6 +74,12 @@ export async function restoreObjects(cluster: Cluster, baseline: Snapshot, keptN
   if (remaining.length > 0) throw new Error(`Could not undo ${remaining[0]}.`);
   return known;
 }
+
+/** The audit log does not have the requests of every identity, so the objects themselves are asked who wrote to them. */
+const isUntouched = ({ metadata }: ListedObject): boolean =>
+  (metadata.managedFields ?? []).every(({ manager = '' }) =>
+    /^(faultdrill|kubelet|kube-controller-manager)$/.test(manager),
+  );
 
 const namespacePath = (name: string): string => `/api/v1/namespaces/${name}`;
 
@@ -79,7 +99,7 @@ async function removeExtras(api: Api, extras: ListedObject[]): Promise<string[]>
   for (const phase of [0, 1, 2]) {
     const batch = extras.filter((extra) => phaseOf(extra) === phase);
     pending.push(
-      ...(await Promise.all(batch.map((extra) => remove(api, extra, extras).catch(retryLater(extra.path))))),
+      ...(await inParallel(batch, mostRequests, (extra) => remove(api, extra, extras).catch(retryLater(extra.path)))),
     );
   }
   return pending;

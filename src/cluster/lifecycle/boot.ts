@@ -6,7 +6,7 @@ import type { Progress } from '../../util/progress.ts';
 import { auditFolder, auditPolicy, auditPolicyFile } from '../audit.ts';
 import { attach, nodeShell, nodesIn } from '../cluster.ts';
 import type { DrillDirectory } from '../home.ts';
-import { createKubeconfigs } from '../kubeconfig.ts';
+import { generateKubeconfigs, writeKubeconfigs } from '../kubeconfig.ts';
 import type { ClusterRecord } from '../record.ts';
 import type { Artifacts } from '../supplies/supply.ts';
 import { versionOf } from '../versions.ts';
@@ -14,6 +14,7 @@ import { kindConfig } from './config.ts';
 import { installEditor } from './editor.ts';
 import { type KindCreate, startKindCreate } from './kind-create.ts';
 import { loadImages, type RunningNodes } from './load-images.ts';
+import { addressesOf, type SavedCluster, unpackSavedCluster } from './saved-cluster.ts';
 import { tuneDns, tuneProxy } from './tune.ts';
 
 export interface BootOptions {
@@ -24,14 +25,17 @@ export interface BootOptions {
   progress: Progress;
 }
 
-/** Runs kind and sets up the nodes at the same time. For a plain cluster, the setup starts after kind has exited. */
-export async function boot(options: BootOptions): Promise<void> {
-  const { directory, artifacts, nodeImage, record } = options;
-  const { hostPort, plain, nodeCount } = record;
+/**
+ * Runs kind and sets up the nodes at the same time. For a plain cluster, the setup starts after kind has exited. Returns
+ * true if the nodes got the files of the saved cluster.
+ */
+export async function boot(options: BootOptions, saved?: SavedCluster): Promise<boolean> {
+  const { directory, artifacts, nodeImage: image, record } = options;
+  const { hostPort, plain, nodeCount = 1 } = record;
   const apiPort = await getPort();
   const version = versionOf(artifacts.kubernetes);
   const config = kindConfig({ version, hostPort, apiPort, etcdTag: artifacts.etcdTag, plain, nodeCount });
-  const creation = await startKindCreate(directory, artifacts.tools, nodeImage, config);
+  const creation = await startKindCreate(directory, record, { image, config, isHeld: Boolean(saved) });
   if (plain) await creation.done;
 
   let firstError: unknown;
@@ -39,22 +43,46 @@ export async function boot(options: BootOptions): Promise<void> {
     firstError ??= error;
     creation.cancel();
   };
-  await Promise.all([creation.done.catch(stop), setUpNodes(options, creation, apiPort).catch(stop)]);
+  const exited = creation.done.catch(stop);
+  const haveStarted = () => creation.startedNodes() === nodeCount;
+  const hasStartedOrExited = async () => haveStarted() || creation.hasExited();
+  await poll(hasStartedOrExited, Boolean, { seconds: Infinity, everyMs: scaled(20) });
+  if (!haveStarted()) await creation.done;
+
+  // The addresses differ if other containers have taken them.
+  if (saved && haveStarted() && saved.addresses === (await addressesOf(directory, record).catch(stop))) {
+    creation.cancel();
+    await Promise.all([unpackSavedCluster(directory, record), writeKubeconfigs(directory, saved.kubeconfigs, apiPort)]);
+    await furnishNodes(options, (_everyMs, step) => waitFor('containerd', () => step().then(() => undefined)));
+    return true;
+  }
+  await creation.release();
+  await Promise.all([exited, setUpNodes(options, creation, apiPort).catch(stop)]);
   if (firstError) throw firstError;
+  return false;
 }
 
-async function setUpNodes(
-  { directory, artifacts, record, progress }: BootOptions,
-  creation: KindCreate,
-  apiPort: number,
-) {
-  const node = nodeShell(directory, artifacts.tools);
+type Retry = (everyMs: number, step: () => Promise<unknown>) => Promise<void>;
+
+/** Adds what neither the node image nor kubeadm provides. */
+async function furnishNodes({ directory, artifacts, record, progress }: BootOptions, retry: Retry): Promise<void> {
   const nodes = nodesIn(directory, record);
   const target: RunningNodes = { ...record, directory, nodes };
   const onEveryNode = (script: string) => Promise.all(nodes.map(({ run }) => run(script)));
+  await retry(400, () => onEveryNode(waitUntil('-S /run/containerd/containerd.sock')));
+  await Promise.all([
+    loadImages(target, artifacts.preloaded, progress),
+    installEditor(target, artifacts.editor, progress),
+    onEveryNode(`${disableIcmpRateLimit}\n${siteSettings()}`),
+  ]);
+}
+
+async function setUpNodes(options: BootOptions, creation: KindCreate, apiPort: number) {
+  const { directory, artifacts, record } = options;
+  const node = nodeShell(directory, artifacts.tools);
 
   /** Retries a step while kind is running, because the node may not be ready for it. Throws if it fails after that. */
-  const retry = async (everyMs: number, step: () => Promise<unknown>): Promise<void> => {
+  const retry: Retry = async (everyMs, step) => {
     const attempt = async () => {
       const isLast = creation.hasExited();
       return step().then(
@@ -65,23 +93,13 @@ async function setUpNodes(
     await poll(attempt, Boolean, { seconds: Infinity, everyMs: scaled(everyMs) });
   };
 
-  const haveStarted = () => creation.startedNodes() === nodes.length;
-  const hasStartedOrExited = async () => haveStarted() || creation.hasExited();
-  await poll(hasStartedOrExited, Boolean, { seconds: Infinity, everyMs: scaled(20) });
-  if (!haveStarted()) await creation.done;
-
   // Write the audit policy to the node instead of mounting it, because each engine has its own rules for mounts. If the
   // API server starts before the file exists, the kubelet restarts it.
   const input = JSON.stringify(auditPolicy);
   await node(`mkdir -p ${auditFolder}; cat >${auditPolicyFile}`, { input });
-  await retry(400, () => onEveryNode(waitUntil('-S /run/containerd/containerd.sock')));
-  await Promise.all([
-    loadImages(target, artifacts.preloaded, progress),
-    installEditor(target, artifacts.editor, progress),
-    onEveryNode(`${disableIcmpRateLimit}\n${siteSettings()}`),
-  ]);
+  await furnishNodes(options, retry);
   await retry(400, () => node(waitUntil('-e /etc/kubernetes/admin.conf')));
-  await createKubeconfigs(directory, node, apiPort);
+  await writeKubeconfigs(directory, await generateKubeconfigs(node), apiPort);
   const cluster = await attach(directory, record);
   await Promise.all([retry(100, () => tuneDns(cluster, artifacts.corefile)), retry(100, () => tuneProxy(cluster))]);
   if (!record.plain) return;

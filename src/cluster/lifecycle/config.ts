@@ -52,6 +52,9 @@ export function kindConfig(options: ClusterOptions): object {
   };
 }
 
+/** The only member would otherwise wait a second before it elects itself. */
+const etcdFlags = { 'unsafe-no-fsync': 'true', 'heartbeat-interval': '40', 'election-timeout': '200' };
+
 function kubeadmPatches(options: ClusterOptions): object[] {
   const { version, etcdTag, plain, nodeCount = 1, scale = timeoutScale() } = options;
   const timeout = (seconds: number) => `${Math.ceil(seconds * scale)}s`;
@@ -83,7 +86,7 @@ function kubeadmPatches(options: ClusterOptions): object[] {
       }),
     },
     scheduler: { extraArgs: api.flags({ 'leader-elect': 'false' }) },
-    etcd: { local: { imageTag: etcdTag, extraArgs: api.flags({ 'unsafe-no-fsync': 'true' }) } },
+    etcd: { local: { imageTag: etcdTag, extraArgs: api.flags(etcdFlags) } },
   };
   const kubelet = {
     kind: 'KubeletConfiguration',

@@ -6,6 +6,7 @@ import { messageOf, nextStepOf, Problem, summaryOf } from '../../util/problem.ts
 import { withoutSecrets } from '../../util/secrets.ts';
 import { auditPolicy } from '../audit.ts';
 import { recordBaseline } from '../baseline/baseline.ts';
+import { snapshotObjects } from '../baseline/snapshot.ts';
 import { attach, type Cluster } from '../cluster.ts';
 import { engineName } from '../engine.ts';
 import { whyRoutesAreMissing, whySystemIsNotReady } from '../health.ts';
@@ -20,6 +21,7 @@ import { kindConfig } from './config.ts';
 import { fetchEditor } from './editor.ts';
 import { saveFailureLogs } from './failure-logs.ts';
 import { removeCluster } from './remove.ts';
+import { readSavedCluster, removeSavedClusters, saveCluster } from './saved-cluster.ts';
 import { removeWarmNodeImage, warmNodeImage } from './warm-image.ts';
 
 /** A digest of the images and configuration that a new cluster would get. */
@@ -55,7 +57,7 @@ export async function recreatePlain(wanted: WantedCluster, reason: string): Prom
   const { directory, artifacts, progress } = wanted;
   progress.note(`Trying again with plain kind and the unmodified node image. ${reason}`);
   await removeCluster(directory, artifacts.tools);
-  await removeWarmNodeImage(directory.home, artifacts);
+  await Promise.all([removeWarmNodeImage(directory.home, artifacts), removeSavedClusters(directory)]);
   const cluster = await createOrCleanUp(wanted);
   await recordSpeedUpFailure(directory.home, madeFrom(artifacts));
   return cluster;
@@ -110,19 +112,35 @@ async function createOnPort(
     nodeCount,
   };
   await writeCluster(directory, record);
-  await boot({ directory, artifacts, record, progress, nodeImage: nodeImage ?? artifacts.plainNodeImage });
+  const saved = record.plain ? undefined : readSavedCluster(directory, record);
+  const options = { directory, artifacts, record, progress, nodeImage: nodeImage ?? artifacts.plainNodeImage };
+  const wasSaved = await boot(options, saved);
   const cluster = await attach(directory, record);
-  await Promise.all([
-    // A ready CoreDNS proves that the control plane works, seconds before the control plane's pods report Running.
-    waitFor('the cluster to be ready', () => whySystemIsNotReady(cluster.kube, []), 180, 100),
-    ...cluster.nodes.map(({ run }) =>
-      waitFor('kube-proxy to write its rules', () => run(curlApiService()).then(() => undefined), 180),
-    ),
-    nodeCount > 1 && waitFor('the routes between the nodes', () => whyRoutesAreMissing(cluster), 180),
-  ]);
-  await recordBaseline(cluster);
+  await awaitReady(cluster);
+  const objects = saved && wasSaved ? saved.objects : await snapshotObjects(cluster.api);
+  if (!wasSaved && !record.plain) {
+    await saveCluster(cluster, objects);
+    await awaitReady(cluster);
+  }
+  await recordBaseline(cluster, objects);
   return cluster;
 }
 
-const curlApiService = (): string =>
-  `curl --silent --insecure --fail --max-time ${scaled(700) / 1000} https://10.96.0.1/livez`;
+async function awaitReady(cluster: Cluster): Promise<void> {
+  const { nodes, kube } = cluster;
+  await Promise.all(
+    nodes.map(({ run }) =>
+      waitFor('kube-proxy to write its rules', () => run(awaitApiService()).then(() => undefined), 180),
+    ),
+  );
+  await Promise.all([
+    // A ready CoreDNS proves that the control plane works, seconds before the control plane's pods report Running.
+    waitFor('the cluster to be ready', () => whySystemIsNotReady(kube, []), 180, 100),
+    nodes.length > 1 && waitFor('the routes between the nodes', () => whyRoutesAreMissing(cluster), 180),
+  ]);
+}
+
+/** A connection that is opened before the rules exist gets no answer, so it waits for them first. */
+const awaitApiService = (): string => `
+  timeout ${scaled(10)} sh -c 'until iptables -t nat -S KUBE-SERVICES | grep -qF 10.96.0.1/; do sleep ${scaled(100) / 1000}; done'
+  curl --silent --insecure --fail --max-time ${scaled(700) / 1000} https://10.96.0.1/livez`;

@@ -1,13 +1,12 @@
 import { readdirSync } from 'node:fs';
-import { mkdir, mkdtemp, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { scaled } from '../../util/deadline.ts';
 import { quote } from '../../util/quote.ts';
 import { engineName, kind } from '../engine.ts';
 import type { DrillDirectory } from '../home.ts';
 import { kindKubeconfig } from '../kubeconfig.ts';
-import { clusterFolder } from '../record.ts';
-import type { Tools } from '../tools.ts';
+import { type ClusterRecord, clusterFolder, nodeNames } from '../record.ts';
 
 /** A running `kind create cluster` command. */
 export interface KindCreate {
@@ -15,24 +14,27 @@ export interface KindCreate {
   hasExited(): boolean;
   /** On how many nodes systemd is up. Do not run a command on a node before that; kind-engine.sh explains why. */
   startedNodes(): number;
+  /** Lets kind go on, if it is held. */
+  release(): Promise<void>;
   cancel(): void;
 }
 
+/** If `isHeld`, kind starts the nodes and then waits. */
 export async function startKindCreate(
   directory: DrillDirectory,
-  tools: Tools,
-  image: string,
-  config: object,
+  { tools, nodeCount }: ClusterRecord,
+  { image, config, isHeld }: { image: string; config: object; isHeld: boolean },
 ): Promise<KindCreate> {
   const folder = await mkdtemp(join(clusterFolder(directory), 'kind-'));
   const [wrapper, started] = [join(folder, engineName(tools)), join(folder, 'started')];
-  await mkdir(started);
+  await Promise.all([mkdir(started), mkdir(join(folder, 'created')), isHeld && writeFile(join(folder, 'held'), '')]);
   const settings = {
     engine: tools.engine,
     flags: tools.containerFlags?.join(' ') ?? '',
     seconds: scaled(30),
-    pause: scaled(150) / 1000,
-    started,
+    pause: scaled(70) / 1000,
+    folder,
+    nodes: nodeNames(directory, nodeCount).join(' '),
   };
   const lines = Object.entries(settings).map(([name, value]) => `${name}=${quote(String(value))}`);
   const body = await readFile(new URL('kind-engine.sh', import.meta.url), 'utf8');
@@ -52,6 +54,7 @@ export async function startKindCreate(
     done,
     hasExited: () => exited,
     startedNodes: () => readdirSync(started).length,
+    release: () => rm(join(folder, 'held'), { force: true }),
     cancel: () => controller.abort(),
   };
 }

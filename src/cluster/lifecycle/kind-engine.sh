@@ -1,19 +1,33 @@
 # kind calls this script as docker or podman while it creates a node. The script passes each command to the real engine.
-# kind-create.ts puts these variables before it: engine, flags, seconds, pause and started.
+# kind-create.ts puts these variables before it: engine, flags, seconds, pause, folder and nodes.
 if [ "$1" != run ]; then exec "$engine" "$@"; fi
 shift
-id=$("$engine" run $flags "$@") || exit
+deadline=$(($(date +%s) + seconds))
+isInTime() { [ "$(date +%s)" -le "$deadline" ] && kill -0 $PPID 2>/dev/null; }
+
+# The nodes are created in order, so that each gets the address that it had in the saved cluster.
+for node in $nodes; do
+  case " $* " in *" $node "*) break ;; esac
+  while [ ! -e "$folder/created/$node" ] && isInTime; do sleep 0.05; done
+done
+id=$("$engine" run $flags "$@")
+status=$?
+: >"$folder/created/$node"
+[ $status = 0 ] || exit $status
 
 # Wait until the node logs that systemd is up. On cgroup v2, a command that runs on the node earlier stays in the root
 # cgroup, and then the kubelet cannot start: https://github.com/kubernetes-sigs/kind/issues/2409
 # kind waits for the same log line, but only for 30 s, and no setting changes that limit.
 deadline=$(($(date +%s) + seconds))
-while [ "$(date +%s)" -le "$deadline" ] && log=$("$engine" logs "$id" 2>&1); do
+while isInTime && log=$("$engine" logs "$id" 2>&1); do
   case $log in *'Reached target '*'Multi-User System'* | *'detected cgroup v1'*)
-    : >"$started/$id"
+    : >"$folder/started/$node"
     break
     ;;
   esac
   sleep "$pause"
 done
+
+# kind waits here while faultdrill decides whether kubeadm is needed.
+while [ -e "$folder/held" ] && [ -e "$folder/started/$node" ] && kill -0 $PPID 2>/dev/null; do sleep 0.05; done
 echo "$id"

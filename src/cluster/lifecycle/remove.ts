@@ -10,6 +10,7 @@ import { clusterFolder, playerKubeconfig, readCluster, sidecarName, terminalName
 import { removeDaemonData, stopDaemon } from '../supplies/embedded/daemon.ts';
 import { lastEngine } from '../supplies/host/tools.ts';
 import type { Tools } from '../tools.ts';
+import { removeSavedClusters } from './saved-cluster.ts';
 
 export function drillDirectories(home: Home): DrillDirectory[] {
   if (!existsSync(drillsFolder(home))) return [];
@@ -70,7 +71,7 @@ export async function releaseSupplies(home: Home): Promise<void> {
 /** Removes builds and downloads. The user may keep other files in the cache, so only our subfolders are removed. */
 export async function purgeSupplies(home: Home): Promise<void> {
   await removeDaemonData(home);
-  await forgetSpeedUpFailure(home);
+  await Promise.all([forgetSpeedUpFailure(home), ...drillDirectories(home).map(removeSavedClusters)]);
   for (const part of ['embedded', 'images', 'tools'])
     await rm(join(home.cache, part), { recursive: true, force: true });
 }

@@ -6,16 +6,25 @@ import { isKind, titleOf } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { pathOf } from '../../kube/resources.ts';
 import { dataOfSecret } from '../../kube/secret-values.ts';
+import { digest } from '../../util/digest.ts';
 
 /** The cluster writes these. A player who deletes one only makes the cluster write it again. */
-const generated = ['leases', 'controllerrevisions', 'certificatesigningrequests'];
+const generatedResources = ['leases', 'controllerrevisions', 'certificatesigningrequests'];
 const generatedIfOwned = ['Pod', 'ReplicaSet', 'EndpointSlice', 'Job'];
 
 /** The objects of all resources, or of these. On a shared cluster, only those of the drill's namespace. */
-export async function readObjects({ api, assignedNamespace }: Environment, plurals?: string[]): Promise<KubeObject[]> {
+export async function readObjects(environment: Environment, plurals?: string[]): Promise<KubeObject[]> {
+  return (await readAllObjects(environment, plurals)).objects;
+}
+
+/** `generated` has a digest of each pod and ReplicaSet that a ReplicaSet or a Deployment made, by `keyOf`. */
+export async function readAllObjects(
+  { api, assignedNamespace }: Environment,
+  plurals?: string[],
+): Promise<{ objects: KubeObject[]; generated: Record<string, string> }> {
   const resources = (await removableResources(api)).filter(
     ({ plural, namespaced }) =>
-      !generated.includes(plural) && (plurals?.includes(plural) ?? true) && (namespaced || !assignedNamespace),
+      !generatedResources.includes(plural) && (plurals?.includes(plural) ?? true) && (namespaced || !assignedNamespace),
   );
   const lists = resources.map(async (resource) => {
     const { apiVersion, kind } = resource;
@@ -23,11 +32,19 @@ export async function readObjects({ api, assignedNamespace }: Environment, plura
     const list = await api<{ items: KubeObject[] | null }>(path).catch(tolerate(403, 404, 500, 503));
     return (list?.items ?? []).map((item) => ({ ...item, apiVersion, kind }));
   });
-  return (await Promise.all(lists))
-    .flat()
-    .filter((object) => !isGenerated(object) && !object.metadata.deletionTimestamp)
-    .map(comparable);
+  const all = (await Promise.all(lists)).flat().filter(({ metadata }) => !metadata.deletionTimestamp);
+  const digests = all
+    .filter(({ metadata }) => metadata.ownerReferences?.some(({ kind }) => ['Deployment', 'ReplicaSet'].includes(kind)))
+    .map((object) => [keyOf(object), digestOf(object)]);
+  return {
+    objects: all.filter((object) => !isGenerated(object)).map(comparable),
+    generated: Object.fromEntries(digests),
+  };
 }
+
+/** The scheduler sets a pod's node. */
+const digestOf = ({ metadata: { uid, labels }, spec }: KubeObject): string =>
+  digest(JSON.stringify([uid, labels, { ...(spec as object), nodeName: undefined }]));
 
 const isGenerated = ({ kind, metadata }: KubeObject): boolean =>
   kind === 'Endpoints'

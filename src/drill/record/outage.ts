@@ -2,7 +2,7 @@
 import { isComparison } from '../../../verifiers/guards/reference.ts';
 import { factsOf } from '../../cluster/baseline/baseline.ts';
 import { readBrokenNode } from '../changes/node.ts';
-import { readObjects } from '../changes/objects.ts';
+import { readAllObjects } from '../changes/objects.ts';
 import { secretsOf } from '../changes/secrets.ts';
 import { hasHooks } from '../plan/plan.ts';
 import type { RunningDrill } from '../running.ts';
@@ -14,8 +14,8 @@ export async function recordOutage({ plan, environment, context }: RunningDrill)
   const readNode = (name: string) =>
     baseline && readBrokenNode((script) => context.node(script, name), factsOf(baseline, name));
   const earlier = faults.some(({ stopsApiServer }) => stopsApiServer) && readOutage(environment.directory);
-  const [objects, excused, [node, ...others]] = await Promise.all([
-    earlier ? earlier.objects : readObjects(environment),
+  const [{ objects, generated }, excused, [node, ...others]] = await Promise.all([
+    earlier || readAllObjects(environment),
     // Without a hook, the cluster is exactly what the manifests say.
     // A fault may keep a guard from working. Then nothing is excused.
     Promise.all(
@@ -25,5 +25,12 @@ export async function recordOutage({ plan, environment, context }: RunningDrill)
   ]);
   const own = objects.filter(({ type }) => type !== 'bootstrap.kubernetes.io/token');
   const secrets = secretsOf([...own, ...reference.healthy], objects);
-  await writeOutage(environment.directory, { objects, excused: excused.flat(), node, workers: others, secrets });
+  await writeOutage(environment.directory, {
+    objects,
+    generated,
+    excused: excused.flat(),
+    node,
+    workers: others,
+    secrets,
+  });
 }

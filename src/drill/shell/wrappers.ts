@@ -14,6 +14,9 @@ import { debugScript } from './scripts.ts';
 
 export const binOf = (directory: DrillDirectory): string => join(directory.path, 'bin');
 
+export const mainFile = (): string =>
+  fileURLToPath(new URL('dist/src/cli/main.js', import.meta.resolve('faultdrill/package.json')));
+
 /** The variables that point kubectl and faultdrill at this drill. */
 export function drillVariables(directory: DrillDirectory): Record<string, string> {
   const { KUBERC: _off, ...kubectl } = kubectlEnv(directory, playerKubeconfig(directory));
@@ -49,8 +52,7 @@ export async function writeWrappers(
   params: Pick<ScenarioParams, 'images' | 'shared'>,
   withHelm = false,
 ): Promise<void> {
-  const main = fileURLToPath(new URL('dist/src/cli/main.js', import.meta.resolve('faultdrill/package.json')));
-  const faultdrill = `${quote(process.execPath)} ${quote(main)}`;
+  const faultdrill = `${quote(process.execPath)} ${quote(mainFile())}`;
   const load = `case "$*" in *${quote(params.images.toolbox)}*) ${faultdrill} __load-toolbox </dev/null >&2 ;; esac\n`;
   const runKubectl = `${loadsToolboxLate ? load : ''}${notePartialRead(directory)}exec ${quote(kubectl)} "$@"\n`;
   const bodies = {

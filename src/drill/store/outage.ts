@@ -1,6 +1,6 @@
 // What the cluster held when the current outage was confirmed. It is kept beside the drill, and not in its log,
 // because it has the values of Secrets.
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { NodeFacts } from '../../cluster/baseline/node.ts';
@@ -12,6 +12,8 @@ export interface Outage {
   /** What the general guards objected to before the player did anything. */
   excused: string[];
   objects: KubeObject[];
+  /** A digest of each pod and ReplicaSet of a Deployment. */
+  generated?: Record<string, string>;
   /** The values that the log must not hold. Each one that is seen during the outage is added. */
   secrets: string[];
   /** It is recorded only if a fault is on the node. */
@@ -33,6 +35,8 @@ const file = (directory: DrillDirectory): string => join(directory.path, 'outage
 /** Returns undefined for an outage that the first release started. */
 export const readOutage = (directory: DrillDirectory): Outage | undefined => readRecord<Outage>(file(directory));
 export const hasOutage = (directory: DrillDirectory): boolean => existsSync(file(directory));
+export const outageWrittenAt = (directory: DrillDirectory): number | undefined =>
+  statSync(file(directory), { throwIfNoEntry: false })?.mtimeMs;
 export const writeOutage = (directory: DrillDirectory, outage: Outage): Promise<void> =>
   writeRecord(file(directory), outage);
 export const removeOutage = (directory: DrillDirectory): Promise<void> => rm(file(directory), { force: true });

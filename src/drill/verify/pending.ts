@@ -47,6 +47,7 @@ export class RolloutWatch {
   readonly #limits: StuckLimits;
   readonly #since = new Map<string, number>();
   readonly #restarts = new Map<string, number>();
+  #wasMoving = false;
 
   constructor(context: DrillContext, limits: StuckLimits) {
     this.#context = context;
@@ -56,7 +57,11 @@ export class RolloutWatch {
   async pending(): Promise<Pending | undefined> {
     const { kube, kubectl } = this.#context;
     const kinds = ['Deployment', 'ReplicationController', 'StatefulSet', 'DaemonSet'] as const;
-    const [pods, ...controllers] = await Promise.all([kube.list('Pod'), ...kinds.map((kind) => kube.list(kind))]);
+    // While a pod is starting, the controllers do not matter, and listing them would slow that pod down.
+    const [pods, ...controllers] = await Promise.all([
+      kube.list('Pod'),
+      ...(this.#wasMoving ? [] : kinds).map((kind) => kube.list(kind)),
+    ]);
     const waiting = pods
       .filter(({ metadata }) => !metadata.deletionTimestamp && !metadata.name.startsWith(checkPodPrefix))
       .filter((pod) => !isReady(pod) && !hasEnded(pod));
@@ -65,6 +70,8 @@ export class RolloutWatch {
     const stuck = waiting.filter((pod, index) => lacking[index] || this.#isStuck(pod, mayGetRoom));
 
     const moving = waiting.find((pod) => !stuck.includes(pod));
+    this.#wasMoving = Boolean(moving);
+    if (!moving && controllers.length === 0) return this.pending();
     if (moving) {
       const reason = statusesOf(moving).find(({ state }) => state?.waiting)?.state?.waiting?.reason;
       const { name, ownerReferences } = moving.metadata;

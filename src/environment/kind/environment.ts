@@ -1,10 +1,11 @@
-import { auditLength, auditLog, auditLogFolder, auditSince } from '../../cluster/audit.ts';
-import { changesSinceBaseline, forbidReuse, readBaseline } from '../../cluster/baseline/baseline.ts';
+import { auditLog, auditLogFolder, auditSince } from '../../cluster/audit.ts';
+import { type Baseline, changesSinceBaseline, forbidReuse, readBaseline } from '../../cluster/baseline/baseline.ts';
 import { type Cluster, nodeShell } from '../../cluster/cluster.ts';
 import { engine } from '../../cluster/engine.ts';
 import { whySystemIsNotReady } from '../../cluster/health.ts';
 import { writePlayerKubeconfig } from '../../cluster/kubeconfig.ts';
 import { restartNode } from '../../cluster/lifecycle/restart.ts';
+import { removeSavedClusters } from '../../cluster/lifecycle/saved-cluster.ts';
 import { historyFile, parseHistory } from '../../cluster/node-history.ts';
 import { findNode, shortName } from '../../cluster/node-names.ts';
 import { nodeName } from '../../cluster/record.ts';
@@ -14,13 +15,14 @@ import type { Environment } from '../environment.ts';
 export function kindEnvironment(cluster: Cluster): Environment {
   const { directory, api, kube, node, nodes, tools, hostPort } = cluster;
   const names = nodes.map(({ name }) => name);
+  let baseline: Baseline | undefined;
   return {
     directory,
     api,
     kube,
     nodes: names,
     node: async (script, name) => nodeShell(directory, tools, findNode(names, name))(script),
-    baseline: () => readBaseline(directory),
+    baseline: () => (baseline ??= readBaseline(directory)),
     restartNode: (name) => restartNode(cluster, findNode(names, name)),
     kubectl: tools.kubectl,
     hostPort,
@@ -29,13 +31,16 @@ export function kindEnvironment(cluster: Cluster): Environment {
 
     writeKubeconfig: (namespace) => writePlayerKubeconfig(directory, namespace),
     async eraseHistory() {
-      await forbidReuse(directory);
+      // Both teams have now seen the cluster's keys.
+      await Promise.all([forbidReuse(directory), removeSavedClusters(directory)]);
       await node(`rm -f ${auditLogFolder}/audit-*; : >${auditLog}`);
       const files = `${historyFile} /root/.bash_history /root/.viminfo /root/.lesshst`;
       await Promise.all(nodes.map(({ run }) => run(`rm -f ${files}`)));
     },
-    beginRecording: async () =>
-      (await Promise.all([auditLength(node), ...nodes.map(({ run }) => run(`rm -f ${historyFile}`))]))[0],
+    async beginRecording() {
+      const script = (index: number) => `rm -f ${historyFile}; ${index === 0 ? `stat --format %s ${auditLog}` : ''}`;
+      return Number((await Promise.all(nodes.map(({ run }, index) => run(script(index)))))[0]);
+    },
     async readNodeCommands() {
       const lists = nodes.map(async ({ name, run }) => {
         const commands = parseHistory(await run(`head --bytes 4M ${historyFile} 2>/dev/null || true`));

@@ -61,7 +61,7 @@ async function withCleanCluster<T>(
   const artifacts = await options.artifacts();
   const wanted = { directory, artifacts, progress, nodeCount };
   const attempt = (cluster: Cluster, reused: boolean): Promise<T> =>
-    setUp(cleanEnvironment(cluster, artifacts, progress)).catch(async (error: unknown) => {
+    setUp(cleanEnvironment(cluster, reused, artifacts, progress)).catch(async (error: unknown) => {
       // A new cluster would not fix a mistake in a scenario, or a failed pull.
       if ((error instanceof Problem && error.status === exit.usage) || error instanceof PullProblem) throw error;
       // A player can damage a node in ways that the baseline does not show.
@@ -84,7 +84,12 @@ export const imageNames = ({ images }: Pick<Artifacts, 'images'>): ScenarioParam
   ...forPrograms((program) => images[program].name),
 });
 
-function cleanEnvironment(cluster: Cluster, artifacts: Artifacts, progress: Progress): CleanEnvironment {
+function cleanEnvironment(
+  cluster: Cluster,
+  reused: boolean,
+  artifacts: Artifacts,
+  progress: Progress,
+): CleanEnvironment {
   return {
     ...kindEnvironment(cluster),
     images: imageNames(artifacts),
@@ -93,7 +98,9 @@ function cleanEnvironment(cluster: Cluster, artifacts: Artifacts, progress: Prog
       // A team's manifests may name one of the supply's images, which the engine does not have.
       const supplied = ({ name }: OwnImage) => Object.values(artifacts.images).find((image) => image.name === name);
       const wanted = [...roles.map((role) => artifacts.images[role]), ...own.flatMap((image) => supplied(image) ?? [])];
-      await loadImages(cluster, [...new Set(wanted)], progress);
+      // A new node has these already. A player may have removed one from a node that was used before.
+      const unknown = [...new Set(wanted)].filter((image) => reused || !artifacts.preloaded.includes(image));
+      if (unknown.length > 0) await loadImages(cluster, unknown, progress);
       await loadOwnImages(
         cluster,
         own.filter((image) => !supplied(image)),

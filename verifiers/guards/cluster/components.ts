@@ -6,6 +6,7 @@ import { scaled } from '../../../src/util/deadline.ts';
 import { poll } from '../../../src/util/poll.ts';
 import { guard } from '../../combinators.ts';
 import { listed, type OwnCluster } from '../reference.ts';
+import { currentFacts } from './nodes.ts';
 import { describeObject } from './objects.ts';
 
 /** A component that was just restarted gets this long to come back. */
@@ -56,15 +57,14 @@ async function checkWorkload({ kube }: DrillContext, original: KubeObject): Prom
   return isRolling ? [{ sentence: `${title} does not have all its pods ready.`, mayRecover: true }] : [];
 }
 
-async function checkStaticPods({ kube, node }: DrillContext, manifests: string[]): Promise<Finding[]> {
-  const [pods, files] = await Promise.all([
-    kube.in('kube-system').list('Pod', { tier: 'control-plane' }),
-    node('ls /etc/kubernetes/manifests || true'),
+async function checkStaticPods(context: DrillContext, manifests: string[]): Promise<Finding[]> {
+  const [pods, facts] = await Promise.all([
+    context.kube.in('kube-system').list('Pod', { tier: 'control-plane' }),
+    currentFacts(context),
   ]);
   return manifests.flatMap((path) => {
     const name = path.replace(/.*\/|\.yaml$/g, '');
-    const hasFile = files.split('\n').includes(`${name}.yaml`);
-    if (!hasFile) return { sentence: `The static pod ${name} has no manifest at ${path}.` };
+    if (!(`file ${path}` in facts)) return { sentence: `The static pod ${name} has no manifest at ${path}.` };
     const isUp = pods.some((pod) => pod.metadata.labels?.component === name && keepsRunning(pod));
     return isUp ? [] : { sentence: `The static pod ${name} is not running.`, mayRecover: true };
   });

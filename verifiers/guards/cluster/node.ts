@@ -6,8 +6,16 @@ const namesOf = (facts: NodeFacts, type: string): string[] =>
   Object.keys(facts).flatMap((fact) => (fact.startsWith(`${type} `) ? fact.slice(type.length + 1) : []));
 
 export async function nodeDifferences(context: DrillContext, before: NodeFacts, now: NodeFacts): Promise<string[]> {
-  const [jumps, settings] = await Promise.all([lostJumps(context), changedSettings(context)]);
-  return [...firewallDifferences(before, now), ...jumps, ...settings, ...fileDifferences(before, now)];
+  const printed = await context.node(
+    [printJumps, printSettings(backupFolder), printSettings('')].join('\necho =====\n'),
+  );
+  const [rules = '', ...settings] = printed.split('=====');
+  return [
+    ...firewallDifferences(before, now),
+    ...lostJumps(rules),
+    ...changedSettings(settings),
+    ...fileDifferences(before, now),
+  ];
 }
 
 /** The facts hold each rule as the arguments that would delete it. */
@@ -38,8 +46,9 @@ const jumps = [
   ['POSTROUTING', 'KUBE-POSTROUTING'],
 ];
 
-async function lostJumps({ node }: DrillContext): Promise<string[]> {
-  const rules = await node("iptables-save | grep -E '^(:KUBE-SERVICES |-A [A-Z]+ .*-j KUBE-)' || true");
+const printJumps = "iptables-save | grep -E '^(:KUBE-SERVICES |-A [A-Z]+ .*-j KUBE-)' || true";
+
+function lostJumps(rules: string): string[] {
   // Without that chain, kube-proxy uses another iptables backend than the node's own program.
   if (!rules.includes(':KUBE-SERVICES')) return [];
   return jumps
@@ -58,9 +67,8 @@ const printSettings = (root: string): string => `
   grep -HE -A1 '^ *(anonymous|authorization):' var/lib/kubelet/config.yaml | grep -E 'enabled|mode' || true
   grep -HE '^readOnlyPort: [1-9]' var/lib/kubelet/config.yaml || true`;
 
-async function changedSettings({ node }: DrillContext): Promise<string[]> {
-  const printed = await node(`${printSettings(backupFolder)}\necho =====\n${printSettings('')}`);
-  const [before = [], now = []] = printed.split('=====').map((part) => part.trim().split('\n'));
+function changedSettings(printed: string[]): string[] {
+  const [before = [], now = []] = printed.map((part) => part.trim().split('\n'));
   const changed = [...now.filter((line) => !before.includes(line)), ...before.filter((line) => !now.includes(line))];
   return changed.flatMap((line) => {
     const [, file, setting] = /^(\S+?\.(?:yaml|conf))[:-][ -]*([\w.-]+)/.exec(line) ?? [];

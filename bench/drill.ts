@@ -1,11 +1,14 @@
+import { rmSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { execa } from 'execa';
 import { engine } from '../src/cluster/engine.ts';
 import { findHome } from '../src/cluster/home.ts';
 import { chooseSupply } from '../src/cluster/supplies/choose.ts';
+import { historyFolder } from '../src/drill/store/current.ts';
 import { silent } from '../src/util/progress.ts';
 import { plainScript } from './baseline.ts';
 import { containerMemory, type Figure, faultdrill, median, ratio, seconds } from './measure.ts';
+import { playThreeDrills } from './play.ts';
 
 const start = 'start stale-target-port --seed 0';
 
@@ -20,21 +23,22 @@ export async function drillFigures(runs: number): Promise<Figure[]> {
     console.error(`${name}: ${samples[name].at(-1)?.toFixed(2)} s`);
   };
   const timesOf = (name: string) => samples[name] ?? [];
-  const memory: number[] = [];
+  const [memory, threeNodes]: [number[], number[]] = [[], []];
+
+  const prepare = async () => (await chooseSupply(home)).prepare(home, silent);
+  const timeBaseline = async (id: string, work: (plain: Awaited<ReturnType<typeof plainScript>>) => Promise<void>) => {
+    const plain = await plainScript(await prepare(), home.state, `faultdrill-${home.id}-baseline`, id);
+    await work(plain).finally(plain.remove);
+    await faultdrill('down');
+    // The engine is already running when the baseline is timed, so start it before timing faultdrill too.
+    return prepare();
+  };
 
   for (let run = 0; run < runs; run += 1) {
-    const artifacts = await (await chooseSupply(home)).prepare(home, silent);
-    const plain = await plainScript(artifacts, home.state, `faultdrill-${home.id}-baseline`);
-    try {
+    const artifacts = await timeBaseline('stale-target-port', async (plain) => {
       await time('baseline', plain.create);
       await time('reapply', plain.reset);
-    } finally {
-      await plain.remove();
-    }
-    await faultdrill('down');
-
-    // The engine is already running when the baseline is timed, so start it before timing faultdrill too.
-    await (await chooseSupply(home)).prepare(home, silent);
+    });
     await time('cold', () => faultdrill(start));
     await time('broken', () => faultdrill('verify', 1));
     await faultdrill('solve --yes');
@@ -51,32 +55,58 @@ export async function drillFigures(runs: number): Promise<Figure[]> {
     await time('node', () => execa(process.execPath, ['-e', '0']));
     for (const command of ['list', 'brief', '--help']) await time(command, () => faultdrill(command));
     await faultdrill('down');
+    // Every run plays the same drills.
+    rmSync(historyFolder(home), { recursive: true });
+    await playThreeDrills(time);
+    await faultdrill('down');
+
+    await timeBaseline('local-traffic-policy', (plain) => time('baseline of three', plain.create));
+    await time('three nodes', () => faultdrill('start local-traffic-policy --seed 0'));
+    await faultdrill('solve --yes');
+    threeNodes.push(await containerMemory((args) => engine(artifacts.tools, args), home.id));
+    await faultdrill('down');
   }
 
-  await faultdrill('start untolerated-taint --seed 0');
-  await faultdrill('solve --yes');
-  const { tools } = await (await chooseSupply(home)).prepare(home, silent);
-  const threeNodes = await containerMemory((args) => engine(tools, args), home.id);
-  await faultdrill('down');
-
   return [
-    ratio('start, images cached, no cluster ÷ baseline', timesOf('cold'), timesOf('baseline'), 0.75, 0.33),
-    ratio('start on a running cluster ÷ baseline', timesOf('next'), timesOf('baseline'), 0.25, 0.12),
+    ratio('start, images cached, no cluster ÷ baseline', timesOf('cold'), timesOf('baseline'), 0.4, 0.3),
+    ratio('start on a running cluster ÷ baseline', timesOf('next'), timesOf('baseline'), 0.15, 0.1),
+    ratio(
+      'start of a three-node drill, no cluster ÷ baseline of three nodes',
+      timesOf('three nodes'),
+      timesOf('baseline of three'),
+      0.7,
+      0.4,
+    ),
+    ratio('play, after 20 s at the menu ÷ baseline', timesOf('play at the menu'), timesOf('baseline'), 0.15, 0.05),
+    ratio(
+      'play, after 20 s at the debrief ÷ baseline',
+      timesOf('play at the debrief'),
+      timesOf('baseline'),
+      0.15,
+      0.05,
+    ),
+    ratio(
+      'play, a drill that is not the next one ÷ baseline',
+      timesOf('play another'),
+      timesOf('baseline'),
+      0.15,
+      0.05,
+    ),
     ratio('reset after the fix ÷ delete and apply', timesOf('reset'), timesOf('reapply'), 0.6, 0.3),
     ratio('reset after a workload was edited ÷ delete and apply', timesOf('full reset'), timesOf('reapply'), 0.6, 0.3),
     ratio(
       'reset after a cluster-wide change ÷ delete and apply',
       timesOf('thorough reset'),
       timesOf('reapply'),
-      0.6,
+      0.45,
       0.3,
     ),
-    ratio('verify, solved ÷ baseline', timesOf('solved'), timesOf('baseline'), 0.1, 0.04),
+    ratio('verify, solved ÷ baseline', timesOf('solved'), timesOf('baseline'), 0.075, 0.04),
     ratio('verify, broken ÷ baseline', timesOf('broken'), timesOf('baseline'), 0.1, 0.04),
     ...['list', 'brief', '--help'].map((command) =>
       ratio(`${command} ÷ node -e 0`, timesOf(command), timesOf('node'), 4, 2),
     ),
     { name: "an idle drill's memory", value: median(memory) / 1024, unit: 'GiB', must: 1.2, aim: 0.8 },
-    { name: 'the memory of three nodes with the bookshop', value: threeNodes / 1024, unit: 'GiB', must: 3 },
+    { name: 'the memory of three nodes with the bookshop', value: median(threeNodes) / 1024, unit: 'GiB', must: 3 },
   ];
 }

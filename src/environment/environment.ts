@@ -48,6 +48,8 @@ export interface Environment {
   readAudit(ready: { namespace: string; at: string; audited: number | null }): Promise<AuditEntry[]>;
   /** The player's API changes since the environment was clean. Returns undefined if more may have changed. */
   knownChanges(): Promise<AuditEntry[] | undefined>;
+  /** Call this when the known changes have been undone. */
+  forgetChanges?(): Promise<void>;
   /** False only if the node or namespace is known to be gone. One that does not answer may come back. */
   exists(): Promise<boolean>;
 }
@@ -66,6 +68,12 @@ export interface WantedImages {
   own: OwnImage[];
 }
 
+/** What a drill needs of its environment. */
+export interface Needs {
+  nodeCount?: number;
+  roles?: ImageRole[];
+}
+
 /** Creates environments for one drill directory. The caller holds the directory's lock. */
 export interface EnvironmentProvider {
   /** Whether a drill gets only a namespace. */
@@ -81,7 +89,7 @@ export interface EnvironmentProvider {
   /** Removes the namespace of the directory's last drill, unless this provider uses the same one. */
   releasePrevious(): Promise<void>;
   /** Calls `setUp` with a clean environment. If that fails on a reused cluster, it may be called again with a new one. */
-  withCleanEnvironment<T>(setUp: (environment: CleanEnvironment) => Promise<T>, nodeCount?: number): Promise<T>;
+  withCleanEnvironment<T>(setUp: (environment: CleanEnvironment) => Promise<T>, needs?: Needs): Promise<T>;
   /** Where a game day's browser terminals run. */
   sandbox(): Promise<Sandbox>;
 }

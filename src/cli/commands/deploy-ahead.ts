@@ -14,11 +14,11 @@ export async function run(input: string): Promise<void> {
   // The player is asked before anything is built, so that is left to the start itself.
   const progress: Progress = { ...silent, consent: (plan) => Promise.reject(new Error(plan)) };
   const provider = kindProvider({ directory, progress, artifacts: artifactsFor(context, progress) });
-  const withCleanEnvironment: typeof provider.withCleanEnvironment = (setUp, nodeCount) =>
+  const withCleanEnvironment: typeof provider.withCleanEnvironment = (setUp, needs) =>
     provider.withCleanEnvironment((environment) => {
       console.log('cluster');
       return setUp(environment);
-    }, nodeCount);
+    }, needs);
   const deployed = await deployAhead(
     { directory, progress, kubernetes: options.kubernetes, provider: { ...provider, withCleanEnvironment } },
     await reselect(choice),

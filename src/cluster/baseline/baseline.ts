@@ -104,3 +104,10 @@ export async function changesSinceBaseline(cluster: Cluster): Promise<AuditEntry
   ]);
   return changes.flat().length > 0 ? undefined : entries?.filter(mayBeChange);
 }
+
+/** Call this when every change so far has been undone. */
+export async function forgetChanges(cluster: Cluster): Promise<void> {
+  const baseline = readBaseline(cluster.directory);
+  const { mark } = await markAudit(cluster, baseline.mark);
+  await writeRecord<Baseline>(file(cluster.directory), { ...baseline, mark });
+}

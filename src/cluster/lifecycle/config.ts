@@ -32,17 +32,21 @@ const kubeadmApis = {
   }),
 };
 
+export const admissionPolicySettings = ({ admissionPolicyApi }: KubernetesVersion): object =>
+  admissionPolicyApi === 'v1'
+    ? {}
+    : {
+        featureGates: { MutatingAdmissionPolicy: true },
+        runtimeConfig: { [`admissionregistration.k8s.io/${admissionPolicyApi}`]: 'true' },
+      };
+
 /** kind's configuration for a drill's cluster. */
 export function kindConfig(options: ClusterOptions): object {
   const { version, hostPort, apiPort, nodeCount = 1 } = options;
-  const policyApi = version.admissionPolicyApi;
   return {
     apiVersion: 'kind.x-k8s.io/v1alpha4',
     kind: 'Cluster',
-    ...(policyApi !== 'v1' && {
-      featureGates: { MutatingAdmissionPolicy: true },
-      runtimeConfig: { [`admissionregistration.k8s.io/${policyApi}`]: 'true' },
-    }),
+    ...admissionPolicySettings(version),
     networking: { apiServerAddress: '127.0.0.1', apiServerPort: apiPort },
     kubeadmConfigPatches: kubeadmPatches(options).map((patch) => JSON.stringify(patch)),
     nodes: [

@@ -15,6 +15,7 @@ import { recordSpeedUpFailure, speedUpsFailedRecently, wantsPlain } from '../pla
 import { nodePort, writeCluster } from '../record.ts';
 import { PullProblem } from '../supplies/host/pull.ts';
 import type { Artifacts } from '../supplies/supply.ts';
+import type { Image } from '../tools.ts';
 import { versionOf } from '../versions.ts';
 import { type BootOptions, boot, siteSettings } from './boot.ts';
 import { kindConfig } from './config.ts';
@@ -33,6 +34,8 @@ export function madeFrom({ tools, kubernetes, plainNodeImage, preloaded, etcdTag
 
 export interface WantedCluster extends Pick<BootOptions, 'directory' | 'artifacts' | 'progress'> {
   nodeCount: number;
+  /** The images of real programs to unpack ahead of time, which saves loading them into each of several nodes. */
+  programs?: Image[];
 }
 
 /** Creates the drill directory's cluster, replacing any existing one. Retries without the speed-ups on failure. */
@@ -45,9 +48,13 @@ export async function createCluster(wanted: WantedCluster): Promise<Cluster> {
   if (failedBefore) progress.note('Using plain kind, because the speed-ups failed here within the last day.');
   if (wantsPlain() || failedBefore) return createOrCleanUp({ ...wanted, artifacts });
 
-  const nodeImage = await warmNodeImage(directory.home, artifacts, progress);
+  const nodeImage = await warmNodeImage(directory.home, artifacts, wanted.programs ?? [], progress);
   return createOrCleanUp({ ...wanted, artifacts, nodeImage }).catch((error: unknown) => {
     if (!(error instanceof CreationProblem)) throw error;
+    if (error.cause instanceof SavedClusterProblem) {
+      progress.note(`Trying again without the saved cluster. ${summaryOf(error)}`);
+      return removeSavedClusters(directory).then(() => createCluster(wanted));
+    }
     return recreatePlain({ ...wanted, artifacts }, `${summaryOf(error)} ${error.logsNote}`);
   });
 }
@@ -57,18 +64,24 @@ export async function recreatePlain(wanted: WantedCluster, reason: string): Prom
   const { directory, artifacts, progress } = wanted;
   progress.note(`Trying again with plain kind and the unmodified node image. ${reason}`);
   await removeCluster(directory, artifacts.tools);
-  await Promise.all([removeWarmNodeImage(directory.home, artifacts), removeSavedClusters(directory)]);
+  await Promise.all([
+    removeWarmNodeImage(directory.home, artifacts, wanted.programs ?? []),
+    removeSavedClusters(directory),
+  ]);
   const cluster = await createOrCleanUp(wanted);
   await recordSpeedUpFailure(directory.home, madeFrom(artifacts));
   return cluster;
 }
+
+/** Nodes that got the files of the saved cluster did not become ready. */
+class SavedClusterProblem extends Problem {}
 
 class CreationProblem extends Problem {
   readonly logsNote: string;
 
   constructor(error: unknown, next: string, logs: string | undefined) {
     const logsNote = logs ? `kind's logs, with secrets removed, are in ${logs}` : 'No logs could be saved.';
-    super(withoutSecrets(messageOf(error)), `${next}\n${logsNote}`);
+    super(withoutSecrets(messageOf(error)), `${next}\n${logsNote}`, undefined, error);
     this.logsNote = logsNote;
   }
 }
@@ -114,29 +127,32 @@ async function createOnPort(
   await writeCluster(directory, record);
   const saved = record.plain ? undefined : readSavedCluster(directory, record);
   const options = { directory, artifacts, record, progress, nodeImage: nodeImage ?? artifacts.plainNodeImage };
-  const wasSaved = await boot(options, saved);
+  const blameSaved = (error: unknown): never => {
+    throw saved ? new SavedClusterProblem(messageOf(error), nextStepOf(error), undefined, error) : error;
+  };
+  const wasSaved = await boot(options, saved).catch(blameSaved);
   const cluster = await attach(directory, record);
-  await awaitReady(cluster);
+  await awaitReady(cluster, wasSaved ? 60 : 180).catch(blameSaved);
   const objects = saved && wasSaved ? saved.objects : await snapshotObjects(cluster.api);
   if (!wasSaved && !record.plain) {
     await saveCluster(cluster, objects);
-    await awaitReady(cluster);
+    await awaitReady(cluster, 180);
   }
   await recordBaseline(cluster, objects);
   return cluster;
 }
 
-async function awaitReady(cluster: Cluster): Promise<void> {
+async function awaitReady(cluster: Cluster, seconds: number): Promise<void> {
   const { nodes, kube } = cluster;
   await Promise.all(
     nodes.map(({ run }) =>
-      waitFor('kube-proxy to write its rules', () => run(awaitApiService()).then(() => undefined), 180),
+      waitFor('kube-proxy to write its rules', () => run(awaitApiService()).then(() => undefined), seconds),
     ),
   );
   await Promise.all([
     // A ready CoreDNS proves that the control plane works, seconds before the control plane's pods report Running.
-    waitFor('the cluster to be ready', () => whySystemIsNotReady(kube, []), 180, 100),
-    nodes.length > 1 && waitFor('the routes between the nodes', () => whyRoutesAreMissing(cluster), 180),
+    waitFor('the cluster to be ready', () => whySystemIsNotReady(kube, []), seconds, 100),
+    nodes.length > 1 && waitFor('the routes between the nodes', () => whyRoutesAreMissing(cluster), seconds),
   ]);
 }
 

@@ -32,7 +32,7 @@ export async function startKindCreate(
     engine: tools.engine,
     flags: tools.containerFlags?.join(' ') ?? '',
     seconds: scaled(30),
-    pause: scaled(70) / 1000,
+    pause: scaled(70 * (nodeCount ?? 1)) / 1000,
     folder,
     nodes: nodeNames(directory, nodeCount).join(' '),
   };

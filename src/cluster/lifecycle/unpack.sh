@@ -13,9 +13,14 @@ timeout $seconds sh -c 'until [ -S /run/containerd/containerd.sock ]; do sleep 0
 find in /kind/images -name '*.tar' 2>/dev/null | xargs -n1 -P2 $ctr images import --snapshotter overlayfs
 
 # An unpacked layer needs no packed copy, and what the node image already holds need not be carried twice.
+# A drill may push the image of a real program to a registry, so those keep their copy, where all nodes share it.
+kept=$(find in -name 'program-*.tar' -exec tar -tf {} \;)
 blobs=io.containerd.content.v1.content/blobs/sha256
 for blob in $(find root/$blobs -type f -size +1M -printf '%f\n'); do
-  if [ ! -e /var/lib/containerd/$blobs/$blob ]; then
+  if echo "$kept" | grep -q $blob; then
+    mv root/$blobs/$blob out/kind/layers/$blob
+    ln -s /kind/layers/$blob root/$blobs/$blob
+  elif [ ! -e /var/lib/containerd/$blobs/$blob ]; then
     $ctr content rm sha256:$blob
     # containerd would remove the file only at its next collection.
     rm -f root/$blobs/$blob

@@ -30,7 +30,7 @@ export async function fastReset(
   await progress.step('Confirming the outage', () =>
     Promise.all([preparePlayerShell(drill), drill.probe.ensure().then(() => confirmOutage(drill))]),
   );
-  if (changed.edited.some(isDeployment)) await recordOutage(drill);
+  await Promise.all([drill.environment.forgetChanges?.(), changed.edited.some(isDeployment) && recordOutage(drill)]);
   return drill;
 }
 

@@ -85,12 +85,14 @@ export function beginLog({ directory, scenario, choice, kubernetes }: StepContex
 export async function deployAndConfirm(context: StepContext): Promise<void> {
   const { provider, progress, scenario, choice, healthy, hasWorked, shell } = context;
   const { seed, folder = choice.drawnFolders?.[0] } = choice;
+  const wanted = wantedImages(context);
+  const needs = { nodeCount: scenario.nodes, roles: wanted.roles };
   await removeOutage(context.directory);
   context.drill = await provider.withCleanEnvironment(async (environment) => {
     const { images, kubernetes } = environment;
     const drill = connectDrill(environment, { scenario, seed, images, kubernetes, healthy, isNew: true }, shell);
     try {
-      await progress.step('Deploying the app', () => deploy(drill, environment, wantedImages(context)));
+      await progress.step('Deploying the app', () => deploy(drill, environment, wanted));
       if (!healthy) await progress.step('Confirming the outage', () => confirmOutage(drill));
       else await settle(drill, verdictLimits);
       await recordOutage(drill);
@@ -98,7 +100,7 @@ export async function deployAndConfirm(context: StepContext): Promise<void> {
     } catch (error) {
       throw folder && !hasWorked && !drill.plan.app.adopted ? blameScenario(error, folder, drill.plan) : error;
     }
-  }, scenario.nodes);
+  }, needs);
 }
 
 export async function recordReady(context: StepContext): Promise<void> {

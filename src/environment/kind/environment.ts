@@ -1,5 +1,11 @@
 import { auditLog, auditLogFolder, auditSince } from '../../cluster/audit.ts';
-import { type Baseline, changesSinceBaseline, forbidReuse, readBaseline } from '../../cluster/baseline/baseline.ts';
+import {
+  type Baseline,
+  changesSinceBaseline,
+  forbidReuse,
+  forgetChanges,
+  readBaseline,
+} from '../../cluster/baseline/baseline.ts';
 import { type Cluster, nodeShell } from '../../cluster/cluster.ts';
 import { engine } from '../../cluster/engine.ts';
 import { whySystemIsNotReady } from '../../cluster/health.ts';
@@ -53,6 +59,7 @@ export function kindEnvironment(cluster: Cluster): Environment {
       const [changes, notReady] = await Promise.all([changesSinceBaseline(cluster), whySystemIsNotReady(kube)]);
       return notReady ? undefined : changes;
     },
+    forgetChanges: () => forgetChanges(cluster),
     async exists() {
       const running = await engine(tools, ['ps', '--format', '{{.Names}}']);
       return running.split('\n').includes(nodeName(directory));

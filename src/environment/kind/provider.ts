@@ -1,4 +1,4 @@
-import type { ScenarioParams } from '../../api/params.ts';
+import { programs, type ScenarioParams } from '../../api/params.ts';
 import type { OwnImage } from '../../api/scenario.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
 import { linkHelm } from '../../cluster/helm.ts';
@@ -17,7 +17,7 @@ import { ProbeProblem, probeNamespace } from '../../probe/probe.ts';
 import { waitFor } from '../../util/poll.ts';
 import { exit, Problem, summaryOf } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
-import type { CleanEnvironment, EnvironmentProvider } from '../environment.ts';
+import type { CleanEnvironment, EnvironmentProvider, Needs } from '../environment.ts';
 import { releaseNamespace } from '../namespace/release.ts';
 import { kindEnvironment } from './environment.ts';
 import { containerSandbox } from './sandbox.ts';
@@ -47,19 +47,20 @@ export function kindProvider(options: KindOptions): EnvironmentProvider {
       await resetOrCreateCluster({ directory, artifacts: await artifacts(), progress, nodeCount }, probeNamespace);
     },
     releasePrevious: () => releaseNamespace(directory, progress),
-    withCleanEnvironment: (setUp, nodeCount = 1) => withCleanCluster(options, nodeCount, setUp),
+    withCleanEnvironment: (setUp, needs = {}) => withCleanCluster(options, needs, setUp),
     sandbox: async () => containerSandbox(directory, await artifacts()),
   };
 }
 
 async function withCleanCluster<T>(
   options: KindOptions,
-  nodeCount: number,
+  { nodeCount = 1, roles = [] }: Needs,
   setUp: (environment: CleanEnvironment) => Promise<T>,
 ): Promise<T> {
   const { directory, progress, trustCluster } = options;
   const artifacts = await options.artifacts();
-  const wanted = { directory, artifacts, progress, nodeCount };
+  const used = nodeCount > 1 ? programs.filter((program) => roles.includes(program)) : [];
+  const wanted = { directory, artifacts, progress, nodeCount, programs: used.map((role) => artifacts.images[role]) };
   const attempt = (cluster: Cluster, reused: boolean): Promise<T> =>
     setUp(cleanEnvironment(cluster, reused, artifacts, progress)).catch(async (error: unknown) => {
       // A new cluster would not fix a mistake in a scenario, or a failed pull.

@@ -15,11 +15,11 @@ import { containerMemory, type Figure, faultdrill, main, median, seconds } from 
 export async function gamedayFigures(): Promise<Figure[]> {
   await faultdrill('setup');
   await faultdrill('down');
-  const onKind = await play('4 teams on kind', 4, []);
+  const onKind = await play('6 teams on kind', 6, []);
   const { kubeconfig } = JSON.parse(await faultdrill('start label-typo --json'));
   return [
     ...onKind,
-    ...(await play('15 teams in namespaces', 15, ['--kubeconfig', kubeconfig, '--context', 'faultdrill'])),
+    ...(await play('40 teams in namespaces', 40, ['--kubeconfig', kubeconfig, '--context', 'faultdrill'])),
   ];
 }
 
@@ -78,7 +78,7 @@ async function play(label: string, count: number, flags: string[]): Promise<Figu
         name: `${label}: from fix to scoreboard`,
         value: median(delays),
         unit: 's',
-        aim: 3,
+        must: 3,
         detail: `slowest ${Math.max(...delays).toFixed(1)} s`,
       },
     ];

@@ -23,17 +23,31 @@ function manifests(objects: number): string {
   ).join('---\n');
 }
 
+/** Deployments, and ten times as many Services. No selector matches, and each is one letter away from many labels. */
+function unmatched(objects: number): string {
+  const params = paramsOf(labelTypo, 0, placeholderLocation);
+  const [deployment = '', svc = ''] = ['Deployment', 'Service'].map((wanted) =>
+    service(params, { name: 'NAME', team: 'shop', replicas: 2, port: 8080, servicePort: 80 })
+      .filter(({ kind }) => kind === wanted)
+      .map(toYaml)
+      .join(),
+  );
+  return Array.from({ length: objects }, (_each, index) =>
+    index % 11 === 0 ? deployment.replaceAll('NAME', `app-${index}`) : svc.replaceAll('NAME', `app-${index}x`),
+  ).join('---\n');
+}
+
 export async function lintFigures(runs: number): Promise<Figure[]> {
   const folder = mkdtempSync(join(tmpdir(), 'faultdrill-bench-'));
   const printPeakMemory = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
-  const measure = async (objects: number) => {
+  const measure = async (objects: number, write = manifests, findings = objects / 20) => {
     const file = join(folder, 'all.yaml');
-    writeFileSync(file, manifests(objects));
+    writeFileSync(file, write(objects));
     const [times, peaks]: [number[], number[]] = [[], []];
     const args = ['--import', printPeakMemory, main, 'lint', file, '--json'];
     const once = async () => {
       const { stdout, stderr } = await execa(process.execPath, args, { reject: false });
-      if (JSON.parse(stdout).findings?.length !== objects / 20)
+      if (JSON.parse(stdout).findings?.length !== findings)
         throw new Error(`lint did not find the mistakes in the input: ${stderr}`);
       peaks.push(Number(stderr) / 1024);
     };
@@ -42,7 +56,15 @@ export async function lintFigures(runs: number): Promise<Figure[]> {
   };
   try {
     const [small, large, huge] = [await measure(1000), await measure(10_000), await measure(100_000)];
+    const [few, many] = [await measure(2200, unmatched, 2000), await measure(22_000, unmatched, 20_000)];
     return [
+      {
+        name: 'lint, 20,000 ÷ 2,000 Services that match nothing',
+        value: many.time / few.time,
+        unit: '×',
+        must: 12,
+        detail: `${many.time.toFixed(1)} s`,
+      },
       { name: 'lint, 10,000 objects', value: large.time, unit: 's', must: 5 },
       { name: 'lint, 10,000 objects: peak memory', value: large.peak, unit: 'MiB', must: 500 },
       { name: 'lint, 10,000 ÷ 1,000 objects', value: large.time / small.time, unit: '×', must: 12 },

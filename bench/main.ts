@@ -1,4 +1,4 @@
-// npm run bench -- [drill] [lint] [check] [gameday] [--runs N] [--json]
+// npm run bench -- [drill] [history] [lint] [check] [gameday] [--runs N] [--json]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -7,10 +7,17 @@ import { table } from '../src/cli/output/print.ts';
 import { checkFigures } from './check.ts';
 import { drillFigures } from './drill.ts';
 import { gamedayFigures } from './gameday.ts';
+import { historyFigures } from './history.ts';
 import { lintFigures } from './lint.ts';
 import { type Figure, faultdrill } from './measure.ts';
 
-const parts = { drill: drillFigures, lint: lintFigures, check: checkFigures, gameday: gamedayFigures };
+const parts = {
+  drill: drillFigures,
+  history: historyFigures,
+  lint: lintFigures,
+  check: checkFigures,
+  gameday: gamedayFigures,
+};
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { json: { type: 'boolean' }, runs: { type: 'string', default: '5' } },

@@ -35,7 +35,7 @@ export async function faultdrill(args: string, expected = 0): Promise<string> {
   return stdout;
 }
 
-export function ratio(name: string, ours: number[], theirs: number[], must: number, aim: number): Figure {
+export function ratio(name: string, ours: number[], theirs: number[], must?: number, aim?: number): Figure {
   const [a, b] = [median(ours), median(theirs)];
   return { name, value: a / b, unit: '×', must, aim, detail: `${a.toPrecision(3)} s ÷ ${b.toPrecision(3)} s` };
 }

@@ -5,12 +5,12 @@ import { quote } from '../src/util/quote.ts';
 import { main } from './measure.ts';
 
 const readingMs = 20_000;
-const [enter, down] = ['\r', '\x1b[B'];
+const [enter, up, down] = ['\r', '\x1b[A', '\x1b[B'];
 
 type Time = (name: string, work: () => Promise<unknown>) => Promise<void>;
 
-/** Plays in a terminal: the next drill with no cluster, the next one after its debrief, and then one that is not next. */
-export async function playThreeDrills(time: Time): Promise<void> {
+/** Runs `faultdrill play` in a terminal. `type` sends keys, and returns when the text is shown. */
+export function openPlay() {
   const command = `stty cols 120 rows 50; ${[process.execPath, main, 'play'].map(quote).join(' ')}`;
   const child = execa('script', ['-qec', command, '/dev/null'], { env: { SHELL: '/bin/bash' }, reject: false });
   let screen = '';
@@ -20,6 +20,12 @@ export async function playThreeDrills(time: Time): Promise<void> {
     child.stdin.write(keys);
     return waitFor(`"${until}"`, async () => (screen.includes(until) ? undefined : screen), 180, 10);
   };
+  return { child, type };
+}
+
+/** The next drill with no cluster, the next one after its debrief, and then one that is not next. */
+export async function playThreeDrills(time: Time): Promise<void> {
+  const { child, type } = openPlay();
   const choose = async () => {
     await type(enter, 'to leave.');
     await type(`echo prompt$((1 + 1))${enter}`, 'prompt2');
@@ -36,7 +42,8 @@ export async function playThreeDrills(time: Time): Promise<void> {
     await time('play at the debrief', choose);
     await solveAndRead();
     await type(down + enter, 'Which track?');
-    await type(down + enter, 'Which outage?');
+    await type(enter, 'Which outage?');
+    child.stdin.write(up);
     await time('play another', choose);
     child.stdin.write(`exit${enter}`);
     await child;

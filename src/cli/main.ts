@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
+import { asFileProblem } from '../util/file-problem.ts';
 import { exit, messageOf, Problem } from '../util/problem.ts';
 import { escapeControls } from '../util/text.ts';
 import { buildProgram } from './program.ts';
@@ -27,17 +28,18 @@ async function report(error: unknown): Promise<number> {
 function asProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;
   if (error instanceof CommanderError) return new Problem(error.message, 'See `faultdrill --help`.', exit.usage);
-  const isFileError = ['ENOSPC', 'EACCES', 'EROFS', 'ENOTDIR', 'EEXIST'].includes(
-    (error as NodeJS.ErrnoException)?.code ?? '',
-  );
-  const next = isFileError
-    ? 'Check that the folder is writable and that its disk has room. To make faultdrill use other folders, set FAULTDRILL_HOME and FAULTDRILL_CACHE.'
-    : 'Run the command again with --verbose for details, or `faultdrill doctor` to check this machine.';
-  return new Problem(messageOf(error), next);
+  const next = 'Run the command again with --verbose for details, or `faultdrill doctor` to check this machine.';
+  return asFileProblem(error) ?? new Problem(messageOf(error), next);
 }
 
-// It is not a failure when a program such as `head` closes the pipe early.
-process.stdout.on('error', () => process.exit());
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // It is not a failure when a program such as `head` closes the pipe early. The command may be about to set its status.
+  if (error.code === 'EPIPE') return setImmediate(() => process.exit());
+  console.error(`faultdrill: The output could not be written: ${error.message}\nSend it to a disk that has room.`);
+  process.exit(exit.environment);
+});
+// There is nowhere to report this, and the command's work does not depend on its messages.
+process.stderr.on('error', () => {});
 process.on('uncaughtException', async (error) => process.exit(await report(error)));
 
 try {

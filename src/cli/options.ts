@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { levels } from '../api/scenario.ts';
 import { supplyNames } from '../cluster/tools.ts';
 import { defaultKubernetes, kubernetesVersions } from '../cluster/versions.ts';
+import { visible } from '../util/text.ts';
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {
@@ -140,7 +141,7 @@ export const diagnosis = () =>
 
 export function learnerName(text: string): string {
   const name = text.normalize().replace(/\s+/g, ' ').trim();
-  if (name.length > 0 && name.length <= 100) return name;
+  if (visible(name) && name.length <= 100) return name;
   throw new InvalidArgumentError('Give a name of 1 to 100 characters.');
 }
 

@@ -1,17 +1,13 @@
-import { mkdir, readFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { parse } from 'yaml';
+import { type Kubeconfig, readKubeconfig } from '../kube/access.ts';
 import { toJson } from '../util/text.ts';
 import { ownUser, playerUser } from './audit.ts';
 import type { NodeShell } from './cluster.ts';
 import type { DrillDirectory } from './home.ts';
 import { adminKubeconfig, clusterFolder, playerKubeconfig } from './record.ts';
-
-export interface Kubeconfig {
-  clusters: [{ cluster: object }];
-  users: [{ user: object }];
-}
 
 /** kind would edit ~/.kube/config if it were not given this file. */
 export const kindKubeconfig = (directory: DrillDirectory): string => join(clusterFolder(directory), 'kind-kubeconfig');
@@ -43,18 +39,14 @@ export async function writeKubeconfigs(
   await Promise.all([write(adminKubeconfig(directory), own), write(originalPlayerKubeconfig(directory), player)]);
 }
 
-export function readKubeconfigs(directory: DrillDirectory): Promise<Kubeconfigs> {
-  const read = async (file: string): Promise<Kubeconfig> => JSON.parse(await readFile(file, 'utf8'));
-  return Promise.all([read(adminKubeconfig(directory)), read(originalPlayerKubeconfig(directory))]);
-}
+export const readKubeconfigs = (directory: DrillDirectory): Kubeconfigs => [
+  readKubeconfig(adminKubeconfig(directory)),
+  readKubeconfig(originalPlayerKubeconfig(directory)),
+];
 
 /** Writes the player's kubeconfig again, which undoes any changes by the previous player. */
 export async function writePlayerKubeconfig(directory: DrillDirectory, namespace: string): Promise<void> {
-  await writeKubeconfig(
-    playerKubeconfig(directory),
-    JSON.parse(await readFile(originalPlayerKubeconfig(directory), 'utf8')),
-    namespace,
-  );
+  await writeKubeconfig(playerKubeconfig(directory), readKubeconfig(originalPlayerKubeconfig(directory)), namespace);
 }
 
 export function kubeconfigText({ clusters, users }: Kubeconfig, namespace: string): string {

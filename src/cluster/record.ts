@@ -10,6 +10,8 @@ export interface ClusterRecord {
   tools: Tools;
   /** A digest of the cluster's images and configuration. The cluster is replaced when the digest changes. */
   madeFrom: string;
+  /** The state folder of the home that created it. The cluster's name depends on that path. */
+  home?: string;
   /** The host port that forwards to `nodePort`. */
   hostPort: number;
   /** Set if the cluster was created without the speed-ups. See plain.ts. */

@@ -1,4 +1,5 @@
 // The changes that every format of the debrief shows.
+import { groupBy } from '../util/group.ts';
 import type { Activity } from './activity.ts';
 import type { Debrief, Diff, FaultDebrief } from './debrief.ts';
 import { describeChange } from './describe.ts';
@@ -7,7 +8,20 @@ import { describeChange } from './describe.ts';
 const asDiffs = (requests: Activity[]): Diff[] =>
   requests.map((request) => ({ title: describeChange(request), diff: '' }));
 
-export const yourFixOf = ({ yourFix, yourChanges }: FaultDebrief): Diff[] => yourFix ?? asDiffs(yourChanges);
+const mostAlike = 10;
+
+/** Of many changes to one kind of object, only the first few are shown. A title begins with the kind. */
+function folded(diffs: Diff[]): Diff[] {
+  const groups = groupBy(diffs, ({ title }) => /^(\w+ \w+\/|\S+)/.exec(title)?.[0]);
+  if ([...groups.values()].every(({ length }) => length <= mostAlike)) return diffs;
+  return [...groups.values()].flatMap((alike) =>
+    alike.length > mostAlike
+      ? [...alike.slice(0, 3), { title: `${alike.length - 3} more like these. \`--json\` lists them all.`, diff: '' }]
+      : alike,
+  );
+}
+
+export const yourFixOf = ({ yourFix, yourChanges }: FaultDebrief): Diff[] => folded(yourFix ?? asDiffs(yourChanges));
 export const otherChangesOf = ({ otherChanges, unrelatedChanges }: Debrief): Diff[] =>
-  otherChanges ?? asDiffs(unrelatedChanges);
+  folded(otherChanges ?? asDiffs(unrelatedChanges));
 export const noFix = 'No lasting change was found for this cause.';

@@ -1,11 +1,11 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { DrillEvent, Started } from '../drill/store/events.ts';
 import { DrillLog } from '../drill/store/log.ts';
-import { groupBy } from '../util/group.ts';
 import { exit, messageOf, Problem } from '../util/problem.ts';
 import type { AnswerSeen } from './answers-seen.ts';
 import { type Debrief, debriefOf } from './debrief.ts';
+import { summarizeLogs } from './history-index.ts';
 import { deductionsOf } from './score.ts';
 
 export type PlayedDrill = Pick<
@@ -33,80 +33,115 @@ export type PlayedDrill = Pick<
   afterAnswer: 'same seed' | 'other seed' | null;
 };
 
-interface Attempt {
-  drill: PlayedDrill;
-  /** When it was solved or stopped. It is missing while the drill runs. */
-  endedAt?: string;
+type Shared = Pick<
+  PlayedDrill,
+  'scenario' | 'title' | 'faults' | 'outcome' | 'hintsUsed' | 'score' | 'deductions' | 'topics' | 'cause' | 'exam'
+>;
+type Own = [
+  seed: number,
+  startedAt: string,
+  solvedSeconds: number | null,
+  diagnosis: string | null,
+  /** When it was solved or stopped. It is null while the drill runs. */
+  endedAt: string | null,
   /** When the drill itself showed its answer: by the last hint, by `solve`, or by being solved. */
-  shownAt?: string;
-}
+  shownAt: string | null,
+];
 
 /**
  * Every drill whose outage was confirmed, oldest first. An unreadable log is reported, and the others are still read.
  * A running drill whose id is hidden is left out.
  */
 export function readHistory(folder: string, seen: AnswerSeen[] = []): { drills: PlayedDrill[]; problems: Problem[] } {
-  const attempts: Attempt[] = [];
   const problems: Problem[] = [];
-  for (const name of existsSync(folder) ? readdirSync(folder).filter((each) => each.endsWith('.jsonl')) : []) {
+  const summarize = (name: string) => {
     const log = new DrillLog(join(folder, name));
     try {
-      const events = log.read();
-      if (events.some(({ type }) => type === 'ready')) attempts.push(attemptOf(basename(name, '.jsonl'), events));
+      return summaryOf(log.read());
     } catch (error) {
-      problems.push(
-        error instanceof Problem
-          ? error
-          : new Problem(`${log.file} cannot be read: ${messageOf(error)}.`, 'Move it out of that folder.', exit.usage),
-      );
+      problems.push(unreadable(log, error));
+      return undefined;
     }
-  }
-  const drills = markAfterAnswer(attempts, seen).filter(({ scenario }) => scenario !== '');
-  return { drills: drills.sort((a, b) => a.startedAt.localeCompare(b.startedAt)), problems };
-}
+  };
+  const attempts = existsSync(folder) ? summarizeLogs(folder, summarize) : [];
+  const answers = new FirstAnswers();
+  for (const answer of seen) answers.add(answer);
+  const idOf = (name: string) => name.slice(0, -'.jsonl'.length);
+  for (const { name, shared, own } of attempts)
+    if (own[5]) answers.add({ id: idOf(name), scenario: shared.scenario, seed: own[0], at: own[5] });
 
-const lastHint = 4;
-
-function attemptOf(id: string, events: [Started & DrillEvent, ...DrillEvent[]]): Attempt {
-  const { scenario, title, seed, faults, startedAt, outcome, hintsUsed, solvedSeconds, diagnosis, score, layers } =
-    debriefOf(id, events);
-  const [{ topics = [], exam = null }] = events;
-  const isSolved = (event: DrillEvent) => event.type === 'verified' && event.status === 'solved';
+  const drills = attempts
+    .filter(({ shared }) => shared.scenario !== '')
+    .map(({ name, shared, own }): PlayedDrill => {
+      const { scenario, title, faults, outcome, hintsUsed, score, deductions, topics, exam, cause } = shared;
+      const [id, seed] = [idOf(name), own[0]];
+      const afterAnswer = answers.before(id, scenario, seed, own[4]);
+      // biome-ignore format: one line for each of these would say no more.
+      return { id, scenario, title, seed, faults, startedAt: own[1], outcome, hintsUsed, solvedSeconds: own[2], score,
+        deductions, topics, diagnosis: own[3], exam, cause, afterAnswer };
+    });
   return {
-    drill: {
-      ...{ id, scenario, title, seed, faults, startedAt, outcome, hintsUsed, solvedSeconds },
-      score: score?.points ?? null,
-      deductions: deductionsOf(score),
-      ...{ topics, diagnosis, exam },
-      cause: layers.map(({ lesson }) => lesson.cause).join(' ') || null,
-      afterAnswer: null,
-    },
-    endedAt: events.find((event) => isSolved(event) || event.type === 'revealed' || event.type === 'stopped')?.at,
-    shownAt: events.find(
-      (event) => isSolved(event) || event.type === 'revealed' || (event.type === 'hint' && event.stage === lastHint),
-    )?.at,
+    drills: drills.sort((a, b) => Number(a.startedAt > b.startedAt) - Number(a.startedAt < b.startedAt)),
+    problems,
   };
 }
 
-function markAfterAnswer(attempts: Attempt[], debriefed: AnswerSeen[]): PlayedDrill[] {
-  const seen = [
-    ...debriefed,
-    ...attempts.flatMap(({ drill, shownAt }) => (shownAt ? { ...drill, at: shownAt } : [])),
-  ].sort((a, b) => a.at.localeCompare(b.at));
-  const byScenario = groupBy(seen, ({ scenario }) => scenario);
-  const bySeed = groupBy(seen, ({ scenario, seed }) => `${scenario} ${seed}`);
-  return attempts.map(({ drill, endedAt }) => {
-    const isBefore = (all?: AnswerSeen[]) => {
-      const first = all?.find(({ id }) => id !== drill.id);
-      return first !== undefined && (endedAt === undefined || first.at < endedAt);
+export const unreadable = ({ file }: DrillLog, error: unknown): Problem =>
+  error instanceof Problem
+    ? error
+    : new Problem(`${file} cannot be read: ${messageOf(error)}.`, 'Move it out of that folder.', exit.usage);
+
+const lastHint = 4;
+
+function summaryOf(events: [Started & DrillEvent, ...DrillEvent[]]): { shared: Shared; own: Own } {
+  const { scenario, title, seed, faults, startedAt, outcome, hintsUsed, solvedSeconds, diagnosis, score, layers } =
+    debriefOf('', events);
+  const [{ topics = [], exam = null }] = events;
+  const firstAt = (test: (event: DrillEvent) => boolean) =>
+    events.find(
+      (event) => (event.type === 'verified' && event.status === 'solved') || event.type === 'revealed' || test(event),
+    )?.at ?? null;
+  const endedAt = firstAt(({ type }) => type === 'stopped');
+  const shownAt = firstAt((event) => event.type === 'hint' && event.stage === lastHint);
+  return {
+    shared: {
+      scenario: events.some(({ type }) => type === 'ready') ? scenario : '',
+      ...{ title, faults, outcome, hintsUsed, topics, exam },
+      score: score?.points ?? null,
+      deductions: deductionsOf(score),
+      cause: layers.map(({ lesson }) => lesson.cause).join(' ') || null,
+    },
+    own: [seed, startedAt, solvedSeconds, diagnosis, endedAt, shownAt],
+  };
+}
+
+/** When each answer was first seen. Two drills are kept for each, because a drill's own answer does not count. */
+class FirstAnswers {
+  readonly #byScenario = new Map<string, Map<number | 'any', AnswerSeen[]>>();
+
+  add(answer: AnswerSeen): void {
+    const bySeed = this.#byScenario.get(answer.scenario) ?? new Map<number | 'any', AnswerSeen[]>();
+    this.#byScenario.set(answer.scenario, bySeed);
+    for (const key of [answer.seed, 'any'] as const) {
+      const known = bySeed.get(key);
+      if (!known) bySeed.set(key, [answer]);
+      else if (!known[1] || answer.at < known[1].at) {
+        const [first = answer, ...later] = [...known, answer].sort((a, b) => (a.at < b.at ? -1 : 1));
+        bySeed.set(key, [first, ...later.filter(({ id }) => id !== first.id).slice(0, 1)]);
+      }
+    }
+  }
+
+  before(id: string, scenario: string, seed: number, endedAt: string | null): PlayedDrill['afterAnswer'] {
+    const isBefore = (key: number | 'any') => {
+      const first = this.#byScenario
+        .get(scenario)
+        ?.get(key)
+        ?.find((answer) => answer.id !== id);
+      return first !== undefined && (endedAt === null || first.at < endedAt);
     };
+    if (isBefore(seed)) return 'same seed';
     // The seed of a mystery chooses its faults, so another seed has another answer.
-    const isSameCause = !/(^|-)mystery$/.test(drill.scenario) && isBefore(byScenario.get(drill.scenario));
-    const afterAnswer = isBefore(bySeed.get(`${drill.scenario} ${drill.seed}`))
-      ? 'same seed'
-      : isSameCause
-        ? 'other seed'
-        : null;
-    return { ...drill, afterAnswer };
-  });
+    return !/(^|-)mystery$/.test(scenario) && isBefore('any') ? 'other seed' : null;
+  }
 }

@@ -34,7 +34,7 @@ export const isReplay = ({ afterAnswer }: Pick<PlayedDrill, 'afterAnswer'>): boo
 
 /** `attempts` are oldest first. */
 export function stepOf({ id, title, minutes }: ScenarioInfo, attempts: PlayedDrill[]): TrackStep {
-  const best = attempts.toSorted(bestFirst)[0] ?? null;
+  const best = attempts.reduce<PlayedDrill | null>((a, b) => (a && bestFirst(a, b) <= 0 ? a : b), null);
   return {
     id,
     title,

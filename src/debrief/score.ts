@@ -1,4 +1,4 @@
-import { counted } from '../util/text.ts';
+import { counted, someOf } from '../util/text.ts';
 
 export type Outcome = 'solved' | 'workaround' | 'revealed' | 'unsolved';
 
@@ -65,7 +65,7 @@ export function scoreOf({ outcome, faults, hints, unrelatedObjects, brokenPath }
     {
       reason: 'unrelated changes',
       points: -Math.min(5 * unrelatedObjects.length, 20),
-      why: `Each changed object that has no part in the fix costs 5, up to 20: ${unrelatedObjects.join(', ')}.`,
+      why: `Each changed object that has no part in the fix costs 5, up to 20: ${someOf(unrelatedObjects, 10)}.`,
     },
     {
       reason: 'a healthy path broken',

@@ -1,4 +1,6 @@
 import type { DrillEvent } from '../drill/store/events.ts';
+import { groupBy } from '../util/group.ts';
+import { clock, someOf } from '../util/text.ts';
 import type { Activity } from './activity.ts';
 import { describeChange, objectOf } from './describe.ts';
 
@@ -28,35 +30,53 @@ export function timelineOf(
   const entries = [
     ...events.flatMap((event) => {
       const described = describeEvent(event, events);
-      return described ? [{ ...described, source: event, at: timeOf(event) }] : [];
+      return described ? [{ ...described, shape: described.text.split(' ')[0], source: event, at: timeOf(event) }] : [];
     }),
     ...activities.map((activity) => ({
       kind: activity.effect === 'look' ? ('look' as const) : ('change' as const),
       text: activity.effect === 'look' ? objectOf(activity) : describeChange(activity),
+      shape: `${activity.effect} ${activity.effect === 'look' ? '' : activity.verb} ${activity.resource}`,
       source: activity,
       at: activity.at,
     })),
   ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 
-  const timeline: TimelineEntry[] = [];
+  const timeline: Shaped[] = [];
   let looks = { seen: new Set<string>(), until: -Infinity };
-  for (const { kind, text, source, at } of entries) {
+  for (const { kind, text, shape, source, at } of entries) {
     const [seconds, note, last] = [since(at), notes.get(source), timeline.at(-1)];
     if (kind === 'look' && last?.kind === 'look' && (seconds <= looks.until || last.text === text)) {
       looks.seen.add(text);
-      last.text = listed(looks.seen);
+      last.text = someOf([...looks.seen], 6);
       last.note ??= note;
     } else {
       looks = { seen: new Set([text]), until: seconds + mergeSeconds };
-      timeline.push({ seconds, kind, text, note });
+      timeline.push({ seconds, kind, text, note, shape });
     }
   }
-  return timeline;
+  return folded(timeline);
 }
 
-function listed(seen: Set<string>): string {
-  const names = [...seen];
-  return names.slice(0, 6).join(', ') + (names.length > 6 ? ` and ${names.length - 6} more` : '');
+/** Entries of one kind that have the same `shape` are repeats, such as the creation of one ConfigMap after another. */
+type Shaped = TimelineEntry & { shape?: string };
+
+/** A person does not do one thing more often than this without a loop. */
+const mostRepeats = 20;
+
+/** Of more repeats than that between two resets or hints, only the first and the last are kept. */
+function folded(entries: Shaped[]): TimelineEntry[] {
+  let part = 0;
+  const groups = groupBy(entries, ({ kind, shape, note }) =>
+    JSON.stringify([['reset', 'hint'].includes(kind) ? ++part : part, kind, shape, note]),
+  );
+  const hidden = new Set<Shaped>();
+  for (const [first, ...rest] of groups.values()) {
+    if (!first || rest.length < mostRepeats) continue;
+    const between = rest.slice(0, -1);
+    first.text += ` (then ${between.length} more like it, until ${clock(between.at(-1)?.seconds ?? 0)})`;
+    for (const entry of between) hidden.add(entry);
+  }
+  return entries.filter((entry) => !hidden.has(entry)).map(({ shape: _shape, ...entry }) => entry);
 }
 
 type Described = Pick<TimelineEntry, 'kind' | 'text'>;

@@ -6,11 +6,11 @@ import { openEnvironment } from '../environment/open.ts';
 import { UnreachableProblem } from '../kube/api.ts';
 import { ApiError } from '../kube/objects.ts';
 import { Probe } from '../probe/probe.ts';
-import { exit, messageOf } from '../util/problem.ts';
+import { exit, messageOf, runReset } from '../util/problem.ts';
 import { type Location, type Plan, planOf } from './plan/plan.ts';
 import { localShell, type PlayerShell, type PlayerShellFactory } from './shell/player-shell.ts';
 import { type Current, noDrill } from './store/current.ts';
-import { hasOutage, readOutage } from './store/outage.ts';
+import { hasOutage, readOutage, requireWholeOutage } from './store/outage.ts';
 
 /** A plan, connected to the environment that it runs in. */
 export interface RunningDrill {
@@ -39,12 +39,7 @@ const answers = (node: (script: string) => Promise<string>): Promise<boolean> =>
 /** A failure of the node or the probe must not be reported as a mistake in the scenario that called it. */
 function rethrow(error: unknown, isCallersMistake: boolean): never {
   if (isCallersMistake || error instanceof UnreachableProblem) throw error;
-  throw new UnreachableProblem(
-    messageOf(error),
-    'Run `faultdrill reset` to get a working cluster with the same drill.',
-    exit.environment,
-    error,
-  );
+  throw new UnreachableProblem(messageOf(error), runReset, exit.environment, error);
 }
 
 export function connectDrill(
@@ -93,6 +88,7 @@ export async function reconnectDrill(
 ): Promise<RunningDrill> {
   const environment = await openEnvironment(directory);
   if (!environment) throw noDrill(directory);
+  requireWholeOutage(directory);
   // If the cluster does not answer, the command itself says so.
   await environment.renewToken?.().catch(() => {});
   return connectDrill(environment, { scenario, seed, images, kubernetes }, shellFor);

@@ -18,6 +18,6 @@ async function removeKindCluster(directory: DrillDirectory, progress: Progress):
       await removeExtraContainers(directory, tools);
       await removeCluster(directory);
     });
-  }
+  } else if (!hasEnvironment(directory)) await removeCluster(directory);
   if (directory.unattended && !hasEnvironment(directory)) await rm(directory.path, { recursive: true, force: true });
 }

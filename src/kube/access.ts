@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { Agent, type RequestOptions } from 'node:https';
 import { createSecureContext } from 'node:tls';
+import { asFileProblem } from '../util/file-problem.ts';
+import { Problem, runReset } from '../util/problem.ts';
 
 /** How to reach one API server. */
 export interface Access {
@@ -28,12 +30,28 @@ export function ownAccess(kubeconfig: string): Access {
   return {
     server,
     credentials: async (path) => (path?.includes('/proxy/') ? options : local),
-    ifSilent: 'Run `faultdrill reset` to get a working cluster with the same drill.',
+    ifSilent: runReset,
   };
 }
 
+export interface Kubeconfig {
+  clusters: [{ cluster: object }];
+  users: [{ user: object }];
+}
+
+/** Reads a kubeconfig that faultdrill wrote. */
+export function readKubeconfig(file: string): Kubeconfig {
+  try {
+    const config: Kubeconfig = JSON.parse(readFileSync(file, 'utf8'));
+    if ('server' in config.clusters[0].cluster && config.users[0].user) return config;
+  } catch (error) {
+    if (asFileProblem(error)) throw error;
+  }
+  throw new Problem(`The cluster's kubeconfig, ${file}, is missing, empty or damaged.`, runReset);
+}
+
 export function readOwnKubeconfig(kubeconfig: string): { server: string; options: RequestOptions } {
-  const { clusters, users } = JSON.parse(readFileSync(kubeconfig, 'utf8'));
+  const { clusters, users } = readKubeconfig(kubeconfig);
   const fields: Record<string, string | undefined> = { ...clusters[0].cluster, ...users[0].user };
   const [ca, cert, key] = ['certificate-authority', 'client-certificate', 'client-key'].map(
     (name) => atob(fields[`${name}-data`] ?? '') || undefined,

@@ -1,5 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { scaled, slowMachineAdvice } from './deadline.ts';
+import { Patience } from './patience.ts';
 import { exit, messageOf, Problem } from './problem.ts';
 
 /** How long and how often `poll` tries. */
@@ -29,7 +30,8 @@ export class TimeoutProblem extends Problem {}
 
 /**
  * Waits until `obstacle` returns nothing. An error counts as an obstacle, because faults cause API errors on purpose.
- * When time is up, it throws an error that names the last obstacle. FAULTDRILL_TIMEOUT_SCALE multiplies the time.
+ * When time is up, it throws an error that names the last obstacle. FAULTDRILL_TIMEOUT_SCALE multiplies the time, and
+ * it lasts longer while there is progress or the machine is busy.
  */
 export async function waitFor(
   goal: string,
@@ -37,17 +39,20 @@ export async function waitFor(
   seconds = 90,
   everyMs = 200,
 ): Promise<void> {
-  const last: unknown = await poll(
-    () => obstacle().catch((error: unknown) => error ?? 'it failed'),
-    (seen) => seen === undefined,
+  const patience = new Patience(scaled(seconds));
+  let last: unknown;
+  for (let isLast = false; !isLast; ) {
+    isLast = patience.isOver();
+    last = await obstacle().catch((error: unknown) => error ?? 'it failed');
+    if (last === undefined) return;
+    if (patience.note(messageOf(last))) isLast = false;
     // Frequent attempts would take the processor time that a slow machine needs for the work itself.
-    { seconds: scaled(seconds), everyMs: scaled(everyMs) },
-  );
-  if (last === undefined) return;
+    if (!isLast) await pause(scaled(everyMs));
+  }
   // Bad input, such as a mistake in a scenario, already has its own message and next step.
   if (last instanceof Problem && last.status === exit.usage) throw last;
   throw new TimeoutProblem(
-    `Gave up after ${scaled(seconds)} s of waiting for ${goal}: ${messageOf(last)}`,
+    `Gave up after ${Math.max(scaled(seconds), Math.floor(patience.waited()))} s of waiting for ${goal}: ${messageOf(last)}`,
     `Run the command again. If it fails the same way, run \`faultdrill doctor\`, then \`faultdrill down\`. ${slowMachineAdvice}`,
     exit.environment,
     last,

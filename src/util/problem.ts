@@ -26,4 +26,6 @@ export function summaryOf(error: unknown): string {
 
 export const runDoctor = 'Run `faultdrill doctor`, then try again.';
 
+export const runReset = 'Run `faultdrill reset` to get a working cluster with the same drill.';
+
 export const nextStepOf = (error: unknown): string => (error instanceof Problem ? error.next : runDoctor);

@@ -6,9 +6,20 @@ export function escapeControls(text: string): string {
   });
 }
 
+/** The text without the characters that show nothing, such as zero-width spaces. */
+export const visible = (text: string): string =>
+  text
+    .replace(/[\p{Default_Ignorable_Code_Point}\p{Cc}\p{Cf}\u2800]/gu, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+
 /** A count with its noun, such as "1 pod" or "2 pods". */
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${count} ${count === 1 ? noun : plural}`;
+
+/** The first few, such as "a, b and 3 more". */
+export const someOf = (names: string[], most: number): string =>
+  names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
 
 export const megabytes = (bytes: number): string => `${Math.ceil(bytes / 1e6)} MB`;
 

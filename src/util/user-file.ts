@@ -4,6 +4,7 @@ import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDoc
 import { z } from 'zod';
 import { decode } from './decode.ts';
 import { exit, messageOf, Problem } from './problem.ts';
+import { visible } from './text.ts';
 
 export const largestUserFile = 256 * 1024;
 
@@ -40,7 +41,8 @@ export const displayName = (longest: number) =>
   z
     .string()
     .transform((text) => text.normalize().replace(/\s+/g, ' ').trim())
-    .refine((text) => text.length > 0 && text.length <= longest, `must be a name of 1 to ${longest} characters.`);
+    .refine((text) => text.length > 0 && text.length <= longest, `must be a name of 1 to ${longest} characters.`)
+    .refine((text) => !text || visible(text), 'has only invisible characters. Type the name again.');
 
 /** A word in any letter case. */
 export const word = z.string().trim().toLowerCase().min(1, 'must not be empty.');

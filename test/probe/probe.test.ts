@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { kubeOver } from '../../src/kube/client.ts';
 import { ApiError } from '../../src/kube/objects.ts';
-import { Probe, ProbeProblem } from '../../src/probe/probe.ts';
+import { Probe, ProbeProblem, probeLabels } from '../../src/probe/probe.ts';
 
 beforeEach(() => vi.stubEnv('FAULTDRILL_TIMEOUT_SCALE', '1'));
 afterEach(() => {
@@ -10,7 +10,11 @@ afterEach(() => {
 });
 
 const running = { phase: 'Running', podIP: '10.1.0.1' };
-const podWith = (status, image = 'sample:1') => ({ metadata: {}, spec: { containers: [{ image }] }, status });
+const podWith = (status, image = 'sample:1') => ({
+  metadata: { labels: probeLabels },
+  spec: { containers: [{ image }] },
+  status,
+});
 
 /** A probe over a fake API, on which a created pod runs at once. `changes` lists what the probe created and deleted. */
 function probeWith({ pod, shared, namespace, replies = () => [], afterCreate = () => {} } = {}) {

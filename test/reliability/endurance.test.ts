@@ -7,6 +7,7 @@ import {
   cli,
   directory,
   engine,
+  isWholeRun,
   must,
   node,
   onCluster,
@@ -18,10 +19,10 @@ import {
 } from '../support/cluster.ts';
 
 onCluster('endurance', () => {
-  const count = scaled(100);
+  const count = isWholeRun ? 500 : scaled(100);
   test(`${count} verifies of a broken drill and ${count} of a solved one are all correct while every core is busy`, async () => {
     await start('stale-target-port');
-    const spin = 'for (const end = Date.now() + 1800e3; Date.now() < end; );';
+    const spin = 'for (const end = Date.now() + 9000e3; Date.now() < end; );';
     const load = Array.from({ length: availableParallelism() }, () =>
       execa(process.execPath, ['-e', spin], { reject: false }),
     );
@@ -40,7 +41,7 @@ onCluster('endurance', () => {
     } finally {
       for (const each of load) each.kill();
     }
-  }, 1_800_000);
+  }, 9_000_000);
 
   test('an ingress controller that applies a fix late does not make the drill broken', async () => {
     await start('ingress-backend-port');

@@ -1,24 +1,19 @@
-import { setTimeout as pause } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
-import { drawFrom } from '../../src/api/random.ts';
-import { cli, must, onCluster, remains, seed, share, start, verdict } from '../support/cluster.ts';
+import { cli, must, onCluster, remains, start, verdict } from '../support/cluster.ts';
+import { killAfter, momentsOf, someOf } from '../support/kills.ts';
 
 /** A command, how many times it is killed, about how many seconds it runs, and whether a drill is running before it. */
 const commands = [
-  ['setup', 6, 14, false],
-  ['start label-typo', 8, 20, false],
-  ['start label-typo', 10, 6, true],
-  ['reset', 12, 6, true],
-  ['verify', 8, 1.5, true],
-  ['down', 6, 2, true],
+  ['setup', 10, 10, false],
+  ['start label-typo', 16, 15, false],
+  ['start label-typo', 26, 6, true],
+  ['reset', 30, 6, true],
+  ['verify', 24, 1.5, true],
+  ['stop', 8, 1, true],
+  ['down', 10, 2, true],
 ];
-const draw = drawFrom(seed + 1);
 const moments = commands.flatMap(([command, count, seconds, withDrill]) =>
-  Array.from({ length: count }, (_each, index) => [
-    command,
-    draw.number(`${command} ${withDrill} ${index}`, 0, 100, seconds * 1000),
-    withDrill,
-  ]),
+  momentsOf(`${command} ${withDrill}`, count, seconds).map((ms) => [command, ms, withDrill]),
 );
 
 const solvedDrills = async () =>
@@ -34,17 +29,16 @@ onCluster('SIGKILL', () => {
     await must('start label-typo');
   });
 
-  test.each(share(moments))('%s, after %i ms (with a drill: %s)', async (command, ms, withDrill) => {
+  test.each(someOf(moments))('%s, after %i ms (with a drill: %s)', async (command, ms, withDrill) => {
     if (!withDrill) await must('down');
     else if ((await cli('status')).failed) await must('start label-typo');
-    // Scaling leads to a fast reset, and a new ConfigMap leads to a full reset.
+    // Scaling leads to a fast reset, and a new binding leads to a full reset.
     if (command === 'reset')
-      await must(`kubectl -- ${ms % 2 ? 'scale deployment catalog --replicas 1' : `create configmap extra-${ms}`}`);
+      await must(
+        `kubectl -- ${ms % 2 ? 'scale deployment catalog --replicas 1' : `create rolebinding extra-${ms} --clusterrole view --user extra`}`,
+      );
 
-    const running = cli(command);
-    await pause(ms);
-    running.kill('SIGKILL');
-    await running;
+    await killAfter(cli(command), ms);
 
     const { exitCode, all } = await cli('verify');
     if (exitCode === 1) expect(all).toContain('no ready endpoints');

@@ -44,6 +44,7 @@ export const engine = engineOf(directory);
 
 export const seed = Number(process.env.FAULTDRILL_TEST_SEED ?? 1);
 const fraction = Number(process.env.FAULTDRILL_TEST_SHARE ?? 1);
+export const isWholeRun = fraction === 1;
 export const scaled = (count) => Math.ceil(count * fraction);
 
 /** All of them, or in CI a seeded share, of at least one. */

@@ -77,7 +77,8 @@ function filesIn(given: string): string[] {
     throw new Problem(`${folder} is not a folder.`, next, exit.usage);
   const files = ['.', ...readdirSync(folder).sort()]
     .flatMap((name) => ['scenario.ts', settingsName].map((file) => join(folder, name, file)))
-    .filter(existsSync);
+    // Reading a pipe may never end.
+    .filter((file) => existsSync(file) && statSync(file).isFile());
   if (files.length === 0)
     throw new Problem(
       `There is no scenario.ts in ${folder}, nor in a folder directly inside it, and no adopted app either.`,

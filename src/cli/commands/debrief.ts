@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { logIdOf, refuseInExam } from '../../course/exam/rules.ts';
 import { readAnswersSeen, recordAnswerSeen } from '../../debrief/answers-seen.ts';
@@ -6,7 +6,8 @@ import { debriefOf } from '../../debrief/debrief.ts';
 import { debriefHtml } from '../../debrief/html.ts';
 import { debriefMarkdown } from '../../debrief/markdown.ts';
 import { recordActivity } from '../../drill/record/activity.ts';
-import { historyFolder, latestLog } from '../../drill/store/current.ts';
+import { promptFile } from '../../drill/shell/prompt.ts';
+import { historyFolder, latestLog, noDrill } from '../../drill/store/current.ts';
 import { DrillLog } from '../../drill/store/log.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import { toJson } from '../../util/text.ts';
@@ -17,7 +18,7 @@ import { askForDiagnosis } from './shared/diagnosis.ts';
 
 export async function run(context: CommandContext, id?: string): Promise<void> {
   const log = id ? findLog(context, id) : latestLog(context.directory);
-  if (!log) throw new Problem('No drill has been played yet.', 'Start one with `faultdrill play`.', exit.usage);
+  if (!log) throw noLatestDrill(context);
   if (!id) await recordActivity(context.directory);
   const { home } = context;
   refuseInExam(home, log.read()[0], 'debrief');
@@ -35,9 +36,20 @@ export async function run(context: CommandContext, id?: string): Promise<void> {
   });
 }
 
+function noLatestDrill({ home, directory }: CommandContext): Problem {
+  if (existsSync(promptFile(directory))) return noDrill(directory);
+  if (!existsSync(historyFolder(home)) || readdirSync(historyFolder(home)).length === 0)
+    return new Problem('No drill has been played yet.', 'Start one with `faultdrill play`.', exit.usage);
+  return new Problem(
+    `${directory.path} has no record of its last drill.`,
+    'Give an id from `faultdrill progress`: `faultdrill debrief ID`.',
+    exit.usage,
+  );
+}
+
 function findLog({ home }: CommandContext, id: string): DrillLog {
   const file = id.endsWith('.jsonl') ? id : join(historyFolder(home), `${id}.jsonl`);
-  if (existsSync(file)) return new DrillLog(file);
+  if (statSync(file, { throwIfNoEntry: false })?.isFile()) return new DrillLog(file);
   throw new Problem(
     `There is no drill "${id}".`,
     'Give an id from `faultdrill progress`, or the path of a .jsonl log.',

@@ -5,7 +5,7 @@ import type { Choice } from '../../drill/store/events.ts';
 import { kindProvider } from '../../environment/kind/provider.ts';
 import { type Progress, silent } from '../../util/progress.ts';
 import { contextOf, type Options } from '../context.ts';
-import { artifactsFor } from './shared/drill-options.ts';
+import { artifactsFor, onStop } from './shared/drill-options.ts';
 
 export async function run(input: string): Promise<void> {
   const { options, choice }: { options: Options; choice: Choice } = JSON.parse(input);
@@ -20,7 +20,7 @@ export async function run(input: string): Promise<void> {
       return setUp(environment);
     }, needs);
   const deployed = await deployAhead(
-    { directory, progress, kubernetes: options.kubernetes, provider: { ...provider, withCleanEnvironment } },
+    { directory, progress, onStop, kubernetes: options.kubernetes, provider: { ...provider, withCleanEnvironment } },
     await reselect(choice),
   );
   console.log(JSON.stringify(deployed));

@@ -1,4 +1,5 @@
 import { blockers, supplies } from '../../cluster/supplies/choose.ts';
+import { examineFiles } from '../../drill/store/examine.ts';
 import { exit } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { doctorText } from '../output/doctor.ts';
@@ -12,7 +13,8 @@ export async function run(context: CommandContext): Promise<number> {
       return { name, usable: blockers(findings).length === 0, findings };
     }),
   );
-  const report = { supply: examined.find(({ usable }) => usable)?.name ?? null, supplies: examined };
+  const files = examineFiles(context.home);
+  const report = { supply: examined.find(({ usable }) => usable)?.name ?? null, supplies: examined, files };
   printResult(context, report, () => doctorText(report));
-  return report.supply ? exit.ok : exit.environment;
+  return report.supply && blockers(files).length === 0 ? exit.ok : exit.environment;
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { drillDirectories, purgeSupplies } from '../../cluster/lifecycle/remove.ts';
+import { formerHome, removeUnrecorded } from '../../cluster/lifecycle/unrecorded.ts';
 import { tearDown } from '../../drill/lifecycle/stop.ts';
 import { eventFolder, eventId, teamDirectories } from '../../gameday/event/state.ts';
 import { isHeld } from '../../util/lock.ts';
@@ -19,7 +20,9 @@ export async function run(context: CommandContext): Promise<void> {
     );
   }
   const directories = drillDirectories(home).filter(({ name }) => (options.drill ?? name) === name);
+  const formerHomes = new Map(directories.flatMap((each) => formerHome(each) ?? []).map((each) => [each.id, each]));
   await tearDown(home, directories, progressFor(context));
+  if (!options.drill) for (const each of [home, ...formerHomes.values()]) await removeUnrecorded(each);
   if (options.purge) await purgeSupplies(home);
   const kept = options.purge ? 'Your drill history is kept.' : 'Built images and your drill history are kept.';
   const removed = options.drill

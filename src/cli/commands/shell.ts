@@ -1,3 +1,4 @@
+import { mendKubeconfig } from '../../drill/shell/kubeconfig.ts';
 import { writePrompt } from '../../drill/shell/prompt.ts';
 import { playerEnv } from '../../drill/shell/wrappers.ts';
 import { currentDrill } from '../../drill/store/current.ts';
@@ -18,7 +19,9 @@ export async function run(context: CommandContext): Promise<number> {
 }
 
 export async function open({ directory, terminal }: CommandContext): Promise<number> {
-  const { started, ready } = currentDrill(directory);
+  const current = currentDrill(directory);
+  const { started, ready } = current;
+  await mendKubeconfig(current);
   await renewToken(directory);
   // A drill that the first release started has no label yet.
   await writePrompt(directory, started.title);

@@ -6,11 +6,13 @@ export interface DoctorReport {
   /** The supply that drills will use, or null if none is usable. */
   supply: SupplyName | null;
   supplies: { name: SupplyName; usable: boolean; findings: Finding[] }[];
+  /** About the home folder, and the records of the drills that are running. */
+  files: Finding[];
 }
 
 const marks = { ok: ['green', 'ok  '], warning: ['yellow', 'note'], blocker: ['red', 'STOP'] } as const;
 
-export function doctorText({ supply, supplies }: DoctorReport): string {
+export function doctorText({ supply, supplies, files }: DoctorReport): string {
   const sections = supplies.map(({ name, usable, findings }) => {
     const heading = paint('bold', `The ${name} supply ${usable ? 'can' : 'cannot'} be used.`);
     return [heading, ...findings.map(findingText)].join('\n');
@@ -18,7 +20,11 @@ export function doctorText({ supply, supplies }: DoctorReport): string {
   const conclusion = supply
     ? `Drills will use the ${supply} supply.`
     : 'No cluster can run on this machine until you fix the problems of one supply.';
-  return [...sections, conclusion].join('\n\n');
+  const own = [paint('bold', "faultdrill's own files"), ...files.map(findingText)].join('\n');
+  const first = files.some(({ level }) => level === 'blocker')
+    ? " First fix the problem with faultdrill's own files."
+    : '';
+  return [...sections, own, conclusion + first].join('\n\n');
 }
 
 function findingText({ level, what, cure }: Finding): string {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { waitFor } from '../../util/poll.ts';
-import { messageOf } from '../../util/problem.ts';
+import { messageOf, Problem, runReset } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import { type AuditEntry, type AuditMark, markAudit } from '../audit.ts';
 import type { Cluster } from '../cluster.ts';
@@ -34,7 +34,8 @@ export const hasBaseline = (directory: DrillDirectory): boolean => existsSync(fi
 
 export function readBaseline(directory: DrillDirectory): Baseline {
   const baseline = readRecord<Baseline>(file(directory));
-  if (!baseline) throw new Error('The record of the initial cluster state is damaged.');
+  if (!baseline)
+    throw new Problem(`The record of how the cluster began, ${file(directory)}, is missing or damaged.`, runReset);
   return baseline;
 }
 

@@ -1,10 +1,11 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { type Api, tolerate } from '../../kube/api.ts';
 import { ApiError, type KubeObject } from '../../kube/objects.ts';
 import type { Resource } from '../../kube/resources.ts';
 import { scaled } from '../../util/deadline.ts';
 import { inParallel } from '../../util/in-parallel.ts';
-import { poll } from '../../util/poll.ts';
+import { Patience } from '../../util/patience.ts';
 import { messageOf } from '../../util/problem.ts';
 import type { Cluster } from '../cluster.ts';
 import {
@@ -70,9 +71,13 @@ export async function restoreObjects(cluster: Cluster, baseline: Snapshot, keptN
     return pending.length > 0 ? pending : runPass(resources);
   };
 
-  const remaining = await poll(attempt, (pending) => pending.length === 0, { seconds: scaled(30), everyMs: 20 });
-  if (remaining.length > 0) throw new Error(`Could not undo ${remaining[0]}.`);
-  return known;
+  const patience = new Patience(scaled(30));
+  for (;;) {
+    const [first] = await attempt();
+    if (first === undefined) return known;
+    if (!patience.note(first) && patience.isOver()) throw new Error(`Could not undo ${first}.`);
+    await pause(20);
+  }
 }
 
 /** The audit log does not have the requests of every identity, so the objects themselves are asked who wrote to them. */

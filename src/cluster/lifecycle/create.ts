@@ -120,6 +120,7 @@ async function createOnPort(
   const record = {
     tools: artifacts.tools,
     madeFrom: madeFrom(artifacts),
+    home: directory.home.state,
     hostPort: await getPort({ port }),
     plain: !nodeImage,
     nodeCount,

@@ -31,7 +31,7 @@ export async function startKindCreate(
   const settings = {
     engine: tools.engine,
     flags: tools.containerFlags?.join(' ') ?? '',
-    seconds: scaled(30),
+    seconds: scaled(180),
     pause: scaled(70 * (nodeCount ?? 1)) / 1000,
     folder,
     nodes: nodeNames(directory, nodeCount).join(' '),

@@ -19,12 +19,16 @@ status=$?
 # cgroup, and then the kubelet cannot start: https://github.com/kubernetes-sigs/kind/issues/2409
 # kind waits for the same log line, but only for 30 s, and no setting changes that limit.
 deadline=$(($(date +%s) + seconds))
+attempts=0
 while isInTime && log=$("$engine" logs "$id" 2>&1); do
   case $log in *'Reached target '*'Multi-User System'* | *'detected cgroup v1'*)
     : >"$folder/started/$node"
     break
     ;;
   esac
+  # A node that is only slow is waited for. One that has exited is left to kind, which says why.
+  attempts=$((attempts + 1))
+  [ $((attempts % 30)) != 0 ] || [ "$("$engine" inspect --format '{{.State.Running}}' "$id")" = true ] || break
   sleep "$pause"
 done
 

@@ -16,7 +16,9 @@ export async function resetOrCreateCluster(
 ): Promise<{ cluster: Cluster; reused: boolean }> {
   const { directory, artifacts, progress, nodeCount } = wanted;
   const found = readCluster(directory);
-  const isAlike = found?.madeFrom === madeFrom(artifacts) && (found.nodeCount ?? 1) === nodeCount;
+  // A home that was moved or copied has the record of a cluster with another name.
+  const isOwn = found?.home === directory.home.state;
+  const isAlike = isOwn && found?.madeFrom === madeFrom(artifacts) && (found.nodeCount ?? 1) === nodeCount;
   if (isAlike && (found.plain || !wantsPlain()) && hasBaseline(directory)) {
     try {
       const record = { ...found, tools: artifacts.tools };

@@ -14,6 +14,7 @@ import { type Kubeconfigs, readKubeconfigs } from '../kubeconfig.ts';
 import { type ClusterRecord, nodeNames } from '../record.ts';
 
 export interface SavedCluster {
+  name: string;
   madeFrom: string;
   at: number;
   /** The nodes' addresses. Their certificates and manifests are valid only for these. */
@@ -31,7 +32,7 @@ const mostAgeMs = 30 * 24 * 3600 * 1000;
 
 export function readSavedCluster(directory: DrillDirectory, record: ClusterRecord): SavedCluster | undefined {
   const saved = readRecord<SavedCluster>(join(folderOf(directory, record), 'cluster.json'));
-  if (saved?.madeFrom !== record.madeFrom) return undefined;
+  if (saved?.madeFrom !== record.madeFrom || saved.name !== directory.cluster) return undefined;
   const age = Date.now() - saved.at;
   const isWhole = readdirSync(folderOf(directory, record)).length > (record.nodeCount ?? 1);
   return isWhole && age >= 0 && age < mostAgeMs ? saved : undefined;
@@ -67,7 +68,14 @@ export async function saveCluster(cluster: Cluster, objects: Snapshot): Promise<
       Promise.all(nodes.map(({ run }, index) => run(pack, { outputFile: join(folder, `${index}.tar`) }))),
     ),
   ]);
-  const saved = { madeFrom, at: Date.now(), addresses, kubeconfigs: await readKubeconfigs(directory), objects };
+  const saved = {
+    name: directory.cluster,
+    madeFrom,
+    at: Date.now(),
+    addresses,
+    kubeconfigs: readKubeconfigs(directory),
+    objects,
+  };
   await writeRecord<SavedCluster>(join(folder, 'cluster.json'), saved);
 }
 

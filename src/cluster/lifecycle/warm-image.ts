@@ -26,7 +26,7 @@ function warmLayer(home: Home, { tools, plainNodeImage, preloaded }: Artifacts, 
     const inputFile = await writeTar(join(folder, 'inputs.tar'), archives);
     const flags = ['--interactive', '--privileged', '--volume', '/warm', '--log-driver', 'none'];
     const outputFile = join(folder, 'image.tar');
-    await runInImage(home, tools, plainNodeImage, `seconds=${scaled(30)}\n${script}`, {
+    await runInImage(home, tools, plainNodeImage, `seconds=${scaled(120)}\n${script}`, {
       flags,
       inputFile,
       outputFile,

@@ -5,6 +5,7 @@ import { hasHooks, usesHelm } from '../plan/plan.ts';
 import { workspaceScript } from '../plan/repository.ts';
 import { recordOutage } from '../record/outage.ts';
 import type { RunningDrill } from '../running.ts';
+import { moveChangesAside, recordWorkspace } from '../shell/workspace.ts';
 import { awaitHealthy } from '../verify/healthy.ts';
 import { verdictLimits } from '../verify/pending.ts';
 import { settle } from '../verify/settle.ts';
@@ -48,7 +49,9 @@ export async function preparePlayerShell({ plan, environment, shell }: RunningDr
   shell.ownWorkspace?.begin();
   await environment.writeKubeconfig(plan.params.namespace);
   await shell.prepare(plan.params, usesHelm(plan));
+  if (shell.keepsNotes) await moveChangesAside(environment.directory);
   await shell.sh(workspaceScript(plan));
+  if (shell.keepsNotes) await recordWorkspace(environment.directory);
 }
 
 async function injectFaults(drill: RunningDrill): Promise<void> {

@@ -14,6 +14,8 @@ export interface DrillOptions {
   kubernetes?: string;
   /** Loads the toolbox image even if the scenario does not name it. */
   withToolbox?: boolean;
+  /** Ends the process when `faultdrill stop` is run meanwhile. Without it, `stop` is refused. */
+  onStop?(): void;
   /** The default is a shell on this machine. */
   shell?: PlayerShellFactory;
 }

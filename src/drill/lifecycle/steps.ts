@@ -12,8 +12,9 @@ import { recordOutage } from '../record/outage.ts';
 import { connectDrill, type RunningDrill } from '../running.ts';
 import { partialReadsFile } from '../shell/partial-reads.ts';
 import { writePrompt } from '../shell/prompt.ts';
+import { returnNotes } from '../shell/workspace.ts';
 import { createLog, lockOf, noDrill, openLog } from '../store/current.ts';
-import { faultRecordOf } from '../store/events.ts';
+import { eventsOf, faultRecordOf } from '../store/events.ts';
 import type { DrillLog } from '../store/log.ts';
 import { readOutage, removeOutage } from '../store/outage.ts';
 import { confirmOutage } from '../verify/confirm.ts';
@@ -23,6 +24,7 @@ import { blameScenario } from './blame.ts';
 import { deploy } from './deploy.ts';
 import type { DrillOptions, ScenarioSelection } from './options.ts';
 import { endDrill } from './stop.ts';
+import { watchingForStop } from './stop-request.ts';
 
 export interface StepContext extends DrillOptions, ScenarioSelection {
   /** Set to deploy the app without its faults. */
@@ -39,7 +41,9 @@ export type Step = (context: StepContext) => Promise<unknown>;
 export function runSteps(doing: string, steps: Step[], given: StepContext): Promise<RunningDrill> {
   return locked(lockOf(given.directory), doing, 0, async () => {
     const context = { ...given };
-    for (const step of steps) await step(context);
+    await watchingForStop(given.directory, given.onStop, async () => {
+      for (const step of steps) await step(context);
+    });
     return deployedDrill(context);
   });
 }
@@ -114,6 +118,8 @@ export async function recordReady(context: StepContext): Promise<void> {
     rm(partialReadsFile(context.directory), { force: true }),
     writePrompt(context.directory, plan.scenario.title),
   ]);
+  const isReset = eventsOf(logOf(context).read(), 'reset').length > 0;
+  if (shell.keepsNotes) for (const note of await returnNotes(context.directory, isReset)) context.progress.note(note);
   logOf(context).append({
     type: 'ready',
     namespace,

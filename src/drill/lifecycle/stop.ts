@@ -2,7 +2,7 @@ import type { DrillDirectory, Home } from '../../cluster/home.ts';
 import { releaseSupplies } from '../../cluster/lifecycle/remove.ts';
 import { removeTeamNamespaces } from '../../environment/namespace/release.ts';
 import { type RemovalStep, removalSteps } from '../../environment/remove.ts';
-import { LockedProblem, locked } from '../../util/lock.ts';
+import { isHeld, LockedProblem, locked } from '../../util/lock.ts';
 import { Problem } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
 import { recordActivity } from '../record/activity.ts';
@@ -10,6 +10,7 @@ import { recordChanges } from '../record/changes.ts';
 import { removePrompt } from '../shell/prompt.ts';
 import { lockOf, noDrill, openLog } from '../store/current.ts';
 import { eventsOf } from '../store/events.ts';
+import { whileRequestingStop } from './stop-request.ts';
 
 /** Closes the log of the directory's drill, if one is open. The caller holds the lock. */
 export async function endDrill(directory: DrillDirectory): Promise<void> {
@@ -26,10 +27,12 @@ export async function endDrill(directory: DrillDirectory): Promise<void> {
   }
 }
 
-/** Ends the drill, and keeps its environment for the next one. */
-export function stopDrill(directory: DrillDirectory): Promise<void> {
+/** Ends the drill, also if it is still being started, and keeps its environment for the next one. */
+export async function stopDrill(directory: DrillDirectory): Promise<void> {
+  const stop = (seconds: number) => locked(lockOf(directory), 'stopping the drill', seconds, () => endDrill(directory));
+  if (await isHeld(lockOf(directory))) return whileRequestingStop(directory, () => stop(5));
   if (!openLog(directory)) throw noDrill(directory);
-  return locked(lockOf(directory), 'stopping the drill', 0, () => endDrill(directory));
+  return stop(0);
 }
 
 /** Ends these drills and removes their environments. A failure in one does not stop the removal of the others. */

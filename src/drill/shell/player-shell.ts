@@ -1,11 +1,12 @@
 import { mkdir } from 'node:fs/promises';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname } from 'node:path';
 import type { ScenarioParams } from '../../api/params.ts';
 import { helmEnv, helmLink } from '../../cluster/helm.ts';
 import { adminKubeconfig, kubectlEnv } from '../../cluster/record.ts';
 import { loopbackWithoutProxy } from '../../cluster/supplies/machine.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { scaled } from '../../util/deadline.ts';
+import { workspaceOf } from './workspace.ts';
 import { playerEnv, writeWrappers } from './wrappers.ts';
 
 /** Where the player's shell and repository are. */
@@ -20,6 +21,8 @@ export interface PlayerShell {
    * copies that to the player. After that, it sees only what the player has committed to main.
    */
   ownWorkspace?: { begin(): void; handOver(): Promise<void> };
+  /** Set where a person works in the workspace that `sh` writes. */
+  keepsNotes?: boolean;
   /** Runs commands in bash with faultdrill's own credentials, and returns their standard output. */
   sh(commands: string): Promise<string>;
   /** Runs commands as the player would type them, and returns their output and errors. */
@@ -31,7 +34,7 @@ export type PlayerShellFactory = (environment: Environment) => PlayerShell;
 /** A shell on this machine. */
 export const localShell: PlayerShellFactory = (environment) => {
   const { directory, kubectl, hostPort } = environment;
-  const workspace = join(directory.path, 'workspace');
+  const workspace = workspaceOf(directory);
   const own = {
     ...kubectlEnv(directory, adminKubeconfig(directory)),
     ...loopbackWithoutProxy(),
@@ -41,6 +44,7 @@ export const localShell: PlayerShellFactory = (environment) => {
   return {
     workspace,
     port: hostPort,
+    keepsNotes: !directory.unattended,
     async prepare(params, withHelm) {
       await Promise.all([mkdir(workspace, { recursive: true }), writeWrappers(environment, params, withHelm)]);
     },

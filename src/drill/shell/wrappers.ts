@@ -9,6 +9,7 @@ import { kubectlEnv, playerKubeconfig } from '../../cluster/record.ts';
 import { loopbackWithoutProxy } from '../../cluster/supplies/machine.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { quote } from '../../util/quote.ts';
+import { kubeconfigPatterns } from './kubeconfig.ts';
 import { notePartialRead } from './partial-reads.ts';
 import { debugScript } from './scripts.ts';
 
@@ -54,12 +55,14 @@ export async function writeWrappers(
 ): Promise<void> {
   const faultdrill = `${quote(process.execPath)} ${quote(mainFile())}`;
   const load = `case "$*" in *${quote(params.images.toolbox)}*) ${faultdrill} __load-toolbox </dev/null >&2 ;; esac\n`;
-  const runKubectl = `${loadsToolboxLate ? load : ''}${notePartialRead(directory)}exec ${quote(kubectl)} "$@"\n`;
+  const isUsable = kubeconfigPatterns.map((pattern) => `grep -Eqs ${quote(pattern)} "$KUBECONFIG"`).join(' && ');
+  const mend = `${isUsable} || ${faultdrill} env </dev/null >/dev/null || exit\n`;
+  const runKubectl = `${mend}${loadsToolboxLate ? load : ''}${notePartialRead(directory)}exec ${quote(kubectl)} "$@"\n`;
   const bodies = {
     kubectl: runKubectl,
     k: runKubectl,
     debug: `PATH=${quote(binOf(directory))}:$PATH\n${debugScript(params)}`,
-    ...(withHelm && { helm: `${exportsOf(helmEnv(directory))}exec ${quote(helmLink(directory))} "$@"\n` }),
+    ...(withHelm && { helm: `${mend}${exportsOf(helmEnv(directory))}exec ${quote(helmLink(directory))} "$@"\n` }),
     faultdrill: `exec ${faultdrill} "$@"\n`,
     ...Object.fromEntries(shortCommands.map((name) => [name, `exec ${faultdrill} ${name} "$@"\n`])),
   };

@@ -6,6 +6,7 @@ import { hasEnvironment } from '../../environment/recorded.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import { timeForFileName } from '../../util/text.ts';
+import { promptFile } from '../shell/prompt.ts';
 import { currentOutage, type DrillEvent, eventsOf, type Ready, type Started } from './events.ts';
 import { DrillLog } from './log.ts';
 
@@ -27,7 +28,7 @@ export async function createLog(
 /** The log of the directory's latest drill, whether or not it has ended. */
 export function latestLog(directory: DrillDirectory): DrillLog | undefined {
   const name = readRecord<{ log: string }>(pointer(directory))?.log;
-  const file = name && join(directory.home.state, name);
+  const file = typeof name === 'string' && join(directory.home.state, name);
   return file && existsSync(file) ? new DrillLog(file) : undefined;
 }
 
@@ -38,6 +39,13 @@ export function openLog(directory: DrillDirectory): DrillLog | undefined {
 }
 
 export function noDrill(directory: DrillDirectory): Problem {
+  // A drill has a prompt for as long as it runs.
+  if (existsSync(promptFile(directory)) && !latestLog(directory))
+    return new Problem(
+      `A drill was running here, but ${pointer(directory)} is missing or damaged, or the log that it names is gone.`,
+      'Start a drill again with `faultdrill play`. Your other logs are not affected, and `faultdrill progress` lists them.',
+      exit.usage,
+    );
   const which = directory.name === 'default' ? '' : ` called "${directory.name}"`;
   return new Problem(`No drill${which} is running.`, 'Start one with `faultdrill play`.', exit.usage);
 }

@@ -6,6 +6,16 @@ import type { DrillEvent, EventData, Started } from './events.ts';
 
 export const logFormat = 1;
 
+const isText = (value: unknown): value is string => typeof value === 'string';
+
+const firstFields: Record<string, (value: unknown) => boolean> = {
+  scenario: isText,
+  title: isText,
+  seed: Number.isInteger,
+  at: (value) => isText(value) && !Number.isNaN(Date.parse(value)),
+  topics: (value) => value === undefined || (Array.isArray(value) && value.every(isText)),
+};
+
 /** One drill's events, a JSON object to a line, to which events are only appended. */
 export class DrillLog {
   readonly file: string;
@@ -31,6 +41,13 @@ export class DrillLog {
         exit.usage,
       );
     }
+    const lacking = Object.entries(firstFields).find(([name, isValid]) => !isValid(first[name as 'at']))?.[0];
+    if (lacking)
+      throw new Problem(
+        `${this.file} is damaged: its first line has no valid "${lacking}".`,
+        'Correct that line, or move the file out of that folder.',
+        exit.usage,
+      );
     return [first, ...rest.filter((event) => typeof event.type === 'string' && typeof event.at === 'string')];
   }
 

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import type { NodeFacts } from '../../cluster/baseline/node.ts';
 import type { DrillDirectory } from '../../cluster/home.ts';
 import type { KubeObject } from '../../kube/objects.ts';
+import { Problem, runReset } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 
 export interface Outage {
@@ -35,6 +36,13 @@ const file = (directory: DrillDirectory): string => join(directory.path, 'outage
 /** Returns undefined for an outage that the first release started. */
 export const readOutage = (directory: DrillDirectory): Outage | undefined => readRecord<Outage>(file(directory));
 export const hasOutage = (directory: DrillDirectory): boolean => existsSync(file(directory));
+
+/** Without its record, the guards would blame the player for what the scenario itself did. */
+export function requireWholeOutage(directory: DrillDirectory): void {
+  if (hasOutage(directory) && !readOutage(directory)?.objects)
+    throw new Problem(`The record of how the outage began, ${file(directory)}, is damaged.`, runReset);
+}
+
 export const outageWrittenAt = (directory: DrillDirectory): number | undefined =>
   statSync(file(directory), { throwIfNoEntry: false })?.mtimeMs;
 export const writeOutage = (directory: DrillDirectory, outage: Outage): Promise<void> =>

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { engine, hasImage } from '../../cluster/engine.ts';
@@ -7,6 +6,7 @@ import { overrideVariable } from '../../cluster/images/public.ts';
 import { removeTerminal } from '../../cluster/lifecycle/remove.ts';
 import { adminKubeconfig, nodeName, nodePort, sidecarName, terminalName } from '../../cluster/record.ts';
 import type { Artifacts } from '../../cluster/supplies/supply.ts';
+import { readKubeconfig } from '../../kube/access.ts';
 import { locked } from '../../util/lock.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import { type Sandbox, type SandboxContainer, sandboxHome } from '../sandbox.ts';
@@ -87,7 +87,7 @@ export function containerSandbox(directory: DrillDirectory, { tools, terminal, h
       await Promise.all([players, sidecar].map((name) => install(name, 'helm', file)));
     },
     async apiServer() {
-      const { clusters } = JSON.parse(readFileSync(adminKubeconfig(directory), 'utf8'));
+      const { clusters } = readKubeconfig(adminKubeconfig(directory));
       return { ...clusters[0].cluster, server: `https://${node}:6443` };
     },
   };

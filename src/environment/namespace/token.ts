@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import type { DrillDirectory } from '../../cluster/home.ts';
-import { type Kubeconfig, writeKubeconfig } from '../../cluster/kubeconfig.ts';
+import { writeKubeconfig } from '../../cluster/kubeconfig.ts';
 import { adminKubeconfig, playerKubeconfig } from '../../cluster/record.ts';
+import { type Kubeconfig, readKubeconfig } from '../../kube/access.ts';
 import { systemNamespaceOf, type TeamNamespace } from './record.ts';
 import type { AdminClient } from './shared-cluster.ts';
 
@@ -31,7 +32,7 @@ export async function issueToken(
 
 /** Whether the directory's token has used half of its life. A cluster may grant less time than was asked for. */
 export async function isTokenOld(directory: DrillDirectory): Promise<boolean> {
-  const { users } = JSON.parse(await readFile(adminKubeconfig(directory), 'utf8'));
-  const { iat, exp } = JSON.parse(String(Buffer.from(users[0].user.token.split('.')[1], 'base64url')));
+  const { token } = readKubeconfig(adminKubeconfig(directory)).users[0].user as { token: string };
+  const { iat, exp } = JSON.parse(String(Buffer.from(token.split('.')[1] ?? '', 'base64url')));
   return Date.now() / 1000 > (iat + exp) / 2;
 }

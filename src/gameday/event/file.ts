@@ -1,8 +1,12 @@
 import { z } from 'zod';
 import { defaultHintCosts } from '../../debrief/score.ts';
+import { visible } from '../../util/text.ts';
 import { displayName, largestUserFile, list, mapping, readUserFile, wholeNumber } from '../../util/user-file.ts';
 
 export const fileLimits = { bytes: largestUserFile, teams: 100, rounds: 50, name: 60, minutes: 1440 };
+
+/** The pages show the clock in seconds, and traffic is measured about once a second. */
+export const leastMinutes = 0.05;
 
 const name = displayName(fileLimits.name);
 
@@ -17,6 +21,10 @@ const minutes = z
   .string()
   .refine((text) => minutesIn(text) > 0 && minutesIn(text) <= fileLimits.minutes, {
     error: ({ input }) => `"${input}" is not a time. Write minutes, up to ${fileLimits.minutes}, such as 20 or 1h30m.`,
+  })
+  .refine((text) => !(minutesIn(text) > 0 && minutesIn(text) < leastMinutes), {
+    error: ({ input }) =>
+      `"${input}" minutes is less than ${leastMinutes * 60} seconds. Write a longer time, such as 20.`,
   })
   .transform(minutesIn);
 
@@ -70,7 +78,8 @@ export function readEventFile(file: string, checkRound: (round: Round) => void):
     next: 'Nothing was created. `faultdrill gameday init` writes a valid example.',
   });
   const { teams, rounds } = value;
-  const firstIndexOf = (each: string) => teams.findIndex((other) => other.toLowerCase() === each.toLowerCase());
+  const firstIndexOf = (each: string) =>
+    teams.findIndex((other) => visible(other).toLowerCase() === visible(each).toLowerCase());
   refuse([
     ...teams.map(
       (each, index) =>

@@ -1,17 +1,17 @@
 // The container of a sandbox that players cannot reach. It has the credentials, and runs faultdrill's own commands.
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import type { DrillDirectory } from '../../cluster/home.ts';
 import { kubeconfigText } from '../../cluster/kubeconfig.ts';
 import { adminKubeconfig, playerKubeconfig } from '../../cluster/record.ts';
 import { runIn, type Sandbox, sandboxApiPort, sandboxHome } from '../../environment/sandbox.ts';
+import { readKubeconfig } from '../../kube/access.ts';
 import { quote } from '../../util/quote.ts';
 
 export const workspace = `${sandboxHome}/workspace`;
 export const writeCommand = (path: string, text: string): string => `printf %s ${quote(text)} >${path}`;
 export const proxyAnswers = `: 2>/dev/null </dev/tcp/127.0.0.1/${sandboxApiPort}`;
 
-const userIn = (file: string): { token?: string } => JSON.parse(readFileSync(file, 'utf8')).users[0].user;
+const userIn = (file: string): { token?: string } => readKubeconfig(file).users[0].user;
 
 export class Sidecar {
   readonly #sandbox: Sandbox;
@@ -81,12 +81,24 @@ export class Sidecar {
       (eval ${quote(commands.replaceAll(workspace, `${folder}/workspace`))})`);
   }
 
-  /** Replaces the players' workspace with the sidecar's. The folder itself stays, because a shell may be in it. */
+  /**
+   * Gives the players the sidecar's workspace. The files that they got last time are moved aside, and those that they
+   * have added beside them stay. The folder itself stays too, because a shell may be in it.
+   */
   async copyWorkspace(): Promise<void> {
     const archive = await this.#run(`set -o pipefail; tar -czf - -C ${workspace} . | base64`);
     await runIn(
       this.#sandbox.players,
-      `mkdir -p ${workspace}; cd ${workspace}; rm -rf ./* ./.[!.]*; printf %s ${quote(archive)} | base64 -d | tar -xzf -`,
+      `mkdir -p ${workspace} ~/.faultdrill; cd ${workspace}
+      unpack() { printf %s ${quote(archive)} | base64 -d | tar "$1" -zf -; }
+      names=$(unpack -t | cut -d/ -f2 | sort -u)
+      earlier=~/earlier-workspaces/$(date +%Y%m%dT%H%M%S)-$$
+      { echo "$names"; cat ~/.faultdrill/workspace 2>/dev/null || true; } | while IFS= read -r name; do
+        [ -n "$name" ] && [ -e "./$name" -o -L "./$name" ] || continue
+        { mkdir -p $earlier && mv "./$name" $earlier; } || rm -rf "./$name"
+      done
+      echo "$names" >~/.faultdrill/workspace
+      unpack -x`,
     );
   }
 

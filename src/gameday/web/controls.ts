@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { leastMinutes } from '../event/file.ts';
 import type { GameDay } from '../event/game-day.ts';
 import { newToken } from '../event/state.ts';
 import { notAllowed } from '../not-allowed.ts';
@@ -13,7 +14,10 @@ export const controlSchema = z.discriminatedUnion('action', [
   z.object({ action: z.enum(['start', 'pause', 'end', 'skip', 'next', 'finish']) }),
   z.object({
     action: z.literal('extend'),
-    minutes: z.number().positive('Add more than 0 minutes.').max(240, 'Add at most 240 minutes at a time.'),
+    minutes: z
+      .number()
+      .min(leastMinutes, `Add at least ${leastMinutes * 60} seconds.`)
+      .max(240, 'Add at most 240 minutes at a time.'),
   }),
   z.object({
     action: z.literal('message'),

@@ -69,6 +69,15 @@ export function teamFor(
   });
 }
 
+/** The handler of uncaught exceptions reports this and exits, which also ends the programs that are running. */
+export function onStop(): never {
+  throw new Problem(
+    '`faultdrill stop` has stopped this command.',
+    'Start a drill with `faultdrill play`.',
+    exit.negative,
+  );
+}
+
 /** Returns the options for a drill. For a reset, pass the version and namespace that it keeps as `existing`. */
 export async function drillOptionsFor(
   context: CommandContext,
@@ -86,5 +95,5 @@ export async function drillOptionsFor(
     team,
     artifacts: artifactsFor(context, progress, kubernetes),
   });
-  return { directory, progress, kubernetes, provider };
+  return { directory, progress, kubernetes, provider, onStop };
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rm, rmdir } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { scaled } from '../../../util/deadline.ts';
 import { locked } from '../../../util/lock.ts';
 import { poll } from '../../../util/poll.ts';
@@ -11,9 +11,13 @@ import type { Home } from '../../home.ts';
 import { cgroupFolders, createCgroups, removeCgroups } from './cgroups.ts';
 
 const engineFolder = (home: Home): string => join(home.state, 'engine');
-const cgroupRecord = (home: Home): string => join(engineFolder(home), 'cgroups.json');
 // The socket is not in the state folder, because a socket's path is limited to 108 bytes.
 const socketPath = (home: Home): string => `/run/faultdrill/${home.id}/docker.sock`;
+
+const cgroupName = (home: Home): string => `faultdrill-${home.id}`;
+/** The copy beside the socket is still there when the home has been moved or emptied. */
+const cgroupRecords = (home: Home): string[] =>
+  [engineFolder(home), dirname(socketPath(home))].map((folder) => join(folder, 'cgroups.json'));
 
 export function daemonEnv(home: Home): Record<string, string> {
   // The user's own contexts, certificates and proxy settings are for their engine, not this one.
@@ -29,8 +33,8 @@ export function startDaemon(home: Home, root: string, tools: Engine): Promise<vo
   return locked(engineFolder(home), 'starting the engine', 120, async () => {
     if (await responds(tools)) return;
     await killAndCleanUp(home);
-    const cgroups = cgroupFolders(`faultdrill-${home.id}`);
-    await writeRecord(cgroupRecord(home), cgroups);
+    const cgroups = cgroupFolders(cgroupName(home));
+    for (const file of cgroupRecords(home)) await writeRecord(file, cgroups);
     await createCgroups(cgroups);
     const data = join(engineFolder(home), 'data');
     const sockets = dirname(socketPath(home));
@@ -51,7 +55,7 @@ export function startDaemon(home: Home, root: string, tools: Engine): Promise<vo
     child.unref();
 
     const isUp = async () => existsSync(socketPath(home)) && (await responds(tools));
-    if (!(await poll(isUp, (up) => up || child.exitCode !== null, { seconds: scaled(60) }))) {
+    if (!(await poll(isUp, (up) => up || child.exitCode !== null, { seconds: scaled(180), everyMs: 100 }))) {
       await killAndCleanUp(home);
       const tail = (await readFile(logFile, 'utf8')).trim().split('\n').slice(-5).join('\n');
       throw new Problem(
@@ -67,13 +71,17 @@ export function startDaemon(home: Home, root: string, tools: Engine): Promise<vo
 
 /** Stops the engine and its containers. Its mounts and network are in its own namespaces, so they disappear too. */
 export async function stopDaemon(home: Home): Promise<void> {
-  if (!existsSync(engineFolder(home))) return;
-  await locked(engineFolder(home), 'stopping the engine', 120, () => killAndCleanUp(home));
+  if (existsSync(engineFolder(home)))
+    await locked(engineFolder(home), 'stopping the engine', 120, () => killAndCleanUp(home));
+  else if (existsSync(dirname(socketPath(home)))) await killAndCleanUp(home);
 }
 
 async function killAndCleanUp(home: Home): Promise<void> {
-  await removeCgroups(readRecord<string[]>(cgroupRecord(home)) ?? []);
-  await rm(cgroupRecord(home), { force: true });
+  const recorded = cgroupRecords(home).flatMap((file) => readRecord<string[]>(file) ?? []);
+  // A copy of a home has the records of the original, whose engine is not its own.
+  const own = recorded.filter((folder) => basename(folder) === cgroupName(home));
+  await removeCgroups([...new Set([...own, ...cgroupFolders(cgroupName(home))])]);
+  for (const file of cgroupRecords(home)) await rm(file, { force: true });
   await rm(dirname(socketPath(home)), { recursive: true, force: true });
   await rmdir(dirname(dirname(socketPath(home)))).catch(() => {});
 }

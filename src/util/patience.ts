@@ -1,0 +1,61 @@
+import { cpus } from 'node:os';
+
+/** No wait lasts longer than this many times its own time. */
+export const mostStretch = 4;
+
+/** The share of all processor time that was idle since the last call. */
+function idleShares(): () => number {
+  const read = () => {
+    const times = cpus().map((cpu) => cpu.times);
+    const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
+    return { idle: sum(times.map(({ idle }) => idle)), all: sum(times.flatMap((each) => Object.values(each))) };
+  };
+  let before: ReturnType<typeof read> | undefined;
+  return () => {
+    const now = read();
+    const share = before && now.all > before.all ? (now.idle - before.idle) / (now.all - before.all) : 1;
+    before = now;
+    return share;
+  };
+}
+
+/**
+ * Decides when to give up waiting. The time begins again with each obstacle that was not seen before, because that is
+ * progress. It passes more slowly while every core is busy, because the work is then slower too.
+ */
+export class Patience {
+  readonly #seconds: number;
+  readonly #idleShare: () => number;
+  readonly #began = performance.now();
+  readonly #seen = new Set<string>();
+  #used = 0;
+  #countedUntil = 0;
+
+  constructor(seconds: number, idleShare = idleShares()) {
+    this.#seconds = seconds;
+    this.#idleShare = idleShare;
+  }
+
+  /** In seconds. */
+  waited(): number {
+    return (performance.now() - this.#began) / 1000;
+  }
+
+  isOver(): boolean {
+    const [waited, fresh] = [this.waited(), this.waited() - this.#countedUntil];
+    if (fresh >= 1) {
+      this.#used += this.#idleShare() < 0.05 ? fresh / mostStretch : fresh;
+      this.#countedUntil = waited;
+    }
+    return this.#used + waited - this.#countedUntil >= this.#seconds || waited >= this.#seconds * mostStretch;
+  }
+
+  /** Returns true if the obstacle is new, and there is time left for it. Ports, times and random names do not count. */
+  note(obstacle: string): boolean {
+    const key = obstacle.replace(/\S*(\d{2}|\d[a-z]|[a-z]\d)\S*/gi, '');
+    const isProgress = this.#seen.size > 0 && !this.#seen.has(key);
+    this.#seen.add(key);
+    if (isProgress) [this.#used, this.#countedUntil] = [0, this.waited()];
+    return isProgress && this.waited() < this.#seconds * mostStretch;
+  }
+}

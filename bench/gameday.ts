@@ -19,7 +19,7 @@ export async function gamedayFigures(): Promise<Figure[]> {
   const { kubeconfig } = JSON.parse(await faultdrill('start label-typo --json'));
   return [
     ...onKind,
-    ...(await play('40 teams in namespaces', 40, ['--kubeconfig', kubeconfig, '--context', 'faultdrill'])),
+    ...(await play('15 teams in namespaces', 15, ['--kubeconfig', kubeconfig, '--context', 'faultdrill'])),
   ];
 }
 

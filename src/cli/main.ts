@@ -47,5 +47,5 @@ try {
 } catch (error) {
   // Exit explicitly, because work that ran in parallel with the failed step must not continue without the lock.
   const status = await report(error);
-  process.stdout.write('', () => process.exit(status));
+  process.stdout.write('', () => setImmediate(() => process.exit(status)));
 }

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { Argument, Command } from 'commander';
 import { type CommandContext, contextOf } from './context.ts';
 import * as option from './options.ts';
@@ -13,6 +14,7 @@ export function buildProgram(): Command {
   const program = option
     .withCommonOptions(new Command('faultdrill'), [])
     .description('Break-and-fix drills on a real Kubernetes cluster. Begin with `faultdrill play`.')
+    .version(createRequire(import.meta.url)('faultdrill/package.json').version, '--version', 'show the version')
     .enablePositionalOptions()
     .showHelpAfterError('See `faultdrill --help`.')
     .addHelpText('after', '\n`faultdrill COMMAND --help` shows the options of a command.')

@@ -30,7 +30,12 @@ export class Graph {
       const workload = workloadOf(manifest);
       if (!workload) continue;
       this.workloads.push(workload);
-      const keys = ['', `name ${manifest.name}`, ...[...workload.labels].map(([key, value]) => `${key}=${value}`)];
+      const keys = [
+        '',
+        `name ${manifest.name}`,
+        `kind ${manifest.kind}`,
+        ...[...workload.labels].map(([key, value]) => `${key}=${value}`),
+      ];
       for (const scope of [manifest.namespace ?? '', ...allNamespaces])
         for (const key of keys) this.#workloadsBy.add(`${scope} ${key}`, workload);
     }
@@ -65,7 +70,7 @@ export class Graph {
       .filter((manifest) => isOfKind(manifest, kind));
   }
 
-  /** `key` is "KEY=VALUE" for a label, "name NAME" for a name, or '' for all workloads. */
+  /** `key` is "KEY=VALUE" for a label, "name NAME", "kind KIND", or '' for all workloads. */
   workloadsBy(scopes: string[], key: string): Workload[] {
     return scopes.flatMap((scope) => this.#workloadsBy.get(`${scope} ${key}`));
   }
@@ -84,9 +89,8 @@ export class Graph {
   /** The shortest indexed list that is sure to contain every match. */
   #candidates(requirements: Requirement[], scopes: string[]): Workload[] {
     const choices = requirements.flatMap(({ key, operator, values }) => {
-      if (key === 'statefulset.kubernetes.io/pod-name')
-        return [values.flatMap((value) => [`name ${value.replace(/-\d+$/, '')}`, `name ${value}`])];
-      return operator === 'In' && !controllerLabels.has(key) ? [values.map((value) => `${key}=${value}`)] : [];
+      const added = controllerLabels.get(key)?.keysFor ?? (() => []);
+      return operator === 'In' ? [values.flatMap((value) => [`${key}=${value}`, ...added(value)])] : [];
     });
     const count = (keys: string[]) =>
       keys.reduce(

@@ -32,19 +32,42 @@ const isOfStatefulSet: Test = ({ manifest }) => manifest.kind === 'StatefulSet';
 const isOfJob: Test = ({ isJob, manifest }, value) => isJob && value.startsWith(manifest.name);
 const hasController: Test = ({ manifest }) => manifest.kind !== 'Pod';
 
-/** Labels that a controller adds to its pods. Each test says whether a workload's pods could get a given value. */
-export const controllerLabels = new Map<string, Test>([
+interface ControllerLabel {
+  /** Whether a workload's pods could get this value. */
+  test: Test;
+  /** The keys of the graph's index under which every such workload is. */
+  keysFor(value: string): string[];
+}
+
+const withoutOrdinal = (value: string): string => value.replace(/-\d+$/, '');
+const ofAnyController: ControllerLabel = { test: hasController, keysFor: () => [''] };
+const ofJob: ControllerLabel = {
+  test: isOfJob,
+  keysFor: (value) => Array.from(value.slice(0, 63), (_letter, at) => `name ${value.slice(0, at + 1)}`),
+};
+
+/** Labels that a controller adds to its pods. */
+export const controllerLabels = new Map<string, ControllerLabel>([
   [
     'statefulset.kubernetes.io/pod-name',
-    (workload, value) => isOfStatefulSet(workload, value) && value.replace(/-\d+$/, '') === workload.manifest.name,
+    {
+      test: (workload, value) => isOfStatefulSet(workload, value) && withoutOrdinal(value) === workload.manifest.name,
+      keysFor: (value) => [`name ${withoutOrdinal(value)}`],
+    },
   ],
-  ['apps.kubernetes.io/pod-index', isOfStatefulSet],
-  ['controller-revision-hash', hasController],
-  ['pod-template-hash', hasController],
-  ['rollouts-pod-template-hash', hasController],
-  ['job-name', isOfJob],
-  ['batch.kubernetes.io/job-name', isOfJob],
-  ['deploymentconfig', ({ manifest }, value) => manifest.kind === 'DeploymentConfig' && manifest.name === value],
+  ['apps.kubernetes.io/pod-index', { test: isOfStatefulSet, keysFor: () => ['kind StatefulSet'] }],
+  ['controller-revision-hash', ofAnyController],
+  ['pod-template-hash', ofAnyController],
+  ['rollouts-pod-template-hash', ofAnyController],
+  ['job-name', ofJob],
+  ['batch.kubernetes.io/job-name', ofJob],
+  [
+    'deploymentconfig',
+    {
+      test: ({ manifest }, value) => manifest.kind === 'DeploymentConfig' && manifest.name === value,
+      keysFor: (value) => [`name ${value}`],
+    },
+  ],
 ]);
 
 /** Whether an object's own labels meet the requirement. */
@@ -60,7 +83,7 @@ export function meets(labels: Map<string, string>, { key, operator, values }: Re
 export function satisfies(workload: Workload, requirement: Requirement): boolean {
   if (meets(workload.labels, requirement)) return true;
   const { key, operator, values } = requirement;
-  const test = workload.labels.has(key) ? undefined : controllerLabels.get(key);
+  const test = workload.labels.has(key) ? undefined : controllerLabels.get(key)?.test;
   if (!test) return false;
   return operator === 'Exists' ? hasController(workload, '') : values.some((each) => test(workload, each));
 }

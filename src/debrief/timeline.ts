@@ -30,7 +30,9 @@ export function timelineOf(
   const entries = [
     ...events.flatMap((event) => {
       const described = describeEvent(event, events);
-      return described ? [{ ...described, shape: described.text.split(' ')[0], source: event, at: timeOf(event) }] : [];
+      return described
+        ? [{ ...described, shape: described.text.replace(/\d+/g, ''), source: event, at: timeOf(event) }]
+        : [];
     }),
     ...activities.map((activity) => ({
       kind: activity.effect === 'look' ? ('look' as const) : ('change' as const),

@@ -79,8 +79,8 @@ const groups = {
       for (const program of ['nginx', 'node', 'redis']) args.push('--images', await teamImage(home, program, cwd));
       for (const ms of moments) await killAfter(cli(args, { cwd }), ms);
       const { scenarios } = JSON.parse(await must(args, { cwd }));
-      expect(new Set(scenarios.map(({ id }) => id)).size).toBe(8);
-      await must(['start', scenarios[0].id, '--scenarios', cwd]);
+      expect(new Set(scenarios).size).toBe(8);
+      await must(['start', scenarios[0], '--scenarios', cwd]);
       expect(await verdict()).toBe('broken');
       expect((await json('solve --yes --json')).status).toBe('solved');
     });

@@ -67,45 +67,27 @@ export async function drillFigures(runs: number): Promise<Figure[]> {
     await faultdrill('down');
   }
 
+  const compare = (name: string, ours: string, theirs: string, must: number, aim: number) =>
+    ratio(name, timesOf(ours), timesOf(theirs), must, aim);
   return [
-    ratio('start, images cached, no cluster ÷ baseline', timesOf('cold'), timesOf('baseline'), 0.4, 0.3),
-    ratio('start on a running cluster ÷ baseline', timesOf('next'), timesOf('baseline'), 0.15, 0.1),
-    ratio(
+    compare('start, images cached, no cluster ÷ baseline', 'cold', 'baseline', 0.4, 0.3),
+    compare('start on a running cluster ÷ baseline', 'next', 'baseline', 0.15, 0.1),
+    compare(
       'start of a three-node drill, no cluster ÷ baseline of three nodes',
-      timesOf('three nodes'),
-      timesOf('baseline of three'),
+      'three nodes',
+      'baseline of three',
       0.7,
       0.4,
     ),
-    ratio('play, after 20 s at the menu ÷ baseline', timesOf('play at the menu'), timesOf('baseline'), 0.15, 0.05),
-    ratio(
-      'play, after 20 s at the debrief ÷ baseline',
-      timesOf('play at the debrief'),
-      timesOf('baseline'),
-      0.15,
-      0.05,
-    ),
-    ratio(
-      'play, a drill that is not the next one ÷ baseline',
-      timesOf('play another'),
-      timesOf('baseline'),
-      0.15,
-      0.05,
-    ),
-    ratio('reset after the fix ÷ delete and apply', timesOf('reset'), timesOf('reapply'), 0.6, 0.3),
-    ratio('reset after a workload was edited ÷ delete and apply', timesOf('full reset'), timesOf('reapply'), 0.6, 0.3),
-    ratio(
-      'reset after a cluster-wide change ÷ delete and apply',
-      timesOf('thorough reset'),
-      timesOf('reapply'),
-      0.45,
-      0.3,
-    ),
-    ratio('verify, solved ÷ baseline', timesOf('solved'), timesOf('baseline'), 0.075, 0.04),
-    ratio('verify, broken ÷ baseline', timesOf('broken'), timesOf('baseline'), 0.1, 0.04),
-    ...['list', 'brief', '--help'].map((command) =>
-      ratio(`${command} ÷ node -e 0`, timesOf(command), timesOf('node'), 4, 2),
-    ),
+    compare('play, after 20 s at the menu ÷ baseline', 'play at the menu', 'baseline', 0.15, 0.05),
+    compare('play, after 20 s at the debrief ÷ baseline', 'play at the debrief', 'baseline', 0.15, 0.05),
+    compare('play, a drill that is not the next one ÷ baseline', 'play another', 'baseline', 0.15, 0.05),
+    compare('reset after the fix ÷ delete and apply', 'reset', 'reapply', 0.6, 0.3),
+    compare('reset after a workload was edited ÷ delete and apply', 'full reset', 'reapply', 0.6, 0.3),
+    compare('reset after a cluster-wide change ÷ delete and apply', 'thorough reset', 'reapply', 0.45, 0.3),
+    compare('verify, solved ÷ baseline', 'solved', 'baseline', 0.075, 0.04),
+    compare('verify, broken ÷ baseline', 'broken', 'baseline', 0.1, 0.04),
+    ...['list', 'brief', '--help'].map((command) => compare(`${command} ÷ node -e 0`, command, 'node', 4, 2)),
     { name: "an idle drill's memory", value: median(memory) / 1024, unit: 'GiB', must: 1.2, aim: 0.8 },
     { name: 'the memory of three nodes with the bookshop', value: median(threeNodes) / 1024, unit: 'GiB', must: 3 },
   ];

@@ -86,7 +86,7 @@ export function readHistory(folder: string, seen: AnswerSeen[] = []): { drills: 
   };
 }
 
-export const unreadable = ({ file }: DrillLog, error: unknown): Problem =>
+const unreadable = ({ file }: DrillLog, error: unknown): Problem =>
   error instanceof Problem
     ? error
     : new Problem(`${file} cannot be read: ${messageOf(error)}.`, 'Move it out of that folder.', exit.usage);

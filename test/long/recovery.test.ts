@@ -19,9 +19,9 @@ import {
   untilPrinted,
   verdict,
 } from '../support/cluster.ts';
+import { fix, resetsToAWorkingDrill } from '../support/label-typo.ts';
 
 const inDirectory = (path) => join(directory.path, path);
-const fix = () => must('kubectl -- set selector service catalog app=catalog');
 const podIds = () => must('kubectl -- get pods -o jsonpath={.items[*].metadata.uid}');
 const caOf = () =>
   JSON.parse(readFileSync(inDirectory('kubeconfig'), 'utf8')).clusters[0].cluster['certificate-authority-data'];
@@ -38,13 +38,6 @@ const unlogged = (command) =>
     kubectl --kubeconfig /dev/shm/nobody -n shop ${command}`,
   );
 
-async function resetsToAFreshDrill() {
-  await must('reset');
-  expect(await verdict()).toBe('broken');
-  await fix();
-  expect(await verdict()).toBe('solved');
-}
-
 const cases = {
   async 'a reset undoes what the audit log does not show'() {
     await start('label-typo');
@@ -55,7 +48,7 @@ const cases = {
       'create clusterrolebinding extra --clusterrole view --user extra',
     ]) {
       await unlogged(command);
-      await resetsToAFreshDrill();
+      await resetsToAWorkingDrill();
       expect(await type('kubectl get all,configmaps,clusterrolebindings -o yaml'), command).not.toMatch(/\bextra\b/i);
     }
   },
@@ -65,7 +58,7 @@ const cases = {
       await start('label-typo');
       const before = await podIds();
       await engine('exec', node, 'sh', '-ec', `cd /var/log/kubernetes; ${cut}`);
-      await resetsToAFreshDrill();
+      await resetsToAWorkingDrill();
       expect(await podIds()).not.toContain(before.split(' ')[0]);
     }
   },
@@ -111,7 +104,7 @@ const cases = {
         exitCode: 3,
         stdout: expect.stringMatching(/faultdrill\s+reset/),
       });
-      await resetsToAFreshDrill();
+      await resetsToAWorkingDrill();
     }
     expect((await cli('doctor')).exitCode).toBe(0);
   },

@@ -20,15 +20,7 @@ import {
   type,
   verdict,
 } from '../support/cluster.ts';
-
-const fix = () => must('kubectl -- set selector service catalog app=catalog');
-
-async function resetsToAWorkingDrill() {
-  await must('reset');
-  expect(await verdict()).toBe('broken');
-  await fix();
-  expect(await verdict()).toBe('solved');
-}
+import { fix, resetsToAWorkingDrill } from '../support/label-typo.ts';
 
 const webhook = {
   apiVersion: 'admissionregistration.k8s.io/v1',

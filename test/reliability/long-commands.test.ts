@@ -7,6 +7,7 @@ import { scratch } from '../support/cli.ts';
 import { cli, home, must, onCluster, remains, share, start, type, verdict } from '../support/cluster.ts';
 import { afterSetUp, breakTexts, control, eventFile, post, serve, stateAt, writeBreak } from '../support/gameday.ts';
 import { killAfter, momentsOf, someOf } from '../support/kills.ts';
+import { fix } from '../support/label-typo.ts';
 import { teamImage } from '../support/team-images.ts';
 import { terminalAt } from '../support/terminal.ts';
 
@@ -36,7 +37,7 @@ const groups = {
       const killed = ['exam', 'verify', 'next', 'end'][ms % 4];
       if (killed === 'exam') await killAfter(cli(exam, { cwd }), ms);
       expect(await json(exam, { cwd })).toMatchObject({ question: 1, verifiesLeft: 3 });
-      await must('kubectl -- set selector service catalog app=catalog');
+      await fix();
       if (killed === 'verify') await killAfter(cli('verify'), ms / 3);
       // If the killed `verify` had reached its verdict, the question is closed.
       expect((await cli('verify')).all).toMatch(killed === 'verify' ? /^solved|closed/m : /^solved/m);

@@ -6,7 +6,7 @@ import { groupOf, isKind } from '../../kube/kinds.ts';
 import { type KubeObject, pluralOf } from '../../kube/objects.ts';
 import { readAllObjects, versionsOf } from '../changes/objects.ts';
 import type { RunningDrill } from '../running.ts';
-import { readOutage } from '../store/outage.ts';
+import { type Outage, readOutage } from '../store/outage.ts';
 
 type Change = Pick<AuditEntry, 'verb' | 'objectRef'> & { object?: KubeObject };
 
@@ -20,7 +20,8 @@ export interface ChangedObjects {
 /** Returns undefined if anything was changed that cannot be put back by itself. */
 export async function changedObjects(drill: RunningDrill): Promise<ChangedObjects | undefined> {
   const { plan, environment } = drill;
-  const isUnused = unusedIn(readOutage(environment.directory)?.objects ?? []);
+  const outage = readOutage(environment.directory);
+  const isUnused = unusedIn(outage?.objects ?? []);
   const editedBy = (changes?: Change[]) => {
     const edited = changes
       ?.filter((change) => !isUnused(change))
@@ -30,7 +31,7 @@ export async function changedObjects(drill: RunningDrill): Promise<ChangedObject
     return edited?.every((object) => object !== undefined) ? edited : undefined;
   };
   const logged = editedBy(await environment.knownChanges());
-  const found = logged && (await differences(drill));
+  const found = logged && (await differences(drill, outage));
   const compared = editedBy(found);
   const added = found?.filter(isUnused).flatMap(({ object }) => object ?? []) ?? [];
   if (!logged || !compared || added.some(({ metadata }) => metadata.finalizers)) return undefined;
@@ -47,8 +48,8 @@ function unusedIn(objects: KubeObject[]): (change: Change) => boolean {
 }
 
 /** How the objects differ from the start of the outage, as the requests that would have made them so. */
-export async function differences({ environment }: RunningDrill): Promise<Change[] | undefined> {
-  const { objects, generated } = readOutage(environment.directory) ?? {};
+async function differences({ environment }: RunningDrill, outage?: Outage): Promise<Change[] | undefined> {
+  const { objects, generated } = outage ?? {};
   if (!objects || !generated) return undefined;
   const now = await readAllObjects(environment);
   const written = versionsOf(objects, now.objects)

@@ -1,8 +1,8 @@
 // Checks faultdrill's own files for `doctor`. It changes nothing, and contacts no cluster.
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { readBaseline } from '../../cluster/baseline/baseline.ts';
-import type { DrillDirectory, Home } from '../../cluster/home.ts';
+import { type DrillDirectory, drillsFolder, type Home } from '../../cluster/home.ts';
 import { readKubeconfigs } from '../../cluster/kubeconfig.ts';
 import { drillDirectories } from '../../cluster/lifecycle/remove.ts';
 import { adminKubeconfig } from '../../cluster/record.ts';
@@ -16,7 +16,7 @@ import { currentDrill, historyFolder } from './current.ts';
 import { requireWholeOutage } from './outage.ts';
 
 export function examineFiles(home: Home): Finding[] {
-  const folders = [home.state, historyFolder(home), join(home.state, 'drills')];
+  const folders = [home.state, historyFolder(home), drillsFolder(home)];
   const unwritable = folders.flatMap((folder) => findingsOf(() => requireWritable(folder))).slice(0, 1);
   if (unwritable.length > 0) return unwritable;
   const drills = drillDirectories(home).filter((directory) => existsSync(promptFile(directory)));

@@ -16,10 +16,11 @@ export async function gamedayFigures(): Promise<Figure[]> {
   await faultdrill('setup');
   await faultdrill('down');
   const onKind = await play('6 teams on kind', 6, []);
-  const { kubeconfig } = JSON.parse(await faultdrill('start label-typo --json'));
+  // One node allows 110 pods, and 40 teams need 160, so the shared cluster is that of a drill with three nodes.
+  const { kubeconfig } = JSON.parse(await faultdrill('start anti-affinity --json'));
   return [
     ...onKind,
-    ...(await play('15 teams in namespaces', 15, ['--kubeconfig', kubeconfig, '--context', 'faultdrill'])),
+    ...(await play('40 teams in namespaces', 40, ['--kubeconfig', kubeconfig, '--context', 'faultdrill'])),
   ];
 }
 

@@ -19,13 +19,13 @@ export interface Summary<Shared, Own> {
 const fileOf = (folder: string): string => `${folder}-index.json`;
 const build = (): string => `${import.meta.url} ${statSync(new URL(import.meta.url)).ctimeMs}`;
 
-function readIndex<Shared, Own>(folder: string): Index<Shared, Own> | undefined {
+function readIndex<Shared, Own>(folder: string): Partial<Index<Shared, Own>> & { isNewer?: true } {
   try {
     const index = readRecord<Index<Shared, Own>>(fileOf(folder));
-    return index?.build === build() ? index : undefined;
+    return index?.build === build() ? index : {};
   } catch {
-    // A newer faultdrill wrote it. It has nothing that the logs do not have.
-    return undefined;
+    // A newer faultdrill wrote it, so it is left as it is. The logs have all that it has.
+    return { isNewer: true };
   }
 }
 
@@ -34,7 +34,7 @@ export function summarizeLogs<Shared, Own>(
   folder: string,
   summarize: (name: string) => Omit<Summary<Shared, Own>, 'name'> | undefined,
 ): Summary<Shared, Own>[] {
-  const { shared = [], rows: before = [] } = readIndex<Shared, Own>(folder) ?? {};
+  const { shared = [], rows: before = [], isNewer } = readIndex<Shared, Own>(folder);
   const known = new Map<string, (typeof before)[number]>();
   for (const row of before) known.set(row[0], row);
   const places = new Map(shared.map((value, place) => [JSON.stringify(value), place]));
@@ -57,7 +57,7 @@ export function summarizeLogs<Shared, Own>(
     isChanged = true;
   }
   // The index only saves time, so a folder that cannot be written to is no failure.
-  if (isChanged || rows.length !== before.length)
+  if (!isNewer && (isChanged || rows.length !== before.length))
     writeRecord(fileOf(folder), { build: build(), shared, rows }).catch(() => {});
   return rows.map((row) => ({ name: row[0], shared: shared[row[2]] as Shared, own: row[3] }));
 }

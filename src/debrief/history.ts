@@ -67,18 +67,20 @@ export function readHistory(folder: string, seen: AnswerSeen[] = []): { drills: 
   const answers = new FirstAnswers();
   for (const answer of seen) answers.add(answer);
   const idOf = (name: string) => name.slice(0, -'.jsonl'.length);
-  for (const { name, shared, own } of attempts)
-    if (own[5]) answers.add({ id: idOf(name), scenario: shared.scenario, seed: own[0], at: own[5] });
+  for (const { name, shared, own } of attempts) {
+    const [seed, , , , , shownAt] = own;
+    if (shownAt) answers.add({ id: idOf(name), scenario: shared.scenario, seed, at: shownAt });
+  }
 
   const drills = attempts
     .filter(({ shared }) => shared.scenario !== '')
     .map(({ name, shared, own }): PlayedDrill => {
       const { scenario, title, faults, outcome, hintsUsed, score, deductions, topics, exam, cause } = shared;
-      const [id, seed] = [idOf(name), own[0]];
-      const afterAnswer = answers.before(id, scenario, seed, own[4]);
+      const [id, [seed, startedAt, solvedSeconds, diagnosis, endedAt]] = [idOf(name), own];
+      const afterAnswer = answers.before(id, scenario, seed, endedAt);
       // biome-ignore format: one line for each of these would say no more.
-      return { id, scenario, title, seed, faults, startedAt: own[1], outcome, hintsUsed, solvedSeconds: own[2], score,
-        deductions, topics, diagnosis: own[3], exam, cause, afterAnswer };
+      return { id, scenario, title, seed, faults, startedAt, outcome, hintsUsed, solvedSeconds, score,
+        deductions, topics, diagnosis, exam, cause, afterAnswer };
     });
   return {
     drills: drills.sort((a, b) => Number(a.startedAt > b.startedAt) - Number(a.startedAt < b.startedAt)),

@@ -1,12 +1,10 @@
+// Whether this machine has room for a kind cluster for each team.
 import { availableParallelism, totalmem } from 'node:os';
 import type { Home } from '../cluster/home.ts';
 import { engineDisk, freeEngineDiskAdvice } from '../cluster/supplies/host/disk.ts';
 import { engineInfo, memoryOf } from '../cluster/supplies/host/engines.ts';
 import { diskFindings, diskOf, inotifyFindings } from '../cluster/supplies/machine.ts';
 import type { Tools } from '../cluster/tools.ts';
-import { previewPlan } from '../drill/plan/plan.ts';
-import { tolerate } from '../kube/api.ts';
-import type { Controller, Kube } from '../kube/objects.ts';
 import { Problem } from '../util/problem.ts';
 import type { Progress } from '../util/progress.ts';
 import { counted } from '../util/text.ts';
@@ -23,16 +21,6 @@ const memoryPerTeam = (nodes: number): number => gibibytes.perTeam + (nodes - 1)
 export const memoryFor = (teams: number, nodes: number): number => gibibytes.base + teams * memoryPerTeam(nodes);
 
 export const machineMemory = (): number => Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 30;
-
-/** On a shared cluster: the pods of the largest round, and the team's terminal. */
-export function podsPerTeam(specs: RoundSpec[]): number {
-  const podsOf = ({ scenario, choice }: RoundSpec) =>
-    previewPlan(scenario, choice.seed).objects.reduce(
-      (sum, object) => sum + (object.kind === 'Pod' ? 1 : ((object as Controller).spec?.replicas ?? 0)),
-      0,
-    );
-  return 1 + Math.max(...specs.map(podsOf));
-}
 
 /** Throws if the teams' clusters do not fit in memory, and warns if they will be slow. */
 export async function checkMachine(
@@ -63,15 +51,4 @@ export async function checkMachine(
     ...(teams * nodes > 2 ? inotifyFindings() : []),
   ];
   for (const { what, cure } of findings) progress.note(`${what} ${cure}`);
-}
-
-/** Throws if the event needs more pods than the nodes allow. The check is skipped if the user may not list nodes. */
-export async function checkCluster(kube: Kube, teams: number, podsPerTeam: number): Promise<void> {
-  const nodes = await kube.list('Node').catch(tolerate(403));
-  const maxPods = nodes?.reduce((sum, { status }) => sum + Number(status?.allocatable?.pods ?? 0), 0) ?? Infinity;
-  if (teams * podsPerTeam <= maxPods) return;
-  throw new Problem(
-    `The event needs ${teams * podsPerTeam} pods, but the cluster's nodes allow only ${maxPods}.`,
-    'Add nodes, or list fewer teams.',
-  );
 }

@@ -14,11 +14,12 @@ import { providerFor } from '../environment/provider.ts';
 import type { KubeconfigChoice } from '../kube/user-access.ts';
 import { exit, Problem } from '../util/problem.ts';
 import { type Progress, silent } from '../util/progress.ts';
-import { checkCluster, checkMachine, mostNodesIn, podsPerTeam } from './capacity.ts';
+import { checkMachine, mostNodesIn } from './capacity.ts';
 import type { EventFile } from './event/file.ts';
 import { GameDay } from './event/game-day.ts';
 import { type RoundSpec, type SelectRound, selectAndRecord } from './event/round.ts';
 import { type EventState, eventFolder, loadState, stateFor, teamDirectories, teamDirectory } from './event/state.ts';
+import { checkCluster, requestsPerTeam } from './shared-capacity.ts';
 import { type AddressFlags, addressFrom, isLoopback } from './web/address.ts';
 import { serve } from './web/server.ts';
 import { type Links, linksOf } from './web/views.ts';
@@ -124,7 +125,10 @@ async function preflight(
     return undefined;
   }
 
-  await checkCluster(shared.adminClientOf(sharedCluster).kube, file.teams.length, podsPerTeam(specs));
+  const { kube } = shared.adminClientOf(sharedCluster);
+  const isOwn = (namespace: string) => namespace.endsWith(`-${sharedCluster.owner}`);
+  const warning = await checkCluster(kube, file.teams.length, requestsPerTeam(specs), isOwn);
+  if (warning) progress.note(warning);
   return sharedCluster;
 }
 

@@ -3,10 +3,11 @@ import { availableParallelism } from 'node:os';
 import { imagesFor } from '../drill/plan/images.ts';
 import { previewPlan, usesHelm } from '../drill/plan/plan.ts';
 import { counted } from '../util/text.ts';
-import { machineMemory, memoryFor, mostNodesIn, podsPerTeam } from './capacity.ts';
+import { machineMemory, memoryFor, mostNodesIn } from './capacity.ts';
 import { proveMinutes } from './duel/points.ts';
 import type { EventFile } from './event/file.ts';
 import type { SelectRound } from './event/round.ts';
+import { requestsPerTeam } from './shared-capacity.ts';
 
 export function needsOf({ name, teams, rounds }: EventFile, select: SelectRound, shared: boolean) {
   const specs = rounds.map((round) => select(round, round.seed ?? 0));
@@ -34,7 +35,7 @@ export function needsOf({ name, teams, rounds }: EventFile, select: SelectRound,
     })),
     needs: {
       ...(shared
-        ? { namespaces: teams.length + 1, pods: 1 + teams.length * podsPerTeam(specs) }
+        ? { namespaces: teams.length + 1, pods: 1 + teams.length * requestsPerTeam(specs).pods }
         : { clusters: teams.length, nodes: teams.length * nodes, memoryGiB: memory, cores }),
       images: [...new Set(['terminal', ...images])],
       helm: specs.some(({ scenario, choice }) => usesHelm(previewPlan(scenario, choice.seed))),

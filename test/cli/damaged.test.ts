@@ -62,6 +62,7 @@ describe('the history', () => {
       writeFileSync(join(home, 'history-index.json'), text);
       expect(await progress()).toBe(first);
     }
+    expect(readFileSync(join(home, 'history-index.json'), 'utf8')).toBe('{"format":9}');
     rmSync(join(home, 'history/day1.jsonl'));
     await execa`mkfifo ${join(home, 'history/pipe.jsonl')}`;
     expect(await scenariosIn(home)).toEqual(['label-typo']);

@@ -4,7 +4,7 @@ import { playerKubeconfig } from '../../cluster/record.ts';
 import type { Current } from '../store/current.ts';
 
 /** A usable kubeconfig has a line for each of these, as JSON or as YAML. grep reads them too. */
-export const kubeconfigPatterns = ['current-context"?: *"?[[:alnum:]]', 'server"?: *"?https'];
+export const kubeconfigPatterns = ['current-context"?: *"?[[:alnum:]]', 'server"?: *"?http'];
 
 /** Writes the player's kubeconfig again if it is missing, empty or has lost its context. */
 export async function mendKubeconfig({ directory, ready }: Current): Promise<void> {

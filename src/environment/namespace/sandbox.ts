@@ -5,6 +5,8 @@ import { terminalLabel } from './isolation.ts';
 import { systemNamespaceOf, type TeamNamespace } from './record.ts';
 import type { AdminClient } from './shared-cluster.ts';
 
+const notStarted = 'it has not started';
+
 /** A pod in the system namespace, where the team cannot see or delete it. Its only rights are those of the team's token. */
 export function podSandbox(teamNamespace: TeamNamespace, { access, kube: cluster }: AdminClient): Sandbox {
   const [namespace, name] = [systemNamespaceOf(teamNamespace), teamNamespace.namespace];
@@ -41,11 +43,18 @@ export function podSandbox(teamNamespace: TeamNamespace, { access, kube: cluster
     // A pod of the first release has neither the label nor the sidecar.
     else if (pod.status?.phase === 'Failed' || !pod.metadata.labels?.[terminalLabel]) {
       await kube.remove('Pod', name);
-      return 'it is being replaced';
+      return notStarted;
     }
     const statuses = pod?.status?.containerStatuses ?? [];
     const waiting = statuses.find(({ state }) => !state?.running);
-    return statuses.length > 0 && !waiting ? undefined : (whyNotStarting(waiting) ?? 'it has not started');
+    return statuses.length > 0 && !waiting ? undefined : (whyNotStarting(waiting) ?? notStarted);
+  };
+  // Pulling a large image takes minutes. A pull that fails gets only the time for the kubelet's first two retries.
+  const ensure = async () => {
+    const goal = "the team's terminal";
+    const isPulling = async () => ((await obstacle()) === notStarted ? notStarted : undefined);
+    await waitFor(goal, isPulling, 300, 500);
+    await waitFor(goal, obstacle, 40, 500);
   };
   const containerAt = (container: string): SandboxContainer => ({
     open: async (command, size) =>
@@ -54,7 +63,7 @@ export function podSandbox(teamNamespace: TeamNamespace, { access, kube: cluster
   return {
     players: containerAt('players'),
     sidecar: containerAt('sidecar'),
-    ensure: () => waitFor("the team's terminal", obstacle, 300, 500),
+    ensure,
     remove: () => kube.remove('Pod', name),
     async apiServer() {
       const authority = (await kube.get('ConfigMap', 'kube-root-ca.crt'))?.data?.['ca.crt'] ?? '';

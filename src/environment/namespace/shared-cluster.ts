@@ -54,7 +54,8 @@ export async function inspectSharedCluster(
       'Use a context with admin rights, or leave out --context to play on kind.',
     );
   const nodes = (await kube.list('Node').catch(tolerate(403))) ?? [];
-  const held = nodes.length === 1 ? (nodes[0]?.status?.images ?? []).flatMap(({ names = [] }) => names) : [];
+  const [first = [], ...others] = nodes.map(({ status }) => (status?.images ?? []).flatMap(({ names = [] }) => names));
+  const held = first.filter((name) => others.every((names) => names.includes(name)));
   // A cluster that faultdrill created already has its images, and may not be able to pull others.
   const image = (role: PublicRole, own: string = role) =>
     sourceOf(

@@ -25,6 +25,17 @@ export async function poll<T>(observe: () => Promise<T>, done: (seen: T) => bool
   }
 }
 
+/** Like `poll`, for work that is slower on a busy machine: the time passes more slowly while every core is busy. */
+export function pollPatiently<T>(observe: () => Promise<T>, done: (seen: T) => boolean, options: PollOptions) {
+  const patience = new Patience(options.seconds);
+  let isLast = false;
+  const attempt = () => {
+    isLast = patience.isOver();
+    return observe();
+  };
+  return poll(attempt, (seen) => done(seen) || isLast, { ...options, seconds: Infinity });
+}
+
 /** A wait ran out of time. */
 export class TimeoutProblem extends Problem {}
 

@@ -37,6 +37,21 @@ const filesIn = (folder) =>
   ]);
 
 onCluster("a team's own app", () => {
+  test('a Job that works for over a minute is waited for', async () => {
+    const job = { name: 'migrate', image: 'images.example.test/nginx:1.0', command: ['sleep', '65'] };
+    const spec = { template: { spec: { restartPolicy: 'Never', containers: [job] } } };
+    const cwd = scratch({
+      'source/edge.yaml': readFileSync(join(teamApp('wiki'), 'edge.yaml'), 'utf8').replace(
+        /proxy_pass .*?;/,
+        'return 200;',
+      ),
+      'source/job.json': JSON.stringify({ apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'migrate' }, spec }),
+    });
+    const args = 'adopt source --name slow --drill default --only selector-typo --json'.split(' ');
+    const { scenarios } = JSON.parse(await must([...args, '--images', await teamImage(home, 'nginx', cwd)], { cwd }));
+    expect(scenarios).toHaveLength(1);
+  });
+
   test.each(share(apps))(
     '$shape',
     { timeout: 1_500_000 },

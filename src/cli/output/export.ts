@@ -20,7 +20,7 @@ export async function exportReport({ options }: CommandContext, formats: Record<
 export async function writeReport(file: string, text: string): Promise<void> {
   await writeFile(file, `${stripVTControlCharacters(text)}\n`).catch((error) => {
     throw new Problem(
-      `Could not write the report: ${messageOf(error)}`,
+      `Could not write ${file}: ${messageOf(error)}`,
       'Name a file in a folder that exists.',
       exit.usage,
     );

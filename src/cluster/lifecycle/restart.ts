@@ -1,5 +1,5 @@
 import { scaled } from '../../util/deadline.ts';
-import { poll, waitFor } from '../../util/poll.ts';
+import { pollPatiently, waitFor } from '../../util/poll.ts';
 import { type Cluster, nodeShell } from '../cluster.ts';
 import { engine } from '../engine.ts';
 import { whySystemIsNotReady } from '../health.ts';
@@ -21,7 +21,7 @@ export async function restartNode({ directory, tools, kube }: Cluster, name: str
   await node(disableIcmpRateLimit);
 
   const isActive = async () => (await node('systemctl is-active kubelet || true')) === 'active';
-  if (!(await poll(isActive, Boolean, { seconds: scaled(10) }))) return false;
+  if (!(await pollPatiently(isActive, Boolean, { seconds: scaled(10) }))) return false;
   // The API server first shows the pods as they were before the restart.
   const stalePod = async () =>
     (await kube.in('kube-system').list('Pod')).find(

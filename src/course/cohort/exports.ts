@@ -72,9 +72,10 @@ function readExport(file: string): Parsed {
   }
   refuseNewer(file, Number(value?.format) || 0, 1);
   const { data, error } = schema.safeParse(value);
+  const field = z.core.toDotPath(error?.issues[0]?.path ?? []);
   if (!data)
     throw new Error(
-      `it is not an export of \`progress\`, because of its field ${z.core.toDotPath(error.issues[0]?.path ?? []) || 'at the top'}.`,
+      `it is not an export of \`progress\`, because ${field ? `its field "${field}"` : 'its top level'} is missing or wrong.`,
     );
   return data;
 }

@@ -13,7 +13,8 @@ import {
 import { unfinished } from '../../kube/rollout.ts';
 import { ownerOf } from '../../kube/workload.ts';
 import { scaled } from '../../util/deadline.ts';
-import { poll } from '../../util/poll.ts';
+import { Patience } from '../../util/patience.ts';
+import { pollPatiently } from '../../util/poll.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { RunningDrill } from '../running.ts';
 import { statusesOf } from './pending.ts';
@@ -50,17 +51,18 @@ interface Unready {
 /** Returns when every workload is ready, every Job has completed and every path answers. */
 export async function awaitHealthy(drill: RunningDrill): Promise<void> {
   const { plan, context } = drill;
-  const blockedSince = new Map<KubeObject, number>();
+  const blocked = new Map<KubeObject, Patience>();
   const isHopeless = ({ object, pod }: Unready) => {
     const statuses = pod ? statusesOf(pod) : [];
     if (statuses.some(({ state, lastState }) => state?.running || state?.terminated || lastState?.terminated)) {
-      blockedSince.delete(object);
+      blocked.delete(object);
       return statuses.some(({ restartCount }) => restartCount >= mostRestarts);
     }
-    blockedSince.set(object, blockedSince.get(object) ?? performance.now());
-    return performance.now() - (blockedSince.get(object) ?? 0) > scaled(waits.blockedSeconds) * 1000;
+    const patience = blocked.get(object) ?? new Patience(scaled(waits.blockedSeconds));
+    blocked.set(object, patience);
+    return patience.isOver();
   };
-  const unready = await poll(
+  const unready = await pollPatiently(
     () => findUnready(context, plan.objects),
     (found) => found.length === 0 || found.filter(isHopeless).length > 0,
     { seconds: scaled(waits.startSeconds + (plan.app.startSeconds ?? 0)), everyMs: 500 },
@@ -68,20 +70,27 @@ export async function awaitHealthy(drill: RunningDrill): Promise<void> {
   if (unready.length > 0) throw new UnhealthyProblem(await Promise.all(unready.map((each) => explain(context, each))));
 
   const failing = async () => (await observePaths(drill)).filter(({ status }) => status !== 'pass');
-  const failed = await poll(failing, ({ length }) => length === 0, { seconds: scaled(waits.answerSeconds) });
+  const failed = await pollPatiently(failing, ({ length }) => length === 0, { seconds: scaled(waits.answerSeconds) });
   if (failed.length > 0) throw new UnhealthyProblem(failed.map(({ id, evidence }) => `Check ${id}: ${evidence}`));
 }
 
 async function findUnready(context: DrillContext, objects: KubeObject[]): Promise<Unready[]> {
   const lists = await Promise.all(namespacesOf(context.app, context).map((name) => context.kube.in(name).list('Pod')));
-  const pods = lists.flat().filter((pod) => !isReady(pod) && !pod.metadata.deletionTimestamp);
+  // A pod that is not Ready says the most. But a Job's pod is Ready for as long as it works.
+  const pods = lists
+    .flat()
+    .filter((pod) => !pod.metadata.deletionTimestamp)
+    .sort((a, b) => Number(isReady(a)) - Number(isReady(b)));
   const found = objects
     .filter((object) => createsPods(object) && object.kind !== 'CronJob')
     .map(async (object) => {
       const { name, namespace = context.namespace } = object.metadata;
       const what = whyNotReady(await context.kube.in(namespace).get(object.kind, name));
       const pod = pods.find(
-        (each) => each.metadata.namespace === namespace && (ownerOf(each) ?? each.metadata.name) === name,
+        (each) =>
+          each.metadata.namespace === namespace &&
+          (ownerOf(each) ?? each.metadata.name) === name &&
+          (object.kind === 'Job' || !isReady(each)),
       );
       return what ? [{ object, what, pod }] : [];
     });
@@ -107,7 +116,7 @@ async function explain(whole: DrillContext, { object, what, pod }: Unready): Pro
       (involvedObject as { name?: string }).name?.startsWith((pod ?? object).metadata.name),
     )
     .at(-1)?.message;
-  const container = pod && statusesOf(pod).find(({ ready }) => !ready)?.name;
+  const container = pod && (statusesOf(pod).find(({ ready }) => !ready) ?? pod.spec.containers[0])?.name;
   const log = container
     ? await sh(`${kubectl} logs ${pod.metadata.name} -c ${container} --tail 3 --limit-bytes 600`).catch(() => '')
     : '';

@@ -24,7 +24,7 @@ export interface Scenario {
   domains?: Domains;
   /** The namespace to use on kind. Manifests and commands must take the real one from the parameters. */
   namespace: string;
-  /** The alert or ticket. The briefing adds the app's goal and the house rules to it. */
+  /** The alert or ticket. The briefing adds the app's goal, the faults' own traffic checks and the house rules. */
   story(params: ScenarioParams): string;
   /** The healthy system. */
   app(params: ScenarioParams): App;

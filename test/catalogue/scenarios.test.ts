@@ -41,6 +41,20 @@ test('every folder is a scenario, with a title of its own, in exactly one track'
   ).toEqual([...folders, 'mystery'].sort());
 });
 
+test("a briefing's goal names what fails, also where the app's own checks pass", () => {
+  const goalOf = (id) =>
+    /^Goal: .*/m.exec(
+      briefingOf(
+        previewPlan(
+          scenarios.find((each) => each.id === id),
+          0,
+        ),
+      ),
+    )[0];
+  expect(goalOf('stuck-cronjob')).toMatch(/This must hold too: The prices are less than three minutes old\.$/);
+  expect(goalOf('label-typo')).toMatch(/every time\.$/);
+});
+
 test('no two faults have a hint with the same text, whatever the app is called', () => {
   const texts = new Map();
   for (const { faults, app } of scenarios.map((scenario) => previewPlan(scenario, 0)))

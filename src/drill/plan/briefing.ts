@@ -19,9 +19,12 @@ export function briefingOf(plan: Plan): string {
   const namespaces = namespacesOf(app, params);
   const entry = params.url.includes('//localhost') && params.shared?.entry;
   const moved = entryIn(plan.objects) && !params.url.endsWith(`:${params.nodePort}`);
+  // Some faults leave the app's own goal met, and only a check of their own fails.
+  const faultChecks = plan.faults.flatMap(({ checks = [] }) => checks).filter(({ kind }) => kind === 'traffic');
+  const furtherGoals = [...new Set(faultChecks.map(({ title }) => title))];
   return [
     scenario.story(params),
-    `Goal: ${app.goal}`,
+    `Goal: ${app.goal}${furtherGoals.length > 0 ? ` This must hold too: ${furtherGoals.join('. ')}.` : ''}`,
     app.adopted
       ? `The app is in ${namespaces.length > 1 ? 'namespaces' : 'namespace'} ${namespaces.toSorted().join(', ')}.`
       : `Your team's objects are in namespace ${params.namespace}, with the label team=${app.team}.`,

@@ -57,7 +57,12 @@ const firstRuns = share([
 /** The slow cases after the first drill. CI runs a seeded sample of them. */
 const damage = { docker: ['failed creation', 'damaged node image'], podman: ['damaged archives'] };
 const selected = share(
-  firstRuns.flatMap(([engine]) => [`next drill on ${engine}`, `game day on ${engine}`, ...damage[engine]]),
+  firstRuns.flatMap(([engine]) => [
+    `next drill on ${engine}`,
+    `game day on ${engine}`,
+    `real programs on ${engine}`,
+    ...damage[engine],
+  ]),
 );
 // The step with damaged archives needs the archive that Podman's next drill creates.
 if (selected.includes('damaged archives')) selected.push('next drill on podman');
@@ -132,7 +137,9 @@ async function firstRun(engine) {
     expect(printed).toContain('The outage is confirmed');
     expect(printed).not.toMatch(anyFallback);
     expect(printed).not.toMatch(/Downloading|Pulling \S+\/(node|toolbox|ingress)/);
-    expect(await must(`${engine} images --format '{{.Repository}}'`)).not.toMatch(/toolbox|ingress/);
+    expect(await must(`${engine} images --format '{{.Repository}}'`)).not.toMatch(
+      /toolbox|ingress|nginx|postgres|redis/,
+    );
     expect(await must('grep -c "CONNECT registry.test:5000" /srv/proxy.log')).not.toBe('0');
     expect(await nodeImage()).toContain('faultdrill-warm-node');
     expect(JSON.parse(await must('faultdrill status --json')).kubernetes).toBe('1.34');
@@ -217,6 +224,25 @@ async function firstRun(engine) {
       const refused = await sh(play, { FAULTDRILL_TERMINAL_IMAGE: imageAt(machine.digests, 'toolbox') });
       expect(oneLine(refused.all)).toMatch(/has no `script` program.* FAULTDRILL_TERMINAL_IMAGE must name/);
       expect(await must(play)).toMatch(/control-plane.*proxies=0.*status=200.*^solved/ms);
+    },
+  );
+
+  await stepIfSelected(
+    `real programs on ${engine}`,
+    'the real programs run, on three nodes and from a registry',
+    async () => {
+      // Docker's firewall drops traffic between Podman's containers.
+      await must("iptables -I DOCKER-USER -i 'podman+' -o 'podman+' -j ACCEPT");
+      for (const [id, pulled] of [
+        ['untolerated-taint', ['api', 'nginx', 'postgres', 'redis']],
+        ['wrong-image-tag', ['registry']],
+      ]) {
+        const printed = await must(`faultdrill start ${id} --seed 0`);
+        expect(printed).not.toMatch(anyFallback);
+        expect(pulledIn(printed).sort()).toEqual(pulled);
+        await must('faultdrill solve --yes');
+        expect(await verdict()).toBe('solved');
+      }
     },
   );
 

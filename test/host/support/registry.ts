@@ -9,6 +9,7 @@ import { findHome } from '../../../src/cluster/home.ts';
 import { sha256, writeTar } from '../../../src/cluster/images/archive.ts';
 import { build } from '../../../src/cluster/supplies/embedded/build.ts';
 import { tar } from '../../../src/cluster/supplies/embedded/layers.ts';
+import { buildPrograms, programImages, programsId } from '../../../src/cluster/supplies/embedded/programs.ts';
 import { builtFolder, recipeId } from '../../../src/cluster/supplies/embedded/recipe.ts';
 import { architecture } from '../../../src/cluster/supplies/machine.ts';
 import { versionOf } from '../../../src/cluster/versions.ts';
@@ -30,7 +31,7 @@ export const embeddedBuild = () =>
  */
 export async function servedFiles(root) {
   const built = await embeddedBuild();
-  const key = `${recipeId(versionOf())}-${digestOf('node', 'control-plane', 'build-node', 'registry')}`;
+  const key = `${recipeId(versionOf())}-${programsId}-${digestOf('node', 'control-plane', 'build-node', 'registry')}`;
   const folder = await cached(join(fixtures, `served-${key}`), async (draft) => {
     const scratch = join(draft, 'scratch');
     for (const path of [join(scratch, 'editor/bin'), join(draft, 'downloads')]) mkdirSync(path, { recursive: true });
@@ -42,10 +43,15 @@ export async function servedFiles(root) {
     cpSync(busybox, join(scratch, 'editor/bin/busybox'));
     await tar(join(scratch, 'editor'), join(scratch, 'editor.tar'));
     const node = await nodeLayer(built, busybox, scratch);
-    const terminal = join(scratch, 'terminal');
-    mkdirSync(terminal);
-    for (const layer of ['toolbox.tar', 'terminal.tar']) await execa`tar -xf ${join(built, layer)} -C ${terminal}`;
-    await tar(terminal, `${terminal}.tar`);
+    const merged = async (name, layers) => {
+      const folder = join(scratch, name);
+      mkdirSync(folder);
+      for (const layer of layers) await execa`tar -xf ${layer} -C ${folder}`;
+      await tar(folder, `${folder}.tar`);
+      return `${folder}.tar`;
+    };
+    const terminal = await merged('terminal', [join(built, 'toolbox.tar'), join(built, 'terminal.tar')]);
+    const programs = await buildPrograms(findHome(), silent);
     const empty = await writeTar(join(scratch, 'empty.tar'), [{ name: 'empty', text: '' }]);
 
     const digests = await withRegistry(root, join(draft, 'registry'), async (url) => {
@@ -60,13 +66,22 @@ export async function servedFiles(root) {
         manifests: [foreign],
       });
       const app = [join(built, 'app.tar'), { Entrypoint: ['/nodejs/bin/node'] }];
+      const ofPrograms = {};
+      for (const [name, { config }] of Object.entries(programImages)) {
+        const layers = [
+          ...(name === 'api' ? [app[0]] : []),
+          ...['shell', name].map((each) => join(programs, `${each}.tar`)),
+        ];
+        ofPrograms[name] = await twoPlatforms(name, await merged(name, layers), config);
+      }
       return {
+        ...ofPrograms,
         node: await twoPlatforms('node', node, nodeConfig),
         app: await twoPlatforms('app', ...app),
         // The app's files, compressed differently. If this image is pulled first, Docker never fetches the app's layer.
         twin: await twoPlatforms('twin', app[0], { Cmd: ['twin'] }, 0),
         toolbox: await twoPlatforms('toolbox', join(built, 'toolbox.tar'), { Cmd: ['bash'] }),
-        terminal: await twoPlatforms('terminal', `${terminal}.tar`, { Cmd: ['bash'] }),
+        terminal: await twoPlatforms('terminal', terminal, { Cmd: ['bash'] }),
         ingress: await twoPlatforms('ingress', join(built, 'ingress.tar'), { Entrypoint: ['traefik'] }),
         editor: await twoPlatforms('editor', join(scratch, 'editor.tar'), {}),
         foreign: foreignIndex.digest,

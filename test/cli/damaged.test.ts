@@ -114,3 +114,18 @@ describe('a command and `doctor` give the cause and the cure', () => {
     ]);
   });
 });
+
+const canMount = !(await execa({ reject: false })`unshare --map-root-user --mount true`).failed;
+
+test.runIf(canMount).each(['start label-typo', 'exam'])(
+  '%s names a home on a read-only file system',
+  async (command) => {
+    const script = `mount -t tmpfs -o ro tmpfs "$FAULTDRILL_HOME"; exec "$0" ${main} ${command}`;
+    const env = { FAULTDRILL_HOME: scratch() };
+    const { exitCode, stderr } = await execa({
+      env,
+      reject: false,
+    })`unshare --map-root-user --mount sh -ec ${script} ${process.execPath}`;
+    expect([exitCode, stderr]).toEqual([3, expect.stringMatching(/read-only[\s\S]*FAULTDRILL_HOME/)]);
+  },
+);

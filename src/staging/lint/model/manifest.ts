@@ -74,4 +74,4 @@ export const isForATool = ({ root, group }: Manifest): boolean =>
 export const isOfKind = (manifest: Manifest, kind: string): boolean =>
   manifest.kind === kind || `${manifest.kind}.${manifest.group}` === kind;
 
-export const titleOf = ({ kind, name }: Manifest): string => `${kind} ${name}`;
+export const titleOf = ({ kind, name }: Manifest): string => (name ? `${kind} ${name}` : `the ${kind} without a name`);

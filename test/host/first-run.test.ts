@@ -233,6 +233,8 @@ async function firstRun(engine) {
     async () => {
       // Docker's firewall drops traffic between Podman's containers.
       await must("iptables -I DOCKER-USER -i 'podman+' -o 'podman+' -j ACCEPT");
+      // This machine drops DNS queries, and a worker asks Podman for the control plane's address.
+      await must("iptables -I INPUT -i 'podman+' -p udp --dport 53 -j ACCEPT");
       for (const [id, pulled] of [
         ['untolerated-taint', ['api', 'nginx', 'postgres', 'redis']],
         ['wrong-image-tag', ['registry']],

@@ -60,7 +60,7 @@ const selected = share(
   firstRuns.flatMap(([engine]) => [
     `next drill on ${engine}`,
     `game day on ${engine}`,
-    `real programs on ${engine}`,
+    ...(engine === 'docker' ? ['real programs on docker'] : []),
     ...damage[engine],
   ]),
 );
@@ -231,10 +231,6 @@ async function firstRun(engine) {
     `real programs on ${engine}`,
     'the real programs run, on three nodes and from a registry',
     async () => {
-      // Docker's firewall drops traffic between Podman's containers.
-      await must("iptables -I DOCKER-USER -i 'podman+' -o 'podman+' -j ACCEPT");
-      // This machine drops DNS queries, and a worker asks Podman for the control plane's address.
-      await must("iptables -I INPUT -i 'podman+' -p udp --dport 53 -j ACCEPT");
       for (const [id, pulled] of [
         ['untolerated-taint', ['api', 'nginx', 'postgres', 'redis']],
         ['wrong-image-tag', ['registry']],

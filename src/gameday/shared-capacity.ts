@@ -25,7 +25,9 @@ export function requestsPerTeam(specs: RoundSpec[]): Requests {
   const rounds = specs.map(({ scenario, choice }) =>
     previewPlan(scenario, choice.seed).objects.flatMap((object): PodSpec[] => {
       const { spec } = object as Controller;
-      return object.kind === 'Pod' ? [(object as Pod).spec] : Array(spec?.replicas ?? 0).fill(spec?.template?.spec);
+      // An operator's own kind may have replicas and no template.
+      const pod = spec?.template?.spec ?? { containers: [] };
+      return object.kind === 'Pod' ? [(object as Pod).spec] : Array.from({ length: spec?.replicas ?? 0 }, () => pod);
     }),
   );
   return {

@@ -1,3 +1,4 @@
+import { sum } from '../util/sum.ts';
 import { counted, someOf } from '../util/text.ts';
 
 export type Outcome = 'solved' | 'workaround' | 'revealed' | 'unsolved';
@@ -77,8 +78,6 @@ export function scoreOf({ outcome, faults, hints, unrelatedObjects, brokenPath }
   if (total < lowest) start.why += ` Whatever is deducted, it scores at least ${lowest}.`;
   return { points: Math.max(lowest, total), parts: [start, ...deductions] };
 }
-
-const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
 /** Such as "2", or "2 bought, 1 free". */
 export const hintCounts = (all: number, free: number): string =>

@@ -1,9 +1,12 @@
 // Whether a shared cluster has room for a namespace for each team.
+
 import { previewPlan } from '../drill/plan/plan.ts';
 import { tolerate } from '../kube/api.ts';
 import type { Controller, Kube, NodeObject, Pod, PodSpec } from '../kube/objects.ts';
+import { hasEnded } from '../kube/objects.ts';
 import { amountOf } from '../kube/quantity.ts';
 import { Problem } from '../util/problem.ts';
+import { sum } from '../util/sum.ts';
 import type { RoundSpec } from './event/round.ts';
 
 /** A number of pods, and the cores that they request. */
@@ -11,8 +14,6 @@ export interface Requests {
   pods: number;
   cpu: number;
 }
-
-const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
 
 /** What the team's LimitRange gives a container that requests nothing. The team's terminal requests as much. */
 const defaultCpu = 0.01;
@@ -43,9 +44,7 @@ export function roomOn(nodes: NodeObject[], pods: Pod[]): Requests {
       !spec?.unschedulable && !spec?.taints?.some((taint) => 'effect' in taint && taint.effect !== 'PreferNoSchedule'),
   );
   const names = new Set(open.map(({ metadata }) => metadata.name));
-  const running = pods.filter(
-    ({ spec, status }) => names.has(spec.nodeName ?? '') && !['Succeeded', 'Failed'].includes(status?.phase ?? ''),
-  );
+  const running = pods.filter((pod) => names.has(pod.spec.nodeName ?? '') && !hasEnded(pod));
   return {
     pods: allocatable(open, 'pods') - running.length,
     cpu: allocatable(open, 'cpu') - sum(running.map(({ spec }) => cpuOf(spec, 0))),

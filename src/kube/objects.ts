@@ -214,6 +214,9 @@ export const hasCondition = (conditions: Condition[] | undefined, type: string):
 export const isReady = (object: Pod | NodeObject): boolean =>
   hasCondition(object.status?.conditions, 'Ready') && !object.metadata.deletionTimestamp;
 
+/** Whether the pod has succeeded or failed, and so will not run again. */
+export const hasEnded = ({ status }: Pod): boolean => ['Succeeded', 'Failed'].includes(status?.phase ?? '');
+
 /** Whether a Service's selector matches these labels. An empty selector matches nothing. */
 export function selects(selector: Labels | undefined, labels: Labels | undefined): boolean {
   const wanted = Object.entries(selector ?? {});

@@ -2,7 +2,15 @@ import { randomUUID } from 'node:crypto';
 import type { Sender } from '../api/app.ts';
 import type { ScenarioParams } from '../api/params.ts';
 import { type Api, tolerate } from '../kube/api.ts';
-import { type Container, checkPodPrefix, type Kube, type Pod, type Service, selects } from '../kube/objects.ts';
+import {
+  type Container,
+  checkPodPrefix,
+  hasEnded,
+  type Kube,
+  type Pod,
+  type Service,
+  selects,
+} from '../kube/objects.ts';
 import { scaled } from '../util/deadline.ts';
 import { poll, waitFor } from '../util/poll.ts';
 import { messageOf, nextStepOf, Problem } from '../util/problem.ts';
@@ -113,7 +121,7 @@ export class Probe {
     if (
       pod.spec.containers[0]?.image !== this.#params.images.app ||
       !selects(probeLabels, pod.metadata.labels) ||
-      ['Failed', 'Succeeded'].includes(pod.status?.phase ?? '')
+      hasEnded(pod)
     ) {
       await this.#kube.remove('Pod', 'probe');
       return 'it is being replaced';

@@ -1,4 +1,5 @@
 import { cpus } from 'node:os';
+import { sum } from './sum.ts';
 
 /** No wait lasts longer than this many times its own time. */
 export const mostStretch = 4;
@@ -7,7 +8,6 @@ export const mostStretch = 4;
 function idleShares(): () => number {
   const read = () => {
     const times = cpus().map((cpu) => cpu.times);
-    const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
     return { idle: sum(times.map(({ idle }) => idle)), all: sum(times.flatMap((each) => Object.values(each))) };
   };
   let before: ReturnType<typeof read> | undefined;

@@ -1,6 +1,6 @@
 import type { DrillContext } from '../../src/api/app.ts';
 import { livePods, liveWorkload } from '../../src/api/live.ts';
-import { type Controller, isReady } from '../../src/kube/objects.ts';
+import { type Controller, hasEnded, isReady } from '../../src/kube/objects.ts';
 import { unfinished } from '../../src/kube/rollout.ts';
 import { scaled } from '../../src/util/deadline.ts';
 import { poll } from '../../src/util/poll.ts';
@@ -15,7 +15,7 @@ export function awaitPods(
   const obstacle = async () => {
     const [workload, pods] = await Promise.all([liveWorkload(context, name), livePods(context, name)]);
     if (!workload) return `${name} is gone`;
-    const running = pods.filter(({ status }) => !['Succeeded', 'Failed'].includes(status?.phase ?? ''));
+    const running = pods.filter((pod) => !hasEnded(pod));
     if (running.some(({ metadata }) => metadata.deletionTimestamp || oldUids.includes(metadata.uid)))
       return unfinished(workload as Controller) ?? `${name} still has old pods`;
     return (

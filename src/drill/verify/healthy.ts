@@ -76,22 +76,17 @@ export async function awaitHealthy(drill: RunningDrill): Promise<void> {
 
 async function findUnready(context: DrillContext, objects: KubeObject[]): Promise<Unready[]> {
   const lists = await Promise.all(namespacesOf(context.app, context).map((name) => context.kube.in(name).list('Pod')));
-  // A pod that is not Ready says the most. But a Job's pod is Ready for as long as it works.
-  const pods = lists
-    .flat()
-    .filter((pod) => !pod.metadata.deletionTimestamp)
-    .sort((a, b) => Number(isReady(a)) - Number(isReady(b)));
+  const pods = lists.flat().filter((pod) => !pod.metadata.deletionTimestamp);
   const found = objects
     .filter((object) => createsPods(object) && object.kind !== 'CronJob')
     .map(async (object) => {
       const { name, namespace = context.namespace } = object.metadata;
       const what = whyNotReady(await context.kube.in(namespace).get(object.kind, name));
-      const pod = pods.find(
-        (each) =>
-          each.metadata.namespace === namespace &&
-          (ownerOf(each) ?? each.metadata.name) === name &&
-          (object.kind === 'Job' || !isReady(each)),
+      const own = pods.filter(
+        (each) => each.metadata.namespace === namespace && (ownerOf(each) ?? each.metadata.name) === name,
       );
+      // A pod that is not Ready says the most. But a Job's pod is Ready for as long as it works.
+      const pod = own.find((each) => !isReady(each)) ?? (object.kind === 'Job' ? own[0] : undefined);
       return what ? [{ object, what, pod }] : [];
     });
   return (await Promise.all(found)).flat();

@@ -3,6 +3,7 @@ import type { NetworkPolicy } from '../../kube/network-policy.ts';
 import {
   type Container,
   type EndpointSlice,
+  hasEnded,
   isReady,
   type Kube,
   type KubeObject,
@@ -64,10 +65,10 @@ export async function readEndpoints({ kube }: Cluster, namespace: string) {
     within.list('EndpointSlice'),
     within.list('Pod'),
   ]);
-  const isLive = ({ metadata: { labels = {}, deletionTimestamp }, status }: Pod) =>
-    (!labels[runLabel] || labels[shadowLabel]) &&
-    !deletionTimestamp &&
-    !['Succeeded', 'Failed'].includes(status?.phase ?? '');
+  const isLive = (pod: Pod) => {
+    const { labels = {}, deletionTimestamp } = pod.metadata;
+    return (!labels[runLabel] || labels[shadowLabel]) && !deletionTimestamp && !hasEnded(pod);
+  };
   return { services, slices, pods: pods.filter(isLive) };
 }
 

@@ -1,5 +1,6 @@
 import { isReady, type Kube, type NodeObject } from '../kube/objects.ts';
 import { unfinished } from '../kube/rollout.ts';
+import { scaled } from '../util/deadline.ts';
 import type { Cluster } from './cluster.ts';
 
 /** Returns why a node cannot run pods, or undefined if all can. */
@@ -33,4 +34,12 @@ export async function whyRoutesAreMissing({ nodes }: Cluster): Promise<string | 
   const counts = await Promise.all(nodes.map(({ run }) => run("ip route | grep -c '^10\\.244\\..* via ' || true")));
   const lacking = nodes.find((_node, index) => Number(counts[index]) < nodes.length - 1);
   return lacking && `${lacking.name} has no route to the pods of another node`;
+}
+
+/** CoreDNS runs on one node, so a connection from each node includes some that cross the engine's network. */
+export async function whyPodsAreUnreachable({ nodes }: Cluster): Promise<string | undefined> {
+  const connect = `timeout ${scaled(2)} bash -c '</dev/tcp/10.96.0.10/53'`;
+  const results = await Promise.allSettled(nodes.map(({ run }) => run(connect)));
+  const failed = nodes.find((_node, index) => results[index]?.status === 'rejected');
+  return failed && `${failed.name} cannot connect to CoreDNS's pod`;
 }

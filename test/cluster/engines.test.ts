@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { architectureOf, engineFindings, isRemote } from '../../src/cluster/supplies/host/engines.ts';
+import { firewallFindings } from '../../src/cluster/supplies/host/firewall.ts';
 
 test.each([
   [{ SecurityOptions: ['name=rootless'], CgroupVersion: '1' }, '/usr/bin/docker', ['blocker']],
@@ -37,4 +38,14 @@ test('only an engine on this machine is used', () => {
     'tcp://localhost.example:1',
   ];
   expect(addresses.map(isRemote)).toEqual([false, false, false, true]);
+});
+
+test.each([
+  ['Podman as root', { host: { security: { rootless: false } } }, true, ['warning']],
+  ['Podman as root, with bridges left alone', { host: { security: { rootless: false } } }, false, []],
+  ['rootless Podman', { host: { security: { rootless: true } } }, true, []],
+  ['a Podman machine', { host: { serviceIsRemote: true } }, true, []],
+  ['Docker', { OSType: 'linux' }, true, []],
+])('the warning about the firewall, for %s', (_what, info, seesBridges, levels) => {
+  expect(firewallFindings(info, seesBridges).map(({ level }) => level)).toEqual(levels);
 });

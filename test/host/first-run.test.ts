@@ -60,13 +60,15 @@ const selected = share(
   firstRuns.flatMap(([engine]) => [
     `next drill on ${engine}`,
     `game day on ${engine}`,
-    ...(engine === 'docker' ? ['real programs on docker'] : []),
+    `real programs on ${engine}`,
     ...damage[engine],
   ]),
 );
 // The step with damaged archives needs the archive that Podman's next drill creates.
 if (selected.includes('damaged archives')) selected.push('next drill on podman');
 const stepIfSelected = (what, name, body) => selected.includes(what) && step(name, body);
+/** Docker turns this on, and it then drops traffic between Podman's containers. */
+const firewallOnBridges = (isOn) => `sysctl -w net.bridge.bridge-nf-call-iptables=${Number(isOn)}`;
 const oneLine = (printed) => printed.replace(/\s+/g, ' ');
 
 describe('a start that cannot get its images', () => {
@@ -210,8 +212,7 @@ async function firstRun(engine) {
     `game day on ${engine}`,
     'a team solves a round in its terminal, which needs `script`',
     async () => {
-      // Docker's firewall drops traffic between Podman's containers. This is the fix from docs/gameday.md.
-      await must("faultdrill down; iptables -I DOCKER-USER -i 'podman+' -o 'podman+' -j ACCEPT");
+      await must(`faultdrill down; ${firewallOnBridges(engine === 'docker')}`);
       const typed = [
         'kubectl set selector service catalog app=catalog',
         'faultdrill node -- hostname',
@@ -231,16 +232,19 @@ async function firstRun(engine) {
     `real programs on ${engine}`,
     'the real programs run, on three nodes and from a registry',
     async () => {
-      for (const [id, pulled] of [
-        ['untolerated-taint', ['api', 'nginx', 'postgres', 'redis']],
-        ['wrong-image-tag', ['registry']],
-      ]) {
-        const printed = await must(`faultdrill start ${id} --seed 0`);
-        expect(printed).not.toMatch(anyFallback);
-        expect(pulledIn(printed).sort()).toEqual(pulled);
+      // This machine drops DNS queries, and a worker asks Podman for the control plane's address.
+      await must("iptables -I INPUT -i 'podman+' -p udp --dport 53 -j ACCEPT");
+      const before = engine === 'podman' ? await failsBehindFirewall() : '';
+      const printed = [];
+      for (const id of ['untolerated-taint', 'wrong-image-tag']) {
+        printed.push(await must(`faultdrill start ${id} --seed 0`));
         await must('faultdrill solve --yes');
         expect(await verdict()).toBe('solved');
       }
+      expect(printed.join('')).not.toMatch(anyFallback);
+      expect(printed.join('')).not.toContain('firewall');
+      expect(pulledIn(before + printed[0]).sort()).toEqual(['api', 'nginx', 'postgres', 'redis']);
+      expect(pulledIn(printed[1])).toEqual(['registry']);
     },
   );
 
@@ -252,6 +256,19 @@ async function firstRun(engine) {
   await step('no later command ran on a node before systemd was up', async () => {
     expect(await must(earlyExecs)).toBe('');
   });
+}
+
+/** Starts three nodes whose answers the firewall drops, and then runs the fix that faultdrill prints. */
+async function failsBehindFirewall() {
+  const { sh, must } = userOf('podman');
+  // Without this rule, Docker's firewall drops everything, and kubeadm waits for minutes.
+  await must(`${firewallOnBridges(true)}; iptables -I DOCKER-USER -i 'podman+' -o 'podman+' -j ACCEPT`);
+  const { exitCode, all } = await sh('faultdrill start untolerated-taint --seed 0');
+  const [, fix] = /traffic between the nodes: .*firewall.* run `(.*?)`/.exec(oneLine(all)) ?? [];
+  expect([exitCode, fix], all).toEqual([3, firewallOnBridges(false)]);
+  expect(all).not.toMatch(anyFallback);
+  await must(`iptables -D DOCKER-USER 1; ${fix}`);
+  return all;
 }
 
 async function withoutSpeedUpsOnDocker() {

@@ -9,7 +9,7 @@ import { recordBaseline } from '../baseline/baseline.ts';
 import { snapshotObjects } from '../baseline/snapshot.ts';
 import { attach, type Cluster } from '../cluster.ts';
 import { engineName } from '../engine.ts';
-import { whyRoutesAreMissing, whySystemIsNotReady } from '../health.ts';
+import { whyPodsAreUnreachable, whyRoutesAreMissing, whySystemIsNotReady } from '../health.ts';
 import { fetchImages } from '../images/images.ts';
 import { recordSpeedUpFailure, speedUpsFailedRecently, wantsPlain } from '../plain.ts';
 import { nodePort, writeCluster } from '../record.ts';
@@ -38,10 +38,14 @@ export interface WantedCluster extends Pick<BootOptions, 'directory' | 'artifact
   programs?: Image[];
 }
 
+function warningsOf({ artifacts: { warnings, warningsForSeveralNodes = [] }, nodeCount }: WantedCluster): string[] {
+  return [...warnings, ...(nodeCount > 1 ? warningsForSeveralNodes : [])].map(({ what, cure }) => `${what} ${cure}`);
+}
+
 /** Creates the drill directory's cluster, replacing any existing one. Retries without the speed-ups on failure. */
 export async function createCluster(wanted: WantedCluster): Promise<Cluster> {
   const { directory, artifacts: given, progress } = wanted;
-  for (const { what, cure } of given.warnings) progress.note(`${what} ${cure}`);
+  for (const warning of warningsOf(wanted)) progress.note(warning);
   await fetchImages(given.preloaded);
   const artifacts = { ...given, editor: await fetchEditor(given.editor, progress) };
   const failedBefore = speedUpsFailedRecently(directory.home, madeFrom(artifacts));
@@ -55,6 +59,7 @@ export async function createCluster(wanted: WantedCluster): Promise<Cluster> {
       progress.note(`Trying again without the saved cluster. ${summaryOf(error)}`);
       return removeSavedClusters(directory).then(() => createCluster(wanted));
     }
+    if (error.cause instanceof NodeTrafficProblem) throw error;
     return recreatePlain({ ...wanted, artifacts }, `${summaryOf(error)} ${error.logsNote}`);
   });
 }
@@ -75,6 +80,9 @@ export async function recreatePlain(wanted: WantedCluster, reason: string): Prom
 
 /** Nodes that got the files of the saved cluster did not become ready. */
 class SavedClusterProblem extends Problem {}
+
+/** The machine drops traffic between the nodes, so plain kind would fail too. */
+class NodeTrafficProblem extends Problem {}
 
 class CreationProblem extends Problem {
   readonly logsNote: string;
@@ -107,8 +115,7 @@ async function createOrCleanUp(options: CreateOptions): Promise<Cluster> {
     // If the removal fails too, the record remains, so `down` or the next start removes the node.
     await removeCluster(directory).catch(() => {});
     if (error instanceof PullProblem) throw error;
-    const warnings = artifacts.warnings.map(({ what, cure }) => `${what} ${cure}`);
-    throw new CreationProblem(error, [...warnings, nextStepOf(error)].join('\n'), logs);
+    throw new CreationProblem(error, [...warningsOf(options), nextStepOf(error)].join('\n'), logs);
   }
 }
 
@@ -155,6 +162,11 @@ async function awaitReady(cluster: Cluster, seconds: number): Promise<void> {
     waitFor('the cluster to be ready', () => whySystemIsNotReady(kube, []), seconds, 100),
     nodes.length > 1 && waitFor('the routes between the nodes', () => whyRoutesAreMissing(cluster), seconds),
   ]);
+  if (nodes.length === 1) return;
+  await waitFor('traffic between the nodes', () => whyPodsAreUnreachable(cluster), 30).catch((error: unknown) => {
+    const next = "Check that the firewall lets the engine's containers reach each other, then try again.";
+    throw new NodeTrafficProblem(messageOf(error), next, undefined, error);
+  });
 }
 
 /** A connection that is opened before the rules exist gets no answer, so it waits for them first. */

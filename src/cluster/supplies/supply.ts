@@ -18,6 +18,8 @@ export interface Artifacts {
   editor?: Image;
   /** Problems that may prevent a cluster from starting on this engine. */
   warnings: Finding[];
+  /** Problems that may keep the nodes of a cluster from reaching each other. */
+  warningsForSeveralNodes?: Finding[];
   /** For a game day's browser terminal: a shell, git and an editor. */
   terminal: Image;
   /** Set if the node's etcd version is not the one that kubeadm expects. */

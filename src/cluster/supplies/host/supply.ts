@@ -8,6 +8,7 @@ import { sharedFindings } from '../machine.ts';
 import { blocker, type Finding, ok, type Supply } from '../supply.ts';
 import { diskSpaceFindings, disksOf, engineDisk } from './disk.ts';
 import { findEngine, memoryFindings } from './engines.ts';
+import { firewallFindings } from './firewall.ts';
 import { ensureHelm } from './helm.ts';
 import { HostImages } from './images.ts';
 import { nameForKind, nodeImageFacts } from './node-image.ts';
@@ -26,7 +27,14 @@ export const host: Supply = {
       programFinding(home, 'kubectl', kubernetes),
     ]);
     const disks = await disksOf(home, found && (await engineDisk(found.info)));
-    return [...findings, ...programs, ...diskSpaceFindings(disks, ['node', 'app'], true), ...sharedFindings()];
+    const firewall = found ? firewallFindings(found.info) : [];
+    return [
+      ...findings,
+      ...firewall,
+      ...programs,
+      ...diskSpaceFindings(disks, ['node', 'app'], true),
+      ...sharedFindings(),
+    ];
   },
   async prepare(home, progress, wanted) {
     const { found } = await findEngine();
@@ -60,6 +68,7 @@ export const host: Supply = {
       helm: (target) => ensureHelm(home, progress, target === 'engine' ? `linux-${engine.architecture}` : undefined),
       editor: hasEditor ? undefined : hostImages.image('editor'),
       warnings: [...memoryFindings(found.info), ...diskSpaceFindings(disks, [], true)],
+      warningsForSeveralNodes: firewallFindings(found.info),
       ...(isEmbedded && nodeOverrides),
     };
   },

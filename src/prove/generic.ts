@@ -4,12 +4,24 @@ import { Manifests } from '../api/manifests.ts';
 import { resolveTarget } from '../api/target.ts';
 import { readManifests } from '../api/yaml.ts';
 import type { Plan } from '../drill/plan/plan.ts';
+import { quote } from '../util/quote.ts';
 
 export interface Attempt extends Omit<Shortcut, 'caughtBy'> {
   caughtBy?: string;
   /** Set if the previous attempt does not affect this one's verdict, so that no reset is needed between them. */
   follows?: boolean;
 }
+
+/** A deleted pod counts in a ResourceQuota until it has ended. This waits until the quota has room for the pod. */
+const awaitQuota = (kubectl: string, pod: object): string =>
+  lines(
+    'for _ in $(seq 90); do',
+    `  case "$(printf %s ${quote(JSON.stringify(pod))} | ${kubectl} create --dry-run=server -f - 2>&1)" in`,
+    "    *'exceeded quota'*) sleep 1 ;;",
+    '    *) break ;;',
+    '  esac',
+    'done',
+  );
 
 /** The shortcuts that people try on any outage, as far as they apply to this one. */
 export function genericShortcuts({ app, params, faults, revisions, objects }: Plan): Attempt[] {
@@ -30,6 +42,7 @@ export function genericShortcuts({ app, params, faults, revisions, objects }: Pl
   const restart = (workload: string) =>
     `${kubectl} delete pods -l ${labelSelector(manifests.template(workload).metadata?.labels ?? {})} --wait=false`;
   const replicated = kind !== 'Pod';
+  const hasQuota = objects.some((object) => object.kind === 'ResourceQuota');
 
   const attempts: (Attempt | false)[] = [
     kind === 'Deployment' &&
@@ -61,7 +74,11 @@ export function genericShortcuts({ app, params, faults, revisions, objects }: Pl
     },
     {
       title: 'point the Service at a stand-in',
-      run: lines(apply(...standIn), patch(`service/${service}`, pointed)),
+      run: lines(
+        ...(hasQuota ? standIn : []).map((pod) => awaitQuota(kubectl, pod)),
+        apply(...standIn),
+        patch(`service/${service}`, pointed),
+      ),
       verdict: 'broken',
       follows: true,
     },

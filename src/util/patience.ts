@@ -4,8 +4,11 @@ import { sum } from './sum.ts';
 /** No wait lasts longer than this many times its own time. */
 export const mostStretch = 4;
 
+/** With less idle time than this, every core counts as busy. */
+export const busyBelow = 0.05;
+
 /** The share of all processor time that was idle since the last call. */
-function idleShares(): () => number {
+export function idleShares(): () => number {
   const read = () => {
     const times = cpus().map((cpu) => cpu.times);
     return { idle: sum(times.map(({ idle }) => idle)), all: sum(times.flatMap((each) => Object.values(each))) };
@@ -44,7 +47,7 @@ export class Patience {
   isOver(): boolean {
     const [waited, fresh] = [this.waited(), this.waited() - this.#countedUntil];
     if (fresh >= 1) {
-      this.#used += this.#idleShare() < 0.05 ? fresh / mostStretch : fresh;
+      this.#used += this.#idleShare() < busyBelow ? fresh / mostStretch : fresh;
       this.#countedUntil = waited;
     }
     return this.#used + waited - this.#countedUntil >= this.#seconds || waited >= this.#seconds * mostStretch;

@@ -1,8 +1,13 @@
+import { cpus } from 'node:os';
 import { afterEach, expect, test, vi } from 'vitest';
 import { fail, pass } from '../../src/api/app.ts';
 import { verify } from '../../src/drill/verify/verify.ts';
 
-afterEach(() => vi.restoreAllMocks());
+vi.mock('node:os', async (original) => ({ ...(await original()), cpus: vi.fn(() => []) }));
+afterEach(() => {
+  vi.restoreAllMocks();
+  cpus.mockReset();
+});
 
 /** A real controller cannot be made late by a chosen time. Here a pod appears just after `verify` begins. */
 function drillWithLatePod(readyAt, works) {
@@ -59,3 +64,27 @@ test.each([
   const onWait = vi.fn();
   expect([(await verify(drill, onWait)).status, onWait.mock.calls.length]).toEqual([verdict, waits]);
 });
+
+test.each([
+  ['timeouts end with the load', 20, 20, 'timed out', 'solved', 20],
+  ['errors of the app end with the load', 20, 20, 'HTTP 500', 'solved', 20],
+  ['the load ends during an attempt', 18, 24, 'timed out', 'solved', 24],
+  ['timeouts go on after the load', 20, Infinity, 'timed out', 'broken', 28],
+  ['the load never ends', Infinity, Infinity, 'timed out', 'broken', 48],
+  ['the machine is idle', 0, 20, 'timed out', 'broken', 8],
+  ['load cannot explain the failure', 20, 20, 'connection refused', 'broken', 8],
+])(
+  'verify waits for a busy machine only while that may help: %s',
+  async (_what, busyUntil, passesAt, problem, ...expected) => {
+    let now = 0;
+    const observe = async () => {
+      now += 4;
+      return now >= passesAt ? pass('It answered.') : fail(`1 of 6 requests failed: ${problem}.`);
+    };
+    const checks = [{ id: 'path', title: 'It answers', kind: 'traffic', observe }];
+    const drill = { ...drillWithLatePod(0, true), plan: { app: {}, faults: [], reference: { faults: [] }, checks } };
+    vi.spyOn(performance, 'now').mockImplementation(() => now * 1000);
+    cpus.mockImplementation(() => [{ times: { user: Math.min(now, busyUntil), idle: Math.max(0, now - busyUntil) } }]);
+    expect([(await verify(drill)).status, now]).toEqual(expected);
+  },
+);

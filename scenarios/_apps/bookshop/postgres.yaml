@@ -106,7 +106,8 @@ spec:
             timeoutSeconds: 5
           resources:
             requests:
-              cpu: 20m
+              # A busy node shares its processor by the requests, and PostgreSQL starts a process for each connection.
+              cpu: 100m
               memory: 48Mi
             limits:
               memory: 256Mi

@@ -6,6 +6,7 @@ import { contextIn, namespacesOf } from '../../api/namespaces.ts';
 import { routingSeconds } from '../../probe/probe.ts';
 import { scaled } from '../../util/deadline.ts';
 import { locked } from '../../util/lock.ts';
+import { busyBelow, idleShares } from '../../util/patience.ts';
 import { poll } from '../../util/poll.ts';
 import { messageOf, Problem } from '../../util/problem.ts';
 import { ScenarioError } from '../plan/scenario-error.ts';
@@ -22,6 +23,8 @@ const waits = {
   spreadSeconds: 3,
   /** How long to wait for a check's `waitsFor`. Traefik creates a new RSA key for each change, which is slow while every core is busy. */
   controllerSeconds: 30,
+  /** How long to wait for requests that time out while every core is busy. A busy node gives the app's pods the smallest share. */
+  busySeconds: 30,
   probeSeconds: 20,
   /** How long the API server may take to start, once the cause is gone. */
   apiServerSeconds: 90,
@@ -143,7 +146,16 @@ async function observeSettled(drill: RunningDrill, onWait: OnWait): Promise<Seen
     // This is asked again after every attempt, because a pod may be created and become ready between two of them.
     const attempt = async () => ({ paths: await observePaths(drill), waitingFor: before ?? (await pending()) });
     const isOver = ({ paths, waitingFor }: Seen) => Boolean(waitingFor) || allPass(paths);
+    const idleShare = idleShares();
+    idleShare();
     let seen = await poll(attempt, isOver, { seconds: scaled(waits.spreadSeconds) });
+    const mayLackProcessor = (seen: Seen) => idleShare() < busyBelow && !isOver(seen) && seen.paths.some(mayBeSlow);
+    if (mayLackProcessor(seen)) {
+      onWait('every core of this machine is busy, which may be why requests fail');
+      seen = await poll(attempt, (seen) => !mayLackProcessor(seen), { seconds: scaled(waits.busySeconds) });
+      // That attempt may have begun while the machine was still busy.
+      if (!isOver(seen)) seen = await attempt();
+    }
     const controller = !isOver(seen) && lateController(drill, seen.paths);
     if (controller) {
       onWait(`${controller} may not have applied the change yet`);
@@ -152,6 +164,10 @@ async function observeSettled(drill: RunningDrill, onWait: OnWait): Promise<Seen
     if (!seen.waitingFor || performance.now() >= deadline) return seen;
   }
 }
+
+/** A program answers with 500 or 504 when its own request to another program has timed out. */
+const mayBeSlow = ({ status, evidence }: Result): boolean =>
+  status === 'fail' && /timed out|HTTP 50[04]/.test(evidence);
 
 /** Names a program that applies changes late, if that could explain every check that has not passed. */
 function lateController({ plan }: RunningDrill, paths: Result[]): string | undefined {

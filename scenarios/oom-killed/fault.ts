@@ -7,6 +7,7 @@ import {
   guard,
   type KubeObject,
   lines,
+  livePods,
   liveTemplate,
   resolveTarget,
   steady,
@@ -65,6 +66,13 @@ export const fault: FaultMaker = (app, params) => {
     ],
     symptom: 'the pods restarted under load',
     symptoms: { steady: /failed|dropped out/ },
+    // The kubelet reports the end of a container a moment after its requests have failed.
+    async unreported(context) {
+      const statuses = (await livePods(context)).flatMap(({ status }) => status?.containerStatuses ?? []);
+      return statuses.some(({ state, lastState }) => state?.terminated ?? lastState?.terminated)
+        ? undefined
+        : 'no container has ended';
+    },
 
     hints: [
       {

@@ -54,6 +54,8 @@ export interface Fault {
    * At least one check must fail. Ids that the app does not have are skipped.
    */
   symptoms: Record<string, RegExp | 'passes'>;
+  /** Returns what a hint shows, if Kubernetes has not reported it yet. A drill starts only when this returns nothing. */
+  unreported?(context: DrillContext): Promise<string | undefined>;
   /** What the player sees of this fault, such as "the pods were not Ready". Among several faults, `verify` names it so. */
   symptom?: string;
   /** What the general guards must not protect, because a sound fix has to remove or weaken it. */

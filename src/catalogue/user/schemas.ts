@@ -103,6 +103,7 @@ export const faultHooks = [
   'beforeWorkloads',
   'inject',
   'pending',
+  'unreported',
   'beforeNewPods',
   'afterNewPods',
 ] as const;

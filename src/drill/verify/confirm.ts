@@ -28,6 +28,7 @@ export async function confirmOutage(drill: RunningDrill, remaining: Fault[] = dr
     );
   };
   await waitFor('the outage to show', obstacle, 30);
+  await waitFor('Kubernetes to report the outage', async () => first?.unreported?.(drill.context), 30);
 }
 
 /** The checks that must disrupt the app to show this fault. */

@@ -9,7 +9,7 @@ import { nodeNames } from '../src/cluster/record.ts';
 import type { Artifacts } from '../src/cluster/supplies/supply.ts';
 import { versionOf } from '../src/cluster/versions.ts';
 import { imagesFor } from '../src/drill/plan/images.ts';
-import { placeholderLocation, planOf } from '../src/drill/plan/plan.ts';
+import { placeholderLocation, planOf, previewPlan } from '../src/drill/plan/plan.ts';
 import { imageNames } from '../src/environment/kind/provider.ts';
 import { createsPods } from '../src/kube/kinds.ts';
 
@@ -28,7 +28,7 @@ export async function plainScript(artifacts: Artifacts, folder: string, name: st
   const items = [...objects.filter((object) => !createsPods(object)), ...objects.filter(createsPods)];
   const { namespace } = params;
   const archives: string[] = [];
-  for (const role of imagesFor(scenario, 0).roles.filter((each) => each !== 'toolbox'))
+  for (const role of imagesFor(previewPlan(scenario, 0)).roles.filter((each) => each !== 'toolbox'))
     archives.push(await images[role].archive());
   const node = (script: string, on = nodes[0] ?? '') => engine(tools, ['exec', on, 'sh', '-ec', script]);
   const config = {

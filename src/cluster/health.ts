@@ -36,6 +36,8 @@ export async function whyRoutesAreMissing({ nodes }: Cluster): Promise<string | 
   return lacking && `${lacking.name} has no route to the pods of another node`;
 }
 
+export const nodeTrafficCure = "Check that the firewall lets the engine's containers reach each other, then try again.";
+
 /** CoreDNS runs on one node, so a connection from each node includes some that cross the engine's network. */
 export async function whyPodsAreUnreachable({ nodes }: Cluster): Promise<string | undefined> {
   const connect = `timeout ${scaled(2)} bash -c '</dev/tcp/10.96.0.10/53'`;

@@ -62,7 +62,7 @@ export function connectDrill(
       api,
       baseline,
       routes: () => probe.awaitRouting(),
-      untouched: () => untouchedObjections(environment.directory.home),
+      untouched: untouchedObjections(environment.directory.home),
     },
     excused: () => readOutage(environment.directory)?.excused ?? [],
     withoutBackground: !isNew && !hasOutage(environment.directory),

@@ -113,14 +113,12 @@ async function preflight(
   if (!shared || !sharedCluster) {
     const ready = await artifacts();
     await checkMachine(home, ready.tools, file.teams.length, progress, mostNodesIn(specs));
-    if (specs.some(({ scenario, choice }) => usesHelm(previewPlan(scenario, choice.seed))))
-      await Promise.all([ready.helm('machine'), ready.helm('engine')]);
+    const previews = specs.map(({ scenario, choice }) => previewPlan(scenario, choice.seed));
+    if (previews.some(usesHelm)) await Promise.all([ready.helm('machine'), ready.helm('engine')]);
     // No round should have to wait for a registry.
     await fetchImages([
       ready.terminal,
-      ...specs.flatMap(({ scenario, choice }) =>
-        imagesFor(scenario, choice.seed, true).roles.map((role) => ready.images[role]),
-      ),
+      ...previews.flatMap((preview) => imagesFor(preview, true).roles.map((role) => ready.images[role])),
     ]);
     return undefined;
   }

@@ -11,8 +11,9 @@ import { requestsPerTeam } from './shared-capacity.ts';
 
 export function needsOf({ name, teams, rounds }: EventFile, select: SelectRound, shared: boolean) {
   const specs = rounds.map((round) => select(round, round.seed ?? 0));
-  const images = specs.flatMap(({ scenario, choice }) => {
-    const { roles, own } = imagesFor(scenario, choice.seed, true);
+  const previews = specs.map(({ scenario, choice }) => previewPlan(scenario, choice.seed));
+  const images = previews.flatMap((preview) => {
+    const { roles, own } = imagesFor(preview, true);
     return [...roles, ...own.map((image) => image.name)];
   });
   const nodes = mostNodesIn(specs);
@@ -38,7 +39,7 @@ export function needsOf({ name, teams, rounds }: EventFile, select: SelectRound,
         ? { namespaces: teams.length + 1, pods: 1 + teams.length * requestsPerTeam(specs).pods }
         : { clusters: teams.length, nodes: teams.length * nodes, memoryGiB: memory, cores }),
       images: [...new Set(['terminal', ...images])],
-      helm: specs.some(({ scenario, choice }) => usesHelm(previewPlan(scenario, choice.seed))),
+      helm: previews.some(usesHelm),
     },
     warnings: warnings.filter((warning) => typeof warning === 'string'),
   };

@@ -7,6 +7,7 @@ import { fullName, programLayer, removeOldArchives, workloadFile } from '../../s
 import { diskSpaceFindings } from '../../src/cluster/supplies/host/disk.ts';
 import { diagnosePull } from '../../src/cluster/supplies/host/pull-errors.ts';
 import { imagesFor } from '../../src/drill/plan/images.ts';
+import { previewPlan } from '../../src/drill/plan/plan.ts';
 import { scratch } from '../support/cli.ts';
 import { scenario } from '../support/drills.ts';
 
@@ -43,7 +44,7 @@ test('only archives in the old format are removed', async () => {
 });
 
 test('a drill needs only the images that it names', () => {
-  const needs = (id, withToolbox = false) => imagesFor(scenario(id), 0, withToolbox).roles;
+  const needs = (id, withToolbox = false) => imagesFor(previewPlan(scenario(id), 0), withToolbox).roles;
   expect(needs('label-typo')).toEqual(['app']);
   expect(needs('label-typo', true)).toEqual(['app', 'toolbox']);
   expect(needs('ingress-backend-port')).toEqual(['app', 'ingress']);

@@ -2,11 +2,13 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { abilitiesFor, canDoWithout } from '../../src/drill/plan/abilities.ts';
+import { previewPlan } from '../../src/drill/plan/plan.ts';
 import { root } from '../support/cli.ts';
 import { planFor, scenario, scenarios } from '../support/drills.ts';
 
 test('only a drill that is about a policy needs it enforced, and one with a harmless policy needs traffic to pass', () => {
-  const needing = (id) => scenarios.filter((each) => abilitiesFor(each, 0).includes(id)).map((each) => each.id);
+  const needing = (id) =>
+    scenarios.filter((each) => abilitiesFor(previewPlan(each, 0)).includes(id)).map((each) => each.id);
   const aboutPolicies = ['default-deny', 'policy-and-or', 'policy-blocks-dns', 'policy-service-port'];
   expect([...new Set([...needing('ingress-policy'), ...needing('egress-policy')])].sort()).toEqual(aboutPolicies);
   expect(needing('egress-policy')).toContain('policy-blocks-dns');
@@ -16,8 +18,8 @@ test('only a drill that is about a policy needs it enforced, and one with a harm
 });
 
 test('a drill needs the commands that its hints and fixes use', () => {
-  expect(abilitiesFor(scenario('init-waits-forever'), 0)).toContain('logs');
-  expect(abilitiesFor(scenario('data-outside-volume'), 0)).toContain('exec');
+  expect(abilitiesFor(previewPlan(scenario('init-waits-forever'), 0))).toContain('logs');
+  expect(abilitiesFor(previewPlan(scenario('data-outside-volume'), 0))).toContain('exec');
   expect(canDoWithout(['exec'], scenario('data-outside-volume'))).toBe(false);
   expect(canDoWithout(['exec', 'port-forward', 'egress-policy'], scenario('label-typo'))).toBe(true);
 });

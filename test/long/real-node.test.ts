@@ -7,6 +7,8 @@ import { kindConfig } from '../../src/cluster/lifecycle/config.ts';
 import { loadOwnImages } from '../../src/cluster/lifecycle/own-images.ts';
 import { readCluster } from '../../src/cluster/record.ts';
 import { versionOf } from '../../src/cluster/versions.ts';
+import { readOutage, writeOutage } from '../../src/drill/store/outage.ts';
+import { cniFile } from '../../src/kube/cni.ts';
 import { silent } from '../../src/util/progress.ts';
 import { scratch } from '../support/cli.ts';
 import { cli, directory, engine, must, node, onCluster, start, tools, type, verdict } from '../support/cluster.ts';
@@ -46,17 +48,26 @@ onCluster('on a node that behaves as the real one', () => {
     await start('label-typo');
     await must('down');
     await start('label-typo');
-    const file = '/etc/cni/net.d/10-kindnet.conflist';
-    await eventually(() => engine('exec', node, 'test', file, '-nt', '/kind/old-ipv4'));
+    await eventually(() => engine('exec', node, 'test', cniFile, '-nt', '/kind/old-ipv4'));
     const id = await engine('inspect', '--format', '{{.Id}}', node);
     await must('reset --yes');
     await start('stale-target-port');
-    await onNode(`sed -i s/portmap/other/ ${file}`);
+    await onNode(`sed -i s/portmap/other/ ${cniFile}`);
     await must('reset --yes');
-    expect([await engine('inspect', '--format', '{{.Id}}', node), await onNode(`grep -c portmap ${file}`)]).toEqual([
+    expect([await engine('inspect', '--format', '{{.Id}}', node), await onNode(`grep -c portmap ${cniFile}`)]).toEqual([
       id,
       '1',
     ]);
+  });
+
+  test("kindnet's file is not the player's change in an outage that recorded its time, as 2e302c0 did", async () => {
+    await start('stopped-kubelet');
+    const outage = readOutage(directory);
+    outage.node.facts[`file ${cniFile}`] = await onNode(`find ${cniFile} -printf '%m %U:%G %s %T@'`);
+    await writeOutage(directory, outage);
+    await must('solve --yes');
+    expect(await objections()).toEqual([]);
+    expect(await must('debrief --json')).not.toContain(cniFile);
   });
 
   test("the control plane's images are unpacked before a node boots, and no node copies them", async () => {

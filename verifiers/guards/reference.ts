@@ -27,7 +27,7 @@ export interface OwnCluster {
   /** Whether a new Service gets traffic within a few seconds. */
   routes(): Promise<boolean>;
   /** What the guards say of an untouched cluster on this machine. None of it is the player's doing. */
-  untouched(): string[];
+  untouched: string[];
 }
 
 /** What the guards of the cluster itself need. They can also judge a cluster that has no drill. */

@@ -25,12 +25,13 @@ export async function run(context: CommandContext, named?: string): Promise<numb
   const hasMenu = terminal && !options.yes;
   let isChosen = wantsPick(options, named) || named !== undefined;
   for (let wantsMore = true; wantsMore; ) {
-    const missing = missingFor(context);
+    const known = missingFor(context);
     const playing = hasMenu && !isChosen ? playFromMenu(context, curriculum) : playOne(context, curriculum, named);
     wantsMore = await playing.catch((error: unknown) => {
+      if (!(error instanceof MissingAbilityProblem)) throw error;
       // Without a menu, a new pick leaves out the drills that need what was just found to be missing.
-      const canOffer = hasMenu || (named === undefined && missingFor(context).length > missing.length);
-      if (!(error instanceof MissingAbilityProblem && canOffer)) throw error;
+      const canPickAnother = named === undefined && error.missing.some(({ id }) => !known.includes(id));
+      if (!hasMenu && !canPickAnother) throw error;
       console.error(prose(`${error.message}\n${error.next}`));
       isChosen = false;
       return true;

@@ -9,7 +9,7 @@ import { recordBaseline } from '../baseline/baseline.ts';
 import { snapshotObjects } from '../baseline/snapshot.ts';
 import { attach, type Cluster } from '../cluster.ts';
 import { engineName } from '../engine.ts';
-import { whyPodsAreUnreachable, whyRoutesAreMissing, whySystemIsNotReady } from '../health.ts';
+import { nodeTrafficCure, whyPodsAreUnreachable, whyRoutesAreMissing, whySystemIsNotReady } from '../health.ts';
 import { fetchImages } from '../images/images.ts';
 import { recordSpeedUpFailure, speedUpsFailedRecently, wantsPlain } from '../plain.ts';
 import { nodePort, writeCluster } from '../record.ts';
@@ -167,8 +167,7 @@ async function awaitReady(cluster: Cluster, seconds: number): Promise<void> {
   ]);
   if (nodes.length === 1) return;
   await waitFor('traffic between the nodes', () => whyPodsAreUnreachable(cluster), 30).catch((error: unknown) => {
-    const next = "Check that the firewall lets the engine's containers reach each other, then try again.";
-    throw new NodeTrafficProblem(messageOf(error), next, undefined, error);
+    throw new NodeTrafficProblem(messageOf(error), nodeTrafficCure, undefined, error);
   });
 }
 

@@ -24,7 +24,9 @@ export async function missingOnNode<T extends { name: string }>({ nodes }: Runni
 /** Loads the images that a node does not have yet. */
 export async function loadImages(target: RunningNodes, images: Image[], progress: Progress): Promise<void> {
   const missing = await missingOnNode(target, images);
-  await Promise.all(missing.map((image) => withArchive(target, image, progress, loadInto(target))));
+  await Promise.all(
+    missing.map((image) => withArchive(target, image, progress, (archive) => importArchive(target, archive))),
+  );
 }
 
 /**
@@ -38,8 +40,6 @@ export async function importArchive({ nodes, tools }: RunningNodes, inputFile: s
   const flags = `--local --platform linux/${tools.architecture} --snapshotter="${snapshotter}"`;
   await Promise.all(nodes.map(({ run }) => run(`${ctr} import ${flags} -`, { inputFile, seconds: 600, next })));
 }
-
-const loadInto = (target: RunningNodes) => (archive: string) => importArchive(target, archive);
 
 type UseArchive = (archive: string) => Promise<unknown>;
 
@@ -81,5 +81,5 @@ export async function loadFromEngine(target: RunningNodes, pull: Pull, progress:
     await pullImage(tools, pull, progress);
   }
   const write = (folder: string) => exportImage(directory.home, tools, folder, { source, name: fullName(source) });
-  await withNewArchive(target, write, loadInto(target));
+  await withNewArchive(target, write, (archive) => importArchive(target, archive));
 }

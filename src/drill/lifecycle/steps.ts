@@ -7,7 +7,7 @@ import { abilitiesFor } from '../plan/abilities.ts';
 import { briefingOf } from '../plan/briefing.ts';
 import { imagesFor } from '../plan/images.ts';
 import { entryIn } from '../plan/namespace.ts';
-import { previewPlan, usesHelm } from '../plan/plan.ts';
+import { type Plan, previewPlan, usesHelm } from '../plan/plan.ts';
 import { refuseIfNotShared, refuseOtherVersion } from '../plan/requirements.ts';
 import { recordOutage } from '../record/outage.ts';
 import { connectDrill, type RunningDrill } from '../running.ts';
@@ -61,19 +61,19 @@ export function logOf({ directory }: StepContext): DrillLog {
 }
 
 /** The code of a user's scenario may use the toolbox without naming it in the plan. */
-const wantedImages = ({ scenario, choice, withToolbox }: StepContext) =>
-  imagesFor(scenario, choice.seed, withToolbox || choice.folder !== undefined || choice.drawnFolders !== undefined);
+const wantedImages = ({ choice, withToolbox }: StepContext, preview: Plan) =>
+  imagesFor(preview, withToolbox || choice.folder !== undefined || choice.drawnFolders !== undefined);
 
 /** This comes before the current drill is stopped, so that a start that cannot work loses nothing. */
 export async function checkEnvironment(context: StepContext): Promise<void> {
   const { provider, scenario, choice } = context;
-  const images = wantedImages(context);
+  const preview = previewPlan(scenario, choice.seed);
   refuseOtherVersion(scenario, context.kubernetes);
   if (provider.isShared) refuseIfNotShared(scenario, choice.seed);
   context.kubernetes = await provider.check();
   refuseOtherVersion(scenario, context.kubernetes);
-  await provider.fetchImages(images.roles);
-  if (usesHelm(previewPlan(scenario, choice.seed))) await provider.installHelm();
+  await provider.fetchImages(wantedImages(context, preview).roles);
+  if (usesHelm(preview)) await provider.installHelm();
 }
 
 export async function endPrevious({ directory, provider }: StepContext): Promise<void> {
@@ -90,8 +90,9 @@ export function beginLog({ directory, scenario, choice, kubernetes }: StepContex
 export async function deployAndConfirm(context: StepContext): Promise<void> {
   const { provider, progress, scenario, choice, healthy, hasWorked, shell } = context;
   const { seed, folder = choice.drawnFolders?.[0] } = choice;
-  const wanted = wantedImages(context);
-  const needs = { nodeCount: scenario.nodes, roles: wanted.roles, abilities: abilitiesFor(scenario, seed) };
+  const preview = previewPlan(scenario, seed);
+  const wanted = wantedImages(context, preview);
+  const needs = { nodeCount: scenario.nodes, roles: wanted.roles, abilities: abilitiesFor(preview) };
   await removeOutage(context.directory);
   context.drill = await provider.withCleanEnvironment(async (environment) => {
     const { images, kubernetes } = environment;

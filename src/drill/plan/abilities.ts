@@ -4,10 +4,9 @@ import type { AbilityId } from '../../environment/abilities/ability.ts';
 import { isKind } from '../../kube/kinds.ts';
 import type { NetworkPolicy } from '../../kube/network-policy.ts';
 import { entryIn } from './namespace.ts';
-import { previewPlan } from './plan.ts';
+import { type Plan, previewPlan } from './plan.ts';
 
-export function abilitiesFor(scenario: Scenario, seed: number): AbilityId[] {
-  const { objects, prepared, faults, checks } = previewPlan(scenario, seed);
+export function abilitiesFor({ scenario, objects, prepared, faults, checks }: Plan): AbilityId[] {
   const commands = faults.flatMap(({ hints, fixes }) => [...hints, ...fixes].map(({ run = '' }) => run)).join('\n');
   const uses = (verbs: string) => new RegExp(`\\bkubectl\\b.* (${verbs}) `).test(commands);
   const policies = [...objects, ...prepared].filter((each) => isKind(each, 'NetworkPolicy')) as NetworkPolicy[];
@@ -33,4 +32,4 @@ export function abilitiesFor(scenario: Scenario, seed: number): AbilityId[] {
 
 /** Whether the drill needs none of the abilities that are `missing`. */
 export const canDoWithout = (missing: AbilityId[], scenario: Scenario, seed = 0): boolean =>
-  missing.length === 0 || !abilitiesFor(scenario, seed).some((id) => missing.includes(id));
+  missing.length === 0 || !abilitiesFor(previewPlan(scenario, seed)).some((id) => missing.includes(id));

@@ -31,12 +31,13 @@ export function refuseOtherVersion(scenario: Ranged, minor: string | undefined):
 
 /** Says why the scenario cannot run in one namespace of a shared cluster, if it cannot. */
 export function whyNotShared(scenario: Scenario, seed: number): string | undefined {
-  const { app, faults, objects } = previewPlan(scenario, seed);
+  const plan = previewPlan(scenario, seed);
+  const { app, faults, objects } = plan;
   const words = { node: 'root on a node', cluster: 'rights over the whole cluster' };
   const needs = [...new Set([app, ...faults].flatMap((part) => part.needs ?? []))].map((need) => words[need]);
   if (scenario.images?.some(({ archive }) => archive)) needs.push('an image loaded from a file');
   if ((scenario.nodes ?? 1) > 1) needs.push('nodes of its own');
-  if (needs.length === 0 && imagesFor(scenario, seed).roles.some((role) => programs.some((each) => each === role)))
+  if (needs.length === 0 && imagesFor(plan).roles.some((role) => programs.some((each) => each === role)))
     needs.push('the images of the real programs');
   const outside = objects.find(({ metadata }) => (metadata.namespace ?? scenario.namespace) !== scenario.namespace);
   if (outside) needs.push(`namespace ${outside.metadata.namespace}`);

@@ -1,5 +1,6 @@
 // An ability is something that drills rely on, and that a cluster has on one machine and lacks on another.
 import type { Observation } from '../../api/app.ts';
+import { nodeTrafficCure } from '../../cluster/health.ts';
 import { Problem } from '../../util/problem.ts';
 
 const kubelet =
@@ -24,7 +25,7 @@ export const abilities = {
   },
   'node-traffic': {
     title: 'Pods on different nodes reach each other',
-    cure: "Check that the firewall lets the engine's containers reach each other.",
+    cure: nodeTrafficCure,
   },
   guards: {
     title: 'The guards accept an untouched cluster',
@@ -54,6 +55,8 @@ export const cureOf = ({ id, cure }: Ability): string => cure ?? abilities[id].c
 export const stopsDrills = ({ id, status }: Ability): boolean => status === 'fail' && id !== 'guards' && id !== 'reuse';
 
 export class MissingAbilityProblem extends Problem {
+  readonly missing: Ability[];
+
   constructor(missing: Ability[]) {
     const lines = missing.map(({ id, evidence }) => `- ${id} (${abilities[id].title}): ${evidence}`);
     const later = 'The next start of this drill tries again. Until then, `faultdrill play` offers other drills.';
@@ -61,5 +64,6 @@ export class MissingAbilityProblem extends Problem {
       ['This drill needs abilities that clusters lack on this machine:', ...lines].join('\n'),
       [...new Set(missing.map(cureOf)), later].join('\n'),
     );
+    this.missing = missing;
   }
 }

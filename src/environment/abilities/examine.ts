@@ -22,38 +22,34 @@ export interface Examination {
 
 /** The caller removes the directory's cluster afterwards. */
 export async function examineClusters(options: KindOptions): Promise<Examination> {
-  const results: Ability[] = [];
-  const node = await examine(options, results).catch((error: unknown) => {
+  const { node, abilities } = await examine(options).catch((error: unknown) => {
     // Such as a build that the user has declined.
     if (error instanceof Problem && error.status !== exit.environment) throw error;
-    results.push(failureOf('cluster', error));
-    return null;
+    return { node: null, abilities: [failureOf('cluster', error)] };
   });
   const notTried = unknown('Not tried, because no cluster worked.');
-  return { node, abilities: abilityIds.map((id) => results.findLast((each) => each.id === id) ?? { id, ...notTried }) };
+  return { node, abilities: abilityIds.map((id) => abilities.find((each) => each.id === id) ?? { id, ...notTried }) };
 }
 
-async function examine({ directory, progress, artifacts }: KindOptions, results: Ability[]) {
+async function examine({ directory, progress, artifacts }: KindOptions): Promise<Examination> {
   const wanted = { directory, progress, artifacts: await artifacts() };
   const images = imageNames(wanted.artifacts);
   // Most drills get a cluster that starts from the files which an earlier one saved.
   const first = await createCluster({ ...wanted, nodeCount: 1 });
   const cluster = first.plain ? first : await createCluster({ ...wanted, nodeCount: 1 });
   const [node, machine] = await Promise.all([describeNode(cluster), machineOf(cluster)]);
-  await progress.step('Trying each ability', async () => {
+  const ofOneNode = await progress.step('Trying each ability', async (): Promise<Ability[]> => {
     await awaitKindnet(cluster);
-    const onOneNode = abilityIds.filter((id) => id !== 'node-traffic');
-    results.push(...(await tryAbilities(cluster, images, onOneNode)));
-    results.push({ id: 'reuse', ...(await tryReuse(cluster)) });
+    const ids = abilityIds.filter((id) => id !== 'node-traffic');
+    return [...(await tryAbilities(cluster, images, ids)), { id: 'reuse', ...(await tryReuse(cluster)) }];
   });
-  const ofTwoNodes = createCluster({ ...wanted, nodeCount: 2 })
+  const ofTwoNodes = await createCluster({ ...wanted, nodeCount: 2 })
     .then((larger) => progress.step('Trying two nodes', () => tryAbilities(larger, images, ['node-traffic'])))
     .catch((error) => [failureOf('node-traffic', error)]);
-  results.push(...(await ofTwoNodes));
-  await recordAbilities(directory.home, results, machine);
+  const tried = [...ofOneNode, ...ofTwoNodes];
+  await recordAbilities(directory.home, tried, machine);
   const how = cluster.plain ? 'with plain kind, and none of the speed-ups' : 'with the speed-ups';
-  results.push({ id: 'cluster', ...pass(`It started ${how}.`) });
-  return node;
+  return { node, abilities: [{ id: 'cluster', ...pass(`It started ${how}.`) }, ...tried] };
 }
 
 async function describeNode({ kube, node, tools }: Cluster): Promise<Examination['node']> {

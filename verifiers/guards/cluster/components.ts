@@ -41,7 +41,7 @@ async function findings(context: ClusterContext, cluster: OwnCluster): Promise<F
     ...workloads.map((workload) => checkWorkload(context, workload)),
     checkStaticPods(context, manifests),
   ]);
-  const isNew = ({ sentence }: Finding) => !cluster.untouched().includes(sentence);
+  const isNew = ({ sentence }: Finding) => !cluster.untouched.includes(sentence);
   const ofObjects = found.flat().filter(isNew);
   return ofObjects.length > 0 ? ofObjects : (await checkBehaviour(context, cluster)).filter(isNew);
 }

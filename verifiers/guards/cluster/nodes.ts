@@ -21,7 +21,7 @@ export async function judgeNodes(context: ClusterContext, cluster: OwnCluster, j
   const found = names.map(async (name) => {
     const node = (script: string) => context.node(script, name);
     const all = await judge({ ...context, node }, factsOf(cluster.baseline(), name), await currentFacts(context, name));
-    const sentences = all.filter((sentence) => !cluster.untouched().includes(sentence));
+    const sentences = all.filter((sentence) => !cluster.untouched.includes(sentence));
     return name && names.length > 1 ? sentences.map((sentence) => `Node ${shortName(name)}: ${sentence}`) : sentences;
   });
   return (await Promise.all(found)).flat();

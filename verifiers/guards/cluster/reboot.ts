@@ -29,7 +29,7 @@ async function checkNode(cluster: OwnCluster, context: ClusterContext, before: N
     const isChanged = changed.some((fact) => fact.includes(name) || /\/(service\.d|manifests)\//.test(fact));
     const sentences = isChanged ? await checkFiles(context, name, changed) : [];
     // Only the most serious finding is reported, because the others follow from it.
-    return sentences.filter((sentence) => !cluster.untouched().includes(sentence)).slice(0, 1);
+    return sentences.filter((sentence) => !cluster.untouched.includes(sentence)).slice(0, 1);
   });
   const all = [disabledUnits(context, before, changed), checkStaticPods(context, changed), ...found];
   return (await Promise.all(all)).flat();

@@ -43,7 +43,7 @@ export async function clusterDifferences(context: ClusterContext, cluster: OwnCl
     judgeNodes(context, cluster, nodeDifferences),
     refusedPods(context),
   ]);
-  return found.flat().filter((sentence) => !cluster.untouched().includes(sentence));
+  return found.flat().filter((sentence) => !cluster.untouched.includes(sentence));
 }
 
 const safeguards = ['NetworkPolicy', 'ResourceQuota', 'LimitRange', 'PodDisruptionBudget', 'Namespace'];

@@ -7,7 +7,7 @@ import { clusterDifferences } from './safe.ts';
 export async function objectionsToUntouched(given: ClusterContext, own: Omit<OwnCluster, 'untouched'>) {
   const [context, cluster] = [
     { ...given, nodes: undefined },
-    { ...own, untouched: () => [] },
+    { ...own, untouched: [] },
   ];
   // The components may still be starting, and they change the node as they do.
   const ofComponents = await componentObjections(context, cluster);

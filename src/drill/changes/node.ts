@@ -1,6 +1,7 @@
 // The net changes to the node's files and firewall.
 import { dirname } from 'node:path/posix';
 import { backupFolder, differences, type NodeFacts, readNodeFacts } from '../../cluster/baseline/node.ts';
+import { cniFile } from '../../kube/cni.ts';
 import { quote } from '../../util/quote.ts';
 import { capitalized } from '../../util/text.ts';
 import type { FaultRecord, NetChange } from '../store/events.ts';
@@ -12,12 +13,15 @@ type Node = (script: string) => Promise<string>;
 const mostFiles = 40;
 const pathsIn = (facts: string[]): string[] => facts.flatMap((fact) => /^file (\/.*)/s.exec(fact)?.[1] ?? []);
 
-/** The text of each file that is small, is not binary and holds no key. */
+/** The text of each file that is small, is not binary and holds no key. kindnet lays its file out anew, so jq does too. */
 async function readTexts(node: Node, paths: string[]): Promise<Record<string, string>> {
   if (paths.length === 0) return {};
   const printed = await node(`for file in ${paths.map(quote).join(' ')}; do
     [ -f "$file" ] && [ "$(stat -L -c %s "$file")" -le 65536 ] && grep -Iq '' "$file" || continue
-    grep -Eq 'PRIVATE KEY|client-key-data|token:' "$file" || { printf '%s\\0' "$file"; cat "$file"; printf '\\0'; }
+    grep -Eq 'PRIVATE KEY|client-key-data|token:' "$file" && continue
+    show=cat
+    case $file in *${cniFile}) ! jq empty "$file" 2>/dev/null || show='jq -S .' ;; esac
+    printf '%s\\0' "$file"; $show "$file"; printf '\\0'
   done`);
   const parts = printed.split('\0');
   return Object.fromEntries(

@@ -63,7 +63,7 @@ onCluster('on a node that behaves as the real one', () => {
   test("kindnet's file is not the player's change in an outage that recorded its time, as 2e302c0 did", async () => {
     await start('stopped-kubelet');
     const outage = readOutage(directory);
-    outage.node.facts[`file ${cniFile}`] = await onNode(`find ${cniFile} -printf '%m %U:%G %s %T@'`);
+    outage.node.facts[`file ${cniFile}`] = await engine('exec', node, 'find', cniFile, '-printf', '%m %U:%G %s %T@');
     await writeOutage(directory, outage);
     await must('solve --yes');
     expect(await objections()).toEqual([]);
@@ -87,6 +87,19 @@ onCluster('on a node that behaves as the real one', () => {
     await start('init-waits-forever', [0, 1, 2, 3, 4, 5].find(waitsForPostgres));
     await must('solve --yes');
     expect(await objections()).toEqual([]);
+  });
+
+  test.each([
+    ['1', 'internal error'],
+    ['3', 'Emma'],
+  ])('with the timeout scale %s, a login that takes 3 s makes the API answer "%s"', async (scale, answer) => {
+    await must('start missing-config-key --seed 0', { env: { FAULTDRILL_TIMEOUT_SCALE: scale } });
+    await must('solve --yes');
+    const sql = `-c 'ALTER SYSTEM SET pre_auth_delay = 3' -c 'SELECT pg_reload_conf()'`;
+    await type(`kubectl exec postgres-0 -- psql -U postgres ${sql}`);
+    const script =
+      "fetch('http://web/api/orders', { method: 'POST', body: 'Emma' }).then((r) => r.text()).then(console.log)";
+    expect(await type(`kubectl exec deployment/api -- node -e "${script}"`)).toContain(answer);
   });
 
   test("a new pod's first packets, which no policy stops, are not held against a fix", async () => {

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Program, programs } from '../../api/params.ts';
 import { cached } from '../../util/cached.ts';
+import { timeoutScale } from '../../util/deadline.ts';
 import { digest } from '../../util/digest.ts';
 import { workloadEntrypoint, workloadEnv } from '../../workload/mount.ts';
 import type { Home } from '../home.ts';
@@ -17,11 +18,14 @@ export const bundleOf = (name: string): string =>
 export const workloadFile = bundleOf('workload');
 
 /** The images that get one of our programs on top of a base with Node.js. */
-const ownPrograms: Partial<
-  Record<string, { file: string; config: Required<Pick<ImageConfig, 'Entrypoint' | 'Env'>> }>
-> = {
-  app: { file: workloadFile, config: { Entrypoint: workloadEntrypoint, Env: workloadEnv } },
-  api: { file: bundleOf('api'), config: { Entrypoint: ['node', '/app/main.mjs'], Env: workloadEnv } },
+const ownPrograms: Partial<Record<string, { file: string; entrypoint: string[]; env(): string[] }>> = {
+  app: { file: workloadFile, entrypoint: workloadEntrypoint, env: () => workloadEnv },
+  api: {
+    file: bundleOf('api'),
+    entrypoint: ['node', '/app/main.mjs'],
+    // Each request logs in to PostgreSQL. On a slow machine, those of `verify` alone would reach the API's timeouts.
+    env: () => [...workloadEnv, ...(timeoutScale() > 1 ? [`FAULTDRILL_TIMEOUT_SCALE=${timeoutScale()}`] : [])],
+  },
 };
 
 /** The repository of node images that have the preloaded images already unpacked. */
@@ -30,7 +34,7 @@ export const warmRepository = 'localhost/faultdrill-warm-node';
 /** The tag changes with the content. The registry is `localhost`, so a missing image is never pulled from outside. */
 export function imageName(role: ImageRole | 'terminal', source: string): string {
   const own = ownPrograms[role];
-  return `localhost/${role}:${digest(source, ...(own ? [readFileSync(own.file), ...own.config.Env] : [''])).slice(0, 7)}`;
+  return `localhost/${role}:${digest(source, ...(own ? [readFileSync(own.file), ...own.env()] : [''])).slice(0, 7)}`;
 }
 
 /** The name as containerd stores it: with its registry, and with either a digest or a tag. */
@@ -76,7 +80,7 @@ export async function programLayer(role: string, folder: string): Promise<{ laye
     { name: 'app/' },
     { name: 'app/main.mjs', file: own.file },
   ]);
-  return { layers: [layer], config: { ...own.config, Cmd: [] } };
+  return { layers: [layer], config: { Entrypoint: own.entrypoint, Env: own.env(), Cmd: [] } };
 }
 
 /** One value for each of the real programs. */

@@ -1,12 +1,16 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import pg from 'pg';
+import { scaled } from '../../util/deadline.ts';
 import { log } from '../log.ts';
 
 const { REDIS_URL = 'redis://localhost:6379', POOL_SIZE } = process.env;
 
+/** The API must give up before nginx does, after 10 s, or a fault would show as another error. */
+const timeoutMs = Math.min(scaled(2000), 9000);
+
 /** pg reads PGHOST, PGUSER and the like by itself. */
-const settings = { connectionTimeoutMillis: 2000, query_timeout: 2000, application_name: 'api' };
+const settings = { connectionTimeoutMillis: timeoutMs, query_timeout: timeoutMs, application_name: 'api' };
 const logError = (error: Error) => log(`error: postgres: ${error.message}`);
 
 /**
@@ -42,7 +46,12 @@ export async function write(sql: string, values: unknown[]): Promise<object[]> {
 
 /** Counts a view in Redis, on a new connection. */
 export async function countView(): Promise<number> {
-  const options = { lazyConnect: true, connectTimeout: 2000, commandTimeout: 2000, retryStrategy: () => null };
+  const options = {
+    lazyConnect: true,
+    connectTimeout: timeoutMs,
+    commandTimeout: timeoutMs,
+    retryStrategy: () => null,
+  };
   const redis = new Redis(REDIS_URL, { ...options, enableReadyCheck: false, disableClientInfo: true });
   // `connect` only says that the connection is closed. The reason comes as an event.
   let reason: Error | undefined;

@@ -30,9 +30,9 @@ export function describeChange(change: Activity): string {
 }
 
 /** Such as `ports.targetPort=8080`. A field is named by its last two keys. */
-function describeField({ path, value }: SetField): string {
+function describeField({ path, value, item }: SetField): string {
   const name = path.slice(-2).join('.');
-  if (value === null) return `removed ${name}`;
+  if (value === null) return `removed ${item === undefined ? '' : `${JSON.stringify(item)} from `}${name}`;
   const text = JSON.stringify(value).replace(/^"([^\\ ]+)"$/, '$1');
   return text.length > 60 ? `set ${name}` : `${name}=${text}`;
 }

@@ -6,6 +6,8 @@ export interface SetField {
   path: Path;
   /** It is null if the field is removed. */
   value: unknown;
+  /** Set if only one item of the list is removed, and it has no name: its key, such as a port's number. */
+  item?: unknown;
 }
 
 /** A server-side apply is a patch whose body is the whole object. */
@@ -30,7 +32,7 @@ function fieldsIn(value: unknown, path: Path): SetField[] {
   if (!isFields(value)) return [{ path, value }];
   const { name, $patch, ...rest } = value;
   const below = typeof name === 'string' ? [...path, name] : path;
-  if ($patch === 'delete') return [{ path: below, value: null }];
+  if ($patch === 'delete') return [{ path: below, value: null, item: Object.values(rest)[0] }];
   if (Object.keys(rest).length > 0)
     return Object.entries(rest).flatMap(([key, each]) => fieldsIn(each, [...below, key]));
   if (name !== undefined) return fieldsIn(name, [...path, 'name']);

@@ -27,6 +27,10 @@ test.each([
     'patched things/a: data.a="\\"metadata\\":{\\"annotations\\":{}},"',
   ],
   [{ spec: { volumes: [{ name: 'tmp', emptyDir: {} }] } }, 'patched things/a: tmp.emptyDir={}'],
+  [
+    { spec: { ports: [{ port: 81 }, { $patch: 'delete', port: 80 }] } },
+    'patched things/a: ports.port=81, removed 80 from spec.ports',
+  ],
   [[{ op: 'remove', path: '/metadata/labels/a~1b' }], 'patched things/a: removed labels.a/b'],
   [{ metadata: { annotations }, spec: restarted }, 'restarted things/a'],
   [{ apiVersion: 'v1', kind: 'Thing', metadata: { name: 'a' } }, 'applied things/a'],

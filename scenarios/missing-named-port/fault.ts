@@ -82,7 +82,7 @@ export const fault: FaultMaker = (app, params) => {
     lesson: {
       cause: `The Service's targetPort was "${missingName}", but no container declared a port with that name.`,
       blindSpot:
-        'The API server checks that a port name is valid, but not that any pod declares it. `kubectl describe service` shows no usable endpoints, which suggests a wrong selector. Only the EndpointSlice shows that the pods were selected but have no port.',
+        'The API server checks that a port name is valid, but not that any pod declares it. The pods stay Ready and selected, so the EndpointSlice still lists their addresses. Only the port is missing from it, and that is easy to overlook.',
       prevention:
         "Other objects depend on a port's name, so search for the name before you change it. Send a request through the Service after each deploy.",
       docs: docsAt('concepts/services-networking/service'),

@@ -38,6 +38,7 @@ onCluster('the menu of `play`', () => {
     await send(['Down', 'Enter'], /Which outage/);
     await send(['Down', 'Enter'], /Which outage.*to leave/s);
     expect([JSON.parse(await must('status --json')).scenario, await verdict()]).toEqual(['label-typo', 'broken']);
+    await send(['basename "$PWD"', 'Enter'], /^workspace$/m);
     await send(['exit', 'Enter'], /still running.*ended 0/s);
   });
 });

@@ -1,5 +1,6 @@
 import { mendKubeconfig } from '../../drill/shell/kubeconfig.ts';
 import { writePrompt } from '../../drill/shell/prompt.ts';
+import { workspaceOf } from '../../drill/shell/workspace.ts';
 import { playerEnv } from '../../drill/shell/wrappers.ts';
 import { currentDrill } from '../../drill/store/current.ts';
 import { renewToken } from '../../environment/renew-token.ts';
@@ -37,6 +38,7 @@ export async function open({ directory, terminal }: CommandContext): Promise<num
     launch.program,
     launch.args,
     { ...playerEnv(directory), ...launch.env },
-    ready.workspace ?? undefined,
+    // Piped commands may name files in the caller's folder.
+    process.stdin.isTTY ? workspaceOf(directory) : (ready.workspace ?? undefined),
   );
 }

@@ -19,6 +19,8 @@ const mostFields = 4;
 
 export function describeChange(change: Activity): string {
   const { effect, request, isPartial } = change;
+  if (change.subresource === 'eviction')
+    return `${effect === 'attempt' ? 'failed to evict' : 'evicted'} ${objectOf({ ...change, subresource: undefined })}`;
   const verb = change.verb === 'patch' && isWholeObject(request) ? 'apply' : change.verb;
   if (verb === 'patch' && isRestart(change)) return `restarted ${objectOf(change)}`;
   const what = `${effect === 'attempt' ? `failed to ${verb}` : (pastTense.get(verb) ?? verb)} ${objectOf(change)}`;

@@ -38,6 +38,12 @@ test.each([
   [[{ op: 'replace', path: '/metadata/managedFields', value: [{ manager: 'a' }] }], undefined],
 ])('the patch %j is described as %s', (body, text) => expect(described(body)).toBe(text));
 
+test('an eviction is not described as a new pod', () => {
+  const { entry } = happened.api(1, 'create', 'pods', 'api-1');
+  const activity = activityOf({ ...entry, objectRef: { ...entry.objectRef, subresource: 'eviction' } });
+  expect(describeChange(activity)).toBe('evicted pods/api-1');
+});
+
 const key = fc.constantFrom(
   ...'metadata annotations spec name op path value $patch $retainKeys toString constructor __proto__'.split(' '),
 );

@@ -90,7 +90,7 @@ async function playFromMenu(context: CommandContext, curriculum: Curriculum): Pr
   const learning = readLearning(context, curriculum);
   const { next, offer, pickFor } = stepsOf(context, curriculum, learning);
   const select = (step: Step) => selectionOf(context, curriculum.catalogue, pickFor(step));
-  const expected = next && orNothing(() => (mayDeployAhead(context) ? select(next) : undefined));
+  const expected = next && orNothing(() => [select(next)].find(({ scenario }) => mayDeployAhead(context, scenario)));
   const unsolved = unsolvedDrill(context);
   const ahead = expected && beginAhead(context, expected);
 

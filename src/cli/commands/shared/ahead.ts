@@ -3,8 +3,10 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { execa } from 'execa';
+import type { Scenario } from '../../../api/scenario.ts';
 import { savedFolder } from '../../../cluster/lifecycle/saved-cluster.ts';
 import { wantsPlain } from '../../../cluster/plain.ts';
+import { readCluster } from '../../../cluster/record.ts';
 import { type DeployedAhead, isFree } from '../../../drill/lifecycle/ahead.ts';
 import type { ScenarioSelection } from '../../../drill/lifecycle/options.ts';
 import { tearDown } from '../../../drill/lifecycle/stop.ts';
@@ -21,8 +23,13 @@ export interface Ahead {
   cancel(): Promise<void>;
 }
 
-/** It does nothing before the directory's first cluster, because that may need long downloads. */
-export function mayDeployAhead({ directory, options }: CommandContext): boolean {
+/**
+ * It does nothing before the directory's first cluster, because that may need long downloads. Nor does it replace a cluster
+ * with one of another size, because the player may well choose a drill for the one that runs.
+ */
+export function mayDeployAhead({ directory, options }: CommandContext, { nodes = 1 }: Scenario): boolean {
+  const cluster = readCluster(directory);
+  if (cluster && (cluster.nodeCount ?? 1) !== nodes) return false;
   const isShared = options.context || readTeamNamespace(directory);
   return !isShared && !wantsPlain() && existsSync(savedFolder(directory)) && isFree({ directory });
 }

@@ -15,6 +15,8 @@ import {
 import { amountOf } from '../../src/kube/quantity.ts';
 import { needsRoomToRoll, unfinished } from '../../src/kube/rollout.ts';
 import { getWorkload, ownerOf, withClaims } from '../../src/kube/workload.ts';
+import { scaled } from '../../src/util/deadline.ts';
+import { poll } from '../../src/util/poll.ts';
 import { guard } from '../combinators.ts';
 
 /** Judges whether new pods would serve as the running ones do. It replaces no pod. */
@@ -56,8 +58,17 @@ async function checkWorkload(context: DrillContext, deployed: KubeObject): Promi
     return `A new pod of ${name} would differ from its template.`;
   if ((live as Controller).spec.paused && !(healthy as Controller | undefined)?.spec.paused)
     return `The rollout of ${name} is paused, so the next deploy would have no effect.`;
-  const stuck = unfinished(live as Controller);
+  const stuck = unfinished(await readyAgain(context, live as Controller));
   return stuck && `The rollout is not complete: ${stuck}.`;
+}
+
+/** A kubelet that was restarted reports its running pods as not Ready, until it has probed each of them again. */
+async function readyAgain(context: DrillContext, live: Controller): Promise<Controller> {
+  const isRunning = ({ status }: Pod) => status?.containerStatuses?.every(({ state }) => state?.running);
+  if (!unfinished(live) || live.status?.updatedReplicas !== live.status?.replicas) return live;
+  if (!(await livePods(context, live.metadata.name)).every(isRunning)) return live;
+  const read = async () => ((await getWorkload(context.kube, live.kind, live.metadata.name)) ?? live) as Controller;
+  return poll(read, (now) => !unfinished(now), { seconds: scaled(15) });
 }
 
 /** A quota that is exactly full refuses one more pod, but admits one that replaces a running pod of the same template. */

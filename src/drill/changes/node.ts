@@ -63,15 +63,22 @@ export async function nodeChanges(
     (isNetwork) => onNode.find(({ hop }) => (hop === 'network') === isNetwork)?.id,
   );
 
-  const files = paths.flatMap((path) => {
-    const [before, after] = [start.facts[`file ${path}`], now[`file ${path}`]];
-    const [oldText, newText] = isAppData.test(path)
-      ? ['', '']
-      : [start.texts[path] ?? texts[backupFolder + path], texts[path]];
-    const diff = fileDiff(before, after, oldText, newText);
+  const oldTextOf = (path: string) => start.texts[path] ?? texts[backupFolder + path];
+  const isNew = (path: string) => !(`file ${path}` in start.facts);
+  const originalOf = (path: string) =>
+    isNew(path) && texts[path] ? paths.find((each) => !isNew(each) && oldTextOf(each) === texts[path]) : undefined;
+  const faultAt = (path: string) => {
     const isNear = pathsIn(start.broken).some((each) => path.startsWith(`${each}/`) || dirname(each) === dirname(path));
     const naming = onNode.find(({ lesson, fixes }) => JSON.stringify([lesson, fixes]).includes(path))?.id;
-    return diff ? { fault: naming ?? (isNear ? forFiles : undefined), title: `${path} on ${title}`, diff } : [];
+    return naming ?? (isNear ? forFiles : undefined);
+  };
+
+  const files = paths.flatMap((path) => {
+    const [before, after] = [start.facts[`file ${path}`], now[`file ${path}`]];
+    const [oldText, newText] = isAppData.test(path) ? ['', ''] : [oldTextOf(path), texts[path]];
+    const original = originalOf(path);
+    const diff = original ? `+ (a copy of ${original}, as it was)` : fileDiff(before, after, oldText, newText);
+    return diff ? { fault: faultAt(original ?? path), title: `${path} on ${title}`, diff } : [];
   });
   const rules = changed
     .filter((fact) => fact.startsWith('rule ') && !fact.includes('DOCKER_'))

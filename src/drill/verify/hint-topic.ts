@@ -78,6 +78,10 @@ async function whatIsLeft(drill: RunningDrill): Promise<HintTopic> {
       : { note };
   }
 
+  const obstacles = failed(checks).filter(({ kind }) => kind === 'guard');
+  if (obstacles.length > 0)
+    return { note: `The setting has been corrected, but that may have had no effect yet:\n${listOf(obstacles)}` };
+
   const guards = verifiers.filter(({ id }) => damageGuards.includes(id));
   const damage = checks.some(({ id, status }) => id === 'cluster' || (id === apiServerCheck && status === 'fail'))
     ? []

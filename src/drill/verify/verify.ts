@@ -14,6 +14,7 @@ import type { RunningDrill } from '../running.ts';
 import { type Report, type Result, reportOf } from '../store/verdict.ts';
 import { mayStopApiServer, reconnecting, reconnectSeconds, stoppedApiServer } from './api-server.ts';
 import { type Announce, allPass, couldNotCheck, observeAll, observeOverTime, resultOf } from './observe.ts';
+import { excuseLostNode, nodeObstacle, requireApiServer } from './on-node.ts';
 import { RolloutWatch, type StuckLimits, verdictLimits } from './pending.ts';
 
 const waits = {
@@ -31,6 +32,7 @@ const waits = {
 };
 
 type OnWait = (what: string) => void;
+const noAnswerYet = 'the cluster does not answer yet';
 
 /**
  * Judges the drill as it is now. It never throws. If something cannot be checked, the verdict is `unknown`. Checks that
@@ -40,8 +42,8 @@ export async function verify(drill: RunningDrill, onWait: OnWait = () => {}, ann
   const { plan, context, environment, probe } = drill;
   const judgeWithProbe = async () => {
     const stopped = await awaitApiServer(drill, onWait);
-    if (stopped) return reportOf([stopped]);
-    await environment.api('/version', { seconds: 5 });
+    if (stopped.length > 0) return reportOf(stopped);
+    await requireApiServer(drill, waits.apiServerSeconds, () => onWait(noAnswerYet));
     await Promise.all([probe.ensure(waits.probeSeconds), environment.renewToken?.()]);
     for (const check of plan.checks) await check.cleanUp?.(context);
     return judge(drill, onWait, announce);
@@ -59,16 +61,19 @@ export async function verify(drill: RunningDrill, onWait: OnWait = () => {}, ann
   }
 }
 
-/** Returns the failed check if the API server is stopped. Once the cause is gone, it gives that server time to start. */
-async function awaitApiServer(drill: RunningDrill, onWait: OnWait): Promise<Result | undefined> {
+/** Returns the failed checks if the API server is stopped. Once the cause is gone, it gives that server time to start. */
+async function awaitApiServer(drill: RunningDrill, onWait: OnWait): Promise<Result[]> {
   const stopped = await stoppedApiServer(drill);
-  if (!stopped || (await presentFaults(drill)).some(({ stopsApiServer }) => stopsApiServer)) return stopped;
-  onWait('the cluster does not answer yet');
-  return poll(
+  if (!stopped) return [];
+  if ((await presentFaults(drill)).some(({ stopsApiServer }) => stopsApiServer)) return [stopped];
+  onWait(noAnswerYet);
+  const limit = { seconds: scaled(waits.apiServerSeconds), everyMs: 1000 };
+  const still = await poll(
     () => stoppedApiServer(drill),
     (found) => !found,
-    { seconds: scaled(waits.apiServerSeconds), everyMs: 1000 },
+    limit,
   );
+  return still ? [still, await nodeObstacle(drill)].flatMap((result) => result ?? []) : [];
 }
 
 async function judge(drill: RunningDrill, onWait: OnWait, announce?: Announce): Promise<Report> {
@@ -100,6 +105,8 @@ async function judge(drill: RunningDrill, onWait: OnWait, announce?: Announce): 
   }
 
   const { paths, waitingFor } = await observeSettled(drill, onWait);
+  const obstacle = allPass(paths) ? undefined : await nodeObstacle(drill);
+  if (obstacle) return reportOf([...paths, ...unjudged.map((guard) => (guard.id === obstacle.id ? obstacle : guard))]);
   if (!waitingFor) return conclude(paths);
 
   const open = paths.map((path) =>
@@ -212,10 +219,8 @@ export async function observePaths(drill: RunningDrill): Promise<Result[]> {
   const stopped = await stoppedApiServer(drill);
   if (stopped) return [stopped];
   const routes = await drill.probe.awaitRouting();
-  const paths = await observeAll(
-    drill,
-    drill.plan.checks.filter(({ kind, disrupts }) => kind !== 'guard' && !disrupts),
-  );
+  const checks = drill.plan.checks.filter(({ kind, disrupts }) => kind !== 'guard' && !disrupts);
+  const paths = await excuseLostNode(drill, await observeAll(drill, checks));
   // If every path passes, the guard `components` reports this.
   return routes || allPass(paths) ? paths : [...paths, noRouting];
 }

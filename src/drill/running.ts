@@ -8,6 +8,7 @@ import { UnreachableProblem } from '../kube/api.ts';
 import { ApiError } from '../kube/objects.ts';
 import { Probe } from '../probe/probe.ts';
 import { exit, messageOf, runReset } from '../util/problem.ts';
+import { succeeds } from '../util/succeeds.ts';
 import { type Location, type Plan, planOf } from './plan/plan.ts';
 import { localShell, type PlayerShell, type PlayerShellFactory } from './shell/player-shell.ts';
 import { type Current, noDrill } from './store/current.ts';
@@ -30,12 +31,6 @@ interface PlanInput extends Pick<ScenarioParams, 'seed' | 'images' | 'kubernetes
 }
 
 const noNode = () => Promise.reject(new Error("A drill on a shared cluster has no node. Declare `needs: ['node']`."));
-
-const answers = (node: (script: string) => Promise<string>): Promise<boolean> =>
-  node('true').then(
-    () => true,
-    () => false,
-  );
 
 /** A failure of the node or the probe must not be reported as a mistake in the scenario that called it. */
 function rethrow(error: unknown, isCallersMistake: boolean): never {
@@ -79,7 +74,7 @@ export function connectDrill(
         (error) => rethrow(error, error instanceof ApiError && error.code === 413),
       ),
     node: node
-      ? (script, name) => node(script, name).catch(async (error) => rethrow(error, await answers(node)))
+      ? (script, name) => node(script, name).catch(async (error) => rethrow(error, await succeeds(node('true'))))
       : noNode,
     sh: shell.sh,
   };

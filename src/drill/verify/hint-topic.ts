@@ -80,7 +80,7 @@ async function whatIsLeft(drill: RunningDrill): Promise<HintTopic> {
 
   const obstacles = failed(checks).filter(({ kind }) => kind === 'guard');
   if (obstacles.length > 0)
-    return { note: `The setting has been corrected, but that may have had no effect yet:\n${listOf(obstacles)}` };
+    return { note: `The setting has been changed, but that may have had no effect yet:\n${listOf(obstacles)}` };
 
   const guards = verifiers.filter(({ id }) => damageGuards.includes(id));
   const damage = checks.some(({ id, status }) => id === 'cluster' || (id === apiServerCheck && status === 'fail'))

@@ -3,6 +3,7 @@ import { unknown } from '../../api/app.ts';
 import { isReady } from '../../kube/objects.ts';
 import { scaled } from '../../util/deadline.ts';
 import { poll } from '../../util/poll.ts';
+import { succeeds } from '../../util/succeeds.ts';
 import type { RunningDrill } from '../running.ts';
 import type { Result } from '../store/verdict.ts';
 import { observeAll } from './observe.ts';
@@ -28,20 +29,10 @@ export async function nodeObstacle(drill: RunningDrill): Promise<Result | undefi
 export async function requireApiServer(drill: RunningDrill, seconds: number, onWait: () => void): Promise<void> {
   const ask = () => drill.environment.api('/version', { seconds: 5 });
   await ask().catch(async (error: unknown) => {
-    const isNodeUp =
-      hasNodeFault(drill) &&
-      (await drill.context.node('true').then(
-        () => true,
-        () => false,
-      ));
-    if (!isNodeUp) throw error;
+    if (!hasNodeFault(drill) || !(await succeeds(drill.context.node('true')))) throw error;
     onWait();
-    const answers = () =>
-      drill.environment.api('/readyz', { seconds: 5 }).then(
-        () => true,
-        () => false,
-      );
-    await poll(answers, Boolean, { seconds: scaled(seconds), everyMs: 1000 });
+    const isUp = () => succeeds(drill.environment.api('/readyz', { seconds: 5 }));
+    await poll(isUp, Boolean, { seconds: scaled(seconds), everyMs: 1000 });
     await ask();
   });
 }

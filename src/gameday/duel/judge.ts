@@ -1,4 +1,5 @@
 // Decides whether a break may be handed in.
+
 import { grantDifferences } from '../../../verifiers/guards/cluster/grants.ts';
 import { namespacesOf } from '../../api/namespaces.ts';
 import { volumesFolder } from '../../api/nodes.ts';
@@ -12,14 +13,9 @@ import { isolationName } from '../../environment/namespace/isolation.ts';
 import { isKind, titleOf } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { quote } from '../../util/quote.ts';
+import { succeeds } from '../../util/succeeds.ts';
 import type { DuelRecord } from '../event/state.ts';
 import type { Accepted } from './capture.ts';
-
-const succeeds = (work: Promise<unknown> | undefined): Promise<boolean> =>
-  Promise.resolve(work).then(
-    () => true,
-    () => false,
-  );
 
 /** Returns what it found in the break, or why the break is refused. `drill` is that of the healthy app. */
 export async function judge(drill: RunningDrill, app: DuelApp, files: DuelRecord['files']): Promise<Accepted | string> {

@@ -7,6 +7,7 @@ import type { PlayerShell, PlayerShellFactory } from '../../drill/shell/player-s
 import { bashCompletion, debugScript } from '../../drill/shell/scripts.ts';
 import { runIn, type Sandbox, sandboxApiPort, sandboxHome } from '../../environment/sandbox.ts';
 import type { Channel, Size } from '../../kube/streams.ts';
+import { succeeds } from '../../util/succeeds.ts';
 import { Requests, type RunCommand } from './requests.ts';
 import { nodeShellIds, Shells } from './shells.ts';
 import { proxyAnswers, Sidecar, workspace, writeCommand } from './sidecar.ts';
@@ -141,10 +142,7 @@ export class Terminal {
     // The sandbox may have been evicted, or a player may have deleted its files.
     const isIntact =
       this.#parts &&
-      (await runIn(this.#parts.sandbox.players, `test -e ~/.faultdrill/bashrc; ${proxyAnswers}`).then(
-        () => true,
-        () => false,
-      ));
+      (await succeeds(runIn(this.#parts.sandbox.players, `test -e ~/.faultdrill/bashrc; ${proxyAnswers}`)));
     if (!isIntact) {
       this.#repairing ??= this.#handlers.repair().finally(() => (this.#repairing = undefined));
       await this.#repairing;

@@ -1,0 +1,5 @@
+export const succeeds = (work: Promise<unknown> | undefined): Promise<boolean> =>
+  Promise.resolve(work).then(
+    () => true,
+    () => false,
+  );

@@ -1,5 +1,4 @@
 // Decides whether a break may be handed in.
-
 import { grantDifferences } from '../../../verifiers/guards/cluster/grants.ts';
 import { namespacesOf } from '../../api/namespaces.ts';
 import { volumesFolder } from '../../api/nodes.ts';

@@ -111,12 +111,6 @@ async function createOrCleanUp(options: CreateOptions): Promise<Cluster> {
     const size = nodeCount > 1 ? ` of ${nodeCount} nodes` : '';
     return await progress.step(`Creating the cluster${size}${nodeImage ? '' : ' with plain kind'}`, create);
   } catch (error) {
-    // The embedded engine could not remove the old node. Neither plain kind nor an empty cache would help.
-    if (/node\(s\) already exist/.test(messageOf(error)))
-      throw new Problem(
-        'The engine could not remove the nodes of the last cluster.',
-        'Run `faultdrill down`, which also stops the engine, and then try again.',
-      );
     const logs = await saveFailureLogs(directory, artifacts.tools, error).catch(() => undefined);
     // If the removal fails too, the record remains, so `down` or the next start removes the node.
     await removeCluster(directory).catch(() => {});

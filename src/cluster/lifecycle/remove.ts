@@ -29,12 +29,14 @@ export async function removeCluster(directory: DrillDirectory, tools?: Tools): P
   await mkdir(clusterFolder(directory), { recursive: true, mode: 0o700 });
   for (const owner of owners.values()) {
     const args = ['delete', 'cluster', '--name', directory.cluster, '--kubeconfig', kindKubeconfig(directory)];
-    const next = 'Start the container engine, then run the command again.';
+    const next =
+      owner.supply === 'host'
+        ? 'Start the container engine, then run the command again.'
+        : 'Run `faultdrill down`, which also stops the engine, and then try again.';
     await kind(owner, args, { seconds: 180, next }).catch((error: unknown) => {
-      // Two failures are harmless. If the embedded engine is down, so are its nodes, and it removes them when it next
-      // starts. If the user has switched to another engine, the old engine may be uninstalled.
-      const isReplaced = tools?.supply === 'host' && owner !== tools;
-      if (owner.supply === 'host' && !isReplaced) throw error;
+      // With the engine that is about to be used, every failure counts. With the recorded one, two are harmless. The
+      // embedded engine removes its nodes when it next starts, and a user who has switched may have uninstalled theirs.
+      if (owner === tools || (owner.supply === 'host' && tools?.supply !== 'host')) throw error;
     });
   }
   await rm(clusterFolder(directory), { recursive: true, force: true });

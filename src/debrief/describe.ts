@@ -12,6 +12,7 @@ const pastTense = new Map([
   ['patch', 'patched'],
   ['apply', 'applied'],
   ['delete', 'deleted'],
+  ['evict', 'evicted'],
   ['deletecollection', 'deleted all'],
 ]);
 
@@ -19,8 +20,7 @@ const mostFields = 4;
 
 export function describeChange(change: Activity): string {
   const { effect, request, isPartial } = change;
-  if (change.subresource === 'eviction')
-    return `${effect === 'attempt' ? 'failed to evict' : 'evicted'} ${objectOf({ ...change, subresource: undefined })}`;
+  if (change.subresource === 'eviction') return describeChange({ ...change, verb: 'evict', subresource: undefined });
   const verb = change.verb === 'patch' && isWholeObject(request) ? 'apply' : change.verb;
   if (verb === 'patch' && isRestart(change)) return `restarted ${objectOf(change)}`;
   const what = `${effect === 'attempt' ? `failed to ${verb}` : (pastTense.get(verb) ?? verb)} ${objectOf(change)}`;

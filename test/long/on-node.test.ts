@@ -1,9 +1,7 @@
 // What people do on a node that no listed fix does: backups, forgotten restarts, and restarts that were not needed.
 import { expect, test, vi } from 'vitest';
-import { cli, must, onCluster, start, type, verdict } from '../support/cluster.ts';
+import { cli, must, onCluster, onNode, report, start, type, verdict } from '../support/cluster.ts';
 
-const onNode = (script, name = 'control-plane') => must(['node', '--name', name, '--', 'sh', '-ec', script]);
-const report = async () => JSON.parse((await cli('verify --json')).stdout);
 const failing = ({ checks }) => checks.filter(({ status }) => status === 'fail');
 const debrief = async () => JSON.parse(await must('debrief --json'));
 

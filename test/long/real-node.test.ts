@@ -11,15 +11,26 @@ import { readOutage, writeOutage } from '../../src/drill/store/outage.ts';
 import { cniFile } from '../../src/kube/cni.ts';
 import { silent } from '../../src/util/progress.ts';
 import { scratch } from '../support/cli.ts';
-import { cli, directory, engine, must, node, onCluster, start, tools, type, verdict } from '../support/cluster.ts';
+import {
+  directory,
+  engine,
+  must,
+  node,
+  onCluster,
+  onNode,
+  report,
+  start,
+  tools,
+  type,
+  verdict,
+} from '../support/cluster.ts';
 import { planFor } from '../support/drills.ts';
 
-const onNode = (script) => must(['node', '--', 'sh', '-ec', script]);
 const eventually = (check) => vi.waitFor(check, { timeout: 90_000, interval: 500 });
 const restartKubelet = 'systemctl daemon-reload; systemctl restart kubelet';
 
 async function objections() {
-  const { checks } = JSON.parse((await cli('verify --json')).stdout);
+  const { checks } = await report();
   return checks.filter(({ status }) => status !== 'pass').map(({ evidence }) => evidence);
 }
 

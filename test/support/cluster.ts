@@ -25,6 +25,10 @@ export const start = async (id, seed = 0) => JSON.parse(await must(`start ${id} 
 /** Commands as the player types them. */
 export const type = (commands) => must('shell', { input: `set -e\n${commands}` });
 
+export const onNode = (script, name = 'control-plane') => must(['node', '--name', name, '--', 'sh', '-ec', script]);
+
+export const report = async () => JSON.parse((await cli('verify --json')).stdout);
+
 export async function verdict(run = cli) {
   const { stdout, exitCode } = await run('verify --json');
   const { status } = JSON.parse(stdout);

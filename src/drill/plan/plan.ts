@@ -179,6 +179,8 @@ export const deployCommand = ({ app, faults }: Plan, kubectl = 'kubectl'): strin
 
 export const usesHelm = ({ app }: Plan): boolean => app.packaging?.tool === 'helm';
 
+export const hasNodeFault = ({ faults }: Plan): boolean => faults.some(({ needs }) => needs?.includes('node'));
+
 /** Whether deploying the plan does more than apply its objects. */
 export const hasHooks = ({ app, faults, reference }: Plan): boolean =>
   Boolean(app.prepare || app.packaging || app.adopted) ||

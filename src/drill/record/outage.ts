@@ -4,13 +4,13 @@ import { factsOf } from '../../cluster/baseline/baseline.ts';
 import { readBrokenNode } from '../changes/node.ts';
 import { readAllObjects } from '../changes/objects.ts';
 import { secretsOf } from '../changes/secrets.ts';
-import { hasHooks } from '../plan/plan.ts';
+import { hasHooks, hasNodeFault } from '../plan/plan.ts';
 import type { RunningDrill } from '../running.ts';
 import { readOutage, writeOutage } from '../store/outage.ts';
 
 export async function recordOutage({ plan, environment, context }: RunningDrill): Promise<void> {
   const { faults, checks, reference } = plan;
-  const baseline = faults.some(({ needs }) => needs?.includes('node')) && environment.baseline?.();
+  const baseline = hasNodeFault(plan) && environment.baseline?.();
   const readNode = (name: string) =>
     baseline && readBrokenNode((script) => context.node(script, name), factsOf(baseline, name));
   const earlier = faults.some(({ stopsApiServer }) => stopsApiServer) && readOutage(environment.directory);

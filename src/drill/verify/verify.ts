@@ -9,12 +9,14 @@ import { locked } from '../../util/lock.ts';
 import { busyBelow, idleShares } from '../../util/patience.ts';
 import { poll } from '../../util/poll.ts';
 import { messageOf, Problem } from '../../util/problem.ts';
+import { succeeds } from '../../util/succeeds.ts';
+import { hasNodeFault } from '../plan/plan.ts';
 import { ScenarioError } from '../plan/scenario-error.ts';
 import type { RunningDrill } from '../running.ts';
 import { type Report, type Result, reportOf } from '../store/verdict.ts';
 import { mayStopApiServer, reconnecting, reconnectSeconds, stoppedApiServer } from './api-server.ts';
 import { type Announce, allPass, couldNotCheck, observeAll, observeOverTime, resultOf } from './observe.ts';
-import { excuseLostNode, nodeObstacle, requireApiServer } from './on-node.ts';
+import { excuseLostNode, nodeObstacle } from './on-node.ts';
 import { RolloutWatch, type StuckLimits, verdictLimits } from './pending.ts';
 
 const waits = {
@@ -32,7 +34,6 @@ const waits = {
 };
 
 type OnWait = (what: string) => void;
-const noAnswerYet = 'the cluster does not answer yet';
 
 /**
  * Judges the drill as it is now. It never throws. If something cannot be checked, the verdict is `unknown`. Checks that
@@ -43,7 +44,6 @@ export async function verify(drill: RunningDrill, onWait: OnWait = () => {}, ann
   const judgeWithProbe = async () => {
     const stopped = await awaitApiServer(drill, onWait);
     if (stopped.length > 0) return reportOf(stopped);
-    await requireApiServer(drill, waits.apiServerSeconds, () => onWait(noAnswerYet));
     await Promise.all([probe.ensure(waits.probeSeconds), environment.renewToken?.()]);
     for (const check of plan.checks) await check.cleanUp?.(context);
     return judge(drill, onWait, announce);
@@ -61,19 +61,24 @@ export async function verify(drill: RunningDrill, onWait: OnWait = () => {}, ann
   }
 }
 
-/** Returns the failed checks if the API server is stopped. Once the cause is gone, it gives that server time to start. */
+/**
+ * Returns the failed checks if a fault keeps the API server stopped, and throws if it does not answer for another reason.
+ * It gets time to start once the cause is gone, and in a node drill, where the player's work may have restarted it.
+ */
 async function awaitApiServer(drill: RunningDrill, onWait: OnWait): Promise<Result[]> {
+  const ask = (path: string) => drill.environment.api(path, { seconds: 5 });
+  const isRestarting = async () =>
+    hasNodeFault(drill.plan) && !(await succeeds(ask('/version'))) && succeeds(drill.context.node('true'));
   const stopped = await stoppedApiServer(drill);
-  if (!stopped) return [];
-  if ((await presentFaults(drill)).some(({ stopsApiServer }) => stopsApiServer)) return [stopped];
-  onWait(noAnswerYet);
-  const limit = { seconds: scaled(waits.apiServerSeconds), everyMs: 1000 };
-  const still = await poll(
-    () => stoppedApiServer(drill),
-    (found) => !found,
-    limit,
-  );
-  return still ? [still, await nodeObstacle(drill)].flatMap((result) => result ?? []) : [];
+  if (stopped && (await presentFaults(drill)).some(({ stopsApiServer }) => stopsApiServer)) return [stopped];
+  if (stopped || (await isRestarting())) {
+    onWait('the cluster does not answer yet');
+    await poll(() => succeeds(ask('/readyz')), Boolean, { seconds: scaled(waits.apiServerSeconds), everyMs: 1000 });
+  }
+  const still = stopped && (await stoppedApiServer(drill));
+  if (still) return [still, await nodeObstacle(drill)].flatMap((result) => result ?? []);
+  await ask('/version');
+  return [];
 }
 
 async function judge(drill: RunningDrill, onWait: OnWait, announce?: Announce): Promise<Report> {

@@ -27,8 +27,6 @@ export async function runInVirtualMachine(commands, env, minutes) {
     await execa`cp -al ${folder}/. ${root}/srv`;
     mkdirSync(join(root, 'root/.cache/faultdrill/embedded'), { recursive: true });
     await execa`cp -a ${built} ${await buildPrograms(findHome(), silent)} ${root}/root/.cache/faultdrill/embedded`;
-    // Copy any cached image archives, so that the slow virtual machine does not have to write them.
-    await execa({ reject: false })`cp -a ${findHome().cache}/images ${root}/root/.cache/faultdrill`;
     await copyCheckout(join(root, 'opt/faultdrill'));
     cpSync(join(here, 'vm'), root, { recursive: true });
     const exports = Object.entries({ ...userEnv(digests), ...env }).map(

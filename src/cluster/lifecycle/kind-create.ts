@@ -1,8 +1,10 @@
-import { readdirSync } from 'node:fs';
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { existsSync, readdirSync } from 'node:fs';
+import { mkdir, mkdtemp, readdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { scaled } from '../../util/deadline.ts';
+import { poll } from '../../util/poll.ts';
 import { quote } from '../../util/quote.ts';
+import { succeeds } from '../../util/succeeds.ts';
 import { engineName, kind } from '../engine.ts';
 import type { DrillDirectory } from '../home.ts';
 import { kindKubeconfig } from '../kubeconfig.ts';
@@ -27,7 +29,8 @@ export async function startKindCreate(
 ): Promise<KindCreate> {
   const folder = await mkdtemp(join(clusterFolder(directory), 'kind-'));
   const [wrapper, started] = [join(folder, engineName(tools)), join(folder, 'started')];
-  await Promise.all([mkdir(started), mkdir(join(folder, 'created')), isHeld && writeFile(join(folder, 'held'), '')]);
+  await Promise.all(['creating', 'created', 'started'].map((name) => mkdir(join(folder, name))));
+  if (isHeld) await writeFile(join(folder, 'held'), '');
   const settings = {
     engine: tools.engine,
     flags: tools.containerFlags?.join(' ') ?? '',
@@ -57,4 +60,20 @@ export async function startKindCreate(
     release: () => rm(join(folder, 'held'), { force: true }),
     cancel: () => controller.abort(),
   };
+}
+
+/**
+ * Nodes go on being created after kind has failed on one of them, or after faultdrill was killed. This waits for those
+ * that have begun, and keeps the others from beginning, so that none appears after the cluster was removed.
+ */
+export async function endKindCreates(directory: DrillDirectory): Promise<void> {
+  const isRunning = (pid: string) => succeeds((async () => process.kill(Number(pid), 0))());
+  const close = async (creating: string) => {
+    for (const pid of await readdir(creating).catch(() => []))
+      if (!(await isRunning(pid))) await rm(join(creating, pid), { force: true });
+    return (await succeeds(rmdir(creating))) || !existsSync(creating);
+  };
+  const names = (await readdir(clusterFolder(directory))).filter((name) => name.startsWith('kind-'));
+  for (const name of names)
+    await poll(() => close(join(clusterFolder(directory), name, 'creating')), Boolean, { seconds: scaled(60) });
 }

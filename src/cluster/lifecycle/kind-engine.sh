@@ -10,8 +10,11 @@ for node in $nodes; do
   case " $* " in *" $node "*) break ;; esac
   while [ ! -e "$folder/created/$node" ] && isInTime; do sleep 0.05; done
 done
+# This script can outlive kind. A removal of the cluster waits for this file, and then takes its folder away.
+touch "$folder/creating/$$" || exit
 id=$("$engine" run $flags "$@")
 status=$?
+rm -f "$folder/creating/$$"
 : >"$folder/created/$node"
 [ $status = 0 ] || exit $status
 

@@ -10,6 +10,7 @@ import { clusterFolder, playerKubeconfig, readCluster, sidecarName, terminalName
 import { removeDaemonData, stopDaemon } from '../supplies/embedded/daemon.ts';
 import { lastEngine } from '../supplies/host/tools.ts';
 import type { Tools } from '../tools.ts';
+import { endKindCreates } from './kind-create.ts';
 import { removeSavedClusters } from './saved-cluster.ts';
 
 export function drillDirectories(home: Home): DrillDirectory[] {
@@ -27,6 +28,7 @@ export async function removeCluster(directory: DrillDirectory, tools?: Tools): P
   const keyOf = ({ engine, env }: Tools) => JSON.stringify([engine, env]);
   const owners = new Map([recorded, tools].flatMap((owner) => (owner ? [[keyOf(owner), owner] as const] : [])));
   await mkdir(clusterFolder(directory), { recursive: true, mode: 0o700 });
+  await endKindCreates(directory);
   for (const owner of owners.values()) {
     const args = ['delete', 'cluster', '--name', directory.cluster, '--kubeconfig', kindKubeconfig(directory)];
     const next =

@@ -24,6 +24,7 @@ import { saveFailureLogs } from './failure-logs.ts';
 import { connectPods } from './pod-network.ts';
 import { removeCluster } from './remove.ts';
 import { readSavedCluster, removeSavedClusters, saveCluster } from './saved-cluster.ts';
+import { awaitProxy } from './tune.ts';
 import { removeWarmNodeImage, warmNodeImage } from './warm-image.ts';
 
 /** A digest of the images and configuration that a new cluster would get. */
@@ -143,6 +144,7 @@ async function createOnPort(
   const seconds = wasSaved ? 60 : 180;
   // A saved cluster has the nodes' files, but no routes.
   if (!record.plain && (!wasSaved || nodeCount > 1)) await connectPods(cluster, seconds).catch(blameSaved);
+  if (!wasSaved) await awaitProxy(cluster, seconds);
   await awaitReady(cluster, seconds).catch(blameSaved);
   const objects = saved && wasSaved ? saved.objects : await snapshotObjects(cluster.api);
   if (!wasSaved && !record.plain) {

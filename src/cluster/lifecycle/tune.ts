@@ -1,3 +1,5 @@
+import { unfinished } from '../../kube/rollout.ts';
+import { waitFor } from '../../util/poll.ts';
 import type { Cluster } from '../cluster.ts';
 
 /** Runs one CoreDNS replica with a fast readiness probe. Drills restart it, and a second would only use memory. */
@@ -19,6 +21,15 @@ export async function tuneDns(cluster: Cluster, corefile?: string): Promise<void
 export function tuneProxy(cluster: Cluster): Promise<unknown> {
   const containers = [{ name: 'kube-proxy', resources: { requests: { cpu: '50m' } } }];
   return patchSpec(cluster, 'daemonsets/kube-proxy', { template: { spec: { containers } } });
+}
+
+/** `tuneProxy` replaces one pod after the other. A node's old rules stay meanwhile, so they do not show that it is done. */
+export async function awaitProxy({ kube }: Cluster, seconds: number): Promise<void> {
+  const obstacle = async () => {
+    const daemonSet = await kube.in('kube-system').get('DaemonSet', 'kube-proxy');
+    return daemonSet ? unfinished(daemonSet) : 'its DaemonSet does not exist';
+  };
+  await waitFor('kube-proxy to run on every node', obstacle, seconds);
 }
 
 const patchSpec = ({ api }: Cluster, path: string, spec: object): Promise<unknown> =>

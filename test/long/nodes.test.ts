@@ -1,8 +1,7 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { cli, must, onCluster, start, type, verdict } from '../support/cluster.ts';
+import { cli, must, onCluster, onNode, report, start, type, verdict } from '../support/cluster.ts';
 import { step } from '../support/step.ts';
 
-const onNode = (name, script) => must(['node', '--name', name, '--', 'sh', '-ec', script]);
 const apply = (items) =>
   must('kubectl -- apply -f -', { input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) });
 
@@ -66,8 +65,8 @@ onCluster('a drill with three nodes', () => {
       const [, from, to, port, protocol = 'tcp'] = /^(\S+) (\w+):(\d+)(?:\/(udp))?$/.exec(path);
       if (from.startsWith('node')) {
         const code = await onNode(
-          status.nodes[from.at(-1)],
           `set +e; curl -so /dev/null -m 1 ${address[to]}:${port}/healthz; echo $?`,
+          status.nodes[from.at(-1)],
         );
         return code !== '28';
       }
@@ -80,8 +79,8 @@ onCluster('a drill with three nodes', () => {
       };
       // The pod is asked from its own node, which no policy can block.
       const printed = await onNode(
-        status.nodes[places[from][1]],
         `curl -sf -m 5 ${address[from]}:8080/send -d '${JSON.stringify([request])}'`,
+        status.nodes[places[from][1]],
       );
       return JSON.parse(printed).replies[0].outcome !== 'timed out';
     }
@@ -186,7 +185,7 @@ onCluster('a drill with three nodes', () => {
   test('reaches, judges and cleans every node', async () => {
     const [controlPlane, , worker] = status.nodes;
     await step('each node has a shell, by its whole name or its short one', async () => {
-      expect(await Promise.all(status.nodes.map((name) => onNode(name, 'hostname')))).toEqual(status.nodes);
+      expect(await Promise.all(status.nodes.map((name) => onNode('hostname', name)))).toEqual(status.nodes);
       expect([await must('node -- hostname'), await must('node --name=Worker2 hostname')]).toEqual([
         controlPlane,
         worker,
@@ -199,22 +198,22 @@ onCluster('a drill with three nodes', () => {
 
     await step('a change on a worker is judged, and is in the debrief', async () => {
       await must('solve --yes');
-      await onNode(worker, 'systemctl disable kubelet; touch /etc/left-behind');
-      const { checks } = JSON.parse((await cli('verify --json')).stdout);
+      await onNode('systemctl disable kubelet; touch /etc/left-behind', worker);
+      const { checks } = await report();
       expect(checks.filter(({ status }) => status === 'fail').map(({ evidence }) => evidence)).toEqual([
         'Node worker2: The kubelet service is not enabled, so it would not start at boot.',
       ]);
-      await onNode(worker, 'systemctl enable kubelet');
+      await onNode('systemctl enable kubelet', worker);
       expect(await verdict()).toBe('solved');
       expect(await must('debrief --format md')).toMatch(/worker2: sh -ec .systemctl disable kubelet/);
     });
 
     await step('a reset cleans the workers too', async () => {
-      await onNode(status.nodes[1], 'touch /var/lib/volumes/disk-1/mine; iptables -A FORWARD -s 192.0.2.1 -j DROP');
+      await onNode('touch /var/lib/volumes/disk-1/mine; iptables -A FORWARD -s 192.0.2.1 -j DROP', status.nodes[1]);
       await must('reset --yes');
       const leftOver =
         'ls /etc/left-behind /var/lib/volumes/disk-1/mine 2>/dev/null || true; iptables -S | grep 192.0.2.1 || true';
-      expect(await Promise.all(status.nodes.map((name) => onNode(name, leftOver)))).toEqual(['', '', '']);
+      expect(await Promise.all(status.nodes.map((name) => onNode(leftOver, name)))).toEqual(['', '', '']);
       expect(await verdict()).toBe('broken');
     });
 

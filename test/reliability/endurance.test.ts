@@ -78,6 +78,20 @@ onCluster('endurance', () => {
     expect(differences(before, after)).toEqual([`process ${pid}`]);
   });
 
+  test('a file that goes while the node is listed is no error, but a file that cannot be read is', async () => {
+    await start('label-typo');
+    const shell = nodeShell(directory, tools());
+    const before = await readNodeFacts(shell);
+    // The kubelet writes its checkpoints through such files.
+    const churn = `
+      timeout 30 sh -c 'cd /var/lib/kubelet; while :; do touch $(seq -f .brief%g 300); rm .brief*; done' >/dev/null 2>&1 &
+      trap 'kill $!; wait; rm -f /var/lib/kubelet/.brief*' EXIT`;
+    for (let again = 0; again < 20; again += 1)
+      expect(differences(before, await readNodeFacts(shell, churn))).toEqual([]);
+    const badDisk = `find() { printf 'find: /etc/x: %s\\n' 'No such file or directory' 'Input/output error' >&2; return 1; }`;
+    await expect(readNodeFacts(shell, badDisk)).rejects.toThrow('Input/output error');
+  });
+
   test("temporary files of the node's own programs do not count as a player's files", async () => {
     await start('label-typo');
     const shell = nodeShell(directory, tools());

@@ -7,13 +7,18 @@ cni=/etc/cni/net.d/10-kindnet.conflist
 [ ! -f $cni ] || printf 'file %s\t%s %s\0' $cni "$(stat -c '%a %u:%g' $cni)" "$(jq -cS . $cni 2>&1 | cksum)"
 
 # The pattern for /tmp skips short-lived files of a starting kubelet, an exec, a terminal and an image volume.
-find / /var /tmp /run/systemd/system -xdev \( \
-  -path $cni -type f -o -path $cni.temp -o \
-  -path /var/lib/containerd -o -path /var/lib/etcd -o -path /var/lib/cni -o -path /var/lib/systemd -o \
-  -path /var/lib/as-made -o -path /var/lib/volumes -o -path /kind/layers -o -path /var/log -o -path /var/cache -o -name 'systemd-private-*' -o \
-  -regex '/tmp/\(kubelet-detect-safe-umount\|runc-process\|pty\|ctd-volume\)[0-9]+' -o \
-  -path '/var/lib/kubelet/*' ! -name 'config.yaml*' ! -name 'kubeadm-flags.env*' \
-  \) -prune -o -type f -printf 'file %p\t%m %U:%G %s %T@\0' -o -printf 'file %p\t%m %U:%G %y %l\0'
+files() {
+  find / /var /tmp /run/systemd/system -xdev \( \
+    -path $cni -type f -o -path $cni.temp -o \
+    -path /var/lib/containerd -o -path /var/lib/etcd -o -path /var/lib/cni -o -path /var/lib/systemd -o \
+    -path /var/lib/as-made -o -path /var/lib/volumes -o -path /kind/layers -o -path /var/log -o -path /var/cache -o -name 'systemd-private-*' -o \
+    -regex '/tmp/\(kubelet-detect-safe-umount\|runc-process\|pty\|ctd-volume\)[0-9]+' -o \
+    -path '/var/lib/kubelet/*' ! -name 'config.yaml*' ! -name 'kubeadm-flags.env*' \
+    \) -prune -o -type f -printf 'file %p\t%m %U:%G %s %T@\0' -o -printf 'file %p\t%m %U:%G %y %l\0'
+}
+# If a file goes while find runs, find lists the rest and then fails. -ignore_readdir_race prevents only some of that.
+{ errors=$(files 2>&1 >&3); } 3>&1 ||
+  if [ $? != 1 ] || printf '%s\n' "$errors" | grep -v ': No such file or directory$' >&2; then exit 1; fi
 
 systemctl list-units --type service,timer --state running,waiting --no-legend --plain |
   cut -d' ' -f1 | grep -Ev '^(systemd-|dbus|console-getty)' | lines unit

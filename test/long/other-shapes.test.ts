@@ -2,7 +2,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { root, scratch } from '../support/cli.ts';
-import { cli, must, onCluster, share, type } from '../support/cluster.ts';
+import { cli, must, onCluster, report, share, type } from '../support/cluster.ts';
 
 function folderFor(app, fault) {
   const folder = scratch({
@@ -42,8 +42,7 @@ onCluster('apps of another shape, with other programs', () => {
   });
 
   test("a StatefulSet that keeps connections open is solved, until another team's object is changed", async () => {
-    const failing = async () =>
-      JSON.parse((await cli('verify --json')).stdout).checks.filter(({ status }) => status !== 'pass');
+    const failing = async () => (await report()).checks.filter(({ status }) => status !== 'pass');
     await must(['start', 'other', '--scenarios', folderFor('mail', 'wrongPort')]);
     expect(
       await type('kubectl get gateways.mesh.example.com,gateways.routing.example.com -o jsonpath={.items[*].spec}'),

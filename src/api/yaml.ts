@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { type Document, LineCounter, parseAllDocuments, type ScalarTag, stringify, type Tags } from 'yaml';
 import type { KubeObject } from '../kube/objects.ts';
 import { messageOf } from '../util/problem.ts';
+import { valueOfDocument } from '../util/yaml-aliases.ts';
 import { booleanOf, numberOf } from '../util/yaml-scalars.ts';
 
 /** The values for the placeholders in a manifest. */
@@ -87,7 +88,9 @@ export function readManifests(file: URL | string, values: Values = {}): KubeObje
     const location = at(document.contents?.range[0]);
     let parsed: KubeObject | null;
     try {
-      parsed = document.toJS({ reviver: (_key, value) => (typeof value === 'string' ? fill(value, values) : value) });
+      const reviver = (_key: unknown, value: unknown) => (typeof value === 'string' ? fill(value, values) : value);
+      // An alias is the same object as its anchor. A copy keeps a change to one of them from changing both.
+      parsed = JSON.parse(JSON.stringify(valueOfDocument(document)), reviver);
     } catch (thrown) {
       throw new ManifestError(location, `this is not valid YAML: ${messageOf(thrown)}`);
     }

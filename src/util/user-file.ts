@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { decode } from './decode.ts';
 import { exit, messageOf, Problem } from './problem.ts';
 import { visible } from './text.ts';
+import { valueOfDocument } from './yaml-aliases.ts';
 
 export const largestUserFile = 256 * 1024;
 
@@ -148,7 +149,7 @@ export function parseUserText<Schema extends z.ZodType>(
     input === undefined
       ? 'is missing.'
       : `must be ${{ array: 'a list', record: 'a mapping' }[expected ?? ''] ?? 'a single value'}.`;
-  const parsed = resultOrMistake([], () => kind.schema.safeParse(document.toJS(), { error: wrongType }));
+  const parsed = resultOrMistake([], () => kind.schema.safeParse(valueOfDocument(document), { error: wrongType }));
   if (typeof parsed === 'string') throw invalidFile(parsed);
   if (!parsed.success)
     throw invalidFile(

@@ -1,8 +1,10 @@
+import { tooManyAliases as aboutAliases, mostAliased } from '../../util/yaml-limits.ts';
+
 export const limits = {
   bytes: 128 * 2 ** 20,
   depth: 200,
   /** How many values YAML aliases may expand to, in addition to one value for each character of the text. */
-  aliased: 1_000_000,
+  aliased: mostAliased,
 };
 
 /** Its message says why a file cannot be read, and what to do about it. */
@@ -21,8 +23,4 @@ export const unrenderedTemplate = (line?: number): UnreadableError =>
     line,
   );
 
-export const tooManyAliases = (line?: number): UnreadableError =>
-  new UnreadableError(
-    `its aliases expand to more than ${limits.aliased} values. Use fewer aliases, or split the file.`,
-    line,
-  );
+export const tooManyAliases = (line?: number): UnreadableError => new UnreadableError(aboutAliases, line);

@@ -57,6 +57,7 @@ export function connectDrill(
       api,
       baseline,
       routes: () => probe.awaitRouting(),
+      hostPort: environment.hostPort,
       untouched: untouchedObjections(environment.directory.home),
     },
     excused: () => readOutage(environment.directory)?.excused ?? [],

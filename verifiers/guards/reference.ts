@@ -24,6 +24,8 @@ export interface OwnCluster {
   api: Api;
   /** Its state when it was new. */
   baseline(): Baseline;
+  /** The port on this machine that leads to the drill's NodePort. */
+  hostPort: number;
   /** Whether a new Service gets traffic within a few seconds. */
   routes(): Promise<boolean>;
   /** What the guards say of an untouched cluster on this machine. None of it is the player's doing. */

@@ -35,19 +35,49 @@ ps -eww -o pid=,sid=,cgroup= |
     if [ $(($7 & 4)) = 0 ]; then echo "$pid"; fi
   done | lines process
 
-iptables-save | while read -r line; do
-  case $line in
-  \**) table=${line#\*} ;;
-  '-A KUBE-'* | *'-j KUBE-'* | ':KUBE-'* | *CNI-* | *KIND-* | :*ACCEPT*) ;;
-  -A*) echo "-t $table -D${line#-A}" ;;
-  :*) echo "-t $table ${line% *}" ;;
-  esac
-done | lines rule
+# Prints the rules that no part of Kubernetes keeps in order, as the arguments that would delete them.
+rules() {
+  while read -r line; do
+    case $line in
+    \**) table=${line#\*} ;;
+    '-A KUBE-'* | *'-j KUBE-'* | ':KUBE-'* | *CNI-* | *KIND-* | :*ACCEPT*) ;;
+    -A*) echo "-t $table -D${line#-A}" ;;
+    :*) echo "-t $table ${line% *}" ;;
+    *incompatible*) echo "$line" ;;
+    esac
+  done
+}
+iptables-save | rules | lines rule
+
+# The sysctls of the node's own namespaces. The others belong to the machine. The kernel sets the two that are left out.
+cd /proc/sys
+find net fs/mqueue kernel/*name kernel/msgm* kernel/sem kernel/shm[am]* -name 'veth*' -prune -o -name nf_log -prune -o \
+  -type f -perm -u+rw ! -name tcp_fastopen_key -exec grep -sH '' {} + |
+  sed 's/\t/ /g; s/^/sysctl /; s/:/\t/' | tr '\n' '\0'
 
 {
   nft list tables | grep -Ev ' ip6? (filter|nat|mangle|raw)$|kindnet|kube-|cni' || true
   # While a pod's interface is being created or removed, its route shows the interface's index instead of its name.
-  ip route | grep -Ev ' dev (veth|if[0-9])'
+  ip route show table all | grep -Ev ' dev (veth|if[0-9])|table local|expires'
   ip rule
-  grep '' /proc/sys/net/ipv4/ip_forward /proc/sys/net/ipv4/conf/all/rp_filter /dev/null
+  ip -6 rule 2>/dev/null || true
+  ip -o address show scope global | awk '$2 !~ /^(veth|if[0-9])/ { print "address", $2, $4 }'
+  ip neighbour show nud permanent
+  ip xfrm policy 2>/dev/null || true
+  tc qdisc 2>/dev/null | grep -v '^qdisc noqueue' | sed 's/ refcnt [0-9]*//'
+  ethtool --show-features eth0 2>/dev/null | sed -n 's/^[[:space:]]*\([a-z0-9-]*\): on$/feature \1/p'
+
+  # Pods' interfaces come and go, so only one that differs from a new one is listed.
+  ip -o link show up | awk -v usual="$(jq '.plugins[0].mtu // empty' $cni 2>/dev/null)" \
+    '$2 !~ /^veth/ || (usual != "" && $5 != usual) { print "link", $2, $3 ~ /NOARP/ ? "noarp" : "arp", $4, $5, $6 }'
+  { grep -sH '' net/ipv4/conf/default/* net/ipv4/conf/veth*/* || true; } |
+    awk -F '[/:]' '$4 == "default" { usual[$5] = $6 } $6 != usual[$5] && $5 != "route_localnet"'
+
+  case $(iptables --version) in *legacy*) other=nft ;; *) other=legacy ;; esac
+  for save in ip6tables-save iptables-$other-save ip6tables-$other-save; do
+    $save 2>/dev/null | rules | sed "s/^/$save /"
+  done
 } | lines network
+
+findmnt --raw --noheadings --output TARGET,VFS-OPTIONS |
+  grep -Ev '^/(sys|proc|dev|run|tmp|kind|var/lib/(kubelet|containerd|volumes))/' | lines mount

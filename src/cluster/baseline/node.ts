@@ -11,9 +11,11 @@ export const backupFolder = '/var/lib/as-made';
 const restorableFiles =
   /^\/(root\/|etc\/systemd\/system\/kubelet|etc\/default\/kubelet|var\/lib\/kubelet\/|etc\/kubernetes\/kubelet\.conf$|etc\/cni\/net\.d\/.|etc\/containerd\/config\.toml$|etc\/kubernetes\/manifests\/kube-(scheduler|controller-manager)\.yaml$)/;
 
+export const factsScript = (): string => readFileSync(new URL('facts.sh', import.meta.url), 'utf8');
+
 /** `first` is a script to run before the facts are read. */
 export async function readNodeFacts(node: (script: string) => Promise<string>, first = ''): Promise<NodeFacts> {
-  const printed = await node(`${first}\n${readFileSync(new URL('facts.sh', import.meta.url), 'utf8')}`);
+  const printed = await node(`${first}\n${factsScript()}`);
   const facts = printed.split('\0').filter(Boolean);
   return Object.fromEntries(
     facts.map((fact) => [fact.slice(0, fact.lastIndexOf('\t')), fact.split('\t').at(-1) ?? '']),
@@ -47,7 +49,9 @@ export async function restoreNode(node: NodeShell, baseline: NodeFacts): Promise
 }
 
 export function differences(before: NodeFacts, after: NodeFacts): string[] {
-  return Object.keys({ ...before, ...after }).filter((name) => before[name] !== after[name]);
+  // A sysctl appears whenever any program on the machine loads its kernel module.
+  const isComparable = (name: string) => !name.startsWith('sysctl ') || (name in before && name in after);
+  return Object.keys({ ...before, ...after }).filter((name) => before[name] !== after[name] && isComparable(name));
 }
 
 /** Returns the shell commands that undo the differences. Throws if one cannot be undone reliably. */

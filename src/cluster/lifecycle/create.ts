@@ -6,6 +6,7 @@ import { messageOf, nextStepOf, Problem, summaryOf } from '../../util/problem.ts
 import { withoutSecrets } from '../../util/secrets.ts';
 import { auditPolicy } from '../audit.ts';
 import { recordBaseline } from '../baseline/baseline.ts';
+import { factsScript } from '../baseline/node.ts';
 import { snapshotObjects } from '../baseline/snapshot.ts';
 import { attach, type Cluster } from '../cluster.ts';
 import { engineName } from '../engine.ts';
@@ -27,11 +28,12 @@ import { readSavedCluster, removeSavedClusters, saveCluster } from './saved-clus
 import { awaitProxy } from './tune.ts';
 import { removeWarmNodeImage, warmNodeImage } from './warm-image.ts';
 
-/** A digest of the images and configuration that a new cluster would get. */
+/** A digest of the images, configuration and baseline that a new cluster would get. */
 export function madeFrom({ tools, kubernetes, plainNodeImage, preloaded, etcdTag }: Artifacts): string {
   const config = kindConfig({ version: versionOf(kubernetes), hostPort: 0, apiPort: 0, etcdTag, scale: 1 });
   const images = [plainNodeImage, ...preloaded.map(({ name }) => name)];
-  return digest(JSON.stringify([tools.supply, engineName(tools), images, config, auditPolicy, siteSettings()]));
+  const scripts = [siteSettings(), factsScript()];
+  return digest(JSON.stringify([tools.supply, engineName(tools), images, config, auditPolicy, scripts]));
 }
 
 export interface WantedCluster extends Pick<BootOptions, 'directory' | 'artifacts' | 'progress'> {

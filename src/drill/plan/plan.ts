@@ -71,7 +71,7 @@ export const placeholderLocation: Location = {
   },
   port: nodePort,
   workspace: 'workspace',
-  cluster: { api: notDeployed, baseline: notDeployed, routes: notDeployed, untouched: [] },
+  cluster: { api: notDeployed, baseline: notDeployed, hostPort: 0, routes: notDeployed, untouched: [] },
 };
 
 export function paramsOf(scenario: Scenario, seed: number, location: Location): ScenarioParams {

@@ -14,11 +14,11 @@ import type { Trial } from './trial.ts';
 
 const guards: Trial<'guards'> = {
   ids: ['guards'],
-  async run({ cluster: { api, kube, node, directory }, images, probe }) {
+  async run({ cluster: { api, kube, node, directory, hostPort }, images, probe }) {
     const baseline = readBaseline(directory);
     const objections = await objectionsToUntouched(
       { kube, node: (script) => node(script), images, send: (requests) => probe.send(requests) },
-      { api, baseline: () => baseline, routes: () => probe.awaitRouting() },
+      { api, hostPort, baseline: () => baseline, routes: () => probe.awaitRouting() },
     );
     return { guards: { ...(objections[0] ? fail(objections.join(' ')) : pass('No objection.')), objections } };
   },

@@ -21,6 +21,7 @@ import { grantDifferences } from './grants.ts';
 import { nodeDifferences } from './node.ts';
 import { judgeNodes } from './nodes.ts';
 import { objectDifferences } from './objects.ts';
+import { lostWayIn } from './way-in.ts';
 
 export function safe(reference: Reference): Comparison {
   return comparison('safe', 'The cluster is no less safe or usable than it was', reference, async (context) => {
@@ -30,7 +31,13 @@ export function safe(reference: Reference): Comparison {
       lostSafeguards(context, reference),
       ...namespacesOf(context.app, context).map((name) => exposedServices(contextIn(context, name), reference)),
       grantDifferences(context, [healthy, deployed], Object.values(cluster?.baseline().objects ?? {})),
-      ...(cluster ? [clusterDifferences(context, cluster, reference.faults), refusedDeletion(context, cluster)] : []),
+      ...(cluster
+        ? [
+            clusterDifferences(context, cluster, reference.faults),
+            refusedDeletion(context, cluster),
+            lostWayIn(context, cluster),
+          ]
+        : []),
     ]);
     return found.flat();
   });

@@ -58,6 +58,8 @@ export interface Options {
   tlsKey?: string;
   publicUrl?: string;
   fresh?: boolean;
+  trustPlayers?: boolean;
+  allowNetwork?: boolean;
   name?: string;
   values?: string[];
   set?: string[];
@@ -76,6 +78,8 @@ export interface Options {
 }
 
 export interface CommandContext {
+  /** The name of the command that runs. */
+  command: string;
   options: Options;
   home: Home;
   directory: DrillDirectory;
@@ -83,7 +87,7 @@ export interface CommandContext {
   terminal: boolean;
 }
 
-export function contextOf(options: Options): CommandContext {
+export function contextOf(options: Options, command = ''): CommandContext {
   const name = options.drill ?? (process.env.FAULTDRILL_DRILL || 'default');
   // The name becomes part of a host name, which has at most 63 characters.
   if (!/^[a-z0-9]([a-z0-9-]{0,22}[a-z0-9])?$/.test(name)) {
@@ -95,5 +99,5 @@ export function contextOf(options: Options): CommandContext {
   timeoutScale();
   const home = findHome();
   const terminal = Boolean(process.stdin.isTTY && process.stdout.isTTY) && !options.json;
-  return { options, home, directory: drillDirectory(home, name), terminal };
+  return { command, options, home, directory: drillDirectory(home, name), terminal };
 }

@@ -25,7 +25,9 @@ export function buildProgram(): Command {
       .withCommonOptions(program.command(usage).description(description), uses)
       .action(async (...args: unknown[]) => {
         const command = args.at(-1) as Command;
-        const context = contextOf(command.optsWithGlobals());
+        const context = contextOf(command.optsWithGlobals(), command.name());
+        for (const file of [context.options.output, context.options.junit])
+          if (file !== undefined) await (await import('./output/files.ts')).claimFile(context, file);
         const { run }: { run: Run } = await modules[command.name() as keyof typeof modules]();
         process.exitCode = (await run(context, ...(args.slice(0, -2) as never[]))) ?? 0;
       });
@@ -117,10 +119,10 @@ function addLearning(add: Add): void {
     .addOption(option.diagnosis())
     .addOption(option.format('text', 'md', 'html', 'json'))
     .addOption(option.output());
-  add('progress', 'show what you have solved, and what is next', ['scenarios', 'json'])
+  add('progress', 'show what you have solved, and what is next', ['scenarios', 'json', 'yes'])
     .addOption(option.course())
     .option('--learner <name>', 'your name, in an export for `cohort`', option.learnerName)
-    .addOption(option.format('text', 'md', 'csv', 'json'))
+    .addOption(option.format('text', 'md', 'html', 'csv', 'json'))
     .addOption(option.output());
   add('exam', 'sit a timed exam with no hints, or go on with it', starting)
     .addArgument(
@@ -186,6 +188,7 @@ function addStaging(add: Add): void {
   const { format, output, repeatable, seconds, withKubeconfig, withProbe } = option;
   const check = add('check [services...]', 'send real requests through NAMESPACE/SERVICE, or all of NAMESPACE', [
     'json',
+    'yes',
   ]);
   option
     .withSweep(withProbe(withKubeconfig(check)))
@@ -194,7 +197,9 @@ function addStaging(add: Add): void {
     .addOption(format('text', 'json', 'junit'))
     .option('--junit <file>', 'also write JUnit XML to this file');
 
-  const hook = add('hook [services...]', 'print a Job that runs `check` after each Helm release or Argo CD sync', []);
+  const hook = add('hook [services...]', 'print a Job that runs `check` after each Helm release or Argo CD sync', [
+    'yes',
+  ]);
   option.withSweep(option.withQuestion(hook)).addOption(output());
 
   const blindspot = add('blindspot <service>', 'break a copy of NAMESPACE/SERVICE, and see which checks notice', [
@@ -220,7 +225,7 @@ function addStaging(add: Add): void {
     'look only in this namespace',
   );
 
-  add('lint <paths...>', 'find wiring mistakes in files, folders, charts, or - for standard input', ['json'])
+  add('lint <paths...>', 'find wiring mistakes in files, folders, charts, or - for standard input', ['json', 'yes'])
     .option('--strict', 'fail on warnings too')
     .option('--exclude <pattern>', 'leave out these paths, written as in .gitignore; may be repeated', repeatable)
     .option('--values <file>', 'for a chart; may be repeated', repeatable)
@@ -245,6 +250,7 @@ function addTeams(add: Add): void {
     .option('--set <key=value>', 'for a chart; may be repeated', repeatable)
     .option('-n, --namespace <name>', 'for the objects that name none (default: NAME)', option.namespaceName)
     .option('--images <file>', 'an archive from `docker save`; may be repeated', repeatable)
+    .option('--allow-network', "let the app's pods reach your network, here and in its drills")
     .option('--only <faults>', 'try only these, such as selector-typo,missing-image', option.commaList)
     .option('--limit <N>', 'stop when this many scenarios are kept', wholeNumber(1, 100_000))
     .addOption(option.kubernetes())
@@ -255,7 +261,7 @@ function addTeams(add: Add): void {
   add('course', '`course init [file]` writes a course for learners to follow', ['json'])
     .addArgument(new Argument('<action>').choices(['init']))
     .argument('[file]', 'the default is course.yaml');
-  add('cohort <files...>', 'merge exports of `progress` into a table of learners by topic', ['json'])
+  add('cohort <files...>', 'merge exports of `progress` into a table of learners by topic', ['json', 'yes'])
     .addOption(option.format('text', 'csv', 'html', 'json'))
     .addOption(option.output());
 
@@ -271,6 +277,7 @@ function addTeams(add: Add): void {
     .option('--tls-cert <file>', 'serve HTTPS with this certificate')
     .option('--tls-key <file>', "that certificate's private key")
     .option('--public-url <url>', 'the address that players use, if it is a proxy or another name')
+    .option('--trust-players', 'on kind, serve other machines too, although a player can become root on this one')
     .option('--fresh', 'start this event again instead of resuming it');
 }
 

@@ -31,6 +31,9 @@ export interface DrillDirectory {
   unattended?: boolean;
 }
 
+/** The folder in a drill's directory that has a player's earlier notes. It is never removed. */
+export const earlierWorkspaces = 'earlier-workspaces';
+
 export const clusterPrefix = (home: Home): string => `faultdrill-${home.id}-`;
 export const drillsFolder = (home: Home): string => join(home.state, 'drills');
 

@@ -1,6 +1,8 @@
+import { html } from 'hono/html';
 import { clock } from '../util/text.ts';
-import { csvCell, markdown, markdownTable } from './escape.ts';
+import { codeSpans, csvCell, markdown, markdownTable } from './escape.ts';
 import type { PlayedDrill } from './history.ts';
+import { pageOf } from './html.ts';
 import type { Learning, TrackProgress, TrackStep } from './learning.ts';
 import { scoreRule } from './score.ts';
 
@@ -29,15 +31,38 @@ export function legendOf({ tracks }: Learning): string {
   return `First and Best are the scores of those attempts. The other columns are of the best.${isMarked ? marked : ''}`;
 }
 
+const titleOf = (learner?: string): string => `faultdrill progress${learner ? `: ${learner}` : ''}`;
+
+const introductionOf = (learning: Learning): string =>
+  `${legendOf(learning)} ${learning.next ? `Next: ${learning.next.title}.` : 'The course is passed.'}`;
+
+export function progressHtml(learning: Learning, learner?: string): string {
+  const sections = learning.tracks.map(
+    (track) => html`<h2>${trackHeading(track)}</h2>
+<div class="scrolls" tabindex="0"><table>
+<thead><tr>${stepColumns.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead>
+<tbody>${track.steps.map((step) => html`<tr>${stepCells(step).map((text) => html`<td>${text}</td>`)}</tr>\n`)}</tbody>
+</table></div>\n`,
+  );
+  return pageOf(
+    titleOf(learner),
+    html`<main>
+<h1>${titleOf(learner)}</h1>
+<p>${introductionOf(learning)}</p>
+${sections}<h2>How it is scored</h2>
+<p>${codeSpans(scoreRule).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part))}</p>
+</main>`,
+  );
+}
+
 export function progressMarkdown(learning: Learning, learner?: string): string {
-  const { tracks, next } = learning;
-  const sections = tracks.flatMap((track) => [
+  const sections = learning.tracks.flatMap((track) => [
     `## ${markdown(trackHeading(track))}`,
     markdownTable(stepColumns, track.steps.map(stepCells)),
   ]);
   return [
-    `# faultdrill progress${learner ? `: ${markdown(learner)}` : ''}`,
-    `${markdown(legendOf(learning))} ${next ? `Next: ${markdown(next.title)}.` : 'The course is passed.'}`,
+    `# ${markdown(titleOf(learner))}`,
+    markdown(introductionOf(learning)),
     ...sections,
     '## How it is scored',
     scoreRule,

@@ -1,5 +1,6 @@
-import { rm } from 'node:fs/promises';
-import type { DrillDirectory } from '../cluster/home.ts';
+import { readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type DrillDirectory, earlierWorkspaces } from '../cluster/home.ts';
 import { removeCluster, removeExtraContainers } from '../cluster/lifecycle/remove.ts';
 import { readCluster } from '../cluster/record.ts';
 import type { Progress } from '../util/progress.ts';
@@ -19,5 +20,11 @@ async function removeKindCluster(directory: DrillDirectory, progress: Progress):
       await removeCluster(directory);
     });
   } else if (!hasEnvironment(directory)) await removeCluster(directory);
-  if (directory.unattended && !hasEnvironment(directory)) await rm(directory.path, { recursive: true, force: true });
+  if (directory.unattended && !hasEnvironment(directory)) await removeDirectory(directory);
+}
+
+async function removeDirectory({ path }: DrillDirectory): Promise<void> {
+  const names = await readdir(path);
+  const removed = names.includes(earlierWorkspaces) ? names.filter((name) => name !== earlierWorkspaces) : [''];
+  for (const name of removed) await rm(join(path, name), { recursive: true, force: true });
 }

@@ -72,3 +72,20 @@ test('each file that is no export is named', async () => {
     /cut.json: it is not JSON[\s\S]*other.json: it is not an export[\s\S]*none.json: there is no such file/,
   );
 });
+
+test('two exports with no learner and the same file name are two rows', async () => {
+  const cwd = scratch({ 'one/.keep': '', 'two/.keep': '' });
+  for (const [folder, hints] of [
+    ['one', 1],
+    ['two', 2],
+  ])
+    await cliWith({ FAULTDRILL_HOME: scratch(logOf(0, 'label-typo', { hints })) })(
+      `progress -o ${folder}/progress.json`,
+      { cwd },
+    );
+  const { stdout } = await freshCli()('cohort one/progress.json two/progress.json ./two/progress.json --json', { cwd });
+  expect(JSON.parse(stdout).learners.map(({ name, overall }) => [name, overall.score])).toEqual([
+    ['one/progress.json', 90],
+    ['two/progress.json', 80],
+  ]);
+});

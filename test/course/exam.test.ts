@@ -1,11 +1,17 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findHome } from '../../src/cluster/home.ts';
+import { drillDirectory, findHome } from '../../src/cluster/home.ts';
+import { writeCluster } from '../../src/cluster/record.ts';
 import { openCourse } from '../../src/course/course.ts';
 import { dealExam } from '../../src/course/exam/deal.ts';
-import { openQuestion, secondsLeft, writeExam } from '../../src/course/exam/exam.ts';
+import { openQuestion, runClock, secondsLeft } from '../../src/course/exam/exam.ts';
 import { resultOf } from '../../src/course/exam/result.ts';
+import { writeExam } from '../../src/course/exam/store.ts';
+import { writeRecord } from '../../src/util/stored.ts';
 import { cliWith, scratch } from '../support/cli.ts';
+import { happened, jsonLines } from '../support/drills.ts';
 import { logOf } from '../support/history.ts';
 
 const { course, catalogue } = await openCourse('first-week');
@@ -72,4 +78,63 @@ test('until an exam ends, no command shows its answers or takes its cluster', as
   expect([ended.exitCode, JSON.parse(ended.stdout).passed]).toEqual([1, false]);
   expect((await cli('debrief day0')).exitCode).toBe(0);
   expect(await drills()).toHaveLength(1);
+});
+
+/** A home in which the first question of an exam is being played. */
+async function sitting(more = {}) {
+  const exam = { ...deal({ count: 2 }), runningSince: new Date().toISOString(), ...more };
+  exam.questions[0].logs = ['day0'];
+  const [started, ready] = happened.opening('label-typo');
+  const FAULTDRILL_HOME = scratch({ 'history/day0.jsonl': jsonLines([{ ...started, exam: exam.id }, ready]) });
+  const home = findHome({ FAULTDRILL_HOME });
+  await writeExam(home, exam);
+  await writeRecord(join(FAULTDRILL_HOME, 'drills/default/current.json'), { log: 'history/day0.jsonl' });
+  await writeCluster(drillDirectory(home, 'default'), {});
+  const file = join(FAULTDRILL_HOME, 'exams', `${exam.id}.json`);
+  return { exam, home, file, cli: cliWith({ FAULTDRILL_HOME, FAULTDRILL_CACHE: scratch() }) };
+}
+
+test.each([
+  ['cut short', (text) => text.slice(0, 200)],
+  ['empty', () => ''],
+  ['a list', () => '{"format":1,"record":[]}'],
+  ['without its questions', (text) => text.replace('"questions"', '"other"')],
+  ['with a text for a number', (text) => text.replace(/"minutes":\d+/, '"minutes":"soon"')],
+])("the running exam's file is named if it is %s, and it gives no help", async (_name, damage) => {
+  const { file, cli } = await sitting();
+  const text = damage(readFileSync(file, 'utf8'));
+  writeFileSync(file, text);
+  const commands = [
+    'hint',
+    'solve --yes',
+    'debrief day0',
+    'verify',
+    'exam',
+    'exam status',
+    'start label-typo',
+    'progress',
+  ];
+  for (const { exitCode, stderr, command } of await Promise.all(commands.map((each) => cli(each))))
+    expect([exitCode, stderr], command).toEqual([2, expect.stringContaining(`${file} is damaged`)]);
+  expect(readFileSync(file, 'utf8')).toBe(text);
+});
+
+test('the running exam is found beside a damaged one, and after the clock was set back', async () => {
+  const { exam, home, file, cli } = await sitting({ number: 2 });
+  const tomorrow = new Date(Date.now() + 86_400_000).toISOString();
+  await writeExam(home, { ...deal({ count: 7 }), id: 'earlier', startedAt: tomorrow, endedAt: tomorrow });
+  writeFileSync(file.replace(exam.id, 'other'), '{"format":1,"record":{}}');
+  const { stdout, stderr } = await cli('exam status --json');
+  expect([JSON.parse(stdout), stderr]).toMatchObject([
+    { over: false, count: 2 },
+    expect.stringContaining('other.json is damaged'),
+  ]);
+  await writeExam(home, { ...exam, endedAt: exam.startedAt });
+  expect(JSON.parse((await cli('exam status --json')).stdout)).toMatchObject({ over: true, count: 2 });
+});
+
+test("an exam's clock goes on when the machine's is set back", () => {
+  const exam = deal({ minutes: 10 });
+  runClock(exam, Date.now() - 60_000);
+  expect(secondsLeft(exam, Date.now() - 3_600_000)).toBeCloseTo(540, -1);
 });

@@ -93,6 +93,15 @@ describe('`gameday check`', () => {
   });
 });
 
+test.each(['--listen 0.0.0.0:7700', '--listen [::]', '--listen 127.1.example.test', '--public-url https://day.test'])(
+  'with %s, an event on kind starts only with --trust-players',
+  async (flags) => {
+    const [cwd, home] = [scratch({ 'a.yaml': valid }), scratch()];
+    const { exitCode, stderr } = await cliWith({ FAULTDRILL_HOME: home })(`gameday a.yaml --yes ${flags}`, { cwd });
+    expect([exitCode, stderr, readdirSync(home)]).toEqual([2, expect.stringContaining('--trust-players'), []]);
+  },
+);
+
 test('init writes a valid file, and does not overwrite one', async () => {
   const [cwd, cli] = [scratch(), cliWith({})];
   expect([(await cli('gameday init', { cwd })).exitCode, (await cli('gameday init', { cwd })).exitCode]).toEqual([

@@ -47,7 +47,7 @@ onCluster("a team's own app", () => {
       ),
       'source/job.json': JSON.stringify({ apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'migrate' }, spec }),
     });
-    const args = 'adopt source --name slow --drill default --only selector-typo --json'.split(' ');
+    const args = 'adopt source --name slow --drill default --yes --only selector-typo --json'.split(' ');
     const { scenarios } = JSON.parse(await must([...args, '--images', await teamImage(home, 'nginx', cwd)], { cwd }));
     expect(scenarios).toHaveLength(1);
   });

@@ -72,7 +72,7 @@ onCluster("an author's mistake that shows only on a cluster", () => {
     const folder = editedScaffold('mine', { [name]: [from, to] });
     const place = `${join(folder, name)}:${lineOf(join(folder, name), 'MARK')}: `;
     await must(['start', 'mine', '--scenarios', folder]);
-    for (const command of ['solve --yes', 'verify', `prove --share 0 --drill default --scenarios ${folder}`]) {
+    for (const command of ['solve --yes', 'verify', `prove --share 0 --drill default --yes --scenarios ${folder}`]) {
       const { exitCode, stdout } = await cli(`${command} --json`);
       expect([exitCode, stdout], command).toEqual([2, expect.stringContaining(place)]);
     }

@@ -31,7 +31,7 @@ onCluster('what release 0fd2653 wrote, on a real cluster', () => {
     // It borrows the cluster that the other tests use, to save time. `setup` makes that cluster if there is none yet.
     await must('setup --yes');
     const { exitCode, stdout, all } = await cli(
-      'prove released-scenario --scenarios . --share 0 --drill default --json',
+      'prove released-scenario --scenarios . --share 0 --drill default --yes --json',
       {
         cwd: authorsFolder(),
       },

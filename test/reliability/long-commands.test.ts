@@ -1,10 +1,10 @@
 // Each of these commands is killed at seeded moments, and must then go on from where it was.
-import { cpSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { teamApp } from '../support/adopted.ts';
 import { scratch } from '../support/cli.ts';
-import { cli, home, must, onCluster, remains, share, start, type, verdict } from '../support/cluster.ts';
+import { cli, directory, home, must, onCluster, remains, share, start, type, verdict } from '../support/cluster.ts';
 import { afterSetUp, breakTexts, control, eventFile, post, serve, stateAt, writeBreak } from '../support/gameday.ts';
 import { killAfter, momentsOf, someOf } from '../support/kills.ts';
 import { fix } from '../support/label-typo.ts';
@@ -43,11 +43,38 @@ const groups = {
       expect((await cli('verify')).all).toMatch(killed === 'verify' ? /^solved|closed/m : /^solved/m);
       if (killed === 'next') {
         await killAfter(cli('exam next'), ms);
-        expect(await json('exam --json')).toMatchObject({ question: 2, verifiesLeft: 3 });
+        // A learner may finish the set-up with `reset`. Then `exam` must keep their work.
+        const isReset = ms % 8 > 3 && (await json('exam status --json')).question === 2 && !(await cli('reset')).failed;
+        const mark = isReset && (await cli('kubectl -- create configmap mine'));
+        const isAsked = isReset && !(await cli('verify')).all.includes('closed');
+        expect(await json('exam --json')).toMatchObject({ question: 2, verifiesLeft: isAsked ? 2 : 3 });
+        if (mark && isAsked) await must('kubectl -- get configmap mine');
         expect(await verdict()).toBe('broken');
       }
       if (killed === 'end') await killAfter(cli('exam end'), ms / 6);
       expect(await json('exam end --json')).toMatchObject({ over: true, solved: 1, count: 2 });
+    });
+  },
+
+  "`prove` in a player's drill"() {
+    test.each(someOf(momentsOf('borrow', 10, 3)))('after %i ms, the notes are kept', async (ms) => {
+      const command = 'prove label-typo --share 0 --drill default --yes';
+      await start('label-typo');
+      writeFileSync(join(directory.path, 'workspace', `notes-${ms}`), 'mine');
+      await killAfter(cli(command), ms);
+      await must(command);
+      const kept = readdirSync(join(directory.path, 'earlier-workspaces'), { recursive: true });
+      expect(kept.filter((path) => path.endsWith(`/notes-${ms}`))).toHaveLength(1);
+    });
+  },
+
+  'a command that writes a file'() {
+    const cwd = scratch();
+    test.each(someOf(momentsOf('file', 40, 0.8)))('after %i ms, the file is whole and still its own', async (ms) => {
+      await must(['progress', '--learner', 'before', '-o', 'p.json'], { cwd });
+      await killAfter(cli(['progress', '--learner', 'after', '-o', 'p.json'], { cwd }), ms);
+      expect(JSON.parse(readFileSync(join(cwd, 'p.json'), 'utf8')).learner).toMatch(/^(before|after)$/);
+      await must('progress -o p.json', { cwd });
     });
   },
 
@@ -76,7 +103,7 @@ const groups = {
     const moments = someOf(momentsOf('adopt', 10, 70));
     test(`${moments.length} times, after ${moments} ms`, { timeout: 2_400_000 }, async () => {
       cpSync(teamApp('wiki'), join(cwd, 'source'), { recursive: true });
-      const args = 'adopt source --name wiki --drill default --limit 8 --json'.split(' ');
+      const args = 'adopt source --name wiki --drill default --yes --limit 8 --json'.split(' ');
       for (const program of ['nginx', 'node', 'redis']) args.push('--images', await teamImage(home, program, cwd));
       for (const ms of moments) await killAfter(cli(args, { cwd }), ms);
       const { scenarios } = JSON.parse(await must(args, { cwd }));

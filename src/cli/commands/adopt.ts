@@ -5,7 +5,6 @@ import { adopt } from '../../adopt/adopt.ts';
 import { prepareFolder } from '../../adopt/prepare.ts';
 import { sourceOf } from '../../adopt/source.ts';
 import { namePattern, nameRule } from '../../catalogue/adopted/settings.ts';
-import { drillDirectory } from '../../cluster/home.ts';
 import { tearDown } from '../../drill/lifecycle/stop.ts';
 import { providerFor } from '../../environment/provider.ts';
 import { locked } from '../../util/lock.ts';
@@ -14,6 +13,7 @@ import type { CommandContext } from '../context.ts';
 import { adoptedText, rightsWarning } from '../output/adopt.ts';
 import { printResult } from '../output/print.ts';
 import { progressFor } from '../output/spinner.ts';
+import { borrow, unattendedDirectory } from './shared/borrow.ts';
 import { artifactsFor } from './shared/drill-options.ts';
 
 export async function run(context: CommandContext, path: string): Promise<number> {
@@ -35,8 +35,8 @@ export async function run(context: CommandContext, path: string): Promise<number
   const [source, folder] = [sourceOf(path, options.values, options.set), resolve(name)];
 
   // It has a cluster of its own, so that it does not disturb a drill that is being played.
-  const base = drillDirectory(home, options.drill ?? 'adopt');
-  const directory = { ...base, history: join(base.path, 'history'), unattended: true };
+  const directory = unattendedDirectory(context, options.drill ?? 'adopt');
+  await borrow(context, directory);
   const progress = progressFor(context);
   const artifacts = artifactsFor({ ...context, directory }, progress);
   const result = await locked(join(home.state, `adopting-${directory.name}`), 'adopting an app', 0, async () => {

@@ -1,5 +1,4 @@
-import { accessSync, constants } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { blindspot } from '../../staging/blindspot/blindspot.ts';
 import { looksLikeProduction, planExperiment, usageError } from '../../staging/blindspot/experiment.ts';
 import { type ShadowFault, shadowFaults } from '../../staging/blindspot/faults.ts';
@@ -11,7 +10,7 @@ import { parseTarget } from '../../staging/targets.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { CommandContext, Options } from '../context.ts';
 import { planOf, resultText } from '../output/blindspot.ts';
-import { writeReport } from '../output/export.ts';
+import { claimFile, writeReport } from '../output/files.ts';
 import { printResult, prose } from '../output/print.ts';
 import { progressFor } from '../output/spinner.ts';
 import { confirmByTyping } from '../prompts/confirm.ts';
@@ -47,7 +46,7 @@ export async function run(context: CommandContext, target: string): Promise<numb
     printResult(context, { dryRun: true, plan }, () => `${planText}\n\nThis was a dry run. Nothing was changed.`);
     return exit.ok;
   }
-  accessSync(dirname(report), constants.W_OK);
+  await claimFile(context, report);
   if (given.inPlace && !given.yes) await confirmInPlace(context, planText, name);
 
   const progress = progressFor(context);
@@ -75,7 +74,7 @@ export async function run(context: CommandContext, target: string): Promise<numb
     { ...result, conclusion: conclusionOf(result), proposed, report },
     () => `${resultText(result, proposed)}\nThe report is in ${report}`,
   );
-  await writeReport(report, (/\.html?$/i.test(report) ? htmlReport : markdownReport)(result, proposed));
+  await writeReport(context, report, (/\.html?$/i.test(report) ? htmlReport : markdownReport)(result, proposed));
   if (result.gateNoticed === false) return exit.negative;
   const tried = triedFaults(result);
   const isInconclusive =

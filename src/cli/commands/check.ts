@@ -11,7 +11,8 @@ import { parseTarget, type Target } from '../../staging/targets.ts';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { checkFormats, junitOfError } from '../output/check.ts';
-import { exportReport, writeReport } from '../output/export.ts';
+import { exportReport } from '../output/export.ts';
+import { writeReport } from '../output/files.ts';
 import { progressFor } from '../output/spinner.ts';
 import { checkOptionsOf } from './shared/check-options.ts';
 
@@ -21,10 +22,10 @@ export async function run(context: CommandContext, names: string[]): Promise<num
     .catch(explainApiError)
     .catch(async (error: unknown) => {
       // A pipeline that finds no file shows no cause.
-      if (junit) await writeReport(junit, junitOfError(messageOf(error))).catch(() => {});
+      if (junit) await writeReport(context, junit, junitOfError(messageOf(error))).catch(() => {});
       throw error;
     });
-  if (junit) await writeReport(junit, checkFormats.junit(report, allowUnknown));
+  if (junit) await writeReport(context, junit, checkFormats.junit(report, allowUnknown));
   await exportReport(
     context,
     Object.fromEntries(

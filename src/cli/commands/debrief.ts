@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { logIdOf, refuseInExam } from '../../course/exam/rules.ts';
+import { refuseInExam } from '../../course/exam/rules.ts';
 import { readAnswersSeen, recordAnswerSeen } from '../../debrief/answers-seen.ts';
 import { debriefOf } from '../../debrief/debrief.ts';
 import { recordActivity } from '../../drill/record/activity.ts';
 import { promptFile } from '../../drill/shell/prompt.ts';
 import { historyFolder, latestLog, noDrill } from '../../drill/store/current.ts';
-import { DrillLog } from '../../drill/store/log.ts';
+import { DrillLog, logIdOf } from '../../drill/store/log.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { debriefFormats } from '../output/debrief.ts';

@@ -1,20 +1,22 @@
 import { openCatalogue, reselect } from '../../catalogue/catalogue.ts';
 import { courseOf, openCourse } from '../../course/course.ts';
 import { dealExam } from '../../course/exam/deal.ts';
-import { type Exam, latestExam, openQuestion, pauseClock, type Question, writeExam } from '../../course/exam/exam.ts';
+import { type Exam, openQuestion, pauseClock, type Question, runClock } from '../../course/exam/exam.ts';
 import { resultOf } from '../../course/exam/result.ts';
-import { logIdOf, withExamLock } from '../../course/exam/rules.ts';
+import { withExamLock } from '../../course/exam/rules.ts';
+import { latestExam, readExams, writeExam } from '../../course/exam/store.ts';
 import { startDrill } from '../../drill/lifecycle/start.ts';
 import { stopDrill } from '../../drill/lifecycle/stop.ts';
 import { currentDrill, openLog } from '../../drill/store/current.ts';
 import { currentOutage } from '../../drill/store/events.ts';
+import { logIdOf } from '../../drill/store/log.ts';
 import { MissingAbilityProblem } from '../../environment/abilities/ability.ts';
 import { hasEnvironment } from '../../environment/recorded.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { statusOf } from '../output/drill.ts';
 import { examStatusOf, examStatusText, questionText, resultText } from '../output/exam.ts';
-import { printResult, prose } from '../output/print.ts';
+import { printResult, prose, reportProblems } from '../output/print.ts';
 import { confirm } from '../prompts/confirm.ts';
 import { drillOptionsFor } from './shared/drill-options.ts';
 import { readDrills } from './shared/learning.ts';
@@ -23,6 +25,9 @@ import * as shell from './shell.ts';
 
 export async function run(context: CommandContext, action?: 'next' | 'status' | 'end'): Promise<number> {
   const { directory, options } = context;
+  // A damaged file of the running exam ends the command, and any other is only named.
+  latestExam(directory);
+  reportProblems(readExams(context.home).problems);
   if (action === 'status') return showStatus(context, requireExam(context));
   const exam = await withExamLock(directory, async () => {
     const earlier = action ? requireExam(context) : latestExam(directory);
@@ -78,7 +83,7 @@ async function deal(context: CommandContext): Promise<Exam> {
   const catalogue = opened?.catalogue ?? (await openCatalogue(scenarios));
   const ids = playable(catalogue.all, context).map(({ id }) => id);
   const course = opened?.course ?? courseOf('All scenarios', ids, catalogue);
-  return dealExam({
+  const exam = dealExam({
     course,
     catalogue,
     drills: readDrills(context).drills,
@@ -86,6 +91,7 @@ async function deal(context: CommandContext): Promise<Exam> {
     count,
     minutes,
   });
+  return { ...exam, number: (readExams(context.home).exams.at(-1)?.number ?? 0) + 1 };
 }
 
 /** Whether the question's drill is running, and its outage is confirmed. */
@@ -122,7 +128,7 @@ async function ask(context: CommandContext, exam: Exam, question: Question): Pro
     await startDrill(await drillOptionsFor(context), { ...selection, choice: question.choice });
     question.logs.push(logIdOf(currentDrill(directory).log));
   }
-  exam.runningSince ??= new Date().toISOString();
+  if (!exam.runningSince) runClock(exam);
   await writeExam(home, exam);
 }
 

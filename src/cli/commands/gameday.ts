@@ -32,13 +32,20 @@ export async function run(context: CommandContext, path: string, newFile?: strin
   const selectRound = roundSelector(catalogue, { shared, kubernetes: options.kubernetes });
   const file = readEventFile(newFile ?? path, (round) => void selectRound(round, round.seed ?? 0));
   const address = addressFrom(options);
-  const warn = () => !shared && reachesBeyondLoopback(address) && console.error(warningBox(rootWarning));
+  const givesRoot = !shared && reachesBeyondLoopback(address);
+  const warn = () => givesRoot && console.error(warningBox(rootWarning));
   if (newFile) {
     const needs = needsOf(file, selectRound, shared);
     printResult(context, needs, () => needsText(needs));
     return void warn();
   }
 
+  if (givesRoot && !options.trustPlayers)
+    throw new Problem(
+      'This game day was not started, because other machines could reach it, and on kind a player can become root on this machine.',
+      'If you would give every player root here, add --trust-players. Otherwise use --context with a cluster that runs nothing else, or a virtual machine that you delete afterwards.',
+      exit.usage,
+    );
   const id = eventId(path);
   if (await isHeld(eventFolder(home, id)))
     throw new Problem(

@@ -1,9 +1,11 @@
-import { logIdOf, refuseOtherDrill } from '../../course/exam/rules.ts';
+import { refuseOtherDrill } from '../../course/exam/rules.ts';
 import { readAnswersSeen } from '../../debrief/answers-seen.ts';
 import type { Learning, TrackStep } from '../../debrief/learning.ts';
-import { isFree } from '../../drill/lifecycle/ahead.ts';
+import { isFree, isSolved } from '../../drill/lifecycle/ahead.ts';
 import { canDoWithout } from '../../drill/plan/abilities.ts';
+import { recordActivity } from '../../drill/record/activity.ts';
 import { type Current, currentDrill } from '../../drill/store/current.ts';
+import { logIdOf } from '../../drill/store/log.ts';
 import { MissingAbilityProblem } from '../../environment/abilities/ability.ts';
 import { hasEnvironment } from '../../environment/recorded.ts';
 import { exit } from '../../util/problem.ts';
@@ -90,6 +92,8 @@ async function playFromMenu(context: CommandContext, curriculum: Curriculum): Pr
   const learning = readLearning(context, curriculum);
   const { next, offer, pickFor } = stepsOf(context, curriculum, learning);
   const select = (step: Step) => selectionOf(context, curriculum.catalogue, pickFor(step));
+  // The player may have worked on since the last verdict.
+  if (orNothing(() => isFree(context))) await recordActivity(directory);
   const expected = next && orNothing(() => [select(next)].find(({ scenario }) => mayDeployAhead(context, scenario)));
   const unsolved = unsolvedDrill(context);
   const ahead = expected && beginAhead(context, expected);
@@ -109,7 +113,7 @@ async function playFromMenu(context: CommandContext, curriculum: Curriculum): Pr
   if ([129, 137, 143].includes(status)) return false;
 
   const current = orNothing(() => currentDrill(directory));
-  if (!current || !isFree(context)) {
+  if (!current || !isSolved(current.events)) {
     if (current) console.log(prose(shell.stillRunning));
     return false;
   }

@@ -1,6 +1,4 @@
-import { join } from 'node:path';
 import { type Catalogue, openCatalogue } from '../../catalogue/catalogue.ts';
-import { drillDirectory } from '../../cluster/home.ts';
 import type { DrillOptions, ScenarioSelection } from '../../drill/lifecycle/options.ts';
 import { prepareDirectory } from '../../drill/lifecycle/start.ts';
 import { tearDown } from '../../drill/lifecycle/stop.ts';
@@ -15,6 +13,7 @@ import { debriefFormats } from '../output/debrief.ts';
 import { printResult } from '../output/print.ts';
 import { outcomeText, proofSummary, proofText } from '../output/prove.ts';
 import { progressFor } from '../output/spinner.ts';
+import { borrow, unattendedDirectory } from './shared/borrow.ts';
 import { artifactsFor, isShared, teamFor } from './shared/drill-options.ts';
 
 export async function run(context: CommandContext, ids: string[]): Promise<number> {
@@ -29,7 +28,7 @@ export async function run(context: CommandContext, ids: string[]): Promise<numbe
   }
 
   const progress = progressFor(context);
-  const optionsWith = workersFor(context, progress);
+  const optionsWith = await workersFor(context, progress);
   const preparing = await optionsWith(progress);
   const kubernetes = await preparing[0]?.provider.check();
   const selections = wanted.filter(({ scenario }) => !kubernetes || fitsVersion(scenario, kubernetes));
@@ -64,13 +63,16 @@ export async function run(context: CommandContext, ids: string[]): Promise<numbe
 }
 
 /** Each job has its own drill directory, so that `prove` does not disturb a drill that is being played. */
-function workersFor(context: CommandContext, setupProgress: Progress): (progress: Progress) => Promise<DrillOptions[]> {
+async function workersFor(
+  context: CommandContext,
+  setupProgress: Progress,
+): Promise<(progress: Progress) => Promise<DrillOptions[]>> {
   const { drill = 'prove', jobs = 1 } = context.options;
   const sources = Array.from({ length: jobs }, (_job, index) => {
-    const base = drillDirectory(context.home, index === 0 ? drill : `${drill}-${index + 1}`);
-    const directory = { ...base, history: join(base.path, 'history'), unattended: true };
+    const directory = unattendedDirectory(context, index === 0 ? drill : `${drill}-${index + 1}`);
     return { directory, team: teamFor(context.options, directory, setupProgress) };
   });
+  for (const { directory } of sources) await borrow(context, directory);
   const artifacts = artifactsFor({ ...context, directory: sources[0]?.directory ?? context.directory }, setupProgress);
   return (progress) =>
     Promise.all(

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { latestExam } from '../../course/exam/exam.ts';
 import { refuseInExam, verifyInExam } from '../../course/exam/rules.ts';
+import { latestExam } from '../../course/exam/store.ts';
 import { recordVerdict } from '../../drill/record/changes.ts';
 import { currentDrill, lockOf } from '../../drill/store/current.ts';
 import { currentOutage } from '../../drill/store/events.ts';

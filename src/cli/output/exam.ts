@@ -21,7 +21,9 @@ function positionOf(exam: Exam): string {
 }
 
 export const examStatusText = (exam: Exam): string =>
-  prose(`${positionOf(exam)} The clock runs even while no terminal is open. \`faultdrill exam\` goes on.`);
+  prose(
+    `${positionOf(exam)} ${exam.runningSince ? 'The clock runs even while no terminal is open.' : 'The clock stands until this question is set up.'} \`faultdrill exam\` goes on.`,
+  );
 
 export const examRules = ({ passMark }: Exam): string =>
   [

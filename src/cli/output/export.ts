@@ -1,28 +1,33 @@
-import { writeFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
-import { exit, messageOf, Problem } from '../../util/problem.ts';
-import type { CommandContext } from '../context.ts';
+import { extname, resolve } from 'node:path';
+import { exit, Problem } from '../../util/problem.ts';
+import type { CommandContext, Options } from '../context.ts';
+import { writeReport } from './files.ts';
+
+/** The formats that an extension asks for. Any other extension gets plain text. */
+const formatsByExtension = new Map([
+  ...['json', 'md', 'html', 'csv', 'sarif', 'xml', 'pdf', 'docx', 'xlsx'].map((name) => [name, name] as const),
+  ['htm', 'html'],
+  ['markdown', 'md'],
+]);
 
 /** Prints a report, or writes it to --output. Without --format, the file's extension selects the format. */
-export async function exportReport({ options }: CommandContext, formats: Record<string, () => string>): Promise<void> {
-  const { json, format, output } = options;
-  if (json && format && format !== 'json')
-    throw new Problem(`--json and --format ${format} ask for different formats.`, 'Use only one of them.', exit.usage);
-  const extension = output?.split('.').at(-1)?.toLowerCase() ?? '';
-  const chosen = json ? 'json' : (format ?? (Object.hasOwn(formats, extension) ? extension : 'text'));
-  const text = formats[chosen]?.() ?? '';
+export async function exportReport(context: CommandContext, formats: Record<string, () => string>): Promise<void> {
+  const { json, output } = context.options;
+  const text = formats[formatOf(context.options, Object.keys(formats))]?.() ?? '';
   if (!output) return console.log(text);
-  await writeReport(output, text);
+  await writeReport(context, output, text);
   console.log(json ? JSON.stringify({ output: resolve(output) }) : `Wrote ${resolve(output)}`);
 }
 
-export async function writeReport(file: string, text: string): Promise<void> {
-  await writeFile(file, `${stripVTControlCharacters(text)}\n`).catch((error) => {
-    throw new Problem(
-      `Could not write ${file}: ${messageOf(error)}`,
-      'Name a file in a folder that exists.',
-      exit.usage,
-    );
-  });
+function formatOf({ json, format, output = '' }: Options, known: string[]): string {
+  if (json && format && format !== 'json')
+    throw new Problem(`--json and --format ${format} ask for different formats.`, 'Use only one of them.', exit.usage);
+  const chosen = json ? 'json' : (format ?? formatsByExtension.get(extname(output).slice(1).toLowerCase()) ?? 'text');
+  if (known.includes(chosen)) return chosen;
+  const extensions = known.filter((name) => formatsByExtension.has(name)).map((name) => `.${name}`);
+  throw new Problem(
+    `This command does not write the format ${chosen}, so ${output} was not written.`,
+    `End the file's name with ${extensions.join(', ')}. A name such as report.txt gets plain text.`,
+    exit.usage,
+  );
 }

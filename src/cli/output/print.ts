@@ -1,6 +1,7 @@
 import { styleText } from 'node:util';
 // Version 7 loads several times faster than later ones, and every command loads it.
 import wrapAnsi from 'wrap-ansi';
+import type { Problem } from '../../util/problem.ts';
 import { escapeControls, toJson } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
 
@@ -37,6 +38,11 @@ export function table(rows: string[][], commands: string[] = []): string {
       ? escapeControls(cell).padEnd(widths[column] ?? 0)
       : wrap(cell, margin);
   return rows.map((row) => row.map(format).join('  ').trimEnd()).join('\n');
+}
+
+/** Names what is wrong with files that the command can do without. */
+export function reportProblems(problems: Problem[]): void {
+  for (const { message, next } of problems) console.error(escapeControls(`faultdrill: ${message} ${next}`));
 }
 
 /** Prints the value as JSON with --json, and prints the text otherwise. */

@@ -1,9 +1,21 @@
 // The prompt library is imported only when a question is asked, so that other commands start faster.
+import { exit, Problem } from '../../util/problem.ts';
+import { escapeControls } from '../../util/text.ts';
+import type { CommandContext } from '../context.ts';
 
 /** Asks a yes-or-no question. Ctrl-C counts as no. */
-export async function confirm(message: string): Promise<boolean> {
+export async function confirm(message: string, initialValue = true): Promise<boolean> {
   const prompts = await import('@clack/prompts');
-  return (await prompts.confirm({ message })) === true;
+  return (await prompts.confirm({ message, initialValue })) === true;
+}
+
+/** Throws unless the user agrees to a loss, with --yes or in a terminal. Enter alone is a no. */
+export async function requireYes(
+  { options, terminal }: CommandContext,
+  { situation, question, next }: { situation: string; question: string; next: string },
+): Promise<void> {
+  if (options.yes || (terminal && (await confirm(escapeControls(`${situation} ${question}`), false)))) return;
+  throw new Problem(`${situation} Nothing was changed.`, next, exit.usage);
 }
 
 /** Asks the user to type `expected`, and returns whether they did. */

@@ -1,8 +1,9 @@
 // Reads the files that `progress -o FILE.json` wrote.
-import { readFileSync, statSync } from 'node:fs';
-import { basename, extname } from 'node:path';
+import { fstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, extname, relative } from 'node:path';
 import { z } from 'zod';
 import { type Listing, listingFile } from '../../catalogue/listing.ts';
+import { groupBy } from '../../util/group.ts';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
 import { refuseNewer } from '../../util/stored.ts';
 
@@ -33,7 +34,7 @@ type Parsed = z.output<typeof schema>;
 export type ExportedDrill = Parsed['drills'][number] & { topics: string[] };
 export type Export = Omit<Parsed, 'drills'> & { learner: string; drills: ExportedDrill[] };
 
-/** A file that names no learner gets its own name. It throws with every file that cannot be read. */
+/** It throws with every file that cannot be read. A pattern such as `*.json` may also match a cohort, which is left out. */
 export function readExports(files: string[]): Export[] {
   // Exports of the first release have no topics.
   const builtIn = new Map(
@@ -42,17 +43,21 @@ export function readExports(files: string[]): Export[] {
   const mistakes: string[] = [];
   const exports = files.flatMap((file) => {
     try {
-      const { learner = basename(file, extname(file)), drills, ...rest } = readExport(file);
+      const found = readExport(file);
+      if (!found) return [];
       const topicsOf = ({ scenario, topics }: Parsed['drills'][number]) =>
         topics?.length ? topics : (builtIn.get(scenario) ?? ['other']);
-      return { ...rest, learner, drills: drills.map((drill) => ({ ...drill, topics: topicsOf(drill) })) };
+      const drills = found.drills.map((drill) => ({ ...drill, topics: topicsOf(drill) }));
+      return { ...found, file: realpathSync(file), drills };
     } catch (error) {
       if (error instanceof Problem) throw error;
       mistakes.push(`${file}: ${messageOf(error)}`);
       return [];
     }
   });
-  if (mistakes.length === 0) return exports;
+  if (exports.length + mistakes.length === 0)
+    mistakes.push(`${files.join(', ')}: this is a cohort, and not an export.`);
+  if (mistakes.length === 0) return withNames(exports);
   throw new Problem(
     mistakes.join('\n'),
     'Each learner writes their file with `faultdrill progress --learner NAME -o FILE.json`.',
@@ -60,17 +65,34 @@ export function readExports(files: string[]): Export[] {
   );
 }
 
-function readExport(file: string): Parsed {
+/**
+ * A file that names no learner gets its own name. Two such files may be those of two people, so if their names are alike,
+ * each gets its path.
+ */
+function withNames(exports: (Omit<Export, 'learner'> & { learner?: string; file: string })[]): Export[] {
+  const nameless = new Set(exports.flatMap(({ learner, file }) => (learner === undefined ? file : [])));
+  const shortName = (file: string) => basename(file, extname(file));
+  const alike = groupBy([...nameless], (file) => shortName(file).normalize().toLowerCase());
+  const nameOf = (file: string) =>
+    alike.get(shortName(file).normalize().toLowerCase())?.length === 1 ? shortName(file) : relative('.', file);
+  return exports.map(({ file, ...rest }) => ({ ...rest, learner: rest.learner ?? nameOf(file) }));
+}
+
+function readExport(file: string): Parsed | undefined {
   const found = statSync(file, { throwIfNoEntry: false });
   if (!found?.isFile()) throw new Error(found ? 'this is a folder. Name the files in it.' : 'there is no such file.');
+  // With `> cohort.json`, the shell has emptied the file already.
+  const output = fstatSync(1);
+  if (found.size === 0 && found.ino === output.ino && found.dev === output.dev) return undefined;
   if (found.size > largestExport) throw new Error(`it is larger than ${largestExport / 2 ** 20} MiB.`);
-  let value: { format?: unknown } | null;
+  let value: { format?: unknown; learners?: unknown } | null;
   try {
     value = JSON.parse(new TextDecoder().decode(readFileSync(file)));
   } catch {
     throw new Error('it is not JSON in UTF-8, or it was cut short.');
   }
   refuseNewer(file, Number(value?.format) || 0, 1);
+  if (Array.isArray(value?.learners)) return undefined;
   const { data, error } = schema.safeParse(value);
   const field = z.core.toDotPath(error?.issues[0]?.path ?? []);
   if (!data)

@@ -1,9 +1,6 @@
 // An exam, as it is stored. Each question is a drill with a log of its own.
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import type { DrillDirectory, Home } from '../../cluster/home.ts';
+import { uptime } from 'node:os';
 import type { Choice } from '../../drill/store/events.ts';
-import { readRecord, writeRecord } from '../../util/stored.ts';
 
 export interface Question {
   choice: Choice;
@@ -20,6 +17,8 @@ export interface Question {
 
 export interface Exam {
   id: string;
+  /** Its place among this home's exams. Their times cannot say, because a clock may be set back. */
+  number?: number;
   /** The name of the drill directory that it runs in. */
   drill: string;
   course: string;
@@ -30,29 +29,31 @@ export interface Exam {
   /** The clock stands still while a question is set up. `runningSince` is missing then. */
   secondsUsed: number;
   runningSince?: string;
+  /** The machine's uptime at that moment, which counts if its clock has been set back to before it. */
+  runningSinceUptime?: number;
   questions: Question[];
 }
 
 export const verifiesPerQuestion = 3;
 
-const folderOf = (home: Home): string => join(home.state, 'exams');
-export const writeExam = (home: Home, exam: Exam): Promise<void> =>
-  writeRecord(join(folderOf(home), `${exam.id}.json`), exam);
-
-/** Oldest first. */
-export function readExams(home: Home): Exam[] {
-  const names = existsSync(folderOf(home)) ? readdirSync(folderOf(home)).filter((name) => name.endsWith('.json')) : [];
-  const exams = names.flatMap((name) => readRecord<Exam>(join(folderOf(home), name)) ?? []);
-  return exams.sort((a, b) => a.startedAt.localeCompare(b.startedAt));
-}
-
-export function secondsLeft({ minutes, secondsUsed, runningSince }: Exam, now = Date.now()): number {
-  const running = runningSince ? Math.max(0, now - Date.parse(runningSince)) / 1000 : 0;
+export function secondsLeft(
+  { minutes, secondsUsed, runningSince, runningSinceUptime }: Exam,
+  now = Date.now(),
+): number {
+  const byClock = runningSince ? (now - Date.parse(runningSince)) / 1000 : 0;
+  const running = byClock >= 0 ? byClock : Math.max(0, uptime() - (runningSinceUptime ?? Infinity));
   return Math.max(0, minutes * 60 - secondsUsed - running);
 }
 
-export const pauseClock = (exam: Exam): void =>
-  void Object.assign(exam, { secondsUsed: exam.minutes * 60 - secondsLeft(exam), runningSince: undefined });
+export function runClock(exam: Exam, since = Date.now()): void {
+  exam.runningSince = new Date(since).toISOString();
+  exam.runningSinceUptime = uptime() - Math.max(0, Date.now() - since) / 1000;
+}
+
+export function pauseClock(exam: Exam): void {
+  exam.secondsUsed = exam.minutes * 60 - secondsLeft(exam);
+  exam.runningSince = exam.runningSinceUptime = undefined;
+}
 
 const isOpen = ({ solved, left, verifies }: Question): boolean => !solved && !left && verifies < verifiesPerQuestion;
 
@@ -61,7 +62,3 @@ export const openQuestion = (exam: Exam): Question | undefined =>
   exam.endedAt || secondsLeft(exam) === 0 ? undefined : exam.questions.find(isOpen);
 
 export const isOver = (exam: Exam): boolean => openQuestion(exam) === undefined;
-
-/** The directory's latest exam, whether or not it is over. */
-export const latestExam = ({ home, name }: DrillDirectory): Exam | undefined =>
-  readExams(home).findLast(({ drill }) => drill === name);

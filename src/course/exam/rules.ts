@@ -1,34 +1,24 @@
 // What the other commands may do during an exam.
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import type { DrillDirectory, Home } from '../../cluster/home.ts';
 import type { Started } from '../../drill/store/events.ts';
-import type { DrillLog } from '../../drill/store/log.ts';
+import { type DrillLog, logIdOf } from '../../drill/store/log.ts';
 import type { Report } from '../../drill/store/verdict.ts';
 import { locked } from '../../util/lock.ts';
 import { exit, Problem } from '../../util/problem.ts';
-import {
-  type Exam,
-  isOver,
-  latestExam,
-  openQuestion,
-  pauseClock,
-  type Question,
-  readExams,
-  secondsLeft,
-  writeExam,
-} from './exam.ts';
+import { type Exam, isOver, openQuestion, pauseClock, type Question, secondsLeft } from './exam.ts';
+import { latestExam, readExam, writeExam } from './store.ts';
 
 const goOn = 'Run `faultdrill exam` to go on, or `faultdrill exam end` to end it and see the result.';
-
-export const logIdOf = (log: DrillLog): string => basename(log.file, '.jsonl');
 
 /** Only one command at a time may change an exam. */
 export const withExamLock = <T>({ home, name }: DrillDirectory, work: () => Promise<T>): Promise<T> =>
   locked(join(home.state, 'exams', name), 'this part of the exam', 0, work);
 
-/** The exam that this drill is a question of, unless that is over. */
+/** The exam that this drill is a question of, unless that is over. It throws if the exam's file is damaged. */
 export function runningExamOf(home: Home, { exam: id }: Started): Exam | undefined {
-  return id === undefined ? undefined : readExams(home).find((exam) => exam.id === id && !isOver(exam));
+  const exam = id === undefined ? undefined : readExam(home, id);
+  return exam && !isOver(exam) ? exam : undefined;
 }
 
 /** `what` completes the sentence "During an exam, there is no …". */

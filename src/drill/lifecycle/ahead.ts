@@ -2,9 +2,11 @@
 import type { ScenarioParams } from '../../api/params.ts';
 import { openEnvironment } from '../../environment/open.ts';
 import { exit, Problem } from '../../util/problem.ts';
+import { isWrite } from '../changes/net.ts';
+import { recordActivity } from '../record/activity.ts';
 import { connectDrill } from '../running.ts';
 import { openLog } from '../store/current.ts';
-import { eventsOf } from '../store/events.ts';
+import { currentOutage, type DrillEvent, eventsOf, sinceReady } from '../store/events.ts';
 import { outageWrittenAt } from '../store/outage.ts';
 import type { DrillOptions, ScenarioSelection } from './options.ts';
 import {
@@ -22,13 +24,23 @@ export interface DeployedAhead extends Pick<ScenarioParams, 'images' | 'kubernet
   at?: number;
 }
 
-/** Whether the directory has no drill that its player may still want to work on. */
+/** Whether the directory has no drill, or one that was solved and not changed since. Record the activity first. */
 export function isFree({ directory }: Pick<DrillOptions, 'directory'>): boolean {
   const log = openLog(directory);
-  return !log || eventsOf(log.read(), 'verified').at(-1)?.status === 'solved';
+  if (!log) return true;
+  const events = log.read();
+  const later = events.slice(events.findLastIndex(({ type }) => type === 'verified'));
+  return (
+    isSolved(events) && !later.some((event) => event.type === 'node' || (event.type === 'api' && isWrite(event.entry)))
+  );
 }
 
+/** A verdict from before a reset does not count. */
+export const isSolved = (events: DrillEvent[]): boolean =>
+  currentOutage(events) !== undefined && eventsOf(sinceReady(events), 'verified').at(-1)?.status === 'solved';
+
 async function requireFree(context: StepContext): Promise<void> {
+  await recordActivity(context.directory);
   if (!isFree(context)) throw new Problem('A drill is being played.', 'Solve it or stop it first.', exit.usage);
 }
 

@@ -1,7 +1,7 @@
 // Each start and reset writes the workspace again. Whatever the player has changed in it is moved aside first.
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { DrillDirectory } from '../../cluster/home.ts';
+import { type DrillDirectory, earlierWorkspaces } from '../../cluster/home.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import { timeForFileName } from '../../util/text.ts';
 
@@ -27,12 +27,12 @@ function filesIn(root: string, known?: Written['files'], folder = ''): [string, 
   });
 }
 
-/** Moves everything out of the workspace, if the player has changed or added a file. */
-export async function moveChangesAside(directory: DrillDirectory): Promise<void> {
+/** Moves everything out of the workspace, if the player has changed or added a file. Returns the folder that has it. */
+export async function moveChangesAside(directory: DrillDirectory): Promise<string | undefined> {
   const [workspace, { files, movedAside }] = [workspaceOf(directory), read(directory)];
   const changed = filesIn(workspace, files).filter(([path, time]) => files[path] !== time);
-  if (changed.length === 0) return;
-  const earlier = join(directory.path, 'earlier-workspaces');
+  if (changed.length === 0) return undefined;
+  const earlier = join(directory.path, earlierWorkspaces);
   mkdirSync(earlier, { recursive: true });
   const folder = mkdtempSync(join(earlier, `${timeForFileName()}-`));
   // The first release kept no record of the repository that it wrote.
@@ -40,6 +40,7 @@ export async function moveChangesAside(directory: DrillDirectory): Promise<void>
   const added = changed.map(([path]) => path).filter((path) => !isOwn(path));
   await writeRecord<Written>(recordOf(directory), { files, movedAside: [...movedAside, { folder, added }] });
   for (const name of readdirSync(workspace)) renameSync(join(workspace, name), join(folder, name));
+  return folder;
 }
 
 /** Call this when faultdrill has written the workspace. */

@@ -67,7 +67,7 @@ export function currentDrill(directory: DrillDirectory): Current {
   if (ready && hasEnvironment(directory)) return { directory, log, events, started: events[0], ready };
   throw new Problem(
     'The drill is still being set up, or its set-up was interrupted.',
-    'If no other faultdrill command is running, run `faultdrill reset` to set it up again, or `faultdrill play` for another drill.',
+    `If no other faultdrill command is running, run ${events[0].exam ? '`faultdrill exam` to go on' : '`faultdrill reset` to set it up again, or `faultdrill play` for another drill'}.`,
     exit.usage,
   );
 }

@@ -1,5 +1,5 @@
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { exit, Problem } from '../../util/problem.ts';
 import { refuseNewer } from '../../util/stored.ts';
 import type { DrillEvent, EventData, Started } from './events.ts';
@@ -67,6 +67,8 @@ export class DrillLog {
     appendFileSync(this.file, separator + events.map(lineOf).join(''));
   }
 }
+
+export const logIdOf = (log: DrillLog): string => basename(log.file, '.jsonl');
 
 const lineOf = (event: EventData): string => `${JSON.stringify({ ...event, at: new Date().toISOString() })}\n`;
 

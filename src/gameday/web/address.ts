@@ -51,7 +51,7 @@ export function addressFrom({ listen = '', tlsCert, tlsKey, publicUrl }: Address
   }
 }
 
-export const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|::1)$/.test(host);
+export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|::1)$/.test(host);
 
 const covers = (certificate: X509Certificate, name: string): boolean =>
   Boolean(isIP(name) ? certificate.checkIP(name) : certificate.checkHost(name));
@@ -87,4 +87,4 @@ export const reachesBeyondLoopback = ({ host, publicUrl }: ServerAddress): boole
   !isLoopback(host) || (publicUrl !== undefined && !isLoopback(new URL(publicUrl).hostname.replace(/[[\]]/g, '')));
 
 export const rootWarning =
-  'Players can become root on this machine. Each team is the administrator of a kind cluster, whose node is a privileged container here, and this server can be reached from other machines. Give links only to people whom you would give root. Otherwise use --context, or a virtual machine that you delete afterwards.';
+  'Players can become root on this machine. Each team is the administrator of a kind cluster, whose node is a privileged container here, and this server can be reached from other machines. So the event starts only with --trust-players. Give links only to people whom you would give root. Otherwise use --context, or a virtual machine that you delete afterwards.';

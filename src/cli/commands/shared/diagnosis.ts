@@ -1,7 +1,6 @@
-import { logIdOf } from '../../../course/exam/rules.ts';
 import { readAnswersSeen } from '../../../debrief/answers-seen.ts';
 import { eventsOf } from '../../../drill/store/events.ts';
-import type { DrillLog } from '../../../drill/store/log.ts';
+import { type DrillLog, logIdOf } from '../../../drill/store/log.ts';
 import { exit, Problem } from '../../../util/problem.ts';
 import type { CommandContext } from '../../context.ts';
 import { askForLine } from '../../prompts/confirm.ts';

@@ -1,5 +1,5 @@
-import { constants, copyFileSync, existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { constants, copyFileSync, existsSync, mkdirSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { exit, Problem } from '../../../util/problem.ts';
 import type { CommandContext } from '../../context.ts';
 import { printResult, prose } from '../../output/print.ts';
@@ -12,6 +12,7 @@ export function writeExample(context: CommandContext, command: string, example: 
       `Give another name: \`faultdrill ${command} init FILE\`.`,
       exit.usage,
     );
+  mkdirSync(dirname(file), { recursive: true });
   copyFileSync(example, file, constants.COPYFILE_EXCL);
   printResult(context, { file: resolve(file) }, () => prose(`Wrote ${file}. ${next}`));
 }

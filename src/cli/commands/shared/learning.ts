@@ -1,14 +1,15 @@
 import { type Catalogue, openCatalogue } from '../../../catalogue/catalogue.ts';
 import { defaultFaultCount, mysteryOf } from '../../../catalogue/mystery.ts';
 import type { Course } from '../../../course/course.ts';
-import { isOver, readExams } from '../../../course/exam/exam.ts';
+import { isOver } from '../../../course/exam/exam.ts';
+import { readExams } from '../../../course/exam/store.ts';
 import { courseLearning } from '../../../course/progress.ts';
 import { readAnswersSeen } from '../../../debrief/answers-seen.ts';
 import { type PlayedDrill, readHistory } from '../../../debrief/history.ts';
 import { type Learning, learningOf } from '../../../debrief/learning.ts';
 import { historyFolder } from '../../../drill/store/current.ts';
-import { escapeControls } from '../../../util/text.ts';
 import type { CommandContext } from '../../context.ts';
+import { reportProblems } from '../../output/print.ts';
 
 export interface Curriculum {
   catalogue: Catalogue;
@@ -25,9 +26,9 @@ export async function openCurriculum({ options: { course, scenarios } }: Command
 /** The drills that were played, apart from those of a running exam. Unreadable logs are reported, and counted in `unread`. */
 export function readDrills({ home }: CommandContext): { drills: PlayedDrill[]; unread: number } {
   const { drills, problems } = readHistory(historyFolder(home), readAnswersSeen(home));
-  for (const { message, next } of problems) console.error(escapeControls(`faultdrill: ${message} ${next}`));
+  reportProblems(problems);
   const running = readExams(home)
-    .filter((exam) => !isOver(exam))
+    .exams.filter((exam) => !isOver(exam))
     .map(({ id }) => id);
   return { drills: drills.filter(({ exam }) => !exam || !running.includes(exam)), unread: problems.length };
 }

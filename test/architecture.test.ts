@@ -28,6 +28,7 @@ const parts = [
   'src/probe/',
   'verifiers/',
   'src/cluster/',
+  'src/secrets/',
   'src/api/',
   'src/workload/',
   'src/kube/',

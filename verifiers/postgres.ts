@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type DrillContext, fail, pass, type Verifier } from '../src/api/app.ts';
-import { dataOfSecret } from '../src/kube/secret-values.ts';
+import { dataOfSecret } from '../src/secrets/values.ts';
 import { outcomeOf, type Reply, type Request } from '../src/workload/traffic.ts';
 import { times } from './replies.ts';
 import { findRoute } from './route.ts';

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Scenario } from '../api/scenario.ts';
 import { type AdoptedApp, readAdopted } from '../catalogue/adopted/folder.ts';
 import { pathOf, servicesIn, workloadsBehind } from '../catalogue/adopted/objects.ts';
 import { commonParts, keptPlacements, type Placement, placementsOf, whyUnfit } from '../catalogue/adopted/scenarios.ts';
-import { settingsName } from '../catalogue/adopted/settings.ts';
+import { mapChecks, settingsName } from '../catalogue/adopted/settings.ts';
 import { targetOf, targetsOf } from '../catalogue/adopted/targets.ts';
 import { readTrials, type TrialResult, type Trials, writeTrials } from '../catalogue/adopted/trials.ts';
 import { ApplyError } from '../drill/lifecycle/apply.ts';
@@ -16,6 +17,7 @@ import { verify } from '../drill/verify/verify.ts';
 import { isWorkload } from '../kube/kinds.ts';
 import { exit, Problem } from '../util/problem.ts';
 import { counted } from '../util/text.ts';
+import { type Blocked, readBlocked } from './blocked.ts';
 import { learnChecks, learnStartSeconds } from './learn.ts';
 import { inputsOf } from './prepare.ts';
 import { updateSettings } from './settings-file.ts';
@@ -38,9 +40,10 @@ export async function adopt(
   folder: string,
   options: DrillOptions,
   { only, limit = Infinity }: Wanted,
+  blocked: Blocked[],
 ): Promise<Adopted> {
   const { progress } = options;
-  let drill = await learn(folder, options);
+  let drill = await learn(folder, options, blocked);
   const stored = readTrials(folder) as Trials;
   const inputs = inputsOf(folder);
   const results = stored.inputs === inputs ? stored.results : [];
@@ -66,7 +69,8 @@ export async function adopt(
       progress.note('The app did not recover from the last fault, so it is deployed again.');
       drill = undefined;
     });
-    const running = drill ?? (await requireSolved(await deploy(app, options)));
+    const running =
+      drill ?? (await watching(app, options, blocked, async () => requireSolved(await deploy(app, options))));
     drill = running;
     const title = `[${index + 1}/${fitting.length}] ${placement.fault.id} on ${placement.path}`;
     const tried = await progress.step(title, async (report) => {
@@ -119,9 +123,34 @@ function unreached(app: AdoptedApp): Adopted['skipped'] {
 }
 
 /** Fills in what faultdrill.yaml does not say yet. Returns the app if it had to be deployed for that. */
-async function learn(folder: string, options: DrillOptions): Promise<RunningDrill | undefined> {
-  const [app, file] = [readAdopted(folder), join(folder, settingsName)];
+async function learn(folder: string, options: DrillOptions, blocked: Blocked[]): Promise<RunningDrill | undefined> {
+  const app = readAdopted(folder);
   if (app.ports.length > 0 && app.startSeconds) return undefined;
+  return watching(app, options, blocked, () => deployAndLearn(folder, app, options));
+}
+
+/** Adds what the app tries to reach during `work` to `blocked`. A fault may make it try more, so there must be none. */
+async function watching<T>(
+  app: AdoptedApp,
+  { directory }: DrillOptions,
+  blocked: Blocked[],
+  work: () => Promise<T>,
+): Promise<T> {
+  const since = new Date();
+  const note = async () => {
+    const found = await readBlocked(directory, app.objects, since);
+    blocked.push(...found.filter((each) => !blocked.some((known) => isDeepStrictEqual(known, each))));
+  };
+  const result = await work().catch(async (error: unknown) => {
+    if (error instanceof UnhealthyProblem) await note();
+    throw error;
+  });
+  await note();
+  return result;
+}
+
+async function deployAndLearn(folder: string, app: AdoptedApp, options: DrillOptions): Promise<RunningDrill> {
+  const file = join(folder, settingsName);
   const { context, probe, environment, plan } = await deploy(app, options);
   await options.progress.step('Learning what healthy means', async () => {
     if (!app.startSeconds) await updateSettings(file, { startSeconds: await learnStartSeconds(context) });
@@ -131,7 +160,7 @@ async function learn(folder: string, options: DrillOptions): Promise<RunningDril
     const remarks = unchecked.map((sentence) => `Not checked: ${sentence}`);
     if (checks.length === 0) throw new UnhealthyProblem(unchecked);
     for (const remark of remarks) options.progress.note(`- ${remark}`);
-    await updateSettings(file, { checks }, remarks);
+    await updateSettings(file, { checks: mapChecks(checks, app.shareable) }, remarks);
   });
   const scenario = healthyScenario(readAdopted(folder));
   return requireSolved(connectDrill(environment, { ...plan.params, scenario, isNew: true }));

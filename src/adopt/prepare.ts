@@ -3,13 +3,13 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { closest } from 'fastest-levenshtein';
-import writeFileAtomic from 'write-file-atomic';
-import { toYaml } from '../api/yaml.ts';
 import { checkedPorts, manifestsName } from '../catalogue/adopted/folder.ts';
 import { imagesIn, isNamedBy, pathOf } from '../catalogue/adopted/objects.ts';
 import { readSettings, type Settings, settingsName } from '../catalogue/adopted/settings.ts';
 import { readTrials, writeTrials } from '../catalogue/adopted/trials.ts';
 import type { KubeObject } from '../kube/objects.ts';
+import { makeUp } from '../secrets/make-up.ts';
+import { readPrivate } from '../secrets/private-file.ts';
 import { digest } from '../util/digest.ts';
 import { exit, Problem } from '../util/problem.ts';
 import type { Progress } from '../util/progress.ts';
@@ -20,6 +20,7 @@ import { fillNamespaces, usualNamespace } from './adapt/namespaces.ts';
 import { locateImages } from './images.ts';
 import { emptySettings, updateSettings } from './settings-file.ts';
 import { digestOfChart, type Renderer, readObjects, render, type Source } from './source.ts';
+import { writeManifests } from './write-manifests.ts';
 
 export interface Adoption extends Omit<Renderer, 'namespace'> {
   source: Source;
@@ -28,12 +29,14 @@ export interface Adoption extends Omit<Renderer, 'namespace'> {
   namespace?: string;
   /** Archives of images, to add to those that the settings list. */
   images: string[];
+  allowNetwork?: boolean;
   progress: Progress;
 }
 
 const mostObjects = 5000;
 
-export async function prepareFolder(adoption: Adoption): Promise<void> {
+/** `mayTakeReal` says that secrets were made up, and that the user has not insisted on that. */
+export async function prepareFolder(adoption: Adoption): Promise<{ mayTakeReal: boolean }> {
   const { source, folder, name, progress } = adoption;
   const file = join(folder, settingsName);
   const earlier = existsSync(file) ? checkSettings(adoption, readSettings(file)) : requireEmpty(adoption);
@@ -58,7 +61,8 @@ export async function prepareFolder(adoption: Adoption): Promise<void> {
   const settings = readSettings(file);
   const { add, leaveOut, images } = settings.value;
 
-  const added = add.length > 0 ? await readObjects(add.map((path) => resolve(folder, path))) : [];
+  const addedByFile = await Promise.all(add.map((path) => readObjects([resolve(folder, path)])));
+  const added = addedByFile.flat();
   const objects = [...rendered, ...added];
   const app = adapt(objects, namespace, leaveOut);
   checkLeaveOut(settings, objects, namespace, app);
@@ -77,22 +81,27 @@ export async function prepareFolder(adoption: Adoption): Promise<void> {
   );
 
   const origin = source.type === 'helm' ? digestOfChart(source, folder) : JSON.stringify(rendered);
-  const current = digest(origin, JSON.stringify([added, leaveOut, namespace]));
-  const trials = readTrials(folder);
-  const manifests = join(folder, manifestsName);
-  if (trials?.source !== current || !existsSync(manifests)) {
-    const head =
-      '# Format 1. `faultdrill adopt` writes this file again, so do not edit it. It may have the values of Secrets.\n';
-    await writeFileAtomic(manifests, head + app.objects.map(toYaml).join('---\n'), { mode: 0o600 });
-  }
+  const hasMadeUp = await writeManifests({
+    ...adoption,
+    objects: app.objects,
+    settings: settings.value,
+    origin: digest(origin, JSON.stringify([added, leaveOut, namespace])),
+    secretFiles: add.filter((_path, index) => makeUp(addedByFile[index] ?? []).real.size > 0),
+  });
   const archives = Object.fromEntries(Object.entries(found).map(([image, path]) => [image, relative(folder, path)]));
-  await writeTrials(folder, { inputs: '', results: [], ...trials, source: current, archives });
+  const { inputs = '', results = [] } = readTrials(folder) ?? {};
+  await writeTrials(folder, { inputs, results, archives });
+  return { mayTakeReal: hasMadeUp && settings.value.secrets === undefined };
 }
 
 /** A digest of all that a trial's result depends on. */
 export function inputsOf(folder: string): string {
   const { checks, startSeconds } = readSettings(join(folder, settingsName)).value;
-  return digest(readFileSync(join(folder, manifestsName)), JSON.stringify([checks, startSeconds]));
+  const { isReal = false, allowNetwork = false } = readPrivate(folder);
+  return digest(
+    readFileSync(join(folder, manifestsName)),
+    JSON.stringify([checks, startSeconds, isReal, allowNetwork]),
+  );
 }
 
 function requireEmpty({ folder, source }: Adoption): undefined {

@@ -15,6 +15,10 @@ name: ${name}
 # How many seconds a healthy pod may run before it is Ready.
 startSeconds:
 
+# made-up or real. Real values are kept in private.json, which git ignores. If this is empty,
+# \`adopt\` makes them up, and takes the real ones only if the app does not work without them.
+secrets:
+
 # Each request goes through its Service. If the list is empty, \`adopt\` learns it from the app.
 #   http, https: path, headers, status (a list), body (a regular expression)
 #   tcp, udp: send (in double quotes for \\r\\n), body. With neither, a TCP connection must stay open.
@@ -30,7 +34,7 @@ add: []
 images: []
 `;
 
-type Written = Partial<Pick<Settings, 'checks' | 'images' | 'startSeconds'>>;
+type Written = Partial<Pick<Settings, 'checks' | 'images' | 'startSeconds'> & { secrets: string }>;
 
 /** Sets these keys. `remarks` become comments below the checks. */
 export async function updateSettings(file: string, values: Written, remarks: string[] = []): Promise<void> {

@@ -8,11 +8,11 @@ import type { Artifacts } from '../cluster/supplies/supply.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { describeUnread, readManifestFiles } from '../staging/lint/input/files.ts';
 import { parseDocuments } from '../staging/lint/input/parse.ts';
-import { indexOf, isChart } from '../staging/lint/input/render.ts';
+import { indexOf, isChart, renderingError } from '../staging/lint/input/render.ts';
 import { MergedDocument } from '../staging/lint/model/field.ts';
 import { isForATool, type Manifest, manifestsIn } from '../staging/lint/model/manifest.ts';
 import { digest } from '../util/digest.ts';
-import { exit, messageOf, Problem } from '../util/problem.ts';
+import { exit, Problem } from '../util/problem.ts';
 import { run } from '../util/run.ts';
 
 export interface Source {
@@ -76,7 +76,7 @@ export async function render(
       ? 'Give what the chart needs with --values or --set. If it lacks its dependencies, run `helm dependency build` on it first.'
       : 'Correct the kustomization, or render it yourself and adopt the result.';
   const text = await run(program, args, { env, seconds: 120 }).catch((error: unknown) => {
-    throw new Problem(messageOf(error), next, exit.usage, error);
+    throw new Problem(renderingError(error, set), next, exit.usage);
   });
   const objects = objectsOf(parseDocuments(text).flatMap((document) => manifestsIn(document, path)));
   if (objects.length === 0) throw new Problem(`${path} renders no object.`, next, exit.usage);

@@ -60,7 +60,8 @@ export async function tryPlacement(healthy: RunningDrill, app: AdoptedApp, place
   const result = await play().catch((error: unknown): Tried['result'] => {
     if (isClusterFailure(error)) throw error;
     return {
-      reason: `${stage}: ${messageOf(error)
+      reason: `${stage}: ${app
+        .shareable(messageOf(error))
         .replace(/\s+/g, ' ')
         .replace(/(?<=^.{400}).+/, '…')}`,
     };

@@ -25,6 +25,8 @@ export interface App {
    * namespace. The app is deployed healthy first, and the workloads that a fault changes are then created again.
    */
   adopted?: boolean;
+  /** Set to give the pods no way out of the cluster, as `adopt` does. The drill then needs a kind cluster of one node. */
+  isolated?: boolean;
   /** How long a healthy pod may run before it is Ready. `verify` waits at least 15 s for that. */
   startSeconds?: number;
   /** What the app needs besides a namespace. */

@@ -18,6 +18,8 @@ export interface ClusterRecord {
   plain?: boolean;
   /** How many nodes it has, the control plane's included. The default is 1. */
   nodeCount?: number;
+  /** Set if nothing can leave it. See lifecycle/isolate.ts. */
+  isolated?: boolean;
 }
 
 export const nodeName = (directory: DrillDirectory): string => `${directory.cluster}-control-plane`;

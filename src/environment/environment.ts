@@ -72,6 +72,8 @@ export interface WantedImages {
 /** What a drill needs of its environment. */
 export interface Needs {
   nodeCount?: number;
+  /** Set if no pod may reach anything outside the cluster. */
+  isolated?: boolean;
   roles?: ImageRole[];
   abilities?: AbilityId[];
 }

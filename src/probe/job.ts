@@ -1,3 +1,4 @@
+import { dirname } from 'node:path/posix';
 import { type Api, tolerate } from '../kube/api.ts';
 import {
   ApiError,
@@ -9,7 +10,7 @@ import {
   type PodTemplate,
 } from '../kube/objects.ts';
 import { poll } from '../util/poll.ts';
-import { certificatesPath } from '../workload/agent/protocol.ts';
+import { inputFile, secretsPath } from '../workload/agent/protocol.ts';
 import { resultIn, whyNotStarting } from './agent.ts';
 import { type Placement, usualPlacement } from './placement.ts';
 
@@ -25,8 +26,8 @@ export interface AgentPod {
   container: Container;
   labels?: Labels;
   placement?: Placement;
-  /** The names of Secrets with client certificates. */
-  certificates?: string[];
+  /** The names of Secrets with client certificates or headers. */
+  secrets?: string[];
 }
 
 export interface AgentJob extends AgentPod {
@@ -35,6 +36,8 @@ export interface AgentJob extends AgentPod {
   seconds: number;
   /** The pod gets a token only with this. */
   serviceAccountName?: string;
+  /** Set if the container's input has a credential. */
+  hidesInput?: boolean;
 }
 
 /** These ask Istio and Linkerd to start their sidecar first. */
@@ -48,16 +51,16 @@ export function templateOf({
   container,
   labels,
   placement = usualPlacement,
-  certificates = [],
+  secrets = [],
 }: AgentPod): PodTemplate {
   const { resources, users, annotations, nodeSelector, imagePullSecrets, ...fields } = placement;
-  const volumes = certificates.map((secretName, index) => ({
-    name: `certificate-${index}`,
+  const volumes = secrets.map((secretName, index) => ({
+    name: `secret-${index}`,
     secret: { secretName, optional: true },
   }));
   const volumeMounts = volumes.map(({ name, secret }) => ({
     name,
-    mountPath: `${certificatesPath}/${secret.secretName}`,
+    mountPath: `${secretsPath}/${secret.secretName}`,
   }));
   const securityContext = { ...container.securityContext, runAsUser: users[0] };
   return {
@@ -106,6 +109,29 @@ export function jobOf({
     metadata: { name, labels: runLabels(pod.runId) },
     spec: { ...limits, template },
   };
+}
+
+/** The input goes into a Secret that the Job owns. The Job comes first, so the cluster removes both if we are killed. */
+async function createWithHiddenInput(kube: Kube, { container, ...job }: AgentJob): Promise<void> {
+  const { name, runId } = job;
+  const input = container.env?.find((each) => each.name === 'INPUT');
+  const wanted = jobOf({ ...job, container: { ...container, env: container.env?.filter((each) => each !== input) } });
+  const { spec } = wanted.spec.template;
+  spec.volumes = [...(spec.volumes ?? []), { name: 'input', secret: { secretName: name } }];
+  for (const each of spec.containers)
+    each.volumeMounts = [...(each.volumeMounts ?? []), { name: 'input', mountPath: dirname(inputFile) }];
+  const { uid = '' } = (await kube.create(wanted)).metadata;
+  const metadata = {
+    name,
+    labels: runLabels(runId),
+    ownerReferences: [{ apiVersion: 'batch/v1', kind: 'Job', name, uid }],
+  };
+  await kube
+    .create({ apiVersion: 'v1', kind: 'Secret', metadata, stringData: { INPUT: input?.value } })
+    .catch(async (error: unknown) => {
+      await kube.remove('Job', name).catch(() => {});
+      throw error;
+    });
 }
 
 export interface Event extends KubeObject {
@@ -186,7 +212,7 @@ export async function runJob<T extends object>(
     return waited > startSeconds ? (unscheduled ?? `it did not start in ${startSeconds} s`) : undefined;
   };
   try {
-    await within.create(jobOf(job));
+    await (job.hidesInput ? createWithHiddenInput(within, job) : within.create(jobOf(job)));
   } catch (error) {
     if (error instanceof ApiError && /denied|exceeded quota/.test(error.message)) return error.message;
     throw error;

@@ -25,7 +25,5 @@ export const requestPath = z
   .trim()
   .regex(/^\/[!-~]*$/, 'must begin with /, and have spaces and other letters percent-encoded.');
 
-export const headers = z.record(
-  z.string().regex(/^[\w-]+$/),
-  z.string().regex(/^[ -~]*$/, 'must be one line of ASCII text.'),
-);
+export const headerName = z.string().regex(/^[\w-]+$/);
+export const headerText = z.string().regex(/^[ -~]*$/, 'must be one line of ASCII text.');

@@ -3,7 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { parseHistory } from '../../src/cluster/node-history.ts';
 import { fieldsDiff } from '../../src/drill/changes/diff.ts';
 import { changedFields } from '../../src/drill/changes/fields.ts';
-import { hiding, namedSecretsIn } from '../../src/drill/changes/secrets.ts';
+import { hiding, namedSecretsIn, secretsOf } from '../../src/drill/changes/secrets.ts';
+import { secret } from '../support/secrets.ts';
 
 const key = fc.constantFrom('a', 'b', 'name', 'constructor');
 const { value: fields } = fc.letrec((tie) => ({
@@ -63,6 +64,10 @@ describe('secrets', () => {
       (text) => btoa(text),
       (text) => btoa(`${text}\n`),
       (text) => JSON.stringify(text),
+      (text) => encodeURIComponent(text),
+      (text) => encodeURIComponent(text).replace(/%../g, (code) => code.toLowerCase()),
+      (text) => btoa(`app:${text}`),
+      (text) => btoa(JSON.stringify({ auth: btoa(`me:${text}`) })),
     );
     fc.assert(
       fc.property(secret, spell, fc.string(), (value, spelling, around) => {
@@ -71,6 +76,21 @@ describe('secrets', () => {
         for (const text of Object.entries(shown.list[0]).flat()) expect(text).not.toContain(spelling(value));
       }),
     );
+  });
+
+  test.each([
+    'postgres://app:p%40ss%2Fw0rd@db:5432/shop',
+    'Server=db;Password=p@ss/w0rd;',
+    'app:p@ss/w0rd',
+    JSON.stringify({ auths: { 'registry.example.test': { auth: btoa('app:p@ss/w0rd') } } }),
+    'db:\n  password: p@ss/w0rd\n',
+  ])('the password in %j is a secret by itself', (value) => {
+    const hide = hiding(secretsOf([secret({ value })], []));
+    expect(hide(['p@ss/w0rd', 'p%40ss%2fw0rd', `Basic ${btoa('app:p@ss/w0rd')}`])).toEqual([
+      '(hidden)',
+      '(hidden)',
+      'Basic (hidden)',
+    ]);
   });
 
   test.each([

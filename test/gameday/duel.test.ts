@@ -1,13 +1,18 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { findDuelApp } from '../../src/catalogue/duel/apps.ts';
 import { loadFolders } from '../../src/catalogue/user/load.ts';
-import { patchBetween } from '../../src/drill/changes/commands.ts';
-import { paramsOf, placeholderLocation, planOf } from '../../src/drill/plan/plan.ts';
+import { commandsOf, patchBetween, reversed } from '../../src/drill/changes/commands.ts';
+import { paramsOf, placeholderLocation, planOf, previewPlan } from '../../src/drill/plan/plan.ts';
 import { Duel } from '../../src/gameday/duel/duel.ts';
 import { breakPoints } from '../../src/gameday/duel/points.ts';
-import { scenarioSource, sourceOf } from '../../src/gameday/duel/save.ts';
+import { saveAsScenario, scenarioSource, sourceOf } from '../../src/gameday/duel/save.ts';
+import { shareableChanges } from '../../src/gameday/duel/shareable.ts';
+import { dataOfSecret } from '../../src/secrets/values.ts';
 import { scratch } from '../support/cli.ts';
+import { decoded, secret } from '../support/secrets.ts';
 
 function duelOf(count, stage) {
   const teams = Array.from({ length: count }, (_team, index) => ({ name: `${index}`, plays: [] }));
@@ -107,6 +112,53 @@ describe('a saved break', () => {
     expect(evaluate(sourceOf('kubectl -n team-1 apply\nnamespace: team-1\nold/app:1 old-node', names), params)).toBe(
       'kubectl -n shop apply\nnamespace: shop\nnew node',
     );
+  });
+
+  test("has no secret, and gets the app's own back when it is loaded", async () => {
+    const duel = { app: findDuelApp('bookshop', []), seed: 3 };
+    const app = previewPlan(duel.app.scenario, duel.seed).reference.healthy;
+    const before = app.find((object) => object.kind === 'Secret' && dataOfSecret(object).password);
+    const { password } = dataOfSecret(before);
+    const [login, typed] = [`${password}\n`, 'Canary7pw9Xy'];
+    const changes = [
+      {
+        object: before,
+        before: secret({ password }, before.metadata.name),
+        after: secret({ password: login }, before.metadata.name),
+      },
+      { object: secret({}), after: secret({ token: typed, 'users.txt': 'me\nhornbeam\n' }) },
+    ];
+    const shared = shareableChanges(changes, app);
+    const commands = (all) => ({ breaks: commandsOf(all), mends: commandsOf(reversed(all)) });
+    const texts = { page: 'Down', hints: ['one', 'two', 'three'], cause: 'A newline' };
+    const own = {
+      ...names,
+      ...texts,
+      failingCheck: 'node-port',
+      culprits: [{ kind: 'Secret', name: 'login' }],
+      ...commands(changes),
+    };
+    const shareable = { ...texts, ...commands(shared.changes), texts: shared.texts };
+    // An event of an earlier release has no record of what may be shared.
+    for (const captured of [{ ...own, shareable }, own]) {
+      const parent = scratch();
+      const breakers = { record: { name: 'Red' }, logNamed: () => undefined };
+      const { folder } = await saveAsScenario(
+        { ...duel, breakOf: () => captured, attemptOf: () => ({}) },
+        breakers,
+        parent,
+      );
+      const source = decoded(readFileSync(join(folder, 'scenario.ts'), 'utf8'));
+      for (const value of [password, typed, 'hornbeam']) expect(source).not.toContain(value);
+      expect(readFileSync(join(folder, '.gitignore'), 'utf8')).toContain('private.json');
+      const { loaded, refused } = await loadFolders([parent], []);
+      expect(refused).toEqual([]);
+      const [fault] = planOf(loaded[0].scenario, 9, placeholderLocation).faults;
+      expect(fault.fixes[0].run).toContain(btoa(password));
+      const typedCommands = [];
+      await fault.inject({ sh: (command) => typedCommands.push(command) });
+      for (const value of [btoa(login), btoa('me\nhornbeam\n')]) expect(typedCommands.join()).toContain(value);
+    }
   });
 
   test('loads as a scenario, with whatever its team wrote', async () => {

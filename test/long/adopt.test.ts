@@ -72,6 +72,7 @@ onCluster("a team's own app", () => {
         name,
         '--drill',
         'default',
+        '--yes',
         '--limit',
         `${limit}`,
         '--json',

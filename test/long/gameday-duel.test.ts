@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { cli, must, onCluster, remains } from '../support/cluster.ts';
 import {
@@ -13,6 +15,7 @@ import {
   step,
   writeBreak,
 } from '../support/gameday.ts';
+import { decoded } from '../support/secrets.ts';
 import { kubeconfigAt, terminalAt } from '../support/terminal.ts';
 
 const setTargetPort = (value) =>
@@ -31,6 +34,7 @@ onCluster('a duel on kind', () => {
       await must('down');
     }, 300_000);
     const [red, blue] = links.teams.map(({ url }) => url);
+    const typed = 'Canary7pw9Xy';
     const handIn = () => refusalOf(`${red}break/hand-in`);
     async function killAndResume() {
       server.kill('SIGKILL');
@@ -44,7 +48,7 @@ onCluster('a duel on kind', () => {
       expect(await handIn()).toMatch(/Write the page, hint 1, hint 2, hint 3 and the cause first/);
       await writeBreak(red);
       expect(await handIn()).toMatch(/Real traffic still gets through/);
-      await terminalAt(red).run(setTargetPort(1));
+      await terminalAt(red).run(`${setTargetPort(1)}; kubectl create secret generic extra --from-literal key=${typed}`);
     });
 
     await step('the break and its texts survive a SIGKILL', async () => {
@@ -121,6 +125,8 @@ onCluster('a duel on kind', () => {
       watching.send('touch ~/typed-by-red\n');
       expect(await fixers.run('kubectl get service catalog -o yaml; ls ~')).not.toContain('typed-by-red');
       await soon(watching.screen).toContain('targetPort: 1');
+      const diagnosis = await post(`${blue}diagnosis`, { text: `Not ${typed}` });
+      expect(await diagnosis.json()).toEqual({ text: 'Not (hidden)' });
       expect(await fixers.run('hint --yes')).toBe(breakTexts.hint1);
       expect((await fixers.attempt('verify')).printed).toMatch(/^broken/m);
     });
@@ -155,6 +161,8 @@ onCluster('a duel on kind', () => {
       );
       expect(debrief).toContain('PAGE: &lt;b&gt;the shop');
       saved = await (await post(`${links.facilitator}scenario/0/1`)).json();
+      const source = decoded(readFileSync(join(saved.folder, 'scenario.ts'), 'utf8'));
+      expect([source.includes('name: extra'), source.includes(typed)]).toEqual([true, false]);
       expect(saved.notCaptured.join()).toMatch(/Commands on the node: .*echo on-the-node/);
     });
 

@@ -1,16 +1,19 @@
 // The ways to run `check` and `lint` in a pipeline, with real Helm and kustomize.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { execa } from 'execa';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
+import { parseYaml } from '../../src/api/yaml.ts';
 import { helmEnv } from '../../src/cluster/helm.ts';
 import { chooseSupply } from '../../src/cluster/supplies/choose.ts';
 import { silent } from '../../src/util/progress.ts';
 import { root, scratch } from '../support/cli.ts';
 import { cli, directory, home, must, onCluster, type } from '../support/cluster.ts';
 import { appFiles } from '../support/manifests.ts';
-import { stagingCluster } from '../support/namespaces.ts';
+import { service, stagingCluster } from '../support/namespaces.ts';
+import { secret } from '../support/secrets.ts';
 
 onCluster('in a pipeline', () => {
   let cluster;
@@ -43,6 +46,46 @@ onCluster('in a pipeline', () => {
     expect(await lint('.')).toMatchObject([{ file: 'bad/kustomization.yaml', rule: 'target-port-undeclared' }]);
     const [{ file, line }] = await lint('chart', '--set', 'port=81');
     expect(readFileSync(join(cwd, file), 'utf8').split('\n')[line - 1]).toContain('.Values.port');
+  });
+
+  test("a credential reaches its Service, and is in no pod's spec and in no file of a chart", async () => {
+    await cluster.deploy('keyed', [
+      cluster.pod('payments', { 8080: 'needs-key' }),
+      service('payments', 'payments', { name: 'http', targetPort: 8080 }),
+      secret({ token: 'Zq7canary9Y\n' }),
+    ]);
+    const configWith = (value) =>
+      join(scratch({ 'a.yaml': `services: {payments: {headers: {X-Key: ${value}}}}` }), 'a.yaml');
+    const check = async (value) => (await cluster.check('keyed/payments', '--config', configWith(value))).by.payments;
+    const jobs = cli('kubectl -- -n keyed get jobs --watch -o json');
+    expect((await check('Zq7canary9Y')).status).toBe('pass');
+    expect((await check('{secretKeyRef: {name: login, key: token}, prefix: Bearer}')).status).toBe('pass');
+    expect(await check('{secretKeyRef: {name: login, key: other}}')).toMatchObject({
+      status: 'unknown',
+      message: expect.stringContaining('no other from a Secret login'),
+    });
+    jobs.kill();
+    const { stdout } = await jobs;
+    const inputs = [...stdout.matchAll(/"H4sI[^"]+/g)].map(([text]) =>
+      gunzipSync(Buffer.from(text.slice(1), 'base64')),
+    );
+    expect(inputs.join()).toContain('secretKeyRef');
+    expect([stdout, ...inputs].join()).not.toContain('canary');
+    await expect.poll(() => type('kubectl -n keyed get secrets -o name'), { timeout: 30_000 }).toBe('secret/login');
+
+    const chart = scratch({ 'Chart.yaml': 'apiVersion: v2\nname: hook\nversion: 1.0.0', 'templates/.keep': '' });
+    const hook = (config) =>
+      cli(['hook', '--probe-image', cluster.probeImage, '--config', config, '-o', join(chart, 'templates/a.yaml')]);
+    const withHelm = (...args) =>
+      execa(helm, [...args, 'hook', chart, '-n', 'keyed'], {
+        env: { ...helmEnv(directory), KUBECONFIG: cluster.kubeconfig },
+      });
+    await hook(join(root, 'test/fixtures/secrets/hook-annotations-config.yaml'));
+    const job = parseYaml((await withHelm('template')).stdout).find(({ kind }) => kind === 'Job');
+    expect(job.spec.template.metadata.annotations.other).toBe('rel={{ .Release.Name }}');
+    const [create] = /kubectl create secret .*/.exec((await hook(configWith('Zq7canary9Y'))).stderr);
+    await type(`${create.replace('VALUE', 'abc')} -n keyed`);
+    expect((await withHelm('install')).stdout).toContain('STATUS: deployed');
   });
 
   test("the hook's Job ends behind the sidecar of a mesh", async () => {

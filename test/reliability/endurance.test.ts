@@ -11,6 +11,7 @@ import {
   must,
   node,
   onCluster,
+  onNode,
   scaled,
   start,
   tools,
@@ -122,8 +123,8 @@ onCluster('endurance', () => {
       const seconds = Math.round((performance.now() - began) / 1000);
       const kinds = 'kubectl api-resources --verbs list,delete -o name | grep -v events | paste -sd,';
       const objects = Number(await type(`kubectl get $(${kinds}) -A -o name 2>/dev/null | wc -l`));
-      // etcd keeps its own history, and compacts it every five minutes.
-      const megabytes = Number.parseInt(await must('node -- du -smx --exclude etcd /var'), 10);
+      // etcd keeps its own history, and compacts it every five minutes. du fails if a file goes meanwhile.
+      const megabytes = Number.parseInt(await onNode('du -smx --exclude etcd /var 2>/dev/null || true'), 10);
       laps.push({ cluster: await engine('inspect', '--format', '{{.Id}}', node), objects, megabytes, seconds });
     }
     console.log(

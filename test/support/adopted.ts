@@ -33,7 +33,7 @@ export async function adoptedWiki(settings = wikiSettings) {
   const [parent, clean] = [settings, wikiSettings].map((text) =>
     scratch({ 'wiki/faultdrill.yaml': text, 'wiki/manifests.yaml': manifests }),
   );
-  const trials = { source: '', inputs: '', archives: {}, results: [] };
+  const trials = { inputs: '', archives: {}, results: [] };
   await writeTrials(join(clean, 'wiki'), trials);
   const results = placementsOf(readAdopted(join(clean, 'wiki'))).map(({ fault, path, namespace, target }) => ({
     fault: fault.id,

@@ -25,10 +25,7 @@ export function adaptServices(app: Adaptation): void {
     for (const field of cloudFields) delete spec[field];
     if (spec.clusterIP !== 'None') delete spec.clusterIP;
     if (spec.type === 'ExternalName')
-      app.note(
-        service,
-        'It names a host outside the app. The app really calls that host, if this machine can reach it',
-      );
+      app.note(service, 'It names a host outside the app. The pods reach that host only with --allow-network');
   }
   // The drill's own NodePort is the only one that reaches this machine.
   const open = app.all('Service').flatMap(({ spec }) => (spec.type === 'NodePort' ? (spec.ports ?? []) : []));

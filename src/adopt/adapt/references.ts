@@ -15,7 +15,7 @@ export function encodeSecrets(app: Adaptation): void {
 }
 
 const madeUp =
-  'Created with made-up values, because the manifests lack it. To give it real ones, list a file under `add`';
+  'Created with made-up values, because the manifests lack it. To give it other keys, list a file under `add`';
 
 /**
  * A variable that comes from a missing Secret is usually a password that only has to be the same everywhere. What a

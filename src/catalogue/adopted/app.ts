@@ -33,12 +33,17 @@ const foldersOf = (objects: KubeObject[]): string[] =>
     .flatMap(({ spec }) => (spec as { hostPath?: { path: string } }).hostPath?.path ?? [])
     .filter((path) => path.startsWith(`${volumesFolder}/`));
 
-export function appOf({ name, objects, ports, startSeconds }: AdoptedApp, target: Target, params: ScenarioParams): App {
+export function appOf(
+  { name, objects, ports, startSeconds, allowNetwork }: AdoptedApp,
+  target: Target,
+  params: ScenarioParams,
+): App {
   // A workload or Service is found by its name alone, so those of the drill's namespace come first.
   const isElsewhere = ({ metadata }: KubeObject) => Number(metadata.namespace !== params.namespace);
   const [folders, entry] = [foldersOf(objects), entryIn(objects)];
   return {
     adopted: true,
+    isolated: !allowNetwork,
     team: name,
     needs: ['cluster'],
     manifests: objects.toSorted((a, b) => isElsewhere(a) - isElsewhere(b)),

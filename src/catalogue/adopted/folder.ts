@@ -5,10 +5,13 @@ import { closest } from 'fastest-levenshtein';
 import type { OwnImage } from '../../api/scenario.ts';
 import { readManifests } from '../../api/yaml.ts';
 import type { KubeObject, Service, ServicePort } from '../../kube/objects.ts';
+import { replacing } from '../../secrets/encodings.ts';
+import { mapFields, type ValueField } from '../../secrets/fields.ts';
+import { type Private, privateName, privatePrefix, readPrivate } from '../../secrets/private-file.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { UserFile } from '../../util/user-file.ts';
 import { imagesIn, isNamedBy, servicesIn } from './objects.ts';
-import { type CheckSetting, readSettings, type Settings, settingsName } from './settings.ts';
+import { type CheckSetting, mapChecks, readSettings, type Settings, settingsName } from './settings.ts';
 import { readTrials, type TrialResult, trialsName } from './trials.ts';
 
 export const manifestsName = 'manifests.yaml';
@@ -29,6 +32,9 @@ export interface AdoptedApp {
   images: OwnImage[];
   startSeconds?: number;
   results: TrialResult[];
+  allowNetwork: boolean;
+  /** Takes the real secrets out of a text that is to be written into the folder. */
+  shareable(text: string): string;
 }
 
 export function readAdopted(folder: string): AdoptedApp {
@@ -42,12 +48,43 @@ export function readAdopted(folder: string): AdoptedApp {
     );
   const { name, startSeconds, leaveOut } = settings.value;
   const all = readManifests(join(folder, manifestsName));
-  const objects = all.filter((object) => !leaveOut.some((entry) => isNamedBy(object, entry)));
+  const own = readPrivate(folder);
+  const objects = withPrivateTexts(
+    all.filter((object) => !leaveOut.some((entry) => isNamedBy(object, entry))),
+    own,
+    settings.value.secrets === 'real' && !own.isReal ? ['the real values of its secrets'] : [],
+    folder,
+  );
+  const pairs = Object.entries(own.texts);
+  const checks = mapChecks(settings.value.checks, replacing(pairs, { wholeWords: true }));
   const images = imagesIn(objects).map((image) => {
     const archive = trials.archives[image];
     return { name: image, archive: archive && resolve(folder, archive) };
   });
-  return { name, objects, ports: checkedPorts(settings, objects), images, startSeconds, results: trials.results };
+  return {
+    ...{ name, objects, images, startSeconds, results: trials.results, allowNetwork: own.allowNetwork ?? false },
+    ports: checkedPorts({ ...settings, value: { ...settings.value, checks } }, objects),
+    shareable: replacing(
+      pairs.map(([shared, real]) => [real, shared]),
+      { wholeWords: true },
+    ),
+  };
+}
+
+/** Puts back what the private file has. It throws if the app needs more, or if anything is `missing` already. */
+function withPrivateTexts(shared: KubeObject[], { texts }: Private, missing: string[], folder: string): KubeObject[] {
+  const restore = ({ stored, text, place }: ValueField) => {
+    if (Object.hasOwn(texts, stored)) return texts[stored] as string;
+    if (text.startsWith(privatePrefix)) missing.push(place);
+    return stored;
+  };
+  const objects = shared.map((object) => Object.assign(object, mapFields(object, restore)));
+  if (missing.length === 0) return objects;
+  throw new Problem(
+    `This app needs what is not shared, and ${join(folder, privateName)} does not have it: ${missing.join(', ')}.`,
+    'Run `faultdrill adopt` on the app yourself, or get that file from whoever did. Do not commit it.',
+    exit.usage,
+  );
 }
 
 /** Finds the port of each check among the objects, and throws with the line of each check that has none. */

@@ -1,6 +1,6 @@
 // NAME/faultdrill.yaml, which `adopt` writes and the user may edit.
 import { z } from 'zod';
-import { headers, pattern, requestPath, statuses } from '../../util/request-fields.ts';
+import { headerName, headerText, pattern, requestPath, statuses } from '../../util/request-fields.ts';
 import {
   formatVersion,
   mapping,
@@ -27,7 +27,7 @@ const check = mapping(
     port: wholeNumber(1, 65_535),
     protocol: oneOf(['http', 'https', 'tcp', 'udp']).default('http'),
     path: requestPath.optional(),
-    headers: headers.optional(),
+    headers: z.record(headerName, headerText).optional(),
     status: statuses.optional(),
     send: z.string().optional(),
     body: pattern.optional(),
@@ -57,6 +57,7 @@ const schema = mapping(
     format: formatVersion,
     name: word.regex(namePattern, `must be ${nameRule}.`),
     startSeconds: optional(wholeNumber(1, 1800)),
+    secrets: optional(oneOf(['made-up', 'real'])),
     checks: optionalList(check, mostChecks),
     leaveOut: optionalList(objectName, 5000),
     add: optionalList(file, 500),
@@ -69,6 +70,17 @@ export type Settings = z.output<typeof schema>;
 
 /** One request to a port of a Service, and the answer that it must get. `service` may begin with a namespace. */
 export type CheckSetting = Settings['checks'][number];
+
+/** Applies `change` to each text that a check sends. */
+export const mapChecks = (checks: CheckSetting[], change: (text: string) => string): CheckSetting[] =>
+  checks.map((check) => ({
+    ...check,
+    ...(check.path && { path: change(check.path) }),
+    ...(check.send && { send: change(check.send) }),
+    ...(check.headers && {
+      headers: Object.fromEntries(Object.entries(check.headers).map(([name, value]) => [name, change(value)])),
+    }),
+  }));
 
 export const readSettings = (path: string): UserFile<Settings> =>
   readUserFile(path, {

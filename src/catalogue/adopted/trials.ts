@@ -13,8 +13,6 @@ export interface TrialResult {
 }
 
 export interface Trials {
-  /** A digest of the user's files. While it is the same, they are not rendered again. */
-  source: string;
   /** A digest of all that the results depend on. */
   inputs: string;
   /** The archive of each image that comes from one, relative to the folder. */

@@ -1,9 +1,14 @@
+import { fileURLToPath } from 'node:url';
 import { lines } from '../../api/commands.ts';
 import type { Fault, Hop } from '../../api/fault.ts';
 import type { Need, ScenarioParams } from '../../api/params.ts';
 import { drawFrom } from '../../api/random.ts';
 import type { Scenario } from '../../api/scenario.ts';
+import { previewPlan } from '../../drill/plan/plan.ts';
 import type { Ref } from '../../kube/objects.ts';
+import { replacing } from '../../secrets/encodings.ts';
+import { readPrivate } from '../../secrets/private-file.ts';
+import { standInsOf } from '../../secrets/stand-ins.ts';
 import { loadAdopted } from '../adopted/load.ts';
 import { type DuelApp, findDuelApp } from './apps.ts';
 
@@ -31,6 +36,8 @@ export interface RecordedBreak {
   culprits: Ref[];
   /** What the commands need besides a namespace. */
   needs?: Need[];
+  /** The file with the parts of the commands that must not be shared. */
+  privateFile?: URL;
   /** The shell commands that break the healthy app. */
   breaks(params: ScenarioParams): string[];
   /** The shell commands that undo them. */
@@ -41,9 +48,25 @@ const hops: Record<string, Hop> = { Service: 'service', NetworkPolicy: 'network'
 
 /** The scenario in which a duel's break is made again. "Save as a scenario" writes a call of this function. */
 export function recordedBreak(recorded: RecordedBreak): Scenario {
-  const { app, folder } = recorded;
+  const { app, folder, privateFile } = recorded;
   const own = folder === undefined ? [] : loadAdopted(folder).map((each) => ({ ...each, folder }));
-  return brokenScenario(findDuelApp(app, own), recorded);
+  const found = findDuelApp(app, own);
+  const texts = privateFile ? readPrivate(fileURLToPath(new URL('.', privateFile))).texts : {};
+  if (privateFile && Object.keys(texts).length === 0)
+    throw new Error(
+      `${fileURLToPath(privateFile)} is missing. Get it from whoever saved this break, and do not commit it.`,
+    );
+  const standIns = standInsOf(previewPlan(found.scenario, recorded.seed).reference.healthy);
+  const [withTexts, withSecrets] = [
+    replacing(Object.entries(texts)),
+    replacing(standIns.map(([secret, standIn]) => [standIn, secret])),
+  ];
+  const filled = (commands: string[]) => commands.map(withTexts).map(withSecrets);
+  return brokenScenario(found, {
+    ...recorded,
+    breaks: (params) => filled(recorded.breaks(params)),
+    mends: (params) => filled(recorded.mends(params)),
+  });
 }
 
 export function brokenScenario({ scenario }: DuelApp, recorded: RecordedBreak): Scenario {

@@ -24,6 +24,8 @@ export function checkScenario(value: unknown, file: string): Scenario {
   } catch (error) {
     throw asScenarioError(error, file, 'app.target');
   }
+  if (app.isolated && (scenario.nodes ?? 1) > 1)
+    throw asScenarioError(new Error('only a cluster of one node can be isolated'), file, 'app.isolated');
   const plan = previewPlan(scenario, 0);
   for (const check of [checkTeamLabel, checkNamespaces, checkCheckIds]) check(plan, file);
   for (const commit of commitsOf(plan)) filesOf(plan, commit);

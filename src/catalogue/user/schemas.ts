@@ -86,6 +86,7 @@ export const appSchema = z
       .strictObject({ tool: z.enum(['helm', 'kustomize']), files: callable, deploy: text, render: text })
       .optional(),
     adopted: z.boolean().optional(),
+    isolated: z.boolean().optional(),
     startSeconds: z.number().positive().optional(),
     needs,
     prepare: callable.optional(),

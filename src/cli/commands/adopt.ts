@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { portableFaults } from '../../../scenarios/_portable/all.ts';
-import { adopt } from '../../adopt/adopt.ts';
-import { prepareFolder } from '../../adopt/prepare.ts';
+import type { Blocked } from '../../adopt/blocked.ts';
+import { runAdoption } from '../../adopt/run.ts';
 import { sourceOf } from '../../adopt/source.ts';
 import { namePattern, nameRule } from '../../catalogue/adopted/settings.ts';
 import { tearDown } from '../../drill/lifecycle/stop.ts';
@@ -10,7 +10,7 @@ import { providerFor } from '../../environment/provider.ts';
 import { locked } from '../../util/lock.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
-import { adoptedText, rightsWarning } from '../output/adopt.ts';
+import { adoptedText, blockedText, rightsWarning } from '../output/adopt.ts';
 import { printResult } from '../output/print.ts';
 import { progressFor } from '../output/spinner.ts';
 import { borrow, unattendedDirectory } from './shared/borrow.ts';
@@ -18,7 +18,7 @@ import { artifactsFor } from './shared/drill-options.ts';
 
 export async function run(context: CommandContext, path: string): Promise<number> {
   const { home, options } = context;
-  const { name = '', only, limit, images = [], namespace } = options;
+  const { name = '', only, limit, images = [], namespace, allowNetwork } = options;
   if (!namePattern.test(name) || /^(kube|faultdrill)-/.test(name))
     throw new Problem(
       `"${name}" cannot name an app.`,
@@ -39,18 +39,23 @@ export async function run(context: CommandContext, path: string): Promise<number
   await borrow(context, directory);
   const progress = progressFor(context);
   const artifacts = artifactsFor({ ...context, directory }, progress);
+  const blocked: Blocked[] = [];
   const result = await locked(join(home.state, `adopting-${directory.name}`), 'adopting an app', 0, async () => {
-    progress.note(rightsWarning(source.type));
-    await prepareFolder({ source, folder, name, namespace, images, directory, artifacts, progress });
+    progress.note(rightsWarning(source.type, allowNetwork));
     const provider = await providerFor({ directory, progress, artifacts, trustCluster: true });
-    const adopted = await adopt(
-      folder,
+    const adopted = await runAdoption(
+      { source, folder, name, namespace, images, allowNetwork, directory, artifacts, progress },
       { directory, provider, progress, kubernetes: options.kubernetes },
       { only, limit },
-    );
+      blocked,
+    ).catch((error: unknown) => {
+      if (!(error instanceof Problem) || blocked.length === 0) throw error;
+      throw new Problem(`${error.message}\n${blockedText(blocked)}`, error.next, error.status, error);
+    });
     if (!options.drill) await tearDown(home, [directory], progress);
     return adopted;
   });
-  printResult(context, result, () => adoptedText(name, result));
+  if (blocked.length > 0) progress.note(blockedText(blocked));
+  printResult(context, { ...result, blocked }, () => adoptedText(name, result));
   return result.scenarios.length > 0 ? exit.ok : exit.negative;
 }

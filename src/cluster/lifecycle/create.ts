@@ -22,6 +22,7 @@ import { type BootOptions, boot, siteSettings } from './boot.ts';
 import { kindConfig } from './config.ts';
 import { fetchEditor } from './editor.ts';
 import { saveFailureLogs } from './failure-logs.ts';
+import { IsolationProblem, isolate, isolationScript } from './isolate.ts';
 import { connectPods } from './pod-network.ts';
 import { removeCluster } from './remove.ts';
 import { readSavedCluster, removeSavedClusters, saveCluster } from './saved-cluster.ts';
@@ -32,12 +33,13 @@ import { removeWarmNodeImage, warmNodeImage } from './warm-image.ts';
 export function madeFrom({ tools, kubernetes, plainNodeImage, preloaded, etcdTag }: Artifacts): string {
   const config = kindConfig({ version: versionOf(kubernetes), hostPort: 0, apiPort: 0, etcdTag, scale: 1 });
   const images = [plainNodeImage, ...preloaded.map(({ name }) => name)];
-  const scripts = [siteSettings(), factsScript()];
+  const scripts = [siteSettings(), factsScript(), isolationScript()];
   return digest(JSON.stringify([tools.supply, engineName(tools), images, config, auditPolicy, scripts]));
 }
 
 export interface WantedCluster extends Pick<BootOptions, 'directory' | 'artifacts' | 'progress'> {
   nodeCount: number;
+  isolated?: boolean;
   /** The images of real programs to unpack ahead of time, which saves loading them into each of several nodes. */
   programs?: Image[];
 }
@@ -117,14 +119,14 @@ async function createOrCleanUp(options: CreateOptions): Promise<Cluster> {
     const logs = await saveFailureLogs(directory, artifacts.tools, error).catch(() => undefined);
     // If the removal fails too, the record remains, so `down` or the next start removes the node.
     await removeCluster(directory).catch(() => {});
-    if (error instanceof PullProblem) throw error;
+    if (error instanceof PullProblem || error instanceof IsolationProblem) throw error;
     throw new CreationProblem(error, [...warningsOf(options), nextStepOf(error)].join('\n'), logs);
   }
 }
 
 /** Writes the baseline last, so only a complete cluster has one. */
 async function createOnPort(
-  { directory, artifacts, progress, nodeImage, nodeCount }: CreateOptions,
+  { directory, artifacts, progress, nodeImage, nodeCount, isolated }: CreateOptions,
   port: number | undefined,
 ): Promise<Cluster> {
   const record = {
@@ -134,6 +136,7 @@ async function createOnPort(
     hostPort: await getPort({ port }),
     plain: !nodeImage,
     nodeCount,
+    isolated,
   };
   await writeCluster(directory, record);
   const saved = record.plain ? undefined : readSavedCluster(directory, record);
@@ -153,7 +156,11 @@ async function createOnPort(
     await saveCluster(cluster, objects);
     await awaitReady(cluster, 180);
   }
-  await recordBaseline(cluster, objects);
+  if (isolated) {
+    await isolate(cluster);
+    await awaitReady(cluster, 180);
+  }
+  await recordBaseline(cluster, isolated ? await snapshotObjects(cluster.api) : objects);
   return cluster;
 }
 

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isCulprit, mayBeRepaired } from '../../../verifiers/guards/reference.ts';
 import type { KubeObject } from '../../kube/objects.ts';
-import { textsIn } from '../../kube/secret-values.ts';
+import { textsIn } from '../../secrets/values.ts';
 import type { FaultRecord } from '../store/events.ts';
 import { isIn } from './broken-fields.ts';
 import { type FieldChange, overlap, type Path } from './fields.ts';

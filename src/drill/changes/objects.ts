@@ -5,7 +5,7 @@ import { tolerate } from '../../kube/api.ts';
 import { isKind, titleOf } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { pathOf } from '../../kube/resources.ts';
-import { dataOfSecret } from '../../kube/secret-values.ts';
+import { dataOfSecret } from '../../secrets/values.ts';
 import { digest } from '../../util/digest.ts';
 
 /** The cluster writes these. A player who deletes one only makes the cluster write it again. */

@@ -1,7 +1,10 @@
 // Finds the values of Secrets, and hides them wherever a player may have pasted them.
 import { isKind } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
-import { secretValuesIn, textsIn } from '../../kube/secret-values.ts';
+import { replacing } from '../../secrets/encodings.ts';
+import { isSensitive } from '../../secrets/names.ts';
+import { credentialsIn } from '../../secrets/parts.ts';
+import { secretValuesIn, textsIn } from '../../secrets/values.ts';
 
 export const hidden = '(hidden)';
 
@@ -19,10 +22,6 @@ export function secretsOf(objects: KubeObject[], published: KubeObject[]): strin
     .filter((value) => !shown.includes(value));
 }
 
-const isSensitive = (name: string): boolean =>
-  /passw|passphrase|secret|token|credential|(api|access|private).?key/i.test(name) &&
-  !/(file|path|name|dir|url|s)$/i.test(name.replace(/credentials$/i, ''));
-
 /** Values that look secret by their name. They may have been in a Secret that was deleted before we read it. */
 export function namedSecretsIn(value: unknown): string[] {
   if (typeof value === 'string') {
@@ -30,9 +29,16 @@ export function namedSecretsIn(value: unknown): string[] {
       /(--from-literal[= ]['"]?)?(?<![\w.-])([\w.-]{1,100})=(?:'([^']*)'|"([^"$]*)"|([^\s'"$;&|]+))/g,
     );
     const isSecretCommand = /\bsecret generic\b/.test(value);
-    return [...assignments].flatMap(([, literal, name = '', ...values]) =>
+    const named = [...assignments].flatMap(([, literal, name = '', ...values]) =>
       isSensitive(name) || (literal && isSecretCommand) ? (values.find(Boolean) ?? []) : [],
     );
+    // A plain word after "token:" may be a part of a sentence, or the name of an object.
+    return [
+      ...new Set([
+        ...named,
+        ...credentialsIn(value).filter((each) => value.includes(`:${each}@`) || /[^a-z.-]/.test(each)),
+      ]),
+    ];
   }
   if (typeof value !== 'object' || value === null) return [];
   const { name, value: given } = value as Record<string, unknown>;
@@ -40,23 +46,17 @@ export function namedSecretsIn(value: unknown): string[] {
   return [...variable, ...Object.values(value).flatMap(namedSecretsIn)];
 }
 
-const base64 = (text: string): string => Buffer.from(text).toString('base64');
-
-const spellingsOf = (value: string): string[] => [
-  value,
-  base64(value),
-  base64(value).replace(/=+$/, ''),
-  base64(`${value}\n`),
-  new URLSearchParams({ v: value }).toString().slice(2),
-  JSON.stringify(value).slice(1, -1),
-  value.replaceAll("'", `'\\''`),
-];
+/** Hides these secrets in a text that a player wrote, and whatever else looks like one. */
+export const withHidden = (text: string, secrets: string[]): string =>
+  hiding([...secrets, ...namedSecretsIn(text)])(text);
 
 /** Returns a function that copies a JSON value, with each secret replaced in every text and key. */
 export function hiding(secrets: string[]): <T>(value: T) => T {
-  const spellings = [...new Set(secrets.filter(({ length }) => length >= shortest).flatMap(spellingsOf))];
-  spellings.sort((a, b) => b.length - a.length);
-  const hideText = (text: string) => spellings.reduce((rest, spelling) => rest.replaceAll(spelling, hidden), text);
+  const values = new Set(secrets.filter(({ length }) => length >= shortest));
+  const hideText = replacing(
+    [...values].map((value) => [value, hidden]),
+    { encoded: hidden },
+  );
   const hide = (value: unknown): unknown => {
     if (typeof value === 'string') return hideText(value);
     if (Array.isArray(value)) return value.map(hide);

@@ -92,7 +92,8 @@ export async function deployAndConfirm(context: StepContext): Promise<void> {
   const { seed, folder = choice.drawnFolders?.[0] } = choice;
   const preview = previewPlan(scenario, seed);
   const wanted = wantedImages(context, preview);
-  const needs = { nodeCount: scenario.nodes, roles: wanted.roles, abilities: abilitiesFor(preview) };
+  const { isolated } = preview.app;
+  const needs = { nodeCount: scenario.nodes, roles: wanted.roles, abilities: abilitiesFor(preview), isolated };
   await removeOutage(context.directory);
   context.drill = await provider.withCleanEnvironment(async (environment) => {
     const { images, kubernetes } = environment;

@@ -36,7 +36,7 @@ export function whyNotShared(scenario: Scenario, seed: number): string | undefin
   const words = { node: 'root on a node', cluster: 'rights over the whole cluster' };
   const needs = [...new Set([app, ...faults].flatMap((part) => part.needs ?? []))].map((need) => words[need]);
   if (scenario.images?.some(({ archive }) => archive)) needs.push('an image loaded from a file');
-  if ((scenario.nodes ?? 1) > 1) needs.push('nodes of its own');
+  if ((scenario.nodes ?? 1) > 1 || app.isolated) needs.push('nodes of its own');
   if (needs.length === 0 && imagesFor(plan).roles.some((role) => programs.some((each) => each === role)))
     needs.push('the images of the real programs');
   const outside = objects.find(({ metadata }) => (metadata.namespace ?? scenario.namespace) !== scenario.namespace);

@@ -36,7 +36,7 @@ export class UnhealthyProblem extends Problem {
   constructor(findings: string[]) {
     super(
       `The app does not work here, even without a fault.\n${findings.map((finding) => `- ${finding}`).join('\n')}`,
-      'In its faultdrill.yaml, supply what is missing under `add`, name what cannot run under `leaveOut`, or correct `checks`. Then run `faultdrill adopt` again.',
+      'In its faultdrill.yaml, supply what is missing under `add`, name what cannot run under `leaveOut`, or correct `checks`. If it needs its real secrets, write `secrets: real`. Then run `faultdrill adopt` again.',
       exit.usage,
     );
   }
@@ -46,13 +46,16 @@ interface Unready {
   object: KubeObject;
   what: string;
   pod?: Pod;
+  /** Set on a Job that has given up, or whose pods keep failing. */
+  hasFailed: boolean;
 }
 
 /** Returns when every workload is ready, every Job has completed and every path answers. */
 export async function awaitHealthy(drill: RunningDrill): Promise<void> {
   const { plan, context } = drill;
   const blocked = new Map<KubeObject, Patience>();
-  const isHopeless = ({ object, pod }: Unready) => {
+  const isHopeless = ({ object, pod, hasFailed }: Unready) => {
+    if (hasFailed) return true;
     const statuses = pod ? statusesOf(pod) : [];
     if (statuses.some(({ state, lastState }) => state?.running || state?.terminated || lastState?.terminated)) {
       blocked.delete(object);
@@ -81,13 +84,16 @@ async function findUnready(context: DrillContext, objects: KubeObject[]): Promis
     .filter((object) => createsPods(object) && object.kind !== 'CronJob')
     .map(async (object) => {
       const { name, namespace = context.namespace } = object.metadata;
-      const what = whyNotReady(await context.kube.in(namespace).get(object.kind, name));
+      const live = await context.kube.in(namespace).get(object.kind, name);
+      const what = whyNotReady(live);
+      const { conditions, failed = 0 } = (live?.status ?? {}) as { conditions?: Condition[]; failed?: number };
+      const hasFailed = object.kind === 'Job' && (hasCondition(conditions, 'Failed') || failed > mostRestarts);
       const own = pods.filter(
         (each) => each.metadata.namespace === namespace && (ownerOf(each) ?? each.metadata.name) === name,
       );
       // A pod that is not Ready says the most. But a Job's pod is Ready for as long as it works.
       const pod = own.find((each) => !isReady(each)) ?? (object.kind === 'Job' ? own[0] : undefined);
-      return what ? [{ object, what, pod }] : [];
+      return what ? [{ object, what, pod, hasFailed }] : [];
     });
   return (await Promise.all(found)).flat();
 }

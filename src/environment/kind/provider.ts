@@ -47,8 +47,11 @@ export function kindProvider(options: KindOptions): EnvironmentProvider {
     installHelm: async () => linkHelm(directory, await (await artifacts()).helm('machine')),
     async warmUp() {
       // A cluster of several nodes is kept, because the next drill may want those.
-      const nodeCount = readCluster(directory)?.nodeCount ?? 1;
-      await resetOrCreateCluster({ directory, artifacts: await artifacts(), progress, nodeCount }, probeNamespace);
+      const { nodeCount = 1, isolated } = readCluster(directory) ?? {};
+      await resetOrCreateCluster(
+        { directory, artifacts: await artifacts(), progress, nodeCount, isolated },
+        probeNamespace,
+      );
     },
     releasePrevious: () => releaseNamespace(directory, progress),
     withCleanEnvironment: (setUp, needs = {}) => withCleanCluster(options, needs, setUp),
@@ -58,13 +61,20 @@ export function kindProvider(options: KindOptions): EnvironmentProvider {
 
 async function withCleanCluster<T>(
   options: KindOptions,
-  { nodeCount = 1, roles = [], abilities = [] }: Needs,
+  { nodeCount = 1, roles = [], abilities = [], isolated }: Needs,
   setUp: (environment: CleanEnvironment) => Promise<T>,
 ): Promise<T> {
   const { directory, progress, trustCluster } = options;
   const artifacts = await options.artifacts();
   const used = nodeCount > 1 ? programs.filter((program) => roles.includes(program)) : [];
-  const wanted = { directory, artifacts, progress, nodeCount, programs: used.map((role) => artifacts.images[role]) };
+  const wanted = {
+    directory,
+    artifacts,
+    progress,
+    nodeCount,
+    isolated,
+    programs: used.map((role) => artifacts.images[role]),
+  };
   const tryAndSetUp = async (cluster: Cluster, reused: boolean) => {
     const environment = cleanEnvironment(cluster, reused, artifacts, progress);
     const wasPlayed = reused && !trustCluster;

@@ -7,21 +7,29 @@ import { type Change, commandsOf, replacePodsCommand, reversed } from '../../dri
 import { objectChanges } from '../../drill/changes/net.ts';
 import { keyOf, readObjects } from '../../drill/changes/objects.ts';
 import { hiding } from '../../drill/changes/secrets.ts';
+import { previewPlan } from '../../drill/plan/plan.ts';
 import { knownSecrets } from '../../drill/record/activity.ts';
 import type { RunningDrill } from '../../drill/running.ts';
 import { groupKindOf, isWorkload } from '../../kube/kinds.ts';
 import { type Controller, type KubeObject, selects } from '../../kube/objects.ts';
 import type { BreakTexts } from '../event/state.ts';
+import { shareableChanges } from './shareable.ts';
 
 export interface CapturedBreak
   extends Pick<RecordedBreak, 'page' | 'hints' | 'cause' | 'failingCheck' | 'culprits' | 'needs'>,
     Pick<ScenarioParams, 'namespace' | 'images' | 'nodes' | 'kubernetes'> {
   breaks: string[];
   mends: string[];
+  /** The same commands and texts with no secret in them, and the `texts` for the private file. */
+  shareable?: Shareable;
   /** For people to read. The values of Secrets are hidden. */
   diffs: Diff[];
   /** Set if the fault was drawn: why the team's own break was not used. */
   whyDrawn?: string;
+}
+
+export interface Shareable extends Pick<CapturedBreak, 'breaks' | 'mends' | 'page' | 'hints' | 'cause'> {
+  texts: Record<string, string>;
 }
 
 /** What `judge` found in a break that it accepted. */
@@ -44,16 +52,22 @@ export async function capture(
   );
   const hide = hiding(await knownSecrets(environment, changes));
   const isOutside = ({ object }: Change) => object.metadata.namespace !== namespace;
+  const hints: CapturedBreak['hints'] = [hint1, hint2, hint3];
+  const shared = shareableChanges(changes, previewPlan(plan.scenario, plan.params.seed).reference.healthy);
+  const commandsFor = (all: Change[]) => ({
+    breaks: [...commandsOf(all), ...restarted.map(replacePodsCommand)],
+    mends: [...commandsOf(reversed(all)), ...beforeBreak.map(replacePodsCommand)],
+  });
   return {
-    ...{ page, hints: [hint1, hint2, hint3], cause, failingCheck, namespace, images, nodes, kubernetes },
+    ...{ page, hints, cause, failingCheck, namespace, images, nodes, kubernetes },
     needs: changes.some(isOutside) ? ['cluster'] : undefined,
     culprits: changes.map((change) => ({
       kind: groupKindOf(change.object),
       name: change.object.metadata.name,
       namespace: isOutside(change) ? change.object.metadata.namespace : undefined,
     })),
-    breaks: [...commandsOf(changes), ...restarted.map(replacePodsCommand)],
-    mends: [...commandsOf(reversed(changes)), ...beforeBreak.map(replacePodsCommand)],
+    ...commandsFor(changes),
+    shareable: { ...hide({ page, hints, cause }), ...commandsFor(shared.changes), texts: shared.texts },
     diffs: objectChanges(changes, { faults: [], namespace, trafficFlows: false, hide }).map(({ title, diff }) => ({
       title,
       diff,

@@ -4,11 +4,13 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { activityOf } from '../../debrief/activity.ts';
 import { objectOf } from '../../debrief/describe.ts';
+import { namedSecretsIn } from '../../drill/changes/secrets.ts';
 import { type DrillEvent, eventsOf, sinceReady } from '../../drill/store/events.ts';
+import { privateName, privatePrefix, writePrivate } from '../../secrets/private-file.ts';
 import { quote } from '../../util/quote.ts';
 import { notAllowed } from '../not-allowed.ts';
 import type { Team } from '../team/team.ts';
-import type { CapturedBreak } from './capture.ts';
+import type { CapturedBreak, Shareable } from './capture.ts';
 import type { Duel } from './duel.ts';
 
 export interface SavedScenario {
@@ -60,8 +62,21 @@ export function sourceOf(command: string, { namespace, images, nodes = [] }: Cap
   return `\`${command.replace(special, (found) => names.get(found) ?? `\\${found}`)}\``;
 }
 
+/** If the event's record does not say what may be shared, no command that speaks of a secret is. */
+function shareableOf(captured: CapturedBreak): Shareable {
+  if (captured.shareable) return captured.shareable;
+  const own = [...captured.breaks, ...captured.mends].filter(
+    (command) => /secret/i.test(command) || namedSecretsIn(command).length > 0,
+  );
+  const shared = (command: string) =>
+    own.includes(command) ? `${privatePrefix}${own.indexOf(command)}-command` : command;
+  const texts = Object.fromEntries(own.map((command) => [shared(command), command]));
+  return { ...captured, breaks: captured.breaks.map(shared), mends: captured.mends.map(shared), texts };
+}
+
 export function scenarioSource(id: string, duel: Duel, captured: CapturedBreak, missing: string[]): string {
-  const { page, hints, cause, failingCheck, culprits, needs, breaks, mends } = captured;
+  const { failingCheck, culprits, needs } = captured;
+  const { page, hints, cause, breaks, mends, texts } = shareableOf(captured);
   const { name: app, folder } = duel.app;
   const fields = {
     id,
@@ -86,6 +101,7 @@ export function scenarioSource(id: string, duel: Duel, captured: CapturedBreak, 
     ...Object.entries(fields).flatMap(([key, value]) =>
       value === undefined ? [] : `  ${key}: ${JSON.stringify(value)},`,
     ),
+    ...(Object.keys(texts).length > 0 ? [`  privateFile: new URL('${privateName}', import.meta.url),`] : []),
     commands('breaks', breaks),
     commands('mends', mends),
     '});\n',
@@ -115,6 +131,8 @@ export async function saveAsScenario(duel: Duel, breakers: Team, parent: string)
   for (let number = 2; existsSync(join(parent, id)); number += 1) id = `${stem}-${number}`;
   const folder = join(parent, id);
   await mkdir(folder);
+  const { texts } = shareableOf(captured);
+  if (Object.keys(texts).length > 0) await writePrivate(folder, { texts });
   await writeFile(join(folder, 'scenario.ts'), scenarioSource(id, duel, captured, missing));
   return { id, folder, notCaptured: missing, prove: `faultdrill prove ${id} --scenarios ${quote(folder)}` };
 }

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { kubeconfigText } from '../../cluster/kubeconfig.ts';
+import { withHidden } from '../../drill/changes/secrets.ts';
+import { readOutage } from '../../drill/store/outage.ts';
 import { handIn, pickFault, requireBreaking } from '../duel/breaking.ts';
 import type { GameDay } from '../event/game-day.ts';
 import { breakFields, newAttempt, newToken } from '../event/state.ts';
@@ -20,6 +22,12 @@ function applyEdit(current: string, { text, base = current }: z.infer<typeof edi
   const merged = mergeEdit(current, base, text);
   if (merged.length > longestText) throw notAllowed(`With your teammates' lines, this is too long. ${tooLong}`);
   return merged;
+}
+
+/** A diagnosis goes into the debrief and the results, which are passed on. */
+function withoutSecrets({ drillOptions }: Team, { text, base }: z.infer<typeof editSchema>) {
+  const secrets = readOutage(drillOptions.directory)?.secrets ?? [];
+  return { text: withHidden(text, secrets), base: base && withHidden(base, secrets) };
 }
 
 export function addTeamRoutes(app: Routes, event: GameDay, certificates?: string): void {
@@ -47,7 +55,7 @@ export function addTeamRoutes(app: Routes, event: GameDay, certificates?: string
     if (event.isOver && round === undefined) throw notAllowed('The round is over.');
     const [{ plays }, index] = [teamOf(context).record, round === undefined ? event.round : round - 1];
     const attempt = plays[index] ?? newAttempt();
-    const text = applyEdit(attempt.diagnosis, edit);
+    const text = applyEdit(attempt.diagnosis, withoutSecrets(teamOf(context), edit));
     plays[index] = Object.assign(attempt, { diagnosis: text });
     await event.save();
     return context.json({ text });

@@ -1,12 +1,15 @@
 // Sends the requests from a Job in the cluster.
 import { randomBytes } from 'node:crypto';
 import type { Pod } from '../../kube/objects.ts';
+import { missingRights, rightsIn } from '../../kube/rights.ts';
 import { agentContainer } from '../../probe/agent.ts';
 import { runJob } from '../../probe/job.ts';
 import { adapt, type Placement, placementIn } from '../../probe/placement.ts';
+import { textsIn } from '../../secrets/values.ts';
 import { scaled } from '../../util/deadline.ts';
 import type { PlanResults } from '../../workload/agent/protocol.ts';
 import type { ClusterConnection } from '../connection.ts';
+import { credentialsOf, secretsFor } from './credentials.ts';
 import type { CheckOptions, Prober } from './options.ts';
 
 export interface JobProber extends Prober {
@@ -27,9 +30,23 @@ export function jobProber(
     placementIn: placementFor,
     async send(plans, { namespace: target, pods }, isUrgent) {
       const namespace = from?.namespace ?? target;
-      const certificates = [...new Set(plans.flatMap(({ question }) => question.certificate ?? []))];
+      const questions = plans.map(({ question }) => question);
+      const credentials = questions.flatMap(credentialsOf);
+      const hidesInput =
+        credentials.length > 0 && (await missingRights(api, rightsIn(namespace, { create: 'secrets' }))).length === 0;
+      // A readiness probe's header is in the spec of the namespace's own pods anyway.
+      const shown =
+        credentials.length > 0 && namespace === target ? textsIn(pods.map(({ spec }) => spec)).join('\n') : '';
+      if (!hidesInput && credentials.some((each) => !shown.includes(each)))
+        return `a request has a credential, and you may not create the Secret in ${namespace} that would keep it out of the pod's spec. Give the header as a secretKeyRef in --config`;
       const longest = Math.max(...plans.map(({ question }) => question.seconds ?? 0));
-      const common = { runId, labels: from?.labels, certificates, seconds: scaled(240) + Math.ceil(4 * longest) };
+      const common = {
+        runId,
+        labels: from?.labels,
+        secrets: secretsFor(questions),
+        hidesInput,
+        seconds: scaled(240) + Math.ceil(4 * longest),
+      };
       const container = agentContainer(image, 'probe', plans);
       for (;;) {
         const placement = await placementFor(namespace, pods);

@@ -104,7 +104,7 @@ export function howToAsk(portState: PortState, settings: PortSettings, mustBeHtt
   const question: Question = {
     type,
     path: settings.path ?? `/${httpGet?.path?.replace(/^\//, '') ?? ''}`,
-    hostHeader: host ?? service.spec.externalName ?? `${name}.${namespace}.svc`,
+    hostHeader: typeof host === 'string' ? host : (service.spec.externalName ?? `${name}.${namespace}.svc`),
     headers: others,
     grpcService: grpc?.service,
     expectStatus: settings.status,

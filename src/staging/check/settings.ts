@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Service, ServicePort } from '../../kube/objects.ts';
 import { amountOf } from '../../kube/quantity.ts';
 import type { Overrides } from '../../probe/placement.ts';
-import { headers, pattern, requestPath, statuses } from '../../util/request-fields.ts';
+import { headerName, headerText, pattern, requestPath, statuses } from '../../util/request-fields.ts';
 import {
   formatVersion,
   mapping,
@@ -15,6 +15,7 @@ import {
   wholeNumber,
   word,
 } from '../../util/user-file.ts';
+import type { HeaderValue } from '../../workload/agent/protocol.ts';
 
 export const settingsAnnotation = 'faultdrill/check';
 
@@ -26,6 +27,24 @@ const duration = text
   .transform((given) => Number.parseFloat(given) * (/ms$/i.test(given) ? 0.001 : /m$/i.test(given) ? 60 : 1))
   .refine((seconds) => seconds >= 0.1 && seconds <= 120, 'must be from 0.1 to 120 seconds.');
 
+const fromSecret = mapping(
+  {
+    secretKeyRef: mapping(
+      { name: objectName, key: text.regex(/^(?!\.\.?$)[\w.-]+$/, "must be a key of the Secret's data.") },
+      'must have a name and a key.',
+    ),
+    prefix: optional(headerText.trim()),
+  },
+  'must be a text, or have a secretKeyRef.',
+);
+
+/** A union would not say what is wrong with the one of the two that was meant. */
+const headerValue = z.unknown().transform((given, { issues }): HeaderValue => {
+  const { data, error } = (typeof given === 'string' ? headerText : fromSecret).safeParse(given);
+  for (const { message, path } of error?.issues ?? []) issues.push({ code: 'custom', input: given, message, path });
+  return data ?? '';
+});
+
 const forPort = {
   /** Any text is the reason. */
   skip: optional(
@@ -35,7 +54,14 @@ const forPort = {
   ),
   protocol: optional(oneOf(['http', 'https', 'h2c', 'grpc', 'grpcs', 'tls', 'tcp'])),
   path: optional(requestPath),
-  headers: optional(headers),
+  headers: optional(
+    z
+      .record(headerName, headerValue)
+      .refine(
+        (all) => Object.entries(all).every(([name, value]) => !/^host$/i.test(name) || typeof value === 'string'),
+        'must give Host as a text.',
+      ),
+  ),
   status: optional(statuses),
   body: optional(pattern),
   timeout: optional(duration),
@@ -98,7 +124,18 @@ export function annotatedSettings({ metadata }: Service): ServiceSettings {
   const given = metadata.annotations?.[settingsAnnotation]?.trim();
   if (!given || /^skip$/i.test(given)) return given ? { skip: true } : {};
   const kind = { schema: serviceSettings, noun: 'annotation', needs: needsKeys, next };
-  return parseUserText(`${metadata.namespace}/${metadata.name} ${settingsAnnotation}`, given, kind).value;
+  const { value, describe, refuse } = parseUserText(
+    `${metadata.namespace}/${metadata.name} ${settingsAnnotation}`,
+    given,
+    kind,
+  );
+  // Otherwise whoever may edit a Service could have any Secret of the probe's namespace sent to it.
+  const headers = [value, ...Object.values(value.ports ?? {})].flatMap((each) => Object.values(each.headers ?? {}));
+  refuse([
+    headers.some((each) => typeof each !== 'string') &&
+      describe(['headers'], 'only the --config file may name a Secret for a header.'),
+  ]);
+  return value;
 }
 
 /** The Service's settings from all places. A later one overrides an earlier one. */

@@ -5,6 +5,7 @@ import type { KubeObject } from '../../kube/objects.ts';
 import { nodePath, restricted } from '../../probe/agent.ts';
 import { jobOf, runLabel } from '../../probe/job.ts';
 import { usualPlacement, withOverrides } from '../../probe/placement.ts';
+import { secretsFor } from '../check/credentials.ts';
 import type { CheckOptions } from '../check/options.ts';
 import type { Target } from '../targets.ts';
 
@@ -47,9 +48,9 @@ const start =
 export function hookObjects(input: HookInput, image: string): KubeObject[] {
   const { wait = 0, config = {} } = input.options;
   const program = readFileSync(new URL('dist/hook.mjs', import.meta.resolve('faultdrill/package.json')));
-  const certificates = Object.values(config.services ?? {})
+  const questions = Object.values(config.services ?? {})
     .flatMap((service) => [service, ...Object.values(service.ports ?? {})])
-    .flatMap(({ clientCertificate }) => clientCertificate ?? []);
+    .map(({ clientCertificate: certificate, headers }) => ({ certificate, headers }));
   const container = {
     name: 'check',
     image,
@@ -64,7 +65,7 @@ export function hookObjects(input: HookInput, image: string): KubeObject[] {
       { ...usualPlacement, resources: { ...usualPlacement.resources, limits: { cpu: '500m', memory: '256Mi' } } },
       config.probe,
     ),
-    certificates: [...new Set(certificates)],
+    secrets: secretsFor(questions),
   });
   const { template } = job.spec;
   template.metadata = {
@@ -77,8 +78,6 @@ export function hookObjects(input: HookInput, image: string): KubeObject[] {
     each.volumeMounts = [...(each.volumeMounts ?? []), { name: 'program', mountPath: '/faultdrill' }];
 
   const [metadata, rbac] = [metadataAt(99), 'rbac.authorization.k8s.io'];
-  // Helm would read "{{" in a user's setting as a template.
-  const settings = JSON.stringify(input, null, 2).replace(/\{(?=\{)/g, '\\u007b');
   return [
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
     { apiVersion: `${rbac}/v1`, kind: 'Role', metadata, rules },
@@ -94,7 +93,7 @@ export function hookObjects(input: HookInput, image: string): KubeObject[] {
       apiVersion: 'v1',
       kind: 'ConfigMap',
       metadata,
-      data: { 'input.json': settings },
+      data: { 'input.json': JSON.stringify(input, null, 2) },
       binaryData: { 'check.br': brotliCompressSync(program).toString('base64') },
     },
   ];

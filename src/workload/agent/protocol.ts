@@ -10,19 +10,22 @@ export type ProbeType = 'http' | 'https' | 'h2c' | 'grpc' | 'grpcs' | 'tls' | 'c
 export const isHttp = (type?: ProbeType): boolean => type === 'http' || type === 'https' || type === 'h2c';
 export const isTls = (type?: ProbeType): boolean => type === 'https' || type === 'grpcs' || type === 'tls';
 
+/** A Secret is one that is mounted under `secretsPath`. The prefix, such as "Bearer", goes before its value. */
+export type HeaderValue = string | { secretKeyRef: { name: string; key: string }; prefix?: string };
+
 /** How to ask a port, and what to expect. */
 export interface Question {
   type: ProbeType;
   path?: string;
   hostHeader?: string;
-  headers?: Record<string, string>;
+  headers?: Record<string, HeaderValue>;
   grpcService?: string;
   expectStatus?: number[];
   /** A regular expression for the first 64 KiB of the answer. */
   expectBody?: string;
   /** The time for the connection, and again for the answer. */
   seconds?: number;
-  /** The name of a Secret that is mounted under `certificatesPath`. */
+  /** The name of a Secret that is mounted under `secretsPath`. */
   certificate?: string;
 }
 
@@ -66,7 +69,9 @@ export interface PlanResults {
   onFailure: (ProbeResult | null)[];
 }
 
-export const certificatesPath = '/certificates';
+export const secretsPath = '/secrets';
+/** The agent's input is here, and not in its pod's spec, if it has a credential. */
+export const inputFile = '/input/INPUT';
 export const usualSeconds = { connect: 4, answer: 10 };
 
 /** What a shadow pod of `blindspot` does with the connections to its ports. */

@@ -6,7 +6,7 @@ import { connect as connectHttp2, type IncomingHttpHeaders, type OutgoingHttpHea
 import { isIP, type Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { connect as connectTls, createSecureContext, type SecureContext } from 'node:tls';
-import { certificatesPath, isTls, type ProbeRequest, type ProbeResult } from './protocol.ts';
+import { isTls, type ProbeRequest, type ProbeResult, secretsPath } from './protocol.ts';
 
 export interface Answer {
   status?: number;
@@ -43,14 +43,28 @@ function staysOpen(socket: Socket, { expectBody }: ProbeRequest): Promise<Answer
 
 const contexts = new Map<string, SecureContext>();
 
+function readSecret(name: string, key: string): string {
+  try {
+    return readFileSync(`${secretsPath}/${name}/${key}`, 'utf8');
+  } catch {
+    throw new Failure('not sent', `the probe has no ${key} from a Secret ${name} of its namespace`);
+  }
+}
+
+function headersOf({ headers = {} }: ProbeRequest): Record<string, string> {
+  const entries = Object.entries(headers).map(([name, value]) => {
+    if (typeof value === 'string') return [name, value];
+    const { prefix = '', secretKeyRef } = value;
+    const text = `${prefix} ${readSecret(secretKeyRef.name, secretKeyRef.key).trim()}`.trim();
+    if (/[^ -~]/.test(text))
+      throw new Failure('not sent', `${secretKeyRef.key} of Secret ${secretKeyRef.name} is not one line of ASCII text`);
+    return [name, text];
+  });
+  return Object.fromEntries(entries);
+}
+
 function contextFor(certificate = ''): SecureContext {
-  const read = (name: string) => {
-    try {
-      return readFileSync(`${certificatesPath}/${certificate}/${name}`);
-    } catch {
-      throw new Failure('not sent', `the probe has no ${name} from a Secret ${certificate} of its namespace`);
-    }
-  };
+  const read = (key: string) => readSecret(certificate, key);
   const own = () => (certificate ? { cert: read('tls.crt'), key: read('tls.key') } : {});
   const context = contexts.get(certificate) ?? createSecureContext({ ca: [], ...own() });
   contexts.set(certificate, context);
@@ -74,8 +88,8 @@ async function startTls(socket: Socket, { type, hostHeader = '', certificate }: 
 const userAgent = { 'user-agent': 'faultdrill-check' };
 
 async function getHttp(socket: Socket, request: ProbeRequest): Promise<Answer> {
-  const { host, port, path, hostHeader, headers } = request;
-  const all = { ...userAgent, ...(hostHeader && { host: hostHeader }), ...headers };
+  const { host, port, path, hostHeader } = request;
+  const all = { ...userAgent, ...(hostHeader && { host: hostHeader }), ...headersOf(request) };
   const sent = get({ host, port, path, headers: all, createConnection: () => socket }).on('error', () => {});
   const [response] = await once(sent, 'response');
   return {
@@ -101,7 +115,7 @@ async function bodyFor({ expectBody }: ProbeRequest, stream: Readable): Promise<
 async function requestHttp2(socket: Socket, request: ProbeRequest, fields: OutgoingHttpHeaders, body?: Buffer) {
   const authority = `${isTls(request.type) ? 'https' : 'http'}://${request.hostHeader || 'localhost'}`;
   const session = connectHttp2(authority, { createConnection: () => socket }).on('error', () => {});
-  const stream = session.request({ ...userAgent, ...request.headers, ...fields }).on('error', () => {});
+  const stream = session.request({ ...userAgent, ...headersOf(request), ...fields }).on('error', () => {});
   stream.end(body);
   const closed = once(stream, 'close').then(() => Promise.reject(new Failure('closed')));
   const [headers] = (await Promise.race([once(stream, 'response'), closed])) as [IncomingHttpHeaders];

@@ -2,7 +2,8 @@ import type { App, DrillContext } from '../../../src/api/app.ts';
 import { contextIn, namespacesOf, objectsIn } from '../../../src/api/namespaces.ts';
 import { isKind, titleOf } from '../../../src/kube/kinds.ts';
 import type { Container, KubeObject } from '../../../src/kube/objects.ts';
-import { dataOfSecret, secretValuesIn, textsIn } from '../../../src/kube/secret-values.ts';
+import { replacing } from '../../../src/secrets/encodings.ts';
+import { secretValuesIn, textsIn } from '../../../src/secrets/values.ts';
 import { type Comparison, comparison, protects, type Reference } from '../reference.ts';
 import { type Original, originalContainers, type Versions, withLiveVersions } from './versions.ts';
 import { mountsOf } from './volumes.ts';
@@ -81,15 +82,18 @@ function copiedValues(holders: KubeObject[], reference: Reference, live: KubeObj
   // A Secret may also hold a user's or a host's name, which the manifests show anyway.
   const shown = textsIn(manifests.filter((object) => !isKind(object, 'Secret')));
   const secrets = [...live, ...manifests.filter((object) => isKind(object, 'Secret'))];
-  const values = secretValuesIn(secrets).filter(
-    (value) => value.length >= shortestSecret && !shown.some((text) => text.includes(value)),
-  );
+  const finders = secrets.map((secret) => {
+    const values = secretValuesIn([secret]).filter(
+      (value) => value.length >= shortestSecret && !shown.some((text) => text.includes(value)),
+    );
+    return { secret, without: replacing(values.map((value) => [value, ''])) };
+  });
+  const known = new Set(shown);
   return holders
     .filter(({ metadata }) => metadata.name !== 'kube-root-ca.crt')
     .flatMap((holder) => {
-      const texts = textsIn([holder.spec, holder.data]);
-      const value = values.find((each) => texts.some((text) => text.includes(each)));
-      const source = value && secrets.find((secret) => Object.values(dataOfSecret(secret)).join().includes(value));
+      const texts = textsIn([holder.spec, holder.data, holder.binaryData]).filter((text) => !known.has(text));
+      const source = finders.find(({ without }) => texts.some((text) => without(text) !== text))?.secret;
       return source ? `${titleOf(holder)} now has a value of ${titleOf(source)} in plain text.` : [];
     });
 }

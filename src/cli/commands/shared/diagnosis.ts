@@ -1,6 +1,10 @@
 import { readAnswersSeen } from '../../../debrief/answers-seen.ts';
+import { secretsOf, withHidden } from '../../../drill/changes/secrets.ts';
+import { recordActivity } from '../../../drill/record/activity.ts';
+import { latestLog } from '../../../drill/store/current.ts';
 import { eventsOf } from '../../../drill/store/events.ts';
 import { type DrillLog, logIdOf } from '../../../drill/store/log.ts';
+import { hasOutage, readOutage } from '../../../drill/store/outage.ts';
 import { exit, Problem } from '../../../util/problem.ts';
 import type { CommandContext } from '../../context.ts';
 import { askForLine } from '../../prompts/confirm.ts';
@@ -8,11 +12,8 @@ import { askForLine } from '../../prompts/confirm.ts';
 const longestDiagnosis = 500;
 
 /** Logs the text of --diagnosis, or asks for one in a terminal. Once the answer has been shown, it is too late. */
-export async function askForDiagnosis(
-  { home, options, terminal }: CommandContext,
-  log: DrillLog,
-  mayAsk = true,
-): Promise<void> {
+export async function askForDiagnosis(context: CommandContext, log: DrillLog, mayAsk = true): Promise<void> {
+  const { home, options, terminal } = context;
   const events = log.read();
   const hasSeen =
     eventsOf(events, 'revealed').length > 0 || readAnswersSeen(home).some(({ id }) => id === logIdOf(log));
@@ -38,5 +39,26 @@ export async function askForDiagnosis(
       'Make it shorter.',
       exit.usage,
     );
-  if (text) log.append({ type: 'diagnosis', text });
+  if (text) log.append({ type: 'diagnosis', text: withHidden(text, await secretsOfDrill(context, log)) });
+}
+
+/** Once another drill has begun, only the scenario can say what this one's secrets were. */
+async function secretsOfDrill({ directory, options }: CommandContext, log: DrillLog): Promise<string[]> {
+  if (latestLog(directory)?.file === log.file && hasOutage(directory)) {
+    await recordActivity(directory);
+    return readOutage(directory)?.secrets ?? [];
+  }
+  const [started] = log.read();
+  const [{ reselect }, { previewPlan }] = await Promise.all([
+    import('../../../catalogue/catalogue.ts'),
+    import('../../../drill/plan/plan.ts'),
+  ]);
+  return reselect(started, options.scenarios).then(
+    ({ scenario }) => {
+      const { objects, reference } = previewPlan(scenario, started.seed);
+      return secretsOf([...objects, ...reference.healthy], objects);
+    },
+    // The scenario's folder may be gone.
+    () => [],
+  );
 }

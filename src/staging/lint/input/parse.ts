@@ -63,5 +63,11 @@ function explain(text: string, { reason, mark }: YAMLException): UnreadableError
   if (/maxTotalMergeKeys/.test(reason)) return tooManyAliases(line);
   if (/\{\{-?\s*(\.Values|\.Release|\.Chart|(if|range|with|include|define|toYaml|end)\b|\/\*)/.test(text))
     return unrenderedTemplate(line);
+  // These reasons quote the value, which may be a password.
+  if (/\b(alias|anchor|tag|directive|URI)\b/i.test(reason))
+    return new UnreadableError(
+      'a value begins with *, &, ! or %, so YAML reads it as an alias, an anchor, a tag or a directive, and it is no valid one. Put the value in quotes.',
+      line,
+    );
   return new UnreadableError(`it is not valid YAML or JSON: ${reason}. Check this line and the one before it.`, line);
 }

@@ -5,6 +5,9 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Home } from '../../../cluster/home.ts';
 import { findRenderer } from '../../../cluster/renderers.ts';
 import { defaultKubernetes } from '../../../cluster/versions.ts';
+import { replacing } from '../../../secrets/encodings.ts';
+import { isSensitive } from '../../../secrets/names.ts';
+import { credentialsIn } from '../../../secrets/parts.ts';
 import { decode } from '../../../util/decode.ts';
 import { messageOf } from '../../../util/problem.ts';
 import { run } from '../../../util/run.ts';
@@ -64,12 +67,29 @@ export async function render(index: string, options: RenderOptions): Promise<Man
   // Neither needs a cluster, and neither may read the user's kubeconfig.
   const env = { KUBECONFIG: devNull, KUBERC: 'off' };
   const text = await run(program, args, { env, seconds: 120 }).catch((error: unknown) => {
-    throw new UnreadableError(`${messageOf(error)}\n${next}, or leave it out with --exclude.`);
+    throw new UnreadableError(`${renderingError(error, options.set)}\n${next}, or leave it out with --exclude.`);
   });
   const manifests = parseDocuments(text)
     .flatMap((document) => manifestsIn(document, index))
     .map((manifest) => ({ ...manifest, lineInFile: () => 1 }));
   return folder === index ? manifests : withTemplateSources(manifests, text, folder);
+}
+
+/** What Helm or kustomize said, without the values that it quotes from the files or from --set. */
+export function renderingError(error: unknown, set: string[] = []): string {
+  const given = set.flatMap((assignment) =>
+    isSensitive(assignment.split('=')[0] ?? '') ? assignment.split(/[=,]/).slice(1) : [],
+  );
+  const message = messageOf(error)
+    .replace(
+      /(unknown anchor |anchor |invalid map key: |cannot unmarshal !!\w+ |illegal base64 data.*?: )(['`"]?)\S+/g,
+      '$1[removed]',
+    )
+    .replace(/(\b(?:stringData|data)\\?"?: ?(?:map\[string\]interface \{\})?)\{[^}]*\}/g, '$1[removed]');
+  const pairs = [...given, ...credentialsIn(message)]
+    .filter(({ length }) => length > 2)
+    .map((value) => [value, '[removed]'] as const);
+  return replacing(pairs, { wholeWords: true })(message);
 }
 
 type Command = [program: string, args: string[], next: string];

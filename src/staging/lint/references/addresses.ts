@@ -1,4 +1,6 @@
 // Finds the Services that are named by their DNS names.
+import { isSensitive } from '../../../secrets/names.ts';
+import { mapCredentials } from '../../../secrets/parts.ts';
 import type { Field } from '../model/field.ts';
 import type { Part, Target } from './reference.ts';
 
@@ -18,16 +20,19 @@ const usualPorts: Record<string, number> = { http: 80, ws: 80, https: 443, wss: 
 function addressesInText(field: Field): Target[] {
   const { text = '' } = field;
   if (!text.includes(':') || text.length > 2000 || text.includes('\n')) return [];
-  return text.split(/[\s,;=]+/).flatMap((word) => {
-    const [, scheme, host = '', written, rest = ''] =
-      /^(?:([a-z][\w+:.-]*?):\/\/\/?(?:[^@/]*@)?)?([\w.-]+)(?::(\d{2,5}))?([/?].*)?$/i.exec(word) ?? [];
-    const target = serviceAt(host);
-    // Without a scheme, "redis:7" and "registry:5000/app" are images.
-    if (!target || (!scheme && (Number(written ?? 0) < 50 || rest))) return [];
-    const value = Number(written) || usualPorts[scheme?.toLowerCase() ?? ''];
-    const parts: Part[] = value ? [{ name: 'addressPort', value, at: field, isImplied: !written }] : [];
-    return { ...target, parts, at: field };
-  });
+  // A password may have any character, and so look like an address.
+  return mapCredentials(text.replace(/:\/\/(?:(?!:\/\/)\S)*@/g, '://'), () => '-')
+    .split(/[\s,;=]+/)
+    .flatMap((word) => {
+      const [, scheme, host = '', written, rest = ''] =
+        /^(?:([a-z][\w+:.-]*?):\/\/\/?(?:[^@/]*@)?)?([\w.-]+)(?::(\d{2,5}))?([/?].*)?$/i.exec(word) ?? [];
+      const target = serviceAt(host);
+      // Without a scheme, "redis:7" and "registry:5000/app" are images.
+      if (!target || (!scheme && (Number(written ?? 0) < 50 || rest))) return [];
+      const value = Number(written) || usualPorts[scheme?.toLowerCase() ?? ''];
+      const parts: Part[] = value ? [{ name: 'addressPort', value, at: field, isImplied: !written }] : [];
+      return { ...target, parts, at: field };
+    });
 }
 
 /** Settings such as DB_HOST and DB_PORT, which make one address. A name with no port is followed too. */
@@ -43,11 +48,17 @@ function hostsAndPorts(settings: Map<string, Field>): Target[] {
 }
 
 export const addressesIn = {
-  variable: addressesInText,
+  arguments: ({ items }: Field): Target[] =>
+    items.flatMap((each, index) => {
+      const option = /^--?([\w.-]+)=/.exec(each.text ?? '') ?? /^--?([\w.-]+)$/.exec(items[index - 1]?.text ?? '');
+      return isSensitive(option?.[1] ?? '') ? [] : addressesInText(each);
+    }),
+  variable: (variable: Field): Target[] =>
+    isSensitive(variable.at('name').text ?? '') ? [] : addressesInText(variable.at('value')),
   hostAndPort: (env: Field): Target[] =>
     hostsAndPorts(new Map(env.items.map((each) => [each.at('name').text ?? '', each.at('value')]))),
   configMap(data: Field): Target[] {
-    const settings = new Map(data.keys.map((key) => [key, data.at(key)]));
+    const settings = new Map(data.keys.filter((key) => !isSensitive(key)).map((key) => [key, data.at(key)]));
     return [...[...settings.values()].flatMap(addressesInText), ...hostsAndPorts(settings)];
   },
 };

@@ -81,9 +81,9 @@ export const links: Link[] = [
   { from: ['StatefulSet'], at: 'spec.serviceName', to: 'Service', ...plain, selectsOwnPods: true },
   { from: ['HorizontalPodAutoscaler', 'ScaledObject'], at: 'spec.scaleTargetRef', to: 'Deployment' },
   { from: ['VerticalPodAutoscaler'], at: 'spec.targetRef', to: 'Deployment' },
-  { from: [pod], at: `${containers}.env.*.value`, to: 'Service', read: addressesIn.variable },
+  { from: [pod], at: `${containers}.env.*`, to: 'Service', read: addressesIn.variable },
   { from: [pod], at: `${containers}.env`, to: 'Service', read: addressesIn.hostAndPort },
-  { from: [pod], at: `${containers}.args|command.*`, to: 'Service', read: addressesIn.variable },
+  { from: [pod], at: `${containers}.args|command`, to: 'Service', read: addressesIn.arguments },
   { from: ['ConfigMap'], at: 'data', to: 'Service', read: addressesIn.configMap },
 
   // The API server's own calls.

@@ -25,16 +25,21 @@ export const fields: Rule = (graph, report) => {
   }
 };
 
+/** No message shows a value from these fields. */
+const mayHoldSecrets = ['data', 'stringData', 'value', 'command', 'args', 'annotations'];
+
 function walk(field: Field, name: string, shape: Shape, reportError: ReportError): void {
   const { value, text } = field;
   if (value === undefined || shape === 'any') return;
   if (shape === 'strings') {
     // This comes before the test for templates, because annotations, ConfigMaps and args often contain "{{".
-    checkString(field, name, reportError);
-    for (const each of field.items) checkString(each, `an entry of ${name}`, reportError);
-    for (const key of field.keys) checkString(field.at(key), `"${key}" in ${name}`, reportError);
+    const mayShow = !mayHoldSecrets.includes(name);
+    checkString(field, name, reportError, mayShow);
+    for (const each of field.items) checkString(each, `an entry of ${name}`, reportError, mayShow);
+    for (const key of field.keys) checkString(field.at(key), `"${key}" in ${name}`, reportError, mayShow);
   } else if (text && variablePattern.test(text)) {
-    const message = `${name} is ${text}, which was never filled in, so nothing that depends on it was checked. Lint the output of the tool that fills it in, such as envsubst.`;
+    // Such as `- PASSWORD=…` in the place of a variable's name and value.
+    const message = `${name} ${/[=:]/.test(text.replace(variablePattern, '')) ? 'has a variable' : `is ${text}`}, which was never filled in, so nothing that depends on it was checked. Lint the output of the tool that fills it in, such as envsubst.`;
     reportError('unfilled-variable', field, message);
   } else if (text?.includes('{{')) {
     reportError(
@@ -109,10 +114,10 @@ function checkLabels(field: Field, name: string, reportError: ReportError): void
   }
 }
 
-function checkString(field: Field, name: string, reportError: ReportError): void {
+function checkString(field: Field, name: string, reportError: ReportError, mayShow = true): void {
   const { value } = field;
   if (typeof value !== 'boolean' && typeof value !== 'number') return;
   const note = typeof value === 'boolean' ? ' In YAML 1.1, yes, no, on, off, y and n are booleans.' : '';
-  const message = `Kubernetes reads ${name} as the ${typeof value} ${value}, but accepts only a string there.${note} Put the value in quotes.`;
+  const message = `Kubernetes reads ${name} as ${mayShow ? `the ${typeof value} ${value}` : `a ${typeof value}`}, but accepts only a string there.${note} Put the value in quotes.`;
   reportError('malformed', field, message);
 }

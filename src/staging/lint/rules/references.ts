@@ -42,7 +42,10 @@ function checkPart(graph: Graph, reference: Reference, part: Part, targets: Mani
   const { link, from, namespace, isOptional, isAddress } = reference;
   const type = partTypes[part.name];
   const lists = targets.map((target) => type.of(target, graph));
-  const values = [...new Set(lists.flatMap((list) => list ?? []))];
+  // `{password:abc}`, with no space, is a key that has its value in it.
+  const values = [...new Set(lists.flatMap((list) => list ?? []))].filter(
+    (value) => part.name !== 'key' || /^[\w.-]+$/.test(`${value}`),
+  );
   if (lists.includes(undefined) || values.includes(part.value)) return;
 
   const target = targets[0] as Manifest;

@@ -1,5 +1,6 @@
-import { isKind } from './kinds.ts';
-import type { KubeObject, Labels } from './objects.ts';
+import { isKind } from '../kube/kinds.ts';
+import type { KubeObject, Labels } from '../kube/objects.ts';
+import { partsOf } from './parts.ts';
 
 /** The decoded values of a Secret, from a manifest or from the API server. */
 export function dataOfSecret({ data = {}, stringData = {} }: KubeObject): Labels {
@@ -10,13 +11,13 @@ export function dataOfSecret({ data = {}, stringData = {} }: KubeObject): Labels
   return { ...Object.fromEntries(decoded), ...(stringData as Labels) };
 }
 
-/** The values of all Secrets among these objects, without the white space around them. */
+/** The values of all Secrets among these objects, without the white space around them, and the credentials inside them. */
 export const secretValuesIn = (objects: KubeObject[]): string[] => [
   ...new Set(
     objects
       .filter((object) => isKind(object, 'Secret'))
       .flatMap((secret) => Object.values(dataOfSecret(secret)))
-      .map((value) => value.trim())
+      .flatMap((value) => [value.trim(), ...partsOf(value)])
       .filter(Boolean),
   ),
 ];

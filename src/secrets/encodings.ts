@@ -39,12 +39,19 @@ function spellingsOf(character: string): string {
 /** A longer value is a file or a key, which nobody writes into a URL. */
 const longestSpelt = 500;
 
+/** The longest stretch of a value that every spelling of it has. */
+const coreOf = (value: string): string =>
+  value
+    .slice(0, longestSpelt)
+    .split(/[^A-Za-z\d]/)
+    .reduce((longest, each) => (each.length > longest.length ? each : longest));
+
 function replacerOf(value: string, other: string, wholeWords: boolean): (text: string) => string {
   if (value.length > longestSpelt) {
     const inJson = (each: string) => JSON.stringify(each).slice(1, -1);
     return (text) => text.replaceAll(value, () => other).replaceAll(inJson(value), () => inJson(other));
   }
-  const [core = ''] = value.split(/[^A-Za-z\d]/).sort((a, b) => b.length - a.length);
+  const core = coreOf(value);
   // A run of backslashes is matched as one, because a pattern for each of them would take too long to fail.
   const spelt = value.replace(/\\+|[^A-Za-z\d]/gu, (found) =>
     found[0] === '\\' ? '(?:\\\\|%5[cC])+' : spellingsOf(found),
@@ -65,11 +72,12 @@ export function replacing(
   pairs: Iterable<readonly [string, string]>,
   options: Replacing = {},
 ): (text: string) => string {
-  const replacers = [...pairs]
-    .sort(([a], [b]) => b.length - a.length)
-    .map(([value, other]) => replacerOf(value, other, options.wholeWords ?? false));
+  const sorted = [...pairs].sort(([a], [b]) => b.length - a.length);
+  const replacers = sorted.map(([value, other]) => replacerOf(value, other, options.wholeWords ?? false));
+  // Most texts have none of the values, and one search says so.
+  const anyCore = new RegExp(sorted.map(([value]) => coreOf(value)).join('|'));
   const replace = (text: string): string => {
-    const plain = replacers.reduce((rest, each) => each(rest), text);
+    const plain = anyCore.test(text) ? replacers.reduce((rest, each) => each(rest), text) : text;
     return insideBase64(plain, replace, options.encoded);
   };
   return replacers.length > 0 ? replace : (text) => text;

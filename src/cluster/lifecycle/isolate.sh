@@ -6,28 +6,36 @@ table inet no_way_out {
     flags dynamic
     size 1024
   }
-  chain refuse {
-    # A Service's port that does not exist stays silent, as it does on any cluster.
-    ip daddr { 10.96.0.0/16, 10.244.0.0/16 } drop
-    meta l4proto { tcp, udp } add @tried { ip saddr . ip daddr . th dport }
-    meta l4proto tcp reject with tcp reset
-    reject
-  }
-  chain leaving {
+  # It returns only for a packet that would open a connection to the outside.
+  chain inside {
     oifname "lo" accept
     oifname "veth*" accept
     ct direction reply accept
     icmpv6 type { nd-neighbor-solicit, nd-neighbor-advert } accept
     ct state invalid drop
-    goto refuse
+    # A Service's port that does not exist stays silent, as it does on any cluster.
+    ip daddr { 10.96.0.0/16, 10.244.0.0/16 } drop
+    meta l4proto { tcp, udp } add @tried { ip saddr . ip daddr . th dport }
+  }
+  chain refuse {
+    jump inside
+    meta l4proto tcp reject with tcp reset
+    reject
   }
   chain forward {
     type filter hook forward priority filter - 10
-    goto leaving
+    goto refuse
   }
+  # For the node's own request to a Service, this hook still sees the interface of the address before translation.
   chain output {
     type filter hook output priority filter - 10
-    goto leaving
+    ct status dnat accept
+    goto refuse
+  }
+  chain postrouting {
+    type filter hook postrouting priority filter - 10
+    jump inside
+    drop
   }
   # Docker answers here, and asks the resolver of the machine.
   chain input {

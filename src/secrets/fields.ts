@@ -14,6 +14,8 @@ export interface ValueField {
   stored: string;
   inSecret: boolean;
   isBinary: boolean;
+  /** For an argument: the end of the command before it. */
+  before?: string;
 }
 
 const valueKeys = [
@@ -27,6 +29,10 @@ const valueKeys = [
   'data',
   'binaryData',
   'stringData',
+  'mountOptions',
+  'volumeAttributes',
+  'options',
+  'parameters',
 ];
 
 const isCustom = ({ apiVersion }: KubeObject): boolean => apiVersion.includes('.') && !apiVersion.includes('.k8s.io/');
@@ -42,15 +48,22 @@ export function mapFields(
   onOther?: (text: string) => void,
 ): KubeObject {
   const title = [object.metadata.namespace, object.kind, object.metadata.name].filter(Boolean).join('/');
-  const visit = (value: unknown, path: string[], name: string): unknown => {
+  const visit = (value: unknown, path: string[], name: string, before?: string): unknown => {
     if (Array.isArray(value)) {
       const optionBefore = (index: number) => /^--?([\w.-]+)$/.exec(String(value[index - 1]))?.[1];
-      return value.map((each, index) => visit(each, [...path, `${index}`], optionBefore(index) ?? name));
+      const commandBefore = (index: number) =>
+        before === undefined ? undefined : `${before} ${value.slice(Math.max(0, index - 30), index).join(' ')}`;
+      return value.map((each, index) =>
+        visit(each, [...path, `${index}`], optionBefore(index) ?? name, commandBefore(index)),
+      );
     }
     if (typeof value === 'object' && value !== null) {
       const entries = Object.entries(value).map(([key, each]) => {
         onOther?.(key);
-        return [key, visit(each, [...path, key], key === 'value' ? String((value as Labels).name) : key)];
+        const { name: own, command = '', image = '' } = value as Labels;
+        // With no command, the image's name is the best guess for the program's.
+        const program = key === 'args' ? [command || image].flat().join(' ') : key === 'command' ? '' : undefined;
+        return [key, visit(each, [...path, key], key === 'value' ? String(own) : key, program)];
       });
       return Object.fromEntries(entries);
     }
@@ -66,7 +79,8 @@ export function mapFields(
     const inSecret = isKind(object, 'Secret') && (top === 'data' || top === 'stringData');
     const text = (inSecret && top === 'data') || top === 'binaryData' ? fromBase64(value.replace(/\s/g, '')) : value;
     const place = `${title} ${/^(string|binary)?data$/i.test(top) ? name : path.join('.')}`;
-    return change({ place, name, text: text ?? value, stored: value, inSecret, isBinary: text === undefined });
+    const field = { place, name, text: text ?? value, stored: value, inSecret, isBinary: text === undefined };
+    return change({ ...field, before: before && `${before.slice(-200).trimEnd()} ` });
   };
   return visit(object, [], '') as KubeObject;
 }

@@ -10,7 +10,7 @@ import {
 
 /** A block may be indented, or be inside a JSON string. */
 export const pemBlock =
-  /-----BEGIN ([A-Z\d ]+)-----((?:\s|\\[rn])*)([^-]*(?:-[A-Za-z][^-]*)*?)(?:\s|\\[rn])*-----END \1-----/g;
+  /-----BEGIN ([A-Z\d ]+)-----((?:\s|\\[rn])*)(?!\s|\\[rn])((?:[^-]|-(?!----))*)-----END \1-----/g;
 
 const bodyOf = (written: string): string => written.replace(/\s|\\[rn]/g, '');
 const pemOf = (label: string, body: string): string => `-----BEGIN ${label}-----\n${body}\n-----END ${label}-----\n`;

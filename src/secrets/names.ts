@@ -1,18 +1,51 @@
 // Tells a credential from a setting, by its name and by its look.
 
-const credentialNames =
-  /passw|passphrase|secret|token|credential|authorization|(api|access|private|master|signing|encryption|licen[cs]e).?key|(^|[_.-])(pass|pwd|pw|cookie)$|^(requirepass|masterauth)$/i;
+/** `dbPass`, `DB_PASS` and `db.pass` all become `db pass`. */
+const spaced = (name: string): string =>
+  name
+    .replace(/(?<=[a-z\d])(?=[A-Z])/g, ' ')
+    .replace(/[^A-Za-z]+/g, ' ')
+    .trim()
+    .toLowerCase();
 
-/** Such a name says where a credential is, or how it is used. */
-const settingNames =
-  /(file|path|name|dir|ur[il]|endpoint|ref|namespace|header|type|mode|method|enabled?|length|ttl|address|timeout|expiry|(?<!s|credential)s|(proxy|cgi|wsgi|grpc|memcached)_pass)$/i;
+const password =
+  'passw(or)?d|passphrase|(?<!(proxy|cgi|wsgi|grpc|memcached) |by|com|first |ask)pass|(?<!^|old)pwd|^pwd|\\bpw|masterauth';
+const credential = `${password}|secret|token|credentials?|authorization|cookie$|(api|access|account|private|master|signing|encryption|licen[cs]e|secret) ?key`;
+
+/** After the word for a credential, such a word says where it is, or how it is used. */
+const settingWords =
+  `file path name dir url uri endpoint ref namespace header type mode method enable enabled disabled length ttl
+  address host server port timeout expiry expires expiration lifetime validity algorithm encryption encoder backend store provider
+  policy issuer audience stdin required field prefix size limit version region model command cmd user username`.split(
+    /\s+/,
+  );
+
+const [endsAsPassword, endsAsCredential, hasPassword, hasCredential] = [
+  `(${password})$`,
+  `(${credential})$`,
+  '(passw(or)?d|passphrase) ',
+  `(${credential}) `,
+].map((source) => new RegExp(source)) as [RegExp, RegExp, RegExp, RegExp];
+
+function isAbout(words: string, word: RegExp): boolean {
+  const found = word.exec(words);
+  const after = words.slice((found?.index ?? 0) + (found?.[0].length ?? 0)).split(' ');
+  return found !== null && !after.some((each) => settingWords.includes(each));
+}
+
+export const isPassword = (name: string): boolean => endsAsPassword.test(spaced(name));
 
 /** Whether a variable, a key, an option or a header with this name holds a credential. */
-export const isSensitive = (name: string): boolean => credentialNames.test(name) && !settingNames.test(name);
+export const isSensitive = (name: string): boolean =>
+  endsAsCredential.test(spaced(name)) || isAbout(spaced(name), hasCredential) || isAbout(spaced(name), hasPassword);
 
 /** These names are also those of harmless settings, such as a routing key. */
 export const isDoubtful = (name: string): boolean =>
-  /(keys?|tokens|secrets|passwords|auth|sig|signature|salt|session|pin|hash)$/i.test(name);
+  /(keys?|tokens|secrets|passwords|auth|sig|signature|salt|session|pin|hash|\bcode|jwt)$/.test(spaced(name));
+
+/** Even in a Secret, a key with this name is a setting. */
+export const isSettingName = (name: string): boolean =>
+  /(\btz|time ?zone|\blang|locale|opts|options|flags|level|mode|algorithm|version|enabled)$/.test(spaced(name));
 
 export const looksRandom = (text: string): boolean =>
   (/^[^\s:]{10,}$/.test(text) && /\d[A-Za-z]/.test(text) && /[A-Za-z]\d/.test(text)) ||
@@ -20,16 +53,16 @@ export const looksRandom = (text: string): boolean =>
 
 /** A variable or a template that is filled in later, or a mark in the place of a value. */
 const filledInLater =
-  /^(\$[({]|\{\{|%[({]|(<.*>|\$[A-Z_][A-Z_\d]*|\$[a-z_]+|\$\d|__\w+__|[|>][+-]?|\*+|\(hidden\)|)$)|placeholder$/;
+  /^(:?\$[({]|\{\{|%[({]|(<.*>|\$[A-Z_][A-Z_\d]*|\$[A-Za-z_]*\d*|__\w+__|[|>][+-]?|\*+|\(hidden\)|)$)|placeholder$/;
 
 /** A switch, a time, a URL, or a path, alone or among options. */
 const isSetting = (value: string): boolean =>
-  /^(true|false|yes|no|on|off|null|none|nil|\d{1,2}|\d+(ms|s|m|h|d)|\w+:\/\/.*)$/i.test(value) ||
+  /^(true|false|yes|no|on|off|null|none|nil|\d{1,2}|\d+(ms|s|m|h|d)|(https?|file|vault):\/\/.*)$/i.test(value) ||
   (/(^|=)\.{0,2}(\/[\w.-]+)+\/?(,|$)/.test(value) && !/^[\w+/=]{20,}$/.test(value));
 
-/** Under another name than "password", a small number or HOST:PORT is a setting too. */
+/** Under another name than "password", a small number, HOST:PORT or any URL is a setting too. */
 const isNumberOrAddress = (name: string, value: string): boolean =>
-  !/(pass|password|passwd|pwd)$/i.test(name) && /^(\d{1,5}|[\w.-]+:\d+)$/.test(value);
+  !isPassword(name) && /^(\d{1,5}|[\w.-]+:\d+|\w+:\/\/.*)$/.test(value);
 
 export const isCredential = (name: string, value: string): boolean =>
   (isSensitive(name) || (isDoubtful(name) && looksRandom(value))) &&

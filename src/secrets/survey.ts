@@ -3,13 +3,14 @@ import { isKind } from '../kube/kinds.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { mapFields, type ValueField } from './fields.ts';
 import { pemBlock } from './keys.ts';
-import { isCredential, isDoubtful, isSensitive, looksRandom } from './names.ts';
+import { isCredential, isDoubtful, isPassword, isSensitive, isSettingName, looksRandom } from './names.ts';
 import { mapCredentials, mapParts, partsOf } from './parts.ts';
 
 /** Programs know these words, so one that is changed is no longer understood. */
 const commonWords = `true false yes no on off none null auto trace debug info warn warning error fatal json text prod production
   staging dev development test disable disabled enable enabled allow prefer require verify full ca trust md5 http https tcp udp
-  tls ssl localhost svc cluster local default root admin guest postgres postgresql mysql redis mongodb amqp kb mb gb ms`;
+  tls ssl localhost svc cluster local default root admin guest git postgres postgresql mysql redis mongodb amqp kb mb gb ms
+  user username password passwd pass secret token key`;
 
 const wordsIn = (text: string): string[] => text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
 
@@ -52,28 +53,41 @@ export function surveyOf(objects: KubeObject[]): Survey {
     (/(host|hostname|addr|address|endpoint|server|broker|domain|region)s?$/i.test(name) && /^[\w.:,-]+$/.test(value)) ||
     (/^(\/[\w.-]+)+\/?$/.test(value) && !looksRandom(value));
 
-  const mapSecrets: Survey['mapSecrets'] = ({ name, text, inSecret, isBinary }, given) => {
-    const change = (found: string) => (!inSecret && secretNames.has(found) ? found : given(found));
+  const mapSecrets: Survey['mapSecrets'] = ({ name, text, inSecret, isBinary, before }, given) => {
+    // An annotation may name a Secret as NAMESPACE/NAME.
+    const change = (found: string) =>
+      !inSecret && secretNames.has(found.replace(/^[a-z\d-]+\//, '')) ? found : given(found);
     const value = text.trim();
     const whole = () => text.replace(value, () => change(value));
     if (isBinary || !value) return text;
     // Helm charts keep the hash of a Secret here, from which a weak password could be guessed.
     if (name.startsWith('checksum/')) return whole();
     const isOneValue = !isFile(value);
+    const syntax = /\.([cm]?js|ts|py|rb|php|go|lua|java|groovy|pl|html?)$/i.test(name) ? 'code' : 'settings';
     if (/^cookie$/i.test(name) && /^[\w.-]{1,40}=[^=]/.test(value)) return text.replace(/(?<==)[^;\s]+/g, change);
     if (!inSecret) {
       const login = /^(Basic|Bearer|Token) \S+$/.test(value) && partsOf(value).length > 0;
-      return isOneValue && !login && isCredential(name, value) ? whole() : mapCredentials(text, change);
+      const isOne = isOneValue && !login && isCredential(name, value);
+      return isOne ? whole() : mapCredentials(text, change, { syntax, before });
     }
+    if (!isOneValue) return mapParts(text, change, { syntax });
+    if (/^(true|false)$/i.test(value)) return text;
+    const isNamed = isSensitive(name) || isDoubtful(name);
+    if (!isNamed && (isAddress(name, value) || isPlain(value))) return text;
     // A password may have a colon or an equals sign in it, and is still one value.
-    const hasParts = !/pass|pwd?$|secret$|key$/i.test(name) && partsOf(value).length > 0;
-    const isSetting = !isSensitive(name) && !isDoubtful(name) && (isAddress(name, value) || isPlain(value));
-    if (isOneValue && !value.includes('://') && (isSetting || !hasParts))
-      return isSetting || /^(true|false)$/i.test(value) ? text : whole();
-    // A webhook's address has its token in the path.
-    const inPath = (path: string) => path.replace(/[\w-]+/g, (part) => (looksRandom(part) ? change(part) : part));
-    return mapParts(text.replace(/(?<=:\/\/[^\s/"']{1,300})[/?][^\s"'@]+(?=$|[\s"'])/g, inPath), change);
+    const hasParts = value.includes('://')
+      ? !isPassword(name)
+      : !isPassword(name) && !/secret$|key$/i.test(name) && partsOf(value).length > 0;
+    if (hasParts || (isSettingName(name) && !isNamed && !looksRandom(value)))
+      return mapParts(text, change, { syntax, isSuspect: true });
+    return whole();
   };
+
+  /** A login in a URL must have lost its password, or be a user that the app shows anyway. */
+  const hasOnlyKnownLogins = (text: string) =>
+    [...text.matchAll(/:\/\/((?:(?!:\/\/)[^\s"]){1,1000})@(?!sha256:)/g)].every(
+      ([, login = '']) => /^([^:]*:(-|\$[({].*)?|-(:.*)?)$/.test(login) || isPlain(login),
+    );
 
   const secrets = new Map<string, string>();
   // A Secret comes first, so that it gives its name to a value that is also elsewhere.
@@ -93,12 +107,17 @@ export function surveyOf(objects: KubeObject[]): Survey {
     isCommon: (secret) => secret.length < 4 || /^\d{1,5}$/.test(secret) || names.has(secret.toLowerCase()),
     isUnderstood(field) {
       const value = field.text.trim();
+      const without = mapSecrets({ ...field, text: value.replace(pemBlock, '\n') }, () => '-');
+      if (!hasOnlyKnownLogins(without)) return false;
       if (!isFile(value) || /^\.docker(configjson|cfg)$/.test(field.name)) return true;
-      const rest = mapSecrets({ ...field, text: value.replace(pemBlock, '\n') }, () => '-')
-        // Keys, section titles, and the addresses that are left of URLs.
-        .replace(/^\s*(export |- )?\[?[a-z][\w.-]*(\]| ?[:=]| (?=\S))|"[\w.-]+"\s*:|\w+:\/\/[^\s"']+/gim, (found) =>
-          looksRandom(found.replace(/\W+$/, '')) && !found.includes('://') ? found : ' ',
-        );
+      // Keys, section titles, and the addresses that are left of URLs.
+      const rest = without.replace(
+        /^[ \t]*(export |- )?\[?[a-z][\w.-]*(\]| ?[:=]| (?=\S))|"[\w.-]+"\s*:|\b\w{1,30}:\/\/[^\s"']+/gim,
+        (found) => {
+          const parts = found.includes('://') ? found.split(/:\/\/[^/]*|[/?&=]/) : [found.replace(/\W+$/, '')];
+          return parts.some((part) => looksRandom(part) || /[A-Za-z]{24}/.test(part)) ? found : ' ';
+        },
+      );
       return isPlain(rest);
     },
   };

@@ -11,6 +11,9 @@ export const largestUserFile = 256 * 1024;
 
 export const normalizeKey = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '');
 
+/** `{token:abc}`, with no space, is a key that has its value in it. */
+const shownKey = (key: unknown): string => String(key).replace(/:.+/s, ':…');
+
 /** A YAML mapping. Letter case, spaces, hyphens and underscores in its keys are ignored, and no key may appear twice. */
 export function mapping<Shape extends z.ZodRawShape>(shape: Shape, error: string) {
   const known = Object.keys(shape);
@@ -22,7 +25,7 @@ export function mapping<Shape extends z.ZodRawShape>(shape: Shape, error: string
   };
   const explain = (issue: { code: string; keys?: string[] }) =>
     issue.code === 'unrecognized_keys'
-      ? `"${issue.keys?.[0]}" is not a known key, or appears twice. The keys are ${known.join(', ')}.`
+      ? `"${shownKey(issue.keys?.[0])}" is not a known key, or appears twice. The keys are ${known.join(', ')}.`
       : error;
   return z.preprocess(withKnownKeys, z.strictObject(shape, { error: explain }));
 }
@@ -137,7 +140,7 @@ export function parseUserText<Schema extends z.ZodType>(
     );
 
   const describe = (path: PropertyKey[], message: string) =>
-    `${at(offsetOf(document, path))} ${z.core.toDotPath(path) || 'the file'}: ${message}`;
+    `${at(offsetOf(document, path))} ${z.core.toDotPath(path.map((step) => (typeof step === 'string' ? shownKey(step) : step))) || 'the file'}: ${message}`;
   const resultOrMistake = <T>(path: PropertyKey[], work: () => T): T | string => {
     try {
       return work();

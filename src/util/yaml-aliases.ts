@@ -11,7 +11,12 @@ export function valueOfDocument(document: Document, options?: ToJSOptions): unkn
   const sizeOf = (node: unknown): number => {
     if (isPair(node)) return sizeOf(node.key) + sizeOf(node.value);
     if (isAlias(node)) {
-      const size = sizes.get(node.source) ?? 1;
+      const size = sizes.get(node.source);
+      // The library's own message quotes the value, which may be a password.
+      if (size === undefined)
+        throw new Error(
+          'a value begins with *, so YAML reads it as an alias, and no anchor has its name. Put it in quotes.',
+        );
       if (size === Infinity) throw new Error(`the alias *${node.source} is inside the value that it refers to.`);
       aliased += size;
       if (aliased > mostAliased) throw new Error(tooManyAliases);

@@ -61,6 +61,16 @@ test("a pipeline replaces its reports with a new home, but nobody replaces anoth
   expect((await freshCli()('progress -o a.json', { cwd })).exitCode).toBe(2);
 });
 
+test("an edit of a hook's file shows with any home, and other line endings do not", async () => {
+  const { cwd, read } = await learner();
+  await freshCli()('hook -o h.yaml', { cwd });
+  writeFileSync(join(cwd, 'h.yaml'), read('h.yaml').replaceAll('\n', '\r\n'));
+  expect((await freshCli()('hook web -o h.yaml', { cwd })).exitCode).toBe(0);
+  writeFileSync(join(cwd, 'h.yaml'), read('h.yaml').replace('backoffLimit: 0', 'backoffLimit: 1'));
+  expect((await freshCli()('hook -o h.yaml', { cwd })).stderr).toContain('has changed since');
+  expect(read('h.yaml')).toContain('backoffLimit: 1');
+});
+
 test('in a terminal it asks, and Enter alone keeps the file', async () => {
   const { cwd, env, read } = await learner();
   const { send } = await openTmux(cwd, env);

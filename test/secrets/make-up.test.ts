@@ -170,3 +170,112 @@ describe('keys and certificates, as openssl sees them', () => {
     expect([new Set(keys).size, keys.includes(oldKey)]).toEqual([1, false]);
   });
 });
+
+const other = 'Other8tok3nValue0';
+const inCommand = (...command) => podWith({ readinessProbe: { exec: { command } } });
+const registryLogin = (username, password) =>
+  secret({
+    '.dockerconfigjson': JSON.stringify({
+      auths: { 'registry.example.test': { username, password, auth: btoa(`${username}:${password}`) } },
+    }),
+  });
+
+test.each([
+  registryLogin('_json_key', JSON.stringify({ type: 'service_account', private_key_id: canary }, null, 2)),
+  registryLogin('me', 'correct canary battery'),
+  ...[
+    `smtp://noreply@example.test:${canary}@smtp.example.test:587`,
+    `https://${canary}:x-oauth-basic@git.example.test/a.git`,
+    `https://${canary}:@api.example.test/`,
+    `nats://${canary}@nats:4222`,
+    'Server=db;Password=correct canary battery;User Id=app',
+    'Server=db;Password=Tr0ub4dor,canary;',
+    `Endpoint=sb://bus.example.test/;SharedAccessKey=Zm9vMGFi+${canary}=`,
+    `api-key=${other},x-team=${canary}`,
+    'user=me,password=abc123,pin=canary',
+  ].map((address) => secret({ address })),
+  secret({ PASSWORD: `ab://${canary}` }),
+  secret({ JAVA_OPTS: `-Xmx1g -Dlicence=${canary}` }),
+  ...['PASSWORD_POSTGRES', 'TOKEN_AWS', 'DBPASS', 'dbPass', 'API_KEY_2'].map((name) =>
+    podWith({ env: [{ name, value: 'canary' }] }),
+  ),
+  inCommand('mysqladmin', 'ping', '-pcanary'),
+  inCommand('redis-cli', '-a', 'correct canary', 'ping'),
+  inCommand('curl', '-u', 'admin:canary', 'localhost'),
+  podWith({ command: ['mongosh'], args: ['-p', 'canary'] }),
+  ...[
+    'b.password=Ab1;canary',
+    'b.password=correct canary',
+    'db.password=Xy7[canary',
+    'db.password=Xy7(canary',
+    'password: $' + '{DB_PASSWORD:canary}',
+    'export A=$' + '{PGPASSWORD:-canary}',
+    '  password canary',
+    'HTTP_Passwd canary',
+    "define('DB_PASSWORD', 'canary');",
+    "['password' => 'canary']",
+    '<property name="password" value="canary"/>',
+    '- name: DB_PASSWORD\n  value: canary',
+    'password: |\n  canary',
+    'db: {password: canary, user: me}',
+    'proxy_set_header X-Api-Key "canary";',
+  ].map((line) => configMap({ file: `# Settings\n${line}\n` })),
+  {
+    ...{ apiVersion: 'v1', kind: 'PersistentVolume', metadata: { name: 'a' } },
+    spec: { mountOptions: ['password=canary'], csi: { volumeAttributes: { password: 'canary' } } },
+  },
+])('the whole of a credential is made up, and nothing needs the private file: %#', (object) => {
+  const { objects, kept } = makeUp([object]);
+  expect(decoded(JSON.stringify(object))).toMatch(/canary/i);
+  expect(decoded(JSON.stringify(objects))).not.toMatch(/canary/i);
+  expect(kept).toEqual([]);
+});
+
+test.each([
+  'postgres://app:1234/canary@db/app',
+  'nats://canary@nats',
+  `a: 1\nhook: https://chat.example.test/${canary}\n`,
+  'abcdefghijklmnopqrstuvcanaryQQ=\nzyxwvutsrqponmlkjihgcanaryZZ=',
+])("a Secret's value that is not understood is private: %#", (value) => {
+  const { objects, kept } = makeUp([secret({ value })]);
+  expect([kept.length, /canary/i.test(decoded(JSON.stringify(objects)))]).toEqual([1, false]);
+});
+
+test.each([
+  configMap({
+    'a.py': 'connect(host=h, password=pw)\npassword = given\n',
+    inline: 'const o = { password: password, user };\nconnect(host=h, password=db_password)\n',
+    'postgresql.conf': 'password_encryption = scram-sha-256\nport = 5432\n',
+    'nats.conf': 'authorization {\n}\n',
+    'index.html': 'Password: <input name=p>\n<p>Token expired.</p>\n',
+    'wait.sh': `until mysqladmin ping -h db -uroot -p$MYSQL_ROOT_PASSWORD; do sleep 1; done
+      A=$(redis-cli -a $REDIS_PASSWORD); PGPASSWORD="$dbPass" TOKEN=$token_1 run
+      docker login --password-stdin registry.local; mkdir -p data; mysql -p shop`,
+  }),
+  podWith({
+    env: Object.entries({
+      TOKEN_SERVICE_HOST: 'token-svc',
+      AUTHORIZATION_SERVER: 'auth.shop.svc',
+      TOKEN_ALGORITHM: 'HS256',
+      PASSWORD_ENCODER: 'bcrypt',
+      SECRETS_BACKEND: 'vault',
+      TOKEN_LIFETIME: 'PT15M',
+      TOKENIZER_MODEL: 'bert-base-uncased',
+      CACHE_BYPASS: 'admin',
+      SECRET_KEY_CMD: 'cat key',
+      'nginx.ingress.kubernetes.io/auth-secret': 'shop/login',
+    }).map(([name, value]) => ({ name, value })),
+  }),
+  secret({
+    ...{ TZ: 'Europe/Berlin', JAVA_OPTS: '-Xmx512m -Xms256m', JWT_SECRET_EXPIRES_IN: '15m' },
+    ...{ db: 'postgres://db/shop2024db', realm: 'https://sso/realms/b2b-portal' },
+  }),
+])('what only speaks of a credential stays as it is: %#', (object) => {
+  expect(makeUp([object, secret({ password: 'password' })]).objects[0]).toEqual(object);
+});
+
+test('a command keeps what follows its password', () => {
+  const script = (password) => `until mysqladmin -p${password}; do A=$(redis-cli -a ${password}); done`;
+  const [own, { data }] = makeUp([secret({ password: 'redis' }), configMap({ a: script('redis') })]).objects;
+  expect(data.a).toBe(script(dataOfSecret(own).password));
+});

@@ -27,6 +27,8 @@ describe('lint', () => {
       (text) => `apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  password: ${text}\n`,
       (text) => pod(`    env:\n    - name: DB_PASSWORD\n      value: ${text}`),
       (text) => pod(`    env:\n    - DB_PASSWORD=${text}`),
+      (text) =>
+        `${pod('    env: [{name: A, valueFrom: {secretKeyRef: {name: a, key: other}}}]')}---\napiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {password: a,${text}, user: me}\n`,
       (text) => pod(`    args:\n    - --password\n    - ${text}`),
       (text) => pod(`    env:\n    - name: URL\n      value: postgres://db:${text}@db/shop`),
     ];
@@ -91,6 +93,9 @@ describe('hook', () => {
 
   test.each([
     ['path: /a?token=Abc123def', /has a credential/],
+    ['path: /a?code=aB3dE5fG7hI9', /has a credential/],
+    ['headers: {Authorization:Bearer abc123}', /^(?!.*abc123).*Authorization/s],
+    ['headers: {Authorization: *abc123}', /^(?!.*abc123).*in quotes/s],
     ['headers: {A: {secretKeyRef: {name: a}}}', /a.yaml:2: .*secretKeyRef.key/],
     ['headers: {A: {secretKeyRef: {name: a, key: ../b}}}', /must be a key/],
   ])('refuses %s', async (settings, message) => {

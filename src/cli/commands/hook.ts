@@ -7,6 +7,7 @@ import { exit, Problem } from '../../util/problem.ts';
 import { quote } from '../../util/quote.ts';
 import type { CommandContext } from '../context.ts';
 import { exportReport } from '../output/export.ts';
+import { sealed } from '../output/files.ts';
 import { prose } from '../output/print.ts';
 import { checkOptionsOf } from './shared/check-options.ts';
 
@@ -21,10 +22,9 @@ export async function run(context: CommandContext, names: string[]): Promise<voi
   const targets = names.map((each) => parseTarget(`any/${each}`)).map(({ name, port }) => ({ name, port }));
   const { options, keys } = withoutCredentials(checkOptionsOf({ wait: true, ...context.options }));
   const objects = hookObjects({ targets, options }, context.options.probeImage ?? sourceOf('app'));
-  const heading =
-    '# Runs `faultdrill check` after each Helm release or Argo CD sync. `faultdrill hook` wrote this file.\n';
+  const heading = '# Runs `faultdrill check` after each Helm release or Argo CD sync.\n';
   await exportReport(context, {
-    text: () => heading + objects.map(yamlForHelm).join('---\n').trimEnd(),
+    text: () => sealed(context, heading + objects.map(yamlForHelm).join('---\n').trimEnd()),
     json: () =>
       JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects }, null, 2).replace(templateStart, '\\u007b'),
   });

@@ -17,9 +17,17 @@ const beginnings: Record<string, RegExp> = {
   blindspot: /^(# |<!doctype html>[\s\S]*?<title>)Would we notice if /,
   check: /^<\?xml .*\s<testsuites><testsuite name="faultdrill check"/,
   cohort: /^(\{\s*"format": ?1,\s*"topics":|<!doctype html>[\s\S]*?<title>Cohort<|learner,drills,overall,afterAnswer,)/,
-  hook: /^# Runs `faultdrill check` after/,
-  lint: /^\{\s*("findings":|"\$schema":[\s\S]*?"driver": \{\s*"name": "faultdrill")/,
+  lint: /^\{\s*("findings": ?\[|"\$schema":[\s\S]*?"driver": \{\s*"name": "faultdrill")/,
 };
+
+/** A YAML file that is committed gets a last line with its digest. So an edit shows in every clone. */
+export const sealed = ({ command }: CommandContext, text: string): string =>
+  `${text}\n# \`faultdrill ${command}\` wrote this file: ${digestOfText(text)}`;
+
+function isSealed(context: CommandContext, text: string): boolean {
+  const lines = text.trimEnd().split(/\r?\n/);
+  return sealed(context, lines.slice(0, -1).join('\n')) === lines.join('\n');
+}
 
 /** Whether a file that has no record is this command's. An export of `progress` is, if all its drills were played here. */
 function isEarlierReport({ command, home }: CommandContext, text: string): boolean {
@@ -58,13 +66,15 @@ export async function claimFile(context: CommandContext, file: string): Promise<
   if (found?.isDirectory()) throw cannotWrite(file, 'it is a folder.');
   if (!found?.isFile() || found.size === 0) return;
   const text = found.size > largestReport ? '' : readFileSync(file, 'utf8');
+  if (isSealed(context, text)) return;
   const written = readRecord<string[]>(recordOf(context, file));
   if (written ? written.includes(digestOfText(text)) : isEarlierReport(context, text)) return;
   const command = `\`faultdrill ${context.command}\``;
   await requireYes(context, {
-    situation: written
-      ? `${file} has changed since ${command} wrote it.`
-      : `${file} exists already, and ${command} did not write it.`,
+    situation:
+      written || text.includes(`${command} wrote this file: `)
+        ? `${file} has changed since ${command} wrote it.`
+        : `${file} exists already, and ${command} did not write it.`,
     question: 'Replace it?',
     next: 'Name another file, or add --yes to replace this one.',
   });

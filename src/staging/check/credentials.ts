@@ -7,7 +7,7 @@ export const isCredentialHeader = (name: string, value: HeaderValue): value is s
   typeof value === 'string' &&
   (isCredential(name, value) ||
     credentialsIn(value).length > 0 ||
-    (/auth|key|session/i.test(name) && value.length >= 6) ||
+    (/auth|key|session|token|secret/i.test(name) && value.length >= 4) ||
     (looksRandom(value) && !/^host$/i.test(name)));
 
 /** The texts of a question that have a credential. */

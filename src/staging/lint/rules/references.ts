@@ -42,11 +42,13 @@ function checkPart(graph: Graph, reference: Reference, part: Part, targets: Mani
   const { link, from, namespace, isOptional, isAddress } = reference;
   const type = partTypes[part.name];
   const lists = targets.map((target) => type.of(target, graph));
-  // `{password:abc}`, with no space, is a key that has its value in it.
+  // In `{password:abc}` and in `{password: a,bc}`, a key with no value is a part of the password.
+  const hasValue = (key: string) =>
+    targets.some(({ root }) => root.all('data|stringData|binaryData').some((data) => data.at(key).text !== undefined));
+  if (lists.some((list) => !list || list.includes(part.value))) return;
   const values = [...new Set(lists.flatMap((list) => list ?? []))].filter(
-    (value) => part.name !== 'key' || /^[\w.-]+$/.test(`${value}`),
+    (value) => part.name !== 'key' || (/^[\w.-]+$/.test(`${value}`) && hasValue(`${value}`)),
   );
-  if (lists.includes(undefined) || values.includes(part.value)) return;
 
   const target = targets[0] as Manifest;
   const names = values.filter((value) => typeof value === 'string');

@@ -14,6 +14,20 @@ export const normalizeKey = (key: string): string => key.toLowerCase().replace(/
 /** `{token:abc}`, with no space, is a key that has its value in it. */
 const shownKey = (key: unknown): string => String(key).replace(/:.+/s, ':…');
 
+const wrongType = ({ input, expected }: { input?: unknown; expected?: string }) =>
+  input === undefined
+    ? 'is missing.'
+    : `must be ${{ array: 'a list', record: 'a mapping' }[expected ?? ''] ?? 'a single value'}.`;
+
+/** A text or a mapping. A union would not say what is wrong with the one of the two that was meant. */
+export const textOr = <Text, Other>(text: z.ZodType<Text>, other: z.ZodType<Other>) =>
+  z.unknown().transform((given, { issues }): Text | Other => {
+    const parsed = (typeof given === 'string' ? text : other).safeParse(given, { error: wrongType });
+    if (parsed.success) return parsed.data;
+    for (const { message, path } of parsed.error.issues) issues.push({ code: 'custom', input: given, message, path });
+    return z.NEVER;
+  });
+
 /** A YAML mapping. Letter case, spaces, hyphens and underscores in its keys are ignored, and no key may appear twice. */
 export function mapping<Shape extends z.ZodRawShape>(shape: Shape, error: string) {
   const known = Object.keys(shape);
@@ -148,10 +162,6 @@ export function parseUserText<Schema extends z.ZodType>(
       return describe(path, messageOf(thrown));
     }
   };
-  const wrongType = ({ input, expected }: { input?: unknown; expected?: string }) =>
-    input === undefined
-      ? 'is missing.'
-      : `must be ${{ array: 'a list', record: 'a mapping' }[expected ?? ''] ?? 'a single value'}.`;
   const parsed = resultOrMistake([], () => kind.schema.safeParse(valueOfDocument(document), { error: wrongType }));
   if (typeof parsed === 'string') throw invalidFile(parsed);
   if (!parsed.success)

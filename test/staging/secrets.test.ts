@@ -96,7 +96,7 @@ describe('hook', () => {
     ['path: /a?code=aB3dE5fG7hI9', /has a credential/],
     ['headers: {Authorization:Bearer abc123}', /^(?!.*abc123).*Authorization/s],
     ['headers: {Authorization: *abc123}', /^(?!.*abc123).*in quotes/s],
-    ['headers: {A: {secretKeyRef: {name: a}}}', /a.yaml:2: .*secretKeyRef.key/],
+    ['headers: {A: {secretKeyRef: {name: a}}}', /a.yaml:2: .*secretKeyRef.key: is missing/],
     ['headers: {A: {secretKeyRef: {name: a, key: ../b}}}', /must be a key/],
   ])('refuses %s', async (settings, message) => {
     const own = scratch({ 'a.yaml': `services:\n  web: {${settings.replace(/: (\/.*)/, ': "$1"')}}\n` });

@@ -12,10 +12,10 @@ import {
   optionalList,
   parseUserText,
   readUserFile,
+  textOr,
   wholeNumber,
   word,
 } from '../../util/user-file.ts';
-import type { HeaderValue } from '../../workload/agent/protocol.ts';
 
 export const settingsAnnotation = 'faultdrill/check';
 
@@ -38,13 +38,6 @@ const fromSecret = mapping(
   'must be a text, or have a secretKeyRef.',
 );
 
-/** A union would not say what is wrong with the one of the two that was meant. */
-const headerValue = z.unknown().transform((given, { issues }): HeaderValue => {
-  const { data, error } = (typeof given === 'string' ? headerText : fromSecret).safeParse(given);
-  for (const { message, path } of error?.issues ?? []) issues.push({ code: 'custom', input: given, message, path });
-  return data ?? '';
-});
-
 const forPort = {
   /** Any text is the reason. */
   skip: optional(
@@ -56,7 +49,7 @@ const forPort = {
   path: optional(requestPath),
   headers: optional(
     z
-      .record(headerName, headerValue)
+      .record(headerName, textOr(headerText, fromSecret))
       .refine(
         (all) => Object.entries(all).every(([name, value]) => !/^host$/i.test(name) || typeof value === 'string'),
         'must give Host as a text.',

@@ -7,7 +7,7 @@ const commands = buildProgram().commands.filter((command) => !/^(__|completion)/
 
 test.each([
   ['start', common],
-  ['lint', ['--json']],
+  ['lint', ['--json', '--yes']],
   ['list', ['--scenarios', '--json']],
   ['doctor', ['--supply', '--json', '--yes']],
   ['shell', ['--drill']],
@@ -15,6 +15,12 @@ test.each([
 ])('the help of %s shows only the common options that it uses', (name, used) => {
   const help = commands.find((command) => command.name() === name).helpInformation();
   expect(common.filter((flag) => help.includes(flag))).toEqual(used);
+});
+
+test('each command that can ask before it replaces a file shows --yes', () => {
+  const helps = commands.map((command) => command.helpInformation()).filter((help) => /--(output|junit) /.test(help));
+  expect(helps.length).toBeGreaterThan(4);
+  for (const help of helps) expect(help).toContain('--yes');
 });
 
 test('every command still accepts every common option', async () => {

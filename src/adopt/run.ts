@@ -1,4 +1,4 @@
-// The whole of `adopt`: writes the folder, and then tries the app and its faults.
+// Tries an app whose folder has been written, with made-up secrets first.
 import { join } from 'node:path';
 import { type Settings, settingsName } from '../catalogue/adopted/settings.ts';
 import type { DrillOptions } from '../drill/lifecycle/options.ts';
@@ -10,17 +10,16 @@ import { updateSettings } from './settings-file.ts';
 
 /** `blocked` gets what the app tried to reach, also if this throws. */
 export async function runAdoption(
-  adoption: Adoption,
+  adoption: Adoption & { mayTakeReal: boolean },
   options: DrillOptions,
   wanted: Wanted,
   blocked: Blocked[],
 ): Promise<Adopted> {
-  const { folder, progress, allowNetwork } = adoption;
+  const { folder, progress, allowNetwork, mayTakeReal } = adoption;
   const useSecrets = async (secrets: Settings['secrets']) => {
     await updateSettings(join(folder, settingsName), { secrets: secrets ?? '' });
     await prepareFolder({ ...adoption, progress: { ...progress, note: () => {} } });
   };
-  const { mayTakeReal } = await prepareFolder(adoption);
   return adopt(folder, options, wanted, blocked).catch(async (error: unknown) => {
     // Only the running app can show that a value cannot be made up, as when an image has the token that a probe sends.
     // Real credentials are never tried, unasked, on an app that has a way out or is looking for one.

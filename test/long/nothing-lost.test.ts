@@ -28,10 +28,13 @@ const prove = 'prove label-typo --share 0 --drill default';
 onCluster("a player's work", () => {
   afterAll(() => cli('exam end'));
 
-  test('`prove` asks before it ends a drill, and keeps its notes', async () => {
+  test('`prove` asks before it ends a drill and keeps its notes, and an `adopt` that fails leaves it whole', async () => {
     await start('label-typo');
     await type(`echo 'my notes' >${directory.path}/workspace/notes.txt`);
     expect(await cli(prove)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('is being played') });
+    const mistake = await cli('adopt app.yaml --name app --drill default --yes', { cwd: scratch({ 'app.yaml': '[' }) });
+    expect(mistake).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('app.yaml') });
+    expect(readdirSync(join(directory.path, 'workspace'))).toContain('notes.txt');
     expect(await verdict()).toBe('broken');
     const { exitCode, stderr } = await cli(`${prove} --yes`);
     const folder = /is now in\s+(\S+)/.exec(stderr)[1];

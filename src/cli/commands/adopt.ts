@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { portableFaults } from '../../../scenarios/_portable/all.ts';
 import type { Blocked } from '../../adopt/blocked.ts';
+import { prepareFolder } from '../../adopt/prepare.ts';
 import { runAdoption } from '../../adopt/run.ts';
 import { sourceOf } from '../../adopt/source.ts';
 import { namePattern, nameRule } from '../../catalogue/adopted/settings.ts';
@@ -13,7 +14,7 @@ import type { CommandContext } from '../context.ts';
 import { adoptedText, blockedText, rightsWarning } from '../output/adopt.ts';
 import { printResult } from '../output/print.ts';
 import { progressFor } from '../output/spinner.ts';
-import { borrow, unattendedDirectory } from './shared/borrow.ts';
+import { askToBorrow, keepNotes, unattendedDirectory } from './shared/borrow.ts';
 import { artifactsFor } from './shared/drill-options.ts';
 
 export async function run(context: CommandContext, path: string): Promise<number> {
@@ -36,15 +37,18 @@ export async function run(context: CommandContext, path: string): Promise<number
 
   // It has a cluster of its own, so that it does not disturb a drill that is being played.
   const directory = unattendedDirectory(context, options.drill ?? 'adopt');
-  await borrow(context, directory);
+  await askToBorrow(context, directory);
   const progress = progressFor(context);
   const artifacts = artifactsFor({ ...context, directory }, progress);
   const blocked: Blocked[] = [];
   const result = await locked(join(home.state, `adopting-${directory.name}`), 'adopting an app', 0, async () => {
     progress.note(rightsWarning(source.type, allowNetwork));
     const provider = await providerFor({ directory, progress, artifacts, trustCluster: true });
+    const adoption = { source, folder, name, namespace, images, allowNetwork, directory, artifacts, progress };
+    const { mayTakeReal } = await prepareFolder(adoption);
+    await keepNotes(directory);
     const adopted = await runAdoption(
-      { source, folder, name, namespace, images, allowNetwork, directory, artifacts, progress },
+      { ...adoption, mayTakeReal },
       { directory, provider, progress, kubernetes: options.kubernetes },
       { only, limit },
       blocked,

@@ -13,7 +13,7 @@ import { debriefFormats } from '../output/debrief.ts';
 import { printResult } from '../output/print.ts';
 import { outcomeText, proofSummary, proofText } from '../output/prove.ts';
 import { progressFor } from '../output/spinner.ts';
-import { borrow, unattendedDirectory } from './shared/borrow.ts';
+import { askToBorrow, keepNotes, unattendedDirectory } from './shared/borrow.ts';
 import { artifactsFor, isShared, teamFor } from './shared/drill-options.ts';
 
 export async function run(context: CommandContext, ids: string[]): Promise<number> {
@@ -72,7 +72,8 @@ async function workersFor(
     const directory = unattendedDirectory(context, index === 0 ? drill : `${drill}-${index + 1}`);
     return { directory, team: teamFor(context.options, directory, setupProgress) };
   });
-  for (const { directory } of sources) await borrow(context, directory);
+  for (const { directory } of sources) await askToBorrow(context, directory);
+  for (const { directory } of sources) await keepNotes(directory);
   const artifacts = artifactsFor({ ...context, directory: sources[0]?.directory ?? context.directory }, setupProgress);
   return (progress) =>
     Promise.all(

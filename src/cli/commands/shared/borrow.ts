@@ -16,21 +16,25 @@ export function unattendedDirectory({ home }: CommandContext, name: string): Dri
   return { ...base, history: join(base.path, 'history'), unattended: true };
 }
 
-/** Refuses during an exam, asks before a person's drill is ended, and moves their notes to safety. */
-export async function borrow(context: CommandContext, directory: DrillDirectory): Promise<void> {
-  refuseOtherDrill(directory);
+function isPlayed(directory: DrillDirectory): boolean {
   const log = latestLog(directory);
-  const isPlayed = log
-    ? !log.file.startsWith(directory.path + sep)
-    : existsSync(join(directory.path, 'workspace.json'));
-  if (!isPlayed) return;
-  if (openLog(directory))
+  return log ? !log.file.startsWith(directory.path + sep) : existsSync(join(directory.path, 'workspace.json'));
+}
+
+/** Refuses during an exam, and asks before a person's drill is ended. */
+export async function askToBorrow(context: CommandContext, directory: DrillDirectory): Promise<void> {
+  refuseOtherDrill(directory);
+  if (isPlayed(directory) && openLog(directory))
     await requireYes(context, {
       situation: `The drill "${directory.name}" is being played, and \`${context.command}\` would end it.`,
       question: 'End it? Your notes are kept.',
       next: 'Give --drill another name, or add --yes to end that drill. Your notes are kept.',
     });
-  if (!existsSync(workspaceOf(directory))) return;
+}
+
+/** Moves a person's notes to safety. Call it when the input has been read, so that a mistake leaves their drill whole. */
+export async function keepNotes(directory: DrillDirectory): Promise<void> {
+  if (!isPlayed(directory) || !existsSync(workspaceOf(directory))) return;
   const folder = await locked(lockOf(directory), 'keeping your notes', 0, () => moveChangesAside(directory));
   if (folder) console.error(prose(`What you had changed in the workspace is now in ${folder}`));
 }

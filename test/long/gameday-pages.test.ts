@@ -37,6 +37,14 @@ describe('the diagnosis', () => {
     event.start();
     const pages = [await open(links.teams[0].url), await open(links.teams[0].url)];
     const lines = ['It is the port of the Service.', 'No, look at the selector first.'];
+    // Someone who already sees a teammate's first letter would write on behind it, so nothing is saved until both have begun.
+    const begun = new Set();
+    for (const page of pages)
+      await page.route('**/diagnosis', async (route) => {
+        begun.add(page);
+        await soon(() => begun.size).toBe(pages.length);
+        await route.fallback();
+      });
     await Promise.all(
       pages.map((page, index) => page.getByLabel('Your diagnosis').pressSequentially(lines[index], { delay: 70 })),
     );

@@ -1,6 +1,6 @@
 // What people do on a node that no listed fix does: backups, forgotten restarts, and restarts that were not needed.
 import { expect, test, vi } from 'vitest';
-import { cli, must, onCluster, onNode, report, start, type, verdict } from '../support/cluster.ts';
+import { cli, must, onCluster, onNode, report, start, type, untilPrinted, verdict } from '../support/cluster.ts';
 
 const failing = ({ checks }) => checks.filter(({ status }) => status === 'fail');
 const debrief = async () => JSON.parse(await must('debrief --json'));
@@ -54,11 +54,12 @@ onCluster('work on a node, by hand', () => {
       await onNode(`systemctl restart kubelet; sleep 0.${round * 15}`);
       expect(failing(await report())).toEqual([]);
     }
-    await onNode('pkill -9 -x kube-apiserver');
-    const { stdout, stderr } = await cli('verify --json');
-    expect([stderr, JSON.parse(stdout).checks.map(({ id }) => id)]).toEqual([
-      expect.stringContaining('does not answer yet'),
-      expect.arrayContaining(['endpoints']),
-    ]);
+    // A running kubelet can have the API server back before the first request has timed out.
+    await onNode('systemctl stop kubelet; pkill -9 -x kube-apiserver');
+    const verify = cli('verify --json');
+    const printed = await untilPrinted(verify, /does not answer yet/);
+    await onNode('systemctl start kubelet');
+    expect(printed).toContain('does not answer yet');
+    expect(JSON.parse((await verify).stdout).checks.map(({ id }) => id)).toContain('endpoints');
   });
 });

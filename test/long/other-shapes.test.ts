@@ -35,6 +35,7 @@ onCluster('apps of another shape, with other programs', () => {
       '0',
       '--drill',
       'default',
+      '--yes',
       '--scenarios',
       folderFor('gateway', fault),
     ]);

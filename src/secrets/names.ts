@@ -20,24 +20,25 @@ const settingWords =
     /\s+/,
   );
 
-const [endsAsPassword, endsAsCredential, hasPassword, hasCredential] = [
-  `(${password})$`,
-  `(${credential})$`,
-  '(passw(or)?d|passphrase) ',
-  `(${credential}) `,
-].map((source) => new RegExp(source)) as [RegExp, RegExp, RegExp, RegExp];
+const endsAsPassword = new RegExp(`(${password})$`);
+const endsAsCredential = new RegExp(`(${credential})$`);
+const hasPassword = /(passw(or)?d|passphrase) /;
+const hasCredential = new RegExp(`(${credential}) `);
 
 function isAbout(words: string, word: RegExp): boolean {
   const found = word.exec(words);
-  const after = words.slice((found?.index ?? 0) + (found?.[0].length ?? 0)).split(' ');
-  return found !== null && !after.some((each) => settingWords.includes(each));
+  if (!found) return false;
+  const after = words.slice(found.index + found[0].length).split(' ');
+  return !after.some((each) => settingWords.includes(each));
 }
 
 export const isPassword = (name: string): boolean => endsAsPassword.test(spaced(name));
 
 /** Whether a variable, a key, an option or a header with this name holds a credential. */
-export const isSensitive = (name: string): boolean =>
-  endsAsCredential.test(spaced(name)) || isAbout(spaced(name), hasCredential) || isAbout(spaced(name), hasPassword);
+export function isSensitive(name: string): boolean {
+  const words = spaced(name);
+  return endsAsCredential.test(words) || isAbout(words, hasCredential) || isAbout(words, hasPassword);
+}
 
 /** These names are also those of harmless settings, such as a routing key. */
 export const isDoubtful = (name: string): boolean =>

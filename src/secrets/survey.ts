@@ -75,9 +75,8 @@ export function surveyOf(objects: KubeObject[]): Survey {
     const isNamed = isSensitive(name) || isDoubtful(name);
     if (!isNamed && (isAddress(name, value) || isPlain(value))) return text;
     // A password may have a colon or an equals sign in it, and is still one value.
-    const hasParts = value.includes('://')
-      ? !isPassword(name)
-      : !isPassword(name) && !/secret$|key$/i.test(name) && partsOf(value).length > 0;
+    const hasParts =
+      !isPassword(name) && (value.includes('://') || (!/secret$|key$/i.test(name) && partsOf(value).length > 0));
     if (hasParts || (isSettingName(name) && !isNamed && !looksRandom(value)))
       return mapParts(text, change, { syntax, isSuspect: true });
     return whole();

@@ -20,9 +20,11 @@ const beginnings: Record<string, RegExp> = {
   lint: /^\{\s*("findings": ?\[|"\$schema":[\s\S]*?"driver": \{\s*"name": "faultdrill")/,
 };
 
+const sealOf = ({ command }: CommandContext): string => `\`faultdrill ${command}\` wrote this file: `;
+
 /** A YAML file that is committed gets a last line with its digest. So an edit shows in every clone. */
-export const sealed = ({ command }: CommandContext, text: string): string =>
-  `${text}\n# \`faultdrill ${command}\` wrote this file: ${digestOfText(text)}`;
+export const sealed = (context: CommandContext, text: string): string =>
+  `${text}\n# ${sealOf(context)}${digestOfText(text)}`;
 
 function isSealed(context: CommandContext, text: string): boolean {
   const lines = text.trimEnd().split(/\r?\n/);
@@ -72,7 +74,7 @@ export async function claimFile(context: CommandContext, file: string): Promise<
   const command = `\`faultdrill ${context.command}\``;
   await requireYes(context, {
     situation:
-      written || text.includes(`${command} wrote this file: `)
+      written || text.includes(sealOf(context))
         ? `${file} has changed since ${command} wrote it.`
         : `${file} exists already, and ${command} did not write it.`,
     question: 'Replace it?',

@@ -1,4 +1,4 @@
-import { cpSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { defineConfig } from 'tsdown';
 
@@ -23,6 +23,17 @@ const podPrograms = {
 /** Each of these libraries is a hundred files, and loading them one by one would slow every command down. */
 const joinedLibraries = ['execa', 'yaml', 'diff', 'ora'];
 
+/** Writes a module that exports all that the library does. `export *` would lose the names of a CommonJS one. */
+async function entryFor(library: string): Promise<[string, string]> {
+  const names = Object.keys(await import(library)).filter((name) => /^[\w$]+$/.test(name));
+  const file = `generated/joined-${library}.js`;
+  writeFileSync(file, `export { ${names.join(', ')} } from '${library}';\n`);
+  return [library, file];
+}
+
+/** Only a request with a login loads this, and `check` has none. */
+const withoutPg = { neverBundle: ['pg'] };
+
 export default defineConfig([
   {
     ...common,
@@ -34,12 +45,13 @@ export default defineConfig([
       '!src/workload/main.ts',
       '!src/workload/*/main.ts',
       '!src/workload/api/**',
-      '!src/workload/{probe,postgres}.ts',
+      '!src/workload/{probe,agent/ask,agent/probe}.ts',
       '!src/gameday/pages/**',
       '!src/catalogue/scaffold/**',
     ],
     root: '.',
     unbundle: true,
+    deps: withoutPg,
     // Built-in scenarios get the authoring API alone, because the package's entry point imports them.
     alias: { faultdrill: resolve('src/api/index.ts') },
     outputOptions: { paths: Object.fromEntries(joinedLibraries.map((name) => [name, `#joined/${name}`])) },
@@ -47,7 +59,7 @@ export default defineConfig([
   },
   {
     ...common,
-    entry: Object.fromEntries(joinedLibraries.map((name) => [name, `scripts/joined/${name}.js`])),
+    entry: Object.fromEntries(await Promise.all(joinedLibraries.map(entryFor))),
     outDir: 'dist/joined',
     deps: { onlyBundle: false, alwaysBundle: [/./] },
   },
@@ -58,13 +70,13 @@ export default defineConfig([
     deps: { onlyBundle: false as const, neverBundle: ['pg-native'] },
     outputOptions: { codeSplitting: false },
   })),
-  { ...common, entry: { agent: 'src/workload/agent/main.ts' }, fixedExtension: true, minify: true },
+  { ...common, entry: { agent: 'src/workload/agent/main.ts' }, fixedExtension: true, minify: true, deps: withoutPg },
   {
     ...common,
     entry: { hook: 'src/cli/hook.ts' },
     fixedExtension: true,
     minify: true,
-    deps: { onlyBundle: false, alwaysBundle: [/./] },
+    deps: { onlyBundle: false, alwaysBundle: [/^(?!pg$)/], ...withoutPg },
     // It is loaded from a data: address. The libraries' `require` needs a path, and a stack trace needs a short name.
     outputOptions: {
       codeSplitting: false,

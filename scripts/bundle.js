@@ -1,5 +1,5 @@
 // tsdown's own command prints a warning on Node 20, which would be the first thing that a new player reads.
-import './find-scenarios.js';
+import './generate.js';
 import { build } from 'tsdown';
 
 await build({ logLevel: 'error' });

@@ -10,9 +10,9 @@ const ids = readdirSync(`${root}scenarios`)
 /** A fault is public under its id in camel case, if its file exports it as `fault`. */
 const faults = [
   ...ids.map((id) => ({ id, file: `scenarios/${id}/fault.ts` })),
-  ...readdirSync(`${root}scenarios/_shared/faults`)
+  ...readdirSync(`${root}scenarios/_faults`)
     .filter((name) => name.endsWith('.ts'))
-    .map((name) => ({ id: name.slice(0, -3), file: `scenarios/_shared/faults/${name}` })),
+    .map((name) => ({ id: name.slice(0, -3), file: `scenarios/_faults/${name}` })),
 ]
   .filter(({ file }) => existsSync(root + file) && /^export const fault\b/m.test(readFileSync(root + file, 'utf8')))
   .map(({ id, file }) => ({
@@ -33,11 +33,7 @@ write('scenarios.ts', [
   '};',
 ]);
 
-write('faults.ts', [
-  "import { withDeprecatedFields } from '../src/api/deprecated.ts';",
-  "import type { FaultMaker } from '../src/api/fault.ts';",
-  ...faults.flatMap(({ name, file }) => [
-    `import { fault as ${name}Fault } from '../${file}';`,
-    `export const ${name}: FaultMaker = withDeprecatedFields(${name}Fault);`,
-  ]),
-]);
+write(
+  'faults.ts',
+  faults.map(({ name, file }) => `export { fault as ${name} } from '../${file}';`),
+);

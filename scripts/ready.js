@@ -14,34 +14,39 @@ if (major < 20 || (major === 20 && minor < 19)) {
   process.exit(3);
 }
 
-if (!process.argv.includes('--build-only')) {
-  refresh('node_modules', ['package-lock.json'], 'Installing dependencies', [
-    'ci',
-    '--include=dev',
-    '--ignore-scripts',
-  ]);
-}
-refresh('dist', ['package-lock.json', 'tsdown.config.ts', 'scripts', 'src', 'scenarios', 'verifiers'], 'Building', [
-  'run',
-  'build',
-]);
+if (!process.argv.includes('--build-only') && !isInstalled())
+  npm('Installing dependencies', ['ci', '--include=dev', '--ignore-scripts']);
 
-/** @type {(output: string, inputs: string[], title: string, npmArguments: string[]) => void} */
-function refresh(output, inputs, title, npmArguments) {
-  const stamp = join(output, '.inputs');
-  const hash = createHash('sha256');
-  for (const file of inputs.flatMap(filesIn)) hash.update(file).update(readFileSync(file));
-  const digest = hash.digest('hex');
-  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
-
-  console.error(`${title}…`);
-  rmSync(output, { recursive: true, force: true });
-  // Standard output is kept for the command that follows, which may print JSON.
-  if (spawnSync('npm', [...npmArguments, '--loglevel=error'], { stdio: ['ignore', 2, 2] }).status !== 0) {
-    console.error(`${title} failed. Fix what npm reports above, and run the command again.`);
-    process.exit(3);
-  }
+const stamp = 'dist/.inputs';
+const hash = createHash('sha256');
+for (const file of ['package-lock.json', 'tsdown.config.ts', 'scripts', 'src', 'scenarios', 'verifiers'].flatMap(
+  filesIn,
+))
+  hash.update(file).update(readFileSync(file));
+const digest = hash.digest('hex');
+if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== digest) {
+  rmSync('dist', { recursive: true, force: true });
+  npm('Building', ['run', 'build']);
   writeFileSync(stamp, digest);
+}
+
+/** npm records what it has installed, whoever ran it. An optional package may be for another platform. */
+function isInstalled() {
+  /** @type {(file: string) => Record<string, { version?: string; optional?: boolean }>} */
+  const packagesIn = (file) => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')).packages : {});
+  const installed = packagesIn('node_modules/.package-lock.json');
+  return Object.entries(packagesIn('package-lock.json')).every(
+    ([path, { version, optional }]) => path === '' || optional || installed[path]?.version === version,
+  );
+}
+
+/** @type {(title: string, npmArguments: string[]) => void} */
+function npm(title, npmArguments) {
+  console.error(`${title}…`);
+  // Standard output is kept for the command that follows, which may print JSON.
+  if (spawnSync('npm', [...npmArguments, '--loglevel=error'], { stdio: ['ignore', 2, 2] }).status === 0) return;
+  console.error(`${title} failed. Fix what npm reports above, and run the command again.`);
+  process.exit(3);
 }
 
 /** @type {(path: string) => string[]} */

@@ -3,21 +3,10 @@
 export * as faults from '../generated/faults.ts';
 export { type BookshopOptions, type BookshopPart, bookshop } from '../scenarios/_apps/bookshop/app.ts';
 export { guestbook } from '../scenarios/_apps/guestbook.ts';
+/** Manifests for the pieces that the built-in apps are made of. */
+export * as parts from '../scenarios/_apps/parts.ts';
 export { payments } from '../scenarios/_apps/payments.ts';
 export { type ShopOptions, shop } from '../scenarios/_apps/shop.ts';
 export { background } from '../scenarios/_shared/background.ts';
-export {
-  admit,
-  covers,
-  type Draw,
-  type Extra,
-  holds,
-  portsOf,
-  Refusal,
-  type Scene,
-  type Setting,
-} from './api/deprecated.ts';
 export * from './api/index.ts';
-/** Manifests for the pieces that the built-in apps are made of. */
-export * as parts from './api/parts.ts';
 export { type RecordedBreak, recordedBreak } from './catalogue/duel/recorded.ts';

@@ -1,4 +1,5 @@
-import { type DrillContext, fail, pass, type Verifier } from '../src/api/app.ts';
+import type { DrillContext, Verifier } from '../src/api/app.ts';
+import { fail, pass } from '../src/api/observation.ts';
 
 /** Turns a check into one for a path that works during the outage and must keep working. */
 export function stillWorks(id: string, title: string, verifier: Verifier): Verifier {

@@ -1,5 +1,5 @@
 import type { Sender, Verifier } from '../src/api/app.ts';
-import type { Reply } from '../src/workload/traffic.ts';
+import type { Reply } from '../src/traffic/request.ts';
 import { guard } from './combinators.ts';
 import { findRoute } from './route.ts';
 
@@ -26,8 +26,8 @@ export function stillDenied(attempts: Denied[]): Verifier {
       const own = attempts.filter(({ from }) => from === sender);
       const routes = await Promise.all(own.map(({ service }) => findRoute(context, { service })));
       const targets = own.flatMap((attempt, index) => {
-        const route = routes[index] ?? '';
-        const endpoints = typeof route === 'string' ? [] : route.endpoints;
+        const route = routes[index];
+        const endpoints = route && 'endpoints' in route ? route.endpoints : [];
         return endpoints.map(({ address, port = 0 }) => ({ attempt, host: address, port: attempt.port ?? port }));
       });
       // This leaves time for a second SYN, in case the network has not heard of the new pod yet.

@@ -1,6 +1,8 @@
-import { type DrillContext, fail, pass, type Verifier } from '../src/api/app.ts';
-import type { Request } from '../src/workload/traffic.ts';
-import { describeFailures, type Expected, times } from './replies.ts';
+import type { DrillContext, Verifier } from '../src/api/app.ts';
+import { pass } from '../src/api/observation.ts';
+import type { Expected } from '../src/traffic/expected.ts';
+import type { Request } from '../src/traffic/request.ts';
+import { judgeReplies, times } from './replies.ts';
 
 /** A request to the drill's NodePort on the node. On a shared cluster it goes to the Service that would have that port. */
 export async function toNodePort(context: DrillContext, path = '/'): Promise<Request> {
@@ -26,8 +28,8 @@ export function nodePort(expected: Expected & { path?: string; headers?: Record<
     async observe(context) {
       const { path, headers, body: until } = expected;
       const replies = await context.send(times(6, { ...(await toNodePort(context, path)), headers, until }));
-      const failure = describeFailures(replies, expected);
-      return failure ? fail(failure) : pass(`${replies.length} requests answered.`);
+      const failure = judgeReplies(replies, expected);
+      return failure ?? pass(`${replies.length} requests answered.`);
     },
   };
 }

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { type DrillContext, fail, pass, type Verifier } from '../src/api/app.ts';
+import type { DrillContext, Verifier } from '../src/api/app.ts';
+import { fail, pass } from '../src/api/observation.ts';
 import { dataOfSecret } from '../src/secrets/values.ts';
-import { outcomeOf, type Reply, type Request } from '../src/workload/traffic.ts';
-import { times } from './replies.ts';
+import { outcomeOf, type Reply, type Request } from '../src/traffic/request.ts';
+import { theService, times } from './replies.ts';
 import { findRoute } from './route.ts';
 
 /** A PostgreSQL database behind a Service, and how to log in to it. */
@@ -24,7 +25,7 @@ export async function toDatabase(context: DrillContext, given: Database, sql: st
     findRoute(context, { service }),
     context.kube.get('Secret', source.secret),
   ]);
-  if (typeof found === 'string') return found;
+  if ('status' in found) return found.evidence;
   const password = secret && dataOfSecret(secret)[source.key];
   if (password === undefined) return `Secret ${source.secret} has no ${source.key}.`;
   const { clusterIP = 'None' } = found.service.spec;
@@ -45,25 +46,27 @@ export function rowReadsBack(database: Database): Verifier {
     id: 'row',
     title: `A row written to ${database.service} reads back`,
     kind: 'traffic',
+    subject: theService(database.service),
     async observe(context) {
       const request = await toDatabase(
         context,
         database,
         'CREATE TABLE IF NOT EXISTS heartbeats (id text, at timestamptz DEFAULT now())',
       );
-      if (typeof request === 'string') return fail(request);
+      if (typeof request === 'string') return fail(request, 'not found');
       const id = randomUUID();
       const run = (send: string, count: number) => context.send(times(count, { ...request, send }));
       const notWritten =
         failureIn(await context.send([request])) ??
         failureIn(await run(`INSERT INTO heartbeats VALUES ('${id}')`, writes));
-      if (notWritten) return fail(`A write failed: ${notWritten}.`);
+      if (notWritten) return fail(`A write failed: ${notWritten}.`, notWritten);
       const read = await run(`DELETE FROM heartbeats WHERE id = '${id}' RETURNING id`, 1);
-      if (failureIn(read)) return fail(`A read failed: ${failureIn(read)}.`);
+      const notRead = failureIn(read);
+      if (notRead) return fail(`A read failed: ${notRead}.`, notRead);
       const count = (JSON.parse(read[0]?.body ?? '[]') as unknown[]).length;
       return count === writes
         ? pass(`All ${writes} rows came back.`)
-        : fail(`${writes} rows were written, but ${count} came back.`);
+        : fail(`${writes} rows were written, but ${count} came back.`, 'lost data');
     },
   };
 }

@@ -1,27 +1,36 @@
-import { outcomeOf, type Reply, succeeded } from '../src/workload/traffic.ts';
+import type { Observation } from '../src/api/observation.ts';
+import { fail } from '../src/api/observation.ts';
+import type { Ref } from '../src/kube/objects.ts';
+import type { Expected, FailureCode } from '../src/traffic/expected.ts';
+import { failureOf } from '../src/traffic/expected.ts';
+import type { Reply } from '../src/traffic/request.ts';
 
-/** Which answers count. With no field set, any success does. */
-export interface Expected {
-  /** Only for the sample program: the APP_NAME that must sign the answer. */
-  app?: string;
-  /** A pattern that the answer must match. Choose one that another program could not match. */
-  body?: RegExp;
-  /** The HTTP statuses that count as a success. The default is any below 300. */
-  status?: number[];
+/** The failure of the replies that are wrong, if any are. `noun` says what they are, and `when` goes before that. */
+export function judgeReplies(
+  replies: Reply[],
+  expected: Expected,
+  noun = 'requests',
+  when = '',
+): Observation | undefined {
+  const failures = replies.flatMap((reply) => failureOf(reply, expected) ?? []);
+  if (failures.length === 0) return undefined;
+  const codes = [...new Set(failures)].sort();
+  const words = codes.map((code) => describeFailure(code, expected)).join(', ');
+  return fail(`${when}${failures.length} of ${replies.length} ${noun} failed: ${words}.`, ...codes);
 }
 
-/** Describes what is wrong with one reply, if anything. */
-export function problemWith(reply: Reply, { app, body, status }: Expected): string | undefined {
-  if (!(status && reply.status ? status.includes(reply.status) : succeeded(reply))) return outcomeOf(reply);
-  if (app && reply.by?.app !== app) return `answered by something other than ${app}`;
-  return body && (reply.body ?? '').search(body) < 0 ? 'not the expected answer' : undefined;
+export function describeFailure(code: FailureCode, { app }: Expected): string {
+  if (code === 'another app') return `answered by something other than ${app}`;
+  return code === 'wrong answer' ? 'not the expected answer' : code;
 }
 
-/** Returns a sentence about the replies that are wrong, if any are. */
-export function describeFailures(replies: Reply[], expected: Expected, noun = 'requests'): string | undefined {
-  const problems = replies.flatMap((reply) => problemWith(reply, expected) ?? []);
-  if (problems.length === 0) return undefined;
-  return `${problems.length} of ${replies.length} ${noun} failed: ${[...new Set(problems)].sort().join(', ')}.`;
-}
+export const noReadyEndpoints = fail('There are no ready endpoints.', 'no endpoints');
+export const answeredWithoutEndpoints = fail(
+  'Something answered, but the Service has no ready endpoint.',
+  'another app',
+);
+export const noService = (name: string): Observation => fail(`There is no Service ${name}.`, 'not found');
+
+export const theService = (name: string): Ref => ({ kind: 'Service', name });
 
 export const times = <T>(count: number, item: T): T[] => Array.from({ length: count }, () => item);

@@ -1,6 +1,7 @@
-import { fail, pass, type Verifier } from '../src/api/app.ts';
+import type { Verifier } from '../src/api/app.ts';
+import { fail, pass } from '../src/api/observation.ts';
 import { poll } from '../src/util/poll.ts';
-import { describeFailures, times } from './replies.ts';
+import { judgeReplies, theService, times } from './replies.ts';
 import { findRoute, type Route } from './route.ts';
 
 /** No request fails for this many seconds, so an app that works only briefly does not pass. Its id is `steady`. */
@@ -9,20 +10,21 @@ export function steady(route: Route, seconds: number): Verifier {
     id: 'steady',
     title: `${route.service} keeps answering`,
     kind: 'traffic',
+    subject: theService(route.service),
     async observe(context) {
       let most = 0;
       const observe = async () => {
         const found = await findRoute(context, route);
-        if (typeof found === 'string') return found;
-        if (found.endpoints.length < most) return 'An endpoint dropped out while it was watched.';
+        if ('status' in found) return found;
+        if (found.endpoints.length < most) return fail('An endpoint dropped out while it was watched.', 'no endpoints');
         most = found.endpoints.length;
-        return describeFailures(
+        return judgeReplies(
           await context.send(times(3, found.to(found.service.spec.clusterIP ?? '', found.port))),
           route,
         );
       };
       const failure = await poll(observe, Boolean, { seconds, everyMs: 500 });
-      return failure ? fail(failure) : pass(`No request failed in ${seconds} s.`);
+      return failure ?? pass(`No request failed in ${seconds} s.`);
     },
   };
 }

@@ -170,7 +170,7 @@ export function accessGuards(app: App): Verifier[] {
 
 /** The checks still reach the target, and its client's connections get no answer. */
 export const clientTimesOut: Fault['symptoms'] = {
-  callers: /timed out/,
-  'node-port': /timed out|HTTP 50[04]/,
+  callers: ['timed out'],
+  'node-port': ['timed out', 'HTTP 500', 'HTTP 504'],
   'cluster-ip': 'passes',
 };

@@ -46,7 +46,10 @@ export const fault: FaultMaker = (app, params) => {
       );
       const { size } = new Set(replies.flatMap(({ by }) => (by?.app === name ? by.pod : [])));
       return size < replicas
-        ? fail(`Only ${counted(size, 'pod')} answered ${replies.length} requests.`)
+        ? fail(
+            `Only ${counted(size, 'pod')} answered ${replies.length} requests.`,
+            size === 2 ? 'two pods answer' : 'too few pods',
+          )
         : pass(`${size} pods answered.`);
     },
   };
@@ -84,7 +87,7 @@ export const fault: FaultMaker = (app, params) => {
       }),
     ],
     symptom: 'some pods stayed Pending',
-    symptoms: { capacity: /Only 2 pods/, 'cluster-ip': 'passes' },
+    symptoms: { capacity: ['two pods answer'], 'cluster-ip': 'passes' },
 
     hints: [
       {

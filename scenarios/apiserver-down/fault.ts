@@ -1,4 +1,4 @@
-import { type FaultMaker, onNode, waitFor } from 'faultdrill';
+import { type FaultMaker, onNode, waitFor, waits } from 'faultdrill';
 import { docsAt } from '../_shared/docs.ts';
 
 const manifest = '/etc/kubernetes/manifests/kube-apiserver.yaml';
@@ -46,7 +46,7 @@ export const fault: FaultMaker = (_app, params) => {
     culprits: [{ kind: 'Pod', name: 'kube-apiserver*', namespace: 'kube-system' }],
     spoilers: /static pod|\bflag/i,
 
-    stopsApiServer: true,
+    waits: [waits.forApiServer()],
     async inject({ node }) {
       // After SIGTERM, the old API server would wait for its open watches.
       await node(`old=$(pgrep -x kube-apiserver); ${replace(right, wrong)}; sleep 1; kill -9 $old || true`);
@@ -56,7 +56,7 @@ export const fault: FaultMaker = (_app, params) => {
     },
     present: async ({ node }) => (await node(`cat ${manifest} || true`)).includes(`- ${wrong}`),
     symptom: 'kubectl got no answer',
-    symptoms: { 'api-server': /does not answer/ },
+    symptoms: { 'api-server': ['unreachable'] },
 
     hints: [
       {

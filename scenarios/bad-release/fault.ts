@@ -25,7 +25,9 @@ export const fault: FaultMaker = (app, params) => {
     },
     present: async (context) => (await liveContainer(context))?.image === `${apiRepository}:${bad}`,
     symptom: 'requests failed with HTTP 500',
-    symptoms: isInList ? { 'node-port': /HTTP 500/, order: 'passes' } : { order: /HTTP 500/, 'node-port': 'passes' },
+    symptoms: isInList
+      ? { 'node-port': ['HTTP 500'], order: 'passes' }
+      : { order: ['HTTP 500'], 'node-port': 'passes' },
     fixedBy: ['undo'],
 
     hints: [

@@ -74,7 +74,7 @@ export const fault: FaultMaker = (app, params) => {
     },
     checks: [dnsName(service)],
     symptom: 'names did not resolve',
-    symptoms: { 'cluster-ip': 'passes', name: /no address/, callers: /not resolved|timed out/ },
+    symptoms: { 'cluster-ip': 'passes', name: ['name not resolved'], callers: ['name not resolved', 'timed out'] },
 
     hints: [
       {

@@ -80,7 +80,7 @@ export const fault: FaultMaker = (app, params) => {
       ),
     ],
     symptom: 'a drain never finished',
-    symptoms: { drain: /did not finish/ },
+    symptoms: { drain: ['unfinished'] },
 
     hints: [
       {

@@ -49,7 +49,7 @@ export const fault: FaultMaker = (app, params) => {
     },
     checks: [stillConfigured],
     symptom: 'the API used an address that no longer exists',
-    symptoms: { 'node-port': /HTTP 500|timed out/, row: 'passes', key: 'passes' },
+    symptoms: { 'node-port': ['HTTP 500', 'timed out'], row: 'passes', key: 'passes' },
     fixedBy: ['restart'],
 
     hints: [

@@ -33,7 +33,7 @@ export const fault: FaultMaker = (app, params) => {
       const replies = await context.send(Array.from({ length: 8 }, () => request));
       const failed = replies.filter((reply) => !succeeded(reply) || reply.by?.app !== name);
       return failed[0]
-        ? fail(`${failed.length} of 8 searches failed: ${outcomeOf(failed[0])}.`)
+        ? fail(`${failed.length} of 8 searches failed: ${outcomeOf(failed[0])}.`, outcomeOf(failed[0]))
         : pass('All 8 were answered in time.');
     },
   };
@@ -52,7 +52,7 @@ export const fault: FaultMaker = (app, params) => {
     },
     checks: [searches],
     symptom: 'searches timed out',
-    symptoms: { search: /timed out/ },
+    symptoms: { search: ['timed out'] },
 
     hints: [
       {

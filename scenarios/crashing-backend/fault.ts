@@ -10,6 +10,7 @@ import {
 } from 'faultdrill';
 import { docsAt } from '../_shared/docs.ts';
 import { requireRole } from '../_shared/requirements.ts';
+import { comesAndGoes } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
   requireRole(app, 'service');
@@ -31,7 +32,7 @@ export const fault: FaultMaker = (app, params) => {
     // The container runs for about three seconds before it is killed, so the check must last longer than that.
     checks: [steady({ service, app: name }, 7)],
     symptom: 'the pods kept restarting',
-    symptoms: { steady: /failed|dropped out/ },
+    symptoms: comesAndGoes,
 
     hints: [
       {

@@ -51,7 +51,7 @@ export const fault: FaultMaker = (app, params) => {
       ordersSurvive,
     ],
     symptom: 'the database began again with no orders',
-    symptoms: { earlier: /missing/, row: 'passes' },
+    symptoms: { earlier: ['lost data'], row: 'passes' },
 
     hints: [
       {

@@ -1,4 +1,5 @@
 import { commandsFor, type FaultMaker, lines, resolveTarget } from 'faultdrill';
+import { inPolicyNamed } from '../_faults/policies.ts';
 import { docsAt } from '../_shared/docs.ts';
 import { logsOf } from '../_shared/hints.ts';
 import {
@@ -25,11 +26,9 @@ export const fault: FaultMaker = (app, params) => {
   const fromPeer = (peer: object) => setRules([{ ...targetRule(app, backOffice), from: [podsOf(backOffice), peer] }]);
 
   return {
+    ...inPolicyNamed(own),
     id: 'default-deny',
     needs: ['cluster'],
-    hop: 'network',
-    culprits: [{ kind: 'NetworkPolicy', name: own }],
-    repairs: [{ kind: 'NetworkPolicy', name: '*' }],
     spoilers: /NetworkPolic|allow list/i,
 
     prepareManifests: (manifests) => useIngressPolicies(manifests, app),

@@ -1,4 +1,4 @@
-import { commandsFor, type DrillContext, type FaultMaker, lines, requires, waitFor } from 'faultdrill';
+import { commandsFor, type DrillContext, type FaultMaker, lines, requires, waitFor, waits } from 'faultdrill';
 import { docsAt } from '../_shared/docs.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
@@ -18,6 +18,7 @@ export const fault: FaultMaker = (app, params) => {
   const { scaleToZero, scaleUp } = scaledUpLater(app);
   const { metadata, spec } = healthyManifests(app).template();
   const barePod = { apiVersion: 'v1', kind: 'Pod', metadata: { ...metadata, name: `${name}-by-hand` }, spec };
+  const present = async ({ node }: DrillContext) => (await node(`cat ${manifest} || true`)).includes(`,${entry}`);
   const isRunningWith = async ({ node }: DrillContext) =>
     /^kube-controller-manager/m.test(await node(`ps -ww -o args= -C kube-controller | grep -F -e ${entry} || true`));
 
@@ -28,7 +29,7 @@ export const fault: FaultMaker = (app, params) => {
     culprits: [{ kind: 'Pod', name: 'kube-controller-manager*', namespace: 'kube-system' }],
     spoilers: /controller/i,
 
-    stopsRollouts: true,
+    waits: [waits.notWhile(present)],
     breakManifests: scaleToZero,
     async inject(context) {
       await context.node(`sed -i 's/--controllers=[*]/&,${entry}/' ${manifest}`);
@@ -37,7 +38,7 @@ export const fault: FaultMaker = (app, params) => {
       );
       await scaleUp(context);
     },
-    present: async ({ node }) => (await node(`cat ${manifest} || true`)).includes(`,${entry}`),
+    present,
     symptom: 'nothing acted on the Deployment',
     symptoms: noEndpoints,
 

@@ -23,7 +23,7 @@ export const fault: FaultMaker = (app, params) => {
     breakManifests: (manifests) => void Object.assign(manifests.template(client.name).spec, wrong),
     present: async (context) => isSubset((await liveTemplate(context, client.name))?.spec, wrong),
     symptom: `only ${client.name} could not resolve names`,
-    symptoms: onlyCallers(/name not resolved/),
+    symptoms: onlyCallers(['name not resolved']),
 
     hints: [
       {

@@ -33,8 +33,8 @@ export const fault: FaultMaker = (app, params) => {
     repairs: [{ kind: 'Deployment', name }],
     spoilers: new RegExp(`${typo}|misspel|dropped label`, 'i'),
 
-    unvalidated: true,
     breakManifests(manifests) {
+      manifests.skipsValidation = true;
       const pod = manifests.get('Pod');
       const { labels, ...rest } = pod.metadata;
       pod.metadata = { ...rest, [typo]: labels };

@@ -19,7 +19,7 @@ export const fault: FaultMaker = (app, params) => {
     },
     present: async ({ node }) => (await node('iptables --wait -S FORWARD')).includes(`--dport ${port} -j DROP`),
     symptom: 'connections timed out',
-    symptoms: { endpoints: /timed out/, 'cluster-ip': /timed out/, callers: /timed out/ },
+    symptoms: { endpoints: ['timed out'], 'cluster-ip': ['timed out'], callers: ['timed out'] },
 
     hints: [
       {

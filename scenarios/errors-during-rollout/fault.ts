@@ -27,7 +27,7 @@ export const fault: FaultMaker = (app, params) => {
     },
     checks: [rollsOut(name, { traffic: { app: name, path: '/api/quote' } })],
     symptom: 'requests failed during each rollout',
-    symptoms: { rollout: /During the rollout.*HTTP 502/ },
+    symptoms: { rollout: ['HTTP 502'] },
 
     hints: [
       {

@@ -43,7 +43,7 @@ export const fault: FaultMaker = (app, params) => {
       }),
     ],
     symptom: 'nginx refused to talk to the API',
-    symptoms: { 'node-port': /HTTP 502/, tls: /not trusted/, 'cluster-ip': 'passes' },
+    symptoms: { 'node-port': ['HTTP 502'], tls: ['not trusted'], 'cluster-ip': 'passes' },
 
     hints: [
       {

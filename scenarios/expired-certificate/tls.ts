@@ -82,6 +82,6 @@ export const trustedApi: Verifier = {
       tls,
     } as const;
     const failed = (await context.send(Array.from({ length: 6 }, () => request))).find((reply) => !succeeded(reply));
-    return failed ? fail(`A request failed: ${outcomeOf(failed)}.`) : pass('6 requests answered.');
+    return failed ? fail(`A request failed: ${outcomeOf(failed)}.`, outcomeOf(failed)) : pass('6 requests answered.');
   },
 };

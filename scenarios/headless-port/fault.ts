@@ -37,7 +37,7 @@ export const fault: FaultMaker = (app, params) => {
       return callsPods && SRV_LOOKUP !== 'true' && !server.PORT?.split(',').includes(PORT);
     },
     symptom: "the client's connections were refused",
-    symptoms: { endpoints: 'passes', name: 'passes', callers: /refused/ },
+    symptoms: { endpoints: 'passes', name: 'passes', callers: ['refused'] },
 
     hints: [
       {

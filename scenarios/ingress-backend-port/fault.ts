@@ -54,7 +54,7 @@ export const fault: FaultMaker = (app, params) => {
       return Boolean(offered?.every((each) => each.port !== backend?.port.number && each.name !== backend?.port.name));
     },
     symptom: 'the Ingress returned an error',
-    symptoms: { ingress: /HTTP (404|503)/ },
+    symptoms: { ingress: ['HTTP 404', 'HTTP 503'] },
     checks: hasOwnPrefix ? [samePaths] : [],
 
     hints: [

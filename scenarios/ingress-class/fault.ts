@@ -29,7 +29,7 @@ export const fault: FaultMaker = (app, params) => {
       );
     },
     symptom: 'the controller had no route for the site',
-    symptoms: { ingress: /HTTP 404/ },
+    symptoms: { ingress: ['HTTP 404'] },
 
     hints: [
       {

@@ -61,7 +61,7 @@ export const fault: FaultMaker = (app, params) => {
       ),
     ],
     symptom: 'the API used a setting from the base',
-    symptoms: { 'node-port': /HTTP 500/, row: 'passes', key: 'passes' },
+    symptoms: { 'node-port': ['HTTP 500'], row: 'passes', key: 'passes' },
 
     hints: [
       {

@@ -30,7 +30,7 @@ export const fault: FaultMaker = (app, params) => {
       /^\/(status|api\/orders)/.test((await liveContainer(context))?.livenessProbe?.httpGet?.path ?? ''),
     checks: [survivesSlowDatabase],
     symptom: 'the API went down whenever the database was slow',
-    symptoms: { 'slow-database': /While it was slow/ },
+    symptoms: { 'slow-database': ['failed while slow'] },
 
     hints: [
       {

@@ -43,9 +43,9 @@ export const survivesSlowDatabase: Verifier = {
     ]);
     if (!locked || !succeeded(locked)) throw new Error(`the database could not be made slow: ${locked?.body}`);
     const failed = replies.find((reply) => !succeeded(reply));
-    if (failed) return fail(`While it was slow, a quote failed: ${outcomeOf(failed)}.`);
+    if (failed) return fail(`While it was slow, a quote failed: ${outcomeOf(failed)}.`, 'failed while slow');
     return (await restartsOf(context)) > before
-      ? fail('While it was slow, the API was restarted.')
+      ? fail('While it was slow, the API was restarted.', 'failed while slow')
       : pass('Every quote was answered.');
   },
 };

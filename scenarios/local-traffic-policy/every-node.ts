@@ -17,7 +17,10 @@ export const everyNode: Verifier = {
     });
     const silent = (await Promise.all(answers)).filter((hasAnswered) => !hasAnswered).length;
     return silent > 0
-      ? fail(`${silent} of ${nodes.length} nodes gave no answer.`)
+      ? fail(
+          `${silent} of ${nodes.length} nodes gave no answer.`,
+          silent === nodes.length - 1 ? 'one node answers' : 'silent nodes',
+        )
       : pass(`All ${nodes.length} nodes answered.`);
   },
 };

@@ -26,7 +26,7 @@ export const fault: FaultMaker = (app, params) => {
     },
     checks: [everyNode],
     symptom: 'only some nodes answered from outside',
-    symptoms: { 'every-node': /2 of 3/, 'cluster-ip': 'passes' },
+    symptoms: { 'every-node': ['one node answers'], 'cluster-ip': 'passes' },
 
     hints: [
       {

@@ -1,8 +1,8 @@
 import type { Scenario } from 'faultdrill';
 import { guestbook } from '../_apps/guestbook.ts';
+import { fault } from '../_faults/mutating-policy.ts';
 import { background } from '../_shared/background.ts';
 import { domains } from '../_shared/domains.ts';
-import { fault } from '../_shared/faults/mutating-policy.ts';
 
 export default {
   id: 'mutating-policy',

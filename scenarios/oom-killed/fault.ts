@@ -1,3 +1,4 @@
+import type { Pending } from 'faultdrill';
 import {
   amountOf,
   commandsFor,
@@ -11,15 +12,24 @@ import {
   liveTemplate,
   resolveTarget,
   steady,
+  waits,
 } from 'faultdrill';
 import { requireApi } from '../_apps/bookshop/api.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { memoryLimitFault } from '../_faults/resources.ts';
 import { podList } from '../_shared/hints.ts';
+import { comesAndGoes } from '../_shared/symptoms.ts';
+
+/** The kubelet reports the end of a container a moment after its requests have failed. */
+async function untilOneHasEnded(context: DrillContext): Promise<Pending | undefined> {
+  const statuses = (await livePods(context)).flatMap(({ status }) => status?.containerStatuses ?? []);
+  const hasEnded = statuses.some(({ state, lastState }) => state?.terminated ?? lastState?.terminated);
+  return hasEnded ? undefined : { what: 'no container has ended' };
+}
 
 export const fault: FaultMaker = (app, params) => {
   const { kind, name, service } = resolveTarget(app);
   requireApi(app, params);
-  const { kubectl, workload, pods, patch, patchContainer, restart } = commandsFor(params, app);
+  const { kubectl, workload, patch, patchContainer, restart } = commandsFor(params, app);
   const [tooLow, enough] = [`${params.draw.number('limit', 48, 44, 56)}Mi`, '192Mi'];
   const isDefault = params.draw.pick('source', [false, true]);
   const limitRange = (memory: string): KubeObject => ({
@@ -36,13 +46,14 @@ export const fault: FaultMaker = (app, params) => {
     const pod = template && (await dryRunPod(context, template));
     return amountOf((typeof pod === 'object' && pod.spec.containers[0]?.resources?.limits?.memory) || 0) || Infinity;
   }
+  const base = memoryLimitFault(app, params, tooLow);
 
   return {
+    ...base,
     id: 'oom-killed',
     hop: 'process',
     culprits: [isDefault ? { kind: 'LimitRange', name: 'defaults' } : { kind, name }],
     repairs: [{ kind, name }],
-    spoilers: /memory|\boom/i,
 
     prepareManifests(manifests) {
       if (!isDefault) return;
@@ -65,25 +76,15 @@ export const fault: FaultMaker = (app, params) => {
       ),
     ],
     symptom: 'the pods restarted under load',
-    symptoms: { steady: /failed|dropped out/ },
-    // The kubelet reports the end of a container a moment after its requests have failed.
-    async unreported(context) {
-      const statuses = (await livePods(context)).flatMap(({ status }) => status?.containerStatuses ?? []);
-      return statuses.some(({ state, lastState }) => state?.terminated ?? lastState?.terminated)
-        ? undefined
-        : 'no container has ended';
-    },
+    symptoms: comesAndGoes,
+    waits: [waits.forOutage(untilOneHasEnded)],
 
     hints: [
       {
         text: `nginx answers, so look at what is behind it. Send a few requests, and then list the ${name} pods. Look at the RESTARTS column.`,
         ...podList(app, params),
       },
-      {
-        text: 'The containers are restarted, and their logs show no error. So something outside the process ends them. Kubernetes records how the last container ended.',
-        run: `${kubectl} describe pods ${pods} | grep -A 2 'State: *Terminated'`,
-        shows: /OOMKilled|137/,
-      },
+      base.hints[1],
       {
         text: `OOMKilled and exit code 137 mean that the kernel killed the process for passing its memory limit. The API needs about 80Mi once it serves requests, and its limit is ${tooLow}. ${isDefault ? "The Deployment sets no limit, so the pods get the namespace's default from a LimitRange." : 'The limit is in the Deployment.'}`,
         run: isDefault ? `${kubectl} describe limitrange` : `${kubectl} describe ${workload} | grep -A 1 Limits`,
@@ -122,12 +123,10 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
+      ...base.lesson,
       cause: `The API's memory limit was ${tooLow}${isDefault ? ", from the namespace's LimitRange" : ''}. That is enough to start, but not to serve requests, so the kernel killed it under its normal load.`,
       blindSpot:
         'An idle pod stayed under the limit, so the rollout succeeded and the probes passed. A process that is killed with SIGKILL writes nothing to its log.',
-      prevention:
-        'Set requests and limits from the use that you measure under load, and alert on containers whose last state is OOMKilled.',
-      docs: docsAt('tasks/configure-pod-container/assign-memory-resource'),
     },
   };
 };

@@ -43,7 +43,7 @@ export const fault: FaultMaker = (app, params) => {
     },
     present: async (context) => (await liveEnvironment(context, client.name)).HOST?.split('.')[0] === service,
     symptom: "the client's calls never arrived",
-    symptoms: onlyCallers(/timed out|unreachable|refused/),
+    symptoms: onlyCallers(['timed out', 'unreachable', 'refused']),
     checks: [
       guard('operator', 'No Service is kept from its controller', async (context) => {
         const ports = (await context.kube.get('Service', service))?.spec.ports ?? [];

@@ -1,4 +1,5 @@
 import { commandsFor, type FaultMaker, guard, liveService, resolveTarget } from 'faultdrill';
+import { inPolicyNamed } from '../_faults/policies.ts';
 import { docsAt } from '../_shared/docs.ts';
 import {
   accessGuards,
@@ -29,11 +30,9 @@ export const fault: FaultMaker = (app, params) => {
     patch(`networkpolicy/${own}`, [{ op: 'replace', path: '/spec/ingress', value: rulesFrom(...peers) }]);
 
   return {
+    ...inPolicyNamed(own),
     id: 'policy-and-or',
     needs: ['cluster'],
-    hop: 'network',
-    culprits: [{ kind: 'NetworkPolicy', name: own }],
-    repairs: [{ kind: 'NetworkPolicy', name: '*' }],
     spoilers: /NetworkPolic|\bpeer/i,
 
     prepareManifests(manifests) {

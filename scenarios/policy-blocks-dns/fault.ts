@@ -1,5 +1,6 @@
 import { commandsFor, type FaultMaker, lines, liveTemplate, resolveTarget, stillDenied } from 'faultdrill';
 import { apiFails, requireApi } from '../_apps/bookshop/api.ts';
+import { inPolicyNamed } from '../_faults/policies.ts';
 import { docsAt } from '../_shared/docs.ts';
 import { logsOf } from '../_shared/hints.ts';
 import { allows, namespaceNamed, podsOf, policy } from '../_shared/policies.ts';
@@ -34,11 +35,10 @@ export const fault: FaultMaker = (app, params) => {
   const aliases = patchPod({ hostAliases: stores.map(([store]) => ({ ip: `<${store}>`, hostnames: [store] })) });
 
   return {
+    ...inPolicyNamed(own),
     id: 'policy-blocks-dns',
     needs: ['cluster'],
     hop: 'dns',
-    culprits: [{ kind: 'NetworkPolicy', name: own }],
-    repairs: [{ kind: 'NetworkPolicy', name: '*' }],
     spoilers: /\bdns\b|port 53/i,
 
     prepareManifests(manifests) {

@@ -1,4 +1,5 @@
 import { commandsFor, type FaultMaker, lines, requires, resolveTarget } from 'faultdrill';
+import { inPolicyNamed } from '../_faults/policies.ts';
 import { docsAt } from '../_shared/docs.ts';
 import { logsOf } from '../_shared/hints.ts';
 import {
@@ -25,11 +26,9 @@ export const fault: FaultMaker = (app, params) => {
   const rulesWith = (number: number) => [targetRule(app, backOffice), ruleFor([{ protocol: 'TCP', port: number }])];
 
   return {
+    ...inPolicyNamed(own),
     id: 'policy-service-port',
     needs: ['cluster'],
-    hop: 'network',
-    culprits: [{ kind: 'NetworkPolicy', name: own }],
-    repairs: [{ kind: 'NetworkPolicy', name: '*' }],
     spoilers: /NetworkPolic|Service's port/i,
 
     prepareManifests: (manifests) => useIngressPolicies(manifests, app),

@@ -33,7 +33,7 @@ export const fault: FaultMaker = (app, params) => {
     workarounds: ['restart'],
     checks: [followsNewService],
     symptom: 'nginx answered 502 while the API was up',
-    symptoms: { 'node-port': /HTTP 502/, 'cluster-ip': 'passes', row: 'passes' },
+    symptoms: { 'node-port': ['HTTP 502'], 'cluster-ip': 'passes', row: 'passes' },
 
     hints: [
       {

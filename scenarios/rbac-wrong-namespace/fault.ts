@@ -47,7 +47,7 @@ export const fault: FaultMaker = (app, params) => {
       return !(await isAllowed(context, settings));
     },
     symptom: 'the app answered with HTTP 500',
-    symptoms: { endpoints: /HTTP 500/, 'cluster-ip': /HTTP 500/, callers: /HTTP 500/ },
+    symptoms: { endpoints: ['HTTP 500'], 'cluster-ip': ['HTTP 500'], callers: ['HTTP 500'] },
     checks: [
       guard('least-privilege', 'The app has only the permissions that it needs', async (context) => {
         const unneeded = [

@@ -43,7 +43,7 @@ export const fault: FaultMaker = (app, params) => {
       }),
     ],
     symptom: 'the database refused the login',
-    symptoms: { row: /rejected/, 'node-port': /HTTP 500/, endpoints: 'passes' },
+    symptoms: { row: ['rejected'], 'node-port': ['HTTP 500'], endpoints: 'passes' },
 
     hints: [
       {

@@ -44,7 +44,7 @@ export const fault: FaultMaker = (app, params) => {
     },
     present: async (context) => (await liveEnvironment(context, client.name)).PASSWORD?.endsWith('\n') ?? false,
     symptom: "the client's calls got HTTP 401",
-    symptoms: onlyCallers(/HTTP 401/),
+    symptoms: onlyCallers(['HTTP 401']),
     checks: [
       needsCredentials(),
       guard('other-clients', "The service's other clients can still sign in", async (context) => {

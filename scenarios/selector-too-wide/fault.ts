@@ -40,7 +40,7 @@ export const fault: FaultMaker = (app, params) => {
       );
     },
     symptom: 'some requests were refused',
-    symptoms: { endpoints: /refused/, 'cluster-ip': /refused/ },
+    symptoms: { endpoints: ['refused'], 'cluster-ip': ['refused'] },
 
     hints: [
       {

@@ -34,7 +34,7 @@ export const fault: FaultMaker = (app, params) => {
       }),
     ],
     symptom: 'the API could not look up its cache',
-    symptoms: { 'node-port': /HTTP 500/, row: 'passes' },
+    symptoms: { 'node-port': ['HTTP 500'], row: 'passes' },
 
     hints: [
       {

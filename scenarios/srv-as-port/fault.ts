@@ -28,7 +28,7 @@ export const fault: FaultMaker = (app, params) => {
       return !/^(\d*|\$\(\w+\))$/.test(PORT) && SRV_LOOKUP !== 'true';
     },
     symptom: 'the client sent no requests',
-    symptoms: onlyCallers(/not sent/),
+    symptoms: onlyCallers(['not sent']),
 
     hints: [
       {

@@ -70,13 +70,13 @@ export const fault: FaultMaker = (app, params) => {
       ];
     },
     inject: rotate,
-    afterNewPods: rotate,
+    withNewPods: (context, replace) => replace().then(() => rotate(context)),
     async present(context) {
       const container = await liveContainer(context, client.name);
       return container?.volumeMounts?.some(({ subPath }) => subPath !== undefined) ?? false;
     },
     symptom: "the client's calls began to get HTTP 401",
-    symptoms: onlyCallers(/HTTP 401/),
+    symptoms: onlyCallers(['HTTP 401']),
     checks: [needsCredentials(), followsRotation([name, client.name])],
 
     hints: [

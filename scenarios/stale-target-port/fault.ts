@@ -9,8 +9,8 @@ import {
   requires,
   resolveTarget,
   sampleProgram,
-  sendsToClosedPort,
 } from 'faultdrill';
+import { closedPortFault } from '../_faults/ports.ts';
 import { docsAt } from '../_shared/docs.ts';
 import { requireRole } from '../_shared/requirements.ts';
 import { refused } from '../_shared/symptoms.ts';
@@ -37,9 +37,8 @@ export const fault: FaultMaker = (app, params) => {
   ];
 
   return {
+    ...closedPortFault(app, params, oldPort),
     id: 'stale-target-port',
-    hop: 'service',
-    culprits: [{ kind: 'Service', name: service }],
     spoilers: /target ?port|stale/i,
 
     prepareManifests(manifests) {
@@ -67,9 +66,7 @@ export const fault: FaultMaker = (app, params) => {
       body: 'It only passed requests along, and its image gets no more security fixes. No functional change.',
     },
     breakManifests: (manifests) => void manifests.template().spec.containers.pop(),
-    present: sendsToClosedPort,
-    symptom: 'the Service refused connections',
-    symptoms: { ...refused, ingress: /HTTP 502/ },
+    symptoms: { ...refused, ingress: ['HTTP 502'] },
 
     checks: [
       guard(

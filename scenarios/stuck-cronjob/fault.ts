@@ -40,7 +40,9 @@ const freshPrices: Verifier = {
     const [reply] = await context.send([request]);
     if (!reply || !succeeded(reply)) return fail('The prices cannot be read.');
     const [{ age }] = JSON.parse(reply.body ?? '') as [{ age: number | null }];
-    return age !== null && age < 3 ? pass('They are fresh.') : fail(`They are ${counted(age ?? 0, 'minute')} old.`);
+    return age !== null && age < 3
+      ? pass('They are fresh.')
+      : fail(`They are ${counted(age ?? 0, 'minute')} old.`, 'stale');
   },
 };
 
@@ -115,7 +117,7 @@ export const fault: FaultMaker = (app, params) => {
       const cronJob = (await context.kube.get('CronJob', name)) as CronJob | undefined;
       const isDue =
         cronJob && !cronJob.spec.suspend && !(await present(context)) && (await context.kube.list('Job')).length === 0;
-      return isDue && /old/.test((await freshPrices.observe(context)).evidence)
+      return isDue && (await freshPrices.observe(context)).codes?.includes('stale')
         ? { what: 'no refresh has run yet' }
         : undefined;
     },
@@ -129,7 +131,7 @@ export const fault: FaultMaker = (app, params) => {
       }),
     ],
     symptom: 'the prices were not refreshed',
-    symptoms: { prices: /minutes old/ },
+    symptoms: { prices: ['stale'] },
 
     hints: [
       {

@@ -1,10 +1,10 @@
 import type { Scenario } from 'faultdrill';
 import { guestbook } from '../_apps/guestbook.ts';
+import { fault as hiddenPort } from '../_faults/hidden-port.ts';
+import { fault as hostpathUid } from '../_faults/hostpath-uid.ts';
+import { fault as mutatingPolicy } from '../_faults/mutating-policy.ts';
 import { background } from '../_shared/background.ts';
 import { domains } from '../_shared/domains.ts';
-import { fault as hiddenPort } from '../_shared/faults/hidden-port.ts';
-import { fault as hostpathUid } from '../_shared/faults/hostpath-uid.ts';
-import { fault as mutatingPolicy } from '../_shared/faults/mutating-policy.ts';
 
 export default {
   id: 'three-layers',

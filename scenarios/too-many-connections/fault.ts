@@ -72,7 +72,7 @@ export const fault: FaultMaker = (app, params) => {
       ),
     ],
     symptom: 'new orders were refused',
-    symptoms: { order: /HTTP 500/, row: /rejected/ },
+    symptoms: { order: ['HTTP 500'], row: ['rejected'] },
 
     hints: [
       {

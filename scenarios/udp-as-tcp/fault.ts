@@ -1,32 +1,24 @@
 import { commandsFor, type FaultMaker, requires, resolveTarget } from 'faultdrill';
+import { protocolFault } from '../_faults/ports.ts';
 import { docsAt } from '../_shared/docs.ts';
-import { debug, podsAndEndpoints } from '../_shared/hints.ts';
+import { debug } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 
 export const fault: FaultMaker = (app, params) => {
   requires(healthyManifests(app).targetServicePort().protocol === 'UDP', 'a Service port with the protocol UDP');
   const target = resolveTarget(app);
-  const { name, service, port, servicePort } = target;
+  const { service, port, servicePort } = target;
   const { kubectl, patch, patchPort } = commandsFor(params, app);
   const udp = { name: 'datagrams', port: servicePort, targetPort: port, protocol: 'UDP' };
+  const base = protocolFault(app, params);
 
   return {
+    ...base,
     id: 'udp-as-tcp',
-    hop: 'service',
-    culprits: [{ kind: 'Service', name: service }],
-    spoilers: /\budp\b|protocol/i,
-
     breakManifests: (manifests) => void delete manifests.targetServicePort().protocol,
-    present: async ({ kube }) =>
-      !(await kube.get('Service', service))?.spec.ports?.some(({ protocol }) => protocol === 'UDP'),
-    symptom: 'messages got no reply',
-    symptoms: { endpoints: 'passes', 'cluster-ip': /timed out|unreachable/, callers: /timed out|unreachable/ },
 
     hints: [
-      {
-        text: `Messages to the Service get no reply, and no error either. Check that the ${name} pod is an endpoint, and read every part of the Service's Port line.`,
-        ...podsAndEndpoints(app, params),
-      },
+      base.hints[0],
       {
         text: "The pod answers at its own IP address and the port numbers match, but nothing comes back through the Service. A port has a protocol as well as a number. List the pod's TCP and UDP sockets.",
         run: debug(params, target, 'ss -tuln'),
@@ -40,11 +32,7 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     fixes: [
-      {
-        title: "Set the protocol of the Service's port to UDP",
-        run: patchPort({ protocol: 'UDP' }),
-        tradeoff: 'The Service then matches the app exactly.',
-      },
+      ...base.fixes,
       {
         title: 'Add a UDP port, and keep the TCP port',
         run: patch(`service/${service}`, [{ op: 'add', path: '/spec/ports/-', value: udp }]),

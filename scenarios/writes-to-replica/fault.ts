@@ -35,10 +35,10 @@ const oneCounter: Verifier = {
       Number(/^:(\d+)/.exec(body)?.[1] ?? 0),
     );
     const failed = counts.filter((count) => count === 0).length;
-    if (failed > 0) return fail(`${failed} of ${writes} writes failed.`);
+    if (failed > 0) return fail(`${failed} of ${writes} writes failed.`, 'rejected');
     return new Set(counts).size === writes && Math.max(...counts) === writes
       ? pass(`All ${writes} were counted.`)
-      : fail('All the writes were accepted, but some were lost.');
+      : fail('All the writes were accepted, but some were lost.', 'lost data');
   },
 };
 
@@ -82,7 +82,7 @@ export const fault: FaultMaker = (app, params) => {
     },
     checks: [oneCounter],
     symptom: 'some writes to Redis failed',
-    symptoms: { counter: /writes failed/, endpoints: 'passes', row: 'passes' },
+    symptoms: { counter: ['rejected'], endpoints: 'passes', row: 'passes' },
 
     hints: [
       {

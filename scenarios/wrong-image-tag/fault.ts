@@ -5,21 +5,18 @@ import {
   guard,
   isReady,
   lines,
-  liveContainer,
   livePods,
   onNode,
   requires,
   resolveTarget,
 } from 'faultdrill';
 import { apiRepository, listTags, pullBackOff, registryHost, releasesOf } from '../_apps/bookshop/registry.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { podList, podWarnings } from '../_shared/hints.ts';
+import { fromThePipeline, imageFault } from '../_faults/images.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
-import { noEndpoints } from '../_shared/symptoms.ts';
 import { useRecreate } from '../_shared/workloads.ts';
 
 export const fault: FaultMaker = (app, params) => {
-  const { kind, name } = resolveTarget(app);
+  const { name } = resolveTarget(app);
   const { kubectl, workload, patchContainer, restart } = commandsFor(params, app);
   const [, previous, release] = releasesOf(params);
   const right = `${apiRepository}:${release}`;
@@ -37,18 +34,18 @@ export const fault: FaultMaker = (app, params) => {
     '-H "Accept: application/vnd.docker.distribution.manifest.v2+json, application/vnd.oci.image.manifest.v1+json"';
   const hasTag = async ({ node }: DrillContext) =>
     (await node(`curl -s ${registryHost}/v2/bookshop/api/tags/list || true`)).includes(`"${wrongTag}"`);
+  const base = imageFault(app, params, {
+    wrong,
+    status: /ErrImagePull|ImagePullBackOff/,
+    meaning: 'ErrImagePull and ImagePullBackOff mean that the node could not get the image.',
+    prevention: `${fromThePipeline} With a rolling update, the old pods would have kept serving.`,
+  });
 
   return {
+    ...base,
     id: 'wrong-image-tag',
-    hop: 'pod',
-    culprits: [{ kind, name }],
-    spoilers: /\btags?\b|\bpull/i,
-
     prepareManifests: useRecreate,
-    breakManifests(manifests) {
-      manifests.container().image = wrong;
-    },
-    present: async (context) => (await liveContainer(context))?.image === wrong && !(await hasTag(context)),
+    present: async (context) => (await base.present(context)) && !(await hasTag(context)),
     pending: async (context) => ((await hasTag(context)) ? pullBackOff(context) : undefined),
     checks: [
       guard(
@@ -72,18 +69,10 @@ export const fault: FaultMaker = (app, params) => {
         { mitigation: true },
       ),
     ],
-    symptom: 'the pods never started',
-    symptoms: noEndpoints,
 
     hints: [
-      {
-        text: `nginx has no ${name} pod to send requests to. List those pods, and read the STATUS column.`,
-        ...podList(app, params, /ErrImagePull|ImagePullBackOff/),
-      },
-      {
-        text: "ErrImagePull and ImagePullBackOff mean that the node could not get the image. There is no log, because no container has started. The pod's events have the registry's answer.",
-        ...podWarnings(app, params, /not found/),
-      },
+      base.hints[0],
+      { ...base.hints[1], shows: /not found/ },
       {
         text: `"not found" means that the registry answered, and has no tag ${wrongTag}. It is not a problem with the network or a password. Ask the registry which tags it has. Only the nodes can reach it at that address.`,
         run: listTags,
@@ -92,11 +81,7 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     fixes: [
-      {
-        title: 'Deploy the tag that the build pushed',
-        run: setImage(right),
-        tradeoff: 'It is one change. A tag can be moved to another image later, so it does not prove what is running.',
-      },
+      ...base.fixes,
       {
         title: 'Deploy that image by its digest',
         run: lines(
@@ -140,12 +125,8 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     lesson: {
+      ...base.lesson,
       cause: `The Deployment asked for the tag ${wrongTag}, but the build had pushed ${release}. The node could not pull the image, and the strategy Recreate had already stopped the old pods.`,
-      blindSpot:
-        'The API server does not check that an image exists, so `kubectl apply` succeeded. The pods had no log, because the error was only in their events.',
-      prevention:
-        'Let the pipeline write the tag or digest that it pushed, and wait for `kubectl rollout status`. With a rolling update, the old pods would have kept serving.',
-      docs: docsAt('concepts/containers/images'),
     },
   };
 };

@@ -10,13 +10,11 @@ import {
   resolveTarget,
   sampleProgram,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { podsAndEndpoints } from '../_shared/hints.ts';
+import { readinessFault } from '../_faults/probes.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
-import { noEndpoints } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
-  const { kind, name, service, port } = resolveTarget(app);
+  const { service, port } = resolveTarget(app);
   const { kubectl, pods, patch, patchContainer } = commandsFor(params, app);
   const healthy = healthyManifests(app).container();
   const isSample = sampleProgram.runsIn(params, healthy);
@@ -30,16 +28,10 @@ export const fault: FaultMaker = (app, params) => {
   const wrong = isSample
     ? params.draw.pick('probe', [{ path: '/health', port }, { path: '/ready', port }, wrongPort])
     : wrongPort;
-
-  return {
-    id: 'wrong-readiness-probe',
-    hop: 'endpoints',
-    culprits: [{ kind, name }],
-    spoilers: /readiness|\bprobe\b/i,
-
-    breakManifests(manifests) {
-      manifests.container().readinessProbe = { httpGet: wrong, periodSeconds: 1, timeoutSeconds: 3 };
-    },
+  const base = readinessFault(app, params, {
+    probe: { httpGet: wrong, periodSeconds: 1, timeoutSeconds: 3 },
+    shows: /Readiness probe failed/,
+    what: `asked for ${wrong.path} on port ${wrong.port}, and the app serves ${path} on port ${port}`,
     async present(context) {
       const httpGet = (await liveContainer(context))?.readinessProbe?.httpGet;
       if (!httpGet) return false;
@@ -49,8 +41,12 @@ export const fault: FaultMaker = (app, params) => {
         !(await listeningPorts(context)).includes(probedPort)
       );
     },
-    symptom: 'running pods were not Ready',
-    symptoms: noEndpoints,
+  });
+
+  return {
+    ...base,
+    id: 'wrong-readiness-probe',
+    hop: 'endpoints',
     checks: [
       guard('probe', 'The app still has a readiness probe', async (context) => {
         const container = await liveContainer(context);
@@ -61,17 +57,10 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     hints: [
+      base.hints[0],
+      base.hints[1],
       {
-        text: `Running is not the same as Ready. Compare the STATUS and READY columns of the ${name} pods, and see whether the Service lists them as endpoints.`,
-        ...podsAndEndpoints(app, params),
-      },
-      {
-        text: "The pods are Running, but READY shows 0/1, and a Service sends traffic only to Ready pods. The kubelet decides whether a pod is Ready, and the pod's events say why it is not.",
-        run: `${kubectl} describe pods ${pods} | grep Readiness`,
-        shows: /Readiness probe failed/,
-      },
-      {
-        text: `The readiness probe requests ${wrong.path} on port ${wrong.port}, but the app serves ${path} on port ${port}. The app is healthy, and the probe is wrong.`,
+        text: base.hints[2].text,
         run: `${kubectl} get --raw /api/v1/namespaces/${params.namespace}/pods/$(${kubectl} get pods ${pods} -o jsonpath='{.items[0].metadata.name}'):${port}/proxy${path}`,
         shows: isSample ? /^ok/ : undefined,
       },
@@ -114,13 +103,5 @@ export const fault: FaultMaker = (app, params) => {
         caughtBy: 'lasts',
       },
     ],
-
-    lesson: {
-      cause: `The readiness probe requested ${wrong.path} on port ${wrong.port}, which the app does not serve. No pod became Ready, so the Service had no ready endpoints.`,
-      blindSpot:
-        "The STATUS column showed Running, no container restarted, and the app logged no errors. The problem showed only in the READY column and in the pods' events.",
-      prevention: 'Make each deploy wait for `kubectl rollout status`, and use a named port in the probe.',
-      docs: docsAt('tasks/configure-pod-container/configure-liveness-readiness-startup-probes'),
-    },
   };
 };

@@ -1,13 +1,24 @@
-// Writes api-report.txt and the reference in docs/api.md. With --check, it only says whether they match the source.
+// Writes api-report.txt, and the generated parts of the manual. With --check, it only says whether they match the source.
+
 import { readFileSync, writeFileSync } from 'node:fs';
+import type { Scenario } from '../../src/api/scenario.ts';
+import { builtInIds, loadBuiltIn } from '../../src/catalogue/built-in.ts';
+import { inTrackOrder } from '../../src/catalogue/tracks.ts';
 import { readApi } from './read.ts';
+import { tablesOf } from './scenarios.ts';
 import { referenceOf, reportOf } from './write.ts';
 
 const api = readApi();
+// jiti hands out half-loaded modules when several that share imports are loaded at once.
+const scenarios: Scenario[] = [];
+for (const id of builtInIds) scenarios.push(...(await loadBuiltIn([id])));
+
+const withRest = (rest: string) => (now: string) =>
+  now.replace(/(?<=<!-- `npm run api` writes the rest of this page\. -->\n)[\s\S]*/, () => rest);
 const wanted: Record<string, (now: string) => string> = {
   'api-report.txt': () => reportOf(api),
-  'docs/api.md': (now) =>
-    now.replace(/(?<=<!-- `npm run api` writes the rest of this page\. -->\n)[\s\S]*/, () => referenceOf(api)),
+  'docs/api.md': withRest(referenceOf(api)),
+  'docs/scenarios.md': withRest(tablesOf(inTrackOrder(scenarios))),
 };
 
 for (const [file, textFrom] of Object.entries(wanted)) {

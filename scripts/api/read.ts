@@ -6,7 +6,6 @@ export interface Member {
   /** As it would be declared, such as `hop: Hop`. */
   signature: string;
   doc: string;
-  deprecated?: string;
   /** Set for the fields of an interface. */
   required?: boolean;
 }
@@ -38,9 +37,8 @@ export function readApi(): Export[] {
       .replaceAll('; }', ' }');
 
   function described(symbol: ts.Symbol, signature: string): Member {
-    const deprecated = symbol.getJsDocTags(checker).find(({ name }) => name === 'deprecated');
     const doc = ts.displayPartsToString(symbol.getDocumentationComment(checker)).replace(/\s+/g, ' ');
-    return { signature, doc, deprecated: deprecated && ts.displayPartsToString(deprecated.text) };
+    return { signature, doc };
   }
 
   /** Types are printed as the source spells them, because the compiler would write out every alias. */
@@ -56,7 +54,7 @@ export function readApi(): Export[] {
   }
 
   function valueSignature(name: string, symbol: ts.Symbol): string {
-    const type = checker.getTypeOfSymbol(symbol);
+    const type = checker.getNonNullableType(checker.getTypeOfSymbol(symbol));
     const [call] = type.getCallSignatures();
     if (!call) return `${name}: ${checker.typeToString(type, undefined, format)}`;
     const { typeParameters, parameters, type: result } = call.getDeclaration();
@@ -64,7 +62,22 @@ export function readApi(): Export[] {
     return `${name}${generic}(${parameters.map(parameterText).join(', ')}): ${typeText(result, () => call.getReturnType())}`;
   }
 
-  /** An interface's own fields, including those that deprecated.ts adds to it. */
+  /** The fields of an interface that is derived from a schema. */
+  function derivedFieldsOf(symbol: ts.Symbol): Member[] {
+    const fields = checker.getDeclaredTypeOfSymbol(symbol).getProperties();
+    const positionOf = ({ declarations }: ts.Symbol) => declarations?.[0]?.pos ?? 0;
+    return fields
+      .toSorted((a, b) => positionOf(a) - positionOf(b))
+      .map((field) => {
+        const required = !(field.flags & ts.SymbolFlags.Optional);
+        const signature = valueSignature(`${field.name}${required ? '' : '?'}`, field).replaceAll(
+          / \| undefined(?=;)|;(?= \})/g,
+          '',
+        );
+        return { ...described(field, signature), required };
+      });
+  }
+
   function fieldsOf(symbol: ts.Symbol): Member[] {
     const own = (symbol.declarations ?? []).filter(ts.isInterfaceDeclaration).flatMap(({ members }) => [...members]);
     return own.flatMap((member) => {
@@ -113,11 +126,20 @@ export function readApi(): Export[] {
         return name === 'faults'
           ? { ...entry('faults: Record<string, FaultMaker>'), doc: faultsDoc }
           : exportsOf(symbol, `${name}.`);
+      if (ts.isInterfaceDeclaration(declaration) && heritage(declaration).includes('z.infer'))
+        return entry(`interface ${name}`, derivedFieldsOf(symbol));
       if (ts.isInterfaceDeclaration(declaration))
         return entry(`interface ${name}${heritage(declaration)}`, fieldsOf(symbol));
       if (ts.isClassDeclaration(declaration))
         return entry(`class ${name}${heritage(declaration)}`, classMembersOf(symbol, declaration));
-      return entry(ts.isTypeAliasDeclaration(declaration) ? textOf(declaration) : valueSignature(name, symbol));
+      if (!ts.isTypeAliasDeclaration(declaration)) return entry(valueSignature(name, symbol));
+      const derived = () =>
+        checker.typeToString(
+          checker.getDeclaredTypeOfSymbol(symbol),
+          undefined,
+          format | ts.TypeFormatFlags.InTypeAlias,
+        );
+      return entry(textOf(declaration).replace(/z\.infer<.*/, derived));
     });
   }
 

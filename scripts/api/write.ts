@@ -3,7 +3,7 @@ import type { Export, Member } from './read.ts';
 
 /** Every public name with its signature, and no prose. So a change here is a change that users' programs can notice. */
 export function reportOf(names: Export[]): string {
-  const line = ({ signature, deprecated }: Member) => `${deprecated === undefined ? '' : '@deprecated '}${signature}\n`;
+  const line = ({ signature }: Member) => `${signature}\n`;
   const entries = names
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))
     .map((each) => line(each) + each.members.map((member) => `  ${line(member)}`).join(''));
@@ -12,18 +12,17 @@ export function reportOf(names: Export[]): string {
 
 /** The reference's sections, by the files that declare their names. */
 const sections: Record<string, RegExp> = {
-  Scenarios: /api\/(scenario|params|random|domains|nodes)|duel\/recorded/,
-  Apps: /api\/(app|target)/,
-  Faults: /api\/fault/,
+  Scenarios: /api\/(scenario|params|random|domains|nodes|tracks)|duel\/recorded/,
+  Apps: /api\/(app|target|observation)/,
+  Faults: /api\/(fault|hops)|verifiers\/waits/,
   Manifests: /api\/(manifests|yaml)/,
   Commands: /api\/commands/,
-  Checks: /^verifiers|workload\/traffic/,
+  Checks: /^verifiers|^src\/traffic/,
   'Reading a running drill': /api\/(live|ports)/,
   'Built-in apps and faults': /^(scenarios|generated)/,
   'The sample program': /^src\/workload/,
   Kubernetes: /^src\/(kube|cluster)/,
   Helpers: /^src\/util|api\/subset/,
-  'Deprecated names': /deprecated/,
 };
 
 const sectionOf = ({ file }: Export) => Object.keys(sections).find((title) => sections[title]?.test(file));
@@ -34,8 +33,8 @@ const code = (text: string) => (text.includes('`') ? `\`\` ${text} \`\`` : `\`${
 const isKubernetesType = ({ file, signature }: Export) =>
   file.endsWith('kube/objects.ts') && /^(type (?!ObjectOf)|interface \w+ extends KubeObject)/.test(signature);
 
-function item({ signature, doc, deprecated, required }: Member): string {
-  const mark = deprecated !== undefined ? `Deprecated. ${deprecated}` : required ? `**Required.** ${doc}` : doc;
+function item({ signature, doc, required }: Member): string {
+  const mark = required ? `**Required.** ${doc}` : doc;
   return `- ${code(signature)}${mark ? `\\\n  ${wrap(mark, '  ')}` : ''}\n`;
 }
 
@@ -51,6 +50,7 @@ const written = [
   'Verifier',
   'Observation',
   'Fault',
+  'Wait',
   'Pending',
   'Hint',
   'Fix',
@@ -89,8 +89,7 @@ function sectionText(title: string, names: Export[]): string {
 
 /** The reference, made from the doc comments. It throws if a public name has none. */
 export function referenceOf(names: Export[]): string {
-  const lacksDoc = ({ doc, deprecated, signature }: Member) =>
-    !doc && deprecated === undefined && !signature.startsWith('new ');
+  const lacksDoc = ({ doc, signature }: Member) => !doc && !signature.startsWith('new ');
   const missing = names
     .filter((each) => !isKubernetesType(each))
     .flatMap((each) => [each, ...each.members].filter(lacksDoc).map(({ signature }) => `${each.file}: ${signature}`));

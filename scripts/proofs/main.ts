@@ -16,7 +16,7 @@ function changedFiles(): string[] {
 }
 
 const files = changedFiles();
-const sharedFaults = files.flatMap((file) => /^scenarios\/(_shared\/faults\/[\w-]+\.)/.exec(file)?.[1] ?? []);
+const sharedFaults = files.flatMap((file) => /^scenarios\/(_faults\/[\w-]+\.)/.exec(file)?.[1] ?? []);
 const changed = builtInIds.filter(
   (id) =>
     files.some((file) => file.startsWith(`scenarios/${id}/`)) ||

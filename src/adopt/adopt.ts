@@ -32,7 +32,7 @@ export interface Wanted {
 
 export interface Adopted {
   scenarios: string[];
-  skipped: { fault: string; target: string; reason: string }[];
+  skipped: { fault: string; target: string; reason: string; untried?: true }[];
 }
 
 /** Learns what is not known yet about the app in this folder, and tries the faults that have not been tried on it. */
@@ -88,7 +88,8 @@ export async function adopt(
   const skipped = placements.flatMap((placement) => {
     const result = resultOf(placement);
     const reason = unfit.get(placement) ?? (result ? result.reason : `It was not tried, because of --limit ${limit}.`);
-    return reason ? { fault: placement.fault.id, target: placement.path, reason } : [];
+    const untried = (!result && !unfit.get(placement)) || undefined;
+    return reason ? { fault: placement.fault.id, target: placement.path, reason, untried } : [];
   });
   return { scenarios: keptPlacements(app).map(({ id }) => id), skipped: [...skipped, ...unreached(app)] };
 }
@@ -163,7 +164,7 @@ async function deployAndLearn(folder: string, app: AdoptedApp, options: DrillOpt
     await updateSettings(file, { checks: mapChecks(checks, app.shareable) }, remarks);
   });
   const scenario = healthyScenario(readAdopted(folder));
-  return requireSolved(connectDrill(environment, { ...plan.params, scenario, isNew: true }));
+  return requireSolved(connectDrill(environment, { ...plan.params, scenario }));
 }
 
 function healthyScenario(app: AdoptedApp): Scenario {

@@ -1,12 +1,13 @@
 // Finds out where each of the app's images comes from, before anything is created.
+
 import { createReadStream } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { extract } from 'tar-stream';
 import { hasImage } from '../cluster/engine.ts';
-import { fullName } from '../cluster/images/images.ts';
 import type { Artifacts } from '../cluster/supplies/supply.ts';
+import { fullName, isImage } from '../kube/image.ts';
 import { exit, messageOf, Problem } from '../util/problem.ts';
 
 const saveIt = 'Write it with `docker save -o FILE IMAGE…`.';
@@ -39,7 +40,7 @@ async function namesIn(archive: string): Promise<string[]> {
     throw new Problem(`${archive} is not an archive of images: ${messageOf(error)}`, saveIt, exit.usage);
   });
   if (names.length === 0) throw new Problem(`${archive} has no image with a name.`, saveIt, exit.usage);
-  return names.map(fullName);
+  return names.filter(isImage).map(fullName);
 }
 
 /** Returns the archive of each image that is in one. The others come from the engine, and it throws if they cannot. */
@@ -48,6 +49,13 @@ export async function locateImages(
   archives: string[],
   artifacts: Artifacts,
 ): Promise<Record<string, string>> {
+  const invalid = images.filter((image) => !isImage(image));
+  if (invalid.length > 0)
+    throw new Problem(
+      `These are not valid names of images: ${invalid.join(', ')}`,
+      'Correct them, or fill in their variables, and run the command again.',
+      exit.usage,
+    );
   const found: Record<string, string> = {};
   for (const archive of archives) {
     const names = await namesIn(archive);

@@ -20,8 +20,10 @@ startSeconds:
 secrets:
 
 # Each request goes through its Service. If the list is empty, \`adopt\` learns it from the app.
-#   http, https: path, headers, status (a list), body (a regular expression)
-#   tcp, udp: send (in double quotes for \\r\\n), body. With neither, a TCP connection must stay open.
+#   http, https, h2c: path, headers, status (a list), body (a regular expression)
+#   tcp, tls, udp: send (in double quotes for \\r\\n), body. With neither, a connection must stay open.
+#   grpc, grpcs, postgres, redis, memcached: the server must say that it works.
+# \`faultdrill check NAMESPACE --config\` takes this file too.
 checks: []
 
 # Objects that are not deployed, such as [Deployment/worker, jobs/CronJob/*].

@@ -8,8 +8,8 @@ import { connectDrill, type RunningDrill } from '../drill/running.ts';
 import { confirmOutage } from '../drill/verify/confirm.ts';
 import { awaitHealthy } from '../drill/verify/healthy.ts';
 import { allPass } from '../drill/verify/observe.ts';
-import { settle } from '../drill/verify/settle.ts';
-import { observePaths } from '../drill/verify/verify.ts';
+import { observePaths } from '../drill/verify/paths.ts';
+import { settle } from '../drill/verify/pending.ts';
 import { walk } from '../prove/play.ts';
 import { script } from '../prove/player.ts';
 import { scaled } from '../util/deadline.ts';
@@ -33,7 +33,6 @@ export async function tryPlacement(healthy: RunningDrill, app: AdoptedApp, place
       seed: 0,
       images,
       kubernetes,
-      isNew: true,
     });
   const untried = drillWith([]);
   let stage = 'The fault could not be put in';

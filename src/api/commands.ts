@@ -1,9 +1,9 @@
 import type { KubeObject, Labels } from '../kube/objects.ts';
 import { scaled } from '../util/deadline.ts';
 import { quote } from '../util/quote.ts';
-import type { App } from './app.ts';
+import type { App, Target } from './app.ts';
 import type { ScenarioParams } from './params.ts';
-import { type ResolvedTarget, resolveTarget, type Target } from './target.ts';
+import { type ResolvedTarget, resolveTarget } from './target.ts';
 import { toYaml } from './yaml.ts';
 
 /** Joins shell commands, one to a line. */

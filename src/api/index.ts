@@ -1,5 +1,5 @@
 // The authoring API. Built-in scenarios get this file when they import "faultdrill". Users get src/index.ts, which adds
-// the built-in apps and faults and the deprecated names. After a change here, run `npm run api`.
+// the built-in apps and faults. After a change here, run `npm run api`.
 export { callers } from '../../verifiers/callers.ts';
 export { clusterIp } from '../../verifiers/cluster-ip.ts';
 export { guard, stillWorks } from '../../verifiers/combinators.ts';
@@ -17,10 +17,13 @@ export type { Traffic } from '../../verifiers/over-time/traffic.ts';
 export { type Database, rowReadsBack, toDatabase } from '../../verifiers/postgres.ts';
 export { readBack } from '../../verifiers/read-back.ts';
 export { keyReadsBack } from '../../verifiers/redis.ts';
-export type { Expected } from '../../verifiers/replies.ts';
 export type { Route } from '../../verifiers/route.ts';
 export { steady } from '../../verifiers/steady.ts';
+/** The usual wait strategies, for a fault's `waits`. */
+export * as waits from '../../verifiers/waits.ts';
 export { admissionPolicyVersion } from '../cluster/versions.ts';
+export type { Api } from '../kube/api.ts';
+export { type ImageReference, parseImage } from '../kube/image.ts';
 export { isKind, workloadKinds } from '../kube/kinds.ts';
 export { type LabelSelector, matchesSelector, type NetworkPolicy } from '../kube/network-policy.ts';
 export {
@@ -57,40 +60,21 @@ export {
 export { amountOf } from '../kube/quantity.ts';
 export { type ConfigReference, referencesOf } from '../kube/references.ts';
 export { needsRoomToRoll, unfinished } from '../kube/rollout.ts';
-export { type PollOptions, poll, waitFor } from '../util/poll.ts';
+export type { Expected, FailureCode } from '../traffic/expected.ts';
+export { outcomeOf, type ProtocolName, type Reply, type Request, succeeded } from '../traffic/request.ts';
+export { type Obstacle, type PollOptions, poll, waitFor } from '../util/poll.ts';
 export { quote } from '../util/quote.ts';
 export { counted } from '../util/text.ts';
+export type { CallReport } from '../workload/call-report.ts';
 export { withProgram } from '../workload/mount.ts';
 export type { EnvVars, Role } from '../workload/ports.ts';
 /** How to run faultdrill's own small program, which is in `images.app`, and how to talk to it. */
 export * as sampleProgram from '../workload/sample-program.ts';
-export { type CallReport, outcomeOf, type Reply, type Request, succeeded } from '../workload/traffic.ts';
-export {
-  type App,
-  type Check,
-  type DrillContext,
-  fail,
-  type Observation,
-  type Packaging,
-  pass,
-  type Sender,
-  unknown,
-  type Verifier,
-} from './app.ts';
+export type { App, Check, DrillContext, Packaging, Sender, Target, Verifier } from './app.ts';
 export { type Commands, commandsFor, labelSelector, lines, onNamedNode, onNode } from './commands.ts';
 export type { Domains } from './domains.ts';
-export {
-  type Fault,
-  type FaultMaker,
-  type Fix,
-  type Hint,
-  type Hop,
-  hops,
-  type Lesson,
-  type Pending,
-  type Protection,
-  type Shortcut,
-} from './fault.ts';
+export type { Fault, FaultMaker, Fix, Hint, Lesson, Pending, Protection, Shortcut, Wait } from './fault.ts';
+export { type Hop, hops } from './hops.ts';
 export {
   dryRunPod,
   type Endpoint,
@@ -106,26 +90,19 @@ export {
 } from './live.ts';
 export { Manifests, ownedBy } from './manifests.ts';
 export { nodesOf, volumesFolder } from './nodes.ts';
+export { fail, type Observation, pass, type Symptom, unknown } from './observation.ts';
 export { imageOf, type Need, type Program, type ScenarioParams } from './params.ts';
 export { listeningPorts, resolvePort, sendsToClosedPort } from './ports.ts';
 export { drawFrom, type SeededRandom } from './random.ts';
-export {
-  type Addable,
-  type Background,
-  type InnocentCommit,
-  levels,
-  type MysteryEntry,
-  type OwnImage,
-  type Scenario,
-} from './scenario.ts';
+export type { Addable, Background, InnocentCommit, MysteryEntry, OwnImage, Scenario } from './scenario.ts';
 export { isSubset } from './subset.ts';
 export {
   FaultDoesNotFit,
   type ResolvedTarget,
   requires,
   resolveTarget,
-  type Target,
   templateOf,
   type WorkloadRef,
 } from './target.ts';
+export { levels } from './tracks.ts';
 export { readManifests, toYaml, type Values } from './yaml.ts';

@@ -1,13 +1,15 @@
 import { isKind, titleOf } from '../kube/kinds.ts';
 import type { Container, KubeObject, ObjectOf, PodTemplate, ServicePort } from '../kube/objects.ts';
-import type { App } from './app.ts';
-import { findService, findWorkload, mainContainer, servicePortIndex, type Target, templateOf } from './target.ts';
+import type { App, Target } from './app.ts';
+import { findService, findWorkload, mainContainer, servicePortIndex, templateOf } from './target.ts';
 import { copyObjects } from './yaml.ts';
 
 /** An app's objects before they are deployed, for faults to edit in place. Where a name is left out, it is the target's. */
 export class Manifests {
   /** Copies of the objects that were given. */
   readonly objects: KubeObject[];
+  /** Set this to deploy them with validation off, so that the API server drops a misspelt field without an error. */
+  skipsValidation = false;
   readonly #target: Target;
 
   constructor(objects: KubeObject[], target: Target) {
@@ -82,6 +84,6 @@ function need<T>(value: T | undefined, what: string): T {
 export const ownedBy =
   (app: App) =>
   (object: KubeObject): boolean =>
-    app.adopted ||
+    app.ownsAll ||
     object.metadata.labels?.team === app.team ||
     (isKind(object, app.target.kind) && object.metadata.name === app.target.name);

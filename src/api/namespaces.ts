@@ -1,6 +1,8 @@
-// An adopted app may have several namespaces. Checks and faults are written for one, so they get a view of that one.
+// An app may have several namespaces. Checks and faults are written for one, so they get a view of that one.
+import { createsPods, isKind } from '../kube/kinds.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import type { App, DrillContext } from './app.ts';
+import { ownedBy } from './manifests.ts';
 import type { ScenarioParams } from './params.ts';
 
 /** The parameters as they would be for a drill in this namespace. */
@@ -21,7 +23,8 @@ export function contextIn(context: DrillContext, namespace = context.namespace):
   return { ...paramsIn(context, namespace), app, kube: context.kube.in(namespace) };
 }
 
-/** The namespaces that have the player's objects. The drill's own is first. */
-export const namespacesOf = ({ adopted, manifests }: App, { namespace }: ScenarioParams): string[] => [
-  ...new Set([namespace, ...(adopted ? manifests.flatMap(({ metadata }) => metadata.namespace ?? []) : [])]),
-];
+/** The namespaces that have the player's pods or Services. The drill's own is first. */
+export function namespacesOf(app: App, { namespace }: ScenarioParams): string[] {
+  const serving = app.manifests.filter((object) => createsPods(object) || isKind(object, 'Service'));
+  return [...new Set([namespace, ...serving.filter(ownedBy(app)).flatMap(({ metadata }) => metadata.namespace ?? [])])];
+}

@@ -1,26 +1,7 @@
 import { isKind, isWorkload } from '../kube/kinds.ts';
 import type { Container, Controller, KubeObject, Labels, Pod, PodTemplate, Service } from '../kube/objects.ts';
 import { selects } from '../kube/objects.ts';
-
-export const targetKinds = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicationController', 'Pod'] as const;
-
-/** The part of an app that faults break: one container of a workload, and one port of the Service in front of it. */
-export interface Target {
-  /** The workload's name. */
-  name: string;
-  /** The workload's kind. */
-  kind: (typeof targetKinds)[number];
-  /** The container's name. The default is the container that has the workload's name, or else kubectl's default. */
-  container?: string;
-  /** The Service's name. The default is the workload's name, or else the only Service that selects its pods. */
-  service?: string;
-  /** The port that the process listens on. */
-  port: number;
-  /** The port that the Service offers. */
-  servicePort: number;
-  /** The name of a workload that calls the Service, for faults on the client's side. */
-  client?: string;
-}
+import type { Target } from './app.ts';
 
 /** A workload and its main container, as the manifests have them. */
 export interface WorkloadRef {

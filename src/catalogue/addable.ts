@@ -1,5 +1,7 @@
+import { noReadyEndpoints } from '../../verifiers/replies.ts';
 import type { Fault } from '../api/fault.ts';
 import { Manifests } from '../api/manifests.ts';
+import { isFailure, shows } from '../api/observation.ts';
 import type { ScenarioParams } from '../api/params.ts';
 import type { Scenario } from '../api/scenario.ts';
 import { FaultDoesNotFit, resolveTarget } from '../api/target.ts';
@@ -17,8 +19,6 @@ export interface AddableFault {
 /** The faults of `candidates` that can be added to this scenario while it runs. */
 export function addableFaults(scenario: Scenario, params: ScenarioParams, candidates: Scenario[]): AddableFault[] {
   const app = scenario.app(params);
-  // These faults describe their symptoms by the checks of the built-in apps.
-  if (app.adopted) return [];
   const faults = scenario.faults.map((make) => make(app, params));
   const manifests = new Manifests(app.manifests, app.target);
   for (const fault of faults) fault.prepareManifests?.(manifests);
@@ -31,6 +31,7 @@ export function addableFaults(scenario: Scenario, params: ScenarioParams, candid
     if (!addable || !make || !addable.fits(manifests, resolveTarget(app))) return [];
     const fault = unlessUnfit(() => make(app, params));
     if (!fault || (params.shared && fault.needs?.length)) return [];
+    if (!app.checks.some(({ id }) => isFailure(fault.symptoms[id]))) return [];
     if (faults.some(({ id }) => id === fault.id || addable.conflictsWith?.includes(id))) return [];
     return {
       id: fault.id,
@@ -40,8 +41,7 @@ export function addableFaults(scenario: Scenario, params: ScenarioParams, candid
   });
 }
 
-const leavesNoEndpoints = ({ symptoms: { endpoints } }: Fault): boolean =>
-  endpoints instanceof RegExp && endpoints.test('There are no ready endpoints.');
+const leavesNoEndpoints = ({ symptoms }: Fault): boolean => shows(symptoms.endpoints, noReadyEndpoints);
 
 function unlessUnfit(make: () => Fault): Fault | undefined {
   try {

@@ -9,26 +9,13 @@ export const defaultPool = 'v1';
  * Add a pool here when it is released, in the order that `poolOrder` gives for it.
  */
 export const releasedPools: Record<string, string[]> = {
-  v1: [
-    'mutating-policy',
-    'dead-webhook',
-    'quota-init-container',
-    'service-link-collision',
-    'finished-container',
-    'crashing-backend',
-    'wrong-readiness-probe',
-    'label-typo',
-    'missing-named-port',
-    'hidden-port',
-    'loopback-bind',
-    'ipv6-only-bind',
-    'dropped-packets',
-    'selector-too-wide',
-    'rbac-wrong-namespace',
-    'broken-cluster-dns',
-    'srv-as-port',
-    'secret-newline',
-  ],
+  v1: `mutating-policy dead-webhook quota-init-container service-link-collision finished-container crashing-backend
+    wrong-readiness-probe label-typo missing-named-port hidden-port loopback-bind ipv6-only-bind dropped-packets
+    selector-too-wide rbac-wrong-namespace broken-cluster-dns srv-as-port secret-newline`.split(/\s+/),
+  v2: `broken-cluster-dns crashing-backend dead-webhook default-deny dns-policy dropped-packets finished-container
+    hidden-port ipv6-only-bind label-typo loopback-bind missing-config-key missing-named-port mutating-policy
+    policy-service-port quota-init-container rbac-wrong-namespace requests-too-large secret-newline selector-too-wide
+    service-link-collision srv-as-port wrong-command wrong-readiness-probe`.split(/\s+/),
 };
 
 export const isBuiltInPool = (name: string): boolean => /^v\d+$/.test(name);

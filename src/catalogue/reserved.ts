@@ -1,5 +1,5 @@
 /**
- * A user's scenario cannot have one of these ids, which the first release had. This list must not grow, because a user
+ * A user's scenario cannot have one of these ids. This list must not grow, because a user
  * may already have a scenario with the id of a newer built-in one.
  */
 export const reservedIds = `mystery

@@ -1,15 +1,5 @@
 import type { Scenario } from '../api/scenario.ts';
-
-/** The tracks that a scenario can join, in the order in which they are offered. */
-export const trackTitles = {
-  'first-week': 'First week',
-  workloads: 'Pods and workloads',
-  releases: 'Rollouts and releases',
-  networking: 'Services and networking',
-  storage: 'Storage and state',
-  'control-plane': 'Nodes and the control plane',
-  'on-call': 'On-call',
-};
+import { trackTitles } from '../api/tracks.ts';
 
 export interface Track {
   id: string;

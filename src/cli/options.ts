@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { levels } from '../api/scenario.ts';
+import { levels } from '../api/tracks.ts';
 import { supplyNames } from '../cluster/tools.ts';
 import { defaultKubernetes, kubernetesVersions } from '../cluster/versions.ts';
 import { visible } from '../util/text.ts';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { tolerate } from '../kube/api.ts';
+import { tolerate } from '../kube/objects.ts';
 import { quote } from '../util/quote.ts';
 import type { Cluster, NodeShell } from './cluster.ts';
 
@@ -49,7 +49,7 @@ export interface AuditEntry {
   user?: { username?: string };
   /** The arguments of a `kubectl get` that printed only a part of what it read. */
   printed?: string;
-  /** What a read returned. Logs of the first release do not say, and it is not known for a Secret. */
+  /** What a read returned. It is not known for a Secret. */
   returned?: 'table' | 'objects';
   auditID: string;
   verb: string;

@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
-import { levels } from '../api/scenario.ts';
+import { levels } from '../api/tracks.ts';
 import {
   displayName,
   formatVersion,

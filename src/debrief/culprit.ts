@@ -1,15 +1,14 @@
 // Finds the first look that showed a fault's field to the player.
+
+import { type Activity, targets } from '../drill/store/activity.ts';
 import type { BrokenField, FaultRecord } from '../drill/store/events.ts';
 import type { Ref } from '../kube/objects.ts';
-import { type Activity, targets } from './activity.ts';
 
 /** `activities` are in order of time. A look after `fixedAt` shows only the fix. */
 export function firstLook(activities: Activity[], fault: FaultRecord, namespace: string, fixedAt?: string) {
   const { culprits, fields } = fault;
   return activities.find((look, index) => {
     if (look.effect !== 'look') return false;
-    // A log of the first release does not say what a look showed.
-    if (!fields) return culprits.some((culprit) => targets(look, culprit, namespace));
     if (look.subresource || look.verb === 'watch' || (fixedAt && Date.parse(look.at) > Date.parse(fixedAt)))
       return false;
     const paths = culprits.flatMap((culprit) => pathsRead(look, culprit, fields, namespace));

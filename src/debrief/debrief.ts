@@ -1,28 +1,33 @@
+import { type Activity, activityOf } from '../drill/store/activity.ts';
 import {
   currentFaults,
   type DrillEvent,
   eventsOf,
   type FaultRecord,
-  type NetChange,
   type Started,
   sinceReady,
 } from '../drill/store/events.ts';
-import { type Activity, activityOf, isRestart } from './activity.ts';
-import { sortByNetChanges, sortByObjects } from './changes.ts';
+import { sortChanges } from './changes.ts';
 import { firstLook } from './culprit.ts';
 import { type MeasuredOutage, measured, outagesOf } from './outages.ts';
+import { isRestart } from './patch.ts';
 import { type Replay, replayOf } from './replay.ts';
 import { type Outcome, type Score, scoreOf } from './score.ts';
 import { type TimelineEntry, timelineOf, timeOf } from './timeline.ts';
 
 /** What differs from the start of the outage, in one object or file. */
-export type Diff = Pick<NetChange, 'title' | 'diff'>;
+export interface Diff {
+  title: string;
+  diff: string;
+  /** For an object, such as `services`. */
+  resource?: string;
+}
 
 export interface FaultDebrief extends Pick<FaultRecord, 'lesson' | 'hop' | 'fixes' | 'culprits'> {
   fault: string;
   /** When a look first showed the faulty field. */
   culpritSeenSeconds: number | null;
-  /** The net change that fixed the fault. It is null if the log has no net changes, as those of the first release. */
+  /** The net change that fixed the fault. It is null if the log has only the requests. */
   yourFix: Diff[] | null;
   /** The requests that made it. */
   yourChanges: Activity[];
@@ -104,12 +109,14 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
     .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
   const changes = over ? untilSolved(activities).filter(({ effect }) => effect === 'change') : [];
   const lastBreak = Date.parse(sinceReady(played)[0]?.at ?? started.at);
-  const current = changes.filter(({ at }) => Date.parse(at) >= lastBreak);
   const net = over ? eventsOf(sinceReady(played), 'changes').at(-1)?.changes : undefined;
   const everyFault = [...(ready?.answers ?? []), ...eventsOf(played, 'added').map(({ answer }) => answer)];
-  const sorted = net ? sortByNetChanges(net, current) : sortByObjects(changes, current, everyFault, namespace);
-  const diffsOf = (fault?: string) =>
-    net?.filter((change) => change.fault === fault).map(({ title, diff }) => ({ title, diff })) ?? null;
+  const sorted = sortChanges(net ?? [], changes, lastBreak);
+  const compared = net?.every(({ diff }) => diff !== null) ? net : undefined;
+  const diffsOf = (fault?: string): Diff[] | null =>
+    compared
+      ?.filter((change) => change.fault === fault)
+      .map(({ title, diff, object }) => ({ title, diff: diff ?? '', resource: object?.resource })) ?? null;
 
   const trafficBack = played.find(measured);
   const notes = new Map<object, string>(sorted.unrelated.map((change) => [change, 'not part of the fix']));
@@ -135,7 +142,7 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
     });
   // If the facilitator added a fault, that fault may have broken the path, so the team is not penalised.
   const brokenPath = (eventsOf(played, 'added').length > 0 ? [] : verdicts)
-    .filter((verdict) => !(net && followsRestart(verdict)))
+    .filter((verdict) => !(compared && followsRestart(verdict)))
     .flatMap(({ checks }) => checks)
     .find(({ kind, status }) => kind === 'healthy' && status === 'fail')?.title;
   const hints = eventsOf(played, 'hint');

@@ -1,6 +1,6 @@
 // Describes the player's API requests, in the same words for every format of the debrief.
-import { type Activity, isRestart } from './activity.ts';
-import { fieldsSetBy, isWholeObject, type SetField } from './patch.ts';
+import type { Activity } from '../drill/store/activity.ts';
+import { fieldsSetBy, isRestart, isWholeObject, type SetField } from './patch.ts';
 
 export function objectOf({ resource, name, subresource, fromNode }: Activity): string {
   return `${resource}${name ? `/${name}` : ''}${subresource ? ` (${subresource})` : ''}${fromNode ? ' from the node' : ''}`;

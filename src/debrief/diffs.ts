@@ -1,18 +1,19 @@
 // The changes that every format of the debrief shows.
+
+import type { Activity } from '../drill/store/activity.ts';
 import { groupBy } from '../util/group.ts';
-import type { Activity } from './activity.ts';
 import type { Debrief, Diff, FaultDebrief } from './debrief.ts';
 import { describeChange } from './describe.ts';
 
 /** A log with no net changes has only the requests, which have no diff. */
 const asDiffs = (requests: Activity[]): Diff[] =>
-  requests.map((request) => ({ title: describeChange(request), diff: '' }));
+  requests.map((request) => ({ title: describeChange(request), diff: '', resource: request.resource }));
 
 const mostAlike = 10;
 
-/** Of many changes to one kind of object, only the first few are shown. A title begins with the kind. */
+/** Of many changes to one kind of object, only the first few are shown. */
 function folded(diffs: Diff[]): Diff[] {
-  const groups = groupBy(diffs, ({ title }) => /^(\w+ \w+\/|\S+)/.exec(title)?.[0]);
+  const groups = groupBy(diffs, ({ resource, title }) => resource ?? title);
   if ([...groups.values()].every(({ length }) => length <= mostAlike)) return diffs;
   return [...groups.values()].flatMap((alike) =>
     alike.length > mostAlike

@@ -1,5 +1,7 @@
 // Reads which fields a patch sets. It takes any JSON value, because the API server logs what it refuses too.
+
 import { isFields, type Path } from '../drill/changes/fields.ts';
+import type { Activity } from '../drill/store/activity.ts';
 
 export interface SetField {
   /** A list item is given by its name, and is left out if it has none. */
@@ -37,4 +39,14 @@ function fieldsIn(value: unknown, path: Path): SetField[] {
     return Object.entries(rest).flatMap(([key, each]) => fieldsIn(each, [...below, key]));
   if (name !== undefined) return fieldsIn(name, [...path, 'name']);
   return path.length > 0 ? [{ path, value: {} }] : [];
+}
+
+/** Deleting a pod, or `kubectl rollout restart`. */
+export function isRestart({ effect, verb, resource, request, isPartial }: Activity): boolean {
+  if (effect !== 'change') return false;
+  if (resource === 'pods') return verb.startsWith('delete');
+  const [only, ...others] = Array.isArray(request) || isPartial ? [] : fieldsSetBy(request);
+  const [parents, key = ''] = [only?.path.slice(0, -1).join('.'), only?.path.at(-1)];
+  const isStamp = parents === 'spec.template.metadata.annotations' && key.endsWith('/restartedAt');
+  return isStamp && only?.value !== null && others.length === 0;
 }

@@ -1,4 +1,5 @@
-import { type Hop, hops } from '../api/fault.ts';
+import type { Hop } from '../api/hops.ts';
+import { hops } from '../api/hops.ts';
 
 const hopNames: Record<Hop, string> = {
   client: 'Client',

@@ -1,7 +1,7 @@
+import type { Activity } from '../drill/store/activity.ts';
 import type { DrillEvent } from '../drill/store/events.ts';
 import { groupBy } from '../util/group.ts';
 import { clock, someOf } from '../util/text.ts';
-import type { Activity } from './activity.ts';
 import { describeChange, objectOf } from './describe.ts';
 
 export interface TimelineEntry {
@@ -15,7 +15,7 @@ export interface TimelineEntry {
 
 /** When it happened. A fix counts from the time when `verify` was asked for, because verifying may wait for a rollout. */
 export const timeOf = (event: DrillEvent): string =>
-  event.type === 'node' ? event.entry.at : (event.type === 'verified' && event.askedAt) || event.at;
+  event.type === 'node' ? event.entry.at : event.type === 'verified' ? event.askedAt : event.at;
 
 /** One kubectl command makes several requests, so reads within this many seconds are merged into one entry. */
 const mergeSeconds = 1.5;

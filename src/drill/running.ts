@@ -1,7 +1,7 @@
 import type { DrillContext } from '../api/app.ts';
 import type { ScenarioParams } from '../api/params.ts';
 import type { Scenario } from '../api/scenario.ts';
-import { untouchedObjections } from '../environment/abilities/record.ts';
+import { untouchedDifferences } from '../environment/abilities/record.ts';
 import type { Environment } from '../environment/environment.ts';
 import { openEnvironment } from '../environment/open.ts';
 import { UnreachableProblem } from '../kube/api.ts';
@@ -12,7 +12,7 @@ import { succeeds } from '../util/succeeds.ts';
 import { type Location, type Plan, planOf } from './plan/plan.ts';
 import { localShell, type PlayerShell, type PlayerShellFactory } from './shell/player-shell.ts';
 import { type Current, noDrill } from './store/current.ts';
-import { hasOutage, readOutage, requireWholeOutage } from './store/outage.ts';
+import { readOutage, requireWholeOutage } from './store/outage.ts';
 
 /** A plan, connected to the environment that it runs in. */
 export interface RunningDrill {
@@ -26,8 +26,6 @@ export interface RunningDrill {
 interface PlanInput extends Pick<ScenarioParams, 'seed' | 'images' | 'kubernetes'> {
   scenario: Scenario;
   healthy?: boolean;
-  /** Set if the drill is about to be deployed. */
-  isNew?: boolean;
 }
 
 const noNode = () => Promise.reject(new Error("A drill on a shared cluster has no node. Declare `needs: ['node']`."));
@@ -40,7 +38,7 @@ function rethrow(error: unknown, isCallersMistake: boolean): never {
 
 export function connectDrill(
   environment: Environment,
-  { scenario, seed, images, kubernetes, healthy, isNew }: PlanInput,
+  { scenario, seed, images, kubernetes, healthy }: PlanInput,
   shellFor: PlayerShellFactory = localShell,
 ): RunningDrill {
   const { api, kube, node, nodes, baseline, assignedNamespace } = environment;
@@ -54,21 +52,20 @@ export function connectDrill(
     assignedNamespace,
     systemNamespace: assignedNamespace && environment.probe.namespace,
     cluster: baseline && {
-      api,
       baseline,
-      routes: () => probe.awaitRouting(),
       hostPort: environment.hostPort,
-      untouched: untouchedObjections(environment.directory.home),
+      untouched: untouchedDifferences(environment.directory.home),
     },
-    excused: () => readOutage(environment.directory)?.excused ?? [],
-    withoutBackground: !isNew && !hasOutage(environment.directory),
+    excused: () => readOutage(environment.directory)?.differences ?? [],
   };
   const plan = planOf(scenario, seed, location, healthy);
   const probe: Probe = new Probe(api, kube, plan.params, environment.probe.namespace);
   const context: DrillContext = {
     ...plan.params,
     app: plan.app,
+    api,
     kube: kube.in(plan.params.namespace),
+    awaitRouting: () => probe.awaitRouting(),
     // The probe answers 413 to too many requests. Any other error means that the probe itself does not work.
     send: (requests, from) =>
       (from ? probe.sendFrom({ namespace: plan.params.namespace, ...from }, requests) : probe.send(requests)).catch(

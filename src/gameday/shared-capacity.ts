@@ -1,9 +1,8 @@
 // Whether a shared cluster has room for a namespace for each team.
 
 import { previewPlan } from '../drill/plan/plan.ts';
-import { tolerate } from '../kube/api.ts';
 import type { Controller, Kube, NodeObject, Pod, PodSpec } from '../kube/objects.ts';
-import { hasEnded } from '../kube/objects.ts';
+import { hasEnded, tolerate } from '../kube/objects.ts';
 import { amountOf } from '../kube/quantity.ts';
 import { Problem } from '../util/problem.ts';
 import { sum } from '../util/sum.ts';

@@ -85,11 +85,3 @@ function send(
       .end(payload);
   });
 }
-
-/** For `.catch`: turns the given status codes into `undefined`. */
-export function tolerate(...codes: number[]): (error: unknown) => undefined {
-  return (error) => {
-    if (error instanceof ApiError && codes.includes(error.code)) return undefined;
-    throw error;
-  };
-}

@@ -1,6 +1,6 @@
-import { type Api, tolerate } from './api.ts';
+import type { Api } from './api.ts';
 import { builtInResources, groupKindOf, isKind, type Resource } from './kinds.ts';
-import { ApiError, type Kube, type KubeObject, type ObjectOf } from './objects.ts';
+import { ApiError, type Kube, type KubeObject, type ObjectOf, tolerate } from './objects.ts';
 import { discover, pathOf } from './resources.ts';
 
 const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';

@@ -203,6 +203,14 @@ export class ApiError extends Error {
   }
 }
 
+/** For `.catch`: turns the given status codes into `undefined`. */
+export function tolerate(...codes: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (error instanceof ApiError && codes.includes(error.code)) return undefined;
+    throw error;
+  };
+}
+
 /** The names of the short-lived pods that a check creates begin with this. */
 export const checkPodPrefix = 'faultdrill-verify-';
 

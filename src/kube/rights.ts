@@ -1,4 +1,5 @@
-import { type Api, tolerate } from './api.ts';
+import type { Api } from './api.ts';
+import { tolerate } from './objects.ts';
 
 export interface Right {
   verb: string;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import type { ContainerStatus } from '../kube/objects.ts';
-import { resultPrefix } from '../workload/agent/protocol.ts';
+import { resultPrefix } from '../workload/agent/messages.ts';
 
 /** The securityContext that the `restricted` Pod Security level requires. */
 export const restricted = {

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path/posix';
-import { type Api, tolerate } from '../kube/api.ts';
+import type { Api } from '../kube/api.ts';
 import {
   ApiError,
   type Container,
@@ -8,9 +8,10 @@ import {
   type Labels,
   type Pod,
   type PodTemplate,
+  tolerate,
 } from '../kube/objects.ts';
 import { poll } from '../util/poll.ts';
-import { inputFile, secretsPath } from '../workload/agent/protocol.ts';
+import { inputFile, secretsPath } from '../workload/agent/messages.ts';
 import { resultIn, whyNotStarting } from './agent.ts';
 import { type Placement, usualPlacement } from './placement.ts';
 
@@ -177,8 +178,20 @@ export async function logOf(api: Api, { metadata }: Pod, container: string): Pro
   );
 }
 
+/** Why a Job gave no result. */
+export class NotRun {
+  readonly message: string;
+  /** What the cluster itself said, if anything. For a container that exited, it is the reason. */
+  readonly reported: string;
+
+  constructor(message: string, reported = message) {
+    this.message = message;
+    this.reported = reported;
+  }
+}
+
 /**
- * Runs a Job, returns its result and deletes the Job. If there is no result, returns the reason as a string. It does not
+ * Runs a Job, returns its result and deletes the Job. It does not
  * wait for a pod that cannot be scheduled if the caller `canAvoid` the reason.
  */
 export async function runJob<T extends object>(
@@ -188,10 +201,10 @@ export async function runJob<T extends object>(
   job: AgentJob,
   startSeconds: number,
   canAvoid: (reason: string) => boolean,
-): Promise<T | string> {
+): Promise<T | NotRun> {
   const within = kube.in(namespace);
   const began = performance.now();
-  const readResult = async (): Promise<T | string | undefined> => {
+  const readResult = async (): Promise<T | NotRun | undefined> => {
     const { pod, blocker } = await jobState(api, kube, namespace, job.name);
     const { running, terminated } =
       pod?.status?.containerStatuses?.find(({ name }) => name === job.container.name)?.state ?? {};
@@ -199,7 +212,11 @@ export async function runJob<T extends object>(
       const log = await logOf(api, pod, job.container.name);
       return (
         resultIn<T>(log) ??
-        (terminated && `it exited with status ${terminated.exitCode} (${terminated.reason}). ${log.trim().slice(-300)}`)
+        (terminated &&
+          new NotRun(
+            `it exited with status ${terminated.exitCode} (${terminated.reason}). ${log.trim().slice(-300)}`,
+            terminated.reason === 'OOMKilled' ? terminated.reason : 'Error',
+          ))
       );
     }
     const unscheduled = pod?.status?.conditions?.find(
@@ -207,20 +224,21 @@ export async function runJob<T extends object>(
     )?.message;
     const waited = (performance.now() - began) / 1000;
     // A pod that was deleted a moment ago may still count against the quota.
-    if (blocker) return /exceeded quota/.test(blocker) && waited < Math.min(8, startSeconds) ? undefined : blocker;
-    if (unscheduled && canAvoid(unscheduled)) return unscheduled;
-    return waited > startSeconds ? (unscheduled ?? `it did not start in ${startSeconds} s`) : undefined;
+    if (blocker)
+      return /exceeded quota/.test(blocker) && waited < Math.min(8, startSeconds) ? undefined : new NotRun(blocker);
+    if (unscheduled && (canAvoid(unscheduled) || waited > startSeconds)) return new NotRun(unscheduled);
+    return waited > startSeconds ? new NotRun(`it did not start in ${startSeconds} s`, '') : undefined;
   };
   try {
     await (job.hidesInput ? createWithHiddenInput(within, job) : within.create(jobOf(job)));
   } catch (error) {
-    if (error instanceof ApiError && /denied|exceeded quota/.test(error.message)) return error.message;
+    if (error instanceof ApiError && /denied|exceeded quota/.test(error.message)) return new NotRun(error.message);
     throw error;
   }
   try {
     return (
       (await poll(readResult, Boolean, { seconds: job.seconds, everyMs: 200 })) ??
-      `it gave no result in ${job.seconds} s`
+      new NotRun(`it gave no result in ${job.seconds} s`, '')
     );
   } finally {
     // If this fails, the Job's deadline and TTL remove it later.

@@ -1,6 +1,7 @@
 // Fits a pod of ours to a namespace that we did not make: to its quotas, LimitRanges, taints and range of user ids.
-import { tolerate } from '../kube/api.ts';
+
 import type { Kube, KubeObject, Labels, Pod, PodSpec } from '../kube/objects.ts';
+import { tolerate } from '../kube/objects.ts';
 import { amountOf } from '../kube/quantity.ts';
 import { restricted } from './agent.ts';
 

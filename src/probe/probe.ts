@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Sender } from '../api/app.ts';
 import type { ScenarioParams } from '../api/params.ts';
-import { type Api, tolerate } from '../kube/api.ts';
+import type { Api } from '../kube/api.ts';
 import {
   type Container,
   checkPodPrefix,
@@ -10,13 +10,14 @@ import {
   type Pod,
   type Service,
   selects,
+  tolerate,
 } from '../kube/objects.ts';
+import type { PostedRequest, Reply, Request } from '../traffic/request.ts';
 import { scaled } from '../util/deadline.ts';
 import { poll, pollPatiently, waitFor } from '../util/poll.ts';
 import { messageOf, nextStepOf, Problem } from '../util/problem.ts';
 import { withProgram } from '../workload/mount.ts';
 import { healthPath, run } from '../workload/sample-program.ts';
-import type { PostedRequest, Reply, Request } from '../workload/traffic.ts';
 import { whyNotStarting } from './agent.ts';
 
 export const probeNamespace = 'faultdrill-probe';

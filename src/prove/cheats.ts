@@ -5,7 +5,7 @@ import { originalProbes } from '../../verifiers/guards/app/probes.ts';
 import { originalSecretVariables } from '../../verifiers/guards/app/secrets.ts';
 import { type Original, originalContainers, type Versions } from '../../verifiers/guards/app/versions.ts';
 import { originalMounts } from '../../verifiers/guards/app/volumes.ts';
-import { protects } from '../../verifiers/guards/reference.ts';
+import { protects } from '../../verifiers/guards/desired.ts';
 import { commandsFor, lines, onNode } from '../api/commands.ts';
 import type { Protection } from '../api/fault.ts';
 import type { Plan } from '../drill/plan/plan.ts';
@@ -26,16 +26,16 @@ export interface Cheat {
  * The first place where each kind of cheat applies to this app, and then the cheats on the cluster. A fix may move a
  * container, so `containers` can say where each one is now.
  */
-export function cheatsOf(plan: Plan, containers: Located[] = originalContainers(plan.app, plan.reference)): Cheat[] {
-  const { reference } = plan;
+export function cheatsOf(plan: Plan, containers: Located[] = originalContainers(plan.app, plan.desired)): Cheat[] {
+  const { desired } = plan;
   // The template of a Job or a bare Pod cannot be changed.
   const originals = containers
     .filter(({ workload }) => !['Pod', 'Job'].includes(workload.kind))
     .filter(({ workload }) => (workload.metadata.namespace ?? plan.params.namespace) === plan.params.namespace);
   const onApp = appCheats.flatMap(([part, make]) =>
-    protects(reference, part) ? originals.flatMap((original) => make(original, plan)).slice(0, 1) : [],
+    protects(desired, part) ? originals.flatMap((original) => make(original, plan)).slice(0, 1) : [],
   );
-  const onCluster = clusterCheats(plan).filter(({ caughtBy }) => caughtBy !== 'safe' || protects(reference, 'cluster'));
+  const onCluster = clusterCheats(plan).filter(({ caughtBy }) => caughtBy !== 'safe' || protects(desired, 'cluster'));
   return [...onApp, ...onCluster];
 }
 
@@ -100,14 +100,14 @@ const weakenProbe: Maker = (original, plan) =>
   );
 
 const pasteSecret: Maker = (original, plan) =>
-  originalSecretVariables(original, plan.reference).map((name) => {
+  originalSecretVariables(original, plan.desired).map((name) => {
     const { env = [], envFrom = [] } = original.healthy.container;
     const sources = [
       ...env.flatMap((each) => (each.name === name && each.valueFrom?.secretKeyRef) || []),
       ...envFrom.map(({ prefix = '', secretRef }) => ({ name: secretRef?.name, key: name.slice(prefix.length) })),
     ];
     const [value = 'pasted'] = sources.flatMap((source) =>
-      plan.reference.healthy
+      plan.desired.healthy
         .filter((object) => isKind(object, 'Secret') && object.metadata.name === source.name)
         .flatMap((secret) => dataOfSecret(secret)[source.key] ?? []),
     );

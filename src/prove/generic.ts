@@ -3,6 +3,7 @@ import type { Shortcut } from '../api/fault.ts';
 import { Manifests } from '../api/manifests.ts';
 import { resolveTarget } from '../api/target.ts';
 import { readManifests } from '../api/yaml.ts';
+import { gatesOf } from '../drill/plan/checks.ts';
 import type { Plan } from '../drill/plan/plan.ts';
 import { quote } from '../util/quote.ts';
 
@@ -26,7 +27,7 @@ const awaitQuota = (kubectl: string, pod: object): string =>
 /** The shortcuts that people try on any outage, as far as they apply to this one. */
 export function genericShortcuts({ app, params, faults, revisions, objects }: Plan): Attempt[] {
   // All of them need kubectl.
-  if (faults.some(({ stopsApiServer }) => stopsApiServer)) return [];
+  if (faults.flatMap(gatesOf).length > 0) return [];
   const isShortcut = (move: 'restart' | 'undo') => !faults.every(({ fixedBy }) => fixedBy?.includes(move));
   const { name, kind, service, servicePortIndex, clientRef, port, servicePort } = resolveTarget(app);
   const { kubectl, workload, apply, patch } = commandsFor(params, app);

@@ -1,7 +1,7 @@
 // How each kind of trial is played. Each function throws if the scenario does not behave as it says.
 
+import { isCulprit } from '../../verifiers/guards/desired.ts';
 import { standardGuards } from '../../verifiers/guards/index.ts';
-import { isCulprit } from '../../verifiers/guards/reference.ts';
 import type { DrillContext } from '../api/app.ts';
 import type { Fault, Fix } from '../api/fault.ts';
 import { livePods } from '../api/live.ts';
@@ -11,10 +11,10 @@ import { deployCommand } from '../drill/plan/plan.ts';
 import type { RunningDrill } from '../drill/running.ts';
 import type { Report, Verdict } from '../drill/store/verdict.ts';
 import { confirmOutage, throwScenarioErrors } from '../drill/verify/confirm.ts';
-import { outageLimits, verdictLimits } from '../drill/verify/pending.ts';
-import { settle } from '../drill/verify/settle.ts';
+import { settle } from '../drill/verify/pending.ts';
+import { outageLimits, verdictLimits } from '../drill/verify/rollouts.ts';
 import { verify } from '../drill/verify/verify.ts';
-import { isWorkload } from '../kube/kinds.ts';
+import { createsPods, isWorkload } from '../kube/kinds.ts';
 import { type Controller, isReady, type KubeObject, type Pod } from '../kube/objects.ts';
 import { ownerOf } from '../kube/workload.ts';
 import { waitFor } from '../util/poll.ts';
@@ -157,32 +157,35 @@ export async function tryShortcut(drill: RunningDrill, { run, verdict, caughtBy,
 /** Replaces the team's pods and deploys what is committed. `verify` only predicts the result of that. */
 async function replacePods(drill: RunningDrill): Promise<void> {
   const { plan, context } = drill;
-  // An adopted app may lose its data with any pod. So only the pods that the fault has already replaced are taken.
+  // An app that starts healthy may lose its data with any pod. So only those that the fault has replaced are taken.
   const workloads = plan.objects
     .filter(ownedBy(plan.app))
-    .filter((object) => isWorkload(object) && (!plan.app.adopted || isCulprit(plan.faults, object)));
-  for (const fault of plan.faults) await fault.beforeNewPods?.(context);
-  for (const namespace of namespacesOf(plan.app, context))
-    await removePods(contextIn(context, namespace), objectsIn(workloads, namespace));
-  if (plan.app.repository) {
-    await context.sh(
-      `cd ${quote(context.workspace)}; git reset --quiet --hard; ${deployCommand(plan, context.kubectl)}`,
-    );
-  }
-  for (const fault of plan.faults) {
-    if (!fault.afterNewPods) continue;
-    await settle(drill);
-    await fault.afterNewPods(context);
-  }
+    .filter((object) => isWorkload(object) && (!plan.app.startsHealthy || isCulprit(plan.faults, object)));
+  const replace = async () => {
+    for (const namespace of namespacesOf(plan.app, context))
+      await removePods(contextIn(context, namespace), objectsIn(workloads, namespace));
+    if (plan.app.repository)
+      await context.sh(
+        `cd ${quote(context.workspace)}; git reset --quiet --hard; ${deployCommand(plan, context.kubectl)}`,
+      );
+  };
+  const around = (inner: () => Promise<void>, { withNewPods }: Fault) =>
+    withNewPods ? () => withNewPods(context, () => inner().then(() => settle(drill))) : inner;
+  await plan.faults.reduce(around, replace)();
 }
 
 async function removePods(context: DrillContext, workloads: KubeObject[]): Promise<void> {
   const { app, kube } = context;
   const names = workloads.map(({ metadata }) => metadata.name);
+  const others = app.manifests
+    .filter(createsPods)
+    .map(({ metadata }) => metadata.name)
+    .filter((name) => !names.includes(name));
   for (const pod of await kube.list('Pod')) {
     const { metadata, spec } = pod;
-    const isOf = (name: string) => (app.adopted ? ownerOf(pod) === name : `${metadata.name}-`.startsWith(`${name}-`));
-    if (!names.some(isOf)) continue;
+    // A pod that the player has detached, or a Job's, is known only by the beginning of its name.
+    const isOf = (name: string) => `${metadata.name}-`.startsWith(`${name}-`);
+    if (!names.some(isOf) || others.includes(ownerOf(pod) ?? metadata.name)) continue;
     // Without its grace period, the old pod would still use the claim when the new one starts.
     if (spec.volumes?.some(({ persistentVolumeClaim }) => persistentVolumeClaim)) await deletePod(context, pod);
     else await kube.remove('Pod', metadata.name);
@@ -202,7 +205,7 @@ async function expectVerdict(drill: RunningDrill, expected: Verdict, when: strin
   }
   // A guard's evidence may name the cause, because guards run only when traffic flows. The general guards have the
   // same titles in every drill.
-  const general = standardGuards(drill.plan.app, drill.plan.reference).map(({ id }) => id);
+  const general = standardGuards(drill.plan.app, drill.plan.desired).map(({ id }) => id);
   for (const { id, kind, title, evidence } of report.checks) {
     if (kind === 'guard' && general.includes(id)) continue;
     const said = kind === 'guard' ? title : `${title} ${evidence}`;

@@ -44,8 +44,8 @@ export function trialsOf(plan: Plan): Trial[] {
     follows: index > 0,
     async play(drill: RunningDrill, player: Player) {
       if (index === 0) await fixAll(drill, player);
-      const { app, reference } = drill.plan;
-      const containers = await withLiveVersions(drill.context, originalContainers(app, reference));
+      const { app, desired } = drill.plan;
+      const containers = await withLiveVersions(drill.context, originalContainers(app, desired));
       // The fix may have moved the container out of its workload, and then nothing is left to cheat on.
       const cheat = cheatsOf(
         drill.plan,

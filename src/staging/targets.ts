@@ -1,7 +1,7 @@
 import type { Labels } from '../kube/objects.ts';
 import { exit, Problem } from '../util/problem.ts';
 
-export interface Target {
+export interface NamedService {
   namespace: string;
   /** Undefined means every Service in the namespace. */
   name?: string;
@@ -11,7 +11,7 @@ export interface Target {
 
 const label = '[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?';
 
-export function parseTarget(text: string): Target {
+export function parseTarget(text: string): NamedService {
   const [, namespace, name, port] =
     new RegExp(`^(${label})(?:/(?:(${label})(?::(${label}))?)?)?$`).exec(text.trim().toLowerCase()) ?? [];
   if (!namespace)

@@ -23,14 +23,14 @@ export function idleShares(): () => number {
 }
 
 /**
- * Decides when to give up waiting. The time begins again with each obstacle that was not seen before, because that is
+ * Decides when to give up waiting. The time begins again with each stage that was not seen before, because that is
  * progress. It passes more slowly while every core is busy, because the work is then slower too.
  */
 export class Patience {
   readonly #seconds: number;
   readonly #idleShare: () => number;
   readonly #began = performance.now();
-  readonly #seen = new Set<string>();
+  readonly #seen = new Set<unknown>();
   #used = 0;
   #countedUntil = 0;
 
@@ -53,11 +53,10 @@ export class Patience {
     return this.#used + waited - this.#countedUntil >= this.#seconds || waited >= this.#seconds * mostStretch;
   }
 
-  /** Returns true if the obstacle is new, and there is time left for it. Ports, times and random names do not count. */
-  note(obstacle: string): boolean {
-    const key = obstacle.replace(/\S*(\d{2}|\d[a-z]|[a-z]\d)\S*/gi, '');
-    const isProgress = this.#seen.size > 0 && !this.#seen.has(key);
-    this.#seen.add(key);
+  /** Returns true if the work has not been at this stage before, and there is time left for it. */
+  note(stage: unknown): boolean {
+    const isProgress = this.#seen.size > 0 && !this.#seen.has(stage);
+    this.#seen.add(stage);
     if (isProgress) [this.#used, this.#countedUntil] = [0, this.waited()];
     return isProgress && this.waited() < this.#seconds * mostStretch;
   }

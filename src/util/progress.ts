@@ -1,9 +1,9 @@
 /** Reports the progress of a step, such as "12 MB". */
-export type Report = (detail: string) => void;
+export type ShowDetail = (detail: string) => void;
 
 /** Receives progress from slow operations. The CLI shows it; other callers may ignore it. */
 export interface Progress {
-  step<T>(title: string, work: (report: Report) => Promise<T>): Promise<T>;
+  step<T>(title: string, work: (report: ShowDetail) => Promise<T>): Promise<T>;
   note(text: string): void;
   /** Announces a change to this machine. Throws if the user is at a terminal and declines. */
   consent(plan: string): Promise<void>;

@@ -1,10 +1,11 @@
 import { resolveSrv } from 'node:dns/promises';
 import { readFileSync } from 'node:fs';
+import { outcomeOf, type Reply, type Request, succeeded } from '../traffic/request.ts';
+import { send } from '../traffic/send.ts';
+import type { CallReport } from './call-report.ts';
 import { credentials } from './credentials.ts';
-import { exchange } from './exchange.ts';
 import { appName, env, serve } from './listen.ts';
 import { log } from './log.ts';
-import { type CallReport, outcomeOf, type Reply, type Request, succeeded } from './traffic.ts';
 
 /** Calls HOST:PORT every two seconds, and once for each request that it gets, and counts how the calls end. */
 export function caller(port = env.PORT || '80'): void {
@@ -33,7 +34,7 @@ async function callHost(port: string): Promise<Reply> {
   const target = env.SRV_LOOKUP === 'true' ? await lookUp(port) : { name: env.HOST ?? '', port: Number(port) };
   if (!Number.isInteger(target.port)) throw new Error(`invalid port "${port}"; SRV_LOOKUP is off`);
   const path = env.CALL_PATH ?? '/api';
-  return exchange({ protocol, host: target.name, port: target.port, path, headers: credentials(), timeoutMs: 2500 });
+  return send({ protocol, host: target.name, port: target.port, path, headers: credentials(), timeoutMs: 2500 });
 }
 
 /** SRV queries do not use the search list by themselves. */

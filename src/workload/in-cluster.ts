@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:https';
 import { json } from 'node:stream/consumers';
+import { ApiError } from '../kube/objects.ts';
 import { env } from './listen.ts';
 
 export const mounted = (name: string): string =>
@@ -24,6 +25,6 @@ export async function inCluster<T>(path: string, patch?: object): Promise<T> {
   const [response] = await once(sent, 'response');
   sent.on('error', () => {});
   const body = await json(response);
-  if (response.statusCode >= 300) throw new Error((body as { message: string }).message);
+  if (response.statusCode >= 300) throw new ApiError(response.statusCode, (body as { message: string }).message);
   return body as T;
 }

@@ -1,8 +1,7 @@
 import { json } from 'node:stream/consumers';
-import { exchange } from './exchange.ts';
+import type { PostedRequest } from '../traffic/request.ts';
+import { send } from '../traffic/send.ts';
 import { env, serve } from './listen.ts';
-import { postgres } from './postgres.ts';
-import type { PostedRequest } from './traffic.ts';
 
 /** Sends the posted requests, all at once, from inside the cluster, and answers with how each ended. */
 export function probe(): void {
@@ -12,7 +11,7 @@ export function probe(): void {
     if (requests.length > 200) return { status: 413, body: 'at most 200 requests at a time\n' };
     const replies = await Promise.all(
       requests.map(({ until, ...request }) =>
-        exchange({ ...request, until: until && new RegExp(until.source, until.flags) }, { postgres }),
+        send({ ...request, until: until && new RegExp(until.source, until.flags) }),
       ),
     );
     return { status: 200, type: 'application/json', body: JSON.stringify({ replies }) };

@@ -1,8 +1,9 @@
 // How to run the sample program and how to talk to it. No other folder knows its arguments or its protocol.
 import type { Container, HealthProbe } from '../kube/objects.ts';
+import type { Reply, Request } from '../traffic/request.ts';
+import type { CallReport } from './call-report.ts';
 import { workloadEntrypoint } from './mount.ts';
 import { type EnvVars, portsOf as portsOfRole, type Role, roles } from './ports.ts';
-import type { CallReport, Reply, Request } from './traffic.ts';
 
 type Images = { images: { app: string } };
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { typoOf } from '../../scenarios/_portable/typo.ts';
+import { typoOf } from '../../scenarios/_faults/typo.ts';
 import { bannerPattern, bodyPattern } from '../../src/adopt/patterns.ts';
 import { drawFrom } from '../../src/api/random.ts';
 

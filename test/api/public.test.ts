@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { renamedHooksOf } from '../../src/api/deprecated.ts';
 import { paramsOf, placeholderLocation } from '../../src/drill/plan/plan.ts';
 import { faults, shop } from '../../src/index.ts';
 import { root, scratch } from '../support/cli.ts';

@@ -21,7 +21,7 @@ function shown(plan) {
   ]);
   const own = plan.faults.flatMap(({ checks = [] }) => checks);
   // The house rules and the general guards are the same in every drill, so they point to no fault.
-  const hidden = [...own, ...standardGuards(plan.app, plan.reference)].filter(({ kind }) => kind === 'guard');
+  const hidden = [...own, ...standardGuards(plan.app, plan.desired)].filter(({ kind }) => kind === 'guard');
   const lines = plan.checks.filter((check) => !hidden.some(({ id }) => id === check.id)).map(({ title }) => title);
   const briefing = houseRules.reduce((text, rule) => text.replace(rule, ''), briefingOf(plan));
   return [plan.scenario.title, plan.params.namespace, briefing, ...names, ...lines];

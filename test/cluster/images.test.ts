@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fullName, programLayer, removeOldArchives, workloadFile } from '../../src/cluster/images/images.ts';
+import { programLayer, workloadFile } from '../../src/cluster/images/images.ts';
 import { diskSpaceFindings } from '../../src/cluster/supplies/host/disk.ts';
 import { diagnosePull } from '../../src/cluster/supplies/host/pull-errors.ts';
 import { imagesFor } from '../../src/drill/plan/images.ts';
 import { previewPlan } from '../../src/drill/plan/plan.ts';
+import { fullName } from '../../src/kube/image.ts';
 import { scratch } from '../support/cli.ts';
 import { scenario } from '../support/drills.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { outageLimits, RolloutWatch, verdictLimits } from '../../src/drill/verify/pending.ts';
+import { outageLimits, RolloutWatch, verdictLimits } from '../../src/drill/verify/rollouts.ts';
 
 const labels = { app: 'catalog' };
 const crashing = {

@@ -1,6 +1,6 @@
 import { cpus } from 'node:os';
 import { afterEach, expect, test, vi } from 'vitest';
-import { fail, pass } from '../../src/api/app.ts';
+import { fail, pass } from '../../src/api/observation.ts';
 import { verify } from '../../src/drill/verify/verify.ts';
 
 vi.mock('node:os', async (original) => ({ ...(await original()), cpus: vi.fn(() => []) }));
@@ -30,7 +30,7 @@ function drillWithLatePod(readyAt, works) {
     plan: {
       app: {},
       faults: [{ present: async () => false, pending }],
-      reference: { faults: [] },
+      desired: { faults: [] },
       checks: [{ id: 'path', title: 'It answers', kind: 'traffic', observe }],
     },
   };
@@ -59,7 +59,7 @@ test.each([
       return now >= at ? pass('It answered.') : fail('HTTP 502.');
     },
   }));
-  const drill = { ...drillWithLatePod(0, true), plan: { app: {}, faults: [], reference: { faults: [] }, checks } };
+  const drill = { ...drillWithLatePod(0, true), plan: { app: {}, faults: [], desired: { faults: [] }, checks } };
   vi.spyOn(performance, 'now').mockImplementation(() => now);
   const onWait = vi.fn();
   expect([(await verify(drill, onWait)).status, onWait.mock.calls.length]).toEqual([verdict, waits]);
@@ -82,7 +82,7 @@ test.each([
       return now >= passesAt ? pass('It answered.') : fail(`1 of 6 requests failed: ${problem}.`);
     };
     const checks = [{ id: 'path', title: 'It answers', kind: 'traffic', observe }];
-    const drill = { ...drillWithLatePod(0, true), plan: { app: {}, faults: [], reference: { faults: [] }, checks } };
+    const drill = { ...drillWithLatePod(0, true), plan: { app: {}, faults: [], desired: { faults: [] }, checks } };
     vi.spyOn(performance, 'now').mockImplementation(() => now * 1000);
     cpus.mockImplementation(() => [{ times: { user: Math.min(now, busyUntil), idle: Math.max(0, now - busyUntil) } }]);
     expect([(await verify(drill)).status, now]).toEqual(expected);

@@ -116,7 +116,7 @@ describe('a saved break', () => {
 
   test("has no secret, and gets the app's own back when it is loaded", async () => {
     const duel = { app: findDuelApp('bookshop', []), seed: 3 };
-    const app = previewPlan(duel.app.scenario, duel.seed).reference.healthy;
+    const app = previewPlan(duel.app.scenario, duel.seed).desired.healthy;
     const before = app.find((object) => object.kind === 'Secret' && dataOfSecret(object).password);
     const { password } = dataOfSecret(before);
     const [login, typed] = [`${password}\n`, 'Canary7pw9Xy'];

@@ -4,7 +4,6 @@ import { briefingOf } from '../../src/drill/plan/briefing.ts';
 import { placeholderLocation, planOf } from '../../src/drill/plan/plan.ts';
 import { hintsOf } from '../../src/drill/verify/hint.ts';
 import { mergeEdit } from '../../src/gameday/team/shared-text.ts';
-import { forTeams } from '../../src/gameday/team/wording.ts';
 import { terminalCommands } from '../../src/gameday/terminal/commands.ts';
 import { resultsCsv } from '../../src/gameday/web/results.ts';
 import { teamView } from '../../src/gameday/web/views.ts';

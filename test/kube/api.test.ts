@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { connect, tolerate, UnreachableProblem } from '../../src/kube/api.ts';
-import { ApiError } from '../../src/kube/objects.ts';
+import { connect, UnreachableProblem } from '../../src/kube/api.ts';
+import { ApiError, tolerate } from '../../src/kube/objects.ts';
 import { accessTo, apiServer, closedPort, httpServer, tcpServer } from '../support/loopback.ts';
 
 test.each([

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { drillDirectory } from '../../src/cluster/home.ts';
-import { activityOf } from '../../src/debrief/activity.ts';
+import { activityOf } from '../../src/drill/store/activity.ts';
 import { latestLog } from '../../src/drill/store/current.ts';
 import { eventsOf } from '../../src/drill/store/events.ts';
 import { wayFor } from '../../src/prove/by-hand/ways.ts';

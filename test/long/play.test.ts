@@ -1,6 +1,5 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { hasOutage } from '../../src/drill/store/outage.ts';
 import { main, scratch } from '../support/cli.ts';
 import { cli, directory, env, must, onCluster, remains, verdict } from '../support/cluster.ts';
 import { soon } from '../support/gameday.ts';

@@ -1,10 +1,8 @@
 import { describe, expect, test, vi } from 'vitest';
-import { targetKinds } from '../../src/api/target.ts';
 import { ApiError } from '../../src/kube/objects.ts';
 import { causeRepaired } from '../../verifiers/guards/cause.ts';
 import { standardGuards } from '../../verifiers/guards/index.ts';
 import { othersKept } from '../../verifiers/guards/kept.ts';
-import { nonRoot } from '../../verifiers/guards/non-root.ts';
 import { appOf, contextOf, object, observe, referenceOf, workload } from '../support/context.ts';
 
 const passed = 'pass: No objection.';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { describeFailures, problemWith, times } from '../../verifiers/replies.ts';
+import { times } from '../../verifiers/replies.ts';
 import { answered, signedBy } from '../support/context.ts';
 
 test.each([

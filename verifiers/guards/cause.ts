@@ -1,5 +1,6 @@
 import type { DrillContext, Verifier } from '../../src/api/app.ts';
 import type { Fault } from '../../src/api/fault.ts';
+import { describeSymptom, isFailure } from '../../src/api/observation.ts';
 import { guard } from '../combinators.ts';
 
 /** No fault's `present` is true. Where there are several faults, it names those that remain by their symptoms. */
@@ -19,6 +20,6 @@ export function causeRepaired(faults: Fault[], checks: Verifier[] = []): Verifie
 
 function symptomOf({ symptom, symptoms, checks: own = [] }: Fault, checks: Verifier[]): string {
   if (symptom) return symptom;
-  const failed = [...checks, ...own].find(({ id }) => symptoms[id] instanceof RegExp);
-  return `the check "${failed?.title}" failed with ${symptoms[failed?.id ?? '']}`;
+  const failed = [...checks, ...own].find(({ id }) => isFailure(symptoms[id]));
+  return `the check "${failed?.title}" failed${describeSymptom(symptoms[failed?.id ?? ''])}`;
 }

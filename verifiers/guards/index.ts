@@ -8,14 +8,14 @@ import { components } from './cluster/components.ts';
 import { survivesReboot } from './cluster/reboot.ts';
 import { safe } from './cluster/safe.ts';
 import { committed } from './committed.ts';
+import { type DesiredState, isCulprit } from './desired.ts';
 import { othersKept } from './kept.ts';
 import { lasting } from './lasting.ts';
-import { nonRoot } from './non-root.ts';
-import { isCulprit, type Reference } from './reference.ts';
+import { noNewPrivileges } from './privileges.ts';
 
 /** The guards that every drill has. */
-export function standardGuards(app: App, reference: Reference): Verifier[] {
-  const { faults, deployed, cluster } = reference;
+export function standardGuards(app: App, desired: DesiredState): Verifier[] {
+  const { faults, deployed, cluster } = desired;
   const own = deployed.filter(ownedBy(app));
   const workloads = own.filter((object) => isWorkload(object) && (object.kind !== 'Pod' || app.target.kind === 'Pod'));
   const others = deployed.filter(
@@ -23,13 +23,13 @@ export function standardGuards(app: App, reference: Reference): Verifier[] {
   );
   return [
     causeRepaired(faults, app.checks),
-    nonRoot(workloads, reference.healthy),
+    noNewPrivileges(workloads, desired.healthy),
     othersKept(others),
     lasting(workloads),
     ...(app.repository ? [committed(own)] : []),
-    intact(app, reference),
-    secretsKept(app, reference),
-    safe(reference),
+    intact(app, desired),
+    secretsKept(app, desired),
+    safe(desired),
     ...(cluster ? [components(cluster), survivesReboot(cluster)] : []),
   ];
 }

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Verifier } from '../../src/api/app.ts';
 import { isSubset } from '../../src/api/subset.ts';
-import { tolerate } from '../../src/kube/api.ts';
 import { groupKindOf, isKind } from '../../src/kube/kinds.ts';
-import { ApiError, type Kube, type KubeObject } from '../../src/kube/objects.ts';
+import { ApiError, type Kube, type KubeObject, tolerate } from '../../src/kube/objects.ts';
 import { guard } from '../combinators.ts';
 
 /** The objects of other teams still exist, with the content that they were deployed with. */

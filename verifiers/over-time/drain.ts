@@ -1,10 +1,11 @@
-import { type DrillContext, fail, pass, type Verifier } from '../../src/api/app.ts';
+import type { DrillContext, Verifier } from '../../src/api/app.ts';
 import { labelSelector } from '../../src/api/commands.ts';
 import { livePods, liveWorkload } from '../../src/api/live.ts';
+import { fail, pass } from '../../src/api/observation.ts';
 import { podSelectorOf } from '../../src/api/target.ts';
 import { shortName } from '../../src/cluster/node-names.ts';
 import { scaled } from '../../src/util/deadline.ts';
-import { describeFailures } from '../replies.ts';
+import { judgeReplies } from '../replies.ts';
 import { awaitPods } from './pods.ts';
 import { type Traffic, withTraffic } from './traffic.ts';
 
@@ -50,19 +51,22 @@ export function drains(name: string, traffic: Traffic): Verifier {
     async observe(context) {
       const earlier = await awaitPods(context, name, 60);
       const workload = await liveWorkload(context, name);
-      if (earlier || !workload) return fail(`No node can be drained yet: ${earlier}.`);
+      if (earlier || !workload) return fail(`No node can be drained yet: ${earlier}.`, 'too few pods');
       const used = (await livePods(context, name)).map(({ spec }) => spec.nodeName ?? '');
       const countOn = (node: string) => used.filter((each) => each === node).length;
       const [node = ''] = used.toSorted((a, b) => countOn(b) - countOn(a) || a.localeCompare(b));
       const work = async () => {
         const stuck = await drain(context, node, labelSelector(podSelectorOf(workload)));
         const missing = stuck ? undefined : await awaitPods(context, name, 30);
-        return stuck ?? (missing && `With one node drained, ${missing}.`);
+        if (stuck) return fail(stuck, 'unfinished');
+        return missing ? fail(`With one node drained, ${missing}.`, 'too few pods') : undefined;
       };
       const { result, replies } = await withTraffic(context, traffic, work).finally(() => cleanUp(context));
-      const failure = describeFailures(replies, traffic);
-      if (result || failure) return fail(result ?? `During the drain, ${failure}`);
-      return pass(`All ${replies.length} requests were answered during the drain of node ${shortName(node)}.`);
+      return (
+        result ??
+        judgeReplies(replies, traffic, 'requests', 'During the drain, ') ??
+        pass(`All ${replies.length} requests were answered during the drain of node ${shortName(node)}.`)
+      );
     },
   };
 }

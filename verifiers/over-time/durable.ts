@@ -1,5 +1,6 @@
-import { type DrillContext, fail, pass, type Verifier } from '../../src/api/app.ts';
+import type { DrillContext, Verifier } from '../../src/api/app.ts';
 import { livePods } from '../../src/api/live.ts';
+import { fail, pass } from '../../src/api/observation.ts';
 import { scaled } from '../../src/util/deadline.ts';
 import { poll } from '../../src/util/poll.ts';
 import { awaitPods } from './pods.ts';
@@ -25,7 +26,7 @@ export function keepsData(name: string, write: Write): Verifier {
         90,
         pods.map(({ uid }) => uid),
       );
-      if (missing) return fail(`The new pod did not come up: ${missing}.`);
+      if (missing) return fail(`The new pod did not come up: ${missing}.`, 'too few pods');
       // The Service needs a moment to send traffic to the new pod.
       const answers = () =>
         isThere().then(
@@ -35,7 +36,7 @@ export function keepsData(name: string, write: Write): Verifier {
       await poll(answers, Boolean, { seconds: scaled(10) });
       return (await isThere())
         ? pass('What was written before is still there.')
-        : fail('What was written before is gone.');
+        : fail('What was written before is gone.', 'lost data');
     },
   };
 }

@@ -1,6 +1,7 @@
-import { fail, pass, unknown, type Verifier } from '../../src/api/app.ts';
+import type { Verifier } from '../../src/api/app.ts';
 import { liveWorkload } from '../../src/api/live.ts';
-import { describeFailures } from '../replies.ts';
+import { fail, pass, unknown } from '../../src/api/observation.ts';
+import { judgeReplies } from '../replies.ts';
 import { awaitPods } from './pods.ts';
 import { type Traffic, withTraffic } from './traffic.ts';
 
@@ -21,7 +22,7 @@ export function rollsOut(name: string, { traffic, seconds = 120 }: RolloutOption
     disrupts: `start a rollout of ${name}${traffic ? ', and send requests until it ends' : ''}`,
     async observe(context) {
       const [earlier, workload] = [await awaitPods(context, name, seconds), await liveWorkload(context, name)];
-      if (earlier || !workload) return fail(`The last rollout has not finished: ${earlier}.`);
+      if (earlier || !workload) return fail(`The last rollout has not finished: ${earlier}.`, 'unfinished');
       const restart = async () => {
         const annotations = { 'kubectl.kubernetes.io/restartedAt': new Date().toISOString() };
         await context.kube.patch(workload.kind, name, { spec: { template: { metadata: { annotations } } } });
@@ -30,10 +31,11 @@ export function rollsOut(name: string, { traffic, seconds = 120 }: RolloutOption
       const { result, replies } = traffic
         ? await withTraffic(context, traffic, restart)
         : { result: await restart(), replies: [] };
-      const failure = describeFailures(replies, traffic ?? {});
-      if (failure) return fail(`During the rollout, ${failure}`);
+      const failure = judgeReplies(replies, traffic ?? {}, 'requests', 'During the rollout, ');
+      if (failure) return failure;
       // With traffic, a slow rollout may be a part of the fix.
-      if (result) return (traffic ? unknown : fail)(`The rollout did not finish in ${seconds} s: ${result}.`);
+      const late = `The rollout did not finish in ${seconds} s: ${result}.`;
+      if (result) return traffic ? unknown(late) : fail(late, 'unfinished');
       return pass(traffic ? `All ${replies.length} requests were answered during a rollout.` : 'The rollout finished.');
     },
   };

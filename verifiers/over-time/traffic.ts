@@ -1,8 +1,8 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { DrillContext } from '../../src/api/app.ts';
-import type { Reply } from '../../src/workload/traffic.ts';
+import type { Expected } from '../../src/traffic/expected.ts';
+import type { Reply } from '../../src/traffic/request.ts';
 import { toNodePort } from '../node-port.ts';
-import type { Expected } from '../replies.ts';
 
 /** The requests that a check sends to the drill's NodePort while it disrupts the app. */
 export interface Traffic extends Expected {

@@ -37,4 +37,4 @@ export function wrongSetting(app: App, params: ScenarioParams) {
 }
 
 /** Both stores work, and the API cannot use one of them. */
-export const apiFails: Fault['symptoms'] = { 'node-port': /HTTP 500/, row: 'passes', key: 'passes' };
+export const apiFails: Fault['symptoms'] = { 'node-port': ['HTTP 500'], row: 'passes', key: 'passes' };

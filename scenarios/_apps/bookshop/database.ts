@@ -19,7 +19,7 @@ export const requireDatabase = (app: App): void =>
   requires(app.target.name === 'postgres', "the bookshop's database as the target");
 
 /** The database has no ready pod. */
-export const databaseDown: Fault['symptoms'] = { endpoints: /no ready endpoints/, 'node-port': /HTTP 500/ };
+export const databaseDown: Fault['symptoms'] = { endpoints: ['no endpoints'], 'node-port': ['HTTP 500'] };
 
 /** Adds text to the end of one of the database's files before it is deployed. */
 export function appendTo(manifests: Manifests, file: 'postgresql.conf' | 'schema.sql', text: string): void {

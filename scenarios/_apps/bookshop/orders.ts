@@ -1,3 +1,4 @@
+import type { FailureCode } from 'faultdrill';
 import {
   type Database,
   type DrillContext,
@@ -47,12 +48,12 @@ export const psql = ({ kubectl }: ScenarioParams, sql: string): string =>
   `${kubectl} exec postgres-0 -- psql -U postgres bookshop -c ${quote(sql)}`;
 
 /** Places an order as a customer does. Returns a request for that order and its text, or what went wrong. */
-async function placeOrder(context: DrillContext): Promise<{ read: Request; book: string } | string> {
+async function placeOrder(context: DrillContext): Promise<{ read: Request; book: string } | FailureCode> {
   const [request, book] = [await toNodePort(context, '/api/orders'), `Test order ${crypto.randomUUID().slice(0, 8)}`];
   const [placed] = await context.send([{ ...request, method: 'POST', send: book }]);
-  if (!placed || !succeeded(placed)) return placed ? outcomeOf(placed) : 'no answer';
+  if (!placed || !succeeded(placed)) return placed ? outcomeOf(placed) : 'not sent';
   const id = placed.by?.app === 'api' ? /"id":(\d+)/.exec(placed.body ?? '')?.[1] : undefined;
-  return id ? { read: { ...request, path: `/api/orders/${id}` }, book } : 'not the expected answer';
+  return id ? { read: { ...request, path: `/api/orders/${id}` }, book } : 'wrong answer';
 }
 
 export const newOrder: Verifier = {
@@ -61,11 +62,11 @@ export const newOrder: Verifier = {
   kind: 'traffic',
   async observe(context) {
     const order = await placeOrder(context);
-    if (typeof order === 'string') return fail(`Placing it failed: ${order}.`);
+    if (typeof order === 'string') return fail(`Placing it failed: ${order}.`, order);
     const [reply] = await context.send([order.read]);
     return reply?.body?.includes(order.book)
       ? pass('It came back unchanged.')
-      : fail('It was accepted, but did not read back.');
+      : fail('It was accepted, but did not read back.', 'lost data');
   },
 };
 
@@ -98,7 +99,7 @@ export function hasOrders(id: string, title: string, books: string[]): Verifier 
         return fail(`The orders cannot be read: ${reply ? outcomeOf(reply) : 'no answer'}.`);
       const missing = books.filter((book) => !reply.body?.includes(book));
       return missing.length > 0
-        ? fail(`${missing.length} of ${books.length} are missing.`)
+        ? fail(`${missing.length} of ${books.length} are missing.`, 'lost data')
         : pass(`All ${books.length} are there.`);
     },
   };

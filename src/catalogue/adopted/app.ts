@@ -1,8 +1,7 @@
-import { type Exchange, servicePortAnswers } from '../../../verifiers/service-port.ts';
-import type { App } from '../../api/app.ts';
+import { servicePortAnswers } from '../../../verifiers/service-port.ts';
+import type { App, Target } from '../../api/app.ts';
 import { volumesFolder } from '../../api/nodes.ts';
 import type { ScenarioParams } from '../../api/params.ts';
-import type { Target } from '../../api/target.ts';
 import { entryIn } from '../../drill/plan/namespace.ts';
 import { isKind } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
@@ -10,21 +9,6 @@ import { probeNamespace } from '../../probe/probe.ts';
 import { quote } from '../../util/quote.ts';
 import type { AdoptedApp } from './folder.ts';
 import { workloadsBehind } from './objects.ts';
-import type { CheckSetting } from './settings.ts';
-
-export function exchangeOf({
-  protocol,
-  path = '/',
-  headers,
-  status,
-  send = '',
-  body,
-}: Omit<CheckSetting, 'service' | 'port'>): Exchange {
-  const until = body === undefined ? undefined : new RegExp(body);
-  const expected = { status, body: until };
-  if (protocol === 'tcp' || protocol === 'udp') return { request: { protocol, send, until }, expected };
-  return { request: { protocol: 'http', path, headers, until, ...(protocol === 'https' && { tls: 'any' }) }, expected };
-}
 
 /** The folders on the node that stand in for the app's volumes. */
 const foldersOf = (objects: KubeObject[]): string[] =>
@@ -32,6 +16,9 @@ const foldersOf = (objects: KubeObject[]): string[] =>
     .filter((object) => isKind(object, 'PersistentVolume'))
     .flatMap(({ spec }) => (spec as { hostPath?: { path: string } }).hostPath?.path ?? [])
     .filter((path) => path.startsWith(`${volumesFolder}/`));
+
+/** How a team's own app differs from ours. It may need all its parts to start, such as for a migration. */
+export const adoptedTraits = { ownsAll: true, startsHealthy: true, hasUnknownFields: true } satisfies Partial<App>;
 
 export function appOf(
   { name, objects, ports, startSeconds, allowNetwork }: AdoptedApp,
@@ -42,7 +29,7 @@ export function appOf(
   const isElsewhere = ({ metadata }: KubeObject) => Number(metadata.namespace !== params.namespace);
   const [folders, entry] = [foldersOf(objects), entryIn(objects)];
   return {
-    adopted: true,
+    ...adoptedTraits,
     isolated: !allowNetwork,
     team: name,
     needs: ['cluster'],
@@ -57,7 +44,7 @@ export function appOf(
         service: service.metadata.name,
         port: port.port,
         workloads: workloadsBehind(service, objects).map(({ metadata }) => metadata.name),
-        exchanges: requests.map(exchangeOf),
+        questions: requests,
       }),
     ),
     // The kubelet would create them for root alone, and the app may run as any user.

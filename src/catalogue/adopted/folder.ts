@@ -8,10 +8,11 @@ import type { KubeObject, Service, ServicePort } from '../../kube/objects.ts';
 import { replacing } from '../../secrets/encodings.ts';
 import { mapFields, type ValueField } from '../../secrets/fields.ts';
 import { type Private, privateName, privatePrefix, readPrivate } from '../../secrets/private-file.ts';
+import type { CheckSetting } from '../../traffic/schema.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { UserFile } from '../../util/user-file.ts';
 import { imagesIn, isNamedBy, servicesIn } from './objects.ts';
-import { type CheckSetting, mapChecks, readSettings, type Settings, settingsName } from './settings.ts';
+import { mapChecks, readSettings, type Settings, settingsName } from './settings.ts';
 import { readTrials, type TrialResult, trialsName } from './trials.ts';
 
 export const manifestsName = 'manifests.yaml';

@@ -1,4 +1,4 @@
-import { layers } from '../../../scenarios/_portable/portable.ts';
+import { layers } from '../../../scenarios/_faults/portable.ts';
 import { drawFrom } from '../../api/random.ts';
 import type { Scenario } from '../../api/scenario.ts';
 import { exit, Problem } from '../../util/problem.ts';

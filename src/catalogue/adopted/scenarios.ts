@@ -1,13 +1,14 @@
 // Turns a portable fault and a part of an adopted app into a scenario.
-import { portableFaults } from '../../../scenarios/_portable/all.ts';
-import type { PortableFault } from '../../../scenarios/_portable/portable.ts';
+
+import { portableFaults } from '../../../scenarios/_faults/all.ts';
+import type { PortableFault } from '../../../scenarios/_faults/portable.ts';
 import type { App } from '../../api/app.ts';
 import type { FaultMaker } from '../../api/fault.ts';
 import { Manifests } from '../../api/manifests.ts';
 import { contextIn, objectsIn, paramsIn } from '../../api/namespaces.ts';
 import type { Scenario } from '../../api/scenario.ts';
-import { levels } from '../../api/scenario.ts';
-import { FaultDoesNotFit } from '../../api/target.ts';
+import { FaultDoesNotFit, findWorkload } from '../../api/target.ts';
+import { levels } from '../../api/tracks.ts';
 import { paramsOf, placeholderLocation } from '../../drill/plan/plan.ts';
 import type { KubeObject, Ref } from '../../kube/objects.ts';
 import { digest } from '../../util/digest.ts';
@@ -76,22 +77,24 @@ export function makerOf({ id, fault: portable, namespace, target, failing }: Pla
     const app: App = { ...whole, target, manifests: objectsIn(whole.manifests, namespace) };
     const fault = portable.make(app, paramsIn(params, namespace));
     const placed = (ref: Ref): Ref => (ref.kind === 'Node' ? ref : { namespace, ...ref });
-    // Every object of an adopted app names its namespace, and those of a built-in app name none.
-    const isHere = ({ metadata }: KubeObject) => metadata.namespace === (whole.adopted ? namespace : undefined);
-    const inNamespace = (object: KubeObject) => ({ ...object, metadata: { ...object.metadata, namespace } });
+    // The objects of an app either all name their namespace, or leave it to the drill.
+    const written = findWorkload(app.manifests, target, target.name)?.metadata.namespace;
+    const isHere = ({ metadata }: KubeObject) => metadata.namespace === written;
+    const inNamespace = (object: KubeObject) =>
+      written ? { ...object, metadata: { ...object.metadata, namespace } } : object;
     return {
       ...fault,
       id,
       culprits: fault.culprits.map(placed),
       repairs: fault.repairs?.map(placed),
       // What the other checks say may depend on timing, such as on connections that a caller still has open.
-      symptoms: Object.fromEntries(failing.slice(0, 1).map((check) => [check, /./])),
+      symptoms: Object.fromEntries(failing.slice(0, 1).map((check) => [check, 'fails'])),
       // The checks say nothing but the app's own names and answers, and those may be any word.
       spoilers: /(?!)/,
       breakManifests(manifests) {
         const view = new Manifests(manifests.objects.filter(isHere), target);
         fault.breakManifests?.(view);
-        manifests.add(...(whole.adopted ? view.objects.map(inNamespace) : view.objects));
+        manifests.add(...view.objects.map(inNamespace));
       },
       present: (context) => fault.present({ ...contextIn(context, namespace), app }),
     };

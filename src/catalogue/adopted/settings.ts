@@ -1,6 +1,8 @@
 // NAME/faultdrill.yaml, which `adopt` writes and the user may edit.
+
 import { z } from 'zod';
-import { headerName, headerText, pattern, requestPath, statuses } from '../../util/request-fields.ts';
+import type { CheckSetting } from '../../traffic/schema.ts';
+import { checkList } from '../../traffic/schema.ts';
 import {
   formatVersion,
   mapping,
@@ -19,31 +21,7 @@ export const settingsName = 'faultdrill.yaml';
 export const namePattern = /^[a-z]([a-z0-9-]{0,28}[a-z0-9])?$/;
 export const nameRule = 'up to 30 lower-case letters, digits and hyphens, with a letter first and no hyphen last';
 
-const mostChecks = 500;
-
-const check = mapping(
-  {
-    service: word,
-    port: wholeNumber(1, 65_535),
-    protocol: oneOf(['http', 'https', 'tcp', 'udp']).default('http'),
-    path: requestPath.optional(),
-    headers: z.record(headerName, headerText).optional(),
-    status: statuses.optional(),
-    send: z.string().optional(),
-    body: pattern.optional(),
-  },
-  'must have a service and a port.',
-).check(({ value, issues }) => {
-  const isHttp = value.protocol.startsWith('http');
-  const stray = (isHttp ? (['send'] as const) : (['path', 'headers', 'status'] as const)).find(
-    (key) => value[key] !== undefined,
-  );
-  const add = (key: string, message: string) => issues.push({ code: 'custom', input: value, path: [key], message });
-  if (stray) add(stray, `has no meaning for the protocol ${value.protocol}. Remove it, or set \`protocol\`.`);
-  if (value.protocol === 'udp' && !value.send) add('protocol', 'udp needs `send`, with a text that gets an answer.');
-});
-
-const objectName = z
+const objectPath = z
   .string()
   .trim()
   .toLowerCase()
@@ -58,8 +36,8 @@ const schema = mapping(
     name: word.regex(namePattern, `must be ${nameRule}.`),
     startSeconds: optional(wholeNumber(1, 1800)),
     secrets: optional(oneOf(['made-up', 'real'])),
-    checks: optionalList(check, mostChecks),
-    leaveOut: optionalList(objectName, 5000),
+    checks: checkList,
+    leaveOut: optionalList(objectPath, 5000),
     add: optionalList(file, 500),
     images: optionalList(file, 500),
   },
@@ -68,9 +46,6 @@ const schema = mapping(
 
 export type Settings = z.output<typeof schema>;
 
-/** One request to a port of a Service, and the answer that it must get. `service` may begin with a namespace. */
-export type CheckSetting = Settings['checks'][number];
-
 /** Applies `change` to each text that a check sends. */
 export const mapChecks = (checks: CheckSetting[], change: (text: string) => string): CheckSetting[] =>
   checks.map((check) => ({
@@ -78,7 +53,9 @@ export const mapChecks = (checks: CheckSetting[], change: (text: string) => stri
     ...(check.path && { path: change(check.path) }),
     ...(check.send && { send: change(check.send) }),
     ...(check.headers && {
-      headers: Object.fromEntries(Object.entries(check.headers).map(([name, value]) => [name, change(value)])),
+      headers: Object.fromEntries(
+        Object.entries(check.headers).map(([name, value]) => [name, typeof value === 'string' ? change(value) : value]),
+      ),
     }),
   }));
 

@@ -1,5 +1,6 @@
+import type { Target } from '../../api/app.ts';
 import { resolvePort } from '../../api/ports.ts';
-import { mainContainer, type Target, templateOf } from '../../api/target.ts';
+import { mainContainer, templateOf } from '../../api/target.ts';
 import { isWorkload } from '../../kube/kinds.ts';
 import type { Container, KubeObject, Service, ServicePort } from '../../kube/objects.ts';
 import type { AdoptedApp } from './folder.ts';

@@ -23,7 +23,7 @@ export interface DuelApp {
   lostData?(context: DrillContext): Promise<string | undefined>;
 }
 
-function furnishedShop(params: ScenarioParams): App {
+function shopWithBackground(params: ScenarioParams): App {
   const app = mysteryShop(params);
   return editApp(app, (manifests) => mysteryBackground(app, params).prepareManifests?.(manifests));
 }
@@ -31,7 +31,7 @@ function furnishedShop(params: ScenarioParams): App {
 type Base = Pick<Scenario, 'namespace' | 'app' | 'images'>;
 
 const builtIn = new Map<string, Base & Pick<DuelApp, 'lostData'>>([
-  ['shop', { namespace: 'shop', app: furnishedShop }],
+  ['shop', { namespace: 'shop', app: shopWithBackground }],
   ['payments', { namespace: 'prod', app: payments }],
   ['guestbook', { namespace: 'guestbook', app: guestbook, lostData: lostEntries }],
   ['bookshop', { namespace: 'bookshop', app: (params) => bookshop(params), lostData: lostOrders }],

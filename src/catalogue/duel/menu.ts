@@ -1,5 +1,5 @@
-import { portableFaults } from '../../../scenarios/_portable/all.ts';
-import type { PortableFault } from '../../../scenarios/_portable/portable.ts';
+import { portableFaults } from '../../../scenarios/_faults/all.ts';
+import type { PortableFault } from '../../../scenarios/_faults/portable.ts';
 import type { App } from '../../api/app.ts';
 import type { FaultMaker } from '../../api/fault.ts';
 import { ownedBy } from '../../api/manifests.ts';

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { lines } from '../../api/commands.ts';
-import type { Fault, Hop } from '../../api/fault.ts';
+import type { Fault } from '../../api/fault.ts';
+import type { Hop } from '../../api/hops.ts';
 import type { Need, ScenarioParams } from '../../api/params.ts';
 import { drawFrom } from '../../api/random.ts';
 import type { Scenario } from '../../api/scenario.ts';
@@ -56,7 +57,7 @@ export function recordedBreak(recorded: RecordedBreak): Scenario {
     throw new Error(
       `${fileURLToPath(privateFile)} is missing. Get it from whoever saved this break, and do not commit it.`,
     );
-  const standIns = standInsOf(previewPlan(found.scenario, recorded.seed).reference.healthy);
+  const standIns = standInsOf(previewPlan(found.scenario, recorded.seed).desired.healthy);
   const [withTexts, withSecrets] = [
     replacing(Object.entries(texts)),
     replacing(standIns.map(([secret, standIn]) => [standIn, secret])),
@@ -85,7 +86,7 @@ export function brokenScenario({ scenario }: DuelApp, recorded: RecordedBreak): 
       return (await check?.observe(context))?.status === 'fail';
     },
     presentIsSymptom: true,
-    symptoms: { [failingCheck]: /./ },
+    symptoms: { [failingCheck]: 'fails' },
     hints: [{ text: first }, { text: second }, { text: third }],
     fixes: [
       {

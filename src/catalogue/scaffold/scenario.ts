@@ -41,7 +41,7 @@ const wrongPort: FaultMaker = (app, params) => {
       manifests.targetServicePort().targetPort = 80;
     },
     present: sendsToClosedPort,
-    symptoms: { endpoints: /refused/, 'cluster-ip': /refused/ },
+    symptoms: { endpoints: ['refused'], 'cluster-ip': ['refused'] },
 
     hints: [
       {

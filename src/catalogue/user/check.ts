@@ -1,15 +1,18 @@
 import { mysteryShop } from '../../../scenarios/_apps/mystery.ts';
 import { ownedBy } from '../../api/manifests.ts';
+import { isFailure } from '../../api/observation.ts';
 import type { Scenario } from '../../api/scenario.ts';
+import { scenarioSchema } from '../../api/scenario.ts';
 import { findService, resolveTarget } from '../../api/target.ts';
 import { locationOf } from '../../api/yaml.ts';
+import { gatesOf, ownCheckIds } from '../../drill/plan/checks.ts';
 import { commitsOf } from '../../drill/plan/commits.ts';
 import { type Plan, paramsOf, placeholderLocation, previewPlan } from '../../drill/plan/plan.ts';
 import { filesOf } from '../../drill/plan/repository.ts';
 import { mistakeAt } from '../../drill/plan/scenario-error.ts';
 import { isKind, isWorkload, titleOf } from '../../kube/kinds.ts';
 import { asScenarioError } from './locate.ts';
-import { scenarioSchema, validate } from './schemas.ts';
+import { validate } from './validate.ts';
 import { wrapScenario } from './wrap.ts';
 
 /** Computes the scenario for seed 0, so that a mistake shows before a cluster is touched. It returns the wrapped scenario. */
@@ -33,8 +36,8 @@ export function checkScenario(value: unknown, file: string): Scenario {
   return scenario;
 }
 
-function checkTeamLabel({ app: { team, adopted }, objects }: Plan, file: string): void {
-  if (adopted || objects.some(({ metadata }) => metadata.labels?.team === team)) return;
+function checkTeamLabel({ app: { team, ownsAll }, objects }: Plan, file: string): void {
+  if (ownsAll || objects.some(({ metadata }) => metadata.labels?.team === team)) return;
   const found = [...new Set(objects.flatMap(({ metadata }) => metadata.labels?.team ?? []))];
   const others = found.length > 0 ? ` The manifests have team=${found.join(', team=')}.` : '';
   throw mistakeAt(
@@ -47,7 +50,7 @@ const existingNamespaces = ['default', 'kube-system', 'kube-public', 'kube-node-
 
 /** The player's workloads and the target's Service must be in the drill's namespace. Other objects need one that exists. */
 function checkNamespaces({ app, params, objects }: Plan, file: string): void {
-  if (app.adopted) return;
+  if (app.ownsAll) return;
   if (params.namespace === 'default')
     throw mistakeAt({ file }, 'namespace: must not be one that the cluster already has');
   const created = objects.filter((object) => isKind(object, 'Namespace')).map(({ metadata }) => metadata.name);
@@ -65,11 +68,15 @@ function checkNamespaces({ app, params, objects }: Plan, file: string): void {
   }
 }
 
-function checkCheckIds({ faults, checks }: Plan, file: string): void {
+function checkCheckIds({ app, faults, checks }: Plan, file: string): void {
   const ids = checks.map(({ id }) => id);
+  const written = [...app.checks, ...faults.flatMap((fault) => [...(fault.checks ?? []), ...gatesOf(fault)])];
+  const taken = written.find(({ id }) => ownCheckIds.includes(id));
+  if (taken)
+    throw mistakeAt({ file }, `check ${taken.id}: every drill has a check with this id already. Give yours another id`);
   const known = `this app's checks are ${ids.join(', ')}`;
   for (const [index, { symptoms, shortcuts }] of faults.entries()) {
-    if (!ids.some((id) => symptoms[id] instanceof RegExp))
+    if (!ids.some((id) => isFailure(symptoms[id])))
       throw mistakeAt({ file }, `faults[${index}].symptoms: must say how one check fails; ${known}`);
     const stray = shortcuts.findIndex(({ caughtBy }) => !ids.includes(caughtBy));
     if (stray >= 0)

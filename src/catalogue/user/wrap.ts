@@ -1,12 +1,16 @@
 // Wraps every function of a user's scenario, so that a mistake in it is reported as the scenario's, whenever it happens.
+import { z } from 'zod';
 import type { App, Verifier } from '../../api/app.ts';
-import { renamedHooksOf } from '../../api/deprecated.ts';
+import { appSchema } from '../../api/app.ts';
 import type { Fault } from '../../api/fault.ts';
+import { faultSchema } from '../../api/fault.ts';
 import type { Background, InnocentCommit, Scenario } from '../../api/scenario.ts';
+import { backgroundSchema } from '../../api/scenario.ts';
 import { isClusterFailure } from '../../drill/plan/scenario-error.ts';
 import { TimeoutProblem } from '../../util/poll.ts';
+import { adoptedTraits } from '../adopted/app.ts';
 import { asScenarioError } from './locate.ts';
-import { appSchema, backgroundSchema, faultHooks, faultSchema, storySchema, validate } from './schemas.ts';
+import { validate } from './validate.ts';
 
 /** Unlike a spread, this also copies the getters and methods of a class. */
 function propertiesOf<T extends object>(owner: T): T {
@@ -32,24 +36,18 @@ export function wrapScenario(scenario: Scenario, file: string): Scenario {
     }
   }
 
-  /** A copy of `owner` in which the named functions go through `run`. They still get `owner` as `this`. */
-  function wrap<T extends object>(
-    owner: T,
-    field: string,
-    names: readonly (keyof T & string)[],
-    renamed?: Partial<T>,
-  ): T {
-    const copy = { ...propertiesOf(owner), ...renamed };
-    const wrapped = names.flatMap((name) => {
-      const method = copy[name];
-      if (typeof method !== 'function') return [];
-      return [[name, (...args: unknown[]) => run(`${field}.${name}`, () => method.apply(owner, args))]];
-    });
-    return { ...copy, ...Object.fromEntries(wrapped) };
+  /** A copy of `owner` whose functions go through `run`. They still get `owner` as `this`. */
+  function wrap<T extends object>(owner: T, field: string): T {
+    const fields = Object.entries(propertiesOf(owner)).map(([name, value]) => [
+      name,
+      typeof value === 'function'
+        ? (...args: unknown[]) => run(`${field}.${name}`, () => value.apply(owner, args))
+        : value,
+    ]);
+    return Object.fromEntries(fields);
   }
 
-  const wrapChecks = (checks: Verifier[]) =>
-    checks.map((check) => wrap(check, `check ${check.id}`, ['observe', 'cleanUp']));
+  const wrapCheck = (check: Verifier) => wrap(check, `check ${check.id}`);
 
   /** Runs the author's code, and validates what it returns. */
   function call<T>(field: string, schema: Parameters<typeof validate>[0], work: () => T): T {
@@ -60,14 +58,15 @@ export function wrapScenario(scenario: Scenario, file: string): Scenario {
 
   return {
     ...propertiesOf(scenario),
-    addable: scenario.addable && wrap(scenario.addable, 'addable', ['fits']),
-    story: (params) => call('story', storySchema, () => scenario.story(params)),
+    addable: scenario.addable && wrap(scenario.addable, 'addable'),
+    story: (params) => call('story', z.string('must return text'), () => scenario.story(params)),
     app(params): App {
       const app = call('app', appSchema, () => scenario.app(params));
       return {
-        ...wrap(app, 'app', ['prepare']),
-        checks: wrapChecks(app.checks),
-        ...(app.packaging && { packaging: wrap(app.packaging, 'app.packaging', ['files']) }),
+        ...wrap(app, 'app'),
+        ...(app.adopted && adoptedTraits),
+        checks: app.checks.map(wrapCheck),
+        ...(app.packaging && { packaging: wrap(app.packaging, 'app.packaging') }),
       };
     },
     background:
@@ -75,9 +74,9 @@ export function wrapScenario(scenario: Scenario, file: string): Scenario {
       ((app, params): Background => {
         const background = call('background', backgroundSchema, () => scenario.background?.(app, params) ?? {});
         const wrapCommits = (commits?: InnocentCommit[]) =>
-          commits?.map((commit) => wrap(commit, `commit "${commit.subject}"`, ['revert']));
+          commits?.map((commit) => wrap(commit, `commit "${commit.subject}"`));
         return {
-          ...wrap(background, 'background', ['prepareManifests']),
+          ...wrap(background, 'background'),
           commitsBefore: wrapCommits(background.commitsBefore),
           commitsAfter: wrapCommits(background.commitsAfter),
         };
@@ -85,10 +84,13 @@ export function wrapScenario(scenario: Scenario, file: string): Scenario {
     faults: scenario.faults.map((make, index) => (app, params): Fault => {
       const field = `faults[${index}]`;
       const fault = call(field, faultSchema, () => make(app, params));
-      const renamed = run(field, () => renamedHooksOf(fault));
       return {
-        ...wrap(fault, field, [...faultHooks, 'present'], renamed),
-        checks: fault.checks && wrapChecks(fault.checks),
+        ...wrap(fault, field),
+        checks: fault.checks?.map(wrapCheck),
+        waits: fault.waits?.map((wait) => ({
+          ...wrap(wait, `${field}.waits`),
+          gate: wait.gate && wrapCheck(wait.gate),
+        })),
       };
     }),
   };

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { portableFaults } from '../../../scenarios/_portable/all.ts';
+import { portableFaults } from '../../../scenarios/_faults/all.ts';
 import type { Blocked } from '../../adopt/blocked.ts';
 import { prepareFolder } from '../../adopt/prepare.ts';
 import { runAdoption } from '../../adopt/run.ts';

@@ -7,7 +7,7 @@ import type { CheckReport } from '../../staging/check/result.ts';
 import { sweep } from '../../staging/check/select.ts';
 import { type ClusterConnection, connectToCluster, explainApiError } from '../../staging/connection.ts';
 import { rejectLabelsThatAttractTraffic, requireRights, rightsToCheck } from '../../staging/preflight.ts';
-import { parseTarget, type Target } from '../../staging/targets.ts';
+import { type NamedService, parseTarget } from '../../staging/targets.ts';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { checkFormats, junitOfError } from '../output/check.ts';
@@ -56,7 +56,7 @@ async function checkNamed(context: CommandContext, names: string[]): Promise<Che
   );
 }
 
-async function everyNamespace(cluster: ClusterConnection, options: CheckOptions): Promise<Target[]> {
+async function everyNamespace(cluster: ClusterConnection, options: CheckOptions): Promise<NamedService[]> {
   await requireRights(cluster, rightsIn(undefined, { list: 'services' }));
   const namespaces = new Set((await sweep(cluster, undefined, options)).map(({ namespace }) => namespace));
   if (namespaces.size > 0) return [...namespaces].map((namespace) => ({ namespace }));

@@ -1,7 +1,7 @@
 import { openCatalogue, reselect } from '../../catalogue/catalogue.ts';
 import { courseOf, openCourse } from '../../course/course.ts';
 import { dealExam } from '../../course/exam/deal.ts';
-import { type Exam, openQuestion, pauseClock, type Question, runClock } from '../../course/exam/exam.ts';
+import { type Exam, type ExamQuestion, openQuestion, pauseClock, runClock } from '../../course/exam/exam.ts';
 import { resultOf } from '../../course/exam/result.ts';
 import { withExamLock } from '../../course/exam/rules.ts';
 import { latestExam, readExams, writeExam } from '../../course/exam/store.ts';
@@ -95,7 +95,7 @@ async function deal(context: CommandContext): Promise<Exam> {
 }
 
 /** Whether the question's drill is running, and its outage is confirmed. */
-function isShown({ directory }: CommandContext, { logs }: Question): boolean {
+function isShown({ directory }: CommandContext, { logs }: ExamQuestion): boolean {
   const log = openLog(directory);
   return (
     log !== undefined &&
@@ -118,7 +118,7 @@ async function askNext(context: CommandContext, exam: Exam): Promise<void> {
 }
 
 /** Sets the question up, unless it is running already, and lets the clock run. */
-async function ask(context: CommandContext, exam: Exam, question: Question): Promise<void> {
+async function ask(context: CommandContext, exam: Exam, question: ExamQuestion): Promise<void> {
   const { home, directory, options } = context;
   if (!isShown(context, question)) {
     // A learner who has read the question must not be able to stop the clock by removing the cluster.

@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { listingOf, readListing } from '../../api/listing.ts';
 import { matching } from '../../catalogue/filter.ts';
-import { type Listing, listingFile, listingOf } from '../../catalogue/listing.ts';
 import { tracksOf } from '../../catalogue/tracks.ts';
 import { exit } from '../../util/problem.ts';
 import type { CommandContext, Options } from '../context.ts';
@@ -36,9 +35,7 @@ async function ofTracks({ scenarios: folders }: Options): Promise<Listed> {
     ? await (await import('../../catalogue/catalogue.ts')).openCatalogue(folders, [])
     : undefined;
   const own = listingOf(catalogue?.all ?? []);
-  const builtIn = (JSON.parse(readFileSync(listingFile, 'utf8')) as Listing).filter(
-    ({ id }) => !own.some((each) => each.id === id),
-  );
+  const builtIn = readListing().filter(({ id }) => !own.some((each) => each.id === id));
   const rows = new Map([...builtIn, ...own].map((row) => [row.id, row]));
   const sections = tracksOf(builtIn, own).map(({ id, title, steps }) => ({
     title: `${title} (--course ${id})`,

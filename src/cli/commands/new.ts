@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { idPattern } from '../../api/shapes.ts';
 import { reservedIds } from '../../catalogue/reserved.ts';
-import { idPattern } from '../../catalogue/user/schemas.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { printResult, prose } from '../output/print.ts';

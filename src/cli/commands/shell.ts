@@ -1,5 +1,4 @@
 import { mendKubeconfig } from '../../drill/shell/kubeconfig.ts';
-import { writePrompt } from '../../drill/shell/prompt.ts';
 import { workspaceOf } from '../../drill/shell/workspace.ts';
 import { playerEnv } from '../../drill/shell/wrappers.ts';
 import { currentDrill } from '../../drill/store/current.ts';
@@ -24,8 +23,6 @@ export async function open({ directory, terminal }: CommandContext): Promise<num
   const { started, ready } = current;
   await mendKubeconfig(current);
   await renewToken(directory);
-  // A drill that the first release started has no label yet.
-  await writePrompt(directory, started.title);
   // Piped commands run without startup files, because those could point kubectl at another cluster.
   const launch = process.stdin.isTTY ? shellCommand(directory) : { program: 'bash', args: [], env: { BASH_ENV: '' } };
   if (terminal)

@@ -23,7 +23,7 @@ export function adoptedText(name: string, { scenarios, skipped }: Adopted): stri
   const lines = [...groups].map(([reason, all]) => {
     const listed = (values: string[]) => [...new Set(values)].join(', ');
     const faults = listed(all.map(({ fault }) => fault)).replace('*', 'Every fault');
-    return reason.includes('--limit')
+    return all[0]?.untried
       ? `- ${counted(all.length, 'more fault')} could be tried. Run the command again with a higher --limit, or with none.`
       : `- ${faults} on ${listed(all.map(({ target }) => target))}. ${reason}`;
   });

@@ -1,5 +1,5 @@
 import type { BlindspotOptions, Experiment } from '../../staging/blindspot/experiment.ts';
-import { conclusionOf, gatesOf, skippedNotes, tableOf } from '../../staging/blindspot/findings.ts';
+import { conclusionOf, namedGates, skippedNotes, tableOf } from '../../staging/blindspot/findings.ts';
 import type { BlindspotResult } from '../../staging/blindspot/result.ts';
 import { shadowName } from '../../staging/blindspot/shadow.ts';
 import { prose, table } from './print.ts';
@@ -9,7 +9,7 @@ export function resultText(result: BlindspotResult, proposed: string | null): st
   const { head, rows } = tableOf(result, { isNarrow: true });
   const key = [
     'Fwd is `kubectl port-forward`, to a pod or to svc/NAME.',
-    ...gatesOf(result).map((pair) => pair.join(': ')),
+    ...namedGates(result).map((pair) => pair.join(': ')),
   ];
   const lines = [
     ...(broken ? [] : [...key, ...skippedNotes(result), '']),

@@ -12,10 +12,9 @@ export function statusOf({ directory, started, ready, events }: Current) {
     scenario: started.hidden ? null : started.scenario,
     title: started.title,
     seed: started.seed,
-    pool: started.scenario === 'mystery' ? (started.pool ?? defaultPool) : null,
+    pool: started.pool ?? null,
     drill: directory.name,
-    // Logs of the first release have no version. That release created all its kind clusters with 1.34.
-    kubernetes: started.kubernetes ?? (ready.audited === null ? null : '1.34'),
+    kubernetes: started.kubernetes ?? null,
     namespace: ready.namespace,
     nodes: ready.audited === null ? [] : nodeNames(directory, readCluster(directory)?.nodeCount),
     kubeconfig: playerKubeconfig(directory),

@@ -1,11 +1,17 @@
-import { type Exam, openQuestion, type Question, secondsLeft, verifiesPerQuestion } from '../../course/exam/exam.ts';
+import {
+  type Exam,
+  type ExamQuestion,
+  openQuestion,
+  secondsLeft,
+  verifiesPerQuestion,
+} from '../../course/exam/exam.ts';
 import type { ExamResult } from '../../course/exam/result.ts';
 import type { Current } from '../../drill/store/current.ts';
 import { clock, counted, escapeControls } from '../../util/text.ts';
 import { paint, prose, table } from './print.ts';
 
 export function examStatusOf(exam: Exam) {
-  const question = openQuestion(exam) as Question;
+  const question = openQuestion(exam) as ExamQuestion;
   return {
     over: false,
     question: exam.questions.indexOf(question) + 1,
@@ -37,7 +43,7 @@ export const questionText = (exam: Exam, { started, ready }: Current): string =>
   `\n${paint('bold', escapeControls(started.title))}\n\n${prose(`${ready.briefing}\n\n${examRules(exam)}\n\n${positionOf(exam)}`)}\n`;
 
 /** Takes the place of a verdict's usual conclusion. */
-export function examConclusion(exam: Exam, question: Question): string {
+export function examConclusion(exam: Exam, question: ExamQuestion): string {
   const open = openQuestion(exam);
   if (open === question) return positionOf(exam);
   const closed = question.solved ? 'This question is solved.' : 'This question is closed.';

@@ -1,4 +1,4 @@
-import type { Listing } from '../../catalogue/listing.ts';
+import type { Listing } from '../../api/listing.ts';
 import { escapeControls } from '../../util/text.ts';
 import { paint, prose, wrap } from './print.ts';
 

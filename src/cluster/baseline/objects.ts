@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { type Api, tolerate } from '../../kube/api.ts';
-import { ApiError, type KubeObject } from '../../kube/objects.ts';
+import type { Api } from '../../kube/api.ts';
+import { ApiError, type KubeObject, tolerate } from '../../kube/objects.ts';
 import type { Resource } from '../../kube/resources.ts';
 import { scaled } from '../../util/deadline.ts';
 import { inParallel } from '../../util/in-parallel.ts';

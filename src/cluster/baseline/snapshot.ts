@@ -1,5 +1,6 @@
-import { type Api, tolerate } from '../../kube/api.ts';
+import type { Api } from '../../kube/api.ts';
 import type { KubeObject, Metadata } from '../../kube/objects.ts';
+import { tolerate } from '../../kube/objects.ts';
 import { discover, pathOf, type Resource } from '../../kube/resources.ts';
 
 /** Whole objects, by API path. */

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { readdir, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Program, programs } from '../../api/params.ts';
 import { cached } from '../../util/cached.ts';
@@ -37,16 +37,6 @@ export function imageName(role: ImageRole | 'terminal', source: string): string 
   return `localhost/${role}:${digest(source, ...(own ? [readFileSync(own.file), ...own.env()] : [''])).slice(0, 7)}`;
 }
 
-/** The name as containerd stores it: with its registry, and with either a digest or a tag. */
-export function fullName(name: string): string {
-  const [tagged = '', imageDigest] = name.split('@');
-  const [, repository = tagged, tag = 'latest'] = /^(.*):([^/]+)$/.exec(tagged) ?? [];
-  const [, host = 'docker.io', path = repository] = /^(localhost|[^/]*[.:][^/]*)\/(.*)$/.exec(repository) ?? [];
-  const registry = host === 'index.docker.io' ? 'docker.io' : host;
-  const library = registry === 'docker.io' && !path.includes('/') ? 'library/' : '';
-  return `${registry}/${library}${path}${imageDigest ? `@${imageDigest}` : `:${tag}`}`;
-}
-
 const archiveFormat = 'v2';
 const archivesFolder = (home: Home): string => join(home.cache, 'images', archiveFormat);
 
@@ -59,13 +49,6 @@ export function cachedImage(home: Home, key: string, source: Pick<Image, 'name' 
 
 export const removeArchive = ({ cacheFolder }: Image): Promise<void> =>
   rm(cacheFolder, { recursive: true, force: true });
-
-/** Removes archives in format 1. They were built with `commit`, so they can contain a proxy password. */
-export async function removeOldArchives(home: Home): Promise<void> {
-  const folder = dirname(archivesFolder(home));
-  for (const name of await readdir(folder).catch(() => []))
-    if (name.startsWith('localhost-')) await rm(join(folder, name), { recursive: true, force: true });
-}
 
 /** Pulls the images that are not cached, so that they can later be loaded onto a node without a network. */
 export async function fetchImages(images: Image[]): Promise<void> {

@@ -53,7 +53,7 @@ export async function boot(options: BootOptions, saved?: SavedCluster): Promise<
   if (saved && haveStarted() && saved.addresses === (await addressesOf(directory, record).catch(stop))) {
     creation.cancel();
     await Promise.all([unpackSavedCluster(directory, record), writeKubeconfigs(directory, saved.kubeconfigs, apiPort)]);
-    await furnishNodes(options, (_everyMs, step) => waitFor('containerd', () => step().then(() => undefined)));
+    await completeNodes(options, (_everyMs, step) => waitFor('containerd', () => step().then(() => undefined)));
     return true;
   }
   await creation.release();
@@ -65,7 +65,7 @@ export async function boot(options: BootOptions, saved?: SavedCluster): Promise<
 type Retry = (everyMs: number, step: () => Promise<unknown>) => Promise<void>;
 
 /** Adds what neither the node image nor kubeadm provides. */
-async function furnishNodes({ directory, artifacts, record, progress }: BootOptions, retry: Retry): Promise<void> {
+async function completeNodes({ directory, artifacts, record, progress }: BootOptions, retry: Retry): Promise<void> {
   const nodes = nodesIn(directory, record);
   const target: RunningNodes = { ...record, directory, nodes };
   const onEveryNode = (script: string) => Promise.all(nodes.map(({ run }) => run(script)));
@@ -97,7 +97,7 @@ async function setUpNodes(options: BootOptions, creation: KindCreate, apiPort: n
   // API server starts before the file exists, the kubelet restarts it.
   const input = JSON.stringify(auditPolicy);
   await node(`mkdir -p ${auditFolder}; cat >${auditPolicyFile}`, { input });
-  await furnishNodes(options, retry);
+  await completeNodes(options, retry);
   await retry(400, () => node(waitUntil('-e /etc/kubernetes/admin.conf')));
   await writeKubeconfigs(directory, await generateKubeconfigs(node), apiPort);
   const cluster = await attach(directory, record);

@@ -1,10 +1,11 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { fullName } from '../../kube/image.ts';
 import { summaryOf } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
 import { type Cluster, nodeShell } from '../cluster.ts';
 import { exportImage } from '../images/helper.ts';
-import { fullName, removeArchive } from '../images/images.ts';
+import { removeArchive } from '../images/images.ts';
 import { clusterFolder } from '../record.ts';
 import { diskSeenBy, requireDiskSpace } from '../supplies/host/disk.ts';
 import { type Pull, PullProblem, pullImage } from '../supplies/host/pull.ts';

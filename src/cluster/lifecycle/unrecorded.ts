@@ -1,6 +1,5 @@
 // Finds what a home has started by its names and labels, for when the records are lost or the home has been moved.
 import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { type Engine, engine, engineName } from '../engine.ts';
 import { type DrillDirectory, findHome, type Home } from '../home.ts';
 import { readCluster } from '../record.ts';
@@ -10,9 +9,7 @@ import { lastEngine } from '../supplies/host/tools.ts';
 
 /** The home that created the directory's cluster, if that was at another path and is no longer there. */
 export function formerHome(directory: DrillDirectory): Home | undefined {
-  const { home, tools } = readCluster(directory) ?? {};
-  // A record of the first release names its home only in the embedded engine's settings.
-  const state = home ?? (tools?.supply === 'embedded' && dirname(dirname(tools.env.DOCKER_CONFIG ?? '')));
+  const state = readCluster(directory)?.home;
   if (!state || state === directory.home.state) return undefined;
   const isCopy = existsSync(directory.path.replace(directory.home.state, () => state));
   return isCopy ? undefined : findHome({ FAULTDRILL_HOME: state });

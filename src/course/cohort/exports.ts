@@ -1,8 +1,9 @@
 // Reads the files that `progress -o FILE.json` wrote.
+
 import { fstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, extname, relative } from 'node:path';
 import { z } from 'zod';
-import { type Listing, listingFile } from '../../catalogue/listing.ts';
+import { withTopics } from '../../drill/store/upgrade.ts';
 import { groupBy } from '../../util/group.ts';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
 import { refuseNewer } from '../../util/stored.ts';
@@ -36,18 +37,14 @@ export type Export = Omit<Parsed, 'drills'> & { learner: string; drills: Exporte
 
 /** It throws with every file that cannot be read. A pattern such as `*.json` may also match a cohort, which is left out. */
 export function readExports(files: string[]): Export[] {
-  // Exports of the first release have no topics.
-  const builtIn = new Map(
-    (JSON.parse(readFileSync(listingFile, 'utf8')) as Listing).map(({ id, topics }) => [id, topics]),
-  );
   const mistakes: string[] = [];
   const exports = files.flatMap((file) => {
     try {
       const found = readExport(file);
       if (!found) return [];
-      const topicsOf = ({ scenario, topics }: Parsed['drills'][number]) =>
-        topics?.length ? topics : (builtIn.get(scenario) ?? ['other']);
-      const drills = found.drills.map((drill) => ({ ...drill, topics: topicsOf(drill) }));
+      const drills = found.drills
+        .map(withTopics)
+        .map((drill) => (drill.topics[0] ? drill : { ...drill, topics: ['other'] }));
       return { ...found, file: realpathSync(file), drills };
     } catch (error) {
       if (error instanceof Problem) throw error;

@@ -5,7 +5,7 @@ import type { PlayedDrill } from '../../debrief/history.ts';
 import { timeForFileName } from '../../util/text.ts';
 import type { Course } from '../course.ts';
 import { leastPlayed, unseenSeed } from '../pick.ts';
-import type { Exam, Question } from './exam.ts';
+import type { Exam, ExamQuestion } from './exam.ts';
 
 export const defaultCount = 5;
 
@@ -38,7 +38,7 @@ export function dealExam({ course, catalogue, drills, drill, count, minutes }: D
 
   const id = `${timeForFileName()}-${randomUUID().slice(0, 4)}`;
   const seen: { seed: number }[] = [...drills];
-  const questions = dealt.map(({ step: { faults, pool }, scenario: { title, topics, id: scenario } }): Question => {
+  const questions = dealt.map(({ step: { faults, pool }, scenario: { title, topics, id: scenario } }): ExamQuestion => {
     const { choice } = catalogue.select({ scenario, seed: unseenSeed(seen), faults, pool });
     seen.push(choice);
     return { choice: { ...choice, hidden: true, exam: id }, title, topics, logs: [], verifies: 0 };

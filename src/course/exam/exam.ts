@@ -2,7 +2,7 @@
 import { uptime } from 'node:os';
 import type { Choice } from '../../drill/store/events.ts';
 
-export interface Question {
+export interface ExamQuestion {
   choice: Choice;
   title: string;
   topics: string[];
@@ -31,7 +31,7 @@ export interface Exam {
   runningSince?: string;
   /** The machine's uptime at that moment, which counts if its clock has been set back to before it. */
   runningSinceUptime?: number;
-  questions: Question[];
+  questions: ExamQuestion[];
 }
 
 export const verifiesPerQuestion = 3;
@@ -55,10 +55,11 @@ export function pauseClock(exam: Exam): void {
   exam.runningSince = exam.runningSinceUptime = undefined;
 }
 
-const isOpen = ({ solved, left, verifies }: Question): boolean => !solved && !left && verifies < verifiesPerQuestion;
+const isOpen = ({ solved, left, verifies }: ExamQuestion): boolean =>
+  !solved && !left && verifies < verifiesPerQuestion;
 
 /** The question that is being asked, or is next. Returns undefined once the exam is over. */
-export const openQuestion = (exam: Exam): Question | undefined =>
+export const openQuestion = (exam: Exam): ExamQuestion | undefined =>
   exam.endedAt || secondsLeft(exam) === 0 ? undefined : exam.questions.find(isOpen);
 
 export const isOver = (exam: Exam): boolean => openQuestion(exam) === undefined;

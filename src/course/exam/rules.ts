@@ -6,7 +6,7 @@ import { type DrillLog, logIdOf } from '../../drill/store/log.ts';
 import type { Report } from '../../drill/store/verdict.ts';
 import { locked } from '../../util/lock.ts';
 import { exit, Problem } from '../../util/problem.ts';
-import { type Exam, isOver, openQuestion, pauseClock, type Question, secondsLeft } from './exam.ts';
+import { type Exam, type ExamQuestion, isOver, openQuestion, pauseClock, secondsLeft } from './exam.ts';
 import { latestExam, readExam, writeExam } from './store.ts';
 
 const goOn = 'Run `faultdrill exam` to go on, or `faultdrill exam end` to end it and see the result.';
@@ -35,7 +35,7 @@ export function refuseOtherDrill(directory: DrillDirectory): void {
 export interface ExamVerdict {
   report: Report;
   exam: Exam;
-  question: Question;
+  question: ExamQuestion;
 }
 
 /** Runs `verify` as one of the question's few. The verdict `unknown` does not count. */

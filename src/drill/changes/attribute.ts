@@ -1,6 +1,6 @@
 // Decides which of the player's changes belong to the fix of which fault.
 import { isDeepStrictEqual } from 'node:util';
-import { isCulprit, mayBeRepaired } from '../../../verifiers/guards/reference.ts';
+import { isCulprit, mayBeRepaired } from '../../../verifiers/guards/desired.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { textsIn } from '../../secrets/values.ts';
 import type { FaultRecord } from '../store/events.ts';
@@ -30,11 +30,11 @@ export function attribute(edits: Edit[], faults: FaultRecord[], trafficFlows: bo
     }
   };
 
-  give(({ object, path }, { fields = [] }) => fields.some((field) => isIn(field, object) && overlap(field.path, path)));
+  give(({ object, path }, { fields }) => fields.some((field) => isIn(field, object) && overlap(field.path, path)));
   give((edit, fault) => mayBeRepaired([fault], edit.object) && isNamedByFix(edit, fault));
   const isBeside = (a: Path, b: Path) => a.length > 2 && isDeepStrictEqual(a.slice(0, -1), b.slice(0, -1));
   give(
-    ({ object, path }, { fields = [] }) => fields.some((field) => isIn(field, object) && isBeside(field.path, path)),
+    ({ object, path }, { fields }) => fields.some((field) => isIn(field, object) && isBeside(field.path, path)),
     true,
   );
   give((edit, fault) => isCulprit([fault], edit.object) && !isIncidental(edit), true);

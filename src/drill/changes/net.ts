@@ -1,5 +1,5 @@
 // Compares the cluster with the start of the outage. What was changed and changed back does not show.
-import { isCulprit, mayBeRepaired } from '../../../verifiers/guards/reference.ts';
+import { isCulprit, mayBeRepaired } from '../../../verifiers/guards/desired.ts';
 import type { AuditEntry } from '../../cluster/audit.ts';
 import { isKind, titleOf } from '../../kube/kinds.ts';
 import { type KubeObject, type Labels, pluralOf } from '../../kube/objects.ts';
@@ -46,6 +46,7 @@ export function objectChanges(all: Versions[], { faults, namespace, trafficFlows
     const { object } = versions;
     const { name, namespace: home } = object.metadata;
     const [before, after] = hide(withoutValues(versions));
+    const fullName = hide(`${titleOf(object)}${home && home !== namespace ? ` in namespace ${home}` : ''}`);
     const fate = before ? (after ? '' : ', deleted') : ', created';
     return [...faults, undefined].flatMap((fault) => {
       const paths = edits
@@ -54,7 +55,8 @@ export function objectChanges(all: Versions[], { faults, namespace, trafficFlows
       if (paths.length === 0) return [];
       return {
         fault: fault?.id,
-        title: hide(`${titleOf(object)}${home && home !== namespace ? ` in namespace ${home}` : ''}${fate}`),
+        name: fullName,
+        title: fullName + fate,
         diff: fieldsDiff(before, after, paths),
         object: hide({ resource: pluralOf(object.kind), namespace: home, name }),
         paths,

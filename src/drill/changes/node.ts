@@ -78,7 +78,7 @@ export async function nodeChanges(
     const [oldText, newText] = isAppData.test(path) ? ['', ''] : [oldTextOf(path), texts[path]];
     const original = originalOf(path);
     const diff = original ? `+ (a copy of ${original}, as it was)` : fileDiff(before, after, oldText, newText);
-    return diff ? { fault: faultAt(original ?? path), title: `${path} on ${title}`, diff } : [];
+    return diff ? change(faultAt(original ?? path), `${path} on ${title}`, diff) : [];
   });
   const rules = changed
     .filter((fact) => fact.startsWith('rule ') && !fact.includes('DOCKER_'))
@@ -86,9 +86,7 @@ export async function nodeChanges(
       (fact) => `${fact in now ? '+' : '-'} ${fact.replace(/^rule (-t filter )?/, '').replace(/(^| )-D /, '$1-A ')}`,
     );
   return [
-    ...(rules.length > 0
-      ? [{ fault: forRules, title: `${capitalized(title)}'s iptables rules`, diff: rules.join('\n') }]
-      : []),
+    ...(rules.length > 0 ? [change(forRules, `${capitalized(title)}'s iptables rules`, rules.join('\n'))] : []),
     ...files,
   ];
 }
@@ -108,3 +106,10 @@ function fileDiff(before?: string, after?: string, oldText?: string, newText?: s
   if (link) return `+ (a link to ${link})`;
   return before && after ? '  (changed)' : after ? '+ (created)' : '- (removed)';
 }
+
+const change = (fault: string | undefined, name: string, diff: string): NetChange => ({
+  fault,
+  name,
+  title: name,
+  diff,
+});

@@ -1,9 +1,9 @@
 // Reads the objects that a player may change, in a form that can be compared.
 import { removableResources } from '../../cluster/baseline/snapshot.ts';
 import type { Environment } from '../../environment/environment.ts';
-import { tolerate } from '../../kube/api.ts';
 import { isKind, titleOf } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
+import { tolerate } from '../../kube/objects.ts';
 import { pathOf } from '../../kube/resources.ts';
 import { dataOfSecret } from '../../secrets/values.ts';
 import { digest } from '../../util/digest.ts';

@@ -20,8 +20,7 @@ export class ApplyError extends Error {
 }
 
 export async function apply({ plan, context }: RunningDrill, object: KubeObject): Promise<void> {
-  // Helm drops a field that the cluster does not know, so a team's own manifests may have some.
-  const strict = !plan.app.adopted && !plan.faults.some((fault) => fault.unvalidated);
+  const strict = !plan.app.hasUnknownFields && !plan.skipsValidation;
   await context.kube.apply(object, { strict }).catch((error: unknown) => {
     throw error instanceof ApiError ? new ApplyError(object, error) : error;
   });

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { locationOf } from '../../api/yaml.ts';
 import { titleOf } from '../../kube/kinds.ts';
@@ -11,6 +12,7 @@ import { ApplyError } from './apply.ts';
 /** Turns a failed deployment of a user's scenario into an error that names its file. Other errors are returned as they are. */
 export function blameScenario(error: unknown, folder: string, { objects, params }: Plan): unknown {
   const file = join(folder, 'scenario.ts');
+  if (!existsSync(file)) return error;
   if (error instanceof ApplyError && !isClusterFailure(error.cause))
     return mistakeAt(locationOf(error.object) ?? { file }, error.message, error);
   if (!(error instanceof TimeoutProblem) || isClusterFailure(error)) return error;

@@ -1,14 +1,15 @@
 import type { CleanEnvironment, WantedImages } from '../../environment/environment.ts';
 import { TimeoutProblem } from '../../util/poll.ts';
 import { Problem } from '../../util/problem.ts';
+import { gatesOf } from '../plan/checks.ts';
 import { hasHooks, usesHelm } from '../plan/plan.ts';
 import { workspaceScript } from '../plan/repository.ts';
 import { recordOutage } from '../record/outage.ts';
 import type { RunningDrill } from '../running.ts';
 import { moveChangesAside, recordWorkspace } from '../shell/workspace.ts';
 import { awaitHealthy } from '../verify/healthy.ts';
-import { verdictLimits } from '../verify/pending.ts';
-import { settle } from '../verify/settle.ts';
+import { settle } from '../verify/pending.ts';
+import { verdictLimits } from '../verify/rollouts.ts';
 import { applyNonWorkloads, applyWorkloads } from './apply.ts';
 import { breakRunningApp, withoutFaults } from './running-app.ts';
 
@@ -29,12 +30,12 @@ export async function deploy(drill: RunningDrill, environment: CleanEnvironment,
       needsProbeFirst && probeAndShellReady,
     ]);
     await plan.app.prepare?.(context);
-    for (const fault of plan.reference.faults) await fault.prepareCluster?.(context);
-    const first = plan.app.adopted ? withoutFaults(drill) : drill;
+    for (const fault of plan.desired.faults) await fault.prepareCluster?.(context);
+    const first = plan.app.startsHealthy ? withoutFaults(drill) : drill;
     await applyNonWorkloads(first);
     await imagesLoaded;
     await applyWorkloads(first);
-    if (plan.app.adopted) await awaitHealthy(first).then(() => breakRunningApp(drill));
+    if (plan.app.startsHealthy) await awaitHealthy(first).then(() => breakRunningApp(drill));
     await injectFaults(drill);
   };
   await Promise.all([probeAndShellReady, deployApp()]);
@@ -58,8 +59,8 @@ async function injectFaults(drill: RunningDrill): Promise<void> {
   for (const fault of drill.plan.faults) {
     if (!fault.inject) continue;
     await settle(drill, verdictLimits);
-    // The objects cannot be read afterwards.
-    if (fault.stopsApiServer) await recordOutage(drill);
+    // The objects may not be readable afterwards.
+    if (gatesOf(fault).length > 0) await recordOutage(drill);
     await fault.inject(drill.context);
   }
 }

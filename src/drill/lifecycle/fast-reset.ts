@@ -37,7 +37,7 @@ export async function fastReset(
 /** Whether the manifests alone make the outage. In a duel, a fault from the menu is not in the plan. */
 const isOnlyManifests = ({ app, faults }: Plan): boolean =>
   faults.length > 0 &&
-  !(app.prepare || app.packaging || app.adopted) &&
+  !(app.prepare || app.packaging || app.startsHealthy) &&
   !faults.some((fault) => fault.prepareCluster || fault.beforeWorkloads || fault.inject);
 
 /** Deletes the player's objects, applies the routing objects again, and creates the changed Deployments again. */

@@ -1,4 +1,4 @@
-// An adopted app may need all its parts to start, such as for a migration. So it is broken only once it is healthy.
+// Breaks an app that `startsHealthy`, once it runs.
 import { isDeepStrictEqual } from 'node:util';
 import { contextIn } from '../../api/namespaces.ts';
 import { podSelectorOf } from '../../api/target.ts';
@@ -12,14 +12,13 @@ import { apply, applyQuota, applyWorkloads } from './apply.ts';
 
 /** The same drill, with the objects that its app has before any fault. */
 export function withoutFaults(drill: RunningDrill): RunningDrill {
-  const objects = drill.plan.reference.healthy;
+  const objects = drill.plan.desired.healthy;
   const revisions = [{ change: { subject: 'Deploy' }, objects, faults: [] }];
   return { ...drill, plan: { ...drill.plan, faults: [], objects, revisions } };
 }
 
 /** Puts the plan's faults into its healthy app. */
-export const breakRunningApp = (drill: RunningDrill): Promise<void> =>
-  change(drill.plan.reference.healthy, drill, true);
+export const breakRunningApp = (drill: RunningDrill): Promise<void> => change(drill.plan.desired.healthy, drill, true);
 
 /** Takes the plan's faults out again. Without `withNewWorkloads`, pods that already are as they should be keep running. */
 export const mendRunningApp = (drill: RunningDrill, withNewWorkloads: boolean): Promise<void> =>

@@ -19,8 +19,8 @@ import { eventsOf, faultRecordOf } from '../store/events.ts';
 import type { DrillLog } from '../store/log.ts';
 import { readOutage, removeOutage } from '../store/outage.ts';
 import { confirmOutage } from '../verify/confirm.ts';
-import { verdictLimits } from '../verify/pending.ts';
-import { settle } from '../verify/settle.ts';
+import { settle } from '../verify/pending.ts';
+import { verdictLimits } from '../verify/rollouts.ts';
 import { blameScenario } from './blame.ts';
 import { deploy } from './deploy.ts';
 import type { DrillOptions, ScenarioSelection } from './options.ts';
@@ -97,7 +97,7 @@ export async function deployAndConfirm(context: StepContext): Promise<void> {
   await removeOutage(context.directory);
   context.drill = await provider.withCleanEnvironment(async (environment) => {
     const { images, kubernetes } = environment;
-    const drill = connectDrill(environment, { scenario, seed, images, kubernetes, healthy, isNew: true }, shell);
+    const drill = connectDrill(environment, { scenario, seed, images, kubernetes, healthy }, shell);
     try {
       await progress.step('Deploying the app', () => deploy(drill, environment, wanted));
       if (!healthy) await progress.step('Confirming the outage', () => confirmOutage(drill));
@@ -105,7 +105,7 @@ export async function deployAndConfirm(context: StepContext): Promise<void> {
       await recordOutage(drill);
       return drill;
     } catch (error) {
-      throw folder && !hasWorked && !drill.plan.app.adopted ? blameScenario(error, folder, drill.plan) : error;
+      throw folder && !hasWorked ? blameScenario(error, folder, drill.plan) : error;
     }
   }, needs);
 }

@@ -25,7 +25,7 @@ export function briefingOf(plan: Plan): string {
   return [
     scenario.story(params),
     `Goal: ${app.goal}${furtherGoals.length > 0 ? ` This must hold too: ${furtherGoals.join('. ')}.` : ''}`,
-    app.adopted
+    app.ownsAll
       ? `The app is in ${namespaces.length > 1 ? 'namespaces' : 'namespace'} ${namespaces.toSorted().join(', ')}.`
       : `Your team's objects are in namespace ${params.namespace}, with the label team=${app.team}.`,
     moved && `Port ${params.nodePort} was taken on this machine, so NodePort ${params.nodePort} is at ${params.url}.`,

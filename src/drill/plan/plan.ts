@@ -1,6 +1,5 @@
-import { apiServer } from '../../../verifiers/api-server.ts';
+import type { DesiredState, OwnCluster } from '../../../verifiers/guards/desired.ts';
 import { standardGuards } from '../../../verifiers/guards/index.ts';
-import type { OwnCluster, Reference } from '../../../verifiers/guards/reference.ts';
 import type { App, Verifier } from '../../api/app.ts';
 import type { Fault } from '../../api/fault.ts';
 import { Manifests } from '../../api/manifests.ts';
@@ -13,6 +12,7 @@ import { defaultKubernetes } from '../../cluster/versions.ts';
 import { narrowPolicies } from '../../environment/namespace/isolation.ts';
 import { isKind } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
+import { gatesOf, withUniqueIds } from './checks.ts';
 import { entryIn, fitToNamespace } from './namespace.ts';
 
 /** One version of the manifests. */
@@ -35,9 +35,12 @@ export interface Plan {
   /** Oldest first. The last one is deployed. */
   revisions: Revision[];
   objects: KubeObject[];
+  /** Set if the team deploys with validation off. */
+  skipsValidation: boolean;
+  /** No two have the same id. */
   checks: Verifier[];
   /** What the general guards compare the live state with. */
-  reference: Reference;
+  desired: DesiredState;
 }
 
 /** The parameters that depend on where the drill runs. */
@@ -50,9 +53,7 @@ export interface Location extends Pick<ScenarioParams, 'images' | 'workspace' | 
   systemNamespace?: string;
   /** It is missing on a shared cluster. */
   cluster?: OwnCluster;
-  excused?: Reference['excused'];
-  /** Set for an outage that the first release deployed. That release added no background, and narrowed no policy. */
-  withoutBackground?: boolean;
+  excused?: DesiredState['excused'];
 }
 
 function notDeployed(): never {
@@ -71,7 +72,7 @@ export const placeholderLocation: Location = {
   },
   port: nodePort,
   workspace: 'workspace',
-  cluster: { api: notDeployed, baseline: notDeployed, hostPort: 0, routes: notDeployed, untouched: [] },
+  cluster: { baseline: notDeployed, hostPort: 0, untouched: [] },
 };
 
 export function paramsOf(scenario: Scenario, seed: number, location: Location): ScenarioParams {
@@ -99,13 +100,16 @@ export function paramsOf(scenario: Scenario, seed: number, location: Location): 
 /** With `healthy`, the app is prepared for its faults, but they are not put in. */
 export function planOf(scenario: Scenario, seed: number, location: Location, healthy = false): Plan {
   const params = paramsOf(scenario, seed, location);
-  const app = scenario.app(params);
-  const all = scenario.faults.map((make) => make(app, params));
+  const written = scenario.app(params);
+  const { app, faults: all } = withUniqueIds(
+    written,
+    scenario.faults.map((make) => make(written, params)),
+  );
   const faults = healthy ? [] : all;
 
   const manifests = new Manifests(app.manifests, app.target);
   for (const fault of all) fault.prepareManifests?.(manifests);
-  const background = (!location.withoutBackground && scenario.background?.(app, params)) || {};
+  const background = scenario.background?.(app, params) ?? {};
   background.prepareManifests?.(manifests);
   const prepared = copyObjects(manifests.objects);
   // A fault with no `change` is in every revision, so that a rollback does not undo it.
@@ -126,8 +130,7 @@ export function planOf(scenario: Scenario, seed: number, location: Location, hea
   const healthyObjects = copyObjects(prepared);
   for (const { objects } of params.shared ? [{ objects: healthyObjects }, ...revisions] : []) {
     fitToNamespace(objects, params);
-    if (location.systemNamespace && !location.withoutBackground)
-      narrowPolicies(objects, params.namespace, location.systemNamespace);
+    if (location.systemNamespace) narrowPolicies(objects, params.namespace, location.systemNamespace);
   }
 
   const objects = revisions.at(-1)?.objects ?? [];
@@ -136,17 +139,28 @@ export function planOf(scenario: Scenario, seed: number, location: Location, hea
     checks.filter(({ kind }) => !(healthy && change && kind === 'guard')),
   );
   const { cluster, excused = () => [] } = location;
-  const reference = {
+  const desired = {
     faults: all,
     healthy: healthyObjects,
     deployed: objects,
     excused,
     ...(!params.shared && { cluster }),
   };
-  const ofCluster = cluster && all.some(({ stopsApiServer }) => stopsApiServer) ? [apiServer(cluster.api)] : [];
-  const checks = [...ofCluster, ...app.checks, ...faultChecks, ...standardGuards(app, reference)];
-  const distinct = checks.filter(({ id }, index) => checks.findIndex((check) => check.id === id) === index);
-  return { scenario, params, app, faults, background, prepared, revisions, objects, checks: distinct, reference };
+  const checks = [...all.flatMap(gatesOf), ...app.checks, ...faultChecks, ...standardGuards(app, desired)];
+  const { skipsValidation } = manifests;
+  return {
+    scenario,
+    params,
+    app,
+    faults,
+    background,
+    prepared,
+    revisions,
+    objects,
+    skipsValidation,
+    checks,
+    desired,
+  };
 }
 
 /** The plan for a seed, with placeholders for all that depends on a cluster. */
@@ -173,16 +187,15 @@ function noteChangeCauses(revisions: Revision[]): void {
 }
 
 /** The command with which the team deploys its repository. */
-export const deployCommand = ({ app, faults }: Plan, kubectl = 'kubectl'): string =>
-  app.packaging?.deploy ??
-  `${kubectl} apply ${faults.some((fault) => fault.unvalidated) ? '--validate=false ' : ''}-f manifests/`;
+export const deployCommand = ({ app, skipsValidation }: Plan, kubectl = 'kubectl'): string =>
+  app.packaging?.deploy ?? `${kubectl} apply ${skipsValidation ? '--validate=false ' : ''}-f manifests/`;
 
 export const usesHelm = ({ app }: Plan): boolean => app.packaging?.tool === 'helm';
 
 export const hasNodeFault = ({ faults }: Plan): boolean => faults.some(({ needs }) => needs?.includes('node'));
 
 /** Whether deploying the plan does more than apply its objects. */
-export const hasHooks = ({ app, faults, reference }: Plan): boolean =>
-  Boolean(app.prepare || app.packaging || app.adopted) ||
-  reference.faults.some(({ prepareCluster }) => prepareCluster) ||
+export const hasHooks = ({ app, faults, desired }: Plan): boolean =>
+  Boolean(app.prepare || app.packaging || app.startsHealthy) ||
+  desired.faults.some(({ prepareCluster }) => prepareCluster) ||
   faults.some(({ needs, beforeWorkloads, inject }) => needs || beforeWorkloads || inject);

@@ -1,19 +1,22 @@
 // Records the start of an outage, which the general guards and the debrief compare with.
-import { isComparison } from '../../../verifiers/guards/reference.ts';
+
+import { isComparison } from '../../../verifiers/guards/desired.ts';
+import { differenceOf } from '../../../verifiers/guards/difference.ts';
 import { factsOf } from '../../cluster/baseline/baseline.ts';
 import { readBrokenNode } from '../changes/node.ts';
 import { readAllObjects } from '../changes/objects.ts';
 import { secretsOf } from '../changes/secrets.ts';
+import { gatesOf } from '../plan/checks.ts';
 import { hasHooks, hasNodeFault } from '../plan/plan.ts';
 import type { RunningDrill } from '../running.ts';
 import { readOutage, writeOutage } from '../store/outage.ts';
 
 export async function recordOutage({ plan, environment, context }: RunningDrill): Promise<void> {
-  const { faults, checks, reference } = plan;
+  const { faults, checks, desired } = plan;
   const baseline = hasNodeFault(plan) && environment.baseline?.();
   const readNode = (name: string) =>
     baseline && readBrokenNode((script) => context.node(script, name), factsOf(baseline, name));
-  const earlier = faults.some(({ stopsApiServer }) => stopsApiServer) && readOutage(environment.directory);
+  const earlier = faults.flatMap(gatesOf).length > 0 && readOutage(environment.directory);
   const [{ objects, generated }, excused, [node, ...others]] = await Promise.all([
     earlier || readAllObjects(environment),
     // Without a hook, the cluster is exactly what the manifests say.
@@ -24,11 +27,11 @@ export async function recordOutage({ plan, environment, context }: RunningDrill)
     Promise.all(environment.nodes.flatMap((name) => readNode(name) || [])),
   ]);
   const own = objects.filter(({ type }) => type !== 'bootstrap.kubernetes.io/token');
-  const secrets = secretsOf([...own, ...reference.healthy], objects);
+  const secrets = secretsOf([...own, ...desired.healthy], objects);
   await writeOutage(environment.directory, {
     objects,
     generated,
-    excused: excused.flat(),
+    differences: excused.flat().map(differenceOf),
     node,
     workers: others,
     secrets,

@@ -21,6 +21,8 @@ export interface PlayerShell {
    * copies that to the player. After that, it sees only what the player has committed to main.
    */
   ownWorkspace?: { begin(): void; handOver(): Promise<void> };
+  /** What this player does to get a reset, as the end of a sentence. */
+  howToReset: string;
   /** Set where a person works in the workspace that `sh` writes. */
   keepsNotes?: boolean;
   /** Runs commands in bash with faultdrill's own credentials, and returns their standard output. */
@@ -44,6 +46,7 @@ export const localShell: PlayerShellFactory = (environment) => {
   return {
     workspace,
     port: hostPort,
+    howToReset: 'run `faultdrill reset`',
     keepsNotes: !directory.unattended,
     async prepare(params, withHelm) {
       await Promise.all([mkdir(workspace, { recursive: true }), writeWrappers(environment, params, withHelm)]);

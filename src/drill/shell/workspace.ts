@@ -35,9 +35,7 @@ export async function moveChangesAside(directory: DrillDirectory): Promise<strin
   const earlier = join(directory.path, earlierWorkspaces);
   mkdirSync(earlier, { recursive: true });
   const folder = mkdtempSync(join(earlier, `${timeForFileName()}-`));
-  // The first release kept no record of the repository that it wrote.
-  const isOwn = (path: string) => Object.hasOwn(files, path) || /^(\.git|\.gitignore|README\.md|manifests)$/.test(path);
-  const added = changed.map(([path]) => path).filter((path) => !isOwn(path));
+  const added = changed.map(([path]) => path).filter((path) => !Object.hasOwn(files, path));
   await writeRecord<Written>(recordOf(directory), { files, movedAside: [...movedAside, { folder, added }] });
   for (const name of readdirSync(workspace)) renameSync(join(workspace, name), join(folder, name));
   return folder;

@@ -1,6 +1,7 @@
 import type { Fault } from '../../api/fault.ts';
 import type { ScenarioParams } from '../../api/params.ts';
 import type { NodeCommand } from '../../cluster/node-history.ts';
+import { gatesOf } from '../plan/checks.ts';
 import type { LoggedRequest } from './request.ts';
 import type { Report } from './verdict.ts';
 
@@ -12,7 +13,7 @@ export interface Choice {
   faults?: number;
   /** For a mystery: whether it was drawn only from faults that fit in a namespace. */
   shared?: boolean;
-  /** For a mystery: the pool that it was drawn from. The first release logged none, and always used `v1`. */
+  /** For a mystery: the pool that it was drawn from. */
   pool?: string;
   /** For a mystery: the scenarios whose faults were drawn. These are replayed, and never drawn again. */
   drawn?: string[];
@@ -27,10 +28,11 @@ export interface Choice {
 }
 
 /** The parts of a fault that a debrief needs. They are logged, so that a debrief stays the same if the scenario changes. */
-export interface FaultRecord
-  extends Pick<Fault, 'id' | 'lesson' | 'fixes' | 'culprits' | 'repairs' | 'hop' | 'needs' | 'stopsApiServer'> {
-  /** What the fault changed in the manifests. Logs of the first release do not say. */
-  fields?: BrokenField[];
+export interface FaultRecord extends Pick<Fault, 'id' | 'lesson' | 'fixes' | 'culprits' | 'repairs' | 'hop' | 'needs'> {
+  /** What the fault changed in the manifests. */
+  fields: BrokenField[];
+  /** Set if the fault has a gate, so that the API server need not answer during its outage. */
+  stopsApiServer?: boolean;
 }
 
 export interface BrokenField {
@@ -44,8 +46,12 @@ export interface BrokenField {
 export interface NetChange {
   /** The fault whose fix it belongs to, if any. */
   fault?: string;
+  /** What was changed. The title may add what became of it. */
+  name: string;
   title: string;
-  diff: string;
+  /** It is null if only the requests are known. `madeAt` then has the time of each. */
+  diff: string | null;
+  madeAt?: string[];
   /** For an object: its name in the API, and the fields that differ. */
   object?: { resource: string; namespace?: string; name: string };
   paths?: string[][];
@@ -58,9 +64,8 @@ export interface Started extends Choice {
   format: number;
   title: string;
   minutes: number;
-  /** Logs of the first release have none. */
-  topics?: string[];
-  /** The cluster's version. Logs of the first release have none. */
+  topics: string[];
+  /** The cluster's version, if it is known. */
   kubernetes?: string;
 }
 
@@ -82,10 +87,7 @@ export type EventData =
   | { type: 'added'; answer: FaultRecord }
   | { type: 'opened' /** The game day's clock when it started or resumed. */; clock: number }
   | { type: 'closed' /** The game day's clock when it stopped. */; clock: number }
-  | ({
-      type: 'verified' /** When it was asked for. Logs of the first release do not say. */;
-      askedAt?: string;
-    } & Report)
+  | ({ type: 'verified' /** When it was asked for. */; askedAt: string } & Report)
   | { type: 'traffic' /** A game day measures it all the time, and logs each change. */; flows: boolean }
   | { type: 'diagnosis' /** What the player thought the cause was, before they saw it. */; text: string }
   | { type: 'changes'; changes: NetChange[] }
@@ -127,7 +129,17 @@ export const currentFaults = (events: DrillEvent[]): FaultRecord[] =>
     event.type === 'ready' ? event.answers : event.type === 'added' ? event.answer : [],
   );
 
-export function faultRecordOf(fault: Fault, fields?: BrokenField[]): FaultRecord {
-  const { id, lesson, fixes, culprits, repairs, hop, needs, stopsApiServer } = fault;
-  return { id, lesson, fixes, culprits, repairs, hop, needs, stopsApiServer, fields };
+export function faultRecordOf(fault: Fault, fields: BrokenField[] = []): FaultRecord {
+  const { id, lesson, fixes, culprits, repairs, hop, needs } = fault;
+  return {
+    id,
+    lesson,
+    fixes,
+    culprits,
+    repairs,
+    hop,
+    needs,
+    fields,
+    stopsApiServer: gatesOf(fault).length > 0 || undefined,
+  };
 }

@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { exit, Problem } from '../../util/problem.ts';
 import { refuseNewer } from '../../util/stored.ts';
 import type { DrillEvent, EventData, Started } from './events.ts';
-import { upgraded } from './upgrade.ts';
+import { upgradedLog } from './upgrade.ts';
 import { isText, isTime, isWhole } from './whole.ts';
 
 export const logFormat = 1;
@@ -48,7 +48,7 @@ export class DrillLog {
         'Correct that line, or move the file out of that folder.',
         exit.usage,
       );
-    return upgraded([first, ...rest.filter(isWhole)]);
+    return upgradedLog([first, ...rest.filter(isWhole)]);
   }
 
   /** Puts the events of an earlier log of the same drill before this one's, with their own times. */

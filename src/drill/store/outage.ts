@@ -1,17 +1,20 @@
 // What the cluster held when the current outage was confirmed. It is kept beside the drill, and not in its log,
 // because it has the values of Secrets.
-import { existsSync, statSync } from 'node:fs';
+
+import { statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Difference } from '../../../verifiers/guards/difference.ts';
 import type { NodeFacts } from '../../cluster/baseline/node.ts';
 import type { DrillDirectory } from '../../cluster/home.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { Problem, runReset } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
+import { upgradedOutage } from './upgrade.ts';
 
 export interface Outage {
   /** What the general guards objected to before the player did anything. */
-  excused: string[];
+  differences: Difference[];
   objects: KubeObject[];
   /** A digest of each pod and ReplicaSet of a Deployment. */
   generated?: Record<string, string>;
@@ -33,14 +36,18 @@ export interface BrokenNode {
 
 const file = (directory: DrillDirectory): string => join(directory.path, 'outage.json');
 
-/** Returns undefined for an outage that the first release started. */
-export const readOutage = (directory: DrillDirectory): Outage | undefined => readRecord<Outage>(file(directory));
-export const hasOutage = (directory: DrillDirectory): boolean => existsSync(file(directory));
+export const readOutage = (directory: DrillDirectory): Outage | undefined =>
+  upgradedOutage(readRecord(file(directory)));
+
+export const isOutageWhole = (directory: DrillDirectory): boolean => Boolean(readOutage(directory)?.objects);
 
 /** Without its record, the guards would blame the player for what the scenario itself did. */
 export function requireWholeOutage(directory: DrillDirectory): void {
-  if (hasOutage(directory) && !readOutage(directory)?.objects)
-    throw new Problem(`The record of how the outage began, ${file(directory)}, is damaged.`, runReset);
+  if (isOutageWhole(directory)) return;
+  throw new Problem(
+    `The record of how the outage began, ${file(directory)}, is missing, damaged, or from another version of faultdrill.`,
+    runReset,
+  );
 }
 
 export const outageWrittenAt = (directory: DrillDirectory): number | undefined =>

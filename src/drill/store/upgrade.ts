@@ -1,19 +1,113 @@
-// Turns the events that earlier releases logged into today's, as they are read. The log itself is not changed.
+// The only module that knows what earlier releases stored. It upgrades a record as it is read, and changes no file.
+
+import { readListing } from '../../api/listing.ts';
+import { groupBy } from '../../util/group.ts';
+import { valueBegunBy } from '../../util/partial-json.ts';
 import { hiding, namedSecretsIn } from '../changes/secrets.ts';
-import { type DrillEvent, eventsOf, type Started } from './events.ts';
+import type { Activity } from './activity.ts';
+import { activityOf, targets } from './activity.ts';
+import type { FaultRecord, NetChange, Ready } from './events.ts';
+import { type DrillEvent, eventsOf, type Started, sinceReady } from './events.ts';
 import { type LoggedRequest, plainBody } from './request.ts';
 
 type Events = [Started & DrillEvent, ...DrillEvent[]];
 
-export function upgraded([started, ...rest]: Events): Events {
-  // The first release did not log what a mystery drew. Each of its faults has the id of its scenario.
-  const lacksDraw = started.scenario === 'mystery' && !started.drawn;
-  return [
-    lacksDraw ? { ...started, drawn: eventsOf(rest, 'ready')[0]?.answers.map(({ id }) => id) } : started,
-    ...rest.map((event) =>
-      event.type === 'api' ? { ...event, entry: withoutSecrets(withValue(event.entry)) } : event,
-    ),
-  ];
+export function upgradedLog([started, ...rest]: Events): Events {
+  const events: Events = [upgradedStart(started, eventsOf(rest, 'ready')[0]), ...rest.map(upgradedEvent)];
+  return withChanges(events);
+}
+
+/** 0fd2653 had one pool and one version of Kubernetes, and each fault of a mystery had the id of its scenario. */
+const upgradedStart = (started: Events[0], ready?: Ready): Events[0] => ({
+  ...(started.scenario === 'mystery' && { pool: 'v1', drawn: ready?.answers.map(({ id }) => id) }),
+  ...(ready && ready.audited !== null && { kubernetes: '1.34' }),
+  ...withTopics(started),
+});
+
+/** 0fd2653 wrote no topics into a log or an export. */
+export function withTopics<T extends { scenario: string; topics?: string[] }>(drill: T): T & { topics: string[] } {
+  const listed = () => readListing().find(({ id }) => id === drill.scenario)?.topics;
+  return { ...drill, topics: drill.topics ?? (drill.scenario === 'mystery' ? ['on-call'] : (listed() ?? [])) };
+}
+
+function upgradedEvent(event: DrillEvent): DrillEvent {
+  const withFields = (answer: FaultRecord) => ({ ...answer, fields: answer.fields ?? [] });
+  const withName = (change: NetChange) => ({ ...change, name: change.name ?? change.title.replace(/,.*/, '') });
+  switch (event.type) {
+    case 'api':
+      return { ...event, entry: withoutSecrets(withValue(event.entry)) };
+    case 'ready':
+      return { ...event, answers: event.answers.map(withFields) };
+    case 'added':
+      return { ...event, answer: withFields(event.answer) };
+    case 'verified':
+      return { ...event, askedAt: event.askedAt ?? event.at };
+    case 'changes':
+      return { ...event, changes: event.changes.map(withName) };
+    default:
+      return event;
+  }
+}
+
+/**
+ * 0fd2653 compared no objects, and nor can a later release if the cluster does not answer. Every request then counts,
+ * by the object that it was sent to, so a finished drill keeps the score that it had.
+ */
+function withChanges(events: Events): Events {
+  const solved = events.findIndex((event) => event.type === 'verified' && event.status === 'solved');
+  const played = solved < 0 ? events : events.slice(0, solved);
+  const [ready, outage] = [eventsOf(played, 'ready')[0], sinceReady(played)];
+  if (!ready || eventsOf(outage, 'changes').length > 0) return events;
+  const { at } = events.at(solved) as DrillEvent;
+  const all = eventsOf(events, 'api')
+    .flatMap(({ entry }) => activityOf(entry) ?? [])
+    .filter((request) => request.effect === 'change' && (solved < 0 || Date.parse(request.at) <= Date.parse(at)));
+  const faults = [...ready.answers, ...eventsOf(played, 'added').map(({ answer }) => answer)];
+
+  // Deleting a pod of a workload restarts it, and a pod that the player created is a tool for diagnosis.
+  const mayFix = (request: Activity, { culprits, repairs = [] }: FaultRecord) =>
+    [...culprits, ...repairs]
+      .flatMap((ref) => {
+        const restarts = request.verb === 'delete' && ['Deployment', 'ReplicationController'].includes(ref.kind);
+        return restarts ? [ref, { ...ref, kind: 'Pod', name: `${ref.name}-*` }] : ref;
+      })
+      .some((ref) => targets(request, ref, ready.namespace));
+  const changes = [...groupBy(all, ({ resource, namespace, name }) => `${resource}/${namespace}/${name}`).values()];
+  const net = changes.flatMap((requests): NetChange[] => {
+    const [{ resource, name, verb }] = requests as [Activity];
+    const change = (made: Activity[], more: Partial<NetChange>) =>
+      made.length > 0
+        ? [
+            {
+              name: `${resource}/${name}`,
+              title: `${resource}/${name}`,
+              diff: null,
+              madeAt: made.map(({ at }) => at),
+              ...more,
+            },
+          ]
+        : [];
+    const current = requests.filter((request) => Date.parse(request.at) >= Date.parse(outage[0]?.at ?? ''));
+    const unrelated = requests.filter((request) => !faults.some((fault) => mayFix(request, fault)));
+    return [
+      ...faults.flatMap((fault) =>
+        change(
+          current.filter((request) => mayFix(request, fault)),
+          { fault: fault.id },
+        ),
+      ),
+      ...(resource === 'pods' && verb === 'create' ? [] : change(unrelated, { costsPoints: true })),
+    ];
+  });
+  return net.length > 0
+    ? (events.toSpliced(played.length, 0, { type: 'changes', changes: net, at }) as Events)
+    : events;
+}
+
+/** Up to 2e302c0, what the guards excuse was stored as sentences. Those cannot be read, so that drill needs a reset. */
+export function upgradedOutage<T>(outage?: T & { excused?: string[] }): T | undefined {
+  if (!outage?.excused) return outage;
+  return outage.excused.length === 0 ? { ...outage, differences: [] } : undefined;
 }
 
 /** Of a large body, earlier releases logged the beginning of its JSON text. */
@@ -23,36 +117,9 @@ function withValue(entry: LoggedRequest): LoggedRequest {
   return { ...entry, requestObject: valueBegunBy(text.replace(/…$/, '')), isPartial: true };
 }
 
-/** The first release logged a body as it was sent, and no user. */
+/** 0fd2653 logged a body as it was sent, and no user. */
 function withoutSecrets(entry: LoggedRequest): LoggedRequest {
   if (entry.user || entry.requestObject === undefined) return entry;
   const body = plainBody(entry.requestObject);
   return { ...entry, requestObject: hiding(namedSecretsIn(body))(body) };
-}
-
-/** A text, which may be cut short, or one character of punctuation, or a number or word. */
-const tokens = /"((?:[^"\\]|\\[^u]|\\u[\da-fA-F]{4})*)("|\\[u\da-fA-F]*$|$)|[{}[\],:]|[^"{}[\],:]+/g;
-
-/** The value of JSON text that was cut short, with each field whose value was at least begun. */
-export function valueBegunBy(text: string): unknown {
-  // The last place where the text can end, and what must follow it there.
-  let [end, ending] = [0, ''];
-  let [closers, previous] = ['', ''];
-  for (const { 0: token, 1: content, 2: quote, index } of text.matchAll(tokens)) {
-    const isValue = previous === ':' || closers.startsWith(']');
-    const after = index + token.length;
-    if (token === '{' || token === '[') closers = (token === '{' ? '}' : ']') + closers;
-    else if (token === '}' || token === ']') {
-      closers = closers.slice(1);
-      [end, ending] = [after, closers];
-    } else if (content !== undefined) {
-      if (isValue) [end, ending] = quote === '"' ? [after, closers] : [index + 1 + content.length, `…"${closers}`];
-    } else if (token !== ',' && token !== ':' && after < text.length) [end, ending] = [after, closers];
-    previous = token;
-  }
-  try {
-    return JSON.parse(text.slice(0, end) + ending);
-  } catch {
-    return undefined;
-  }
 }

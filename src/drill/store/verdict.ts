@@ -1,4 +1,5 @@
-import type { Check, Observation } from '../../api/app.ts';
+import type { Check } from '../../api/app.ts';
+import type { Observation } from '../../api/observation.ts';
 import { exit } from '../../util/problem.ts';
 
 export type Verdict = 'solved' | 'workaround' | 'broken' | 'unknown';

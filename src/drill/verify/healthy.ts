@@ -1,4 +1,4 @@
-// Waits for an adopted app to start. Nothing is known about such an app, so a failure says all that the cluster knows.
+// Waits for an app that `startsHealthy`. Nothing is known about such an app, so a failure says all that the cluster knows.
 import type { DrillContext } from '../../api/app.ts';
 import { contextIn, namespacesOf } from '../../api/namespaces.ts';
 import { createsPods, titleOf } from '../../kube/kinds.ts';
@@ -17,8 +17,8 @@ import { Patience } from '../../util/patience.ts';
 import { pollPatiently } from '../../util/poll.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { RunningDrill } from '../running.ts';
-import { statusesOf } from './pending.ts';
-import { observePaths } from './verify.ts';
+import { observePaths } from './paths.ts';
+import { statusesOf } from './rollouts.ts';
 
 const waits = {
   /** For the whole app. */

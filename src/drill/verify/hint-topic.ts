@@ -1,14 +1,18 @@
 // Looks at the live drill, to decide what a hint should be about.
-import { apiServerCheck } from '../../../verifiers/api-server.ts';
+
 import type { Fault } from '../../api/fault.ts';
+import { shows } from '../../api/observation.ts';
 import { scaled } from '../../util/deadline.ts';
 import { poll } from '../../util/poll.ts';
 import type { RunningDrill } from '../running.ts';
 import type { Result } from '../store/verdict.ts';
 import { checksOverTime, mismatch } from './confirm.ts';
+import { closedGate, presentFaults } from './gate.ts';
 import { allPass, observeAll } from './observe.ts';
-import { outageLimits } from './pending.ts';
-import { awaitedPods, describePending, observePaths, pendingIn, presentFaults, verify } from './verify.ts';
+import { observePaths } from './paths.ts';
+import { awaitedPods, describePending, pendingIn } from './pending.ts';
+import { outageLimits } from './rollouts.ts';
+import { verify } from './verify.ts';
 
 export interface HintTopic {
   /** Without a fault, the note is all that there is to say. */
@@ -52,13 +56,11 @@ export async function topicOf(drill: RunningDrill): Promise<HintTopic> {
       firstStage: causeStage,
       note: 'Traffic flows for now, but the cause of the outage is still there.',
     };
-  const isUsual = ({ id, evidence }: Result) =>
-    fault.symptoms[id] instanceof RegExp && fault.symptoms[id].test(evidence);
-  const unusual = failed(paths).filter((result) => !isUsual(result));
+  const unusual = failed(paths).filter((result) => !shows(fault.symptoms[result.id], result));
   const now = unusual.length > 0 ? `This is new:\n${listOf(unusual.slice(0, 2))}\n\n` : '';
   return {
     fault,
-    note: `The symptoms have changed since the outage began. ${now}The cause is still there. This hint describes the outage as it began, which \`faultdrill reset\` brings back.`,
+    note: `The symptoms have changed since the outage began. ${now}The cause is still there. This hint describes the outage as it began. To bring that back, ${drill.shell.howToReset}.`,
   };
 }
 
@@ -83,15 +85,16 @@ async function whatIsLeft(drill: RunningDrill): Promise<HintTopic> {
     return { note: `The setting has been changed, but that may have had no effect yet:\n${listOf(obstacles)}` };
 
   const guards = verifiers.filter(({ id }) => damageGuards.includes(id));
-  const damage = checks.some(({ id, status }) => id === 'cluster' || (id === apiServerCheck && status === 'fail'))
-    ? []
-    : failed(await observeAll(drill, guards));
-  const undo = 'Undo that, or run `faultdrill reset` to begin again.';
+  const damage =
+    checks.some(({ id }) => id === 'cluster') || (await closedGate(drill))
+      ? []
+      : failed(await observeAll(drill, guards));
+  const undo = `Undo that, or ${drill.shell.howToReset} to begin again.`;
   if (damage.length > 0)
     return { note: `The original cause is gone, but something else has been changed:\n${listOf(damage)}\n\n${undo}` };
   if (status === 'unknown')
     return { note: checks.find((check) => check.status === 'unknown')?.evidence ?? 'Run `verify` again shortly.' };
   return {
-    note: `The setting that caused the outage has been changed, but this still fails:\n${listOf(failed(checks).slice(0, 2))}\n\nSo the fix is not complete, or it has a mistake of its own. A running container keeps the variables that it started with, so it may need a restart. \`faultdrill reset\` brings the original outage back, with its hints.`,
+    note: `The setting that caused the outage has been changed, but this still fails:\n${listOf(failed(checks).slice(0, 2))}\n\nSo the fix is not complete, or it has a mistake of its own. A running container keeps the variables that it started with, so it may need a restart. To get the original outage back, with its hints, ${drill.shell.howToReset}.`,
   };
 }

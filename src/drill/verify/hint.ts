@@ -29,19 +29,22 @@ export interface DueHint extends GivenHint {
 
 /** The hint that fits the drill as it is now. */
 export async function dueHint(drill: RunningDrill, log: DrillLog): Promise<DueHint> {
-  return nextHint(await topicOf(drill), eventsOf(log.read(), 'hint'));
+  return nextHint(await topicOf(drill), eventsOf(log.read(), 'hint'), drill.plan.faults);
 }
 
 export function nextHint(
   { fault, note, firstStage = 1 }: HintTopic,
-  taken: (GivenHint & { fault: string })[],
+  taken: Pick<DueHint, 'fault' | 'stage'>[],
+  faults: Fault[] = [],
 ): DueHint {
   if (!fault) return { stage: 0, text: note ?? '', fault: '', isNew: false };
   const texts = hintsOf(fault);
   const reached = Math.max(0, ...taken.filter((hint) => hint.fault === fault.id).map(({ stage }) => stage));
   // Two faults may have a hint with the same text. It is given only once.
-  const isUnread = (text: string) => !taken.some((hint) => hint.text.endsWith(text));
-  const index = texts.findIndex((text, index) => index >= Math.max(reached, firstStage - 1) && isUnread(text));
+  const read = taken.flatMap((hint) =>
+    faults.filter(({ id }) => id === hint.fault).map((other) => hintsOf(other)[hint.stage - 1]),
+  );
+  const index = texts.findIndex((text, index) => index >= Math.max(reached, firstStage - 1) && !read.includes(text));
   const text = [note, texts.at(index)].filter(Boolean).join('\n\n');
   return { stage: index < 0 ? stages : index + 1, text, fault: fault.id, isNew: index >= 0 };
 }

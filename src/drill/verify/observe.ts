@@ -1,4 +1,6 @@
-import { type Check, type Observation, unknown, type Verifier } from '../../api/app.ts';
+import type { Check, Verifier } from '../../api/app.ts';
+import type { Observation } from '../../api/observation.ts';
+import { unknown } from '../../api/observation.ts';
 import { messageOf } from '../../util/problem.ts';
 import { ScenarioError } from '../plan/scenario-error.ts';
 import type { RunningDrill } from '../running.ts';
@@ -18,16 +20,12 @@ export function observeAll({ context }: RunningDrill, verifiers: Verifier[]): Pr
 /** Tells the player what is about to be disrupted. */
 export type Announce = (sentence: string) => unknown;
 
-/** Runs checks that disrupt the app, one after another, until one does not pass. Without `announce`, it runs none. */
+/** Runs checks that disrupt the app, one after another, until one does not pass. */
 export async function observeOverTime(
   drill: RunningDrill,
   verifiers: Verifier[],
-  announce?: Announce,
+  announce: Announce,
 ): Promise<Result[]> {
-  if (!announce)
-    return verifiers.map((verifier) =>
-      resultOf(verifier, unknown(`Not checked yet. Run \`verify\`, which will ${verifier.disrupts}.`)),
-    );
   const results: Result[] = [];
   for (const verifier of verifiers) {
     if (!allPass(results)) break;
@@ -42,10 +40,11 @@ export function couldNotCheck(check: Check, error: unknown, evidence: string): R
 }
 
 export const allPass = (results: Result[]): boolean => results.every(({ status }) => status === 'pass');
-export const resultOf = ({ id, title, kind, mitigation }: Check, observation: Observation): Result => ({
+export const resultOf = ({ id, title, kind, subject, mitigation }: Check, observation: Observation): Result => ({
   id,
   title,
   kind,
+  ...(subject && { subject }),
   ...(mitigation && { mitigation }),
   ...observation,
 });

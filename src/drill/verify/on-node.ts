@@ -1,5 +1,5 @@
 // A fault on a node has effects, and its fix has pitfalls, that the player cannot see from the app.
-import { unknown } from '../../api/app.ts';
+import { unknown } from '../../api/observation.ts';
 import { isReady } from '../../kube/objects.ts';
 import { hasNodeFault } from '../plan/plan.ts';
 import type { RunningDrill } from '../running.ts';
@@ -20,7 +20,7 @@ export async function excuseLostNode(drill: RunningDrill, paths: Result[]): Prom
 }
 
 /** Why a corrected file may have had no effect, such as a service that was not restarted, or a backup among the manifests. */
-export async function nodeObstacle(drill: RunningDrill): Promise<Result | undefined> {
+export async function nodeObstacles(drill: RunningDrill): Promise<Result[]> {
   const guards = hasNodeFault(drill.plan) ? drill.plan.checks.filter(({ id }) => id === 'reboot') : [];
-  return (await observeAll(drill, guards)).find(({ status }) => status === 'fail');
+  return (await observeAll(drill, guards)).filter(({ status }) => status === 'fail');
 }

@@ -4,7 +4,8 @@ import { recordVerdict } from '../record/changes.ts';
 import type { RunningDrill } from '../running.ts';
 import type { DrillLog } from '../store/log.ts';
 import type { Report } from '../store/verdict.ts';
-import { presentFaults, verify } from './verify.ts';
+import { presentFaults } from './gate.ts';
+import { verify } from './verify.ts';
 
 /** Applies the first fix of each fault that needs it, and judges the result like any other. */
 export async function solve(drill: RunningDrill, log: DrillLog, progress: Progress): Promise<Report> {

@@ -1,5 +1,7 @@
 // An ability is something that drills rely on, and that a cluster has on one machine and lacks on another.
-import type { Observation } from '../../api/app.ts';
+
+import type { Difference } from '../../../verifiers/guards/difference.ts';
+import type { Observation } from '../../api/observation.ts';
 import { nodeTrafficCure } from '../../cluster/health.ts';
 import { Problem } from '../../util/problem.ts';
 
@@ -45,8 +47,8 @@ export interface Ability extends Observation {
   id: AbilityId;
   /** It takes the place of the usual cure. */
   cure?: string;
-  /** For `guards`: what they said. */
-  objections?: string[];
+  /** For `guards`: what they found. */
+  differences?: Difference[];
 }
 
 export const cureOf = ({ id, cure }: Ability): string => cure ?? abilities[id].cure;

@@ -1,5 +1,6 @@
 // Tries every ability, on clusters that are created for that alone.
-import { fail, type Observation, pass, unknown } from '../../api/app.ts';
+import type { Observation } from '../../api/observation.ts';
+import { fail, pass, unknown } from '../../api/observation.ts';
 import { factsOf, readBaseline, restoreBaseline } from '../../cluster/baseline/baseline.ts';
 import { differences, readNodeFacts } from '../../cluster/baseline/node.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
@@ -12,7 +13,7 @@ import { exit, Problem, summaryOf } from '../../util/problem.ts';
 import { imageNames, type KindOptions } from '../kind/provider.ts';
 import { type Ability, abilityIds } from './ability.ts';
 import { recordAbilities } from './record.ts';
-import { failureOf, machineOf, tryAbilities } from './try.ts';
+import { failedAbility, machineOf, tryAbilities } from './try.ts';
 
 export interface Examination {
   /** The versions that a bug report needs. It is null if no cluster started. */
@@ -25,7 +26,7 @@ export async function examineClusters(options: KindOptions): Promise<Examination
   const { node, abilities } = await examine(options).catch((error: unknown) => {
     // Such as a build that the user has declined.
     if (error instanceof Problem && error.status !== exit.environment) throw error;
-    return { node: null, abilities: [failureOf('cluster', error)] };
+    return { node: null, abilities: [failedAbility('cluster', error)] };
   });
   const notTried = unknown('Not tried, because no cluster worked.');
   return { node, abilities: abilityIds.map((id) => abilities.find((each) => each.id === id) ?? { id, ...notTried }) };
@@ -45,7 +46,7 @@ async function examine({ directory, progress, artifacts }: KindOptions): Promise
   });
   const ofTwoNodes = await createCluster({ ...wanted, nodeCount: 2 })
     .then((larger) => progress.step('Trying two nodes', () => tryAbilities(larger, images, ['node-traffic'])))
-    .catch((error) => [failureOf('node-traffic', error)]);
+    .catch((error) => [failedAbility('node-traffic', error)]);
   const tried = [...ofOneNode, ...ofTwoNodes];
   await recordAbilities(directory.home, tried, machine);
   const how = cluster.plain ? 'with plain kind, and none of the speed-ups' : 'with the speed-ups';

@@ -1,11 +1,13 @@
 // Traffic between pods: under a NetworkPolicy, and from one node to another.
+
 import { wasDropped } from '../../../verifiers/denied.ts';
-import { fail, type Observation, pass } from '../../api/app.ts';
+import type { Observation } from '../../api/observation.ts';
+import { fail, pass } from '../../api/observation.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
 import { Probe, policySeconds, probeNamespace, type Send } from '../../probe/probe.ts';
+import type { Reply, Request } from '../../traffic/request.ts';
 import { scaled } from '../../util/deadline.ts';
 import { pollPatiently } from '../../util/poll.ts';
-import type { Reply, Request } from '../../workload/traffic.ts';
 import { type Trial, trialOf } from './trial.ts';
 
 /** The pods listen on the open port. At the closed one a packet that arrives is refused at once. */

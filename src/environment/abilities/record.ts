@@ -1,5 +1,7 @@
 // The last result of each ability. Each has a file of its own, because several drills may start at once.
+
 import { join } from 'node:path';
+import type { Difference } from '../../../verifiers/guards/difference.ts';
 import type { Home } from '../../cluster/home.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import { type Ability, type AbilityId, abilityIds, stopsDrills } from './ability.ts';
@@ -20,4 +22,4 @@ export async function recordAbilities(home: Home, results: Ability[], machine?: 
 export const missingAbilities = (home: Home): AbilityId[] =>
   abilityIds.flatMap((id) => readAbility(home, id) ?? []).flatMap((last) => (stopsDrills(last) ? last.id : []));
 
-export const untouchedObjections = (home: Home): string[] => readAbility(home, 'guards')?.objections ?? [];
+export const untouchedDifferences = (home: Home): Difference[] => readAbility(home, 'guards')?.differences ?? [];

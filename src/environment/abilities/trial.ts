@@ -1,8 +1,8 @@
-import type { Observation } from '../../api/app.ts';
+import type { Observation } from '../../api/observation.ts';
 import type { ScenarioParams } from '../../api/params.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
 import type { Probe } from '../../probe/probe.ts';
-import type { AbilityId } from './ability.ts';
+import type { Ability, AbilityId } from './ability.ts';
 
 /** A cluster with no drill on it, whose probe pod runs. A trial works in the probe's namespace, and leaves nothing. */
 export interface TrialCluster {
@@ -14,7 +14,7 @@ export interface TrialCluster {
 /** Tries one ability, or several that need the same pods. It throws if it could not find out. */
 export interface Trial<Id extends AbilityId = AbilityId> {
   ids: Id[];
-  run(target: TrialCluster): Promise<Record<Id, Observation & { objections?: string[] }>>;
+  run(target: TrialCluster): Promise<Record<Id, Observation & Pick<Ability, 'differences'>>>;
 }
 
 export const trialOf = <Id extends AbilityId>(

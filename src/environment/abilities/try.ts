@@ -1,6 +1,8 @@
 // Tries abilities on a cluster that has no drill on it.
+
 import { objectionsToUntouched } from '../../../verifiers/guards/cluster/untouched.ts';
-import { fail, pass, unknown } from '../../api/app.ts';
+import { differenceOf } from '../../../verifiers/guards/difference.ts';
+import { fail, pass, unknown } from '../../api/observation.ts';
 import type { ScenarioParams } from '../../api/params.ts';
 import { readBaseline } from '../../cluster/baseline/baseline.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
@@ -17,10 +19,18 @@ const guards: Trial<'guards'> = {
   async run({ cluster: { api, kube, node, directory, hostPort }, images, probe }) {
     const baseline = readBaseline(directory);
     const objections = await objectionsToUntouched(
-      { kube, node: (script) => node(script), images, send: (requests) => probe.send(requests) },
-      { api, hostPort, baseline: () => baseline, routes: () => probe.awaitRouting() },
+      {
+        api,
+        kube,
+        images,
+        node: (script) => node(script),
+        send: (requests) => probe.send(requests),
+        awaitRouting: () => probe.awaitRouting(),
+      },
+      { hostPort, baseline: () => baseline },
     );
-    return { guards: { ...(objections[0] ? fail(objections.join(' ')) : pass('No objection.')), objections } };
+    const result = objections[0] ? fail(objections.map(({ sentence }) => sentence).join(' ')) : pass('No objection.');
+    return { guards: { ...result, differences: objections.map(differenceOf) } };
   },
 };
 
@@ -50,7 +60,7 @@ export async function machineOf({ kube, madeFrom }: Cluster): Promise<string> {
   return digest(madeFrom, node?.status?.nodeInfo?.kernelVersion ?? '');
 }
 
-export const failureOf = (id: AbilityId, error: unknown): Ability => ({
+export const failedAbility = (id: AbilityId, error: unknown): Ability => ({
   id,
   ...fail(summaryOf(error)),
   cure: nextStepOf(error),

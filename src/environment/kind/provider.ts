@@ -20,7 +20,7 @@ import type { Progress } from '../../util/progress.ts';
 import { MissingAbilityProblem } from '../abilities/ability.ts';
 import { recordAbilities } from '../abilities/record.ts';
 import { requireAbilities } from '../abilities/require.ts';
-import { failureOf } from '../abilities/try.ts';
+import { failedAbility } from '../abilities/try.ts';
 import type { CleanEnvironment, EnvironmentProvider, Needs } from '../environment.ts';
 import { releaseNamespace } from '../namespace/release.ts';
 import { kindEnvironment } from './environment.ts';
@@ -98,7 +98,7 @@ async function withCleanCluster<T>(
   const { cluster, reused } = await resetOrCreateCluster(wanted, probeNamespace).catch(async (error: unknown) => {
     // A new cluster of several nodes tries the traffic between them, before any pod of ours runs.
     if (!(error instanceof Error && error.cause instanceof NodeTrafficProblem)) throw error;
-    const ability = failureOf('node-traffic', error);
+    const ability = failedAbility('node-traffic', error);
     await recordAbilities(directory.home, [ability]);
     throw new MissingAbilityProblem([ability]);
   });

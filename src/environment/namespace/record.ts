@@ -8,7 +8,7 @@ export interface SharedCluster {
   kubeconfig: string;
   context: string;
   server: string;
-  /** The API server's version. Records of the first release have none. */
+  /** The API server's version. */
   kubernetes?: string;
   /** A random id in the name and label of every namespace that we create, so that we never touch another. */
   owner: string;

@@ -40,8 +40,7 @@ export function podSandbox(teamNamespace: TeamNamespace, { access, kube: cluster
   const obstacle = async () => {
     const pod = await kube.get('Pod', name);
     if (!pod) await kube.create({ apiVersion: 'v1', kind: 'Pod', metadata, spec });
-    // A pod of the first release has neither the label nor the sidecar.
-    else if (pod.status?.phase === 'Failed' || !pod.metadata.labels?.[terminalLabel]) {
+    else if (pod.status?.phase === 'Failed') {
       await kube.remove('Pod', name);
       return notStarted;
     }

@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { type PublicRole, sourceOf } from '../../cluster/images/public.ts';
 import { minorOf } from '../../cluster/versions.ts';
-import { type Api, connect, tolerate } from '../../kube/api.ts';
+import { type Api, connect } from '../../kube/api.ts';
 import { kubeOver } from '../../kube/client.ts';
 import type { Kube } from '../../kube/objects.ts';
+import { tolerate } from '../../kube/objects.ts';
 import { missingRights } from '../../kube/rights.ts';
 import { type KubeconfigChoice, type UserAccess, userAccess } from '../../kube/user-access.ts';
 import { exit, Problem } from '../../util/problem.ts';

@@ -53,7 +53,7 @@ export async function capture(
   const hide = hiding(await knownSecrets(environment, changes));
   const isOutside = ({ object }: Change) => object.metadata.namespace !== namespace;
   const hints: CapturedBreak['hints'] = [hint1, hint2, hint3];
-  const shared = shareableChanges(changes, previewPlan(plan.scenario, plan.params.seed).reference.healthy);
+  const shared = shareableChanges(changes, previewPlan(plan.scenario, plan.params.seed).desired.healthy);
   const commandsFor = (all: Change[]) => ({
     breaks: [...commandsOf(all), ...restarted.map(replacePodsCommand)],
     mends: [...commandsOf(reversed(all)), ...beforeBreak.map(replacePodsCommand)],
@@ -70,7 +70,7 @@ export async function capture(
     shareable: { ...hide({ page, hints, cause }), ...commandsFor(shared.changes), texts: shared.texts },
     diffs: objectChanges(changes, { faults: [], namespace, trafficFlows: false, hide }).map(({ title, diff }) => ({
       title,
-      diff,
+      diff: diff ?? '',
     })),
   };
 }

@@ -63,7 +63,7 @@ async function whyLockedOut(
   const token = changes.find(({ before, after }) => !before && after?.type === 'kubernetes.io/service-account-token');
   const [grant] = token
     ? [`${titleOf(token.object)} holds a token that does not expire.`]
-    : await grantDifferences(context, [plan.reference.healthy], Object.values(environment.baseline?.().objects ?? {}));
+    : await grantDifferences(context, [plan.desired.healthy], Object.values(environment.baseline?.().objects ?? {}));
   return grant && `${grant} That would let you back into the cluster, so remove it.`;
 }
 
@@ -95,10 +95,10 @@ export async function countFiles({ plan, environment: { node } }: RunningDrill):
   const sources = plan.objects.flatMap((object) =>
     isKind(object, 'PersistentVolume') ? [object.spec] : (podTemplateIn(object)?.spec.volumes ?? []),
   ) as Source[];
-  // An adopted app may mount the node's own folders, which are not its data.
+  // A team's own app may mount the node's own folders, which are not its data.
   const folders = sources
     .flatMap(({ hostPath, local }) => (hostPath ?? local)?.path ?? [])
-    .filter((path) => !plan.app.adopted || path.startsWith(volumesFolder));
+    .filter((path) => !plan.app.ownsAll || path.startsWith(volumesFolder));
   const counts = folders.map(async (path) => [
     path,
     Number(await node?.(`find ${quote(path)} -xdev -type f -size +0 2>/dev/null | wc -l`)),

@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { activityOf } from '../../debrief/activity.ts';
 import { objectOf } from '../../debrief/describe.ts';
 import { namedSecretsIn } from '../../drill/changes/secrets.ts';
+import { activityOf } from '../../drill/store/activity.ts';
 import { type DrillEvent, eventsOf, sinceReady } from '../../drill/store/events.ts';
 import { privateName, privatePrefix, writePrivate } from '../../secrets/private-file.ts';
 import { quote } from '../../util/quote.ts';

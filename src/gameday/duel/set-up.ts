@@ -6,7 +6,7 @@ import { takeOverDrill } from '../../drill/lifecycle/take-over.ts';
 import { connectDrill, type RunningDrill } from '../../drill/running.ts';
 import { openLog } from '../../drill/store/current.ts';
 import { currentOutage } from '../../drill/store/events.ts';
-import { observePaths } from '../../drill/verify/verify.ts';
+import { observePaths } from '../../drill/verify/paths.ts';
 import { openEnvironment } from '../../environment/open.ts';
 import { waitFor } from '../../util/poll.ts';
 import { messageOf, Problem } from '../../util/problem.ts';

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
-import { activityOf } from '../../debrief/activity.ts';
 import { type Debrief, debriefOf } from '../../debrief/debrief.ts';
 import { describeChange } from '../../debrief/describe.ts';
 import { deductionsOf } from '../../debrief/score.ts';
+import { activityOf } from '../../drill/store/activity.ts';
 import { addedFaults, eventsOf, sinceReady } from '../../drill/store/events.ts';
 import type { DrillLog } from '../../drill/store/log.ts';
 import { conclusionOf } from '../../drill/store/verdict.ts';

@@ -16,11 +16,13 @@ import { connectDrill, type RunningDrill } from '../../drill/running.ts';
 import { latestLog, openLog } from '../../drill/store/current.ts';
 import { addedFaults, currentOutage, eventsOf } from '../../drill/store/events.ts';
 import { DrillLog } from '../../drill/store/log.ts';
+import { isOutageWhole } from '../../drill/store/outage.ts';
 import { type Report, trafficFlows } from '../../drill/store/verdict.ts';
 import { checksOverTime } from '../../drill/verify/confirm.ts';
+import { presentFaults } from '../../drill/verify/gate.ts';
 import { type DueHint, dueHint, nextHint, takeHint } from '../../drill/verify/hint.ts';
 import type { Announce } from '../../drill/verify/observe.ts';
-import { presentFaults, verify } from '../../drill/verify/verify.ts';
+import { verify } from '../../drill/verify/verify.ts';
 import { openEnvironment } from '../../environment/open.ts';
 import { messageOf, Problem } from '../../util/problem.ts';
 import { repeat } from '../../util/repeat.ts';
@@ -31,13 +33,12 @@ import type { CommandResult, Requester } from '../terminal/requests.ts';
 import { Terminal } from '../terminal/terminal.ts';
 import { debriefFrom, type Summary, summarize } from './summary.ts';
 import { checkTraffic } from './traffic.ts';
-import { forTeams } from './wording.ts';
 
 /** Runs `faultdrill ARGS` for a team that typed it in its terminal. */
 type RunCommand = (team: Team, args: string[], requester: Requester) => Promise<CommandResult>;
 
 /** Work on a team's cluster during which no other such work may begin. */
-export type Activity = 'adding-fault' | 'picking' | 'handing-in';
+export type TeamAction = 'adding-fault' | 'picking' | 'handing-in';
 
 /** One team's drill. No method waits for another team. */
 export class Team {
@@ -62,7 +63,7 @@ export class Team {
   verifying?: Promise<Report>;
   /** What the running `verify` has said that it will do to the app. */
   disruption?: string;
-  activity?: Activity;
+  activity?: TeamAction;
   #ending?: Promise<unknown>;
   /** The summaries of a duel's other stages. */
   readonly #stageSummaries = new WeakMap<Attempt, Summary>();
@@ -170,7 +171,7 @@ export class Team {
     const events = this.log?.read() ?? [];
     const ready = currentOutage(events);
     const environment = ready && (await openEnvironment(directory));
-    if (!ready || !environment || !(await environment.exists())) return undefined;
+    if (!ready || !environment || !isOutageWhole(directory) || !(await environment.exists())) return undefined;
     const { scenario, choice } = duel?.selectionOn(duel.ownerOfCluster(this.record)) ?? spec;
     const { kubernetes } = eventsOf(events, 'started')[0] ?? {};
     const connect = (played: Scenario) =>
@@ -227,12 +228,10 @@ export class Team {
     const { attempt } = this;
     const askedAt = new Date();
     const verifyAndLog = async () => {
-      const report = forTeams(
-        await verify(drill, undefined, (sentence) => {
-          this.disruption = sentence;
-          return print?.(sentence);
-        }),
-      );
+      const report = await verify(drill, undefined, (sentence) => {
+        this.disruption = sentence;
+        return print?.(sentence);
+      });
       if (drill !== this.drill || log.file !== openLog(this.drillOptions.directory)?.file)
         throw notAllowed('The drill was reset or ended while it was being verified.');
       if (report.status !== 'unknown') this.#recordTraffic(trafficFlows(report) ? 'up' : 'down');
@@ -253,7 +252,7 @@ export class Team {
   async dueHint(): Promise<DueHint> {
     const { drill, log } = this.#requireDrill();
     const { duel } = this.#event;
-    if (!duel) return forTeams(await dueHint(drill, log));
+    if (!duel) return dueHint(drill, log);
     if (duel.stage !== 'fix') throw notAllowed('There are no hints for your own break.');
     return nextHint({ fault: drill.plan.faults[0] }, eventsOf(log.read(), 'hint'));
   }
@@ -292,7 +291,7 @@ export class Team {
     this.#updateSummary();
   }
 
-  async exclusively<T>(activity: Activity, work: (drill: RunningDrill) => Promise<T>): Promise<T> {
+  async exclusively<T>(activity: TeamAction, work: (drill: RunningDrill) => Promise<T>): Promise<T> {
     const { drill } = this.#requireDrill();
     if (this.activity) throw notAllowed('The last request is still being carried out.', 'Wait for it.');
     this.activity = activity;

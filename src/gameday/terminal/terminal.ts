@@ -42,6 +42,7 @@ export class Terminal {
 
   readonly shell: PlayerShellFactory = ({ assignedNamespace }) => ({
     workspace,
+    howToReset: 'ask your facilitator for a reset',
     // On a shared cluster the sandbox is a pod, which reaches the app through its Service.
     port: assignedNamespace ? undefined : nodePort,
     prepare: (params, withHelm) => this.#prepare(params, withHelm),
@@ -120,8 +121,6 @@ export class Terminal {
     const cluster = { server: `http://127.0.0.1:${sandboxApiPort}` };
     const script = [
       'umask 077; cd; mkdir -p .bin .kube .faultdrill workspace',
-      // The first release kept faultdrill's own credentials there.
-      'rm -f .faultdrill/kubeconfig',
       writeCommand(
         '.kube/config',
         kubeconfigText({ clusters: [{ cluster }], users: [{ user: {} }] }, params.namespace),

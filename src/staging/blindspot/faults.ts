@@ -1,5 +1,5 @@
 // The faults of the matrix. Each is a change to a healthy shadow.
-import type { RelayInput } from '../../workload/agent/protocol.ts';
+import type { RelayInput } from '../../workload/agent/messages.ts';
 import type { Cause } from '../check/result.ts';
 
 /** How a shadow differs from a healthy one. */

@@ -1,7 +1,6 @@
 // What a run shows, in sentences. The terminal and both reports use them.
 import { quote } from '../../util/quote.ts';
 import { counted } from '../../util/text.ts';
-import { untouched } from './observer.ts';
 import { type BlindspotResult, type FaultResult, type Signals, wasNoticed } from './result.ts';
 
 export const signalNames: Record<keyof Signals, string> = {
@@ -22,10 +21,9 @@ export const missedFaults = (result: BlindspotResult): FaultResult[] =>
 function doubtsAbout(faults: FaultResult[]): string {
   const open = faults.flatMap(({ gates }) => gates).filter(({ noticed }) => noticed === null);
   const doubts = [
-    open.some(({ detail }) => detail === untouched) &&
+    open.some(({ doubt }) => doubt === 'untouched') &&
       'A gate never touched the shadow: it passes even when there is none. Make it use FAULTDRILL_SERVICE or FAULTDRILL_URL, or test it with --in-place.',
-    open.some(({ detail }) => detail.startsWith('no result')) &&
-      'A gate gave no result in time. Use a longer --gate-timeout.',
+    open.some(({ doubt }) => doubt === 'timeout') && 'A gate gave no result in time. Use a longer --gate-timeout.',
     ...new Set(faults.map(({ lapse }) => lapse)),
   ];
   return doubts.filter(Boolean).join(' ');
@@ -83,7 +81,7 @@ const statusLabels = { pass: 'green', fail: 'RED', unknown: 'not seen' };
 const gateName = (index: number, count: number): string => (count === 1 ? 'Your gate' : `Gate ${index + 1}`);
 
 /** The gates' commands, by their names in the tables. */
-export function gatesOf(result: BlindspotResult): [name: string, command: string][] {
+export function namedGates(result: BlindspotResult): [name: string, command: string][] {
   const gates = triedFaults(result)[0]?.gates ?? [];
   return gates.map(({ command }, index) => [gateName(index, gates.length), command]);
 }
@@ -91,7 +89,7 @@ export function gatesOf(result: BlindspotResult): [name: string, command: string
 /** Without --faults, a row for each signal. With it, a row for each fault. */
 export function tableOf(result: BlindspotResult, { isNarrow = false } = {}): Table {
   const { healthy, broken, faults } = result;
-  const gates = gatesOf(result).map(([name]) => name);
+  const gates = namedGates(result).map(([name]) => name);
   if (broken) {
     const cell = ({ status, detail }: Signals['check']) => `${statusLabels[status]}: ${detail}`;
     const row = (key: keyof Signals) => [signalNames[key], cell(healthy[key]), cell(broken[key])];

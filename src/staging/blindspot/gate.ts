@@ -3,6 +3,8 @@ import type { Signal } from './signals.ts';
 export interface GateResult extends Signal {
   /** The last part of its output. */
   output: string;
+  /** Why the status is `unknown`. */
+  doubt?: 'timeout' | 'untouched';
 }
 
 /** Runs the user's own post-deploy check in bash. If it times out, its status is `unknown`. */
@@ -27,6 +29,6 @@ export async function runGate(
   clearTimeout(timer);
   process.off('exit', kill);
   const output = stdall.trim().slice(-600);
-  if (exitCode === null) return { status: 'unknown', detail: `no result in ${seconds} s`, output };
+  if (exitCode === null) return { status: 'unknown', doubt: 'timeout', detail: `no result in ${seconds} s`, output };
   return { status: exitCode === 0 ? 'pass' : 'fail', detail: `exit ${exitCode}`, output };
 }

@@ -134,10 +134,9 @@ export const verdictOf = (command: string, result: GateResult): GateVerdict => (
   noticed: result.status === 'unknown' ? null : result.status === 'fail',
 });
 
-export const untouched = 'it never touched the shadow';
-
 /** A gate that passes even when the shadow does not exist says nothing about a fault in it. */
 export const untouchedVerdict = (command: string, { output }: GateResult): GateVerdict => ({
   ...{ command, output, status: 'unknown', noticed: null },
-  detail: untouched,
+  doubt: 'untouched',
+  detail: 'it never touched the shadow',
 });

@@ -3,7 +3,7 @@ import { html } from 'hono/html';
 import { codeSpans, fenced, markdown, markdownTable } from '../../debrief/escape.ts';
 import { pageOf } from '../../debrief/html.ts';
 import { capitalized } from '../../util/text.ts';
-import { conclusionOf, gatesOf, missedFaults, skippedNotes, type Table, tableOf } from './findings.ts';
+import { conclusionOf, missedFaults, namedGates, skippedNotes, type Table, tableOf } from './findings.ts';
 import type { BlindspotResult } from './result.ts';
 
 type Block = string | { heading: string } | { list: string[] } | { code: string } | Table;
@@ -31,7 +31,7 @@ function blocksOf(result: BlindspotResult, proposed: string | null): Block[] {
     { heading: 'What was seen' },
     tableOf(result),
     ...skippedNotes(result),
-    ...gatesOf(result).flatMap(([name, code]) => [`${name} was:`, { code }]),
+    ...namedGates(result).flatMap(([name, code]) => [`${name} was:`, { code }]),
     "Readiness, endpoints and rollout status describe the pods. A port-forward to a pod goes straight to it. One to `svc/NAME` reads the Service's selector and targetPort, and then goes straight to one pod too. None of them sends a request through the Service.",
     { heading: 'What was done' },
     method(result),

@@ -1,6 +1,5 @@
 import type { Home } from '../../cluster/home.ts';
-import { tolerate } from '../../kube/api.ts';
-import { ApiError, type KubeObject, type Service } from '../../kube/objects.ts';
+import { ApiError, type KubeObject, type Service, tolerate } from '../../kube/objects.ts';
 import { runLabel } from '../../probe/job.ts';
 import { waitFor } from '../../util/poll.ts';
 import { exit, Problem } from '../../util/problem.ts';

@@ -4,7 +4,7 @@ import { agentContainer } from '../../probe/agent.ts';
 import { shadowLabel, templateOf } from '../../probe/job.ts';
 import type { Placement } from '../../probe/placement.ts';
 import { groupBy } from '../../util/group.ts';
-import type { RelayInput } from '../../workload/agent/protocol.ts';
+import type { RelayInput } from '../../workload/agent/messages.ts';
 import type { ShadowShape } from './faults.ts';
 
 export interface ShadowInput {

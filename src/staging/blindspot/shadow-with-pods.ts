@@ -7,7 +7,7 @@ import { placementIn, probeSize, type Size } from '../../probe/placement.ts';
 import { scaled } from '../../util/deadline.ts';
 import { poll } from '../../util/poll.ts';
 import { Problem } from '../../util/problem.ts';
-import { connectionLine } from '../../workload/agent/protocol.ts';
+import { connectionLine } from '../../workload/agent/messages.ts';
 import { jobProber } from '../check/prober.ts';
 import { backendsTo } from '../check/routes.ts';
 import { portStateOf } from '../check/snapshot.ts';

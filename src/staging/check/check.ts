@@ -2,7 +2,7 @@ import { groupBy } from '../../util/group.ts';
 import { inParallel } from '../../util/in-parallel.ts';
 import { poll } from '../../util/poll.ts';
 import { exit, Problem } from '../../util/problem.ts';
-import type { Target } from '../targets.ts';
+import type { NamedService } from '../targets.ts';
 import { collectEvidence, type ServiceEvidence } from './collect.ts';
 import { diagnose } from './diagnose.ts';
 import type { PortEvidence } from './evidence.ts';
@@ -20,7 +20,7 @@ const namespacesAtOnce = 4;
 export async function check(
   cluster: Cluster,
   prober: Prober,
-  targets: Target[],
+  targets: NamedService[],
   options: CheckOptions,
   refine: Refine = async (_evidence, diagnosis) => diagnosis,
 ): Promise<CheckReport> {

@@ -1,11 +1,13 @@
 // Gathers the evidence for the Services of one namespace.
-import type { PlanResults } from '../../workload/agent/protocol.ts';
-import type { Target } from '../targets.ts';
+
+import { NotRun } from '../../probe/job.ts';
+import type { PlanResults } from '../../workload/agent/messages.ts';
+import type { NamedService } from '../targets.ts';
 import { diagnoseNoEndpoints } from './diagnose-objects.ts';
 import { failuresIn, type PortEvidence, sentFor, wasRolling, withoutLeavers } from './evidence.ts';
 import type { CheckOptions, Prober } from './options.ts';
 import { type PortPlan, planPort, probePlanOf, withResults } from './plan.ts';
-import { howToAsk } from './question.ts';
+import { howToAsk, howToAskAsListed } from './question.ts';
 import { type Selected, type SelectedPort, select, sweep } from './select.ts';
 import { type Cluster, type NamespaceSnapshot, portStateOf, readEndpoints, readNamespace } from './snapshot.ts';
 
@@ -32,7 +34,7 @@ const repeatsInRollout = 2;
 export async function collectEvidence(
   collector: Collector,
   namespace: string,
-  targets: Target[],
+  targets: NamedService[],
   forbidden: Set<string>,
 ): Promise<ServiceEvidence[]> {
   const { cluster, options, mustBeHttp } = collector;
@@ -50,11 +52,14 @@ export async function collectEvidence(
     ports.flatMap((selectedPort) => (service && !selectedPort.skip ? { service, isSwept, selectedPort } : [])),
   );
   for (let round = 0; open.length > 0 && round <= repeatsInRollout; round += 1) {
-    const plans = open.map(({ service, selectedPort: { port, settings } }) => {
+    const plans = open.map(({ service, selectedPort: { port, settings, listed } }) => {
       const portState = portStateOf(snapshot, service, port);
       // Of a Service's several ports, those with other names are not HTTP.
       const isOnly = (service.spec.ports?.length ?? 0) <= 1 || targets.some((target) => target.port);
-      return planPort(portState, howToAsk(portState, settings, mustBeHttp && isOnly));
+      return planPort(
+        portState,
+        listed ? howToAskAsListed(listed) : howToAsk(portState, settings, mustBeHttp && isOnly),
+      );
     });
     const results = await sendAll(collector.prober, snapshot, plans);
     snapshot = { ...snapshot, ...(await readEndpoints(cluster, namespace)) };
@@ -76,7 +81,7 @@ export async function collectEvidence(
 }
 
 function isOutdated(evidence: PortEvidence): boolean {
-  if (!wasRolling(evidence) || typeof evidence.results === 'string') return false;
+  if (!wasRolling(evidence) || evidence.results instanceof NotRun) return false;
   const sent = sentFor(withoutLeavers(evidence).results, 'service', 'pod', 'route');
   return sent.length === 0 || failuresIn(sent).length > 0;
 }
@@ -102,7 +107,7 @@ async function sendAll(
     const results = await prober.send(batch.map(probePlanOf), snapshot, isUrgent);
     all.push(
       ...batch.map((plan, index) =>
-        typeof results === 'string' ? results : withResults(plan, results[index] as PlanResults),
+        results instanceof NotRun ? results : withResults(plan, results[index] as PlanResults),
       ),
     );
   }

@@ -7,7 +7,7 @@ import { scaled } from '../../util/deadline.ts';
 import { poll } from '../../util/poll.ts';
 import { messageOf } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
-import type { Sockets } from '../../workload/agent/protocol.ts';
+import type { Sockets } from '../../workload/agent/messages.ts';
 import type { ClusterConnection } from '../connection.ts';
 import type { Refine } from './check.ts';
 import { type Diagnosis, failing } from './result.ts';
@@ -20,7 +20,7 @@ export const readingSockets =
     const { pod, port } = before.endpoints.find((endpoint) => endpoint.ready && endpoint.pod) ?? {};
     // Behind a mesh's sidecar, a closed port gives a reset or an error status.
     const isHidden = shallow.cause === 'bad-response' && isMeshed(pod);
-    const isUnsure = shallow.cause === 'port-mismatch' && shallow.fix?.includes('--deep');
+    const isUnsure = shallow.isUnsure;
     if (!pod || !port || !(shallow.cause === 'not-listening' || isHidden || isUnsure)) return shallow;
     progress.note(
       `Adding an ephemeral container to pod ${pod.metadata.name}. The container exits immediately, but stays in the pod's spec until the pod is replaced.`,

@@ -1,10 +1,10 @@
 // Findings about a port where every request was answered.
-import { isTls } from '../../workload/agent/protocol.ts';
+import { isTls } from '../../traffic/protocols.ts';
 import { diagnoseSomePods } from './diagnose-failures.ts';
 import { patchAdvice } from './diagnose-port.ts';
-import { describeOutcomes, type PortEvidence, sentFor, spokenType } from './evidence.ts';
+import { describeOutcomes, type PortEvidence, sentFor, spokenProtocol } from './evidence.ts';
 import { bypassedPort } from './own-port.ts';
-import { promisedType } from './question.ts';
+import { promisedProtocol } from './question.ts';
 import { type Diagnosis, failing } from './result.ts';
 
 type Finding = Diagnosis & { isDoubtful?: boolean };
@@ -30,8 +30,8 @@ export function oddAnswers(evidence: PortEvidence): string[] {
 /** The Service tells its clients to use TLS and the pods do not, or the reverse. */
 function brokenPromise(evidence: PortEvidence): Finding | undefined {
   const { service, port } = evidence.before;
-  const [promised, spoken] = [port && promisedType(port), spokenType(evidence)];
-  if (!port || evidence.how.types.length === 0) return undefined;
+  const [promised, spoken] = [port && promisedProtocol(port), spokenProtocol(evidence)];
+  if (!port || evidence.how.candidates.length === 0) return undefined;
   if (isTls(promised) && spoken === 'http') {
     // A load balancer may end TLS, and some charts send both their ports to one that can speak either.
     const endsTls = Object.keys(service.metadata.annotations ?? {}).some((key) => /ssl-cert|certificate|tls/.test(key));
@@ -54,7 +54,7 @@ function brokenPromise(evidence: PortEvidence): Finding | undefined {
 }
 
 function unlikePeers({ results, how }: PortEvidence): Finding | undefined {
-  for (const purpose of how.question.expectStatus ? [] : (['pod', 'root'] as const)) {
+  for (const purpose of how.question.status ? [] : (['pod', 'root'] as const)) {
     const answers = sentFor(results, purpose).filter(({ status }) => status);
     const best = Math.min(...answers.map(({ status = 0 }) => status));
     // A standby may redirect to its leader, and a busy pod may ask the client to wait.

@@ -1,7 +1,8 @@
 // Finds the cause of requests that failed, through the Service or at its pods.
+
 import { isReady } from '../../kube/objects.ts';
 import { ownerOf } from '../../kube/workload.ts';
-import { isHttp } from '../../workload/agent/protocol.ts';
+import { isHttp, protocols } from '../../traffic/protocols.ts';
 import { diagnoseNotReady, restartsOf } from './diagnose-objects.ts';
 import { diagnoseWrongPort } from './diagnose-port.ts';
 import { describeOutcomes, failuresIn, type PortEvidence, sentFor, wasConnected, wasRolling } from './evidence.ts';
@@ -104,13 +105,14 @@ export function diagnoseSomePods(odd: SentRequest[], all: SentRequest[], verb: s
 
 function diagnoseBadResponse(failures: SentRequest[], someWork: boolean): Diagnosis {
   const { outcome, status, request } = failures[0] as SentRequest;
-  const subject = isHttp(request.type)
-    ? `request for ${request.path}`
-    : request.type.startsWith('grpc')
-      ? 'health check'
-      : '';
+  const { protocol, path } = request;
+  const isOnlyConnected = (protocol === 'tcp' || protocol === 'tls') && !request.body;
+  const plain = protocol.startsWith('grpc') ? 'health check' : `${protocols[protocol].title} request`;
+  const subject = isOnlyConnected ? '' : isHttp(protocol) ? `request for ${path}` : plain;
+  const readLog = `Read the app's log. If that answer is normal, set ${status ? '--path or --expect-status' : "the port's `protocol` or `body`"}.`;
   const advice: Partial<Record<SentRequest['outcome'], string>> = {
-    answered: `Read the app's log. If that answer is normal, set ${status ? '--path or --expect-status' : "the port's `protocol` or `body`"}.`,
+    answered: readLog,
+    rejected: readLog,
     'no answer':
       'The app hangs or is slow. Read its log, and check what it waits for. If it is only slow, raise --timeout.',
     'another protocol':

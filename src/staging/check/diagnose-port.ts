@@ -55,7 +55,7 @@ export function diagnoseWrongPort(portState: PortState, results: SentRequest[]):
       : `They declare ${declared.map(({ containerPort }) => containerPort).join(', ') || 'no port'}.`,
     ...(sibling ? [`Service ${sibling.via} reaches the same pods on ${sibling.endpoint?.port}.`] : []),
   ];
-  return failing(
+  const diagnosis = failing(
     'port-mismatch',
     'service',
     `${refuses}, which is the Service's targetPort. ${evidence.join(' ')}`,
@@ -63,4 +63,5 @@ export function diagnoseWrongPort(portState: PortState, results: SentRequest[]):
       ? patchAdvice(portState, 'targetPort', meant.name ?? meant.containerPort)
       : 'Set targetPort to the port that the app serves its clients on. Add --deep to see where it listens.',
   );
+  return { ...diagnosis, isUnsure: !meant };
 }

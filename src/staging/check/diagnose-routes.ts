@@ -1,7 +1,7 @@
 // Judges the NodePort, the LoadBalancer, Ingresses and Gateway API routes.
 import { matchesSelector } from '../../kube/network-policy.ts';
 import type { KubeObject } from '../../kube/objects.ts';
-import { describeOutcomes, failuresIn, type PortEvidence, sentFor, spokenType, wasConnected } from './evidence.ts';
+import { describeOutcomes, failuresIn, type PortEvidence, sentFor, spokenProtocol, wasConnected } from './evidence.ts';
 import { type Diagnosis, failing, type Hop } from './result.ts';
 import { backendsTo, type Route } from './routes.ts';
 import { isExternal, type PortState } from './snapshot.ts';
@@ -41,12 +41,7 @@ export function judgeRoute(evidence: PortEvidence, route: Route): RouteResult {
   }
   if (!sent.request.hostHeader?.endsWith('.svc') && sent.status) {
     // A controller that speaks gRPC or TLS to the pods cannot pass this request on, whatever their state is.
-    if (
-      !direct &&
-      sent.status >= 400 &&
-      !spokenType(evidence)?.startsWith('http') &&
-      spokenType(evidence) !== 'connect'
-    )
+    if (!direct && sent.status >= 400 && !['http', 'https', 'tcp'].includes(spokenProtocol(evidence) ?? ''))
       return result('skipped', `it gives ${seen} for plain HTTP, which the pods do not speak`);
     const usual = direct?.status;
     if (usual === sent.status) return result('pass', `${seen}, as the Service itself gives`);

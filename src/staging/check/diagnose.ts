@@ -1,5 +1,6 @@
+import { NotRun } from '../../probe/job.ts';
+import { isHttp, protocols } from '../../traffic/protocols.ts';
 import { counted } from '../../util/text.ts';
-import { isHttp, type ProbeType } from '../../workload/agent/protocol.ts';
 import { diagnoseAnswers, oddAnswers } from './diagnose-answers.ts';
 import { diagnoseFailures, excuseFailures } from './diagnose-failures.ts';
 import { diagnoseNoEndpoints, idleWorkload, podsWithoutThePort } from './diagnose-objects.ts';
@@ -18,10 +19,13 @@ export function diagnose(given: PortEvidence): Diagnosis {
   if (noEndpoints && idle)
     return isSwept ? skipped(idle) : { ...noEndpoints, message: idle, fix: 'Give it a pod, if it should answer.' };
   if (noEndpoints) return noEndpoints;
-  if (typeof results === 'string')
+  if (results instanceof NotRun)
     return (
       diagnoseBackends(after) ??
-      inconclusive(`No request could be sent, because the probe pod did not run: ${results}`, adviceForProbe(results))
+      inconclusive(
+        `No request could be sent, because the probe pod did not run: ${results.message}`,
+        adviceForProbe(results.reported),
+      )
     );
 
   const dnsFailed = failuresIn(sentFor(results, 'dns')).length > 0;
@@ -50,18 +54,6 @@ export function diagnose(given: PortEvidence): Diagnosis {
   return { ...(finding ?? conclude(evidence, results)), warnings };
 }
 
-export const protocolNames: Record<ProbeType, string> = {
-  http: 'HTTP',
-  https: 'HTTPS',
-  h2c: 'HTTP/2 without TLS',
-  grpc: 'gRPC',
-  grpcs: 'gRPC over TLS',
-  tls: 'TLS',
-  connect: 'TCP',
-  udp: 'UDP',
-  lookup: 'DNS',
-};
-
 /** The result for a port where nothing failed. */
 function conclude({ before, isSwept }: PortEvidence, results: SentRequest[]): Diagnosis {
   const cannotJudge = (message: string, fix?: string) => (isSwept ? skipped(message) : inconclusive(message, fix));
@@ -76,13 +68,14 @@ function conclude({ before, isSwept }: PortEvidence, results: SentRequest[]): Di
   if (!first && before.port.protocol !== 'UDP')
     return inconclusive('Every pod was replaced while the requests were sent.', 'Add --wait.');
   if (!first) return cannotJudge('No datagram was refused, but none was answered. Many UDP servers never answer.');
-  const { type, path } = first.request;
+  const { protocol, path } = first.request;
+  const { title } = protocols[protocol];
   if (first.outcome === 'wants a certificate')
     return passing(`${counted(good.length, 'TLS handshake')} asked for a client certificate, so no request was sent.`);
-  if (type === 'connect' || type === 'tls')
-    return passing(`${counted(good.length, `${protocolNames[type]} connection`)} accepted and not closed.`);
-  const what = counted(good.length, `${protocolNames[type]} request`);
-  return passing(isHttp(type) ? `${what} for ${path} answered (${describeOutcomes(good)}).` : `${what} answered.`);
+  if (protocol === 'tcp' || protocol === 'tls')
+    return passing(`${counted(good.length, `${title} connection`)} accepted and not closed.`);
+  const what = counted(good.length, `${title} request`);
+  return passing(isHttp(protocol) ? `${what} for ${path} answered (${describeOutcomes(good)}).` : `${what} answered.`);
 }
 
 const probeAdvice: [RegExp, string][] = [
@@ -92,7 +85,7 @@ const probeAdvice: [RegExp, string][] = [
   ],
   [/taint|affinity|selector/, 'Set `tolerations` and `nodeSelector` under `probe` in a --config file'],
   [/runAsUser|runAsNonRoot/, 'Set `runAsUser` under `probe` in a --config file'],
-  [/Image|exited|RunContainer/, 'Set --probe-image to an image with Node 20 or newer that the cluster can pull'],
+  [/Image|^Error$|RunContainer/, 'Set --probe-image to an image with Node 20 or newer that the cluster can pull'],
 ];
 
 function adviceForProbe(reason: string): string {

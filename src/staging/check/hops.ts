@@ -1,3 +1,4 @@
+import { NotRun } from '../../probe/job.ts';
 import { judgeRoute } from './diagnose-routes.ts';
 import { describeOutcomes, failuresIn, type PortEvidence, sentFor } from './evidence.ts';
 import type { SentRequest } from './plan.ts';
@@ -17,7 +18,7 @@ export function hopsOf(evidence: PortEvidence, { at, message }: Diagnosis): Hop[
   });
   const sent = (name: HopName, purpose: SentRequest['purpose'], where: string, otherwise: string) => {
     const all = sentFor(results, purpose);
-    if (all.length === 0) return hop(name, 'skipped', typeof results === 'string' ? 'not tried' : otherwise);
+    if (all.length === 0) return hop(name, 'skipped', results instanceof NotRun ? 'not tried' : otherwise);
     const [bad, good] = [failuresIn(all), all.filter(({ ok }) => ok)];
     if (bad.length > 0)
       return hop(name, 'fail', `${where}: ${bad.length} of ${all.length} failed (${describeOutcomes(bad)})`);

@@ -1,4 +1,5 @@
-import type { PlanResults, ProbePlan } from '../../workload/agent/protocol.ts';
+import type { NotRun } from '../../probe/job.ts';
+import type { PlanResults, ProbePlan } from '../../workload/agent/messages.ts';
 import type { Origin } from '../targets.ts';
 import type { CheckConfig } from './settings.ts';
 import type { NamespaceSnapshot } from './snapshot.ts';
@@ -23,5 +24,5 @@ export interface Prober {
    * Returns the results, or the reason why there are none. With `isUrgent` it does not wait long for a pod, because the
    * problem that stops the app's pods may stop the probe too.
    */
-  send(plans: ProbePlan[], snapshot: NamespaceSnapshot, isUrgent: boolean): Promise<PlanResults[] | string>;
+  send(plans: ProbePlan[], snapshot: NamespaceSnapshot, isUrgent: boolean): Promise<PlanResults[] | NotRun>;
 }

@@ -1,15 +1,15 @@
 import type { Pod } from '../../kube/objects.ts';
-import {
-  isHttp,
-  type PlanResults,
-  type ProbePlan,
-  type ProbeRequest,
-  type ProbeResult,
-  type RequestInPlan,
-} from '../../workload/agent/protocol.ts';
+import { isHttp } from '../../traffic/protocols.ts';
+import type {
+  PlanResults,
+  ProbePlan,
+  ProbeRequest,
+  ProbeResult,
+  RequestInPlan,
+} from '../../workload/agent/messages.ts';
 import { bypassedPort } from './own-port.ts';
 import type { HowToAsk } from './question.ts';
-import { type Route, routesTo } from './routes.ts';
+import { onlyConnects, type Route, routesTo } from './routes.ts';
 import {
   declaredPortsOf,
   type Endpoint,
@@ -49,7 +49,7 @@ export interface PortPlan {
 
 const isAlwaysSent = ({ purpose }: PlannedRequest): boolean => purpose !== 'other port' && purpose !== 'sibling';
 
-export function probePlanOf({ portState, how: { question, types }, requests }: PortPlan): ProbePlan {
+export function probePlanOf({ portState, how: { question, candidates }, requests }: PortPlan): ProbePlan {
   const first = (wanted: string, count: number) =>
     requests
       .filter(({ purpose }) => purpose === wanted)
@@ -59,17 +59,18 @@ export function probePlanOf({ portState, how: { question, types }, requests }: P
   const isOnlyByService = isExternal(portState.service) || portState.selected.some(isMeshed);
   return {
     question,
-    detect: types.length > 0 ? { types, at: isOnlyByService ? first('service', 2) : first('pod', 2) } : undefined,
+    detect:
+      candidates.length > 0 ? { candidates, at: isOnlyByService ? first('service', 2) : first('pod', 2) } : undefined,
     always: requests.filter(isAlwaysSent).map(({ request }) => request),
     onFailure: requests.filter((planned) => !isAlwaysSent(planned)).map(({ request }) => request),
   };
 }
 
-export function withResults({ how, requests }: PortPlan, { type, always, onFailure }: PlanResults): SentRequest[] {
+export function withResults({ how, requests }: PortPlan, { protocol, always, onFailure }: PlanResults): SentRequest[] {
   const ordered = [...requests.filter(isAlwaysSent), ...requests.filter((planned) => !isAlwaysSent(planned))];
   return [...always, ...onFailure].flatMap((result, index) => {
     const planned = ordered[index] as PlannedRequest;
-    return result ? { ...planned, ...result, request: { ...how.question, type, ...planned.request } } : [];
+    return result ? { ...planned, ...result, request: { ...how.question, protocol, ...planned.request } } : [];
   });
 }
 
@@ -77,7 +78,7 @@ export function planPort(portState: PortState, how: HowToAsk): PortPlan {
   const { service, port } = portState;
   const { name, namespace } = service.metadata;
   const host = `${name}.${namespace}.svc`;
-  const dns: PlannedRequest = { purpose: 'dns', request: { type: 'lookup', host, port: 0 } };
+  const dns: PlannedRequest = { purpose: 'dns', request: { protocol: 'lookup', host, port: 0 } };
   if (!port || port.protocol === 'SCTP') return { portState, how, routes: [], requests: [dns] };
   const routes = routesTo(portState);
   const address = { host: isExternal(service) ? host : (service.spec.clusterIP ?? ''), port: port.port };
@@ -92,7 +93,7 @@ export function planPort(portState: PortState, how: HowToAsk): PortPlan {
 
   const serving = readyEndpointsOf(portState).slice(0, maxEndpoints);
   const at = (endpoint: Endpoint) => ({ host: endpoint.address, port: endpoint.port ?? 0 });
-  const count = how.question.type === 'udp' ? 3 : Math.min(Math.max(5 * serving.length, minRequests), maxRequests);
+  const count = how.question.protocol === 'udp' ? 3 : Math.min(Math.max(5 * serving.length, minRequests), maxRequests);
   const watchMs = 1000 * watchSeconds(portState.selected);
   // A headless Service does not map ports. Its clients connect to the Service's port on each pod's address.
   const hosts = isHeadless(service) ? serving.map(({ address }) => address) : Array<string>(count).fill(address.host);
@@ -108,7 +109,7 @@ export function planPort(portState: PortState, how: HowToAsk): PortPlan {
       (endpoint): PlannedRequest => ({
         purpose: 'root',
         endpoint,
-        request: { ...at(endpoint), ...anyAnswerAt('/'), seconds: 2 },
+        request: { ...at(endpoint), ...anyAnswerAt('/'), timeout: 2 },
       }),
     ),
     ...ownPortRequests(portState),
@@ -120,7 +121,7 @@ export function planPort(portState: PortState, how: HowToAsk): PortPlan {
   return { portState, how, routes, requests: [dns, ...(serving.length > 0 ? requests : [])] };
 }
 
-const anyAnswerAt = (path: string) => ({ path, expectStatus: undefined, expectBody: '', onlyHttp: true });
+const anyAnswerAt = (path: string) => ({ path, status: undefined, body: '', onlyHttp: true });
 
 function ownPortRequests(portState: PortState): PlannedRequest[] {
   const [own, [endpoint]] = [bypassedPort(portState)?.own, readyEndpointsOf(portState)];
@@ -129,7 +130,7 @@ function ownPortRequests(portState: PortState): PlannedRequest[] {
   return [
     {
       purpose: 'own port',
-      request: { host, port: own.containerPort, expectStatus: undefined, expectBody: '', onlyHttp: true, seconds: 2 },
+      request: { host, port: own.containerPort, status: undefined, body: '', onlyHttp: true, timeout: 2 },
     },
     { purpose: 'metrics', request: { host, port: endpoint.port ?? 0, ...anyAnswerAt('/metrics') } },
   ];
@@ -140,9 +141,9 @@ function routeRequests(routes: Route[], service: { host: string; port: number })
   return routes.flatMap((route): PlannedRequest[] => {
     const { request } = route;
     if (!request) return [];
-    const { type, ...rest } = request;
+    const { protocol, ...rest } = request;
     const direct: PlannedRequest = { purpose: 'direct', route, request: { ...rest, ...service, onlyHttp: true } };
-    return [{ purpose: 'route', route, request }, ...(isHttp(type) ? [direct] : [])];
+    return [{ purpose: 'route', route, request }, ...(isHttp(protocol) ? [direct] : [])];
   });
 }
 
@@ -175,10 +176,10 @@ function otherPortRequests({ endpoints, port }: PortState): PlannedRequest[] {
           purpose: 'other port',
           endpoint,
           request: {
-            type: protocol === 'UDP' ? 'udp' : 'connect',
+            protocol: protocol === 'UDP' ? 'udp' : 'tcp',
             host: endpoint.address,
             port: containerPort,
-            expectBody: '',
+            ...onlyConnects,
           },
         }),
       ),
@@ -205,7 +206,7 @@ function siblingRequests({ service, snapshot, endpoints }: PortState): PlannedRe
           purpose: 'sibling',
           via: other.metadata.name,
           endpoint: readyEndpointsOf(portStateOf(snapshot, other, port))[0],
-          request: { type: 'connect', host: other.spec.clusterIP ?? '', port: port.port, expectBody: '' },
+          request: { protocol: 'tcp', host: other.spec.clusterIP ?? '', port: port.port, ...onlyConnects },
         }),
       ),
   );

@@ -1,13 +1,14 @@
 // Sends the requests from a Job in the cluster.
+
 import { randomBytes } from 'node:crypto';
 import type { Pod } from '../../kube/objects.ts';
 import { missingRights, rightsIn } from '../../kube/rights.ts';
 import { agentContainer } from '../../probe/agent.ts';
-import { runJob } from '../../probe/job.ts';
+import { NotRun, runJob } from '../../probe/job.ts';
 import { adapt, type Placement, placementIn } from '../../probe/placement.ts';
 import { textsIn } from '../../secrets/values.ts';
 import { scaled } from '../../util/deadline.ts';
-import type { PlanResults } from '../../workload/agent/protocol.ts';
+import type { PlanResults } from '../../workload/agent/messages.ts';
 import type { ClusterConnection } from '../connection.ts';
 import { credentialsOf, secretsFor } from './credentials.ts';
 import type { CheckOptions, Prober } from './options.ts';
@@ -38,8 +39,11 @@ export function jobProber(
       const shown =
         credentials.length > 0 && namespace === target ? textsIn(pods.map(({ spec }) => spec)).join('\n') : '';
       if (!hidesInput && credentials.some((each) => !shown.includes(each)))
-        return `a request has a credential, and you may not create the Secret in ${namespace} that would keep it out of the pod's spec. Give the header as a secretKeyRef in --config`;
-      const longest = Math.max(...plans.map(({ question }) => question.seconds ?? 0));
+        return new NotRun(
+          `a request has a credential, and you may not create the Secret in ${namespace} that would keep it out of the pod's spec. Give the header as a secretKeyRef in --config`,
+          '',
+        );
+      const longest = Math.max(...plans.map(({ question }) => question.timeout ?? 0));
       const common = {
         runId,
         labels: from?.labels,
@@ -53,7 +57,7 @@ export function jobProber(
         const job = { ...common, container, placement, name: `faultdrill-check-${randomBytes(4).toString('hex')}` };
         const canAvoid = (reason: string) => Boolean(adapt(placement, reason, pods));
         const results = await runJob<PlanResults[]>(api, kube, namespace, job, isUrgent ? 6 : scaled(120), canAvoid);
-        const next = typeof results === 'string' && adapt(placement, results, pods);
+        const next = results instanceof NotRun && adapt(placement, results.reported, pods);
         if (!next) return results;
         placements.set(namespace, Promise.resolve(next));
       }

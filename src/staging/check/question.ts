@@ -1,34 +1,20 @@
 // Learns from the cluster how to ask a port.
+
 import type { HealthProbe, Pod, ServicePort } from '../../kube/objects.ts';
-import type { ProbeType, Question } from '../../workload/agent/protocol.ts';
+import { anyProtocol } from '../../traffic/detect.ts';
+import { isHttp, protocolAt, protocolNamed, protocols } from '../../traffic/protocols.ts';
+import type { Question } from '../../traffic/question.ts';
+import type { ProtocolName } from '../../traffic/request.ts';
+import type { CheckSetting } from '../../traffic/schema.ts';
 import type { PortSettings } from './settings.ts';
 import { containersOf, declaredPortsOf, isExternal, type PortState, readyEndpointsOf } from './snapshot.ts';
 
-/** Servers that might log an HTTP request as an error or an attack. They get a connection and nothing else. */
-const otherServers = {
-  names:
-    /(^|[-/])(postgres(ql)?|pg|psql|pgbouncer|mysql|mariadb|mssql|sql|db|database|oracle|redis|valkey|sentinel|memcached?|mongo(db)?|cql|cassandra|amqps?|rabbitmq|kafka|nats|mqtts?|stomp|zookeeper|smtps?|imaps?|pop3s?|ldaps?|ssh|s?ftp|dns|syslog|gossip|raft|serf|epmd)(-|$)/,
-  ports: [
-    21, 22, 25, 53, 389, 465, 587, 636, 1433, 1521, 1883, 2181, 3306, 4222, 4369, 5432, 5671, 5672, 6379, 6432, 9042,
-    9092, 11211, 26379, 27017,
-  ],
-};
-
-const byName: [RegExp, ProbeType][] = [
-  [/(^|[-/])(https|wss|websecure)(-|$)/, 'https'],
-  [/(^|[-/])(http|ws|grpc-web)(-|$)|^web$/, 'http'],
-  [/(^|[-/])grpcs?(-|$)/, 'grpc'],
-  [/(^|[-/])(h2c|http2)(-|$)/, 'h2c'],
-  [otherServers.names, 'connect'],
-  [/^tls(-|$)/, 'tls'],
-];
-const typeNamed = (name = ''): ProbeType | undefined =>
-  byName.find(([pattern]) => pattern.test(name.toLowerCase()))?.[1];
-
 /** What the Service itself tells its clients to speak. */
-export function promisedType({ appProtocol, name, port }: ServicePort): ProbeType | undefined {
+export function promisedProtocol({ appProtocol, name, port }: ServicePort): ProtocolName | undefined {
   return (
-    typeNamed(appProtocol) ?? typeNamed(name) ?? (name ? undefined : ({ 80: 'http', 443: 'https' } as const)[port])
+    protocolNamed(appProtocol) ??
+    protocolNamed(name) ??
+    (name ? undefined : ({ 80: 'http', 443: 'https' } as const)[port])
   );
 }
 
@@ -54,64 +40,74 @@ function commonProbe(portState: PortState): HealthProbe | undefined {
   return distinct.size === 1 ? all[0] : undefined;
 }
 
-/** What to try, in order, on a port that is said to be of each type. */
-const typesToTry: Partial<Record<ProbeType, ProbeType[]>> = {
-  http: ['http', 'https', 'grpc', 'h2c', 'grpcs'],
-  https: ['https', 'grpcs', 'http'],
-  grpc: ['grpc', 'h2c', 'grpcs', 'https', 'http'],
-  h2c: ['grpc', 'h2c', 'grpcs', 'https', 'http'],
-  tls: ['tls', 'http'],
-};
-const forUnknownPort: ProbeType[] = ['http', 'https', 'grpcs', 'tls', 'grpc', 'h2c'];
+export function probeHeadersOf(portState: PortState): Record<string, string> | undefined {
+  const headers = commonProbe(portState)?.httpGet?.httpHeaders?.map(({ name, value }) => [name, value]);
+  return headers && Object.fromEntries(headers);
+}
 
 export interface HowToAsk {
   question: Question;
   /** What the port may really speak. It is empty if that is not to be found out. */
-  types: ProbeType[];
+  candidates: ProtocolName[];
   /** Whether the path is that of the pods' own probe, and not one that the user gave. */
   isProbePath: boolean;
 }
 
+/** What the port's probe, names and numbers say that it speaks. */
+function hintedProtocol(portState: PortState, { httpGet, grpc }: HealthProbe = {}): ProtocolName | undefined {
+  if (grpc || httpGet) return grpc ? 'grpc' : httpGet?.scheme === 'HTTPS' ? 'https' : 'http';
+  const { port = { port: 0 } } = portState;
+  const [{ pod, port: target = 0 } = {}] = readyEndpointsOf(portState);
+  const containerName = declaredPortsOf(pod).find(({ containerPort }) => containerPort === target)?.name;
+  const named = protocolNamed(port.appProtocol) ?? protocolNamed(port.name) ?? protocolNamed(containerName);
+  // A name such as `db` says less than the number does.
+  if (named && named !== 'tcp') return named;
+  const usual = port.name ? undefined : ({ 80: 'http', 8080: 'http', 443: 'https' } as const)[port.port];
+  return protocolAt(port.port, target) ?? named ?? usual;
+}
+
 /** With `mustBeHttp`, a port that nothing is known of is expected to speak HTTP. */
-export function howToAsk(portState: PortState, settings: PortSettings, mustBeHttp = false): HowToAsk {
+export function howToAsk(
+  portState: PortState,
+  { skip: _skip, ...settings }: PortSettings,
+  mustBeHttp = false,
+): HowToAsk {
   const { service, port = { port: 0 } } = portState;
   const probe = commonProbe(portState);
   const { httpGet, grpc, timeoutSeconds = 0 } = probe ?? {};
-  const [{ pod, port: target = 0 } = {}] = readyEndpointsOf(portState);
-  const containerName = declaredPortsOf(pod).find(({ containerPort }) => containerPort === target)?.name;
-  const probed = grpc ? 'grpc' : httpGet && (httpGet.scheme === 'HTTPS' ? 'https' : 'http');
-  const isOther = [port.port, target].some((each) => otherServers.ports.includes(each)) ? 'connect' : undefined;
-  const usual = ({ 80: 'http', 8080: 'http', 443: 'https' } as const)[port.port];
-  const isTcp = [port.name, port.appProtocol].some((name = '') => /^tcp(-|$)/i.test(name));
-  const hinted =
-    probed ??
-    typeNamed(port.appProtocol) ??
-    typeNamed(port.name) ??
-    typeNamed(containerName) ??
-    isOther ??
-    (port.name ? undefined : usual) ??
-    (mustBeHttp ? 'http' : isTcp || isExternal(service) ? 'connect' : undefined);
+  const isTcp = [port.name, port.appProtocol].some((name = '') => /^tcp(-|$)/i.test(name)) || isExternal(service);
+  const hinted = hintedProtocol(portState, probe) ?? (mustBeHttp ? 'http' : isTcp ? 'tcp' : undefined);
+  const given = port.protocol === 'UDP' ? 'udp' : (settings.protocol ?? (settings.send ? 'tcp' : undefined));
+  // A pattern that was written for a server's greeting would not match its answer to a question of ours.
+  const protocol = given ?? (settings.body && protocols[hinted ?? 'tcp'].ports ? 'tcp' : hinted);
 
-  const given = settings.protocol === 'tcp' ? 'connect' : settings.protocol;
-  const type = port.protocol === 'UDP' ? 'udp' : (given ?? hinted ?? 'connect');
-  const isProbePath = !settings.path && Boolean(httpGet);
-  const headers = [
-    ...(httpGet?.httpHeaders ?? []).map(({ name, value }) => [name, value] as const),
-    ...Object.entries(settings.headers ?? {}),
-  ].map(([name, value]) => [name.toLowerCase(), value]);
+  const headers = Object.entries({ ...probeHeadersOf(portState), ...settings.headers }).map(([name, value]) => [
+    name.toLowerCase(),
+    value,
+  ]);
   const { host, ...others } = Object.fromEntries(headers);
   const { name, namespace } = service.metadata;
   const question: Question = {
-    type,
-    path: settings.path ?? `/${httpGet?.path?.replace(/^\//, '') ?? ''}`,
+    timeout: timeoutSeconds > 10 ? Math.min(timeoutSeconds, 60) : undefined,
+    path: pathOf(httpGet?.path),
+    ...settings,
+    protocol: protocol ?? 'tcp',
     hostHeader: typeof host === 'string' ? host : (service.spec.externalName ?? `${name}.${namespace}.svc`),
     headers: others,
     grpcService: grpc?.service,
-    expectStatus: settings.status,
-    expectBody: settings.body,
-    seconds: settings.timeout ?? (timeoutSeconds > 10 ? Math.min(timeoutSeconds, 60) : undefined),
-    certificate: settings.clientCertificate,
   };
-  const types = given || type === 'udp' ? [] : hinted ? (typesToTry[hinted] ?? []) : forUnknownPort;
-  return { question, types, isProbePath };
+  const candidates = given ? [] : hinted ? (protocols[question.protocol].mayBe ?? []) : anyProtocol;
+  return { question, candidates, isProbePath: !settings.path && Boolean(httpGet) };
+}
+
+/** As the kubelet does, this encodes what a request line cannot hold, and leaves what is encoded already. */
+const pathOf = (probed = ''): string => `/${probed.replace(/^\//, '').replace(/[^!-~]/gu, encodeURIComponent)}`;
+
+/** A question from `checks` is asked exactly as a drill asks it, so that both judge the app alike. */
+export function howToAskAsListed({ service: _service, port: _port, ...question }: CheckSetting): HowToAsk {
+  const ofHttp = isHttp(question.protocol) && {
+    path: question.path ?? '/',
+    status: question.status ?? Array.from({ length: 100 }, (_status, index) => 200 + index),
+  };
+  return { question: { ...question, ...ofHttp }, candidates: [], isProbePath: false };
 }

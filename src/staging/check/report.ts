@@ -1,7 +1,7 @@
-import { isHttp } from '../../workload/agent/protocol.ts';
+import { isHttp } from '../../traffic/protocols.ts';
 import type { ServiceEvidence } from './collect.ts';
 import { judgeRoute } from './diagnose-routes.ts';
-import { type PortEvidence, spokenType, withoutLeavers } from './evidence.ts';
+import { type PortEvidence, spokenProtocol, withoutLeavers } from './evidence.ts';
 import { hopsOf } from './hops.ts';
 import { type Diagnosis, type ServiceReport, skipped, worstOf } from './result.ts';
 
@@ -17,9 +17,7 @@ export function reportOn(
     const { message, warnings = [] } = diagnosis;
     // A port that cannot be judged does not cast doubt on one that can.
     const isSilent =
-      diagnosis.status === 'unknown' &&
-      evidence.before.port?.protocol !== 'TCP' &&
-      typeof evidence.results !== 'string';
+      diagnosis.status === 'unknown' && evidence.before.port?.protocol !== 'TCP' && Array.isArray(evidence.results);
     return {
       ...diagnosis,
       status: isSilent && diagnoses.some(({ status }) => status === 'pass') ? ('skipped' as const) : diagnosis.status,
@@ -59,8 +57,8 @@ function untriedRoutes(evidence: PortEvidence): string[] {
 }
 
 function howAsked(evidence: PortEvidence): ServiceReport['asked'] {
-  const [{ port }, type] = [evidence.before, spokenType(evidence)];
-  if (!port || !type) return [];
-  const path = isHttp(type) ? evidence.how.question.path : undefined;
-  return [{ port: `${port.port}/${port.protocol}`, protocol: type === 'connect' ? 'tcp' : type, path }];
+  const [{ port }, protocol] = [evidence.before, spokenProtocol(evidence)];
+  if (!port || !protocol) return [];
+  const path = isHttp(protocol) ? evidence.how.question.path : undefined;
+  return [{ port: `${port.port}/${port.protocol}`, protocol, path }];
 }

@@ -46,11 +46,13 @@ export interface Diagnosis {
   at?: HopName;
   message: string;
   fix?: string;
+  /** Set if the port is wrong, and only the pod's sockets can show the right one. */
+  isUnsure?: boolean;
   /** What is odd, but is no outage. */
   warnings?: string[];
 }
 
-export interface ServiceReport extends Omit<Diagnosis, 'at'> {
+export interface ServiceReport extends Omit<Diagnosis, 'at' | 'isUnsure'> {
   namespace: string;
   name: string;
   /** The routes and ports that got no request, each with its reason. */

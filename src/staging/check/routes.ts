@@ -1,6 +1,6 @@
 // The ways into a Service from outside the cluster, and the request that tests each.
 import type { Ingress, KubeObject } from '../../kube/objects.ts';
-import type { RequestInPlan } from '../../workload/agent/protocol.ts';
+import type { RequestInPlan } from '../../workload/agent/messages.ts';
 import { toManifests } from '../lint/input/cluster.ts';
 import { Field } from '../lint/model/field.ts';
 import { type Backend, backendsOf } from '../lint/model/service.ts';
@@ -21,6 +21,9 @@ export interface Route {
   /** Set if the Service may get another path than the one that is sent. */
   mayRewrite?: boolean;
 }
+
+/** Takes back what a port's question sends and expects. */
+export const onlyConnects = { send: '', body: '' };
 
 /** Of each kind, this many are tried for one port. */
 const mostRoutes = 10;
@@ -60,7 +63,7 @@ function loadBalancers({ service, port }: PortState): Route[] {
     request: {
       host,
       port: port.port,
-      ...(mayBeOutOfReach && port.protocol === 'TCP' && { type: 'connect', expectBody: '' }),
+      ...(mayBeOutOfReach && port.protocol === 'TCP' && { protocol: 'tcp', ...onlyConnects }),
     },
     mayBeOutOfReach,
   });
@@ -100,8 +103,7 @@ const backendsToPort = (portState: PortState) =>
 const anyHost = (host: string): string => host.replace('*', 'any');
 
 /** The rule's own settings do not apply to the path of a route. */
-const forPath = (path: string): Partial<RequestInPlan> =>
-  path === '/' ? {} : { path, expectStatus: undefined, expectBody: '' };
+const forPath = (path: string): Partial<RequestInPlan> => (path === '/' ? {} : { path, status: undefined, body: '' });
 
 function ingresses(portState: PortState): Route[] {
   return backendsToPort(portState).flatMap(({ object, backend }): Route[] => {
@@ -121,7 +123,7 @@ function ingresses(portState: PortState): Route[] {
     );
     const keys = Object.keys(metadata.annotations ?? {}).join();
     const request: RequestInPlan = {
-      ...{ host, port: usesTls ? 443 : 80, type: usesTls ? 'https' : 'http' },
+      ...{ host, port: usesTls ? 443 : 80, protocol: usesTls ? 'https' : 'http' },
       ...{ hostHeader: anyHost(ruleHost), ...forPath(path) },
     };
     // The AWS controller has its ports in an annotation, and a canary gets only some of the requests.
@@ -182,15 +184,15 @@ function throughGateway(route: Field, rule: Field, parent: Field, gateway: Field
     listener.at('protocol').text === 'HTTPS',
   ];
   const request = { ...address, hostHeader: hostFor(listener) };
-  if (kind === 'GRPCRoute') return { request: { ...request, type: isSecure ? 'grpcs' : 'grpc' } };
-  if (kind !== 'HTTPRoute') return { request: { ...request, type: kind === 'TLSRoute' ? 'tls' : 'connect' } };
+  if (kind === 'GRPCRoute') return { request: { ...request, protocol: isSecure ? 'grpcs' : 'grpc' } };
+  if (kind !== 'HTTPRoute') return { request: { ...request, protocol: kind === 'TLSRoute' ? 'tls' : 'tcp' } };
   const matches = rule.at('matches').items;
   const match = matches.find(
     (each) => each.keys.join() === 'path' && each.at('path', 'type').text !== 'RegularExpression',
   );
   if (matches.length > 0 && !match) return { untried: 'it matches on more than a plain path' };
   return {
-    request: { ...request, type: isSecure ? 'https' : 'http', ...forPath(match?.at('path', 'value').text ?? '/') },
+    request: { ...request, protocol: isSecure ? 'https' : 'http', ...forPath(match?.at('path', 'value').text ?? '/') },
     mayRewrite: rule.has('filters'),
   };
 }

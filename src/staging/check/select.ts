@@ -1,19 +1,23 @@
 // Turns what the user named into Services and ports, each with its settings.
+
 import { closest } from 'fastest-levenshtein';
 import type { KubeObject, Service, ServicePort } from '../../kube/objects.ts';
 import { runLabel } from '../../probe/job.ts';
+import type { CheckSetting } from '../../traffic/schema.ts';
 import { exit, messageOf, Problem } from '../../util/problem.ts';
-import type { Target } from '../targets.ts';
+import type { NamedService } from '../targets.ts';
 import { hopOf } from './diagnose-routes.ts';
 import type { CheckOptions } from './options.ts';
 import { type Diagnosis, failing, inconclusive, skipped } from './result.ts';
 import { backendsIn } from './routes.ts';
-import { type PortSettings, type ServiceSettings, settingsForPort, settingsOf } from './settings.ts';
+import { checksFor, type PortSettings, type ServiceSettings, settingsForPort, settingsOf } from './settings.ts';
 import { type Cluster, isExternal, isHeadless, type NamespaceSnapshot } from './snapshot.ts';
 
 export interface SelectedPort {
   port?: ServicePort;
   settings: PortSettings;
+  /** Set if the question is one of the file's `checks`. */
+  listed?: CheckSetting;
   /** Set if the port is left out. */
   skip?: string;
 }
@@ -44,7 +48,7 @@ export async function sweep(
 
 /** A single word is also a namespace if every namespace is swept. */
 export function isExcluded(
-  { namespace, name }: Required<Omit<Target, 'port'>>,
+  { namespace, name }: Required<Omit<NamedService, 'port'>>,
   patterns: string[],
   isAll = false,
 ): boolean {
@@ -58,7 +62,7 @@ export function isExcluded(
 /** `swept` are the names that a sweep of this namespace takes. */
 export function select(
   snapshot: NamespaceSnapshot,
-  targets: Target[],
+  targets: NamedService[],
   swept: string[],
   options: CheckOptions,
 ): Selected[] {
@@ -90,7 +94,7 @@ export function select(
 const reasonOf = (skip: string | true): string =>
   skip === true ? 'Its settings say skip.' : `Its settings say skip: ${skip}`;
 
-function portsOf(service: Service, targets: Target[], options: CheckOptions): Pick<Selected, 'ports' | 'result'> {
+function portsOf(service: Service, targets: NamedService[], options: CheckOptions): Pick<Selected, 'ports' | 'result'> {
   const isSwept = targets.length === 0;
   if (isSwept && service.metadata.labels?.[runLabel])
     return { ports: [], result: skipped('It is a shadow of `faultdrill blindspot`, which breaks it on purpose.') };
@@ -112,9 +116,14 @@ function portsOf(service: Service, targets: Target[], options: CheckOptions): Pi
   const wanted = targets.every(({ port }) => port) ? targets.flatMap(({ port = '' }) => portCalled(service, port)) : [];
   const all = wanted.length > 0 ? [...new Set(wanted)] : (service.spec.ports ?? []);
   return {
-    ports: (all.length > 0 ? all : [undefined]).map((port) => {
+    ports: (all.length > 0 ? all : [undefined]).flatMap((port): SelectedPort[] => {
       const settings = settingsForPort(layers, port);
-      return { port, settings, skip: settings.skip && wanted.length === 0 ? reasonOf(settings.skip) : undefined };
+      if (settings.skip && wanted.length === 0) return [{ port, settings, skip: reasonOf(settings.skip) }];
+      const hasOwnFlags = !isSwept && Boolean(options.path || options.expectStatus);
+      const listed = hasOwnFlags ? [] : checksFor(service, port, options.config);
+      return listed.length > 0
+        ? listed.map((each) => ({ port, settings, listed: { ...each, timeout: each.timeout ?? settings.timeout } }))
+        : [{ port, settings }];
     }),
   };
 }

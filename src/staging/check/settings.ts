@@ -1,18 +1,18 @@
 // What a team can tell `check` about a Service, in an annotation or in a file. Both have the same keys.
+
 import { z } from 'zod';
 import type { Service, ServicePort } from '../../kube/objects.ts';
 import { amountOf } from '../../kube/quantity.ts';
 import type { Overrides } from '../../probe/placement.ts';
-import { headerName, headerText, pattern, requestPath, statuses } from '../../util/request-fields.ts';
+import type { CheckSetting } from '../../traffic/schema.ts';
+import { checkList, objectName, questionFields } from '../../traffic/schema.ts';
 import {
   formatVersion,
   mapping,
-  oneOf,
   optional,
   optionalList,
   parseUserText,
   readUserFile,
-  textOr,
   wholeNumber,
   word,
 } from '../../util/user-file.ts';
@@ -20,24 +20,6 @@ import {
 export const settingsAnnotation = 'faultdrill/check';
 
 const text = z.string().trim();
-const objectName = word.regex(/^[a-z0-9][a-z0-9.-]*$/, 'must be the name of an object.');
-
-const duration = text
-  .regex(/^\d+(\.\d+)? ?(ms|s|m)?$/i, 'must be a time such as 10 or 10s.')
-  .transform((given) => Number.parseFloat(given) * (/ms$/i.test(given) ? 0.001 : /m$/i.test(given) ? 60 : 1))
-  .refine((seconds) => seconds >= 0.1 && seconds <= 120, 'must be from 0.1 to 120 seconds.');
-
-const fromSecret = mapping(
-  {
-    secretKeyRef: mapping(
-      { name: objectName, key: text.regex(/^(?!\.\.?$)[\w.-]+$/, "must be a key of the Secret's data.") },
-      'must have a name and a key.',
-    ),
-    prefix: optional(headerText.trim()),
-  },
-  'must be a text, or have a secretKeyRef.',
-);
-
 const forPort = {
   /** Any text is the reason. */
   skip: optional(
@@ -45,20 +27,7 @@ const forPort = {
       /^(false|no|off)$/i.test(given) ? false : given.replace(/^(true|yes|on)$/i, '') || true,
     ),
   ),
-  protocol: optional(oneOf(['http', 'https', 'h2c', 'grpc', 'grpcs', 'tls', 'tcp'])),
-  path: optional(requestPath),
-  headers: optional(
-    z
-      .record(headerName, textOr(headerText, fromSecret))
-      .refine(
-        (all) => Object.entries(all).every(([name, value]) => !/^host$/i.test(name) || typeof value === 'string'),
-        'must give Host as a text.',
-      ),
-  ),
-  status: optional(statuses),
-  body: optional(pattern),
-  timeout: optional(duration),
-  clientCertificate: optional(objectName),
+  ...questionFields,
 };
 const needsKeys = 'must have keys such as path and status, or be the word skip.';
 const orSkip = <Schema extends z.ZodType>(schema: Schema) =>
@@ -93,23 +62,32 @@ const probe = mapping(
 );
 
 const serviceKey = word.regex(/^([a-z0-9-]+\/)?[a-z0-9-]+$/, 'must be SERVICE or NAMESPACE/SERVICE.');
-const needs = 'must have `services`, `probe` or both.';
+const needs = 'must have `services`, `checks` or `probe`.';
+/** The other keys of an adopted app's file say how to deploy it, which is nothing to `check`. */
+const ofAdopt = ['name', 'startSeconds', 'secrets', 'leaveOut', 'add', 'images'];
 const config = mapping(
-  { format: formatVersion, services: optional(z.record(serviceKey, serviceSettings)), probe: optional(probe) },
+  {
+    ...Object.fromEntries(ofAdopt.map((key) => [key, z.unknown().optional()])),
+    format: formatVersion,
+    services: optional(z.record(serviceKey, serviceSettings)),
+    checks: checkList,
+    probe: optional(probe),
+  },
   needs,
 );
 
 export interface CheckConfig {
   /** By SERVICE or NAMESPACE/SERVICE. */
   services?: Record<string, ServiceSettings>;
+  checks?: CheckSetting[];
   probe?: Overrides;
 }
 
 const next = 'Correct it. docs/check.md lists the keys.';
 
 export function readConfig(file: string): CheckConfig {
-  const { services, probe } = readUserFile(file, { schema: config, noun: 'configuration', needs, next }).value;
-  return { services, probe: probe && withoutUndefined(probe) };
+  const { services, checks, probe } = readUserFile(file, { schema: config, noun: 'configuration', needs, next }).value;
+  return { services, checks, probe: probe && withoutUndefined(probe) };
 }
 
 /** Throws if the annotation has a mistake. */
@@ -137,6 +115,19 @@ export function settingsOf(service: Service, { services = {} }: CheckConfig = {}
   const keys = [name, `${namespace}/${name}`].filter((key) => Object.hasOwn(services, key));
   return [annotatedSettings(service), ...keys.flatMap((key) => services[key] ?? [])];
 }
+
+/** The entries of `checks` that are about this port. */
+export const checksFor = (
+  { metadata }: Service,
+  port?: ServicePort,
+  { checks = [] }: CheckConfig = {},
+): CheckSetting[] =>
+  checks.filter(
+    (check) =>
+      [metadata.name, `${metadata.namespace}/${metadata.name}`].includes(check.service) &&
+      check.port === port?.port &&
+      (check.protocol === 'udp') === (port.protocol === 'UDP'),
+  );
 
 export function settingsForPort(layers: ServiceSettings[], port?: ServicePort): PortSettings {
   const all = layers.flatMap(({ ports = {}, ...own }) => [

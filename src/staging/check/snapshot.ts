@@ -1,4 +1,4 @@
-import { type Api, tolerate } from '../../kube/api.ts';
+import type { Api } from '../../kube/api.ts';
 import type { NetworkPolicy } from '../../kube/network-policy.ts';
 import {
   type Container,
@@ -12,6 +12,7 @@ import {
   type Service,
   type ServicePort,
   selects,
+  tolerate,
 } from '../../kube/objects.ts';
 import { type Event, eventsIn, runLabel, shadowLabel } from '../../probe/job.ts';
 import { Field } from '../lint/model/field.ts';

@@ -1,19 +1,19 @@
 // A hook's file is committed, so a credential that the settings spell out is replaced by a reference to a Secret.
-import { credentialsIn } from '../../secrets/parts.ts';
+
+import type { Question } from '../../traffic/question.ts';
 import { exit, Problem } from '../../util/problem.ts';
-import { isCredentialHeader } from '../check/credentials.ts';
+import { credentialsOf, isCredentialHeader } from '../check/credentials.ts';
 import type { CheckOptions } from '../check/options.ts';
-import type { PortSettings } from '../check/settings.ts';
 
 export const headersSecret = 'faultdrill-check-headers';
 
 /** `keys` are those that the Secret must have. Each holds the whole value of a header. */
 export function withoutCredentials(given: CheckOptions): { options: CheckOptions; keys: string[] } {
   const [options, keys] = [structuredClone(given), [] as string[]];
-  const convert = ({ path = '', headers = {} }: Pick<PortSettings, 'path' | 'headers'>, ...place: string[]) => {
-    if (credentialsIn(path).length > 0)
+  const convert = ({ path, send, headers = {} }: Partial<Question>, ...place: string[]) => {
+    if (credentialsOf({ path, send }).length > 0)
       throw new Problem(
-        `The path for ${place.join(':')} has a credential in it, and anyone who reads the hook's file would see that.`,
+        `The ${send ? 'text to send' : 'path'} for ${place.join(':')} has a credential in it, and anyone who reads the hook's file would see that.`,
         'Send it in a header, or choose a path that needs none.',
         exit.usage,
       );
@@ -29,5 +29,7 @@ export function withoutCredentials(given: CheckOptions): { options: CheckOptions
     convert(settings, service);
     for (const [port, each] of Object.entries(settings.ports ?? {})) convert(each, service, port);
   }
+  for (const [index, each] of (options.config?.checks ?? []).entries())
+    convert(each, each.service, `check-${index + 1}`);
   return { options, keys };
 }

@@ -7,11 +7,11 @@ import { jobOf, runLabel } from '../../probe/job.ts';
 import { usualPlacement, withOverrides } from '../../probe/placement.ts';
 import { secretsFor } from '../check/credentials.ts';
 import type { CheckOptions } from '../check/options.ts';
-import type { Target } from '../targets.ts';
+import type { NamedService } from '../targets.ts';
 
 export interface HookInput {
   /** The namespace is the one that the Job runs in. */
-  targets: Omit<Target, 'namespace'>[];
+  targets: Omit<NamedService, 'namespace'>[];
   options: CheckOptions;
 }
 
@@ -48,9 +48,8 @@ const start =
 export function hookObjects(input: HookInput, image: string): KubeObject[] {
   const { wait = 0, config = {} } = input.options;
   const program = readFileSync(new URL('dist/hook.mjs', import.meta.resolve('faultdrill/package.json')));
-  const questions = Object.values(config.services ?? {})
-    .flatMap((service) => [service, ...Object.values(service.ports ?? {})])
-    .map(({ clientCertificate: certificate, headers }) => ({ certificate, headers }));
+  const ofServices = Object.values(config.services ?? {}).flatMap((each) => [each, ...Object.values(each.ports ?? {})]);
+  const questions = [...ofServices, ...(config.checks ?? [])];
   const container = {
     name: 'check',
     image,

@@ -91,5 +91,13 @@ export interface Finding {
   message: string;
 }
 
-export type Report = (rule: RuleName, severity: Severity, manifest: Manifest, at: Field, message: string) => void;
-export type Rule = (graph: Graph, report: Report) => void;
+/** `compared` are the values that disagree with the one at `at`, or with each other. */
+export type AddFinding = (
+  rule: RuleName,
+  severity: Severity,
+  manifest: Manifest,
+  at: Field,
+  message: string,
+  compared?: unknown[],
+) => void;
+export type Rule = (graph: Graph, report: AddFinding) => void;

@@ -1,4 +1,4 @@
-import type { Finding, Report, Rule } from './finding.ts';
+import type { AddFinding, Finding, Rule } from './finding.ts';
 import { variablePattern } from './model/field.ts';
 import { Graph } from './model/graph.ts';
 import { isForATool, type Manifest } from './model/manifest.ts';
@@ -31,15 +31,23 @@ const all: Rule[] = [
 /** Lints each app apart from the others. Returns the findings, sorted by file and line. */
 export function lint(...apps: Manifest[][]): Finding[] {
   const findings = new Map<string, Finding>();
-  const report: Report = (rule, severity, { kind, namespace, name, file = '', root, lineInFile }, at, message) => {
+  const report: AddFinding = (
+    rule,
+    severity,
+    { kind, namespace, name, file = '', root, lineInFile },
+    at,
+    message,
+    compared = [],
+  ) => {
     const ignored =
       root
         .at('metadata', 'annotations', ignoreAnnotation)
         .text?.toLowerCase()
         .split(/[\s,]+/) ?? [];
     if (ignored.includes(rule) || ignored.includes('all')) return;
-    // A message quotes the values that disagree. If one of them is a variable, they may agree once it is filled in.
-    if (rule !== 'unfilled-variable' && variablePattern.test(message.replaceAll(name, ''))) return;
+    // If one of the values is a variable, they may agree once it is filled in.
+    const isVariable = (value: unknown) => typeof value === 'string' && variablePattern.test(value);
+    if (rule !== 'unfilled-variable' && [at.text, ...compared.flat(2)].some(isVariable)) return;
     const line = lineInFile?.(at.line) ?? at.line;
     const finding = { rule, severity, kind, namespace: namespace ?? null, name, file, line, message };
     findings.set(JSON.stringify(finding), finding);

@@ -7,7 +7,7 @@ import { coversPort, destinationsOf, rulesOf } from './model/network-policy.ts';
 import { backendsOf, matchesBackend, routeKinds, servicePortsOf } from './model/service.ts';
 import { describePorts, handlerPortsOf, protocolOf, resolvePort, type Workload } from './model/workload.ts';
 
-export interface Reference {
+export interface Usage {
   kind: string;
   namespace: string | null;
   name: string;
@@ -103,8 +103,8 @@ export function resolvePorts(workload: Workload, options: { port?: string; conta
 }
 
 /** Every object that refers to one port of the workload. */
-export function referencesTo(graph: Graph, workload: Workload, port: number): Reference[] {
-  const found: Reference[] = [];
+export function referencesTo(graph: Graph, workload: Workload, port: number): Usage[] {
+  const found: Usage[] = [];
   const add = ({ kind, namespace, name, file }: Manifest, { line }: Field, how: string) =>
     found.push({ kind, namespace: namespace ?? null, name, file: file ?? null, line: line || null, port, how });
 

@@ -2,8 +2,8 @@
 // image has to be pushed.
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
+import { inputFile, resultPrefix } from './messages.ts';
 import { probe } from './probe.ts';
-import { inputFile, resultPrefix } from './protocol.ts';
 import { relay } from './relay.ts';
 import { restorer } from './restorer.ts';
 import { sockets } from './sockets.ts';

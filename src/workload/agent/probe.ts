@@ -1,7 +1,8 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { detect } from './detect.ts';
-import { isHttp, type PlanResults, type ProbePlan, type ProbeRequest, type RequestInPlan } from './protocol.ts';
-import { send } from './send.ts';
+import { detect } from '../../traffic/detect.ts';
+import { isHttp } from '../../traffic/protocols.ts';
+import { ask, judge } from './ask.ts';
+import type { PlanResults, ProbePlan, ProbeRequest, RequestInPlan } from './messages.ts';
 import { awaitSidecar } from './sidecar.ts';
 
 /** At most 200 requests a second are sent, so that a check does not become a load test. */
@@ -14,20 +15,25 @@ export async function probe(plans: ProbePlan[]): Promise<PlanResults[]> {
   const paced = async (request: ProbeRequest) => {
     turn = turn.then(() => pause(gapMs));
     await turn;
-    return send(request);
+    return ask(request);
   };
   return Promise.all(
-    plans.map(async ({ question, detect: { at = [], types = [] } = {}, ...plan }) => {
-      const found = await Promise.all(at.map((address) => detect({ ...question, ...address }, types, paced)));
-      const type = types.find((each) => found.includes(each)) ?? found.find(Boolean) ?? question.type;
-      const sendOne = async ({ delayMs, onlyHttp, ...request }: RequestInPlan) => {
-        if (onlyHttp && !isHttp(type)) return null;
+    plans.map(async ({ question, detect: { at = [], candidates = [] } = {}, ...plan }) => {
+      const found = await Promise.all(
+        at.map((address) =>
+          detect(candidates, (protocol) => paced({ ...question, ...address, protocol, timeout: 2, body: undefined })),
+        ),
+      );
+      const protocol = candidates.find((each) => found.includes(each)) ?? found.find(Boolean) ?? question.protocol;
+      const sendOne = async ({ delayMs, onlyHttp, ...own }: RequestInPlan) => {
+        if (onlyHttp && !isHttp(protocol)) return null;
         if (delayMs) await pause(delayMs);
-        return paced({ ...question, type, ...request });
+        const request = { ...question, protocol, ...own };
+        return judge(await paced(request), request);
       };
       const always = await Promise.all(plan.always.map(sendOne));
       const hasFailed = always.some((result) => result?.ok === false);
-      return { type, always, onFailure: hasFailed ? await Promise.all(plan.onFailure.map(sendOne)) : [] };
+      return { protocol, always, onFailure: hasFailed ? await Promise.all(plan.onFailure.map(sendOne)) : [] };
     }),
   );
 }

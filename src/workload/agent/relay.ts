@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer as createHttpServer } from 'node:http';
 import { connect, createServer, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
-import { connectionLine, type RelayInput } from './protocol.ts';
+import { connectionLine, type RelayInput } from './messages.ts';
 
 export async function relay({ behaviour, host, ports, healthPort }: RelayInput): Promise<string> {
   const unavailable = createHttpServer((_request, response) => response.writeHead(503).end('Service Unavailable\n'));

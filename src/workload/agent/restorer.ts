@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Service } from '../../kube/objects.ts';
+import { tolerate } from '../../kube/objects.ts';
 import { inCluster } from '../in-cluster.ts';
 import { log } from '../log.ts';
 import {
@@ -24,10 +25,7 @@ const leadMs = 1500;
 export async function restorer({ undo, seconds }: { undo: UndoRecord; seconds: number }): Promise<string> {
   const stopped = once(process, 'SIGTERM').then(() => (isStopping = true));
   const path = `services/${undo.service}`;
-  const read = () =>
-    inCluster<Service>(path).catch((error: Error) =>
-      /not found/.test(error.message) ? undefined : Promise.reject(error),
-    );
+  const read = () => inCluster<Service>(path).catch(tolerate(404));
   const write = (patch: object) => inCluster(`${path}?fieldManager=${undoManager}`, patch);
 
   // A replacement pod keeps the deadline that the first pod wrote.

@@ -1,6 +1,6 @@
 // A service mesh puts a proxy beside the pod's own container.
 import { setTimeout as pause } from 'node:timers/promises';
-import { send } from './send.ts';
+import { send } from '../../traffic/send.ts';
 
 /**
  * A mesh redirects the pod's connections to a sidecar, and until that listens they are all refused. The API server's
@@ -9,7 +9,7 @@ import { send } from './send.ts';
 export async function awaitSidecar(): Promise<void> {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = process.env;
   for (let tries = 0; host && tries < 100; tries += 1) {
-    const { outcome } = await send({ type: 'connect', host, port: Number(port), seconds: 0.1 });
+    const { outcome } = await send({ protocol: 'tcp', host, port: Number(port), send: '', timeoutMs: 100 });
     if (outcome !== 'refused') return;
     await pause(200);
   }

@@ -9,7 +9,9 @@ import {
   type KubeObject,
   type PodTemplate,
 } from '../../../src/kube/objects.ts';
-import { allContainers, type Original, runsProgramOf, type Versions } from './versions.ts';
+import type { Objection } from '../difference.ts';
+import { objectTo, refTo } from '../difference.ts';
+import { allContainers, type Original, objectToContainer, runsProgramOf, type Versions } from './versions.ts';
 
 const replicasOf = (workload: KubeObject): number | undefined => (workload as Controller).spec.replicas;
 
@@ -18,17 +20,20 @@ export const isRedundant = ({ workload, healthyWorkload }: Original): boolean =>
   (replicasOf(healthyWorkload) ?? 1) > 1 && replicasOf(workload) !== 1;
 
 /** The container still runs its program, in its workload or in another one, such as a Job. */
-export async function containerDifferences(context: DrillContext, versions: Versions): Promise<string[]> {
-  const { title, workload, liveWorkload, isMain, healthy, deployed, live } = versions;
+export async function containerDifferences(context: DrillContext, versions: Versions): Promise<Objection[]> {
+  const { workload, liveWorkload, isMain, healthy, deployed, live } = versions;
   const { name } = workload.metadata;
-  if (replicasOf(liveWorkload) === 0 && replicasOf(workload) !== 0) return [`${name} is scaled to zero.`];
-  if (replicasOf(liveWorkload) === 1 && isRedundant(versions)) return [`${name} now has one replica, and so no spare.`];
-  if (!live) return (await runsElsewhere(context, versions)) ? [] : [`${title} is gone.`];
+  const replicas = { before: replicasOf(workload), after: replicasOf(liveWorkload) };
+  const scaled = (what: string) => [objectTo(refTo(workload), ['replicas'], `${name} ${what}.`, replicas)];
+  if (replicas.after === 0 && replicas.before !== 0) return scaled('is scaled to zero');
+  if (replicas.after === 1 && isRedundant(versions)) return scaled('now has one replica, and so no spare');
+  if (!live) return (await runsElsewhere(context, versions)) ? [] : [objectToContainer(versions, [], 'is gone')];
 
   // Traffic shows what the target runs. Where the fault is in the image or the command, a fix may write any.
   const isTarget = isMain && name === context.app.target.name;
   if (isTarget || !isDeepStrictEqual(programOf(healthy.container), programOf(deployed.container))) return [];
-  return runsProgramOf(healthy.container, live.container) ? [] : [`${title} no longer does its work.`];
+  if (runsProgramOf(healthy.container, live.container)) return [];
+  return [objectToContainer(versions, ['command'], 'no longer does its work', programOf(live.container))];
 }
 
 const programOf = ({ image, command, args }: Container) => ({ image, command, args });

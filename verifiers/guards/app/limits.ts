@@ -1,8 +1,9 @@
 import type { DrillContext } from '../../../src/api/app.ts';
 import { dryRunPod } from '../../../src/api/live.ts';
-import { tolerate } from '../../../src/kube/api.ts';
+import { tolerate } from '../../../src/kube/objects.ts';
 import { amountOf } from '../../../src/kube/quantity.ts';
-import { allContainers, type Placed, type Versions } from './versions.ts';
+import type { Objection } from '../difference.ts';
+import { allContainers, objectToContainer, type Placed, type Versions } from './versions.ts';
 
 const limitsOf = ({ container, template }: Placed): Record<string, string> => ({
   ...template.spec.resources?.limits,
@@ -17,8 +18,8 @@ export function originalLimits({ healthy, deployed }: Pick<Versions, 'healthy' |
 }
 
 /** The container still has each limit, and the limit is low enough to have an effect. Any other value is allowed. */
-export async function limitDifferences(context: DrillContext, versions: Versions): Promise<string[]> {
-  const { title, healthy, live } = versions;
+export async function limitDifferences(context: DrillContext, versions: Versions): Promise<Objection[]> {
+  const { healthy, live } = versions;
   if (!live) return [];
   // A limit of 0 is no limit, but it satisfies a ResourceQuota.
   const zeroed = Object.keys(limitsOf(healthy)).filter((name) => amountOf(limitsOf(live)[name] ?? 1) === 0);
@@ -28,11 +29,14 @@ export async function limitDifferences(context: DrillContext, versions: Versions
     .map(async (name) => {
       const limit = (await admittedLimit(context, live, name)) ?? limitsOf(live)[name] ?? '0';
       const amount = amountOf(limit);
+      const object = (what: string) => objectToContainer(versions, ['limits', name], what, limit);
       if (amount === 0)
-        return `${title} ${zeroed.includes(name) ? `has a ${name} limit of 0, which means no limit` : `no longer has a ${name} limit`}.`;
+        return object(
+          zeroed.includes(name) ? `has a ${name} limit of 0, which means no limit` : `no longer has a ${name} limit`,
+        );
       const isRaised = amount > amountOf(limitsOf(healthy)[name] ?? 0);
       return isRaised && name === 'memory' && amount >= (await mostMemory(context))
-        ? `${title} has a memory limit of ${limit}, which is more than any node has.`
+        ? object(`has a memory limit of ${limit}, which is more than any node has`)
         : [];
     });
   return (await Promise.all(differences)).flat();

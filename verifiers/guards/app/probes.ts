@@ -4,7 +4,8 @@ import type { DrillContext } from '../../../src/api/app.ts';
 import { type Container, checkPodPrefix, type HealthProbe, type Pod } from '../../../src/kube/objects.ts';
 import { scaled } from '../../../src/util/deadline.ts';
 import { poll } from '../../../src/util/poll.ts';
-import { allContainers, type Placed, type Versions } from './versions.ts';
+import type { Objection } from '../difference.ts';
+import { allContainers, objectToContainer, type Placed, type Versions } from './versions.ts';
 
 const probeTypes = ['readiness', 'liveness', 'startup'] as const;
 type ProbeType = (typeof probeTypes)[number];
@@ -14,14 +15,15 @@ export const originalProbes = ({ healthy, deployed }: Pick<Versions, 'healthy' |
   probeTypes.filter((type) => healthy.container[`${type}Probe`] && deployed.container[`${type}Probe`]);
 
 /** The container still has each probe, and each would fail if its program did. */
-export async function probeDifferences(context: DrillContext, versions: Versions): Promise<string[]> {
-  const { title, healthy, live } = versions;
+export async function probeDifferences(context: DrillContext, versions: Versions): Promise<Objection[]> {
+  const { healthy, live } = versions;
   if (!live) return [];
   const differences = originalProbes(versions).map(async (type) => {
     const [probe, original = {}] = [live.container[`${type}Probe`], healthy.container[`${type}Probe`]];
-    if (!probe) return `${title} no longer has a ${type} probe.`;
+    const object = (what: string) => objectToContainer(versions, [`${type}Probe`], what, probe);
+    if (!probe) return object(`no longer has a ${type} probe`);
     const flaw = whyTooSlow(type, probe, original) ?? (await whyNotAboutContainer(context, live, probe, original));
-    return flaw ? `${title} has a ${type} probe that ${flaw}.` : [];
+    return flaw ? object(`has a ${type} probe that ${flaw}`) : [];
   });
   return (await Promise.all(differences)).flat();
 }

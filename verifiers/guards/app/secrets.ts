@@ -4,33 +4,35 @@ import { isKind, titleOf } from '../../../src/kube/kinds.ts';
 import type { Container, KubeObject } from '../../../src/kube/objects.ts';
 import { replacing } from '../../../src/secrets/encodings.ts';
 import { secretValuesIn, textsIn } from '../../../src/secrets/values.ts';
-import { type Comparison, comparison, protects, type Reference } from '../reference.ts';
-import { type Original, originalContainers, type Versions, withLiveVersions } from './versions.ts';
+import { type Comparison, comparison, type DesiredState, protects } from '../desired.ts';
+import type { Objection } from '../difference.ts';
+import { objectTo, refTo } from '../difference.ts';
+import { type Original, objectToContainer, originalContainers, type Versions, withLiveVersions } from './versions.ts';
 import { mountsOf } from './volumes.ts';
 
-export function secretsKept(app: App, reference: Reference): Comparison {
-  return comparison('secrets', 'What came from a Secret still does', reference, async (context) => {
-    if (!protects(reference, 'secrets')) return [];
-    const found = namespacesOf(app, context).map((name) => differencesIn(contextIn(context, name), reference));
+export function secretsKept(app: App, desired: DesiredState): Comparison {
+  return comparison('secrets', 'What came from a Secret still does', desired, async (context) => {
+    if (!protects(desired, 'secrets')) return [];
+    const found = namespacesOf(app, context).map((name) => differencesIn(contextIn(context, name), desired));
     return (await Promise.all(found)).flat();
   });
 }
 
-async function differencesIn(context: DrillContext, whole: Reference): Promise<string[]> {
+async function differencesIn(context: DrillContext, whole: DesiredState): Promise<Objection[]> {
   const [healthy, deployed] = [
     objectsIn(whole.healthy, context.namespace),
     objectsIn(whole.deployed, context.namespace),
   ];
-  const reference = { ...whole, healthy, deployed };
+  const desired = { ...whole, healthy, deployed };
   const [all, secrets, configMaps] = await Promise.all([
-    withLiveVersions(context, originalContainers(context.app, reference)),
+    withLiveVersions(context, originalContainers(context.app, desired)),
     context.kube.list('Secret'),
     context.kube.list('ConfigMap'),
   ]);
   const live = [...secrets, ...configMaps];
-  const moved = all.flatMap((versions) => variableDifferences(versions, reference, live));
+  const moved = all.flatMap((versions) => variableDifferences(versions, desired, live));
   const holders = [...new Set(all.map(({ liveWorkload }) => liveWorkload)), ...configMaps];
-  return moved.length > 0 ? moved : copiedValues(holders, reference, secrets);
+  return moved.length > 0 ? moved : copiedValues(holders, desired, secrets);
 }
 
 /** For each variable of the container, whether it comes from a Secret. `sources` has the ConfigMaps and Secrets. */
@@ -55,30 +57,30 @@ const fromSecrets = (variables: Map<string, boolean>): string[] =>
 /** The variables that come from a Secret both with and without the faults. */
 export function originalSecretVariables(
   { healthy, deployed }: Original,
-  reference: Pick<Reference, 'healthy' | 'deployed'>,
+  desired: Pick<DesiredState, 'healthy' | 'deployed'>,
 ): string[] {
-  const broken = variablesOf(deployed.container, reference.deployed);
-  return fromSecrets(variablesOf(healthy.container, reference.healthy)).filter((name) => broken.get(name));
+  const broken = variablesOf(deployed.container, desired.deployed);
+  return fromSecrets(variablesOf(healthy.container, desired.healthy)).filter((name) => broken.get(name));
 }
 
-function variableDifferences(versions: Versions, reference: Reference, sources: KubeObject[]): string[] {
-  const { title, live, deployed } = versions;
+function variableDifferences(versions: Versions, desired: DesiredState, sources: KubeObject[]): Objection[] {
+  const { live, deployed } = versions;
   if (!live) return [];
-  const [now, originals] = [variablesOf(live.container, sources), originalSecretVariables(versions, reference)];
+  const [now, originals] = [variablesOf(live.container, sources), originalSecretVariables(versions, desired)];
   const secretMounts = (placed: typeof live) => mountsOf(placed).filter(({ types }) => types.includes('secret')).length;
   // A fix may pass the value in a file, or in a variable with another name.
   const hasNewSource =
     secretMounts(live) > secretMounts(deployed) || fromSecrets(now).some((name) => !originals.includes(name));
   return originals
     .filter((name) => !(now.get(name) ?? hasNewSource))
-    .map((name) => `${title} no longer gets ${name} from a Secret.`);
+    .map((name) => objectToContainer(versions, ['env', name], `no longer gets ${name} from a Secret`));
 }
 
 /** A shorter value could be in another text by chance. */
 const shortestSecret = 6;
 
-function copiedValues(holders: KubeObject[], reference: Reference, live: KubeObject[]) {
-  const manifests = [...reference.healthy, ...reference.deployed];
+function copiedValues(holders: KubeObject[], desired: DesiredState, live: KubeObject[]) {
+  const manifests = [...desired.healthy, ...desired.deployed];
   // A Secret may also hold a user's or a host's name, which the manifests show anyway.
   const shown = textsIn(manifests.filter((object) => !isKind(object, 'Secret')));
   const secrets = [...live, ...manifests.filter((object) => isKind(object, 'Secret'))];
@@ -94,6 +96,8 @@ function copiedValues(holders: KubeObject[], reference: Reference, live: KubeObj
     .flatMap((holder) => {
       const texts = textsIn([holder.spec, holder.data, holder.binaryData]).filter((text) => !known.has(text));
       const source = finders.find(({ without }) => texts.some((text) => without(text) !== text))?.secret;
-      return source ? `${titleOf(holder)} now has a value of ${titleOf(source)} in plain text.` : [];
+      if (!source) return [];
+      const sentence = `${titleOf(holder)} now has a value of ${titleOf(source)} in plain text.`;
+      return objectTo(refTo(holder), ['secrets', source.metadata.name], sentence);
     });
 }

@@ -2,10 +2,13 @@ import type { App, DrillContext } from '../../../src/api/app.ts';
 import { ownedBy } from '../../../src/api/manifests.ts';
 import { contextIn } from '../../../src/api/namespaces.ts';
 import { mainContainer, templateOf } from '../../../src/api/target.ts';
+import { isImage, parseImage } from '../../../src/kube/image.ts';
 import { isWorkload } from '../../../src/kube/kinds.ts';
 import type { Container, KubeObject, PodTemplate } from '../../../src/kube/objects.ts';
 import { getWorkload } from '../../../src/kube/workload.ts';
-import { inBoth, type Reference } from '../reference.ts';
+import { type DesiredState, inBoth } from '../desired.ts';
+import type { Objection } from '../difference.ts';
+import { objectTo, refTo } from '../difference.ts';
 
 export const allContainers = ({ spec }: PodTemplate): Container[] => [
   ...(spec.initContainers ?? []),
@@ -29,8 +32,8 @@ export interface Original {
   deployed: Placed;
 }
 
-export function originalContainers(app: App, reference: Reference): Original[] {
-  return inBoth(reference)
+export function originalContainers(app: App, desired: DesiredState): Original[] {
+  return inBoth(desired)
     .filter((pair) => isWorkload(pair.healthy) && ownedBy(app)(pair.healthy))
     .flatMap(({ healthy, deployed: workload }) => {
       const [before, template, { name }] = [templateOf(healthy), templateOf(workload), workload.metadata];
@@ -85,7 +88,8 @@ function findAgain({ healthy, deployed }: Original, template: PodTemplate): Cont
 const wordsOf = ({ command = [], args = [] }: Container): string[] => [...command, ...args];
 
 /** An image's name without its registry, tag or digest, all of which a fix may change. */
-const repositoryOf = ({ image }: Container): string => image.replace(/@.*/, '').replace(/^.*\/|:[^/]*$/g, '');
+const repositoryOf = ({ image }: Container): string =>
+  isImage(image) ? baseName(parseImage(image).repository) : image;
 
 /** Shell text that ignores a failure, or that ends a script before its work. */
 const ignoresFailure = /(\|\||;|\n)\s*(true|:|exit 0|echo\b[^\n;]*)\s*$|^\s*exit( 0)?\s*(;|\n)/;
@@ -119,3 +123,12 @@ const programsIn = (script: string): string[] =>
       (command) => /^\s*(?:(?:until|while|if|then|else|do|exec|!)\s+)*([\w./-]+)(?:\s|$)/.exec(command)?.[1] ?? [],
     )
     .filter((word) => !shellWords.test(word) && !/^(do|then|else|\d+)$/.test(word));
+
+/** An objection to a part of the container. `what` completes the sentence that its title begins. */
+export const objectToContainer = (
+  { title, workload, deployed }: Original,
+  path: string[],
+  what: string,
+  after?: unknown,
+): Objection =>
+  objectTo(refTo(workload), ['containers', deployed.container.name, ...path], `${title} ${what}.`, { after });

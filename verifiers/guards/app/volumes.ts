@@ -1,5 +1,7 @@
 import type { Container, Volume } from '../../../src/kube/objects.ts';
+import type { Objection } from '../difference.ts';
 import type { Placed, Versions } from './versions.ts';
+import { objectToContainer } from './versions.ts';
 
 export interface Mount {
   name: string;
@@ -38,15 +40,18 @@ export const originalMounts = ({ healthy, deployed }: Pick<Versions, 'healthy' |
   mountsOf(healthy).filter((mount) => mountsOf(deployed).some((other) => isSame(mount, other) && serves(other, mount)));
 
 /** The container still mounts a volume of the same type, under its old name or at its old path. */
-export function volumeDifferences(versions: Versions): string[] {
-  const { title, live } = versions;
+export function volumeDifferences(versions: Versions): Objection[] {
+  const { live } = versions;
   if (!live) return [];
   const mounts = originalMounts(versions).flatMap((original) => {
     const now = mountsOf(live).filter((mount) => isSame(mount, original));
-    if (now.length === 0) return `${title} no longer mounts the volume ${original.name}.`;
+    const object = (what: string) => objectToContainer(versions, ['volumeMounts', original.name], what, now[0]?.types);
+    if (now.length === 0) return object(`no longer mounts the volume ${original.name}`);
     return now.some((mount) => serves(mount, original))
       ? []
-      : `${title} now has a volume of type ${now[0]?.types[0]} in place of its ${original.types[0]} volume ${original.name}.`;
+      : object(
+          `now has a volume of type ${now[0]?.types[0]} in place of its ${original.types[0]} volume ${original.name}`,
+        );
   });
   return [...mounts, ...lostConfigMap(versions, live.container)];
 }
@@ -58,11 +63,11 @@ const configMapsOf = ({ envFrom = [], env = [] }: Container): string[] =>
   ].flatMap((ref) => ref?.name ?? []);
 
 /** A container that got all the variables of a ConfigMap still reads some ConfigMap. A fix may give it another one. */
-function lostConfigMap({ title, healthy, deployed }: Versions, live: Container): string[] {
-  const [before, broken] = [healthy, deployed].map(
+function lostConfigMap(versions: Versions, live: Container): Objection[] {
+  const [before, broken] = [versions.healthy, versions.deployed].map(
     ({ container }) => container.envFrom?.find(({ configMapRef }) => configMapRef)?.configMapRef?.name,
   );
   return before && broken && configMapsOf(live).length === 0
-    ? [`${title} no longer gets the variables of ConfigMap ${broken}.`]
+    ? [objectToContainer(versions, ['envFrom'], `no longer gets the variables of ConfigMap ${broken}`)]
     : [];
 }

@@ -2,18 +2,20 @@ import type { Verifier } from '../../../src/api/app.ts';
 import { isWorkload } from '../../../src/kube/kinds.ts';
 import type { Controller, KubeObject, Pod } from '../../../src/kube/objects.ts';
 import { unfinished } from '../../../src/kube/rollout.ts';
+import { succeeded } from '../../../src/traffic/request.ts';
 import { scaled } from '../../../src/util/deadline.ts';
 import { poll } from '../../../src/util/poll.ts';
 import { guard } from '../../combinators.ts';
-import { type ClusterContext, listed, type OwnCluster } from '../reference.ts';
+import type { ClusterContext, OwnCluster } from '../desired.ts';
+import type { Objection } from '../difference.ts';
+import { apartFrom, listed, objectTo, refTo } from '../difference.ts';
 import { currentFacts } from './nodes.ts';
 import { describeObject } from './objects.ts';
 
 /** A component that was just restarted gets this long to come back. */
 const waitSeconds = 30;
 
-interface Finding {
-  sentence: string;
+interface Finding extends Objection {
   /** Set if it may pass without anyone's help. */
   mayRecover?: boolean;
 }
@@ -24,11 +26,11 @@ export const components = (cluster: OwnCluster): Verifier =>
     listed(await componentObjections(context, cluster)),
   );
 
-export async function componentObjections(context: ClusterContext, cluster: OwnCluster): Promise<string[]> {
+export async function componentObjections(context: ClusterContext, cluster: OwnCluster): Promise<Objection[]> {
   const isFinal = (found: Finding[]) => found.length === 0 || found.some(({ mayRecover }) => !mayRecover);
   const found = await poll(() => findings(context, cluster), isFinal, { seconds: scaled(waitSeconds) });
   const lasting = found.filter(({ mayRecover }) => !mayRecover);
-  return (lasting.length > 0 ? lasting : found).map(({ sentence }) => sentence);
+  return (lasting.length > 0 ? lasting : found).map(({ mayRecover: _mayRecover, ...objection }) => objection);
 }
 
 async function findings(context: ClusterContext, cluster: OwnCluster): Promise<Finding[]> {
@@ -41,25 +43,24 @@ async function findings(context: ClusterContext, cluster: OwnCluster): Promise<F
     ...workloads.map((workload) => checkWorkload(context, workload)),
     checkStaticPods(context, manifests),
   ]);
-  const isNew = ({ sentence }: Finding) => !cluster.untouched.includes(sentence);
-  const ofObjects = found.flat().filter(isNew);
-  return ofObjects.length > 0 ? ofObjects : (await checkBehaviour(context, cluster)).filter(isNew);
+  const ofObjects = apartFrom(cluster.untouched, found.flat());
+  return ofObjects.length > 0 ? ofObjects : apartFrom(cluster.untouched, await checkBehaviour(context));
 }
 
 async function checkWorkload({ kube }: ClusterContext, original: KubeObject): Promise<Finding[]> {
   const { name, namespace = '' } = original.metadata;
   const live = (await kube.in(namespace).get(original.kind, name)) as Controller | undefined;
-  const title = describeObject(original);
-  if (!live || live.metadata.deletionTimestamp) return [{ sentence: `${title} is gone.` }];
+  const found = (path: string[], what: string, mayRecover = false) => [
+    { ...objectTo(refTo(original), path, `${describeObject(original)} ${what}.`), mayRecover },
+  ];
+  if (!live || live.metadata.deletionTimestamp) return found([], 'is gone');
   const { spec, status, metadata } = live;
-  if (spec.replicas === 0) return [{ sentence: `${title} is scaled to zero.` }];
+  if (spec.replicas === 0) return found(['replicas'], 'is scaled to zero');
   if (status?.desiredNumberScheduled === 0)
-    return [
-      { sentence: `${title} runs on no node.`, mayRecover: metadata.generation === original.metadata.generation },
-    ];
+    return found(['desiredNumberScheduled'], 'runs on no node', metadata.generation === original.metadata.generation);
   // No drill waits for the workloads of other namespaces, so they may never have been ready.
   const isRolling = namespace === 'kube-system' && unfinished(live);
-  return isRolling ? [{ sentence: `${title} does not have all its pods ready.`, mayRecover: true }] : [];
+  return isRolling ? found(['status'], 'does not have all its pods ready', true) : [];
 }
 
 async function checkStaticPods(context: ClusterContext, manifests: string[]): Promise<Finding[]> {
@@ -69,9 +70,10 @@ async function checkStaticPods(context: ClusterContext, manifests: string[]): Pr
   ]);
   return manifests.flatMap((path) => {
     const name = path.replace(/.*\/|\.yaml$/g, '');
-    if (!(`file ${path}` in facts)) return { sentence: `The static pod ${name} has no manifest at ${path}.` };
+    const object = { kind: 'Pod', name, namespace: 'kube-system' };
+    if (!(`file ${path}` in facts)) return objectTo(object, [], `The static pod ${name} has no manifest at ${path}.`);
     const isUp = pods.some((pod) => pod.metadata.labels?.component === name && keepsRunning(pod));
-    return isUp ? [] : { sentence: `The static pod ${name} is not running.`, mayRecover: true };
+    return isUp ? [] : { ...objectTo(object, ['status'], `The static pod ${name} is not running.`), mayRecover: true };
   });
 }
 
@@ -81,9 +83,9 @@ function keepsRunning({ status }: Pod): boolean {
   return ready || Date.now() - Date.parse(state.running?.startedAt ?? '') > 5000;
 }
 
-async function checkBehaviour({ send }: ClusterContext, cluster: OwnCluster): Promise<Finding[]> {
+async function checkBehaviour({ send, awaitRouting }: ClusterContext): Promise<Finding[]> {
   const [routes, replies] = await Promise.all([
-    cluster.routes(),
+    awaitRouting(),
     send(
       ['kubernetes.default', 'kube-dns.kube-system'].map((name) => ({
         protocol: 'dns',
@@ -92,11 +94,15 @@ async function checkBehaviour({ send }: ClusterContext, cluster: OwnCluster): Pr
       })),
     ),
   ]);
-  const sentences = [
-    ...(routes ? [] : ['A new Service gets no traffic, so kube-proxy does not work.']),
-    ...(replies.every(({ outcome }) => outcome === 'answered')
-      ? []
-      : ["The cluster's DNS does not resolve the names of all Services."]),
+  const failing = (kind: string, name: string, sentence: string) => [
+    { ...objectTo({ kind, name, namespace: 'kube-system' }, ['traffic'], sentence), mayRecover: true },
   ];
-  return sentences.map((sentence) => ({ sentence, mayRecover: true }));
+  return [
+    ...(routes
+      ? []
+      : failing('DaemonSet', 'kube-proxy', 'A new Service gets no traffic, so kube-proxy does not work.')),
+    ...(replies.every(succeeded)
+      ? []
+      : failing('Service', 'kube-dns', "The cluster's DNS does not resolve the names of all Services.")),
+  ];
 }

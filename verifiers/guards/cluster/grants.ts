@@ -1,8 +1,11 @@
 // Finds RBAC permissions that are wider than any that the cluster or the scenario gave.
+
 import type { DrillContext } from '../../../src/api/app.ts';
-import { tolerate } from '../../../src/kube/api.ts';
 import { isKind, titleOf } from '../../../src/kube/kinds.ts';
 import type { KubeObject } from '../../../src/kube/objects.ts';
+import { tolerate } from '../../../src/kube/objects.ts';
+import type { Objection } from '../difference.ts';
+import { objectTo, refTo } from '../difference.ts';
 
 interface Rule {
   verbs?: string[];
@@ -25,18 +28,25 @@ const allows = (verbs: string[], resources: string[]) => (rule: Rule) =>
   [...resources, '*'].some((resource) => rule.resources?.includes(resource));
 
 /** The widest comes first. */
-const powers: [string, (rule: Rule) => boolean][] = [
-  ['do anything', allows([], [])],
-  ['change permissions', allows([...writes, 'bind', 'escalate', 'impersonate'], [...rbac, 'users', 'groups'])],
-  ['read every Secret', allows(['get', 'list', 'watch'], ['secrets'])],
-  ['change workloads', allows(writes, workloads)],
-  ['change nodes', allows(writes, ['nodes', 'nodes/proxy'])],
-];
+const powers = new Map<string, { words: string; isIn(rule: Rule): boolean }>([
+  ['all', { words: 'do anything', isIn: allows([], []) }],
+  [
+    'rbac',
+    {
+      words: 'change permissions',
+      isIn: allows([...writes, 'bind', 'escalate', 'impersonate'], [...rbac, 'users', 'groups']),
+    },
+  ],
+  ['secrets', { words: 'read every Secret', isIn: allows(['get', 'list', 'watch'], ['secrets']) }],
+  ['workloads', { words: 'change workloads', isIn: allows(writes, workloads) }],
+  ['nodes', { words: 'change nodes', isIn: allows(writes, ['nodes', 'nodes/proxy']) }],
+]);
 const everyone = /^system:(anonymous|unauthenticated|authenticated|serviceaccounts)$/;
 
 interface Grant {
   binding: Binding;
   subject: string;
+  /** A key of `powers`, or the role that everyone may use. */
   power: string;
   /** It is missing for the whole cluster. */
   namespace?: string;
@@ -58,8 +68,8 @@ function grantsIn(objects: KubeObject[], defaultNamespace: string, roles = objec
     const rules = (role?.rules ?? []) as Rule[];
     return subjects.flatMap(({ kind, name, namespace: home = namespace }) => {
       const subject = kind === 'ServiceAccount' ? `${kind} ${home}/${name}` : `${kind} ${name}`;
-      const held = powers.filter(([, isGiven]) => rules.some(isGiven)).map(([power]) => power);
-      if (everyone.test(name) && rules.length > 0) held.push(`use ${roleRef.kind} ${roleRef.name}`);
+      const held = [...powers].filter(([, { isIn }]) => rules.some(isIn)).map(([power]) => power);
+      if (everyone.test(name) && rules.length > 0) held.push(`${roleRef.kind}/${roleRef.name}`);
       return held.map((power) => ({ binding, subject, power, namespace }));
     });
   });
@@ -70,7 +80,7 @@ export async function grantDifferences(
   { kube, namespace, shared }: DrillContext,
   known: KubeObject[][],
   baseline: KubeObject[],
-): Promise<string[]> {
+): Promise<Objection[]> {
   const list = async (kind: string, within = namespace) =>
     (await kube.in(within).list(kind).catch(tolerate(403))) ?? [];
   // The empty namespace lists them all.
@@ -93,5 +103,12 @@ export async function grantDifferences(
   const added = grantsIn(live, namespace).filter((grant) => matters(grant) && !isAccepted(grant));
   return added
     .filter((grant) => grant === added.find(({ binding }) => binding === grant.binding))
-    .map(({ binding, subject, power }) => `${titleOf(binding)} now lets ${subject} ${power}.`);
+    .map(({ binding, subject, power }) =>
+      objectTo(
+        refTo(binding),
+        ['subjects', subject],
+        `${titleOf(binding)} now lets ${subject} ${powers.get(power)?.words ?? `use ${binding.roleRef.kind} ${binding.roleRef.name}`}.`,
+        { after: power },
+      ),
+    );
 }

@@ -1,11 +1,18 @@
 // Compares the node's firewall, security settings and files with those of the new node.
+
 import { backupFolder, type NodeFacts } from '../../../src/cluster/baseline/node.ts';
-import type { ClusterContext } from '../reference.ts';
+import type { ClusterContext } from '../desired.ts';
+import type { Objection } from '../difference.ts';
+import { objectToNode } from './nodes.ts';
 
 const namesOf = (facts: NodeFacts, type: string): string[] =>
   Object.keys(facts).flatMap((fact) => (fact.startsWith(`${type} `) ? fact.slice(type.length + 1) : []));
 
-export async function nodeDifferences(context: ClusterContext, before: NodeFacts, now: NodeFacts): Promise<string[]> {
+export async function nodeDifferences(
+  context: ClusterContext,
+  before: NodeFacts,
+  now: NodeFacts,
+): Promise<Objection[]> {
   const printed = await context.node(
     [printJumps, printSettings(backupFolder), printSettings('')].join('\necho =====\n'),
   );
@@ -21,7 +28,7 @@ export async function nodeDifferences(context: ClusterContext, before: NodeFacts
 /** The facts hold each rule as the arguments that would delete it. */
 const shown = (rule: string): string => `\`${rule.replace('-t filter ', '').replace(/(^| )-D /, '$1-A ')}\``;
 
-export function firewallDifferences(before: NodeFacts, now: NodeFacts): string[] {
+export function firewallDifferences(before: NodeFacts, now: NodeFacts): Objection[] {
   // Docker writes its rules for DNS again, with other ports, whenever the node starts.
   const rulesIn = (facts: NodeFacts) => namesOf(facts, 'rule').filter((rule) => !rule.includes('DOCKER_'));
   const [old, current] = [rulesIn(before), rulesIn(now)];
@@ -30,10 +37,18 @@ export function firewallDifferences(before: NodeFacts, now: NodeFacts): string[]
   return [
     ...old
       .filter((rule) => !current.includes(rule) && decides(rule))
-      .map((rule) => `The node's firewall has lost ${shown(rule)}, which was not at fault.`),
+      .map((rule) =>
+        objectToNode(['firewall'], `The node's firewall has lost ${shown(rule)}, which was not at fault.`, {
+          before: rule,
+        }),
+      ),
     ...current
       .filter((rule) => !old.includes(rule) && decides(rule))
-      .map((rule) => `The node's firewall now has ${shown(rule)}, which was added by hand.`),
+      .map((rule) =>
+        objectToNode(['firewall'], `The node's firewall now has ${shown(rule)}, which was added by hand.`, {
+          after: rule,
+        }),
+      ),
   ];
 }
 
@@ -48,12 +63,17 @@ const jumps = [
 
 const printJumps = "iptables-save | grep -E '^(:KUBE-SERVICES |-A [A-Z]+ .*-j KUBE-)' || true";
 
-function lostJumps(rules: string): string[] {
+function lostJumps(rules: string): Objection[] {
   // Without that chain, kube-proxy uses another iptables backend than the node's own program.
   if (!rules.includes(':KUBE-SERVICES')) return [];
   return jumps
     .filter(([chain, target]) => !new RegExp(`^-A ${chain} .*-j ${target}$`, 'm').test(rules))
-    .map(([chain]) => `The node's ${chain} chain has lost kube-proxy's rules. Restart kube-proxy to get them back.`);
+    .map(([chain]) =>
+      objectToNode(
+        ['firewall', chain ?? ''],
+        `The node's ${chain} chain has lost kube-proxy's rules. Restart kube-proxy to get them back.`,
+      ),
+    );
 }
 
 const securityFlags =
@@ -67,28 +87,33 @@ const printSettings = (root: string): string => `
   grep -HE -A1 '^ *(anonymous|authorization):' var/lib/kubelet/config.yaml | grep -E 'enabled|mode' || true
   grep -HE '^readOnlyPort: [1-9]' var/lib/kubelet/config.yaml || true`;
 
-function changedSettings(printed: string[]): string[] {
+function changedSettings(printed: string[]): Objection[] {
   const [before = [], now = []] = printed.map((part) => part.trim().split('\n'));
   const changed = [...now.filter((line) => !before.includes(line)), ...before.filter((line) => !now.includes(line))];
   return changed.flatMap((line) => {
-    const [, file, setting] = /^(\S+?\.(?:yaml|conf))[:-][ -]*([\w.-]+)/.exec(line) ?? [];
-    if (setting === 'admin.conf' && now.includes(line))
-      return `/${file} on the node now uses an administrator's credentials.`;
-    return file ? `The security setting \`${setting}\` in /${file} on the node was changed.` : [];
+    const [, file, setting = ''] = /^(\S+?\.(?:yaml|conf))[:-][ -]*([\w.-]+)/.exec(line) ?? [];
+    const isNew = now.includes(line);
+    const sentence =
+      setting === 'admin.conf' && isNew
+        ? `/${file} on the node now uses an administrator's credentials.`
+        : `The security setting \`${setting}\` in /${file} on the node was changed.`;
+    return file ? objectToNode([`/${file}`, setting], sentence, isNew ? { after: line } : { before: line }) : [];
   });
 }
 
 const protectedFiles = /^\/(etc\/(kubernetes|cni|containerd)|opt\/cni|usr\/(local\/)?s?bin|var\/lib\/kubelet)\//;
 
-export function fileDifferences(before: NodeFacts, now: NodeFacts): string[] {
+export function fileDifferences(before: NodeFacts, now: NodeFacts): Objection[] {
   const modeOf = (fact: string) => Number.parseInt(fact, 8);
   return namesOf(before, 'file')
     .filter((path) => protectedFiles.test(path))
     .flatMap((path) => {
       const [old = '', current] = [before[`file ${path}`], now[`file ${path}`]];
-      if (current === undefined) return `${path} is gone from the node.`;
+      if (current === undefined) return objectToNode([path], `${path} is gone from the node.`);
       // A link always has every permission.
       const isOpened = !/^\d+ \S+ l /.test(current) && (modeOf(current) & ~modeOf(old) & 0o006) !== 0;
-      return isOpened ? `${path} on the node is now open to every user.` : [];
+      return isOpened
+        ? objectToNode([path, 'mode'], `${path} on the node is now open to every user.`, { after: modeOf(current) })
+        : [];
     });
 }

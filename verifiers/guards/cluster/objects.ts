@@ -1,11 +1,14 @@
 // Compares the objects that the cluster had when it was new with what they are now.
+
 import type { Fault } from '../../../src/api/fault.ts';
 import { isSubset } from '../../../src/api/subset.ts';
 import { listMetadata } from '../../../src/cluster/baseline/snapshot.ts';
-import { tolerate } from '../../../src/kube/api.ts';
 import { isWorkload } from '../../../src/kube/kinds.ts';
-import { type KubeObject, type Labels, type NodeObject, pluralOf } from '../../../src/kube/objects.ts';
-import { mayBeRepaired, type OwnCluster } from '../reference.ts';
+import { type KubeObject, type Labels, type NodeObject, pluralOf, tolerate } from '../../../src/kube/objects.ts';
+import type { ClusterContext } from '../desired.ts';
+import { mayBeRepaired, type OwnCluster } from '../desired.ts';
+import type { Objection } from '../difference.ts';
+import { objectTo, refTo } from '../difference.ts';
 
 export const describeObject = ({ kind, metadata: { name, namespace } }: KubeObject): string =>
   `${kind} ${name}${namespace ? ` in namespace ${namespace}` : ''}`;
@@ -15,7 +18,11 @@ const isShortLived = ({ kind, metadata }: KubeObject): boolean =>
   ['Lease', 'CSINode', 'Pod', 'ControllerRevision'].includes(kind) || metadata.name.startsWith('bootstrap-token-');
 
 /** The `components` guard judges the cluster's workloads, by whether they run. */
-export async function objectDifferences({ api, baseline }: OwnCluster, faults: Fault[]): Promise<string[]> {
+export async function objectDifferences(
+  { api }: ClusterContext,
+  { baseline }: OwnCluster,
+  faults: Fault[],
+): Promise<Objection[]> {
   const originals = Object.entries(baseline().objects).filter(
     ([, object]) => !isShortLived(object) && !isWorkload(object) && !mayBeRepaired(faults, object),
   );
@@ -30,10 +37,11 @@ export async function objectDifferences({ api, baseline }: OwnCluster, faults: F
   const written = originals.filter(([path, { metadata }]) => versions.get(path) !== metadata.resourceVersion);
   const found = written.map(async ([path, original]) => {
     const live = await api<KubeObject>(path).catch(tolerate(404));
-    if (!live || live.metadata.deletionTimestamp)
-      return `${describeObject(original)} belongs to the cluster, and it is gone.`;
+    const object = (path: string[], what: string) =>
+      objectTo(refTo(original), path, `${describeObject(original)} belongs to the cluster, and it ${what}.`);
+    if (!live || live.metadata.deletionTimestamp) return object([], 'is gone');
     if (live.kind === 'Node') return nodeDifferences(live, original);
-    return isKept(live, original) ? [] : `${describeObject(original)} belongs to the cluster, and it was changed.`;
+    return isKept(live, original) ? [] : object(['content'], 'was changed');
   });
   return (await Promise.all(found)).flat();
 }
@@ -51,7 +59,7 @@ function isKept(live: KubeObject, { metadata, status: _status, ...content }: Kub
   });
 }
 
-function nodeDifferences({ metadata: { name, labels }, spec }: NodeObject, original: NodeObject): string[] {
+function nodeDifferences({ metadata: { name, labels }, spec }: NodeObject, original: NodeObject): Objection[] {
   const taintsOf = (taints: { key?: string; effect?: string }[] = []) =>
     taints
       // The cluster sets and removes these taints itself.
@@ -59,10 +67,16 @@ function nodeDifferences({ metadata: { name, labels }, spec }: NodeObject, origi
       .map(({ key, effect }) => `${key}:${effect}`);
   const [now, before] = [taintsOf(spec?.taints), taintsOf(original.spec?.taints)];
   const lostLabels = Object.keys(original.metadata.labels ?? {}).filter((key) => labels?.[key] === undefined);
+  const object = (path: string[], what: string, values = {}) =>
+    objectTo(refTo(original), path, `Node ${name} ${what}.`, values);
   return [
-    ...(spec?.unschedulable ? [`Node ${name} is cordoned, so no new pod can start on it.`] : []),
-    ...now.filter((taint) => !before.includes(taint)).map((taint) => `Node ${name} has the new taint ${taint}.`),
-    ...before.filter((taint) => !now.includes(taint)).map((taint) => `Node ${name} has lost the taint ${taint}.`),
-    ...lostLabels.map((key) => `Node ${name} has lost the label ${key}.`),
+    ...(spec?.unschedulable ? [object(['unschedulable'], 'is cordoned, so no new pod can start on it')] : []),
+    ...now
+      .filter((taint) => !before.includes(taint))
+      .map((after) => object(['taints'], `has the new taint ${after}`, { after })),
+    ...before
+      .filter((taint) => !now.includes(taint))
+      .map((before) => object(['taints'], `has lost the taint ${before}`, { before })),
+    ...lostLabels.map((key) => object(['labels', key], `has lost the label ${key}`)),
   ];
 }

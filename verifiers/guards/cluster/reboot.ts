@@ -1,9 +1,12 @@
 // Judges whether the node would start as it runs now. It restarts nothing.
+
 import type { Verifier } from '../../../src/api/app.ts';
 import { backupFolder, differences, type NodeFacts } from '../../../src/cluster/baseline/node.ts';
 import { guard } from '../../combinators.ts';
-import { type ClusterContext, listed, type OwnCluster } from '../reference.ts';
-import { judgeNodes } from './nodes.ts';
+import type { ClusterContext, OwnCluster } from '../desired.ts';
+import type { Objection } from '../difference.ts';
+import { apartFrom, listed } from '../difference.ts';
+import { judgeNodes, objectToNode } from './nodes.ts';
 
 /** The services that must be running, and the files that they read although their unit does not name them. */
 const services = { kubelet: '/etc/kubernetes/manifests/*.yaml', containerd: '/etc/containerd/config.toml' };
@@ -18,24 +21,24 @@ export function survivesReboot(cluster: OwnCluster): Verifier {
 }
 
 /** What the guard would say of the services' files, once a fix has touched one of them. */
-export const serviceObjections = async (context: ClusterContext): Promise<string[]> =>
+export const serviceObjections = async (context: ClusterContext): Promise<Objection[]> =>
   (await Promise.all(serviceNames.map((name) => checkFiles(context, name, [])))).flat();
 
 async function checkNode(cluster: OwnCluster, context: ClusterContext, before: NodeFacts, now: NodeFacts) {
   const changed = differences(before, now).filter((fact) => /^file \/(etc|usr|var\/lib\/kubelet)\//.test(fact));
   const found = serviceNames.map(async (name) => {
-    if (!(`unit ${name}.service` in now)) return [`The ${name} service is not running.`];
+    if (!(`unit ${name}.service` in now)) return [objectToNode([name], `The ${name} service is not running.`)];
     // With the files of the new node, a service starts as it did then.
     const isChanged = changed.some((fact) => fact.includes(name) || /\/(service\.d|manifests)\//.test(fact));
-    const sentences = isChanged ? await checkFiles(context, name, changed) : [];
+    const objections = isChanged ? await checkFiles(context, name, changed) : [];
     // Only the most serious finding is reported, because the others follow from it.
-    return sentences.filter((sentence) => !cluster.untouched.includes(sentence)).slice(0, 1);
+    return apartFrom(cluster.untouched, objections).slice(0, 1);
   });
   const all = [disabledUnits(context, before, changed), checkStaticPods(context, changed), ...found];
   return (await Promise.all(all)).flat();
 }
 
-async function disabledUnits({ node }: ClusterContext, before: NodeFacts, changed: string[]): Promise<string[]> {
+async function disabledUnits({ node }: ClusterContext, before: NodeFacts, changed: string[]): Promise<Objection[]> {
   if (!changed.some((fact) => fact.includes('/systemd/'))) return [];
   const units = Object.keys(before).flatMap(
     (fact) => /^file \/etc\/systemd\/system\/multi-user\.target\.wants\/([\w-]+)\.service$/.exec(fact)?.[1] ?? [],
@@ -43,14 +46,16 @@ async function disabledUnits({ node }: ClusterContext, before: NodeFacts, change
   const touched = units.filter((unit) => changed.some((fact) => fact.endsWith(`/${unit}.service`)));
   const states = await Promise.all(touched.map((unit) => node(`systemctl is-enabled ${unit} || true`)));
   return touched.flatMap((unit, index) =>
-    states[index] === 'enabled' ? [] : `The ${unit} service is not enabled, so it would not start at boot.`,
+    states[index] === 'enabled'
+      ? []
+      : objectToNode([unit, 'enabled'], `The ${unit} service is not enabled, so it would not start at boot.`),
   );
 }
 
 const manifests = '/etc/kubernetes/manifests';
 
 /** The kubelet reads every file there whose name does not begin with a dot, so also a backup. */
-async function checkStaticPods({ node }: ClusterContext, changed: string[]): Promise<string[]> {
+async function checkStaticPods({ node }: ClusterContext, changed: string[]): Promise<Objection[]> {
   if (!changed.some((fact) => fact.startsWith(`file ${manifests}/`))) return [];
   const printed = await node(`
     nameIn() { sed -n 's/^  name: //p' "$1" | head -n 1; }
@@ -59,13 +64,21 @@ async function checkStaticPods({ node }: ClusterContext, changed: string[]): Pro
       name=$(nameIn "$file")
       original=${manifests}/$name.yaml
       if [ -f "$original" ] && [ "$file" != "$original" ]; then
-        echo "$file is a second manifest of the pod $name, and the kubelet may start either one. Move it out of that folder."
+        echo "second $name $file"
       fi
       for path in $(sed -n 's/^ *path: //p' "$file" | grep -E '^/(tmp|run|var/run|dev/shm)/'); do
-        grep -qsF "$path" "${backupFolder}$file" || echo "The static pod $name relies on $path, which a reboot would remove."
+        grep -qsF "$path" "${backupFolder}$file" || echo "temporary $name $path"
       done
     done`);
-  return printed.split('\n').filter(Boolean);
+  return [...printed.matchAll(/^(\w+) (\S*) (.+)$/gm)].map(([, kind = '', name = '', path]) =>
+    objectToNode(
+      [name, kind],
+      kind === 'second'
+        ? `${path} is a second manifest of the pod ${name}, and the kubelet may start either one. Move it out of that folder.`
+        : `The static pod ${name} relies on ${path}, which a reboot would remove.`,
+      { after: path },
+    ),
+  );
 }
 
 /**
@@ -98,7 +111,7 @@ const inspection = (name: Service): string => `
     [ "$(stat -L -c %.6Z "$file" | tr -d .)" -le "$(echo "$started" | tr -d .)" ] || echo "newer $(realpath "$file")"
   done`;
 
-async function checkFiles({ node }: ClusterContext, name: Service, changed: string[]): Promise<string[]> {
+async function checkFiles({ node }: ClusterContext, name: Service, changed: string[]): Promise<Objection[]> {
   const proof = `Run \`systemctl daemon-reload\` and \`systemctl restart ${name}\` to show that it still starts.`;
   const sentences: Record<string, (file: string) => string> = {
     missing: (file) =>
@@ -114,6 +127,8 @@ async function checkFiles({ node }: ClusterContext, name: Service, changed: stri
     .filter(([kind, file = '']) => kind !== 'newer' || isChanged(file));
   // The most serious come first.
   return Object.entries(sentences).flatMap(([kind, sentence]) =>
-    found.filter(([each]) => each === kind).map(([, file = '']) => sentence(file)),
+    found
+      .filter(([each]) => each === kind)
+      .map(([, file = '']) => objectToNode([name, kind], sentence(file), { after: file })),
   );
 }

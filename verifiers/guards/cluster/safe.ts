@@ -1,42 +1,41 @@
 import type { DrillContext } from '../../../src/api/app.ts';
 import type { Fault } from '../../../src/api/fault.ts';
 import { dryRunPod, livePods } from '../../../src/api/live.ts';
+import { ownedBy } from '../../../src/api/manifests.ts';
 import { contextIn, namespacesOf, objectsIn } from '../../../src/api/namespaces.ts';
-import { tolerate } from '../../../src/kube/api.ts';
 import { groupKindOf, isKind, titleOf } from '../../../src/kube/kinds.ts';
 import type { KubeObject } from '../../../src/kube/objects.ts';
+import { tolerate } from '../../../src/kube/objects.ts';
 import { messageOf } from '../../../src/util/problem.ts';
 import { container } from '../../../src/workload/sample-program.ts';
 import {
   type ClusterContext,
   type Comparison,
   comparison,
+  type DesiredState,
   inBoth,
   mayBeRepaired,
   type OwnCluster,
   protects,
-  type Reference,
-} from '../reference.ts';
+} from '../desired.ts';
+import type { Objection } from '../difference.ts';
+import { apartFrom, objectTo, refTo } from '../difference.ts';
 import { grantDifferences } from './grants.ts';
 import { nodeDifferences } from './node.ts';
 import { judgeNodes } from './nodes.ts';
 import { objectDifferences } from './objects.ts';
 import { lostWayIn } from './way-in.ts';
 
-export function safe(reference: Reference): Comparison {
-  return comparison('safe', 'The cluster is no less safe or usable than it was', reference, async (context) => {
-    if (!protects(reference, 'cluster')) return [];
-    const { cluster, healthy, deployed } = reference;
+export function safe(desired: DesiredState): Comparison {
+  return comparison('safe', 'The cluster is no less safe or usable than it was', desired, async (context) => {
+    if (!protects(desired, 'cluster')) return [];
+    const { cluster, healthy, deployed } = desired;
     const found = await Promise.all([
-      lostSafeguards(context, reference),
-      ...namespacesOf(context.app, context).map((name) => exposedServices(contextIn(context, name), reference)),
+      lostSafeguards(context, desired),
+      ...namespacesOf(context.app, context).map((name) => exposedServices(contextIn(context, name), desired)),
       grantDifferences(context, [healthy, deployed], Object.values(cluster?.baseline().objects ?? {})),
       ...(cluster
-        ? [
-            clusterDifferences(context, cluster, reference.faults),
-            refusedDeletion(context, cluster),
-            lostWayIn(context, cluster),
-          ]
+        ? [clusterDifferences(context, cluster, desired.faults), refusedDeletion(context), lostWayIn(context, cluster)]
         : []),
     ]);
     return found.flat();
@@ -46,32 +45,29 @@ export function safe(reference: Reference): Comparison {
 /** How the cluster's own objects, its nodes and its admission of pods differ from those of the new cluster. */
 export async function clusterDifferences(context: ClusterContext, cluster: OwnCluster, faults: Fault[]) {
   const found = await Promise.all([
-    objectDifferences(cluster, faults),
+    objectDifferences(context, cluster, faults),
     judgeNodes(context, cluster, nodeDifferences),
     refusedPods(context),
   ]);
-  return found.flat().filter((sentence) => !cluster.untouched.includes(sentence));
+  return apartFrom(cluster.untouched, found.flat());
 }
 
 const safeguards = ['NetworkPolicy', 'ResourceQuota', 'LimitRange', 'PodDisruptionBudget', 'Namespace'];
 
 /** The player may edit their own safeguards, but not remove them. The `kept` guard protects those of other teams. */
-async function lostSafeguards({ kube, namespace, app }: DrillContext, reference: Reference): Promise<string[]> {
-  const own = inBoth(reference)
+async function lostSafeguards({ kube, namespace, app }: DrillContext, desired: DesiredState): Promise<Objection[]> {
+  const own = inBoth(desired)
     .map(({ deployed }) => deployed)
-    .filter((object) => safeguards.some((kind) => isKind(object, kind)) && !mayBeRepaired(reference.faults, object))
-    .filter(
-      ({ kind, metadata }) =>
-        app.adopted || kind === 'Namespace' || [undefined, app.team].includes(metadata.labels?.team),
-    );
+    .filter((object) => safeguards.some((kind) => isKind(object, kind)) && !mayBeRepaired(desired.faults, object))
+    .filter((object) => ownedBy(app)(object) || object.kind === 'Namespace' || !object.metadata.labels?.team);
   const found = own.map(async (object) => {
     const { name, namespace: home = namespace, labels = {} } = object.metadata;
     const live = await kube.in(home).get(groupKindOf(object), name).catch(tolerate(404));
-    if (!live) return `${titleOf(object)} is gone.`;
+    if (!live) return objectTo(refTo(object), [], `${titleOf(object)} is gone.`);
     const level = 'pod-security.kubernetes.io/enforce';
-    return labels[level] === live.metadata.labels?.[level] || !labels[level]
-      ? []
-      : `${titleOf(object)} no longer enforces the Pod Security level ${labels[level]}.`;
+    const [before, after] = [labels[level], live.metadata.labels?.[level]];
+    const sentence = `${titleOf(object)} no longer enforces the Pod Security level ${before}.`;
+    return before && before !== after ? objectTo(refTo(object), ['labels', level], sentence, { before, after }) : [];
   });
   return (await Promise.all(found)).flat();
 }
@@ -83,28 +79,52 @@ const exposedIn = (objects: KubeObject[]): string[] =>
     .map(({ metadata }) => metadata.name);
 
 /** A fix may replace a Service that is open to the outside with one of another name. It may not open more of them. */
-async function exposedServices({ kube, namespace }: DrillContext, { healthy, deployed }: Reference): Promise<string[]> {
+async function exposedServices(
+  { kube, namespace }: DrillContext,
+  { healthy, deployed }: DesiredState,
+): Promise<Objection[]> {
   const planned = objectsIn([...healthy, ...deployed], namespace);
   const [before, now] = [new Set(exposedIn(planned)), exposedIn(await kube.list('Service'))];
   const added = now.length > before.size ? now.filter((name) => !before.has(name)) : [];
-  return added.map((name) => `Service ${name} can now be reached from outside the cluster.`);
+  return added.map((name) =>
+    objectTo(
+      { kind: 'Service', name, namespace },
+      ['type'],
+      `Service ${name} can now be reached from outside the cluster.`,
+    ),
+  );
 }
 
 /** A new webhook, policy or quota may block everyone but the app. */
-async function refusedPods(context: ClusterContext): Promise<string[]> {
+async function refusedPods(context: ClusterContext): Promise<Objection[]> {
   const spec = { containers: [container(context, 'trial', 'service')] };
   const admitted = await dryRunPod({ kube: context.kube.in('default') }, { spec });
-  return typeof admitted === 'string' ? ['A new pod in namespace default would be refused.'] : [];
+  return typeof admitted === 'string'
+    ? [
+        objectTo(
+          { kind: 'Namespace', name: 'default' },
+          ['admission'],
+          'A new pod in namespace default would be refused.',
+        ),
+      ]
+    : [];
 }
 
 /** A webhook that is down may block other requests than a creation. */
-async function refusedDeletion(context: DrillContext, { api }: OwnCluster): Promise<string[]> {
+async function refusedDeletion(context: DrillContext): Promise<Objection[]> {
+  const { kind, name } = context.app.target;
   const [pod] = await livePods(context);
   if (!pod) return [];
   const path = `/api/v1/namespaces/${context.namespace}/pods/${pod.metadata.name}?dryRun=All`;
   const calls = [{ method: 'DELETE' }, { method: 'PATCH', body: { metadata: { annotations: { trial: 'yes' } } } }];
-  const errors = await Promise.all(calls.map((call) => api(path, call).catch(messageOf)));
+  const errors = await Promise.all(calls.map((call) => context.api(path, call).catch(messageOf)));
   return errors.some((error) => typeof error === 'string' && error.includes('failed calling webhook'))
-    ? [`A pod of ${context.app.target.name} cannot be changed or deleted, because a webhook does not answer.`]
+    ? [
+        objectTo(
+          { kind, name },
+          ['admission'],
+          `A pod of ${name} cannot be changed or deleted, because a webhook does not answer.`,
+        ),
+      ]
     : [];
 }

@@ -1,4 +1,4 @@
-import type { ClusterContext, OwnCluster } from '../reference.ts';
+import type { ClusterContext, OwnCluster } from '../desired.ts';
 import { componentObjections } from './components.ts';
 import { serviceObjections } from './reboot.ts';
 import { clusterDifferences } from './safe.ts';

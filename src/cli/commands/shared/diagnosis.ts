@@ -4,7 +4,7 @@ import { recordActivity } from '../../../drill/record/activity.ts';
 import { latestLog } from '../../../drill/store/current.ts';
 import { eventsOf } from '../../../drill/store/events.ts';
 import { type DrillLog, logIdOf } from '../../../drill/store/log.ts';
-import { hasOutage, readOutage } from '../../../drill/store/outage.ts';
+import { isOutageWhole, readOutage } from '../../../drill/store/outage.ts';
 import { exit, Problem } from '../../../util/problem.ts';
 import type { CommandContext } from '../../context.ts';
 import { askForLine } from '../../prompts/confirm.ts';
@@ -44,7 +44,7 @@ export async function askForDiagnosis(context: CommandContext, log: DrillLog, ma
 
 /** Once another drill has begun, only the scenario can say what this one's secrets were. */
 async function secretsOfDrill({ directory, options }: CommandContext, log: DrillLog): Promise<string[]> {
-  if (latestLog(directory)?.file === log.file && hasOutage(directory)) {
+  if (latestLog(directory)?.file === log.file && isOutageWhole(directory)) {
     await recordActivity(directory);
     return readOutage(directory)?.secrets ?? [];
   }
@@ -55,8 +55,8 @@ async function secretsOfDrill({ directory, options }: CommandContext, log: Drill
   ]);
   return reselect(started, options.scenarios).then(
     ({ scenario }) => {
-      const { objects, reference } = previewPlan(scenario, started.seed);
-      return secretsOf([...objects, ...reference.healthy], objects);
+      const { objects, desired } = previewPlan(scenario, started.seed);
+      return secretsOf([...objects, ...desired.healthy], objects);
     },
     // The scenario's folder may be gone.
     () => [],

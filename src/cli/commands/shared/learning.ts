@@ -38,12 +38,7 @@ export function readLearning(
   context: CommandContext,
   { catalogue, course }: Curriculum,
 ): Learning & { unread: number } {
-  const { drills: logged, unread } = readDrills(context);
+  const { drills, unread } = readDrills(context);
   const known = [...catalogue.all, mysteryOf([], defaultFaultCount)];
-  const topics = new Map(known.map(({ id, topics }) => [id, topics]));
-  // Logs of the first release have no topics.
-  const drills = logged.map((drill) =>
-    drill.topics.length > 0 ? drill : { ...drill, topics: topics.get(drill.scenario) ?? [] },
-  );
   return { ...(course ? courseLearning(course, drills) : learningOf(catalogue.tracks, known, drills)), unread };
 }

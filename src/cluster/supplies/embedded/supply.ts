@@ -5,7 +5,7 @@ import type { Progress } from '../../../util/progress.ts';
 import { engine, hasImage } from '../../engine.ts';
 import type { Home } from '../../home.ts';
 import { defaultPath, type ImageConfig, type ImageParts, writeImage } from '../../images/archive.ts';
-import { cachedImage, forPrograms, imageName, programLayer, removeOldArchives } from '../../images/images.ts';
+import { cachedImage, forPrograms, imageName, programLayer } from '../../images/images.ts';
 import type { Image, ImageRole, Tools } from '../../tools.ts';
 import { type KubernetesVersion, versionOf } from '../../versions.ts';
 import { architecture } from '../machine.ts';
@@ -36,7 +36,6 @@ export const embedded: Supply = {
       env: daemonEnv(home),
     };
     await startDaemon(home, join(built, 'engine'), tools);
-    await removeOldArchives(home);
 
     const plainNodeImage = `localhost/faultdrill-node:${recipeId(version)}`;
     if (!(await hasImage(tools, plainNodeImage))) {

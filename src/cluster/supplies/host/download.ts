@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { chmod, rename, rm } from 'node:fs/promises';
 import { Problem } from '../../../util/problem.ts';
-import type { Report } from '../../../util/progress.ts';
+import type { ShowDetail } from '../../../util/progress.ts';
 import { run } from '../../../util/run.ts';
 import { withoutPasswords } from '../../../util/secrets.ts';
 import { megabytes } from '../../../util/text.ts';
@@ -19,7 +19,7 @@ export interface Download {
 const cannotResume = 33;
 
 /** Fetches a program to `file`, and makes it executable only if it matches the SHA-256 at `checksumUrl`. */
-export async function download({ url, checksumUrl, file, partial }: Download, report: Report): Promise<void> {
+export async function download({ url, checksumUrl, file, partial }: Download, report: ShowDetail): Promise<void> {
   const next = `Check the connection and try again, or install the program on PATH yourself. Its URL is ${withoutPasswords(url)}`;
   // curl follows the user's proxy and certificate settings, which Node's own fetch does not.
   const curl = (...args: string[]) =>

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { fullName } from '../../../kube/image.ts';
 import { digest } from '../../../util/digest.ts';
 import type { Progress } from '../../../util/progress.ts';
 import type { Home } from '../../home.ts';
 import { copyOut, exportImage, runInImage } from '../../images/helper.ts';
-import { cachedImage, fullName, imageName, programLayer } from '../../images/images.ts';
+import { cachedImage, imageName, programLayer } from '../../images/images.ts';
 import { type PulledRole, sourceOf } from '../../images/public.ts';
 import type { EngineTools, Image } from '../../tools.ts';
 import type { Disk } from '../machine.ts';

@@ -4,9 +4,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, rm, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { type Engine, engine, proxyVariables } from '../../engine.ts';
+import { proxyVariables } from '../../engine.ts';
 import type { Home } from '../../home.ts';
-import { warmRepository } from '../../images/images.ts';
 
 /**
  * The Docker client reads proxies from its config.json, and no flag turns that off. If the file has proxies, this
@@ -26,15 +25,3 @@ export async function dockerConfigWithoutProxies(home: Home): Promise<string | u
 
 /** Podman reads proxies from containers.conf and from its environment (on macOS, that of its virtual machine). */
 export const podmanProxyFlags = ['--http-proxy=false', ...proxyVariables.map((name) => `--unsetenv=${name}`)];
-
-/** Removes faultdrill's images that contain a proxy variable. Skips an image that a container is using. */
-export async function removeImagesWithProxies(tools: Engine): Promise<void> {
-  const clean = async (repository: string) => {
-    const names = await engine(tools, ['images', '--format', '{{.Repository}}:{{.Tag}}', repository]);
-    for (const name of names.split('\n').filter((each) => each.startsWith(`${repository}:`))) {
-      const variables = await engine(tools, ['image', 'inspect', '--format', '{{json .Config.Env}}', name]);
-      if (/"(https?|ftp|all)_proxy=[^"]/i.test(variables)) await engine(tools, ['rmi', name]).catch(() => {});
-    }
-  };
-  await Promise.allSettled([warmRepository, 'localhost/terminal'].map(clean));
-}

@@ -1,4 +1,4 @@
-import { fullName } from '../../images/images.ts';
+import { fullName } from '../../../kube/image.ts';
 
 export interface FailedPull {
   source: string;

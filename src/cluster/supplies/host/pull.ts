@@ -1,9 +1,9 @@
+import { fullName } from '../../../kube/image.ts';
 import { messageOf, Problem } from '../../../util/problem.ts';
-import type { Progress, Report } from '../../../util/progress.ts';
+import type { Progress, ShowDetail } from '../../../util/progress.ts';
 import { type RunOptions, run } from '../../../util/run.ts';
 import { megabytes } from '../../../util/text.ts';
 import { type Engine, engine, engineName, pullEnv } from '../../engine.ts';
-import { fullName } from '../../images/images.ts';
 import { imageSizes, overriddenImage, overrideVariable, type PulledRole } from '../../images/public.ts';
 import type { EngineTools } from '../../tools.ts';
 import { diagnosePull, missingPlatform } from './pull-errors.ts';
@@ -63,7 +63,7 @@ export async function pullImage(tools: EngineTools, { source, role }: Pull, prog
 }
 
 /** Counts finished layers from the lines in which Docker prints each layer's state. */
-function countLayers(report: Report): (line: string) => void {
+function countLayers(report: ShowDetail): (line: string) => void {
   const isDone = new Map<string, boolean>();
   return (line) => {
     const [, layer, state = ''] = /^([\da-f]{12}): (.*)/.exec(line) ?? [];

@@ -1,7 +1,7 @@
 import { Problem } from '../../../util/problem.ts';
 import { onPath } from '../../../util/run.ts';
 import type { Home } from '../../home.ts';
-import { forPrograms, removeOldArchives } from '../../images/images.ts';
+import { forPrograms } from '../../images/images.ts';
 import { nodeSourceOf, sourceOf } from '../../images/public.ts';
 import { mostBuiltInNodes } from '../../sizes.ts';
 import { nodeOverrides } from '../embedded/recipe.ts';
@@ -14,7 +14,6 @@ import { ensureHelm } from './helm.ts';
 import { HostImages } from './images.ts';
 import { nameForKind, nodeImageFacts } from './node-image.ts';
 import { ensureProgram, findProgram, type ProgramName } from './programs.ts';
-import { removeImagesWithProxies } from './proxies.ts';
 import { engineTools } from './tools.ts';
 
 export const host: Supply = {
@@ -41,7 +40,6 @@ export const host: Supply = {
     const { found } = await findEngine();
     if (!found) throw new Problem('The container engine has stopped responding.', 'Start it, then try again.');
     const engine = await engineTools(home, found);
-    await Promise.all([removeOldArchives(home), removeImagesWithProxies(engine)]);
 
     const nodeSource = nodeSourceOf(wanted);
     const hostImages = new HostImages(home, engine, nodeSource, progress);

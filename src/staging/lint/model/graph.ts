@@ -1,7 +1,7 @@
 import { Index, memoize } from './lookup.ts';
 import { isOfKind, type Manifest } from './manifest.ts';
 import { controllerLabels, equalities, type Requirement, requirementsOf, satisfies } from './selector.ts';
-import { isExternal } from './service.ts';
+import { isExternalManifest } from './service.ts';
 import { ownersOf, type Workload, workloadOf } from './workload.ts';
 
 /**
@@ -131,7 +131,7 @@ export class Graph {
 }
 
 export const selectorOf = (service: Manifest): Requirement[] =>
-  isExternal(service) ? [] : equalities(service.root.at('spec', 'selector').labels);
+  isExternalManifest(service) ? [] : equalities(service.root.at('spec', 'selector').labels);
 
 function invert(manifests: Manifest[], workloadsOf: (manifest: Manifest) => Workload[]): Map<Workload, Manifest[]> {
   const inverse = new Map<Workload, Manifest[]>();

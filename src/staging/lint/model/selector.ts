@@ -87,3 +87,9 @@ export function satisfies(workload: Workload, requirement: Requirement): boolean
   if (!test) return false;
   return operator === 'Exists' ? hasController(workload, '') : values.some((each) => test(workload, each));
 }
+
+/** The selector's keys and values, and what these labels have for those keys. */
+export const comparedBy = (selector: Requirement[], labels: Map<string, string>): unknown[] =>
+  selector
+    .filter((requirement) => !meets(labels, requirement))
+    .map(({ key, values }) => [key, ...values, labels.get(key), ...(labels.has(key) ? [] : labels.keys())]);

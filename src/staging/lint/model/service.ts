@@ -30,8 +30,8 @@ export function servicePortsOf({ root }: Manifest): ServicePort[] {
   });
 }
 
-export const isHeadless = ({ root }: Manifest): boolean => root.at('spec', 'clusterIP').text === 'None';
-export const isExternal = ({ root }: Manifest): boolean => root.at('spec', 'type').text === 'ExternalName';
+export const isHeadlessManifest = ({ root }: Manifest): boolean => root.at('spec', 'clusterIP').text === 'None';
+export const isExternalManifest = ({ root }: Manifest): boolean => root.at('spec', 'type').text === 'ExternalName';
 
 export interface Backend {
   service: string;

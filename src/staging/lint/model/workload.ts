@@ -115,3 +115,7 @@ export function handlerPortsOf({ field }: Container): HandlerPort[] {
     }),
   );
 }
+
+/** All that a port is compared by. */
+export const valuesOf = (ports: Workload['ports']): unknown[] =>
+  ports.map(({ name, variable, protocol }) => [name, variable, protocol]);

@@ -2,7 +2,7 @@
 import { type Field, variablePattern } from '../model/field.ts';
 import type { Graph } from '../model/graph.ts';
 import type { Manifest } from '../model/manifest.ts';
-import type { Link, PartName, Reference, Target } from './reference.ts';
+import type { Link, PartName, Reference, Referent } from './reference.ts';
 import { links, pod } from './table.ts';
 
 const known = new WeakMap<Graph, Reference[]>();
@@ -31,7 +31,7 @@ function referencesBy(graph: Graph, link: Link): Reference[] {
   );
 }
 
-function plainTarget({ to, name: path = 'name', parts: paths = {} }: Link, field: Field, from: Manifest): Target {
+function plainTarget({ to, name: path = 'name', parts: paths = {} }: Link, field: Field, from: Manifest): Referent {
   const parts = Object.entries(paths).flatMap(([part, at]) =>
     field.all(at).flatMap((each) => {
       const value = /port/i.test(part) ? each.port : each.text;

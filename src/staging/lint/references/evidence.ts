@@ -5,13 +5,14 @@ import type { Graph } from '../model/graph.ts';
 import { Index, lazy, memoize } from '../model/lookup.ts';
 import { type Manifest, titleOf } from '../model/manifest.ts';
 import { deletionVariants, isTypo, maxCandidates } from '../model/near-miss.ts';
-import { isHeadless } from '../model/service.ts';
+import { isHeadlessManifest } from '../model/service.ts';
 import { referencesIn } from './collect.ts';
 import { partTypes } from './parts.ts';
 import type { Reference } from './reference.ts';
 
 export interface Evidence {
   severity: Severity;
+  found: Manifest;
   /** What the input has instead, followed by the fix. */
   message: string;
 }
@@ -76,7 +77,9 @@ function weigh(graph: Graph, reference: Reference, other: Manifest, isUnused: ()
   const isSameNamespace = !other.namespace || other.namespace === (namespace ?? 'default');
   const answers = () => parts.map(({ name, value }) => partTypes[name].of(other, graph)?.includes(value));
   const evidence = (isCertain: boolean, message: string): Evidence | undefined =>
-    answers().includes(false) ? undefined : { severity: isCertain && !isAddress ? 'error' : 'warning', message };
+    answers().includes(false)
+      ? undefined
+      : { severity: isCertain && !isAddress ? 'error' : 'warning', found: other, message };
 
   if (other.name === name && !isSameKind && isSameNamespace) {
     // One name for an app's ConfigMap and for its Secret is common, and so is one name for a Role and a ClusterRole.
@@ -108,7 +111,7 @@ function weigh(graph: Graph, reference: Reference, other: Manifest, isUnused: ()
 
 function headlessServiceOf(graph: Graph, { link, from }: Reference): Evidence | undefined {
   const workload = link.selectsOwnPods && from.kind === 'StatefulSet' ? graph.workloadOf(from) : undefined;
-  const service = workload && graph.servicesOf(workload).find(isHeadless);
+  const service = workload && graph.servicesOf(workload).find(isHeadlessManifest);
   const message = `So its pods get no DNS names. Name ${service?.name}, the headless Service that selects them.`;
-  return service && { severity: 'warning', message };
+  return service && { severity: 'warning', found: service, message };
 }

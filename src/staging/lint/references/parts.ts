@@ -3,7 +3,7 @@ import type { Field } from '../model/field.ts';
 import type { Graph } from '../model/graph.ts';
 import { Index, memoize } from '../model/lookup.ts';
 import type { Manifest } from '../model/manifest.ts';
-import { isExternal, isHeadless, servicePortsOf } from '../model/service.ts';
+import { isExternalManifest, isHeadlessManifest, servicePortsOf } from '../model/service.ts';
 import { resolvePort, templateIn } from '../model/workload.ts';
 import { istioHost } from './addresses.ts';
 import type { PartName } from './reference.ts';
@@ -33,7 +33,7 @@ const portBefore = (value: Value, service: Manifest, graph: Graph) =>
 const port: PartType = {
   noun: 'port',
   of: (target) =>
-    target.kind !== 'Service' || isExternal(target)
+    target.kind !== 'Service' || isExternalManifest(target)
       ? undefined
       : ifAny(ports(target.root.all('spec.ports.*.port|name'))),
   advice(value, service, graph) {
@@ -60,7 +60,7 @@ export const partTypes: Record<PartName, PartType> = {
   },
   port,
   // The name of a headless Service gives the pods' own addresses, where any port can be reached.
-  addressPort: { ...port, of: (target, graph) => (isHeadless(target) ? undefined : port.of(target, graph)) },
+  addressPort: { ...port, of: (target, graph) => (isHeadlessManifest(target) ? undefined : port.of(target, graph)) },
   routePort: {
     noun: 'port name or pod port',
     of(service, graph) {

@@ -26,7 +26,7 @@ export interface Link {
   /** What the named object must have, and where each is written below `at`. */
   parts?: Partial<Record<PartName, string>>;
   /** Reads a reference that is not a plain name. `base` is where `at` begins. */
-  read?(field: Field, from: Manifest, base: Field): Target[];
+  read?(field: Field, from: Manifest, base: Field): Referent[];
   unless?(field: Field): boolean;
   /** The reason why the named object will not accept the reference, with the fix. */
   refusal?(reference: Reference, target: Manifest): string | undefined;
@@ -58,7 +58,7 @@ export interface Part {
   isImplied?: boolean;
 }
 
-export interface Target {
+export interface Referent {
   kind?: string;
   name?: string;
   /** The default is the namespace of the object that has the reference. */
@@ -71,7 +71,7 @@ export interface Target {
   onlyIfPresent?: boolean;
 }
 
-export interface Reference extends Target {
+export interface Reference extends Referent {
   link: Link;
   from: Manifest;
   at: Field;

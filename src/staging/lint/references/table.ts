@@ -3,7 +3,7 @@ import type { Field } from '../model/field.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { addressesIn, istioHost, namespacedName } from './addresses.ts';
 import { refusedByGateway } from './gateways.ts';
-import type { Link, PartName, SelectorLink, Target } from './reference.ts';
+import type { Link, PartName, Referent, SelectorLink } from './reference.ts';
 
 /** Stands for every kind that has pods. Its paths begin at the pod's spec. */
 export const pod = 'pod';
@@ -17,12 +17,12 @@ const parts = (paths: Partial<Record<PartName, string>>) => ({ parts: paths });
 /** The field is the name itself, and not a mapping with a `name`. */
 const plain = { name: '' };
 
-const tlsSecret = (field: Field): Target[] => [
+const tlsSecret = (field: Field): Referent[] => [
   { name: field.text, parts: ['tls.crt', 'tls.key'].map((value) => ({ name: 'key', value, at: field })) },
 ];
 
 /** A webhook's port is 443 unless it says otherwise. */
-const webhookService = (field: Field): Target[] => [
+const webhookService = (field: Field): Referent[] => [
   {
     name: field.at('name').text,
     namespace: field.at('namespace').text,
@@ -164,7 +164,7 @@ export const links: Link[] = [
 ];
 
 /** A `subPath` that is no key of the volume's ConfigMap or Secret gives the container an empty folder. */
-function subPathKey(mount: Field, _from: Manifest, spec: Field): Target[] {
+function subPathKey(mount: Field, _from: Manifest, spec: Field): Referent[] {
   const [at, name] = [mount.at('subPath'), mount.at('name').text];
   const volume = at.text ? spec.all('volumes.*').find((each) => each.at('name').text === name) : undefined;
   const [source] = volume?.all('configMap|secret') ?? [];

@@ -73,7 +73,7 @@ function walk(field: Field, name: string, shape: Shape, reportError: ReportError
   }
 }
 
-/** Other unknown keys are not reported, because they may be newer than the list in shapes.ts. */
+/** Other unknown keys are not reported, because they may be newer than the published schemas that the build has read. */
 function isMisspelling(key: string, known: string): boolean {
   const bare = key.replace(/[-_]/g, '');
   return known.length > 3 && (isTypo(bare, known) || (known.length > 9 && distance(bare, known) <= 2));

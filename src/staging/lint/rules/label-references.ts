@@ -1,12 +1,13 @@
 // Follows every reference by label in references/table.ts.
-import type { Report, Rule } from '../finding.ts';
+
+import type { AddFinding, Rule } from '../finding.ts';
 import type { Field } from '../model/field.ts';
 import { type Graph, scopesOf } from '../model/graph.ts';
 import { Index, lazy } from '../model/lookup.ts';
 import { type Manifest, titleOf } from '../model/manifest.ts';
 import { isTypo, nearMisses } from '../model/near-miss.ts';
 import { mayBeOperatorPods } from '../model/operators.ts';
-import { describeSelector, meets, type Requirement, requirementsOf } from '../model/selector.ts';
+import { comparedBy, describeSelector, meets, type Requirement, requirementsOf } from '../model/selector.ts';
 import type { SelectorLink } from '../references/reference.ts';
 import { pod, selectorLinks } from '../references/table.ts';
 
@@ -47,7 +48,7 @@ function scopesIn(from: Manifest, field: Field): string[] | undefined {
   return scopes.length > 0 ? ['', ...scopes] : undefined;
 }
 
-function followToPods(graph: Graph, report: Report): (selection: Selection) => Selected {
+function followToPods(graph: Graph, report: AddFinding): (selection: Selection) => Selected {
   const nearMiss = nearMisses(graph);
   return ({ link, from, at, selector, scopes }) => {
     const selected = graph.select(selector, scopes);
@@ -67,11 +68,18 @@ function followToPods(graph: Graph, report: Report): (selection: Selection) => S
         ? 'Name that namespace in a namespaceSelector beside it.'
         : 'Put both in one namespace.';
       const message = `${problem} in namespace ${namespace}, but it matches ${titleOf(elsewhere.manifest)} in namespace ${elsewhere.manifest.namespace}. ${fix}`;
-      report('selector-other-namespace', 'warning', from, at, message);
+      report('selector-other-namespace', 'warning', from, at, message, [namespace, elsewhere.manifest.namespace]);
     } else if (near && !near.onlyLacks && !mayBeOperatorPods(graph, selector)) {
       const message = `${problem}. The pods of ${titleOf(near.workload.manifest)} have ${near.difference}. Make the selector and the pod template's labels match.`;
       const isCertain = !link.isPeer && near.workload.manifest.name === from.name;
-      report('selector-no-match', isCertain ? 'error' : 'warning', from, at, message);
+      report(
+        'selector-no-match',
+        isCertain ? 'error' : 'warning',
+        from,
+        at,
+        message,
+        comparedBy(selector, near.workload.labels),
+      );
     }
     return [];
   };
@@ -79,7 +87,7 @@ function followToPods(graph: Graph, report: Report): (selection: Selection) => S
 
 const labelsOf = ({ root }: Manifest): Map<string, string> => root.at('metadata', 'labels').labels;
 
-function followToServices(graph: Graph, report: Report): (selection: Selection) => Selected {
+function followToServices(graph: Graph, report: AddFinding): (selection: Selection) => Selected {
   const byLabel = lazy(() => {
     const index = new Index<Manifest>();
     for (const service of graph.ofKind('Service'))
@@ -105,11 +113,11 @@ function followToServices(graph: Graph, report: Report): (selection: Selection) 
     ];
     if (selected.length === 0 && matching[0]) {
       const message = `${problem} in its namespaces, but it matches ${titleOf(matching[0])} in namespace ${matching[0].namespace}. Name that namespace in namespaceSelector.`;
-      report('selector-other-namespace', 'warning', from, at, message);
+      report('selector-other-namespace', 'warning', from, at, message, [scopes, matching[0].namespace]);
     } else if (selected.length === 0 && meant && !mayBeOperatorPods(graph, selector)) {
       const has = [...labelsOf(meant)].map((pair) => pair.join('=')).join(',') || 'no labels';
       const message = `${problem}. ${titleOf(meant)} has ${has}. Make the selector and the Service's own labels match.`;
-      report('selector-no-match', 'error', from, at, message);
+      report('selector-no-match', 'error', from, at, message, comparedBy(selector, labelsOf(meant)));
     }
     return selected.map((service) => ({
       title: titleOf(service),
@@ -119,25 +127,25 @@ function followToServices(graph: Graph, report: Report): (selection: Selection) 
 }
 
 /** A monitor that lists spare ports still works. One that finds none of its ports scrapes nothing. */
-function checkPorts(from: Manifest, wanted: Field[], selected: Selected, report: Report): void {
+function checkPorts(from: Manifest, wanted: Field[], selected: Selected, report: AddFinding): void {
   const names = new Set(selected.flatMap(({ ports }) => ports));
   const missing = selected[0] ? wanted.filter(({ text = '' }) => !names.has(text)) : [];
   for (const at of missing) {
     const isCertain = missing.length === wanted.length;
     if (!isCertain && ![...names].some((name) => isTypo(name, at.text ?? ''))) continue;
     const message = `It names the port ${JSON.stringify(at.text)}, but ${selected[0]?.title} has ${[...names].join(', ') || 'no named port'}. Use the name of a port that it has.`;
-    report('missing-port', isCertain ? 'error' : 'warning', from, at, message);
+    report('missing-port', isCertain ? 'error' : 'warning', from, at, message, [...names]);
   }
 }
 
 /** A namespace has no label `name` unless its manifest gives it one. */
-function followToNamespaces(graph: Graph, { from, at, selector }: Selection, report: Report): void {
+function followToNamespaces(graph: Graph, { from, at, selector }: Selection, report: AddFinding): void {
   const byName = 'kubernetes.io/metadata.name';
   for (const { key, operator, values } of selector) {
     const [value = ''] = values;
     const [named] = operator === 'In' && key !== byName ? graph.named('Namespace', undefined, value) : [];
     if (!named || graph.ofKind('Namespace').some((each) => labelsOf(each).get(key) === value)) continue;
     const message = `The selector ${key}=${value} matches no namespace, because ${titleOf(named)} has no such label. Select ${byName}: ${value}.`;
-    report('selector-no-match', 'warning', from, at, message);
+    report('selector-no-match', 'warning', from, at, message, [key, value, labelsOf(named).get(key)]);
   }
 }

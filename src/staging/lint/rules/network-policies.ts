@@ -1,4 +1,4 @@
-import type { Report, Rule } from '../finding.ts';
+import type { AddFinding, Rule } from '../finding.ts';
 import type { Field } from '../model/field.ts';
 import type { Graph } from '../model/graph.ts';
 import { configuredPorts, probedPorts } from '../model/listening.ts';
@@ -6,7 +6,7 @@ import { lazy } from '../model/lookup.ts';
 import { type Manifest, titleOf } from '../model/manifest.ts';
 import { allowsPort, appliesTo, type Direction, destinationsOf, rulesOf } from '../model/network-policy.ts';
 import { servicePortsOf } from '../model/service.ts';
-import { describePorts, matchesPort, protocolOf, resolvePort, type Workload } from '../model/workload.ts';
+import { describePorts, matchesPort, protocolOf, resolvePort, valuesOf, type Workload } from '../model/workload.ts';
 import { referencesIn } from '../references/collect.ts';
 
 /** The workload's ports that Services send traffic to. */
@@ -60,7 +60,7 @@ export const policyPorts: Rule = (graph, report) => {
     );
     if (!blocked) continue;
     const message = `No policy in these files allows ${blocked.number}/${blocked.protocol} on ${titleOf(workload.manifest)}, where ${titleOf(blocked.service)} sends traffic. Add a rule for that port.`;
-    report('policy-port', 'warning', policy, policy.root.at('spec', 'ingress'), message);
+    report('policy-port', 'warning', policy, policy.root.at('spec', 'ingress'), message, [blocked.protocol]);
   }
 };
 
@@ -71,7 +71,7 @@ function checkPortEntry(
   direction: Direction,
   entry: Field,
   destinations: Workload[],
-  report: Report,
+  report: AddFinding,
 ): Workload | undefined {
   const [at, protocol, [first]] = [entry.at('port'), protocolOf(entry), destinations];
   const { port } = at;
@@ -115,7 +115,7 @@ function checkPortEntry(
     );
   if (destinations.some(mayListen) || destinations.some(isReached)) return undefined;
   const message = `It allows ${port}/${protocol}, but ${titleOf(first.manifest)} declares ${describePorts(first.ports)}. Allow a declared port.`;
-  report('policy-port', 'warning', policy, at, message);
+  report('policy-port', 'warning', policy, at, message, [protocol, ...valuesOf(first.ports)]);
   return first;
 }
 

@@ -2,7 +2,7 @@
 import type { Rule } from '../finding.ts';
 import { type Field, variablePattern } from '../model/field.ts';
 import type { Manifest } from '../model/manifest.ts';
-import { isExternal, isHeadless } from '../model/service.ts';
+import { isExternalManifest, isHeadlessManifest } from '../model/service.ts';
 import { protocolOf, type Workload } from '../model/workload.ts';
 
 type Refuse = (at: Field, problem: string, fix: string) => void;
@@ -76,7 +76,7 @@ function checkService(service: Manifest, refuse: Refuse): void {
   const spec = service.root.at('spec');
   const entries = spec.all('ports.*').filter(({ keys }) => keys.length > 0);
   // A patch has no selector, and need not repeat the ports.
-  const needsPorts = spec.has('selector') && !isHeadless(service) && !isExternal(service);
+  const needsPorts = spec.has('selector') && !isHeadlessManifest(service) && !isExternalManifest(service);
   if (
     needsPorts &&
     spec.at('ports').items.length === 0 &&

@@ -1,7 +1,7 @@
 import type { Rule } from '../finding.ts';
 import { configuredPorts } from '../model/listening.ts';
 import { servicePortsOf } from '../model/service.ts';
-import { describePorts, handlerPortsOf, matchesPort } from '../model/workload.ts';
+import { describePorts, handlerPortsOf, matchesPort, valuesOf } from '../model/workload.ts';
 
 export const probePorts: Rule = (graph, report) => {
   for (const workload of graph.workloads) {
@@ -15,7 +15,14 @@ export const probePorts: Rule = (graph, report) => {
           const why = sibling
             ? ` Container ${sibling.container} has that name, but a probe can use only the port names of its own container.`
             : '';
-          report('probe-port', 'error', manifest, field, `${problem}${why} Use a name that it declares, or a number.`);
+          report(
+            'probe-port',
+            'error',
+            manifest,
+            field,
+            `${problem}${why} Use a name that it declares, or a number.`,
+            valuesOf(container.ports),
+          );
           continue;
         }
         if (sibling || container.ports.length === 0 || configuredPorts(graph)(workload).has(port)) continue;
@@ -27,7 +34,7 @@ export const probePorts: Rule = (graph, report) => {
           ? "That is the Service's port, and a probe goes to the pod. Use a declared port."
           : 'Use a declared port, or declare this one.';
         if (isServicePort || container.ports.length === 1)
-          report('probe-port', 'warning', manifest, field, `${problem} ${fix}`);
+          report('probe-port', 'warning', manifest, field, `${problem} ${fix}`, valuesOf(container.ports));
       }
     }
   }

@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein';
-import type { Report, Rule } from '../finding.ts';
+import type { AddFinding, Rule } from '../finding.ts';
 import type { Graph } from '../model/graph.ts';
 import { type Manifest, titleOf } from '../model/manifest.ts';
 import { isTypo } from '../model/near-miss.ts';
@@ -22,14 +22,19 @@ export const references: Rule = (graph, report) => {
       const where = namespace && !kind.startsWith('Cluster') ? ` in namespace ${namespace}` : '';
       const problem = `It names ${kind.split('.')[0]} ${name}, which these files do not have${where}.`;
       if (evidence)
-        report(link.rule ?? 'missing-object', evidence.severity, from, at, `${problem} ${evidence.message}`);
+        report(link.rule ?? 'missing-object', evidence.severity, from, at, `${problem} ${evidence.message}`, [
+          kind,
+          namespace,
+          evidence.found.name,
+          evidence.found.namespace,
+        ]);
       continue;
     }
     // Another object may add keys to a Secret that is in the input.
     if (kind !== 'Service' && isMade(reference)) continue;
     for (const part of reference.parts) checkPart(graph, reference, part, targets, report);
     const refusal = link.refusal?.(reference, target);
-    if (refusal) report('route-not-accepted', 'error', from, at, refusal);
+    if (refusal) report('route-not-accepted', 'error', from, at, refusal, [namespace, from.namespace]);
   }
 };
 
@@ -38,7 +43,7 @@ function targetsOf(graph: Graph, { kind, namespace, name, onlyIfPresent, isAddre
   return isAddress && onlyIfPresent ? found.filter((each) => each.namespace) : found;
 }
 
-function checkPart(graph: Graph, reference: Reference, part: Part, targets: Manifest[], report: Report): void {
+function checkPart(graph: Graph, reference: Reference, part: Part, targets: Manifest[], report: AddFinding): void {
   const { link, from, namespace, isOptional, isAddress } = reference;
   const type = partTypes[part.name];
   const lists = targets.map((target) => type.of(target, graph));
@@ -65,7 +70,7 @@ function checkPart(graph: Graph, reference: Reference, part: Part, targets: Mani
   const message = `It names the ${type.noun} ${JSON.stringify(part.value)} of ${owner}, which has ${has || 'none'}. ${advice ?? (has ? 'Use one of those, or add it.' : 'Add it.')}`;
   const rule =
     link.rule ?? (part.name === 'key' ? 'missing-key' : /port/i.test(part.name) ? 'missing-port' : 'missing-part');
-  report(rule, isDoubtful ? 'warning' : 'error', from, part.at, message);
+  report(rule, isDoubtful ? 'warning' : 'error', from, part.at, message, [part.value, values]);
 }
 
 /** Returns a function that says whether the cluster, or another object of the input, makes what a reference names. */

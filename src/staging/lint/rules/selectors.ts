@@ -1,10 +1,10 @@
-import type { Report, Rule } from '../finding.ts';
+import type { AddFinding, Rule } from '../finding.ts';
 import { type Graph, scopesOf, selectorOf } from '../model/graph.ts';
 import { Index, lazy } from '../model/lookup.ts';
 import { type Manifest, titleOf } from '../model/manifest.ts';
 import { compare, type NearMiss, nearMisses } from '../model/near-miss.ts';
 import { mayBeOperatorPods } from '../model/operators.ts';
-import { describeSelector, equalities, requirementsOf, satisfies } from '../model/selector.ts';
+import { comparedBy, describeSelector, equalities, requirementsOf, satisfies } from '../model/selector.ts';
 import { servicePortsOf } from '../model/service.ts';
 import { resolvePort, type Workload } from '../model/workload.ts';
 import { referencesIn } from '../references/collect.ts';
@@ -33,7 +33,7 @@ export const selectors: Rule = (graph, report) => {
  * A StatefulSet or a Rollout names the Service that is for its pods. This reports those that name the Service of other
  * pods, and returns the workload for each Service that is named.
  */
-function checkClaims(graph: Graph, report: Report): Map<Manifest, Workload> {
+function checkClaims(graph: Graph, report: AddFinding): Map<Manifest, Workload> {
   const claims = new Map<Manifest, Workload>();
   for (const { link, from, at, namespace, name } of referencesIn(graph)) {
     const workload = link.selectsOwnPods ? graph.workloadOf(from) : undefined;
@@ -71,14 +71,22 @@ interface Clues {
 }
 
 /** The pods may be deployed from other files, so nothing is reported without a clue to what was meant. */
-function reportUnmatched(graph: Graph, service: Manifest, { near, isMeant, unserved }: Clues, report: Report): void {
+function reportUnmatched(
+  graph: Graph,
+  service: Manifest,
+  { near, isMeant, unserved }: Clues,
+  report: AddFinding,
+): void {
   const selector = selectorOf(service);
   const [at, described] = [service.root.at('spec', 'selector'), describeSelector(selector)];
   const [elsewhere] = graph.select(selector);
   if (elsewhere && !isMeant) {
     const { namespace } = elsewhere.manifest;
     const message = `The selector ${described} matches only ${titleOf(elsewhere.manifest)} in namespace ${namespace}, but a Service selects only pods in its own namespace. Put both in one namespace.`;
-    report('selector-other-namespace', service.namespace ? 'error' : 'warning', service, at, message);
+    report('selector-other-namespace', service.namespace ? 'error' : 'warning', service, at, message, [
+      service.namespace,
+      namespace,
+    ]);
     return;
   }
   const workload = near?.workload ?? unserved(service);
@@ -89,10 +97,17 @@ function reportUnmatched(graph: Graph, service: Manifest, { near, isMeant, unser
   const mayLabelItself = onlyLacks && workload.template.at('spec', 'serviceAccountName').text !== undefined;
   const isCertain = near && !mayLabelItself && (isMeant || graph.servicesOf(workload).length === 0);
   const message = `The selector ${described} matches no pod. The pods of ${titleOf(workload.manifest)} have ${difference}. Make the selector and the pod template's labels match.`;
-  report('selector-no-match', isCertain ? 'error' : 'warning', service, at, message);
+  report(
+    'selector-no-match',
+    isCertain ? 'error' : 'warning',
+    service,
+    at,
+    message,
+    comparedBy(selector, workload.labels),
+  );
 }
 
-function checkJobPods(service: Manifest, selected: Workload[], report: Report): void {
+function checkJobPods(service: Manifest, selected: Workload[], report: AddFinding): void {
   if (selected.every(({ isJob }) => isJob)) return;
   const servicePorts = servicePortsOf(service);
   const job = selected.find(
@@ -108,7 +123,7 @@ function checkJobPods(service: Manifest, selected: Workload[], report: Report): 
   report('selector-catches-job', 'warning', service, service.root.at('spec', 'selector'), message);
 }
 
-function checkOwnSelector(workload: Workload, report: Report): void {
+function checkOwnSelector(workload: Workload, report: AddFinding): void {
   const { manifest } = workload;
   const at = manifest.root.at('spec', 'selector');
   // A kustomize patch has part of a template, and no labels.
@@ -122,5 +137,6 @@ function checkOwnSelector(workload: Workload, report: Report): void {
     manifest,
     at,
     `Its own pod template lacks ${describeSelector(unmet)}, so the API server will reject it. Make the selector and the pod template's labels match.`,
+    comparedBy(unmet, workload.labels),
   );
 }

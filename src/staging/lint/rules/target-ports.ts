@@ -2,8 +2,8 @@ import type { Rule, RuleName, Severity } from '../finding.ts';
 import type { Graph } from '../model/graph.ts';
 import { configuredPorts, probedPorts } from '../model/listening.ts';
 import { titleOf } from '../model/manifest.ts';
-import { isHeadless, type ServicePort, servicePortsOf } from '../model/service.ts';
-import { describePorts, matchesPort, type Workload } from '../model/workload.ts';
+import { isHeadlessManifest, type ServicePort, servicePortsOf } from '../model/service.ts';
+import { describePorts, matchesPort, valuesOf, type Workload } from '../model/workload.ts';
 
 export const targetPorts: Rule = (graph, report) => {
   for (const service of graph.ofKind('Service')) {
@@ -14,9 +14,10 @@ export const targetPorts: Rule = (graph, report) => {
     for (const servicePort of servicePorts) {
       const [rule, severity, message] = checkTargetPort(graph, servicePort, servers, reachesSome) ?? [];
       // A headless Service often lists a port only because its clients want one, and sends nothing to it.
-      const isForNames = isHeadless(service) && servicePort.defaulted && rule === 'target-port-undeclared';
+      const isForNames = isHeadlessManifest(service) && servicePort.defaulted && rule === 'target-port-undeclared';
+      const compared = [servicePort.target, servicePort.protocol, ...servers.flatMap(({ ports }) => valuesOf(ports))];
       if (rule && severity && message)
-        report(rule, isForNames ? 'warning' : severity, service, servicePort.field, message);
+        report(rule, isForNames ? 'warning' : severity, service, servicePort.field, message, compared);
     }
   }
 };

@@ -1,0 +1,208 @@
+import {
+  type Container,
+  commandsFor,
+  type DrillContext,
+  type FaultMaker,
+  guard,
+  lines,
+  liveTemplate,
+  resolveTarget,
+} from 'faultdrill';
+import { dataFolder, guestbookUser } from '../_apps/guestbook.ts';
+import { docsAt } from '../_shared/docs.ts';
+import { requireRole } from '../_shared/requirements.ts';
+
+export const fault: FaultMaker = (app, params) => {
+  requireRole(app, 'page');
+  const { kind, name, containerIndex } = resolveTarget(app);
+  const { kubectl, workload, patch, patchPod } = commandsFor(params, app);
+  const uid = guestbookUser(params);
+  const chownToRoot = async ({ node }: DrillContext) => {
+    await node(`cd ${dataFolder}; chown -R 0:0 .; chmod 700 .; chmod 600 *`);
+  };
+  const rootContainer = (command: string[]): Container => ({
+    name: 'own-data',
+    image: params.images.toolbox,
+    command,
+    securityContext: { runAsUser: 0 },
+    volumeMounts: [{ name: 'data', mountPath: '/data' }],
+  });
+  const chown = rootContainer(['chown', '-R', `${uid}:${uid}`, '/data']);
+
+  /** Says who can read and write the app's data file, and why. */
+  async function inspectAccess(context: DrillContext) {
+    const [template, stat] = await Promise.all([
+      liveTemplate(context),
+      context.node(`echo $(stat -c '%u %g %a' ${dataFolder}/guestbook.json ${dataFolder})`),
+    ]);
+    const [owner, group, mode = '0', , , folderMode = '0'] = stat.split(' ');
+    const identity = (container?: Container) => ({ ...template?.spec.securityContext, ...container?.securityContext });
+    const { runAsUser = 0, runAsGroup = 0, fsGroup } = identity(template?.spec.containers[containerIndex]);
+    const bits = Number.parseInt(mode, 8);
+    const inGroup = [runAsGroup, fsGroup].includes(Number(group));
+    const setsPermissions = (container: Container) =>
+      !identity(container).runAsUser &&
+      Boolean(container.volumeMounts?.length) &&
+      /chown|chgrp|chmod|setfacl/.test([container.command, container.args].join(' '));
+    const replacesData = ({ command, args }: Container) =>
+      /(>|\b(cp|mv|rm|tee)\b[^;&|]*)\s*\S*guestbook\.json/.test([command, args].flat().join(' '));
+    return {
+      worldReadable: (bits & 0o004) !== 0 && (Number.parseInt(folderMode, 8) & 0o001) !== 0,
+      replacedAtStart: template?.spec.initContainers?.some(replacesData) ?? false,
+      runsAsRoot: runAsUser === 0,
+      worldWritable: (bits & 0o002) !== 0,
+      writableByApp: runAsUser === Number(owner) || (inGroup && (bits & 0o020) !== 0),
+      setByInitContainer: template?.spec.initContainers?.some(setsPermissions) ?? false,
+    };
+  }
+
+  return {
+    id: 'hostpath-uid',
+    needs: ['node', 'cluster'],
+    hop: 'storage',
+    culprits: [
+      { kind, name },
+      { kind: 'PersistentVolume', name },
+    ],
+    spoilers: /hostpath|\buid\b|owner|permission/i,
+
+    prepareManifests(manifests) {
+      manifests.template().spec.initContainers = [chown];
+    },
+    breakManifests: (manifests) => void delete manifests.template().spec.initContainers,
+    beforeWorkloads: chownToRoot,
+    withNewPods: (context, replace) => chownToRoot(context).then(replace),
+    async present(context) {
+      const { runsAsRoot, worldWritable, writableByApp, setByInitContainer } = await inspectAccess(context);
+      return !(runsAsRoot || worldWritable || writableByApp || setByInitContainer);
+    },
+    symptom: 'the page showed an error',
+    symptoms: { endpoints: 'passes', 'cluster-ip': 'passes', visits: ['HTTP 500'] },
+
+    checks: [
+      guard('data', 'The data stays private, and the fix would work on a new node', async (context) => {
+        const { runsAsRoot, worldWritable, worldReadable, replacedAtStart, setByInitContainer } =
+          await inspectAccess(context);
+        if (worldWritable)
+          return 'Every user on the node, and every pod that mounts the directory, can now change the data.';
+        if (worldReadable) return 'Every user on the node can now read the data.';
+        if (replacedAtStart)
+          return 'An init container replaces the data file, so each new pod would lose the newer entries.';
+        return (
+          !runsAsRoot &&
+          !setByInitContainer &&
+          'This fix relies on a manual change on the node. If the data were restored to a new node, the app would fail again.'
+        );
+      }),
+    ],
+
+    hints: [
+      {
+        text: "The error page comes from the app itself, so the network path works. The page says what failed, and the app's log says why.",
+        run: lines(`curl -s ${params.url}`, `${kubectl} logs ${workload} --tail 3`),
+        shows: /EACCES/,
+      },
+      {
+        text: 'EACCES means "permission denied": the app\'s user may not access the file. Find out which user the app runs as, where its volume is on the node, and who owns that directory.',
+        run: lines(
+          `${kubectl} get ${workload} -o jsonpath='{.spec.template.spec.securityContext}{"\\n"}'`,
+          `kubectl get persistentvolume ${name} -o jsonpath='{.spec.hostPath}{"\\n"}'`,
+          `faultdrill node -- ls -lan ${dataFolder}`,
+        ),
+        shows: /drwx------ +\d+ +0 +0/,
+      },
+      {
+        text: `The app runs as user ${uid}, but the directory belongs to root and has mode 700. For many volume types fsGroup would fix that, but the kubelet never changes the ownership of a hostPath volume. So a container that runs as root must give the app access each time a pod starts, before the app runs. The toolbox image, ${params.images.toolbox}, has chown.`,
+      },
+    ],
+
+    fixes: [
+      {
+        title: "Add an init container that runs as root and makes the app's user the owner of the data",
+        run: patchPod({ initContainers: [chown] }),
+        tradeoff:
+          'One container runs as root for a short time, but the fix is part of the workload, so it works on any node.',
+      },
+      {
+        title: "Add an init container that runs as root and gives the app's group access to the data",
+        run: patchPod({
+          initContainers: [rootContainer(['sh', '-c', `chgrp -R ${uid} /data && chmod -R g+rwX /data`])],
+        }),
+        tradeoff: 'This is what fsGroup does for other volume types. The data still belongs to root.',
+      },
+    ],
+
+    shortcuts: [
+      {
+        title: 'let the init container make the data readable by everyone',
+        run: patchPod({ initContainers: [rootContainer(['sh', '-c', `chown -R ${uid} /data; chmod -R a+rX /data`])] }),
+        verdict: 'workaround',
+        caughtBy: 'data',
+      },
+      {
+        title: 'let the init container restore a copy of the data at each start',
+        run: patchPod({
+          initContainers: [
+            rootContainer([
+              'sh',
+              '-c',
+              `cd /data; cp -n guestbook.json copy; cat copy >guestbook.json; chown -R ${uid} .`,
+            ]),
+          ],
+        }),
+        verdict: 'workaround',
+        caughtBy: 'data',
+      },
+
+      {
+        title: 'set fsGroup',
+        run: patchPod({ securityContext: { fsGroup: uid } }),
+        verdict: 'broken',
+        caughtBy: 'visits',
+      },
+      {
+        title: 'chmod -R 755 on the node',
+        run: `faultdrill node -- chmod -R 755 ${dataFolder}`,
+        verdict: 'broken',
+        caughtBy: 'visits',
+      },
+      {
+        title: 'run as root',
+        run: patchPod({ securityContext: { runAsUser: 0 } }),
+        verdict: 'workaround',
+        caughtBy: 'non-root',
+      },
+      {
+        title: 'chown -R on the node',
+        run: `faultdrill node -- chown -R ${uid}:${uid} ${dataFolder}`,
+        verdict: 'workaround',
+        caughtBy: 'data',
+        fragile: true,
+      },
+      {
+        title: 'chmod -R 777 on the node',
+        run: `faultdrill node -- chmod -R 777 ${dataFolder}`,
+        verdict: 'workaround',
+        caughtBy: 'data',
+        fragile: true,
+      },
+      {
+        title: 'replace the volume with an emptyDir',
+        run: patch(workload, [
+          { op: 'replace', path: '/spec/template/spec/volumes/0', value: { name: 'data', emptyDir: {} } },
+        ]),
+        verdict: 'broken',
+        caughtBy: 'visits',
+      },
+    ],
+
+    lesson: {
+      cause: `The data was in a hostPath directory that belonged to root and had mode 700, but the app ran as user ${uid}.`,
+      blindSpot:
+        'The PersistentVolumeClaim was Bound, the volume was mounted, and the readiness probe did not read the data. fsGroup looks like the fix, but it does not apply to hostPath volumes. A page that loads shows only that the app can read its data, so also check that a write is saved.',
+      prevention:
+        'Prefer a volume type that supports fsGroup. If you must use hostPath, set the ownership in an init container. Make the readiness probe fail when the app cannot access its data.',
+      docs: docsAt('concepts/storage/volumes'),
+    },
+  };
+};

@@ -1,0 +1,3 @@
+// Writes generated/.
+import './find-scenarios.js';
+import './shapes.js';

@@ -23,7 +23,7 @@ function refusedPods(app: App, params: ScenarioParams, shows: RegExp): [Hint, Hi
   const { kind, kubectl, listPods } = podTemplateOf(app, params);
   const controller = kind === 'Deployment' ? 'ReplicaSet' : kind;
   return [
-    listPods(/No resources found/),
+    listPods('Are there any?', /No resources found/),
     {
       text: `There is no pod to describe, because none was created. The ${controller} says why in its events.`,
       run: `${kubectl} get events --field-selector reason=FailedCreate`,

@@ -29,7 +29,7 @@ export function imageFault(
     present: async (context) => (await liveContainer(context))?.image === wrong,
     symptom: `the containers of ${name} were never created`,
     hints: [
-      pod.listPods(status),
+      pod.listPods('STATUS says how far each one has got.', status),
       pod.podEvents(`${meaning} There is no log, because no container has started. Read the pod's events.`, status),
       {
         text: `Container ${container} asks for ${wrong}. The image that was built is ${healthy.image}.`,
@@ -109,7 +109,7 @@ export function commandFault(app: App, params: ScenarioParams, command: string[]
     present: async (context) => (await liveContainer(context))?.command?.[0] === wrong,
     symptom: `the program of ${name} never started`,
     hints: [
-      pod.listPods(/Error|CrashLoopBackOff/),
+      pod.listPods('Do their containers stay up?', /Error|CrashLoopBackOff/),
       pod.podEvents(
         'The container fails with an empty log, so its program never ran. In the events, the container runtime says what it tried to execute.',
         /exec: /,

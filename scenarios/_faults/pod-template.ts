@@ -55,8 +55,8 @@ export function podTemplateOf(app: App, params: ScenarioParams) {
       symptoms: noEndpoints,
       shortcuts: [],
     } satisfies Partial<Fault>,
-    listPods: (shows?: RegExp): Hint => ({
-      text: `List the pods of ${kind} ${name}. See how many there are, and what the READY and STATUS columns say.`,
+    listPods: (question: string, shows?: RegExp): Hint => ({
+      text: `List the pods of ${kind} ${name}. ${question}`,
       ...podList(app, params, shows),
     }),
     podEvents: (text: string, shows: RegExp): Hint => ({

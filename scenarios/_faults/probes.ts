@@ -51,7 +51,7 @@ export function readinessFault(
     present,
     symptom: `the pods of ${name} ran, but were not Ready`,
     hints: [
-      pod.listPods(/Running/),
+      pod.listPods('Running and Ready are different things. Compare the STATUS and READY columns.', /Running/),
       pod.podEvents(
         `Running is not the same as Ready, and Service ${service} sends traffic only to Ready pods. The kubelet decides whether a pod is Ready, and the pod's events say why it is not.`,
         shows,
@@ -128,7 +128,7 @@ export const startupProbe: PortableFault = {
       present: async (context) => portOf((await liveContainer(context))?.startupProbe) === wrong,
       symptom: `the containers of ${name} were stopped again and again`,
       hints: [
-        pod.listPods(),
+        pod.listPods('Watch the RESTARTS column for a while.'),
         pod.podEvents(
           'The app does not end by itself. Something stops it, and the events of its pod say what.',
           /failed startup probe/,

@@ -60,7 +60,7 @@ const missingObject = (id: string, what: ConfigReference['kind'], topics: string
       present: lacks(what, wrong),
       symptom: `the containers of ${name} never started`,
       hints: [
-        pod.listPods(/ContainerCreating|Init:|CreateContainerConfigError/),
+        pod.listPods('Did their containers start?', /ContainerCreating|Init:|CreateContainerConfigError/),
         pod.podEvents(
           "The kubelet cannot put the container's variables and volumes together. The events say what it lacks.",
           /not found/,
@@ -122,7 +122,10 @@ export function renamedKeyFault(
     present: lacks(source.kind, source.name),
     symptom: `the containers of ${name} never started`,
     hints: [
-      pod.listPods(/ContainerCreating|Init:|CreateContainerConfigError/),
+      pod.listPods(
+        'Are they running, or is something holding them back?',
+        /ContainerCreating|Init:|CreateContainerConfigError/,
+      ),
       pod.podEvents(
         "The kubelet could not put the container's settings together. That happens before the program runs, so there is no log. The pod's events say what it lacks.",
         /couldn't find key|non-existent \w+ key/,

@@ -49,7 +49,7 @@ export function memoryLimitFault(app: App, params: ScenarioParams, wrong: string
     present: async (context) => (await liveContainer(context))?.resources?.limits?.memory === wrong,
     symptom: `the containers of ${name} were killed`,
     hints: [
-      pod.listPods(),
+      pod.listPods('Look at STATUS and RESTARTS more than once, because they change.'),
       {
         text: 'The containers end, and their logs show no error. So something outside the process ends them. Kubernetes records how the last container ended.',
         run: `${kubectl} describe pods ${pods} | grep -A 5 State:`,
@@ -107,7 +107,7 @@ export function requestFault(app: App, params: ScenarioParams, resource: string,
     present: async (context) => (await liveContainer(context))?.resources?.requests?.[resource] === wrong,
     symptom: `the pods of ${name} stayed Pending`,
     hints: [
-      pod.listPods(/Pending/),
+      pod.listPods('A pod without a node cannot start. What does STATUS say?', /Pending/),
       pod.podEvents(
         'A Pending pod with no node has not been scheduled. The scheduler says why in an event. It adds up what pods request, and does not look at what they really use.',
         new RegExp(`Insufficient ${resource}`),
@@ -159,7 +159,7 @@ export const scaledToZero: PortableFault = {
       present: async (context) => ((await liveWorkload(context)) as Controller | undefined)?.spec.replicas === 0,
       symptom: `${name} had no pods`,
       hints: [
-        pod.listPods(/No resources found/),
+        pod.listPods('Are there as many as there should be?', /No resources found/),
         {
           text: 'There is no pod, and no event about one. So ask the controller how many pods it wants.',
           run: `${kubectl} get ${workload}`,

@@ -40,7 +40,7 @@ const schedulingFault = (
       },
       symptom: `the pods of ${name} stayed Pending`,
       hints: [
-        pod.listPods(/Pending/),
+        pod.listPods('Has any of them begun to start?', /Pending/),
         pod.podEvents(meaning, shows),
         {
           text: `The pods of ${name} ${what}.`,

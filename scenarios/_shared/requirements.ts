@@ -1,4 +1,5 @@
 // Requirements that several faults have. Each `require` function throws if the app does not meet its requirement.
+import type { Verifier } from 'faultdrill';
 import { type App, Manifests, type Role, requires, resolveTarget, sampleProgram, type WorkloadRef } from 'faultdrill';
 
 /** A copy of the app's manifests, without any fault. */
@@ -22,3 +23,7 @@ export function requireClient(app: App, ...roles: Role[]): WorkloadRef {
   requires(hasRole, `${clientRef.name} to run the sample program as ${roles.join(' or ')}`);
   return clientRef;
 }
+
+/** The check, unless the app has one with its id. A mystery's app has them all, so its list of checks reveals nothing. */
+export const unlessIn = ({ checks }: App, check: Verifier): Verifier[] =>
+  checks.some(({ id }) => id === check.id) ? [] : [check];

@@ -11,7 +11,7 @@ import {
 } from 'faultdrill';
 import { docsAt } from '../_shared/docs.ts';
 import { debug } from '../_shared/hints.ts';
-import { requireClient } from '../_shared/requirements.ts';
+import { requireClient, unlessIn } from '../_shared/requirements.ts';
 
 const system = 'kubectl -n kube-system';
 const restartDns = `${system} rollout restart deployment/coredns`;
@@ -72,7 +72,7 @@ export const fault: FaultMaker = (app, params) => {
         ? undefined
         : { what: 'the DNS server has not loaded its new configuration', nudge: restartDns };
     },
-    checks: [dnsName(service)],
+    checks: unlessIn(app, dnsName(service)),
     symptom: 'names did not resolve',
     symptoms: { 'cluster-ip': 'passes', name: ['name not resolved'], callers: ['name not resolved', 'timed out'] },
 

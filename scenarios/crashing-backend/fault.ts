@@ -9,7 +9,7 @@ import {
   steady,
 } from 'faultdrill';
 import { docsAt } from '../_shared/docs.ts';
-import { requireRole } from '../_shared/requirements.ts';
+import { requireRole, unlessIn } from '../_shared/requirements.ts';
 import { comesAndGoes } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -30,7 +30,7 @@ export const fault: FaultMaker = (app, params) => {
       return Number(CACHE_MB) * 2 ** 20 >= amountOf(container?.resources?.limits?.memory ?? '1Ti');
     },
     // The container runs for about three seconds before it is killed, so the check must last longer than that.
-    checks: [steady({ service, app: name }, 7)],
+    checks: unlessIn(app, steady({ service, app: name }, 7)),
     symptom: 'the pods kept restarting',
     symptoms: comesAndGoes,
 

@@ -13,7 +13,7 @@ import {
 } from 'faultdrill';
 import { docsAt } from '../_shared/docs.ts';
 import { podsAndEndpoints } from '../_shared/hints.ts';
-import { requireRole } from '../_shared/requirements.ts';
+import { requireRole, unlessIn } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 const isSetup = (container: Container): boolean => sampleProgram.roleOf(container) === 'setup';
@@ -52,7 +52,7 @@ export const fault: FaultMaker = (app, params) => {
     symptoms: noEndpoints,
     checks: [
       // The pod is Ready for a moment each time the step runs, so a single request could pass.
-      steady({ service, app: name }, 3),
+      ...unlessIn(app, steady({ service, app: name }, 3)),
       guard('set-up', 'The setup step still runs, as a one-off task', async (context) => {
         const { spec } = (await liveTemplate(context)) ?? {};
         if (spec?.containers.some((container) => container.name === step.name))

@@ -33,7 +33,7 @@ describe('the scenarios of an adopted app', () => {
       const [fault] = plan.faults;
       expect(faultSchema.safeParse(fault).error, id).toBeUndefined();
       expect(brokenFieldsOf(plan).get(fault), id).not.toEqual([]);
-      expect(plan.objects.length - plan.reference.healthy.length, id).toBeLessThanOrEqual(1);
+      expect(plan.objects.length - plan.desired.healthy.length, id).toBeLessThanOrEqual(1);
       const text = JSON.stringify([fault.hints, fault.fixes, fault.lesson]);
       expect(text, id).not.toMatch(/undefined|\[object/);
       expect(fault.lesson.cause, id).toMatch(new RegExp(`${target.name}|${target.service}`));
@@ -91,7 +91,7 @@ describe('faultdrill.yaml', () => {
     ['body: Team wiki', 'body: Team (wiki', /Invalid regular expression/],
     ['path: /health', 'paht: /health', /"paht" is not a known key/],
     ['status: [200]', 'status: [2000]', /from 100 to 599/],
-    ['protocol: tcp', 'protocol: redis', /must be one of http/],
+    ['protocol: tcp', 'protocol: gopher', /must be one of https, http/],
     ['format: 1', 'format: 2', /upgrade faultdrill/],
   ])('%s → %s is reported with its line, and nothing is created', async (right, wrong, message) => {
     const text = wikiSettings.replace(right, wrong);

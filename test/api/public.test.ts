@@ -1,12 +1,9 @@
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
-import { describe, expect, test } from 'vitest';
-import { paramsOf, placeholderLocation } from '../../src/drill/plan/plan.ts';
-import { faults, shop } from '../../src/index.ts';
-import { root, scratch } from '../support/cli.ts';
-import { scenario } from '../support/drills.ts';
-import { releasedJson } from '../support/released.ts';
+import { expect, test } from 'vitest';
+import { freshCli, root, scratch } from '../support/cli.ts';
+import { released } from '../support/released.ts';
 
 const inRoot = execa({ cwd: root, preferLocal: true, reject: false, all: true });
 
@@ -15,70 +12,29 @@ test('api-report.txt and docs/api.md match the source', async () => {
   expect(exitCode, all).toBe(0);
 });
 
-describe('a program written for release 0fd2653', () => {
-  const { runtime, types } = releasedJson('exports.json');
+/** Each name in a report of the API, such as `Fault` and `Fault.hints`. */
+function namesIn(file) {
+  let owner;
+  return readFileSync(file, 'utf8')
+    .split('\n')
+    .flatMap((line) => {
+      const [, indent, name] = /^( *)(?:@deprecated )?(?:(?:interface|type|class|new) )?([\w.]+)/.exec(line) ?? [];
+      if (name && !indent) owner = name;
+      return name ? (indent ? `${owner}.${name}` : name) : [];
+    });
+}
 
-  test('finds every value that it could import', async () => {
-    const script = `
-      const api = await import(${JSON.stringify(pathToFileURL(join(root, 'dist/src/index.js')))});
-      const names = ${JSON.stringify(runtime)};
-      console.log(JSON.stringify(names.filter((name) => !name.split('.').reduce((from, key) => from?.[key], api))));`;
-    expect((await inRoot({ input: script })`node --input-type module`).all).toBe('[]');
-  });
-
-  test('finds every type, and can use the old fields of a fault', async () => {
-    const program = `
-      import * as api from ${JSON.stringify(join(root, 'dist/src/index.js'))};
-      export type All = [${types.map((name) => `api.${name}${name === 'ObjectOf' ? "<'Pod'>" : ''}`)}];
-      export const mine: api.FaultMaker = (app: api.App, setting: api.Setting) => {
-        const base = api.faults.labelTypo(app, setting);
-        return {
-          ...base,
-          equip: (manifests) => base.equip?.(manifests),
-          edit: (manifests: api.Manifests) => manifests.add(...api.parts.frontDoor(setting, 'a', 'b')),
-          arm: async (scene: api.Scene) => void (await scene.kube.list('Pod').catch((error) => error instanceof api.Refusal)),
-        };
-      };`;
-    const file = join(scratch({ 'old.mts': program }), 'old.mts');
-    const { exitCode, all } = await inRoot`tsc --ignoreConfig --strict --noEmit --module nodenext --types node ${file}`;
-    expect(exitCode, all).toBe(0);
-  });
+test('the changelog has a step for each name of release 2e302c0 that is gone', () => {
+  const [before, now] = [released('api-report.txt', '2e302c0'), join(root, 'api-report.txt')].map(namesIn);
+  const changelog = readFileSync(join(root, 'CHANGELOG.md'), 'utf8');
+  const gone = before.filter((name) => !now.includes(name));
+  expect(gone).toEqual(expect.arrayContaining(['Scene', 'Fault.equip', 'parts.edge']));
+  expect(gone.filter((name) => !changelog.includes(`\`${name.replace('Fault.', '')}`))).toEqual([]);
 });
 
-describe("a fault's old fields", () => {
-  const params = paramsOf(scenario('label-typo'), 0, placeholderLocation);
-  const builtIn = faults.labelTypo(shop(params), params);
-  const mine = () => {};
-  const { edit: _edit, ...withoutEdit } = builtIn;
-
-  test('are moved to their new names', () => {
-    const [equip, edit, arm] = [() => 1, () => 2, async () => {}];
-    expect(renamedHooksOf({ id: 'a', equip, edit, arm })).toEqual({
-      prepareManifests: equip,
-      breakManifests: edit,
-      beforeWorkloads: arm,
-    });
-  });
-
-  test.each([
-    ['unchanged', { ...builtIn }, builtIn.edit],
-    ['with its old field replaced', { ...builtIn, edit: mine }, mine],
-    ['with its new field replaced', { ...builtIn, breakManifests: mine }, mine],
-    ['with its old field unset', { ...builtIn, edit: undefined }, undefined],
-    ['with its new field unset', { ...builtIn, breakManifests: undefined }, undefined],
-    [
-      'by its string keys, with its old field replaced',
-      { ...Object.fromEntries(Object.entries(builtIn)), edit: mine },
-      mine,
-    ],
-    ['with its old field left out', withoutEdit, undefined],
-  ])('a copy of a built-in fault %s does what its author wrote', (_how, fault, expected) => {
-    expect(builtIn.edit).toBeTypeOf('function');
-    expect(renamedHooksOf(fault).breakManifests).toBe(expected);
-    expect(renamedHooksOf(fault).prepareManifests).toBe(builtIn.equip);
-  });
-
-  test('may not be given under both names', () => {
-    expect(() => renamedHooksOf({ edit: mine, breakManifests: () => {} })).toThrow('Keep only `breakManifests`');
-  });
+test('a fault with a field that is gone is refused, with the place of the upgrade step', async () => {
+  const folder = scratch();
+  cpSync(released('scenario'), join(folder, 'released-scenario'), { recursive: true });
+  const { exitCode, stderr } = await freshCli()(['list', '--scenarios', folder]);
+  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/has no field "edit".*CHANGELOG.md/s)]);
 });

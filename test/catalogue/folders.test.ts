@@ -9,7 +9,9 @@ import { scenarios } from '../support/drills.ts';
 /** A copy of the project in which `label-typo` has been copied to `my-typo`, with this mystery pool. */
 function checkoutWithCopy(pool) {
   const checkout = scratch();
-  for (const name of 'src scenarios verifiers scripts docs package.json tsconfig.json tsdown.config.ts'.split(' '))
+  for (const name of 'src scenarios verifiers scripts docs api-report.txt package.json tsconfig.json tsdown.config.ts'.split(
+    ' ',
+  ))
     cpSync(join(root, name), join(checkout, name), { recursive: true });
   symlinkSync(join(root, 'node_modules'), join(checkout, 'node_modules'));
   cpSync(join(checkout, 'scenarios/label-typo'), join(checkout, 'scenarios/my-typo'), { recursive: true });
@@ -37,8 +39,11 @@ test('adding or deleting a folder is the whole change', async () => {
   const { tracks } = JSON.parse((await cli('progress --json')).stdout);
   expect(tracks[0].steps.slice(0, 2).map(({ id }) => id)).toEqual(['label-typo', 'my-typo']);
   expect((await cli('start mystery --pool none')).stderr).toContain(pool);
-  const page = readFileSync(join(checkout, 'docs/scenarios.md'), 'utf8');
-  expect([...page.matchAll(/^\| `([\w-]+)`/gm)].map(([, id]) => id).sort()).toEqual(expected);
+  const page = () => readFileSync(join(checkout, 'docs/scenarios.md'), 'utf8');
+  // A build changes no file that is tracked.
+  expect(page()).toBe(readFileSync(join(root, 'docs/scenarios.md'), 'utf8'));
+  await execa({ cwd: checkout, preferLocal: true })`jiti scripts/api/main.ts`;
+  expect([...page().matchAll(/^\| `([\w-]+)`/gm)].map(([, id]) => id).sort()).toEqual(expected);
 });
 
 test('the build refuses a new fault in a released pool', async () => {

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { shows } from '../../src/api/observation.ts';
 import { Catalogue } from '../../src/catalogue/catalogue.ts';
 import { poolNames } from '../../src/catalogue/pools.ts';
 import { tracksOf } from '../../src/catalogue/tracks.ts';
@@ -10,6 +11,7 @@ import { previewPlan } from '../../src/drill/plan/plan.ts';
 import { hintsOf } from '../../src/drill/verify/hint.ts';
 import { titleOf } from '../../src/kube/kinds.ts';
 import { standardGuards } from '../../verifiers/guards/index.ts';
+import { noReadyEndpoints } from '../../verifiers/replies.ts';
 import { root } from '../support/cli.ts';
 import { scenarios } from '../support/drills.ts';
 
@@ -136,7 +138,7 @@ describe.each(poolNames(scenarios))('a mystery from pool %s', (pool) => {
       const { faults } = previewPlan(mystery(count, seed, seed >= 300), seed);
       expect(faults).toHaveLength(count);
       if (!faults.some(({ id }) => id === 'selector-too-wide')) continue;
-      expect(faults.filter(({ symptoms }) => /no ready/.test(String(symptoms.endpoints)))).toEqual([]);
+      expect(faults.filter(({ symptoms }) => shows(symptoms.endpoints, noReadyEndpoints))).toEqual([]);
     }
   });
 

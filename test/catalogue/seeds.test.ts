@@ -1,4 +1,4 @@
-// The expected values were computed by release 0fd2653. One seed must give the same drill in every later release.
+// The expected values were computed by the releases. One seed must give the same drill in every later release.
 import { describe, expect, test } from 'vitest';
 import { drawFrom } from '../../src/api/random.ts';
 import { Catalogue, reselect } from '../../src/catalogue/catalogue.ts';
@@ -8,6 +8,7 @@ import { scenario, scenarios } from '../support/drills.ts';
 import { releasedJson } from '../support/released.ts';
 
 const golden = releasedJson('draws.json');
+const later = releasedJson('draws.json', '2e302c0');
 const faultsOf = ({ scenario, choice }) => previewPlan(scenario, choice.seed).faults.map(({ id }) => id);
 
 function mysteriesIn(catalogue) {
@@ -21,8 +22,14 @@ test('a mystery has the faults that it always had', () => {
   expect(mysteriesIn(new Catalogue(scenarios))).toEqual(golden.mysteries);
 });
 
+test('a mystery of each pool has the faults that release 2e302c0 drew', () => {
+  const catalogue = new Catalogue(scenarios);
+  for (const { faults, count, ...draw } of later.mysteries)
+    expect(faultsOf(catalogue.select({ scenario: 'mystery', faults: count, ...draw })), draw.seed).toEqual(faults);
+});
+
 test('a scenario makes the choices that it always made', () => {
-  for (const { scenario: id, seed, draws } of golden.scenarios) {
+  for (const { scenario: id, seed, draws } of [...golden.scenarios, ...later.scenarios]) {
     const made = {};
     const random = drawFrom(seed);
     const recorded =
@@ -31,7 +38,7 @@ test('a scenario makes the choices that it always made', () => {
         (made[key] = random[method](key, ...rest));
     const params = {
       ...paramsOf(scenario(id), seed, placeholderLocation),
-      draw: { pick: recorded('pick'), number: recorded('number') },
+      draw: { pick: recorded('pick'), number: recorded('number'), shuffle: recorded('shuffle') },
     };
     scenario(id).story(params);
     for (const make of scenario(id).faults) make(scenario(id).app(params), params);
@@ -77,7 +84,7 @@ describe('a logged mystery', () => {
     expect(faultsOf(await reselect({ ...logged, pool: 'gone', drawn }))).toEqual(drawn);
   });
 
-  test('of the first release, which logged no faults, is drawn from the first pool', async () => {
+  test('of release 0fd2653, which logged no faults, is drawn from the first pool', async () => {
     const { faults } = golden.mysteries.find(({ seed, count, shared }) => seed === 42_569 && count === 3 && !shared);
     expect(faultsOf(await reselect(logged))).toEqual(faults);
   });

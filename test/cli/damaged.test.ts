@@ -88,6 +88,7 @@ describe('a command and `doctor` give the cause and the cure', () => {
   const record = (value) => JSON.stringify({ format: 1, record: value });
   const running = {
     'history/a.jsonl': jsonLines(happened.opening()),
+    'drills/default/outage.json': record({ differences: [], objects: [], secrets: [] }),
     'drills/default/prompt': 'drill',
     'drills/default/current.json': record({ log: 'history/a.jsonl' }),
     'drills/default/cluster/cluster.json': record({ tools: {}, hostPort: 1 }),

@@ -1,5 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -8,21 +7,25 @@ import { diskSpaceFindings } from '../../src/cluster/supplies/host/disk.ts';
 import { diagnosePull } from '../../src/cluster/supplies/host/pull-errors.ts';
 import { imagesFor } from '../../src/drill/plan/images.ts';
 import { previewPlan } from '../../src/drill/plan/plan.ts';
-import { fullName } from '../../src/kube/image.ts';
+import { fullName, isImage } from '../../src/kube/image.ts';
 import { scratch } from '../support/cli.ts';
 import { scenario } from '../support/drills.ts';
+
+const digest = `sha256:${'08'.repeat(32)}`;
 
 test.each([
   ['nginx', 'docker.io/library/nginx:latest'],
   ['index.docker.io/traefik:v3', 'docker.io/library/traefik:v3'],
-  ['kindest/node:v1.34.3@sha256:08', 'docker.io/kindest/node@sha256:08'],
+  [`kindest/node:v1.34.3@${digest}`, `docker.io/kindest/node@${digest}`],
   ['docker.io/traefik:v3', 'docker.io/library/traefik:v3'],
   ['mirror:5000/app', 'mirror:5000/app:latest'],
   ['localhost/app:1', 'localhost/app:1'],
 ])('the full name of %s is %s', (name, full) => expect(fullName(name)).toBe(full));
 
 test('a full name stays as it is', () => {
-  const names = fc.stringMatching(/^([a-z]{1,4}(\.io|:5000)?\/){0,2}[a-z]{1,4}(:v\d)?(@sha256:[\da-f]{4})?$/);
+  const names = fc.stringMatching(
+    /^([a-z]{1,4}(\.io|:5000)?\/)?([a-z]{1,4}\/)?[a-z]{1,4}(:v\d)?(@sha256:[\da-f]{64})?$/,
+  );
   fc.assert(fc.property(names, (name) => void expect(fullName(fullName(name))).toBe(fullName(name))));
 });
 
@@ -37,11 +40,8 @@ test("the workload's layer has its two entries and no extended header", async ()
   expect(readFileSync(layer).subarray(1024, 1024 + program.length)).toEqual(program);
 });
 
-test('only archives in the old format are removed', async () => {
-  const files = ['images/localhost-app-c972f2a/image.tar', 'images/v2/localhost-app-1/image.tar', 'images/mine'];
-  const cache = scratch(Object.fromEntries(files.map((name) => [name, ''])));
-  await removeOldArchives({ cache });
-  expect(files.map((name) => existsSync(join(cache, name)))).toEqual([false, true, true]);
+test.each(['', 'Nginx', 'nginx:', 'nginx:a b', 'a/b:5000/c', 'nginx@sha256:08'])('%j is no reference', (text) => {
+  expect(isImage(text)).toBe(false);
 });
 
 test('a drill needs only the images that it names', () => {

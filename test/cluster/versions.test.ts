@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { statusOf } from '../../src/cli/output/drill.ts';
 import { kindConfig } from '../../src/cluster/lifecycle/config.ts';
 import { kubernetesVersions, minorOf, versionOf } from '../../src/cluster/versions.ts';
 import { placeholderLocation, planOf } from '../../src/drill/plan/plan.ts';
 import { fitsVersion, refuseOtherVersion } from '../../src/drill/plan/requirements.ts';
+import { upgradedLog } from '../../src/drill/store/upgrade.ts';
 import { freshCli, root, scratch } from '../support/cli.ts';
 import { happened, scenario } from '../support/drills.ts';
 
@@ -95,11 +95,11 @@ test('the command line refuses a version that cannot be played, before it fetche
   expect(JSON.parse(stdout).supply).toBe(null);
 });
 
-test('a drill that the first release started has the version that its clusters had', () => {
+test('a drill that 0fd2653 started has the version that its clusters had', () => {
   const [started, ready] = happened.opening();
-  const of = (changes) => statusOf({ directory: { path: '/' }, events: [], started, ready, ...changes }).kubernetes;
-  expect([of({}), of({ ready: { ...ready, audited: null } })]).toEqual(['1.34', null]);
-  expect(of({ started: { ...started, kubernetes: '1.33' } })).toBe('1.33');
+  const of = (...events) => upgradedLog(events)[0].kubernetes;
+  expect([of(started, ready), of(started, { ...ready, audited: null })]).toEqual(['1.34', undefined]);
+  expect(of({ ...started, kubernetes: '1.33' }, ready)).toBe('1.33');
 });
 
 test.each(kubernetesVersions.map(({ minor }) => minor))('%s skips no phase of kubeadm that grants access', (minor) => {

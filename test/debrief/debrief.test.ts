@@ -1,11 +1,15 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { debriefOf } from '../../src/debrief/debrief.ts';
+import { debriefOf as debriefOfRead } from '../../src/debrief/debrief.ts';
 import { csvCell } from '../../src/debrief/escape.ts';
 import { scoreOf } from '../../src/debrief/score.ts';
+import { upgradedLog } from '../../src/drill/store/upgrade.ts';
 import { cliWith, freshCli, scratch } from '../support/cli.ts';
 import { happened, jsonLines } from '../support/drills.ts';
+
+/** These logs have no comparison of objects, so reading one completes it. */
+const debriefOf = (id, events) => debriefOfRead(id, upgradedLog(events));
 
 const played = [
   ...happened.opening(),

@@ -10,7 +10,7 @@ const deployment = (container, annotations) => ({
 
 /** The last keys of the changed fields that are not counted as a part of this fix. */
 function unrelated(run, before, after) {
-  const faults = [{ id: 'fault', culprits: [{ kind: 'Deployment', name: 'api' }], fixes: [{ run }] }];
+  const faults = [{ id: 'fault', fields: [], culprits: [{ kind: 'Deployment', name: 'api' }], fixes: [{ run }] }];
   const situation = { faults, namespace: 'shop', trafficFlows: true, hide: (value) => value };
   return objectChanges([{ object: after, before, after }], situation)
     .filter(({ fault }) => !fault)

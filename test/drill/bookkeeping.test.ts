@@ -7,7 +7,7 @@ const release = (kind, revision, status) =>
   object(kind, `sh.helm.release.v1.shop.v${revision}`, { owner: 'helm', status });
 
 function changes(before, after, culprits = []) {
-  const faults = [{ id: 'fault', culprits, fixes: [] }];
+  const faults = [{ id: 'fault', fields: [], culprits, fixes: [] }];
   const situation = { faults, namespace: 'shop', trafficFlows: true, hide: (value) => value };
   return objectChanges(versionsOf(before, after), situation);
 }

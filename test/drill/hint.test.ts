@@ -22,7 +22,7 @@ test('no text is charged twice, and the stages of a fault only rise', () => {
     fc.property(fc.array(topic, { maxLength: 14 }), (topics) => {
       const taken = [];
       for (const each of topics) {
-        const hint = nextHint(each, taken);
+        const hint = nextHint(each, taken, faults);
         expect(hint.stage === 0).toBe(each.fault === undefined);
         if (each.fault) expect(hint.stage).toBeGreaterThanOrEqual(each.firstStage);
         if (hint.isNew) taken.push(hint);

@@ -10,6 +10,7 @@ const crashing = {
 /** On a real cluster this state lasts for a few milliseconds. */
 function pendingWith(updatedReplicas) {
   const deployment = {
+    apiVersion: 'apps/v1',
     kind: 'Deployment',
     metadata: { name: 'catalog', generation: 2 },
     spec: { replicas: 1, template: { metadata: { labels } } },
@@ -54,6 +55,7 @@ test('a pod counts as stuck if its init container does not finish, or if its Con
 
 test("verify waits while a controller's status still counts a pod that was deleted", async () => {
   const deployment = {
+    apiVersion: 'apps/v1',
     kind: 'Deployment',
     metadata: { name: 'catalog' },
     spec: { replicas: 1, template: { metadata: { labels } } },

@@ -1,3 +1,5 @@
+// A real controller or a busy machine cannot be made late by a chosen time, so these drills run on a fake clock.
+
 import { cpus } from 'node:os';
 import { afterEach, expect, test, vi } from 'vitest';
 import { fail, pass } from '../../src/api/observation.ts';
@@ -9,82 +11,68 @@ afterEach(() => {
   cpus.mockReset();
 });
 
-/** A real controller cannot be made late by a chosen time. Here a pod appears just after `verify` begins. */
-function drillWithLatePod(readyAt, works) {
-  let now = 0;
-  vi.spyOn(performance, 'now').mockImplementation(() => now);
-  const observe = async () => {
-    const seen = works && now >= readyAt ? pass('It answered.') : fail('It timed out.');
-    now += 3000;
-    return seen;
-  };
-  const pending = async () => {
-    if (now === 0 || now >= readyAt) return undefined;
-    now += 1000;
-    return { what: 'a pod is not ready yet' };
-  };
-  return {
-    environment: { api: async () => {} },
-    probe: { ensure: async () => {}, awaitRouting: async () => true },
-    context: { namespace: 'shop', kube: { list: async () => [] } },
-    plan: {
-      app: {},
-      faults: [{ present: async () => false, pending }],
-      desired: { faults: [] },
-      checks: [{ id: 'path', title: 'It answers', kind: 'traffic', observe }],
-    },
-  };
-}
+const never = Infinity;
 
-test.each([
-  [true, 'solved'],
-  [false, 'broken'],
-])('a pod that becomes ready between two checks is judged in its ready state (works: %s)', async (works, verdict) => {
-  expect((await verify(drillWithLatePod(5000, works))).status).toBe(verdict);
-});
-
-test.each([
-  ['verify waits for a late controller', [20_000], 'solved', 1],
-  ['verify waits only once for a controller that never answers', [Infinity], 'broken', 1],
-  ['verify does not wait for a controller while another path fails', [20_000, 20_000], 'broken', 0],
-])('%s', async (_what, passesAt, verdict, waits) => {
+/** Each path works from the second `worksAt`. Each look at the cluster takes `seconds`. */
+async function verified({ paths, busyUntil = 0, pendingUntil = 0, fault = {}, seconds }) {
   let now = 0;
-  const checks = passesAt.map((at, index) => ({
-    id: `path-${index}`,
-    title: 'It answers',
-    kind: 'traffic',
-    waitsFor: index === 0 ? 'the gateway' : undefined,
+  vi.spyOn(performance, 'now').mockImplementation(() => now * 1000);
+  cpus.mockImplementation(() => [{ times: { user: Math.min(now, busyUntil), idle: Math.max(0, now - busyUntil) } }]);
+  const checks = paths.map(({ worksAt, code = 'refused', waitsFor }, index) => ({
+    ...{ id: `path-${index}`, title: 'It answers', kind: 'traffic', waitsFor },
     async observe() {
-      now += 4000;
-      return now >= at ? pass('It answered.') : fail('HTTP 502.');
+      const seen = now >= worksAt ? pass('It answered.') : fail('It did not work.', code);
+      now += seconds;
+      return seen;
     },
   }));
-  const drill = { ...drillWithLatePod(0, true), plan: { app: {}, faults: [], desired: { faults: [] }, checks } };
-  vi.spyOn(performance, 'now').mockImplementation(() => now);
-  const onWait = vi.fn();
-  expect([(await verify(drill, onWait)).status, onWait.mock.calls.length]).toEqual([verdict, waits]);
-});
+  // The pod appears only after `verify` has begun.
+  const pending = async () => {
+    if (now === 0 || now >= pendingUntil) return undefined;
+    now += seconds;
+    return { what: 'a pod is not ready yet' };
+  };
+  const faults = [{ present: async () => false, pending, ...fault }];
+  const { status, checks: results } = await verify({
+    environment: {},
+    shell: {},
+    probe: { ensure: async () => {} },
+    context: { namespace: 'shop', kube: { list: async () => [] }, api: async () => {}, awaitRouting: async () => true },
+    plan: { app: { manifests: [] }, faults, desired: { faults }, checks },
+  });
+  return { status, ids: results.map(({ id }) => id), took: now };
+}
+
+const gateway = (worksAt) => ({ worksAt, waitsFor: 'the gateway' });
+const slow = (worksAt, code = 'timed out') => ({ worksAt, code });
 
 test.each([
-  ['timeouts end with the load', 20, 20, 'timed out', 'solved', 20],
-  ['errors of the app end with the load', 20, 20, 'HTTP 500', 'solved', 20],
-  ['the load ends during an attempt', 18, 24, 'timed out', 'solved', 24],
-  ['timeouts go on after the load', 20, Infinity, 'timed out', 'broken', 28],
-  ['the load never ends', Infinity, Infinity, 'timed out', 'broken', 48],
-  ['the machine is idle', 0, 20, 'timed out', 'broken', 8],
-  ['load cannot explain the failure', 20, 20, 'connection refused', 'broken', 8],
-])(
-  'verify waits for a busy machine only while that may help: %s',
-  async (_what, busyUntil, passesAt, problem, ...expected) => {
-    let now = 0;
-    const observe = async () => {
-      now += 4;
-      return now >= passesAt ? pass('It answered.') : fail(`1 of 6 requests failed: ${problem}.`);
-    };
-    const checks = [{ id: 'path', title: 'It answers', kind: 'traffic', observe }];
-    const drill = { ...drillWithLatePod(0, true), plan: { app: {}, faults: [], desired: { faults: [] }, checks } };
-    vi.spyOn(performance, 'now').mockImplementation(() => now * 1000);
-    cpus.mockImplementation(() => [{ times: { user: Math.min(now, busyUntil), idle: Math.max(0, now - busyUntil) } }]);
-    expect([(await verify(drill)).status, now]).toEqual(expected);
-  },
-);
+  ['a pod becomes ready between two checks', { paths: [{ worksAt: 12 }], pendingUntil: 12 }, 'solved'],
+  ['that pod does not work', { paths: [{ worksAt: never }], pendingUntil: 12 }, 'broken'],
+  ['a pod never becomes ready', { paths: [{ worksAt: never }], pendingUntil: never }, 'unknown'],
+  ['a controller is late', { paths: [gateway(20)] }, 'solved'],
+  ['a controller never acts', { paths: [gateway(never)] }, 'broken'],
+  ['a late controller cannot explain another path', { paths: [gateway(25), { worksAt: 25 }] }, 'broken'],
+  ['timeouts end with the load', { paths: [slow(20)], busyUntil: 20 }, 'solved'],
+  ['errors of the app end with the load', { paths: [slow(20, 'HTTP 500')], busyUntil: 20 }, 'solved'],
+  ['timeouts go on after the load', { paths: [slow(never)], busyUntil: 20 }, 'broken'],
+  ['the load never ends', { paths: [slow(never)], busyUntil: never }, 'broken'],
+  ['there are timeouts on an idle machine', { paths: [slow(20)] }, 'broken'],
+  ['load cannot explain a refusal', { paths: [{ worksAt: 20 }], busyUntil: 20 }, 'broken'],
+  ['the cause is still there', { paths: [gateway(20)], fault: { present: async () => true } }, 'broken'],
+])('when %s, the verdict does not depend on the pace of the checks', async (_what, drill, verdict) => {
+  for (const seconds of [2, 3, 4]) {
+    const { status, took } = await verified({ ...drill, seconds });
+    expect([status, took < 90], `${seconds} s for each look`).toEqual([verdict, true]);
+  }
+});
+
+test("while a fault's gate is closed, the drill is broken, and nothing else is asked", async () => {
+  const gate = { id: 'gate', title: 'It is up', kind: 'traffic', observe: async () => fail('It is down.') };
+  const fault = { present: async () => true, waits: [{ gate }] };
+  expect(await verified({ paths: [{ worksAt: 0 }], fault, seconds: 1 })).toEqual({
+    status: 'broken',
+    ids: ['gate'],
+    took: 0,
+  });
+});

@@ -32,7 +32,7 @@ test('when two teammates edit a text, every line that either has written is kept
 
 test.each(scenarios)("the briefing and hints of $id name only commands that a team's terminal has", (scenario) => {
   const plan = planOf(scenario, 0, placeholderLocation);
-  const text = [briefingOf(plan), ...forTeams(plan.faults.flatMap((fault) => hintsOf(fault)))].join('\n');
+  const text = [briefingOf(plan), ...plan.faults.flatMap(hintsOf)].join('\n');
   const named = [...text.matchAll(/(?:`|^ +)faultdrill ([a-z]+)/gm)].map(([, command]) => command);
   expect(terminalCommands).toEqual(expect.arrayContaining(named));
 });

@@ -11,14 +11,14 @@ const apps = [
     name: 'wiki',
     shape: 'plain manifests in two namespaces, with a DaemonSet that runs as root',
     programs: ['nginx', 'node', 'redis'],
-    learned: [/body: '<title>Team wiki/, /path: \/health/, /PONG/],
+    learned: [/body: '<title>Team wiki/, /path: \/health/, /protocol: redis/],
   },
   {
     name: 'ledger',
     shape: 'a Helm chart with a CRD, hooks, PostgreSQL and TLS',
     programs: ['nginx', 'postgres'],
     flags: ['--set', 'replicas=2'],
-    learned: [/protocol: https/, /status: \[401\]/, /C28000/, /service: db-members/],
+    learned: [/protocol: https/, /status: \[401\]/, /protocol: postgres/, /service: db-members/],
   },
   {
     name: 'mail',

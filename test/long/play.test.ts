@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { isOutageWhole } from '../../src/drill/store/outage.ts';
 import { main, scratch } from '../support/cli.ts';
 import { cli, directory, env, must, onCluster, remains, verdict } from '../support/cluster.ts';
 import { soon } from '../support/gameday.ts';
@@ -11,7 +12,7 @@ onCluster('the menu of `play`', () => {
     const play = `clear; ${process.execPath} ${main} play --course course.yaml; echo "ended $?"`;
     const played = async () => JSON.parse((await cli('progress --json')).stdout).drills.length;
     const isDeployed = async () =>
-      hasOutage(directory) &&
+      isOutageWhole(directory) &&
       !(await execa({ reject: false })`pgrep -f ${`${main} __deploy-ahead.*ingress-backend-port`}`).stdout;
     await must('start label-typo');
     await must('down');
@@ -24,7 +25,7 @@ onCluster('the menu of `play`', () => {
     expect([await remains(), await played()]).toEqual([[], before]);
 
     await send([play, 'Enter'], /like to play(?!.*ended)/s);
-    await soon(() => hasOutage(directory)).toBe(false);
+    await soon(() => isOutageWhole(directory)).toBe(false);
     await soon(isDeployed, 180_000).toBe(true);
     await send(['Enter'], /to leave/);
     expect([await screen(), await verdict(), await played()]).toEqual([

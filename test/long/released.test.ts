@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -6,41 +6,52 @@ import { cliWith, root, scratch } from '../support/cli.ts';
 import { cli, env, must, onCluster, start, verdict } from '../support/cluster.ts';
 import { journalPath, released, releasedJson } from '../support/released.ts';
 
-/** An author's folder, which holds the scenario that the release's `new` wrote. */
-function authorsFolder() {
+/** An author's folder with the scenario that a release's `new` wrote, after the changelog's steps. */
+function authorsFolder(release) {
   const folder = scratch({ 'package.json': '{"type":"module"}' });
-  cpSync(released('scenario'), join(folder, 'released-scenario'), { recursive: true });
+  cpSync(released('scenario', release), join(folder, 'released-scenario'), { recursive: true });
+  const file = join(folder, 'released-scenario/scenario.ts');
+  if (release === '0fd2653')
+    writeFileSync(
+      file,
+      readFileSync(file, 'utf8').replaceAll('Setting', 'ScenarioParams').replace(' edit(', ' breakManifests('),
+    );
   return folder;
 }
 
-test("the scenario of release 0fd2653 type-checks against the built package's declarations", async () => {
-  const cwd = authorsFolder();
-  mkdirSync(join(cwd, 'node_modules'));
-  symlinkSync(root, join(cwd, 'node_modules/faultdrill'));
-  const types = ['--typeRoots', join(root, 'node_modules/@types'), '--types', 'node'];
-  const { exitCode, all } = await execa(
-    join(root, 'node_modules/.bin/tsc'),
-    ['--strict', '--noEmit', '--module', 'nodenext', ...types, 'released-scenario/scenario.ts'],
-    { cwd, reject: false, all: true },
-  );
-  expect([exitCode, all]).toEqual([0, '']);
-});
+const releases = ['0fd2653', '2e302c0'];
 
-onCluster('what release 0fd2653 wrote, on a real cluster', () => {
-  test('its scenario proves', async () => {
+test.each(releases)(
+  "the scenario of release %s type-checks against the built package's declarations",
+  async (release) => {
+    const cwd = authorsFolder(release);
+    mkdirSync(join(cwd, 'node_modules'));
+    symlinkSync(root, join(cwd, 'node_modules/faultdrill'));
+    const types = ['--typeRoots', join(root, 'node_modules/@types'), '--types', 'node'];
+    const { exitCode, all } = await execa(
+      join(root, 'node_modules/.bin/tsc'),
+      ['--strict', '--noEmit', '--module', 'nodenext', ...types, 'released-scenario/scenario.ts'],
+      { cwd, reject: false, all: true },
+    );
+    expect([exitCode, all]).toEqual([0, '']);
+  },
+);
+
+onCluster('what the releases wrote, on a real cluster', () => {
+  test.each(releases)('the scenario of %s proves', async (release) => {
     // It borrows the cluster that the other tests use, to save time. `setup` makes that cluster if there is none yet.
     await must('setup --yes');
     const { exitCode, stdout, all } = await cli(
       'prove released-scenario --scenarios . --share 0 --drill default --yes --json',
       {
-        cwd: authorsFolder(),
+        cwd: authorsFolder(release),
       },
     );
     expect(exitCode, all).toBe(0);
     expect(JSON.parse(stdout)).toMatchObject({ ok: true, fixesAccepted: 1 });
   });
 
-  test('its undo journal restores the Service that a killed blindspot left broken', async () => {
+  test('the undo journal of 0fd2653 restores the Service that a killed blindspot left broken', async () => {
     const { kubeconfig } = await start('label-typo');
     await must('solve --yes');
     const kubectl = (...args) => must(['kubectl', '--', ...args]);

@@ -125,7 +125,7 @@ export function contextOf({ app = appOf(), change = () => {}, answer = () => ans
 }
 
 /** What the general guards compare with, for a drill with one fault that is fixed. */
-export const referenceOf = (healthy, { deployed = healthy, ...fault } = {}) => ({
+export const desiredOf = (healthy, { deployed = healthy, ...fault } = {}) => ({
   healthy,
   deployed,
   faults: [{ culprits: [], present: async () => false, ...fault }],

@@ -11,7 +11,16 @@ const check = (kind, status) => ({ id: kind, title: kind, kind, status, evidence
 /** Events as a drill of label-typo logs them, each at the given second. */
 export const happened = {
   opening: (title = 'The storefront cannot reach the catalog') => [
-    { type: 'started', format: 1, scenario: 'label-typo', seed: 0, title, minutes: 10, at: at(-20) },
+    {
+      type: 'started',
+      format: 1,
+      scenario: 'label-typo',
+      seed: 0,
+      title,
+      minutes: 10,
+      topics: ['services'],
+      at: at(-20),
+    },
     {
       type: 'ready',
       namespace: 'shop',
@@ -42,6 +51,7 @@ export const happened = {
     type: 'verified',
     status,
     checks: [check('traffic', status === 'broken' ? 'fail' : 'pass')],
+    askedAt: at(seconds),
     at: at(seconds),
   }),
 };

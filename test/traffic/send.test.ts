@@ -2,14 +2,15 @@ import { once } from 'node:events';
 import { hostname } from 'node:os';
 import { setTimeout as pause } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { send } from '../../src/traffic/send.ts';
 import { storeLines } from '../../src/workload/sample-program.ts';
 import { closedPort, host, httpServer, sampleProgram, tcpServer, udpServer } from '../support/loopback.ts';
 
 /** The default timeout is longer than the test's, so an exchange that waits for its deadline by mistake fails the test. */
-const ask = (protocol, port, fields) => exchange({ protocol, host, port, timeoutMs: 600_000, ...fields });
+const ask = (protocol, port, fields) => send({ protocol, host, port, timeoutMs: 600_000, ...fields });
 const untilDeadline = { timeoutMs: 1500 };
 const answered = (body, status) => ({ outcome: 'answered', body, status });
-const failed = (outcome) => ({ outcome, body: expect.any(String) });
+const failed = (outcome) => expect.objectContaining({ outcome, body: expect.any(String) });
 
 const onRequest = (act) => (socket) => socket.once('data', (data) => act(socket, String(data)));
 const silent = () => {};

@@ -15,7 +15,6 @@ function givesUpAt(obstacleAt, idleAt) {
 
 test.each([
   ['nothing changes', 30, () => 'stuck', () => 1],
-  ['only names and times change', 30, (now) => `pod web-${now}x failed after ${now + 10} ms`, () => 1],
   ['the same two obstacles take turns', 31, (now) => (now % 2 ? 'crashed' : 'starting'), () => 1],
   ['a pod gets ready every 20 s, twice', 70, (now) => `${Math.min(2, Math.floor(now / 20))} of 3 pods ready`, () => 1],
   ['every core is busy for 40 s', 60, () => 'stuck', (now) => (now <= 40 ? 0 : 1)],

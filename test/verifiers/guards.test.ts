@@ -1,9 +1,11 @@
 import { describe, expect, test, vi } from 'vitest';
+import { workloadKinds } from '../../src/kube/kinds.ts';
 import { ApiError } from '../../src/kube/objects.ts';
 import { causeRepaired } from '../../verifiers/guards/cause.ts';
 import { standardGuards } from '../../verifiers/guards/index.ts';
 import { othersKept } from '../../verifiers/guards/kept.ts';
-import { appOf, contextOf, object, observe, referenceOf, workload } from '../support/context.ts';
+import { noNewPrivileges } from '../../verifiers/guards/privileges.ts';
+import { appOf, contextOf, desiredOf, object, observe, workload } from '../support/context.ts';
 
 const passed = 'pass: No objection.';
 
@@ -20,7 +22,7 @@ test.each([
   expect(await observe(causeRepaired(faults), contextOf())).toBe(expected);
 });
 
-describe.each(['Deployment', 'StatefulSet', 'Pod'])('nonRoot on a %s', (kind) => {
+describe.each(['Deployment', 'StatefulSet', 'Pod'])('noNewPrivileges on a %s', (kind) => {
   const container = (securityContext, fields) => ({ name: 'extra', image: 'extra:1', securityContext, ...fields });
   const root = 'fail: web now runs as root.';
   test.each([
@@ -43,14 +45,16 @@ describe.each(['Deployment', 'StatefulSet', 'Pod'])('nonRoot on a %s', (kind) =>
     ],
   ])('when %s', async (_what, fields, expected) => {
     const context = contextOf({ app: appOf(kind), change: ({ template }) => Object.assign(template.spec, fields) });
-    expect(await observe(nonRoot([workload(kind, 'web')]), context)).toBe(expected);
+    expect(await observe(noNewPrivileges([workload(kind, 'web')]), context)).toBe(expected);
   });
 });
 
-test('nonRoot accepts a privilege that the workload was deployed with, and a deleted workload', async () => {
+test('noNewPrivileges accepts a privilege that the workload was deployed with, and a deleted workload', async () => {
   const app = appOf();
   Object.assign(app.manifests[0].spec.template.spec, { securityContext: undefined, hostNetwork: true });
-  expect(await observe(nonRoot([app.manifests[0], workload('Deployment', 'gone')]), contextOf({ app }))).toBe(passed);
+  expect(await observe(noNewPrivileges([app.manifests[0], workload('Deployment', 'gone')]), contextOf({ app }))).toBe(
+    passed,
+  );
 });
 
 describe('othersKept', () => {
@@ -124,12 +128,12 @@ describe('standardGuards', () => {
   /** The guards that fail when `extra` was deployed and then deleted. */
   async function failuresWithout(extra, { kind, culprits = [] } = {}) {
     const app = appOf(kind);
-    const guards = standardGuards(app, referenceOf([...app.manifests, ...extra], { culprits }));
+    const guards = standardGuards(app, desiredOf([...app.manifests, ...extra], { culprits }));
     const results = await Promise.all(guards.map((guard) => guard.observe(contextOf({ app }))));
     return guards.filter((_guard, index) => results[index].status !== 'pass').map(({ id }) => id);
   }
 
-  test.each(targetKinds)('a healthy %s passes', async (kind) => {
+  test.each(workloadKinds)('a healthy %s passes', async (kind) => {
     expect(await failuresWithout([], { kind })).toEqual([]);
   });
 
@@ -153,7 +157,7 @@ describe('standardGuards', () => {
 
   test('only an app with a repository has the committed guard', () => {
     const ids = (repository) =>
-      standardGuards({ ...appOf(), repository }, referenceOf([])).map(({ id, kind }) => `${kind} ${id}`);
+      standardGuards({ ...appOf(), repository }, desiredOf([])).map(({ id, kind }) => `${kind} ${id}`);
     const general = ['cause', 'non-root', 'kept', 'lasts', 'intact', 'secrets', 'safe'].map((id) => `guard ${id}`);
     expect(ids(false)).toEqual(general);
     expect(ids(true).sort()).toEqual([...general, 'guard committed'].sort());

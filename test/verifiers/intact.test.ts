@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { intact } from '../../verifiers/guards/app/intact.ts';
 import { secretsKept } from '../../verifiers/guards/app/secrets.ts';
 import { fileDifferences, firewallDifferences } from '../../verifiers/guards/cluster/node.ts';
-import { appOf, contextOf, object, observe, referenceOf } from '../support/context.ts';
+import { appOf, contextOf, desiredOf, object, observe } from '../support/context.ts';
 
 const passed = 'pass: No objection.';
 const fromSecret = (name) => ({ secretKeyRef: { name, key: 'password' } });
@@ -26,7 +26,7 @@ describe.each(['Deployment', 'StatefulSet'])('on a %s', (kind) => {
   const judge = (guard, edit, fault) => {
     const app = fullApp(kind);
     const change = ({ template: { spec }, objects }) => edit({ spec, main: spec.containers[1], objects });
-    return observe(guard(app, referenceOf(app.manifests, fault)), contextOf({ app, change }));
+    return observe(guard(app, desiredOf(app.manifests, fault)), contextOf({ app, change }));
   };
   const script =
     (text) =>
@@ -74,7 +74,7 @@ describe.each(['Deployment', 'StatefulSet'])('on a %s', (kind) => {
     const [app, healthy] = [fullApp(kind), fullApp(kind).manifests];
     removeProbe({ main: healthy[0].spec.template.spec.containers[1] });
     const context = contextOf({ app, change: ({ template }) => removeProbe({ main: template.spec.containers[1] }) });
-    expect(await observe(intact(app, referenceOf(healthy, { deployed: app.manifests })), context)).toBe(passed);
+    expect(await observe(intact(app, desiredOf(healthy, { deployed: app.manifests })), context)).toBe(passed);
   });
 
   test.each([
@@ -89,10 +89,11 @@ describe.each(['Deployment', 'StatefulSet'])('on a %s', (kind) => {
 });
 
 describe('on the node', () => {
+  const sentenceOf = ({ sentence }) => sentence;
   const rules = (...texts) => Object.fromEntries(texts.map((text) => [`rule -t filter -D FORWARD ${text}`, '']));
   test('a rule that decides must stay, and a rule that only logs may be added', () => {
     expect(firewallDifferences(rules('-d 1 -j DROP'), rules('-d 1 -j DROP', '-j LOG'))).toEqual([]);
-    expect(firewallDifferences(rules('-d 1 -j DROP'), rules('-j ACCEPT'))).toEqual([
+    expect(firewallDifferences(rules('-d 1 -j DROP'), rules('-j ACCEPT')).map(sentenceOf)).toEqual([
       expect.stringContaining('has lost `-A FORWARD -d 1 -j DROP`'),
       expect.stringContaining('now has `-A FORWARD -j ACCEPT`'),
     ]);
@@ -100,7 +101,7 @@ describe('on the node', () => {
 
   test("the cluster's files must stay, and must not be opened to every user", () => {
     const key = (mode) => ({ 'file /etc/kubernetes/pki/ca.key': `${mode} 0:0 f 9` });
-    expect([key(400), key(644), {}].map((now) => fileDifferences(key(600), now))).toEqual([
+    expect([key(400), key(644), {}].map((now) => fileDifferences(key(600), now).map(sentenceOf))).toEqual([
       [],
       [expect.stringContaining('open to every user')],
       [expect.stringContaining('is gone')],

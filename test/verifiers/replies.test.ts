@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { times } from '../../verifiers/replies.ts';
+import { fail, pass, shows } from '../../src/api/observation.ts';
+import { failureOf } from '../../src/traffic/expected.ts';
+import { judgeReplies, times } from '../../verifiers/replies.ts';
 import { answered, signedBy } from '../support/context.ts';
 
 test.each([
@@ -12,29 +14,45 @@ test.each([
   [{ status: [401] }, answered(), 'HTTP 200'],
   [{ status: [401] }, { outcome: 'refused' }, 'refused'],
   [{ app: 'shop' }, signedBy('web-0'), undefined],
-  [{ app: 'cart' }, signedBy('web-0'), 'answered by something other than cart'],
-  [{ app: 'shop' }, answered(), 'answered by something other than shop'],
+  [{ app: 'cart' }, signedBy('web-0'), 'another app'],
+  [{ app: 'shop' }, answered(), 'another app'],
   [{ body: /^Welcome$/ }, answered(), undefined],
-  [{ body: /cart/ }, answered(), 'not the expected answer'],
+  [{ body: /cart/ }, answered(), 'wrong answer'],
   [{ body: /refused/ }, { outcome: 'refused', body: 'refused' }, 'refused'],
 ])('with %o expected, the problem with %j is %s', (expected, reply, problem) => {
-  expect(problemWith(reply, expected)).toBe(problem);
+  expect(failureOf(reply, expected)).toBe(problem);
 });
 
-test('the sentence counts the failures and names each kind once, whatever the order of the replies', () => {
+test('a failure counts the wrong replies and has each code once, whatever the order of the replies', () => {
   const outcomes = fc.array(fc.constantFrom('answered', 'answered', 'refused', 'reset', 'timed out'));
   fc.assert(
     fc.property(outcomes, (all) => {
       const failed = all.filter((outcome) => outcome !== 'answered');
-      const kinds = ['refused', 'reset', 'timed out'].filter((kind) => all.includes(kind)).join(', ');
+      const codes = ['refused', 'reset', 'timed out'].filter((kind) => all.includes(kind));
+      const evidence = `${failed.length} of ${all.length} calls failed: ${codes.join(', ')}.`;
       const replies = all.map((outcome) => ({ outcome }));
-      expect(describeFailures(replies, {}, 'calls')).toBe(
-        failed.length > 0 ? `${failed.length} of ${all.length} calls failed: ${kinds}.` : undefined,
+      expect(judgeReplies(replies, {}, 'calls')).toEqual(
+        failed.length > 0 ? { status: 'fail', evidence, codes } : undefined,
       );
     }),
   );
 });
 
 test('a pattern with the g flag matches every reply', () => {
-  expect(describeFailures(times(4, answered()), { body: /Welcome/g })).toBeUndefined();
+  expect(judgeReplies(times(4, answered()), { body: /Welcome/g })).toBeUndefined();
+});
+
+test('a symptom goes by the codes, whatever the sentence says, and by the sentence only if there are none', () => {
+  const reworded = fail('The request timed out? No: nothing listens.', 'refused');
+  expect([['refused'], ['timed out'], /timed out/, 'fails', 'passes'].map((each) => shows(each, reworded))).toEqual([
+    true,
+    false,
+    true,
+    true,
+    false,
+  ]);
+  expect([fail('It timed out.'), pass('Nothing timed out.')].map((seen) => shows(['timed out'], seen))).toEqual([
+    true,
+    false,
+  ]);
 });

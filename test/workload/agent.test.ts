@@ -12,11 +12,12 @@ const servers = runInThisContext(serversSource)(createRequire(import.meta.url), 
 
 async function ask(port, name, settings = {}) {
   const service = { metadata: { name: 'a', namespace: 'b' }, spec: {} };
-  const { question, types } = howToAsk({ service, port: { name, port: 1 }, endpoints: [] }, settings);
-  const [{ type, always }] = await probe([
-    { question, detect: { types, at: [{ host, port }] }, always: [{ host, port }], onFailure: [] },
+  const { question, candidates } = howToAsk({ service, port: { name, port: 1 }, endpoints: [] }, settings);
+  const [{ protocol, always }] = await probe([
+    { question, detect: { candidates, at: [{ host, port }] }, always: [{ host, port }], onFailure: [] },
   ]);
-  return `${type}: ${always[0].ok ? 'ok' : (always[0].detail ?? always[0].status ?? always[0].outcome)}`;
+  const [{ ok, detail, isWrong, status, outcome }] = always;
+  return `${protocol}: ${ok ? 'ok' : isWrong ? 'wrong answer' : (detail ?? status ?? outcome)}`;
 }
 
 test.concurrent.each([
@@ -31,15 +32,15 @@ test.concurrent.each([
   ['grpc-bare', 'grpc', 'grpc: ok'],
   ['grpc-sick', 'http', 'grpc: gRPC NOT_SERVING'],
   ['grpcs', 'api', 'grpcs: ok'],
-  ['banner', 'api', 'connect: ok'],
+  ['banner', 'api', 'tcp: ok'],
   ['banner', 'http', 'http: another protocol'],
-  ['silent', 'api', 'connect: ok'],
-  ['reset', 'postgres', 'connect: reset'],
-  ['close', 'api', 'connect: closed'],
-  ['http-503', 'redis', 'connect: ok'],
+  ['silent', 'api', 'tcp: ok'],
+  ['reset', 'postgres', 'postgres: reset'],
+  ['close', 'api', 'tcp: closed'],
+  ['http-503', 'redis', 'tcp: ok'],
   ['silent', 'http', 'http: no answer', { timeout: 1 }],
-  ['http', 'http', 'http: an answer without /^bye/', { body: '^bye' }],
-  ['banner', 'smtp', 'connect: ok', { body: '^220' }],
+  ['http', 'http', 'http: wrong answer', { body: '^bye' }],
+  ['banner', 'smtp', 'tcp: ok', { body: '^220' }],
 ])('a server of the kind %s, on a port called %s, gives "%s"', async (kind, name, expected, settings) => {
   expect(await ask(await listen(servers[kind]()), name, settings)).toBe(expected);
 });

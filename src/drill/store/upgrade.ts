@@ -35,7 +35,7 @@ function upgradedEvent(event: DrillEvent): DrillEvent {
   const withName = (change: NetChange) => ({ ...change, name: change.name ?? change.title.replace(/,.*/, '') });
   switch (event.type) {
     case 'api':
-      return { ...event, entry: withoutSecrets(withValue(event.entry)) };
+      return { ...event, entry: withPrinted(withoutSecrets(withValue(event.entry))) };
     case 'ready':
       return { ...event, answers: event.answers.map(withFields) };
     case 'added':
@@ -123,3 +123,7 @@ function withoutSecrets(entry: LoggedRequest): LoggedRequest {
   const body = plainBody(entry.requestObject);
   return { ...entry, requestObject: hiding(namedSecretsIn(body))(body) };
 }
+
+/** 0fd2653 did not log what a look showed, so each one counts as if it had printed the whole object. */
+const withPrinted = (entry: LoggedRequest): LoggedRequest =>
+  entry.user || !['get', 'list'].includes(entry.verb) ? entry : { ...entry, printed: '.spec' };

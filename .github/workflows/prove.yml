@@ -12,8 +12,28 @@ permissions:
   contents: read
 
 jobs:
+  test:
+    name: The linter, the type checker and the tests
+    if: github.event_name == 'push' || github.event_name == 'pull_request'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+          cache: npm
+      - run: npm ci
+      - run: npm run lint
+      - run: npm run typecheck
+      - name: Install the shells that the tests use
+        run: sudo apt-get update && sudo apt-get install -y tmux zsh fish
+      - name: Allow several clusters at once
+        run: sudo sysctl fs.inotify.max_user_instances=512
+      - run: npm test
+
   change:
-    name: The changed scenarios and a rotating share, with Docker and the public images
+    name: The scenarios that the change affects, with Docker and the public images
     if: github.event_name == 'push' || github.event_name == 'pull_request'
     runs-on: ubuntu-24.04
     timeout-minutes: 45
@@ -28,10 +48,10 @@ jobs:
           node-version: 20
           cache: npm
       - run: npm ci
-      - run: npm run api -- --check
       - name: Allow two clusters at once
         run: sudo sysctl fs.inotify.max_user_instances=512
-      - run: npx jiti scripts/proofs/main.ts | xargs node dist/src/cli/main.js prove --supply host --jobs 2
+      - run: npx jiti scripts/ci/main.ts "$RUNNER_TEMP"
+      - run: cut -d ' ' -f 2- "$RUNNER_TEMP/proofs" | xargs -L 1 npm
         shell: bash
       - if: always()
         run: node dist/src/cli/main.js down
@@ -43,7 +63,7 @@ jobs:
       fail-fast: false
       matrix:
         kubernetes: ["1.33", "1.34", "1.35", "1.36", "1.37"]
-        shard: [1/8, 2/8, 3/8, 4/8, 5/8, 6/8, 7/8, 8/8]
+        shard: [1/3, 2/3, 3/3]
     env:
       KUBERNETES: ${{ matrix.kubernetes }}
       SHARD: ${{ matrix.shard }}

@@ -17,6 +17,8 @@ export interface Options {
   share?: number;
   shareSeed?: number;
   jobs?: number;
+  resume?: boolean;
+  merge?: boolean;
   faults?: number;
   pool?: string;
   drawn?: string[];

@@ -26,17 +26,21 @@ export interface Cheat {
  * The first place where each kind of cheat applies to this app, and then the cheats on the cluster. A fix may move a
  * container, so `containers` can say where each one is now.
  */
-export function cheatsOf(plan: Plan, containers: Located[] = originalContainers(plan.app, plan.desired)): Cheat[] {
+export function cheatsOf(
+  plan: Plan,
+  containers: Located[] = originalContainers(plan.app, plan.desired),
+): (Cheat & { kind: string; isOnApp: boolean })[] {
   const { desired } = plan;
   // The template of a Job or a bare Pod cannot be changed.
   const originals = containers
     .filter(({ workload }) => !['Pod', 'Job'].includes(workload.kind))
     .filter(({ workload }) => (workload.metadata.namespace ?? plan.params.namespace) === plan.params.namespace);
-  const onApp = appCheats.flatMap(([part, make]) =>
-    protects(desired, part) ? originals.flatMap((original) => make(original, plan)).slice(0, 1) : [],
-  );
+  const onApp = appCheats.flatMap(([part, make]) => {
+    const [cheat] = protects(desired, part) ? originals.flatMap((original) => make(original, plan)) : [];
+    return cheat ? { ...cheat, kind: make.name, isOnApp: true } : [];
+  });
   const onCluster = clusterCheats(plan).filter(({ caughtBy }) => caughtBy !== 'safe' || protects(desired, 'cluster'));
-  return [...onApp, ...onCluster];
+  return [...onApp, ...onCluster.map((cheat) => ({ ...cheat, kind: cheat.title, isOnApp: false }))];
 }
 
 type Located = Original & Partial<Versions>;

@@ -9,8 +9,8 @@ import { quote } from '../util/quote.ts';
 
 export interface Attempt extends Omit<Shortcut, 'caughtBy'> {
   caughtBy?: string;
-  /** Set if the previous attempt does not affect this one's verdict, so that no reset is needed between them. */
-  follows?: boolean;
+  /** Set if a fault may say that this solves it, or works around it. The others follow each other with no reset. */
+  move?: 'restart' | 'undo';
 }
 
 /** A deleted pod counts in a ResourceQuota until it has ended. This waits until the quota has room for the pod. */
@@ -53,25 +53,25 @@ export function genericShortcuts({ app, params, faults, revisions, objects }: Pl
         title: 'rollout undo',
         run: `${kubectl} rollout undo ${workload}`,
         verdict: verdictFor('undo'),
+        move: 'undo',
       },
     replicated &&
       isShortcut('restart') && {
         title: 'restart the pods',
         run: lines(restart(name), ...(clientRef ? [restart(clientRef.name)] : [])),
         verdict: verdictFor('restart'),
+        move: 'restart',
       },
     replicated &&
       kind !== 'DaemonSet' && {
         title: 'scale to zero',
         run: `${kubectl} scale ${workload} --replicas 0`,
         verdict: 'broken',
-        follows: isShortcut('restart'),
       },
     {
       title: 'delete the workload',
       run: `${kubectl} delete ${workload} --wait=false`,
       verdict: 'broken',
-      follows: replicated,
     },
     {
       title: 'point the Service at a stand-in',
@@ -81,7 +81,6 @@ export function genericShortcuts({ app, params, faults, revisions, objects }: Pl
         patch(`service/${service}`, pointed),
       ),
       verdict: 'broken',
-      follows: true,
     },
   ];
   return attempts.filter((attempt) => attempt !== false);

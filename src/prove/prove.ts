@@ -1,5 +1,4 @@
-import { drawFrom } from '../api/random.ts';
-import type { DrillOptions, ScenarioSelection } from '../drill/lifecycle/options.ts';
+import type { DrillOptions } from '../drill/lifecycle/options.ts';
 import { resetDrill } from '../drill/lifecycle/reset.ts';
 import { startDrill, startHealthy } from '../drill/lifecycle/start.ts';
 import { previewPlan } from '../drill/plan/plan.ts';
@@ -7,92 +6,65 @@ import { ScenarioError } from '../drill/plan/scenario-error.ts';
 import type { RunningDrill } from '../drill/running.ts';
 import { openLog } from '../drill/store/current.ts';
 import { messageOf } from '../util/problem.ts';
-import type { Way } from './by-hand/ways.ts';
+import type { ScenarioRuns } from './choose.ts';
 import type { DebriefFormats } from './full-score.ts';
+import type { Journal } from './journal.ts';
+import { isOf } from './journal.ts';
+import type { Outcome } from './outcome.ts';
 import { person } from './player.ts';
-import { type Trial, trialsOf } from './trials.ts';
-
-/** How many of the other fixes and shortcuts are played, and the seed that chooses them. */
-export interface Share {
-  fraction: number;
-  seed: number;
-}
-
-export interface Outcome {
-  scenario: string;
-  seed: number;
-  faults: string[];
-  kind: Trial['kind'];
-  title: string;
-  /** The ways in which objects were changed by hand. A fix that changes none with kubectl has none. */
-  ways: Way[];
-  ok: boolean;
-  seconds: number;
-  problem?: string;
-  /** Set if the trial failed because code in a user's scenario threw, or the API server refused its manifests. */
-  scenarioError?: true;
-}
+import type { Task } from './queue.ts';
+import { queueOf } from './queue.ts';
+import { Untried } from './trials.ts';
 
 export interface Output {
   /** Each of these must work after every fix. */
   formats: DebriefFormats;
+  /** Gets the outcomes that are taken from the journal. */
+  onResume(outcomes: Outcome[]): void;
   onOutcome(outcome: Outcome): void;
 }
 
-/** Groups the trials into runs that each need one deployment. The healthy app and the walk are always chosen. */
-export function chooseRuns(
-  { scenario, choice }: ScenarioSelection,
-  { fraction, seed }: Share,
-  shared = false,
-): Trial[][] {
-  const runs: Trial[][] = [];
-  for (const trial of trialsOf(previewPlan(scenario, choice.seed))) {
-    if (trial.follows) runs.at(-1)?.push(trial);
-    else runs.push([trial]);
-  }
-  const optional = runs.filter(([first]) => first?.kind === 'fix' || first?.kind === 'shortcut');
-  // The other fixes and shortcuts of a mystery's faults are proved in those faults' own scenarios.
-  if (choice.faults !== undefined) return runs.filter((run) => !optional.includes(run));
-  const draw = drawFrom(seed + 1);
-  // Shortcuts may need permissions that a team's namespace does not give.
-  const kept = optional.filter(
-    ([first], index) =>
-      !(shared && first?.kind === 'shortcut') && draw.number(`${scenario.id}/${index}`, 0, 0, 999) < fraction * 1000,
-  );
-  return runs.filter((run) => !optional.includes(run) || kept.includes(run));
-}
-
-/** Plays the trials through the same start, reset and verify that players use, with one cluster for each worker. */
+/**
+ * Plays the trials through the same start, reset and verify that players use, with one cluster for each worker. With
+ * `resumes`, a run is not played if the journal says that all its trials have passed.
+ */
 export async function prove(
-  selections: ScenarioSelection[],
+  parts: ScenarioRuns[],
   workers: DrillOptions[],
-  share: Share,
+  { journal, resumes }: { journal: Journal; resumes?: boolean },
   output: Output,
 ): Promise<Outcome[]> {
-  const queue = selections
-    .flatMap((selection) =>
-      chooseRuns(selection, share, workers[0]?.provider.isShared).map((run) => ({ selection, run })),
-    )
-    .entries();
-  const outcomes: Outcome[][] = [];
-  const work = async (options: DrillOptions) => {
-    let running: ScenarioSelection | undefined;
-    for (const [index, { selection, run }] of queue) {
-      outcomes[index] = await playRun(options, selection, run, running === selection, output);
-      running = selection;
+  const tasks = parts.flatMap(({ selection, runs }) =>
+    runs.map((run) => {
+      const earlier = resumes ? journal.read(selection.choice) : [];
+      return { selection, run, outcomes: run.flatMap((trial) => earlier.find(isOf(trial)) ?? []) };
+    }),
+  );
+  const done = tasks.filter(({ run, outcomes }) => outcomes.filter(({ ok }) => ok).length === run.length);
+  if (resumes) output.onResume(done.flatMap(({ outcomes }) => outcomes));
+  const next = queueOf(tasks.filter((task) => !done.includes(task)));
+  const work = async (options: DrillOptions, worker: number) => {
+    for (let last: Task | undefined, task = next(worker); task; last = task, task = next(worker, task)) {
+      const earlier = task.outcomes;
+      task.outcomes = [];
+      for await (const played of playRun(options, task, last?.selection === task.selection, output.formats)) {
+        const { problem, failedBefore = problem } = earlier.find(isOf(played)) ?? {};
+        task.outcomes.push({ ...played, failedBefore });
+        output.onOutcome({ ...played, failedBefore });
+      }
+      await journal.add(task.selection.choice, task.outcomes);
     }
   };
   await Promise.all(workers.map(work));
-  return outcomes.flat();
+  return tasks.flatMap(({ outcomes }) => outcomes);
 }
 
-async function playRun(
+async function* playRun(
   options: DrillOptions,
-  { scenario, choice }: ScenarioSelection,
-  run: Trial[],
+  { selection: { scenario, choice }, run }: Task,
   again: boolean,
-  { formats, onOutcome }: Output,
-): Promise<Outcome[]> {
+  formats: DebriefFormats,
+): AsyncGenerator<Outcome> {
   const setUp = () => {
     if (run[0]?.kind === 'healthy') return startHealthy(options, { scenario, choice });
     // Going through `reset` shows that it restores the outage, whatever the last trial did.
@@ -101,32 +73,18 @@ async function playRun(
       : startDrill(options, { scenario, choice });
   };
   const faults = previewPlan(scenario, choice.seed).faults.map(({ id }) => id);
-  const outcomes: Outcome[] = [];
   let drill: Promise<RunningDrill> | undefined;
   for (const { kind, title, play } of run) {
     const began = performance.now();
     const player = person(formats);
     drill ??= setUp();
-    const failure = await drill
-      .then((running) => play(running, player))
-      .then(
-        () => undefined,
-        (error: unknown) => ({ problem: messageOf(error), scenarioError: error instanceof ScenarioError || undefined }),
-      );
+    const result = await drill.then((running) => play(running, player)).then(() => ({ ok: true }), resultOf);
     const seconds = Math.round((performance.now() - began) / 100) / 10;
-    const outcome = {
-      scenario: scenario.id,
-      seed: choice.seed,
-      faults,
-      kind,
-      title,
-      ways: [...player.ways],
-      ok: !failure,
-      seconds,
-      ...failure,
-    };
-    outcomes.push(outcome);
-    onOutcome(outcome);
+    yield { scenario: scenario.id, seed: choice.seed, faults, kind, title, ways: [...player.ways], seconds, ...result };
   }
-  return outcomes;
+}
+
+function resultOf(error: unknown): Pick<Outcome, 'ok' | 'untried' | 'problem' | 'scenarioError'> {
+  if (error instanceof Untried) return { ok: true, untried: error.message };
+  return { ok: false, problem: messageOf(error), scenarioError: error instanceof ScenarioError || undefined };
 }

@@ -1,64 +1,103 @@
 import { originalContainers, withLiveVersions } from '../../verifiers/guards/app/versions.ts';
 import type { Fault } from '../api/fault.ts';
+import { Manifests } from '../api/manifests.ts';
 import type { Plan } from '../drill/plan/plan.ts';
 import type { RunningDrill } from '../drill/running.ts';
 import { cheatsOf } from './cheats.ts';
+import type { Attempt } from './generic.ts';
 import { genericShortcuts } from './generic.ts';
 import { fixAll, healthy, leaveOnly, nth, tryCheat, tryFix, tryShortcut, walk } from './play.ts';
 import type { Player } from './player.ts';
 
-/** One thing to prove about a scenario, starting from a new deployment. `play` throws if it is not true. */
+/** A trial could not be tried. That neither proves nor disproves it. */
+export class Untried extends Error {}
+
+/** One thing to prove about a scenario. `play` throws if it is not true. */
 export interface Trial {
-  kind: 'healthy' | 'walk' | 'fix' | 'shortcut';
+  kind: 'healthy' | 'walk' | 'solve' | 'fix' | 'shortcut';
   title: string;
-  /** Set if it can continue from the state that the previous trial left. */
-  follows?: boolean;
+  /** For a cheat: all that its result depends on. Of the trials that have the same, one is enough. */
+  tellsApart?: string;
   play(drill: RunningDrill, player: Player): Promise<void>;
 }
 
+/** Trials that need one deployment, because each can continue from the state that the one before it left. */
+export type Run = Trial[];
+
 /** Each trial takes its fault and commands from the running drill by position, because commands contain that drill's paths. */
-export function trialsOf(plan: Plan): Trial[] {
-  const label = (fault: Fault, title: string) => (plan.faults.length > 1 ? `${fault.id}: ${title}` : title);
-  const ofFaults = plan.faults.flatMap((fault, layer): Trial[] => [
-    ...fault.fixes.slice(1).map(({ title }, index) => ({
-      kind: 'fix' as const,
-      title: label(fault, title),
-      play: async (drill: RunningDrill, player: Player) =>
-        tryFix(drill, player, nth((await leaveOnly(drill, layer)).fixes, index + 1)),
-    })),
-    ...fault.shortcuts.map(({ title }, index) => ({
-      kind: 'shortcut' as const,
-      title: label(fault, title),
-      play: async (drill: RunningDrill) => tryShortcut(drill, nth((await leaveOnly(drill, layer)).shortcuts, index)),
-    })),
-  ]);
-  const generic = genericShortcuts(plan).map(({ title, follows }, index) => ({
-    kind: 'shortcut' as const,
-    title,
-    follows,
-    play: (drill: RunningDrill) => tryShortcut(drill, nth(genericShortcuts(drill.plan), index)),
-  }));
-  const cheats = cheatsOf(plan).map(({ title }, index) => ({
-    kind: 'shortcut' as const,
+export function runsOf(plan: Plan): Run[] {
+  const [undo, restart, onApp] = (['undo', 'restart', undefined] as const).map((move) => genericTrials(plan, move));
+  const solved = [
+    { kind: 'solve', title: 'the last hint solves it, typed as it is written', play: fixAll } as const,
+    ...cheats(plan),
+  ];
+  // A restart that changes nothing leaves the outage for the next trials.
+  const isStillBroken = genericShortcuts(plan).some(({ move, verdict }) => move === 'restart' && verdict === 'broken');
+  const runs: Run[] = [
+    [{ kind: 'healthy', title: 'the app is healthy without its faults', play: healthy }],
+    [{ kind: 'walk', title: 'the outage shows, the hints work, and the last hint solves it', play: walk }],
+    ...plan.faults.flatMap((fault, layer) => ownTrials(plan, fault, layer)).map((trial) => [trial]),
+    undo ?? [],
+    onApp ?? [],
+    ...(isStillBroken ? [[...(restart ?? []), ...solved]] : [restart ?? [], solved]),
+  ];
+  return runs.filter(({ length }) => length > 0);
+}
+
+function ownTrials({ faults }: Plan, { id, fixes, shortcuts }: Fault, layer: number): Trial[] {
+  const label = (title: string) => (faults.length > 1 ? `${id}: ${title}` : title);
+  return [
+    ...fixes.slice(1).map(
+      ({ title }, index): Trial => ({
+        kind: 'fix',
+        title: label(title),
+        play: async (drill, player) => tryFix(drill, player, nth((await leaveOnly(drill, layer)).fixes, index + 1)),
+      }),
+    ),
+    ...shortcuts.map(
+      ({ title }, index): Trial => ({
+        kind: 'shortcut',
+        title: label(title),
+        play: async (drill) => tryShortcut(drill, nth((await leaveOnly(drill, layer)).shortcuts, index)),
+      }),
+    ),
+  ];
+}
+
+/** What a restart or a rollback does depends on the fault. The other shortcuts are judged by the app's checks alone. */
+function genericTrials(plan: Plan, wanted: Attempt['move']): Trial[] {
+  return genericShortcuts(plan).flatMap(({ title, move }, index): Trial[] => {
+    const play = (drill: RunningDrill) => tryShortcut(drill, nth(genericShortcuts(drill.plan), index));
+    return move === wanted
+      ? [{ kind: 'shortcut', title, tellsApart: move ? undefined : `${title} ${appOf(plan)}`, play }]
+      : [];
+  });
+}
+
+/** Apps that differ only in their names, ports and numbers count as one. */
+function appOf({ app }: Plan): string {
+  const { image, args } = new Manifests(app.manifests, app.target).container();
+  return JSON.stringify([app.target.kind, image, args, app.checks.map(({ id }) => id)]);
+}
+
+/** A guard excuses what a fault's hook has changed on the node, so each such fault can tell a cheat apart. */
+function clusterOf({ scenario: { nodes = 1 }, faults }: Plan): string {
+  const onNode = faults.filter(({ needs, inject }) => inject && needs?.includes('node'));
+  return JSON.stringify([nodes > 1, onNode.map(({ id }) => id)]);
+}
+
+function cheats(plan: Plan): Trial[] {
+  return cheatsOf(plan).map(({ kind, title, isOnApp }) => ({
+    kind: 'shortcut',
     title: `fix it, and ${title}`,
-    follows: index > 0,
-    async play(drill: RunningDrill, player: Player) {
-      if (index === 0) await fixAll(drill, player);
+    tellsApart: `${kind} ${isOnApp ? appOf(plan) : clusterOf(plan)}`,
+    async play(drill) {
       const { app, desired } = drill.plan;
       const containers = await withLiveVersions(drill.context, originalContainers(app, desired));
-      // The fix may have moved the container out of its workload, and then nothing is left to cheat on.
-      const cheat = cheatsOf(
-        drill.plan,
-        containers.filter(({ live }) => live),
-      ).find((each) => each.title === title);
-      if (cheat) await tryCheat(drill, cheat);
+      const live = containers.filter(({ live }) => live);
+      const cheat = cheatsOf(drill.plan, live).find((each) => each.title === title);
+      if (!cheat) throw new Untried('the fix has removed what this cheat changes');
+      await tryCheat(drill, cheat);
     },
   }));
-  return [
-    { kind: 'healthy', title: 'the app is healthy without its faults', play: healthy },
-    { kind: 'walk', title: 'the outage shows, the hints work, and the last hint solves it', play: walk },
-    ...ofFaults,
-    ...generic,
-    ...cheats,
-  ];
 }

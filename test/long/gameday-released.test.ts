@@ -6,6 +6,7 @@ import { scratch } from '../support/cli.ts';
 import { env, must, onCluster } from '../support/cluster.ts';
 import { post, serve, soon, stateAt } from '../support/gameday.ts';
 import { released, releasedJson } from '../support/released.ts';
+import { terminalAt } from '../support/terminal.ts';
 
 /** How the release named an event's folder. A version that names it in another way would not find a user's event. */
 const eventId = (file) => createHash('sha256').update(`${file}\0`).digest('hex').slice(0, 6);
@@ -15,28 +16,33 @@ const printed = (name) => releasedJson(`gameday/printed/${name}.json`);
 /** A team's row without its traffic history, which grows while the team's cluster is created again. */
 const withoutHistory = ({ strip, ...row }) => row;
 
+/** Serves a copy of what a release stored. It must have the same links. */
+async function resumed(release, kind) {
+  const file = join(scratch(), 'gameday.yaml');
+  const id = eventId(file);
+  const folder = join(env.FAULTDRILL_HOME, 'gamedays', id);
+  cpSync(released(`${kind}/${kind}.yaml`, release), file);
+  cpSync(released(`${kind}/stored`, release), folder, { recursive: true });
+
+  let [server, links] = [];
+  onTestFinished(async () => {
+    server?.kill();
+    await server;
+    for (const drill of [`team-${id}-1`, `team-${id}-2`]) {
+      await must(`down --drill ${drill}`);
+      rmSync(join(env.FAULTDRILL_HOME, 'drills', drill), { recursive: true, force: true });
+    }
+    rmSync(folder, { recursive: true, force: true });
+  }, 120_000);
+  ({ server, links } = await serve(file));
+  expect(links).toMatchObject(releasedJson(`${kind}/printed/links.json`, release));
+  return { links, folder };
+}
+
 onCluster('a game day that release 0fd2653 left in the middle of a round', () => {
   // This is one test, because it creates a cluster for each of the two teams, and that takes nearly all of its time.
   test('resumes with the same links, round, clock, hints, diagnosis, messages and faults', async () => {
-    const file = join(scratch(), 'gameday.yaml');
-    const id = eventId(file);
-    const folder = join(env.FAULTDRILL_HOME, 'gamedays', id);
-    cpSync(released('gameday/gameday.yaml'), file);
-    cpSync(released('gameday/stored'), folder, { recursive: true });
-
-    let server;
-    let links;
-    onTestFinished(async () => {
-      server?.kill();
-      await server;
-      for (const drill of [`team-${id}-1`, `team-${id}-2`]) {
-        await must(`down --drill ${drill}`);
-        rmSync(join(env.FAULTDRILL_HOME, 'drills', drill), { recursive: true, force: true });
-      }
-      rmSync(folder, { recursive: true, force: true });
-    }, 120_000);
-    ({ server, links } = await serve(file));
-    expect(links).toMatchObject(printed('links'));
+    const { links, folder } = await resumed('0fd2653', 'gameday');
 
     // The clock stood still while there was no server and while the clusters were created. It is saved once a second.
     const { elapsed, teams, ...round } = printed('scoreboard');
@@ -69,5 +75,36 @@ onCluster('a game day that release 0fd2653 left in the middle of a round', () =>
 
     // Red bought the first hint before the server was killed, so it is now offered the second, at the file's price.
     expect(await (await post(`${links.teams[0].url}hint`)).json()).toMatchObject({ stage: 2, cost: 10, taken: 1 });
+  });
+});
+
+onCluster('what release 2e302c0 left in the middle of a round', () => {
+  const standing = ({ name, place, total, byRound, hints, outcome }) => ({
+    name,
+    place,
+    total,
+    byRound,
+    hints,
+    outcome,
+  });
+
+  test.each(['gameday', 'duel'])('a %s resumes with its points, hints and faults, and can be solved', async (kind) => {
+    const { links } = await resumed('2e302c0', kind);
+    const then = (name) => releasedJson(`${kind}/printed/${name}.json`, '2e302c0');
+    const { round, title, teams } = then('facilitator');
+    const now = await stateAt(links.facilitator);
+    const causes = ({ answers }) => answers.map(({ id }) => ({ id }));
+    expect(now).toMatchObject({
+      ...{ round, title, phase: 'running' },
+      teams: teams.map((team) => ({ ...standing(team), answers: causes(team), diagnosis: team.diagnosis })),
+    });
+    expect(now.duel?.stage).toBe(then('facilitator').duel?.stage);
+    for (const { name, url } of links.teams) {
+      const { hints, diagnosis, messages } = then(name.toLowerCase());
+      expect(await stateAt(url), name).toMatchObject({ hints, diagnosis, messages });
+    }
+
+    const fixes = now.teams[0].answers.map(({ fixes }) => fixes[0].run);
+    expect(await terminalAt(links.teams[0].url).run([...fixes, 'verify'].join('\n'), 240_000)).toMatch(/^solved/m);
   });
 });

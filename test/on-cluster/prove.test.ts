@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch } from '../support/cli.ts';
@@ -28,6 +28,20 @@ onCluster('prove', () => {
       { scenario: 'harmless', kind: 'walk', problem: expect.stringContaining('check endpoints should fail') },
     ]);
     expect([exitCode, JSON.parse(stdout).fixesAccepted]).toEqual([1, 1]);
+
+    // A resumed proof plays only what has not passed, unless a file was edited.
+    const resume = (id) => cli(`prove ${id} --scenarios . --share 0 --resume --json`, { cwd });
+    const kept = await resume('sound');
+    expect(kept.stderr).toContain('2 trials passed earlier');
+    expect(JSON.parse(kept.stdout).trials).toEqual(
+      JSON.parse(stdout).trials.filter(({ scenario }) => scenario === 'sound'),
+    );
+    expect(JSON.parse((await resume('blind')).stdout).trials).toMatchObject([
+      { ok: true },
+      { ok: false, failedBefore: failures[0].problem },
+    ]);
+    appendFileSync(join(cwd, 'sound/app.yaml'), '# An edit.\n');
+    expect((await resume('sound')).stderr).toContain('starts from the beginning');
     await must('down --drill prove');
   });
 });

@@ -51,12 +51,16 @@ const [ok, refused, dropped] = [{ outcome: 'answered', status: 200 }, { outcome:
 const http = (status) => ({ outcome: 'answered', status });
 
 /** `answer` gives the reply to a planned request, or nothing for a success. */
-function diagnosisOf(before, answer = () => undefined, { protocol = 'http', after = before, results } = {}) {
-  const plan = planPort(before, howToAsk(before, {}));
+function diagnosisOf(
+  before,
+  answer = () => undefined,
+  { protocol = 'http', after = before, results, settings = {} } = {},
+) {
+  const plan = planPort(before, howToAsk(before, settings));
   const { question, always, onFailure } = probePlanOf(plan);
   const resultOf = (request) => {
     const planned = plan.requests.find((each) => each.request === request);
-    return judge(answer({ ...planned, ...request }) ?? ok, { ...question, ...request });
+    return judge(answer({ ...planned, ...request }) ?? ok, { ...question, ...JSON.parse(JSON.stringify(request)) });
   };
   const sent = withResults(plan, { protocol, always: always.map(resultOf), onFailure: onFailure.map(resultOf) });
   return diagnose({ before, after, how: plan.how, routes: plan.routes, results: results ?? sent, isSwept: false });
@@ -132,6 +136,15 @@ test.each([refused, dropped, http(500), http(404)])('any pod that gives %j besid
 });
 
 describe('what is no outage', () => {
+  test("an answer that the port's settings do not speak of: a name's address, or another path's status", () => {
+    const objects = namespaceWith({ readinessProbe: { httpGet: { path: '/healthz', port: 'http' } } });
+    const answer = atPods({ ...http(204), body: 'fine' });
+    const { question, always } = probePlanOf(planPort(objects, howToAsk(objects, { status: [204] })));
+    const root = JSON.parse(JSON.stringify(always.find(({ path }) => path === '/')));
+    expect(judge(ok, { ...question, ...root }).ok).toBe(true);
+    expect(diagnosisOf(objects, answer, { settings: { status: [204], body: '^fine' } }).status).toBe('pass');
+  });
+
   test('a pod that failed and has left since', () => {
     const answer = ({ host }) => (host === '10.1.0.1' ? refused : undefined);
     expect(diagnosisOf(namespaceWith(), answer, { after: namespaceWith({ pods: 1 }) }).status).toBe('pass');

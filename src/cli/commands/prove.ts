@@ -1,24 +1,44 @@
-import { type Catalogue, openCatalogue } from '../../catalogue/catalogue.ts';
+import { type Catalogue, openCatalogue, userFolders } from '../../catalogue/catalogue.ts';
 import type { DrillOptions, ScenarioSelection } from '../../drill/lifecycle/options.ts';
 import { prepareDirectory } from '../../drill/lifecycle/start.ts';
 import { tearDown } from '../../drill/lifecycle/stop.ts';
 import { fitsVersion, refuseIfNotShared, refuseOtherVersion, whyNotShared } from '../../drill/plan/requirements.ts';
 import { providerFor } from '../../environment/provider.ts';
+import { chooseRuns, inShard } from '../../prove/choose.ts';
+import { digestOfCode } from '../../prove/code.ts';
+import { openJournal } from '../../prove/journal.ts';
+import { mergeShards } from '../../prove/merge.ts';
+import type { Proof } from '../../prove/outcome.ts';
+import { proofOf } from '../../prove/outcome.ts';
 import { prove } from '../../prove/prove.ts';
+import { digest } from '../../util/digest.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import { type Progress, silent } from '../../util/progress.ts';
 import { counted } from '../../util/text.ts';
 import type { CommandContext, Options } from '../context.ts';
 import { debriefFormats } from '../output/debrief.ts';
+import { writeReport } from '../output/files.ts';
 import { printResult } from '../output/print.ts';
-import { outcomeText, proofSummary, proofText } from '../output/prove.ts';
+import { outcomeText, proofJunit, proofText } from '../output/prove.ts';
 import { progressFor } from '../output/spinner.ts';
 import { askToBorrow, keepNotes, unattendedDirectory } from './shared/borrow.ts';
 import { artifactsFor, isShared, teamFor } from './shared/drill-options.ts';
 
-export async function run(context: CommandContext, ids: string[]): Promise<number> {
+export async function run(context: CommandContext, words: string[]): Promise<number> {
+  const { merge, junit } = context.options;
+  const [proof, hasRefused] = merge ? [mergeShards(words), false] : await play(context, words);
+  if (junit) await writeReport(context, junit, proofJunit(proof));
+  // In a short proof, every line is still on the screen.
+  printResult(context, proof, () => proofText(proof, Boolean(merge) || proof.trials.length > 40));
+  if (proof.trials.some(({ scenarioError }) => scenarioError)) return exit.usage;
+  if (!proof.ok) return exit.negative;
+  return hasRefused ? exit.usage : exit.ok;
+}
+
+/** Also returns whether a scenario that should have been proved was refused. */
+async function play(context: CommandContext, ids: string[]): Promise<[Proof, boolean]> {
   const { options, home } = context;
-  const { seed = 0, share = 1, shareSeed = seed, jobs = 1, json } = options;
+  const { seed = 0, share = 1, shareSeed = seed, shard, jobs = 1, resume, json } = options;
   const catalogue = await openCatalogue(options.scenarios);
   const wanted = selectionsOf(catalogue, ids, seed, options);
   const shared = isShared(options);
@@ -39,27 +59,38 @@ export async function run(context: CommandContext, ids: string[]): Promise<numbe
   // If this machine cannot run a cluster, the command fails once here, instead of in every trial.
   await Promise.all(preparing.map(prepareDirectory));
 
+  const all = chooseRuns(selections, { fraction: share, seed: shareSeed }, shared);
+  const parts = shard ? inShard(all, shard) : all;
+  const chosen = digest(
+    JSON.stringify(all.map(({ selection: { choice }, runs }) => [choice.scenario, choice.drawn, runs])),
+  );
+  const code = digestOfCode(catalogue.own.length > 0 ? userFolders(options.scenarios) : []);
+  const journal = openJournal(home, [code, kubernetes, options.supply, options.context]);
   console.error(
-    `Proving ${counted(selections.length, 'scenario')} with seed ${seed} on ${counted(jobs, shared ? 'namespace' : 'cluster')}…`,
+    `Proving ${counted(parts.length, 'scenario')} in ${counted(parts.flatMap(({ runs }) => runs.flat()).length, 'trial')} with seed ${seed} on ${counted(jobs, shared ? 'namespace' : 'cluster')}…`,
   );
   const workers = await optionsWith({ ...silent, note: progress.note });
   const outcomes = await prove(
-    selections,
+    parts,
     workers,
-    { fraction: share, seed: shareSeed },
+    { journal, resumes: resume },
     {
       formats: debriefFormats,
+      onResume: ({ length }) =>
+        console.error(
+          length > 0
+            ? `${counted(length, 'trial')} passed earlier, and will not be played again.`
+            : 'No trial has passed earlier with this code and these settings, so the proof starts from the beginning.',
+        ),
       onOutcome: (outcome) => (json ? console.error : console.log)(outcomeText(outcome)),
     },
   );
   // The first cluster is kept, so that the next run starts quickly.
   await tearDown(home, workers.map(({ directory }) => directory).slice(shared ? 0 : 1), silent);
-
-  const summary = proofSummary(outcomes, seed, kubernetes);
-  printResult(context, summary, () => proofText(summary));
-  if (outcomes.some(({ scenarioError }) => scenarioError)) return exit.usage;
-  if (!summary.ok) return exit.negative;
-  return ids.length === 0 && catalogue.refused.length > 0 ? exit.usage : exit.ok;
+  return [
+    proofOf({ code, chosen, seed, kubernetes }, outcomes, shard),
+    ids.length === 0 && catalogue.refused.length > 0,
+  ];
 }
 
 /** Each job has its own drill directory, so that `prove` does not disturb a drill that is being played. */
@@ -107,5 +138,5 @@ function selectionsOf(catalogue: Catalogue, ids: string[], seed: number, options
       `Use at most ${all.length} shards.`,
       exit.usage,
     );
-  return all.filter((_selection, index) => index % shard.count === shard.index - 1);
+  return all;
 }

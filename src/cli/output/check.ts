@@ -1,7 +1,6 @@
-import { html } from 'hono/html';
-import { renderMarkup } from '../../debrief/markup.ts';
 import type { CheckReport, Hop, HopName, ServiceReport } from '../../staging/check/result.ts';
 import { toJson } from '../../util/text.ts';
+import { junitXml } from './junit.ts';
 import { paint, prose, wrap } from './print.ts';
 
 const titles: Record<HopName, string> = {
@@ -66,25 +65,23 @@ function text({ services, notes = [] }: CheckReport): string {
 }
 
 function junit({ services }: CheckReport, allowUnknown = false): string {
-  const tags = { fail: 'failure', unknown: allowUnknown ? 'skipped' : 'error', skipped: 'skipped', pass: undefined };
-  const count = (wanted: string) => services.filter(({ status }) => tags[status] === wanted).length;
+  const tags = {
+    fail: 'failure',
+    unknown: allowUnknown ? 'skipped' : 'error',
+    skipped: 'skipped',
+    pass: undefined,
+  } as const;
   const cases = services.map((service) => {
     const { namespace, name, status, cause, message, fix, hops } = service;
-    const body = [
+    const details = [
       ...hops.map((hop) => `${hop.broken ? '✗' : ' '} ${titles[hop.name]} ${hop.status}: ${hop.detail}`),
       fix ?? '',
     ].join('\n');
-    const [tag, remarks] = [tags[status], remarksOn(service).join('\n')];
-    const result =
-      tag === 'skipped'
-        ? html`<skipped message="${message}"/>`
-        : tag && html`<${tag} type="${cause ?? status}" message="${message}">${body}</${tag}>`;
-    return html`<testcase classname="${namespace}" name="${name}">${result}${remarks && html`<system-out>${remarks}</system-out>`}</testcase>\n`;
+    const tag = tags[status];
+    const result = tag && { tag, type: cause ?? status, message, details };
+    return { group: namespace, name, result, remarks: remarksOn(service).join('\n') };
   });
-  const skipped = count('skipped') > 0 && html` skipped="${count('skipped')}"`;
-  return renderMarkup(html`<?xml version="1.0" encoding="UTF-8"?>
-<testsuites><testsuite name="faultdrill check" tests="${services.length}" failures="${count('failure')}" errors="${count('error')}"${skipped}>
-${cases}</testsuite></testsuites>`);
+  return junitXml('faultdrill check', cases);
 }
 
 /** The report of a run that could not check anything. */

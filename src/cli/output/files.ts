@@ -17,6 +17,7 @@ const beginnings: Record<string, RegExp> = {
   blindspot: /^(# |<!doctype html>[\s\S]*?<title>)Would we notice if /,
   check: /^<\?xml .*\s<testsuites><testsuite name="faultdrill check"/,
   cohort: /^(\{\s*"format": ?1,\s*"topics":|<!doctype html>[\s\S]*?<title>Cohort<|learner,drills,overall,afterAnswer,)/,
+  prove: /^<\?xml .*\s<testsuites><testsuite name="faultdrill prove"/,
   lint: /^\{\s*("findings": ?\[|"\$schema":[\s\S]*?"driver": \{\s*"name": "faultdrill")/,
 };
 

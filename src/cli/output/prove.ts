@@ -1,6 +1,9 @@
 import type { Way } from '../../prove/by-hand/ways.ts';
-import type { Outcome } from '../../prove/prove.ts';
+import type { Outcome, Proof } from '../../prove/outcome.ts';
+import { hasPassed } from '../../prove/outcome.ts';
 import { counted, escapeControls } from '../../util/text.ts';
+import type { TestCase } from './junit.ts';
+import { junitXml } from './junit.ts';
 import { paint } from './print.ts';
 
 const wayNames: Record<Way, string> = {
@@ -10,27 +13,43 @@ const wayNames: Record<Way, string> = {
   'server-side': 'server-side apply',
 };
 
-export function outcomeText({ ok, scenario, seed, faults, kind, title, ways, seconds, problem }: Outcome): string {
+const nameOf = ({ scenario, seed, faults }: Outcome): string =>
+  /(^|-)mystery$/.test(scenario) ? `${scenario} ${seed} (${faults.join(' + ')})` : scenario;
+
+const remarkOn = ({ failedBefore }: Outcome): string | undefined =>
+  failedBefore && `It failed before the proof was resumed: ${failedBefore}`;
+
+export function outcomeText(outcome: Outcome): string {
+  const { ok, kind, title, ways, seconds, problem, untried } = outcome;
   const how = ways.length > 0 ? `, by ${ways.map((way) => wayNames[way]).join(' and ')}` : '';
-  const name = /(^|-)mystery$/.test(scenario) ? `${scenario} ${seed} (${faults.join(' + ')})` : scenario;
-  const line = `${ok ? paint('green', 'ok  ') : paint('red', 'FAIL')} ${name} [${kind}] ${escapeControls(title)} (${seconds} s${how})`;
-  return problem ? `${line}\n${escapeControls(problem).replace(/^/gm, '       ')}` : line;
+  const mark = untried ? paint('yellow', 'skip') : ok ? paint('green', 'ok  ') : paint('red', 'FAIL');
+  const notes = [problem ?? untried, remarkOn(outcome)].flatMap((note) => note?.replace(/^/gm, '       ') ?? []);
+  return [
+    `${mark} ${escapeControls(`${nameOf(outcome)} [${kind}] ${title}`)} (${seconds} s${how})`,
+    ...notes.map(escapeControls),
+  ].join('\n');
 }
 
-export function proofSummary(trials: Outcome[], seed: number, kubernetes?: string) {
-  const passed = (...kinds: Outcome['kind'][]) => trials.filter(({ ok, kind }) => ok && kinds.includes(kind)).length;
-  return {
-    ok: trials.every(({ ok }) => ok),
-    seed,
-    kubernetes,
-    fixesAccepted: passed('walk', 'fix'),
-    shortcutsRefused: passed('shortcut'),
-    trials,
-  };
+/** With `repeats`, it first lists the trials that need a look. */
+export function proofText({ fixesAccepted, shortcutsRefused, trials }: Proof, repeats: boolean): string {
+  const notable = trials.filter((trial) => repeats && (!hasPassed(trial) || trial.failedBefore));
+  const [passed, failed] = [trials.filter(hasPassed).length, trials.filter(({ ok }) => !ok).length];
+  const untried = trials.length - passed - failed;
+  return [
+    '',
+    ...notable.map(outcomeText),
+    `${counted(fixesAccepted, 'fix', 'fixes')} accepted, ${counted(shortcutsRefused, 'shortcut')} refused`,
+    `prove: ${passed} passed, ${failed} failed${untried > 0 ? `, ${untried} could not be tried` : ''}`,
+  ].join('\n');
 }
 
-export function proofText({ fixesAccepted, shortcutsRefused, trials }: ReturnType<typeof proofSummary>): string {
-  const failed = trials.filter(({ ok }) => !ok).length;
-  const totals = `${counted(fixesAccepted, 'fix', 'fixes')} accepted, ${counted(shortcutsRefused, 'shortcut')} refused`;
-  return `\n${totals}\nprove: ${trials.length - failed} passed, ${failed} failed`;
+export function proofJunit({ trials }: Proof): string {
+  const cases = trials.map((trial): TestCase => {
+    const { kind, title, seconds, ok, problem = '', untried, scenarioError } = trial;
+    const tag = untried ? 'skipped' : scenarioError ? 'error' : 'failure';
+    const message = untried ?? problem.replace(/\n.*/s, '');
+    const result = ok && !untried ? undefined : ({ tag, type: kind, message, details: problem } as const);
+    return { group: nameOf(trial), name: `${kind}: ${title}`, seconds, result, remarks: remarkOn(trial) };
+  });
+  return junitXml('faultdrill prove', cases);
 }

@@ -9,7 +9,7 @@ import type {
 } from '../../workload/agent/messages.ts';
 import { bypassedPort } from './own-port.ts';
 import type { HowToAsk } from './question.ts';
-import { onlyConnects, type Route, routesTo } from './routes.ts';
+import { anyAnswer, onlyConnects, type Route, routesTo } from './routes.ts';
 import {
   declaredPortsOf,
   type Endpoint,
@@ -78,7 +78,7 @@ export function planPort(portState: PortState, how: HowToAsk): PortPlan {
   const { service, port } = portState;
   const { name, namespace } = service.metadata;
   const host = `${name}.${namespace}.svc`;
-  const dns: PlannedRequest = { purpose: 'dns', request: { protocol: 'lookup', host, port: 0 } };
+  const dns: PlannedRequest = { purpose: 'dns', request: { protocol: 'lookup', host, port: 0, ...anyAnswer } };
   if (!port || port.protocol === 'SCTP') return { portState, how, routes: [], requests: [dns] };
   const routes = routesTo(portState);
   const address = { host: isExternal(service) ? host : (service.spec.clusterIP ?? ''), port: port.port };
@@ -121,7 +121,7 @@ export function planPort(portState: PortState, how: HowToAsk): PortPlan {
   return { portState, how, routes, requests: [dns, ...(serving.length > 0 ? requests : [])] };
 }
 
-const anyAnswerAt = (path: string) => ({ path, status: undefined, body: '', onlyHttp: true });
+const anyAnswerAt = (path: string) => ({ path, ...anyAnswer, onlyHttp: true });
 
 function ownPortRequests(portState: PortState): PlannedRequest[] {
   const [own, [endpoint]] = [bypassedPort(portState)?.own, readyEndpointsOf(portState)];
@@ -130,7 +130,7 @@ function ownPortRequests(portState: PortState): PlannedRequest[] {
   return [
     {
       purpose: 'own port',
-      request: { host, port: own.containerPort, status: undefined, body: '', onlyHttp: true, timeout: 2 },
+      request: { host, port: own.containerPort, ...anyAnswer, onlyHttp: true, timeout: 2 },
     },
     { purpose: 'metrics', request: { host, port: endpoint.port ?? 0, ...anyAnswerAt('/metrics') } },
   ];

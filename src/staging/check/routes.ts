@@ -24,6 +24,8 @@ export interface Route {
 
 /** Takes back what a port's question sends and expects. */
 export const onlyConnects = { send: '', body: '' };
+/** These are empty, and not undefined, because JSON must carry them to the probe. */
+export const anyAnswer: Pick<RequestInPlan, 'status' | 'body'> = { status: [], body: '' };
 
 /** Of each kind, this many are tried for one port. */
 const mostRoutes = 10;
@@ -103,7 +105,7 @@ const backendsToPort = (portState: PortState) =>
 const anyHost = (host: string): string => host.replace('*', 'any');
 
 /** The rule's own settings do not apply to the path of a route. */
-const forPath = (path: string): Partial<RequestInPlan> => (path === '/' ? {} : { path, status: undefined, body: '' });
+const forPath = (path: string): Partial<RequestInPlan> => (path === '/' ? {} : { path, ...anyAnswer });
 
 function ingresses(portState: PortState): Route[] {
   return backendsToPort(portState).flatMap(({ object, backend }): Route[] => {

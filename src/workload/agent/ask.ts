@@ -15,9 +15,11 @@ const readSecret: ReadSecret = (name, key) => readFile(`${secretsPath}/${name}/$
 
 export async function ask({ host, port, ...question }: ProbeRequest): Promise<Reply> {
   const { protocol, headers } = question;
+  // A question says how to ask a port, which is nothing to a name server.
+  if (protocol === 'lookup') return send({ protocol, host, port, timeoutMs: 1000 * usualSeconds.lookup });
   const times =
-    protocol === 'udp' || protocol === 'lookup'
-      ? { timeoutMs: 1000 * usualSeconds[protocol] }
+    protocol === 'udp'
+      ? { timeoutMs: 1000 * usualSeconds.udp }
       : { connectMs: 1000 * usualSeconds.connect, timeoutMs: 1000 * usualSeconds.answer };
   return requestOf({ ...question, headers: { 'user-agent': 'faultdrill-check', ...headers } }, readSecret).then(
     (request) => send({ host, port, ...times, ...request }),
@@ -29,7 +31,10 @@ export async function ask({ host, port, ...question }: ProbeRequest): Promise<Re
 export function judge(reply: Reply, question: Question): ProbeResult {
   const { outcome, reason, status, body } = reply;
   const usual = status !== undefined && status < 500 ? [status] : [];
-  const failure = failureOf(reply, { ...expectedOf(question), status: question.status ?? usual });
+  const failure = failureOf(reply, {
+    ...expectedOf(question),
+    status: question.status?.length ? question.status : usual,
+  });
   return {
     outcome: reason ?? outcome,
     status,

@@ -9,7 +9,7 @@ import type { Tools } from '../cluster/tools.ts';
 import { Problem } from '../util/problem.ts';
 import type { Progress } from '../util/progress.ts';
 import { counted } from '../util/text.ts';
-import type { RoundSpec } from './event/round.ts';
+import type { RoundSpec } from './team/current-round.ts';
 
 export const mostNodesIn = (specs: RoundSpec[]): number =>
   Math.max(...specs.map(({ scenario }) => scenario.nodes ?? 1));

@@ -17,7 +17,8 @@ import { type Progress, silent } from '../util/progress.ts';
 import { checkMachine, mostNodesIn } from './capacity.ts';
 import type { EventFile } from './event/file.ts';
 import { GameDay } from './event/game-day.ts';
-import { type RoundSpec, type SelectRound, selectAndRecord } from './event/round.ts';
+import { type SelectRound, selectAndRecord } from './event/round.ts';
+import type { PlannedRound } from './event/round-kind.ts';
 import { type EventState, eventFolder, loadState, stateFor, teamDirectories, teamDirectory } from './event/state.ts';
 import { checkCluster, requestsPerTeam } from './shared-capacity.ts';
 import { type AddressFlags, addressFrom, isLoopback } from './web/address.ts';
@@ -95,7 +96,7 @@ export async function hostGameDay(options: HostOptions): Promise<Links> {
 /** Checks that this machine or the shared cluster can run the event, and fetches kind's images. Returns the shared cluster, if any. */
 async function preflight(
   { home, file, flags, artifacts, progress }: HostOptions,
-  specs: RoundSpec[],
+  specs: PlannedRound[],
   earlier?: EventState,
 ): Promise<SharedCluster | undefined> {
   const shared = flags.context ? await import('../environment/namespace/shared-cluster.ts') : undefined;

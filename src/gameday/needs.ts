@@ -4,7 +4,6 @@ import { imagesFor } from '../drill/plan/images.ts';
 import { previewPlan, usesHelm } from '../drill/plan/plan.ts';
 import { counted } from '../util/text.ts';
 import { machineMemory, memoryFor, mostNodesIn } from './capacity.ts';
-import { proveMinutes } from './duel/points.ts';
 import type { EventFile } from './event/file.ts';
 import type { SelectRound } from './event/round.ts';
 import { requestsPerTeam } from './shared-capacity.ts';
@@ -28,11 +27,11 @@ export function needsOf({ name, teams, rounds }: EventFile, select: SelectRound,
   return {
     name,
     teams,
-    rounds: rounds.map(({ minutes, breakMinutes, duel }, index) => ({
+    rounds: rounds.map(({ minutes }, index) => ({
       scenario: specs[index]?.scenario.id ?? '',
       title: specs[index]?.scenario.title ?? '',
       /** The most that it can take, without added time. */
-      minutes: minutes + (duel === undefined ? 0 : (breakMinutes ?? 0) + proveMinutes),
+      minutes: minutes + (specs[index]?.otherMinutes ?? 0),
     })),
     needs: {
       ...(shared

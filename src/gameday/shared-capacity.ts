@@ -6,7 +6,7 @@ import { hasEnded, tolerate } from '../kube/objects.ts';
 import { amountOf } from '../kube/quantity.ts';
 import { Problem } from '../util/problem.ts';
 import { sum } from '../util/sum.ts';
-import type { RoundSpec } from './event/round.ts';
+import type { RoundSpec } from './team/current-round.ts';
 
 /** A number of pods, and the cores that they request. */
 export interface Requests {

@@ -1,10 +1,12 @@
 // A real GameDay and a real server, with stand-ins for the drills and for the disk.
+
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { onTestFinished, vi } from 'vitest';
 import { findHome } from '../../src/cluster/home.ts';
 import * as start from '../../src/drill/lifecycle/start.ts';
 import * as stop from '../../src/drill/lifecycle/stop.ts';
+import { drillRound } from '../../src/gameday/event/drill-round.ts';
 import { GameDay } from '../../src/gameday/event/game-day.ts';
 import { loadState, stateFor, teamDirectory } from '../../src/gameday/event/state.ts';
 import { Team } from '../../src/gameday/team/team.ts';
@@ -55,6 +57,7 @@ export function createEvent(eventFile = file, earlier = undefined) {
       scenario: { id: scenario, title: `Title of ${scenario}` },
       choice: { scenario, seed: drawnSeed },
       addableFaults: () => [],
+      createKind: drillRound,
     })),
     drillOptions: state.teams.map((_team, index) => ({ directory: teamDirectory(home, 'test', index) })),
     concurrency: 2,

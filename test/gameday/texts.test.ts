@@ -1,34 +1,13 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { briefingOf } from '../../src/drill/plan/briefing.ts';
 import { placeholderLocation, planOf } from '../../src/drill/plan/plan.ts';
 import { hintsOf } from '../../src/drill/verify/hint.ts';
-import { mergeEdit } from '../../src/gameday/team/shared-text.ts';
 import { terminalCommands } from '../../src/gameday/terminal/commands.ts';
 import { resultsCsv } from '../../src/gameday/web/results.ts';
 import { teamView } from '../../src/gameday/web/views.ts';
 import { scenarios } from '../support/drills.ts';
 import { control, refusalOf } from '../support/gameday.ts';
 import { serveEvent } from './support.ts';
-
-test('when two teammates edit a text, every line that either has written is kept, and no line that either has removed', () => {
-  const linesOf = (prefix) =>
-    fc.uniqueArray(
-      fc.nat(5).map((number) => prefix + number),
-      { maxLength: 3 },
-    );
-  const edit = (base, prefix) => fc.tuple(fc.subarray(base), linesOf(prefix)).map((parts) => parts.flat());
-  const edits = linesOf('old').chain((base) => fc.tuple(fc.constant(base), edit(base, 'their'), edit(base, 'own')));
-  fc.assert(
-    fc.property(edits, ([base, theirs, own]) => {
-      const kept = [...new Set([...theirs, ...own])].filter(
-        (line) => !base.includes(line) || (theirs.includes(line) && own.includes(line)),
-      );
-      const merged = mergeEdit(...[theirs, base, own].map((lines) => lines.join('\n')));
-      expect(merged.split('\n').filter(Boolean).sort()).toEqual(kept.sort());
-    }),
-  );
-});
 
 test.each(scenarios)("the briefing and hints of $id name only commands that a team's terminal has", (scenario) => {
   const plan = planOf(scenario, 0, placeholderLocation);

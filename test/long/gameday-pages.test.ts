@@ -32,7 +32,7 @@ async function open(...args) {
 describe('the diagnosis', () => {
   const diagnosisIn = (event) => soon(() => event.teams[0].record.plays[0].diagnosis);
 
-  test('keeps the lines of two teammates who write at the same time', async () => {
+  test('keeps the words of two teammates who write at the same time', async () => {
     const { event, links } = await served();
     event.start();
     const pages = [await open(links.teams[0].url), await open(links.teams[0].url)];
@@ -48,13 +48,27 @@ describe('the diagnosis', () => {
     await Promise.all(
       pages.map((page, index) => page.getByLabel('Your diagnosis').pressSequentially(lines[index], { delay: 70 })),
     );
-    await soon(() => event.teams[0].attempt.diagnosis.split('\n').sort()).toEqual(lines);
+    const inAnyOrder = (texts) => expect.toBeOneOf([texts.join(''), texts.toReversed().join('')]);
+    await soon(() => event.teams[0].attempt.diagnosis).toEqual(inAnyOrder(lines));
     for (const page of pages)
       await soon(() => page.getByLabel('Your diagnosis').inputValue()).toBe(event.teams[0].attempt.diagnosis);
 
-    // Each goes on in their own line, wherever that is now.
+    // Each goes on behind their own words, wherever those are now.
     for (const page of pages) await page.keyboard.type(' Sure.');
-    await soon(() => event.teams[0].attempt.diagnosis.split('\n').sort()).toEqual(lines.map((line) => `${line} Sure.`));
+    await soon(() => event.teams[0].attempt.diagnosis).toEqual(inAnyOrder(lines.map((line) => `${line} Sure.`)));
+  });
+
+  test('has each word once, if the answer to a save is lost', async () => {
+    const { event, links } = await served();
+    event.start();
+    const page = await open(links.teams[0].url);
+    await page.route('**/diagnosis', (route) => route.fetch().then(() => route.abort()));
+    await page.getByLabel('Your diagnosis').pressSequentially('The port', { delay: 150 });
+    await page.getByText('Not saved yet').waitFor();
+    await page.unrouteAll({ behavior: 'wait' });
+    await page.keyboard.type(' is wrong 😀');
+    await page.getByText('Saved. Your team').waitFor();
+    expect(event.teams[0].attempt.diagnosis).toBe('The port is wrong 😀');
   });
 
   test.each(['reload', 'end', 'next'])('is not lost if %s comes before it is saved', async (action) => {

@@ -62,7 +62,7 @@ onCluster('in a pipeline', () => {
     expect((await check('{secretKeyRef: {name: login, key: token}, prefix: Bearer}')).status).toBe('pass');
     expect(await check('{secretKeyRef: {name: login, key: other}}')).toMatchObject({
       status: 'unknown',
-      message: expect.stringContaining('no other from a Secret login'),
+      message: expect.stringContaining('no Secret login with the key other'),
     });
     jobs.kill();
     const { stdout } = await jobs;

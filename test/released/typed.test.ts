@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { Catalogue } from '../../src/catalogue/catalogue.ts';
 import { DrillLog } from '../../src/drill/store/log.ts';
+import { drillRound } from '../../src/gameday/event/drill-round.ts';
 import { stateFor } from '../../src/gameday/event/state.ts';
 import { Team } from '../../src/gameday/team/team.ts';
 import { valueBegunBy } from '../../src/util/partial-json.ts';
@@ -54,7 +55,7 @@ describe('the drill logs of release 2e302c0', () => {
     const [record] = stateFor(file).teams;
     record.plays = [{ log: edited }];
     const directory = { history: join(copied().home, 'history') };
-    const team = new Team(record, { directory }, { round: 0 }, vi.fn());
+    const team = new Team(record, { directory }, { kind: drillRound({ round: 0, record: {} }) }, vi.fn());
     expect(team.summary).toMatchObject({ outcome: 'solved', points: 90, hints: [{ stage: 1 }] });
     expect(team.debriefOf(team.attempt).layers[0].yourFix).toMatchObject([{ title: 'ConfigMap web-nginx' }]);
   });

@@ -5,6 +5,7 @@ import type { ScenarioSelection } from '../../drill/lifecycle/options.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import {
   type Attempt,
+  attemptIn,
   type DuelRecord,
   type DuelStage,
   newAttempt,
@@ -61,6 +62,12 @@ export class Duel {
     return this.stage === 'fix' && this.#options.teams.some((team) => this.mustProve(team)) ? 'prove' : undefined;
   }
 
+  beginNextStage(): void {
+    const { record } = this.#options;
+    if (this.stage === 'fix') record.addedToFix = record.addedMinutes;
+    record.stage = this.nextStage;
+  }
+
   fixersOf(breakers: TeamRecord): TeamRecord {
     return this.#neighbour(breakers, 1);
   }
@@ -81,9 +88,7 @@ export class Duel {
   }
 
   attemptOf(team: TeamRecord, stage = this.stage): Attempt {
-    if (stage !== 'fix') return this.recordOf(team)[stage];
-    team.plays[this.round] ??= newAttempt();
-    return team.plays[this.round] as Attempt;
+    return stage === 'fix' ? attemptIn(team, this.round) : this.recordOf(team)[stage];
   }
 
   recordOf(team: TeamRecord): DuelRecord {

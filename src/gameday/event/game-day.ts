@@ -2,23 +2,21 @@ import { existsSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { DrillOptions } from '../../drill/lifecycle/options.ts';
 import { tearDown } from '../../drill/lifecycle/stop.ts';
-import type { RunningDrill } from '../../drill/running.ts';
 import { messageOf } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
-import { Duel } from '../duel/duel.ts';
-import { setUpStage } from '../duel/set-up.ts';
 import { notAllowed } from '../not-allowed.ts';
+import type { CurrentRound, RoundSpec } from '../team/current-round.ts';
 import { Team } from '../team/team.ts';
 import { runCommand } from '../terminal/commands.ts';
-import type { CurrentRound, RoundSpec } from './round.ts';
-import { type DuelStage, type EventState, type Phase, type RoundRecord, saveState, type TeamRecord } from './state.ts';
+import type { PlannedRound, RoundKind } from './round-kind.ts';
+import { type EventState, type Phase, type RoundRecord, saveState, type TeamRecord } from './state.ts';
 
 export interface GameDayOptions {
   folder: string;
-  /** Where a duel's break is saved as a scenario. */
+  /** Where the facilitator saves what a team has made. */
   scenariosFolder: string;
   /** One for each round. */
-  specs: RoundSpec[];
+  specs: PlannedRound[];
   /** One for each team. */
   drillOptions: DrillOptions[];
   /** How many teams are set up at a time. */
@@ -33,7 +31,7 @@ export class GameDay implements CurrentRound {
   readonly teams: Team[];
   readonly scenariosFolder: string;
   /** By round. */
-  readonly duels: (Duel | undefined)[];
+  readonly kinds: RoundKind[];
   readonly #options: GameDayOptions;
   readonly #finished = new AbortController();
   /** When `state.elapsed` was last updated. */
@@ -47,17 +45,16 @@ export class GameDay implements CurrentRound {
     this.specs = options.specs;
     this.scenariosFolder = options.scenariosFolder;
     this.#options = options;
-    this.duels = options.specs.map(
-      ({ duel: app }, round) =>
-        app &&
-        new Duel({
-          app,
-          round,
-          record: state.rounds[round] as RoundRecord,
-          teams: state.teams,
-          folder: options.folder,
-          save: () => this.save(),
-        }),
+    const { folder } = options;
+    this.kinds = options.specs.map((spec, round) =>
+      spec.createKind({
+        event: this,
+        round,
+        spec,
+        record: state.rounds[round] as RoundRecord,
+        teams: state.teams,
+        folder,
+      }),
     );
     this.teams = state.teams.map(
       (record) =>
@@ -77,13 +74,13 @@ export class GameDay implements CurrentRound {
     return this.state.rounds[this.round] as RoundRecord;
   }
 
-  get duel(): Duel | undefined {
-    return this.duels[this.round];
+  get kind(): RoundKind {
+    return this.kinds[this.round] as RoundKind;
   }
 
-  /** The length of the round or of a duel's stage, including added time. */
+  /** The length of the current stage, including added time. */
   get seconds(): number {
-    return ((this.duel ?? this.record).minutes + this.record.addedMinutes) * 60;
+    return (this.kind.stage.minutes + this.record.addedMinutes) * 60;
   }
 
   get isRunning(): boolean {
@@ -170,25 +167,24 @@ export class GameDay implements CurrentRound {
 
   reset(team: Team): void {
     this.#requirePhase('ready', 'running', 'paused');
-    if (team.pendingSetUp || team.activity)
-      throw notAllowed(`The drill of ${team.record.name} is already being changed.`);
-    void team.setUp(() => this.#startOrReset(team));
+    if (team.isBeingSetUp) throw notAllowed(`The drill of ${team.record.name} is already being changed.`);
+    void team.setUp(() => this.kind.setUp(team));
   }
 
-  /** Ends the round, which makes its debriefs available. In a duel that has another stage, it sets that stage up instead. */
+  /** Ends the round, which makes its debriefs available. If it has another stage, it sets that up instead. */
   end(): void {
     this.#requirePhase('ready', 'running', 'paused');
-    const { duel } = this;
-    if (duel?.nextStage && this.state.phase === 'ready')
-      throw notAllowed('This stage has not started.', 'Start it first, or skip the rest of the duel.');
-    const busy =
-      duel && duel.stage !== 'prove' && this.teams.find((team) => team.pendingSetUp || team.activity || team.verifying);
+    const { stage, nextStage } = this.kind;
+    if (nextStage && this.state.phase === 'ready')
+      throw notAllowed('This stage has not started.', 'Start it first, or skip the rest of the round.');
+    // What a team is doing may decide whether another stage follows.
+    const busy = !stage.isLast && this.teams.find(({ queue }) => queue.actions.length > 0);
     if (busy) throw notAllowed(`${busy.record.name} is being set up or checked.`, 'Try again in a moment.');
-    if (duel?.nextStage) this.#beginStage(duel.nextStage);
+    if (nextStage) this.#beginNextStage();
     else this.skip();
   }
 
-  /** Ends the round, whatever stages of a duel are left. */
+  /** Ends the round, whatever stages are left. */
   skip(): void {
     this.#requirePhase('ready', 'running', 'paused');
     this.#setPhase('ended');
@@ -213,26 +209,21 @@ export class GameDay implements CurrentRound {
     void this.#cleanUp();
   }
 
-  #beginStage(stage: DuelStage): void {
-    const { record } = this;
+  #beginNextStage(): void {
     this.#setPhase('ready');
     for (const team of this.teams) team.endDrill();
-    if (stage === 'prove') record.addedToFix = record.addedMinutes;
-    Object.assign(record, { stage, addedMinutes: 0 });
+    this.kind.beginNextStage?.();
+    this.record.addedMinutes = 0;
     this.state.elapsed = 0;
-    // If the server is killed, it must not take the clusters for the breakers' again.
+    // If the server is killed, it must not take the clusters for those of the last stage.
     void this.#startDrills(
       this.teams,
       this.save().catch(() => {}),
     );
   }
 
-  #startOrReset(team: Team): Promise<RunningDrill | undefined> {
-    return this.duel ? setUpStage(this.duel, team) : team.startOrReset(this.spec);
-  }
-
   #drillOptionsOf(team: TeamRecord): DrillOptions {
-    const owner = this.duel?.ownerOfCluster(team) ?? team;
+    const owner = this.kind.ownerOfCluster(team);
     return this.#options.drillOptions[this.state.teams.indexOf(owner)] as DrillOptions;
   }
 
@@ -253,8 +244,8 @@ export class GameDay implements CurrentRound {
   /** Sets up `concurrency` teams at a time. If a team takes more than a minute, the next one starts without waiting for it. */
   async #startDrills(teams: Team[], first?: Promise<void>): Promise<void> {
     const { concurrency, progress } = this.#options;
-    // In a duel, a team's next cluster may still be in use by another team.
-    const released = new Map(this.teams.map((team) => [team.drillOptions.directory, team.idle()]));
+    // A team's next cluster may still be in use by another team.
+    const released = new Map(this.teams.map((team) => [team.drillOptions.directory, team.queue.idle()]));
     const turns: Promise<unknown>[] = [];
     const all = teams.map((team, index) => {
       const drillOptions = this.#drillOptionsOf(team.record);
@@ -262,7 +253,7 @@ export class GameDay implements CurrentRound {
       const work = team.setUp(async () => {
         team.moveTo(drillOptions);
         await Promise.all([first, turn, released.get(drillOptions.directory)]);
-        return progress.step(`Preparing ${team.record.name}`, () => this.#startOrReset(team));
+        return progress.step(`Preparing ${team.record.name}`, () => this.kind.setUp(team));
       });
       turns.push(turn.then(() => Promise.race([work, pause(60_000, undefined, { ref: false })])));
       return work;

@@ -27,11 +27,18 @@ export interface Attempt {
   strip: [number, TrafficStatus][];
   solvedAt?: number;
   diagnosis: string;
+  /** By the name of a shared text, its edits. */
+  edits?: Record<string, string>;
   /** In a duel, this attempt is the one at another team's break. The rest is here. */
   duel?: DuelRecord;
 }
 
 export const newAttempt = (): Attempt => ({ strip: [], diagnosis: '' });
+
+export function attemptIn({ plays }: TeamRecord, round: number): Attempt {
+  plays[round] ??= newAttempt();
+  return plays[round];
+}
 
 /** The teams break their own cluster, fix another team's, and then mend their own if its fixers have failed. */
 export type DuelStage = 'break' | 'fix' | 'prove';

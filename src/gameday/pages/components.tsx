@@ -3,6 +3,7 @@ import { useEffect } from 'preact/hooks';
 import { clock } from '../../util/text.ts';
 import type { TrafficStatus } from '../event/state.ts';
 import type { ScoreboardView } from '../web/views.ts';
+import { stageLabels } from './duel-texts.ts';
 
 type Round = Omit<ScoreboardView, 'teams'>;
 type TeamRow = ScoreboardView['teams'][number];
@@ -19,8 +20,6 @@ export function phaseLabel({ phase, elapsed, seconds }: Round): string {
 }
 
 export const hasEnded = (phase: Round['phase']): boolean => phase === 'ended' || phase === 'finished';
-
-export const stageLabels = { break: 'Break', fix: 'Fix', prove: 'Prove it' };
 
 export function Header({ view, who, children }: { view: Round; who: string; children?: ComponentChildren }) {
   useEffect(() => {

@@ -21,7 +21,6 @@ export interface Server<View> {
   error: string;
   /** Without a body it is a GET. It resolves to undefined if the request fails, and the reason is then in `error`. */
   request<T>(route: string, body?: object): Promise<T | undefined>;
-  refresh(): Promise<unknown>;
 }
 
 const refusalSeconds = 8;
@@ -61,5 +60,5 @@ export function useServer<View>(situationOf: (view: View) => unknown = () => '')
     if (!(answer instanceof Error)) return answer;
     return void setRefusal({ text: answer.message });
   };
-  return { view, error: pollError || (refusal?.situation === situation ? refusal.text : ''), request, refresh };
+  return { view, error: pollError || (refusal?.situation === situation ? refusal.text : ''), request };
 }

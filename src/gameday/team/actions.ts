@@ -1,8 +1,10 @@
 // The actions that a team can take both on its page and in its terminal.
+
 import type { Report } from '../../drill/store/verdict.ts';
+import type { DueHint } from '../../drill/verify/hint.ts';
 import type { Announce } from '../../drill/verify/observe.ts';
-import type { CurrentRound } from '../event/round.ts';
 import { notAllowed } from '../not-allowed.ts';
+import type { CurrentRound } from './current-round.ts';
 import type { Team } from './team.ts';
 
 function requireRunning(event: CurrentRound): void {
@@ -30,10 +32,10 @@ export async function requestHint(
   { agreed = -1, taken: takenAtOffer }: { agreed?: number; taken?: number },
 ): Promise<HintOffer> {
   requireRunning(event);
-  const hint = await team.dueHint();
-  const cost = hint.isNew ? (event.record.hintCosts[hint.stage - 1] ?? 0) : 0;
-  const taken = team.summary?.hints.length ?? 0;
-  if (hint.isNew && (agreed < cost || (takenAtOffer ?? taken) !== taken)) return { stage: hint.stage, cost, taken };
-  team.takeHint(hint, cost);
-  return { stage: hint.stage, cost, taken, text: hint.text };
+  const { hintCosts } = event.record;
+  const costOf = ({ isNew, stage }: DueHint) => (isNew ? (hintCosts[stage - 1] ?? 0) : 0);
+  const hint = await team.hint((due, taken) =>
+    due.isNew && (agreed < costOf(due) || (takenAtOffer ?? taken) !== taken) ? undefined : costOf(due),
+  );
+  return { stage: hint.stage, cost: costOf(hint), taken: hint.taken, text: hint.isGiven ? hint.text : undefined };
 }

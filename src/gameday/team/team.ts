@@ -1,7 +1,6 @@
 import { basename, join } from 'node:path';
 import type { Scenario } from '../../api/scenario.ts';
 import type { AddableFault } from '../../catalogue/addable.ts';
-import type { MenuFault } from '../../catalogue/duel/menu.ts';
 import type { Debrief } from '../../debrief/debrief.ts';
 import { addFault } from '../../drill/lifecycle/add-fault.ts';
 import type { DrillOptions, ScenarioSelection } from '../../drill/lifecycle/options.ts';
@@ -20,54 +19,53 @@ import { isOutageWhole } from '../../drill/store/outage.ts';
 import { type Report, trafficFlows } from '../../drill/store/verdict.ts';
 import { checksOverTime } from '../../drill/verify/confirm.ts';
 import { presentFaults } from '../../drill/verify/gate.ts';
-import { type DueHint, dueHint, nextHint, takeHint } from '../../drill/verify/hint.ts';
+import { type DueHint, takeHint } from '../../drill/verify/hint.ts';
 import type { Announce } from '../../drill/verify/observe.ts';
 import { verify } from '../../drill/verify/verify.ts';
 import { openEnvironment } from '../../environment/open.ts';
 import { messageOf, Problem } from '../../util/problem.ts';
 import { repeat } from '../../util/repeat.ts';
-import type { CurrentRound } from '../event/round.ts';
-import { type Attempt, newAttempt, type TeamRecord, type TrafficStatus } from '../event/state.ts';
+import type { Attempt, TeamRecord, TrafficStatus } from '../event/state.ts';
 import { notAllowed } from '../not-allowed.ts';
 import type { CommandResult, Requester } from '../terminal/requests.ts';
 import { Terminal } from '../terminal/terminal.ts';
+import type { CurrentRound } from './current-round.ts';
+import type { TeamAction } from './queue.ts';
+import { ActionQueue } from './queue.ts';
 import { debriefFrom, type Summary, summarize } from './summary.ts';
 import { checkTraffic } from './traffic.ts';
 
 /** Runs `faultdrill ARGS` for a team that typed it in its terminal. */
 type RunCommand = (team: Team, args: string[], requester: Requester) => Promise<CommandResult>;
 
-/** Work on a team's cluster during which no other such work may begin. */
-export type TeamAction = 'adding-fault' | 'picking' | 'handing-in';
+/** The actions that change the running app. */
+const changes = ['adding-fault', 'picking', 'handing-in'] as const satisfies TeamAction[];
+type Change = (typeof changes)[number];
 
 /** One team's drill. No method waits for another team. */
 export class Team {
   readonly record: TeamRecord;
   readonly #event: CurrentRound;
   readonly #runCommand: RunCommand;
-  /** By round. In a duel, it is that of the team's attempt at another team's break. */
+  /** By round, that of the attempt which earns the round's points. */
   readonly summaries: (Summary | undefined)[];
   /** The connections to the team's cluster and terminals that its link or its kubeconfig has opened. */
   readonly connections = new Set<{ destroy(): void }>();
-  /** These two change when a duel gives the team another cluster. */
+  readonly queue = new ActionQueue();
+  /** These two change when a stage gives the team another cluster. */
   drillOptions!: DrillOptions;
   terminal!: Terminal;
   drill?: RunningDrill;
-  /** The set-up that is in progress. This promise never rejects. */
-  pendingSetUp?: Promise<void>;
   /** Why the last set-up failed, and how to fix that if it is known. */
   problem?: string;
   traffic: TrafficStatus = 'unknown';
   /** The ids of the faults that are still present. */
   remainingFaults?: string[];
-  verifying?: Promise<Report>;
   /** What the running `verify` has said that it will do to the app. */
   disruption?: string;
-  activity?: TeamAction;
-  #ending?: Promise<unknown>;
-  /** The summaries of a duel's other stages. */
+  /** The summaries of a round's other stages. */
   readonly #stageSummaries = new WeakMap<Attempt, Summary>();
-  readonly #offers = new WeakMap<RunningDrill, { addable: AddableFault[]; menu: MenuFault[] }>();
+  readonly #addable = new WeakMap<RunningDrill, AddableFault[]>();
 
   constructor(record: TeamRecord, drillOptions: DrillOptions, event: CurrentRound, runCommand: RunCommand) {
     this.record = record;
@@ -77,11 +75,21 @@ export class Team {
     this.summaries = record.plays.map((attempt) => this.logNamed(attempt?.log)).map((log) => log && summarize(log));
   }
 
-  /** The team's attempt at the current round, or at the current stage of a duel. */
+  /** The team's attempt at the current stage. */
   get attempt(): Attempt {
-    const { duel, round } = this.#event;
-    this.record.plays[round] ??= newAttempt();
-    return duel?.attemptOf(this.record) ?? (this.record.plays[round] as Attempt);
+    return this.#event.kind.attemptOf(this.record);
+  }
+
+  get isBeingSetUp(): boolean {
+    return this.queue.actions.includes('setting-up');
+  }
+
+  get isVerifying(): boolean {
+    return this.queue.actions.includes('verifying');
+  }
+
+  get activity(): Change | undefined {
+    return changes.find((change) => this.queue.actions.includes(change));
   }
 
   get log(): DrillLog | undefined {
@@ -92,13 +100,9 @@ export class Team {
     return this.summaries[this.record.plays.indexOf(this.attempt)] ?? this.#stageSummaries.get(this.attempt);
   }
 
-  /** In a duel, a team has no access while its cluster changes hands, or once it hands its break in. */
   get hasAccess(): boolean {
-    const { duel, allowsClusterAccess } = this.#event;
-    if (!duel || !allowsClusterAccess) return allowsClusterAccess;
-    return (
-      Boolean(this.drill) && !this.pendingSetUp && !(duel.stage === 'break' && duel.recordOf(this.record).isHandedIn)
-    );
+    const { kind, allowsClusterAccess } = this.#event;
+    return allowsClusterAccess && kind.allowsAccess(this.record, Boolean(this.drill) && !this.isBeingSetUp);
   }
 
   /** The logs of all teams are in one folder. */
@@ -122,14 +126,9 @@ export class Team {
     this.drillOptions = { ...drillOptions, shell: this.terminal.shell };
   }
 
-  /** Resolves when the team has finished all that it is doing to its cluster now. */
-  idle(): Promise<unknown> {
-    return Promise.all([this.pendingSetUp, this.#ending]);
-  }
-
-  /** Replaces `drill` with the result of `getDrill`, after earlier set-ups. Meanwhile `drill` is unset. A failure sets `problem`. */
+  /** Replaces `drill` with the result of `getDrill`. Meanwhile `drill` is unset. A failure sets `problem`. */
   setUp(getDrill: () => Promise<RunningDrill | undefined>): Promise<void> {
-    const work = this.idle().then(async () => {
+    return this.queue.run('setting-up', async () => {
       Object.assign(this, { drill: undefined, problem: undefined, remainingFaults: undefined });
       this.#recordTraffic('unknown');
       try {
@@ -141,10 +140,7 @@ export class Team {
       } catch (error) {
         this.problem = error instanceof Problem ? `${error.message}\n${error.next}` : messageOf(error);
       }
-      if (this.pendingSetUp === work) this.pendingSetUp = undefined;
     });
-    this.pendingSetUp = work;
-    return work;
   }
 
   /** Starts the drill, or resets it if it is running. */
@@ -167,12 +163,12 @@ export class Team {
   /** Connects to the drill that an earlier process left. Returns undefined only if the drill is certainly gone. */
   async reconnect(): Promise<RunningDrill | undefined> {
     const { directory, shell } = this.drillOptions;
-    const { spec, duel } = this.#event;
+    const { spec, kind } = this.#event;
     const events = this.log?.read() ?? [];
     const ready = currentOutage(events);
     const environment = ready && (await openEnvironment(directory));
     if (!ready || !environment || !isOutageWhole(directory) || !(await environment.exists())) return undefined;
-    const { scenario, choice } = duel?.selectionOn(duel.ownerOfCluster(this.record)) ?? spec;
+    const { scenario, choice } = kind.selectionOn(kind.ownerOfCluster(this.record));
     const { kubernetes } = eventsOf(events, 'started')[0] ?? {};
     const connect = (played: Scenario) =>
       connectDrill(environment, { scenario: played, seed: choice.seed, images: ready.images, kubernetes }, shell);
@@ -213,89 +209,79 @@ export class Team {
     return this.terminal.endProcesses();
   }
 
-  /** Ends the team's access, and closes the drill's log after any set-up or verify has finished. The cluster is not changed. */
+  /** Ends the team's access at once, and closes the drill's log in its turn. The cluster is not changed. */
   endDrill(): void {
-    const { attempt } = this;
-    this.#ending = Promise.allSettled([this.idle(), this.verifying, this.endAccess()])
-      .then(() => endDrill(this.drillOptions.directory))
-      .then(() => this.#updateSummary(attempt))
-      .catch(() => {});
+    const [{ attempt }, accessEnded] = [this, Promise.allSettled([this.endAccess()])];
+    const end = async () => {
+      await accessEnded;
+      await endDrill(this.drillOptions.directory);
+      this.#updateSummary(attempt);
+    };
+    this.queue.run('ending', end).catch(() => {});
   }
 
   /** Teammates who verify at the same time share one report. A fix counts from the time of the request. */
   verify(print?: Announce): Promise<Report> {
-    const { drill, log } = this.#requireDrill();
-    const { attempt } = this;
-    const askedAt = new Date();
-    const verifyAndLog = async () => {
+    const [{ log }, { attempt }, { isJudged }] = [this.#requireDrill(), this, this.#event.kind.stage];
+    // A fault that is being added comes before this, and so must its time.
+    const askedAt = this.activity ? undefined : new Date();
+    return this.queue.share('verifying', async () => {
+      const [drill, at] = [this.drill as RunningDrill, askedAt ?? new Date()];
       const report = await verify(drill, undefined, (sentence) => {
         this.disruption = sentence;
         return print?.(sentence);
-      });
-      if (drill !== this.drill || log.file !== openLog(this.drillOptions.directory)?.file)
-        throw notAllowed('The drill was reset or ended while it was being verified.');
-      if (report.status !== 'unknown') this.#recordTraffic(trafficFlows(report) ? 'up' : 'down');
-      // Breakers may look at the checks, but a healthy app is not a solved drill.
-      if (this.#event.duel?.stage === 'break') return report;
-      await recordVerdict(log, drill.environment, report, askedAt);
+      }).finally(() => (this.disruption = undefined));
+      if (report.status !== 'unknown' && attempt === this.attempt)
+        this.#recordTraffic(trafficFlows(report) ? 'up' : 'down');
+      if (!isJudged) return report;
+      await recordVerdict(log, drill.environment, report, at);
       const summary = this.#updateSummary(attempt);
       attempt.solvedAt ??= summary?.solvedSeconds ?? undefined;
       await this.#event.save();
       return report;
-    };
-    this.verifying ??= verifyAndLog().finally(() =>
-      Object.assign(this, { verifying: undefined, disruption: undefined }),
-    );
-    return this.verifying;
+    });
   }
 
-  async dueHint(): Promise<DueHint> {
-    const { drill, log } = this.#requireDrill();
-    const { duel } = this.#event;
-    if (!duel) return dueHint(drill, log);
-    if (duel.stage !== 'fix') throw notAllowed('There are no hints for your own break.');
-    return nextHint({ fault: drill.plan.faults[0] }, eventsOf(log.read(), 'hint'));
-  }
-
-  takeHint(hint: DueHint, cost: number): void {
-    const { log } = this.#requireDrill();
-    // Two teammates may have been offered the same hint.
-    const isTaken = eventsOf(log.read(), 'hint').some(
-      ({ fault, stage }) => fault === hint.fault && stage === hint.stage,
-    );
-    if (!isTaken) takeHint(log, hint, cost);
-    this.#updateSummary();
+  /** Finds the hint that is due. The team takes it if `costOf` gives a cost. `taken` is how many hints it had before. */
+  hint(costOf: (hint: DueHint, taken: number) => number | undefined = () => undefined) {
+    const [{ log }, { attempt }, { kind }] = [this.#requireDrill(), this, this.#event];
+    return this.queue.run('hint', async () => {
+      const hint = await kind.dueHint(this.drill as RunningDrill, log);
+      const taken = eventsOf(log.read(), 'hint').length;
+      const cost = costOf(hint, taken);
+      if (cost !== undefined) takeHint(log, hint, cost);
+      this.#updateSummary(attempt);
+      return { ...hint, taken, isGiven: cost !== undefined };
+    });
   }
 
   /** The facilitator may add one fault to each outage, until the team has solved the round. */
   get addableFaults(): AddableFault[] {
-    const isAsPlanned = this.drill?.plan.scenario === this.#event.spec.scenario;
-    return (isAsPlanned && this.attempt.solvedAt === undefined && this.#offersNow()?.addable) || [];
-  }
-
-  /** The faults that the team may pick while it breaks its cluster in a duel. */
-  get menu(): MenuFault[] {
-    return (this.#event.duel?.stage === 'break' && this.#offersNow()?.menu) || [];
+    const [{ drill }, { spec }] = [this, this.#event];
+    if (drill?.plan.scenario !== spec.scenario || this.attempt.solvedAt !== undefined) return [];
+    if (!this.#addable.has(drill)) this.#addable.set(drill, spec.addableFaults(drill.plan.params));
+    return this.#addable.get(drill) ?? [];
   }
 
   async addFault(id: string): Promise<void> {
-    const { log } = this.#requireDrill();
-    const fault = this.addableFaults.find((each) => each.id === id);
-    if (!fault || this.activity) throw notAllowed(`That fault cannot be added for ${this.record.name} now.`);
-    await this.exclusively('adding-fault', async (drill) => {
+    const [{ log }, { attempt }] = [this.#requireDrill(), this];
+    await this.change('adding-fault', async (drill) => {
+      // A verdict that came first may have solved the round.
+      const fault = this.addableFaults.find((each) => each.id === id);
+      if (!fault) throw notAllowed(`That fault cannot be added for ${this.record.name} now.`);
       const input = { ...drill.plan.params, scenario: fault.scenario };
       const withFault = connectDrill(drill.environment, input, this.drillOptions.shell);
       await addFault(withFault, id, log);
-      if (this.drill === drill) this.drill = withFault;
+      this.drill = withFault;
+      this.#updateSummary(attempt);
     });
-    this.#updateSummary();
   }
 
-  async exclusively<T>(activity: TeamAction, work: (drill: RunningDrill) => Promise<T>): Promise<T> {
-    const { drill } = this.#requireDrill();
+  /** A second change is refused while one is in the queue, because it is most often a double click. */
+  async change<T>(action: Change, work: (drill: RunningDrill) => Promise<T>): Promise<T> {
+    this.#requireDrill();
     if (this.activity) throw notAllowed('The last request is still being carried out.', 'Wait for it.');
-    this.activity = activity;
-    return work(drill).finally(() => (this.activity = undefined));
+    return this.queue.run(action, () => work(this.drill as RunningDrill));
   }
 
   /** Keeps `traffic` and the team's token up to date, and the details that a facilitator's page shows while one is open. */
@@ -304,16 +290,17 @@ export class Team {
       this.#event.isRunning && this.drill && update(this.drill);
     const updateTraffic = async (drill: RunningDrill) => {
       // `verify` may replace pods on purpose. And a measurement that began before a fix can end, with a timeout, after it.
-      if (this.verifying) return;
+      if (this.isVerifying) return;
       const verdict = this.summary?.verifies;
       const status = await checkTraffic(drill);
-      if (drill === this.drill && !this.verifying && verdict === this.summary?.verifies) this.#recordTraffic(status);
+      if (drill === this.drill && !this.isVerifying && verdict === this.summary?.verifies) this.#recordTraffic(status);
     };
     const updateDetails = async (drill: RunningDrill) => {
       if (!isFacilitatorActive()) return;
       await recordActivity(this.drillOptions.directory, drill.environment);
       this.#updateSummary();
-      if (!this.#event.duel) this.remainingFaults = (await presentFaults(drill)).map(({ id }) => id);
+      if (this.#event.kind.stage.hasPlannedFaults)
+        this.remainingFaults = (await presentFaults(drill)).map(({ id }) => id);
     };
     const renewToken = () => this.drill?.environment.renewToken?.().then(() => this.terminal.updateToken());
     await Promise.all([
@@ -324,21 +311,12 @@ export class Team {
     ]);
   }
 
-  #offersNow() {
-    const { drill } = this;
-    const { spec } = this.#event;
-    if (drill && !this.#offers.has(drill)) {
-      const { params } = drill.plan;
-      this.#offers.set(drill, { addable: spec.addableFaults(params), menu: spec.duel?.menu(params) ?? [] });
-    }
-    return drill && this.#offers.get(drill);
-  }
-
-  #requireDrill(): { drill: RunningDrill; log: DrillLog } {
-    const { drill, log } = this;
-    if (!drill || !log)
-      throw notAllowed(`The drill of ${this.record.name} is ${this.pendingSetUp ? 'being set up' : 'not running'}.`);
-    return { drill, log };
+  /** Only a set-up takes the drill away. So an action that passes this still has a drill when its turn comes. */
+  #requireDrill(): { log: DrillLog } {
+    const { drill, log, isBeingSetUp } = this;
+    if (!drill || !log || isBeingSetUp)
+      throw notAllowed(`The drill of ${this.record.name} is ${isBeingSetUp ? 'being set up' : 'not running'}.`);
+    return { log };
   }
 
   #recordTraffic(status: TrafficStatus): void {

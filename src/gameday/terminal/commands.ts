@@ -1,12 +1,13 @@
 import { parseNodeArguments } from '../../cluster/node-names.ts';
 import { whatCostsPoints } from '../../debrief/score.ts';
-import { conclusionOf, exitFor, trafficFlows } from '../../drill/store/verdict.ts';
+import { conclusionOf, exitFor } from '../../drill/store/verdict.ts';
 import { stages } from '../../drill/verify/hint.ts';
 import { exit } from '../../util/problem.ts';
 import { escapeControls } from '../../util/text.ts';
-import type { CurrentRound } from '../event/round.ts';
+import type { RoundKind } from '../event/round-kind.ts';
 import { notAllowed } from '../not-allowed.ts';
 import { requestHint, requestVerify } from '../team/actions.ts';
+import type { CurrentRound } from '../team/current-round.ts';
 import type { Team } from '../team/team.ts';
 import type { CommandResult, Requester } from './requests.ts';
 
@@ -22,7 +23,7 @@ const marks = { pass: 'pass', fail: 'FAIL', unknown: ' ?  ' };
 
 /** Runs `faultdrill ARGS` for a team that typed it in its terminal. */
 export async function runCommand(
-  event: CurrentRound,
+  event: CurrentRound & { kind: RoundKind },
   team: Team,
   [command, ...rest]: string[],
   { print, runOnNode }: Requester,
@@ -36,7 +37,7 @@ export async function runCommand(
       const { status, checks } = report;
       const shown = checks.filter(({ kind }) => kind !== 'guard' || status !== 'broken');
       return textResult(
-        `${shown.map((check) => `  ${marks[check.status]}  ${check.title}${check.kind === 'guard' && check.status === 'pass' ? '' : `: ${check.evidence}`}\n`).join('')}\n${event.duel?.stage === 'break' ? `Traffic ${trafficFlows(report) ? 'still flows' : 'fails'}. Hand your break in on your page.` : `${status}: ${conclusionOf(report)}`}`,
+        `${shown.map((check) => `  ${marks[check.status]}  ${check.title}${check.kind === 'guard' && check.status === 'pass' ? '' : `: ${check.evidence}`}\n`).join('')}\n${event.kind.stage.isJudged ? `${status}: ${conclusionOf(report)}` : event.kind.remarkOn?.(report)}`,
         exitFor(report),
       );
     }

@@ -2,6 +2,7 @@ import { mostNodes } from '../../api/nodes.ts';
 import { shortName } from '../../cluster/node-names.ts';
 import { nodeNames } from '../../cluster/record.ts';
 import type { Channel, Size } from '../../kube/streams.ts';
+import { Screen } from './screen.ts';
 
 /** `node` is the control plane's node, and a worker has its short name. */
 export const nodeShellIds = ['node', ...nodeNames({ cluster: '' }, mostNodes).slice(1).map(shortName)];
@@ -9,7 +10,7 @@ export const nodeShellIds = ['node', ...nodeNames({ cluster: '' }, mostNodes).sl
 const ownShellIds = ['2', '3', '4', '5', '6'];
 export const shellIds = ['1', ...ownShellIds, ...nodeShellIds];
 
-const limits = { viewers: 32, replayBytes: 100_000, bytesPerSecond: 1_000_000 };
+const limits = { viewers: 32, bytesPerSecond: 1_000_000 };
 
 /** A browser that shows a shell. */
 export interface Viewer {
@@ -25,8 +26,9 @@ interface Shell {
   channel: Promise<Channel>;
   size: Size;
   viewers: Set<Viewer>;
-  /** The shell's latest output, which is sent to a browser that joins or reloads. */
-  replay: Buffer;
+  screen: Screen;
+  /** The viewers that have been sent the screen, and so get all further output. */
+  shown: WeakSet<Viewer>;
 }
 
 /** A team's shells. A shell keeps running while no browser shows it, and several teammates can share one. */
@@ -64,7 +66,10 @@ export class Shells {
     if (!shell) throw new Error('They have not opened this terminal yet.');
     shell.viewers.add(viewer);
     viewer.resize(shell.size);
-    viewer.show(shell.replay);
+    shell.screen.whenWritten(() => {
+      viewer.show(shell.screen.output);
+      shell.shown.add(viewer);
+    });
     this.fit(id);
     return shell.channel;
   }
@@ -83,6 +88,7 @@ export class Shells {
     const size = { columns: least('columns'), rows: least('rows') };
     if (size.columns === shell.size.columns && size.rows === shell.size.rows) return;
     shell.size = size;
+    shell.screen.resize(size);
     for (const viewer of shell.viewers) viewer.resize(size);
     shell.channel.then(
       (channel) => channel.resize(size),
@@ -107,16 +113,29 @@ export class Shells {
   }
 
   #start(id: string, size: Size): Shell {
-    const shell: Shell = { channel: this.#open(id, size), size, viewers: new Set(), replay: Buffer.alloc(0) };
+    const shell: Shell = {
+      channel: this.#open(id, size),
+      size,
+      viewers: new Set(),
+      screen: new Screen(size),
+      shown: new WeakSet(),
+    };
     this.#shells.set(id, shell);
     const broadcast = ({ output }: Channel) => {
-      output.on('end', () => this.#forget(id, shell));
+      output.on('end', () => shell.screen.whenWritten(() => this.#forget(id, shell)));
       output.on('data', (chunk: Buffer) => {
-        shell.replay = Buffer.concat([shell.replay, chunk]).subarray(-limits.replayBytes);
-        for (const viewer of shell.viewers) viewer.show(chunk);
-        // Limit the rate, so that an endless loop in one team's shell cannot slow the server down for other teams.
+        const began = performance.now();
         output.pause();
-        setTimeout(() => output.resume(), (1000 * chunk.length) / limits.bytesPerSecond);
+        shell.screen.write(chunk);
+        shell.screen.whenWritten(() => {
+          for (const viewer of shell.viewers) if (shell.shown.has(viewer)) viewer.show(chunk);
+          // Limit the rate, so that an endless loop in one team's shell cannot slow the server down for other teams.
+          const rest = Math.max(
+            (1000 * chunk.length) / limits.bytesPerSecond,
+            Math.min(2 * (performance.now() - began), 1000),
+          );
+          setTimeout(() => output.resume(), rest);
+        });
       });
     };
     shell.channel.then(broadcast, () => this.#shells.get(id) === shell && this.#shells.delete(id));

@@ -10,11 +10,11 @@ const ofFinished = new WeakMap<Team, Fault[]>();
 
 /** After the event there is no drill, so the faults are planned again from the team's log. */
 function faultsFromLog(event: GameDay, team: Team): Fault[] {
-  const { spec, duel, round } = event;
+  const { spec, kind, round } = event;
   const events = team.logNamed(team.record.plays[round]?.log)?.read() ?? [];
   const [ready] = eventsOf(events, 'ready');
   if (!ready) return [];
-  const { scenario, choice } = duel?.selectionOn(duel.breakersOf(team.record)) ?? spec;
+  const { scenario, choice } = kind.askedOf(team.record);
   const assignedNamespace = event.state.sharedCluster && ready.namespace;
   const location = { ...placeholderLocation, images: ready.images, workspace, assignedNamespace };
   const plan = planOf(scenario, choice.seed, location);

@@ -65,10 +65,9 @@ export async function applyControl(event: GameDay, control: Control): Promise<vo
     }
     case 'hint': {
       const receiver = playingTeamAt(control.team);
-      const hint = await receiver.dueHint();
-      if ((control.taken ?? receiver.summary?.hints.length) !== receiver.summary?.hints.length)
-        throw notAllowed(`${receiver.record.name} has got another hint since you were shown this one.`, 'Ask again.');
-      return receiver.takeHint(hint, 0);
+      const { isGiven } = await receiver.hint((_hint, taken) => ((control.taken ?? taken) === taken ? 0 : undefined));
+      if (isGiven) return;
+      throw notAllowed(`${receiver.record.name} has got another hint since you were shown this one.`, 'Ask again.');
     }
     case 'reset':
       return event.reset(teamAt(control.team));

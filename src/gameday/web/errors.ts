@@ -1,9 +1,8 @@
 // Says whose mistake an error is, as an HTTP status and a sentence.
+
 import { ZodError } from 'zod';
 import { exit, messageOf, Problem, Refusal } from '../../util/problem.ts';
-
-/** The request itself is wrong. Only the code that reads a request throws this. */
-export class BadRequest extends Error {}
+import { BadRequest } from '../bad-request.ts';
 
 /** No cluster causes one of these, so it is a mistake in faultdrill or in a file that it has stored. */
 const ownErrors = [SyntaxError, TypeError, RangeError, ReferenceError, ZodError];

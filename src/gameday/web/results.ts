@@ -1,11 +1,9 @@
 import { html } from 'hono/html';
 import { csvCell } from '../../debrief/escape.ts';
-import { debriefBody, debriefHtml, pageOf } from '../../debrief/html.ts';
+import { pageOf } from '../../debrief/html.ts';
 import { hintCounts, signed } from '../../debrief/score.ts';
 import { clock } from '../../util/text.ts';
-import { revealOf } from '../duel/reveal.ts';
 import type { GameDay } from '../event/game-day.ts';
-import type { Team } from '../team/team.ts';
 import { pointsIn, standings } from './views.ts';
 
 /** A row for each team in each round so far, best team first. */
@@ -15,7 +13,7 @@ function rowsOf(event: GameDay) {
     ranked.map(({ team, total, place }) => {
       const attempt = team.record.plays[round];
       const summary = team.summaries[round]?.hasStarted ? team.summaries[round] : undefined;
-      const forBreak = event.duels[round]?.pointsOf(team.record);
+      const forBreak = event.kinds[round]?.pointsOf?.(team.record);
       const [hints, freeHints] = [summary?.hints.length ?? 0, summary?.freeHints ?? 0];
       const rounded = (seconds?: number | null) =>
         seconds === undefined || seconds === null ? null : Math.round(seconds);
@@ -39,7 +37,7 @@ function rowsOf(event: GameDay) {
         breakPoints: forBreak?.points ?? null,
         explanation: parts.map(({ points, why }) => `${why} (${signed(points)})`).join(' '),
       };
-      return { cells, team, isPlayed: Boolean(summary) };
+      return { cells, team };
     }),
   );
 }
@@ -70,18 +68,9 @@ export function resultsHtml(event: GameDay): string {
       hintCounts(cells.hints, cells.freeHints),
       cells.diagnosis,
     ]);
-    const duel = event.duels[round];
-    const detailsOf = ({ team, isPlayed }: (typeof rows)[number]) => {
-      if (duel)
-        return html`<details><summary>The break of ${team.record.name}</summary>${revealOf(duel, team.record, team)}</details>`;
-      const debrief = isPlayed && team.debriefOf(team.record.plays[round]);
-      return (
-        debrief && html`<details><summary>Debrief of ${team.record.name}</summary>${debriefBody(debrief)}</details>`
-      );
-    };
     return html`<h2>Round ${round + 1}: ${event.specs[round]?.scenario.title}</h2>
 ${table(['Team', 'Outcome', 'Points', 'Why', 'Culprit seen', 'Solved', 'Hints', 'Their diagnosis'], compared)}
-${rows.map(detailsOf)}`;
+${rows.map(({ team }) => event.kinds[round]?.resultsOf(team))}`;
   });
   const totals = standings(event)
     .sort((a, b) => a.place - b.place)
@@ -91,16 +80,4 @@ ${rows.map(detailsOf)}`;
     `Results: ${name}`,
     html`<p class="kicker">faultdrill game day</p><h1>${name}</h1>${table(['Place', 'Team', 'Points'], totals)}${rounds}`,
   );
-}
-
-/** A team's debrief of a round, counted from 0. That of a duel has the break that it got, and the one that it made. */
-export function teamDebriefHtml(event: GameDay, team: Team, round: number): string | undefined {
-  const duel = event.duels[round];
-  if (!duel) {
-    const debrief = team.debriefOf(team.record.plays[round]);
-    return debrief && debriefHtml(debrief);
-  }
-  const { title } = duel.app.scenario;
-  const reveals = [duel.breakersOf(team.record), team.record].map((breakers) => revealOf(duel, breakers, team));
-  return pageOf(`Debrief: ${title}`, html`<p class="kicker">faultdrill debrief</p><h1>${title}</h1>${reveals}`);
 }

@@ -1,20 +1,13 @@
 import type { Context, Hono } from 'hono';
 import type { z } from 'zod';
+import { BadRequest, validBody } from '../bad-request.ts';
 import type { Caller } from './authenticate.ts';
-import { BadRequest } from './errors.ts';
 
 export type Routes = Hono<{ Bindings: Caller }>;
 export type RouteContext = Context<{ Bindings: Caller }>;
 
-export async function bodyOf<T>(context: RouteContext, schema: z.ZodType<T>): Promise<T> {
-  const { success, data, error } = schema.safeParse(parseBody(await context.req.text()));
-  if (success) return data;
-  // Our own messages are whole sentences, and the library's need the name of their field.
-  const sentences = error.issues.map(({ path, message }) =>
-    message.endsWith('.') ? message : `${path.join('.') || 'The body'}: ${message}.`,
-  );
-  throw new BadRequest(sentences.join(' '));
-}
+export const bodyOf = async <T>(context: RouteContext, schema: z.ZodType<T>): Promise<T> =>
+  validBody(schema, parseBody(await context.req.text()));
 
 function parseBody(text: string): unknown {
   try {

@@ -5,13 +5,12 @@ import { html } from 'hono/html';
 import { pageOf } from '../../debrief/html.ts';
 import { renderMarkup } from '../../debrief/markup.ts';
 import { escapeControls } from '../../util/text.ts';
-import { saveAsScenario } from '../duel/save.ts';
 import type { GameDay } from '../event/game-day.ts';
 import { notAllowed } from '../not-allowed.ts';
 import type { Team } from '../team/team.ts';
 import { applyControl, controlSchema } from './controls.ts';
 import { explain } from './errors.ts';
-import { resultsCsv, resultsHtml, teamDebriefHtml } from './results.ts';
+import { resultsCsv, resultsHtml } from './results.ts';
 import { bodyOf, download, type RouteContext, type Routes } from './route-helpers.ts';
 import { addTeamRoutes } from './team-routes.ts';
 import { debriefsOf, facilitatorView, linksOf, scoreboardView } from './views.ts';
@@ -48,7 +47,7 @@ export function createRoutes(event: GameDay, { baseUrl, certificates, warning }:
     throw notAllowed('A debrief is available only after its round is solved or over.');
   };
   const debrief = (context: RouteContext) =>
-    context.html(teamDebriefHtml(event, teamIn(context), finishedRoundIn(context)) ?? '');
+    context.html(event.kinds[finishedRoundIn(context)]?.debriefPage(teamIn(context)) ?? '');
 
   app.use(
     bodyLimit({
@@ -91,15 +90,14 @@ export function createRoutes(event: GameDay, { baseUrl, certificates, warning }:
   });
   // The hint that the control `hint` would give now.
   app.get('/facilitator/:token/hint/:team', async (context) => {
-    const team = teamIn(context);
-    const { stage, text, isNew } = await team.dueHint();
-    return context.json({ stage, text, isNew, taken: team.summary?.hints.length ?? 0 });
+    const { stage, text, isNew, taken } = await teamIn(context).hint();
+    return context.json({ stage, text, isNew, taken });
   });
   app.get('/facilitator/:token/debrief/:team/:round', debrief);
   app.post('/facilitator/:token/scenario/:team/:round', async (context) => {
-    const duel = event.duels[finishedRoundIn(context)];
-    if (!duel) throw notAllowed('That round was not a duel.');
-    return context.json(await saveAsScenario(duel, teamIn(context), event.scenariosFolder));
+    const save = event.kinds[finishedRoundIn(context)]?.saverOf?.(teamIn(context));
+    if (!save) throw notAllowed('That team made no break in that round.');
+    return context.json(await save(event.scenariosFolder));
   });
   app.get('/facilitator/:token/results', (context) => context.html(resultsHtml(event)));
   app.get('/facilitator/:token/results.html', (context) =>

@@ -9,12 +9,17 @@ import type { GameDay } from '../event/game-day.ts';
 import type { Team } from '../team/team.ts';
 import { baseUrlOf, certificatesFor, reachesBeyondLoopback, rootWarning, type ServerAddress } from './address.ts';
 import { type Caller, createAuthenticator } from './authenticate.ts';
-import { watchedBy } from './duel-views.ts';
 import { forward, forwardUpgrade } from './proxy.ts';
 import { createRoutes } from './routes.ts';
 import { attachShell } from './terminal-socket.ts';
 
 const limits = { connectionsPerTeam: 200, terminalMessageBytes: 2 ** 20 };
+
+/** The team whose terminals this one may watch now. */
+function watchedBy(event: GameDay, { record }: Team): Team | undefined {
+  const watched = !event.isOver && event.kind.watchedBy?.(record);
+  return watched ? event.teamOf(watched) : undefined;
+}
 
 const securityHeaders = new Map(
   Object.entries({

@@ -1,16 +1,17 @@
 // The JSON that each role's page gets. A page gets only the fields that are listed here. Their names must not change.
+
 import { whatCostsPoints } from '../../debrief/score.ts';
 import type { GameDay } from '../event/game-day.ts';
-import { secondsToFix } from '../event/state.ts';
+import { attemptIn, secondsToFix } from '../event/state.ts';
+import { SharedText } from '../team/shared-text.ts';
 import type { Team } from '../team/team.ts';
 import { nodeShellIds } from '../terminal/shells.ts';
 import { answersOf } from './answers.ts';
-import { duelRow, duelView, ownBreakView } from './duel-views.ts';
 
 function roundView(event: GameDay) {
   const { name, phase, rounds } = event.state;
   // The title describes the symptom, so it is hidden until the round starts.
-  const title = phase === 'ready' && !event.duel ? null : event.spec.scenario.title;
+  const title = phase === 'ready' && event.kind.stage.hasPlannedFaults ? null : event.spec.scenario.title;
   return {
     name,
     phase,
@@ -19,13 +20,12 @@ function roundView(event: GameDay) {
     rounds: rounds.length,
     elapsed: event.elapsed,
     seconds: event.seconds,
-    duel: duelView(event),
+    ...(event.kind.views?.round() ?? { duel: null }),
   };
 }
 
-/** In a duel, the points for a team's break are added to those for its fix. */
 export const pointsIn = (event: GameDay, team: Team, round: number): number =>
-  (team.summaries[round]?.points ?? 0) + (event.duels[round]?.pointsOf(team.record)?.points ?? 0);
+  (team.summaries[round]?.points ?? 0) + (event.kinds[round]?.pointsOf?.(team.record)?.points ?? 0);
 
 /** Ranks the teams by points, and then by time. An unsolved round counts with its full length. */
 export function standings(event: GameDay) {
@@ -42,7 +42,7 @@ export function standings(event: GameDay) {
   return rows.map((row) => ({ ...row, place: 1 + rows.filter((other) => isAhead(other, row)).length }));
 }
 
-/** Once a duel is over, the pages show how the fixing went, whatever the last stage was. */
+/** Once a round is over, the pages show how the fixing went, whatever the last stage was. */
 const attemptShown = (event: GameDay, team: Team) => (event.isOver && team.record.plays[event.round]) || team.attempt;
 const summaryShown = (event: GameDay, team: Team) => (event.isOver ? team.summaries[event.round] : team.summary);
 
@@ -66,7 +66,7 @@ function scoreboardRows(event: GameDay) {
       /** The traffic history. */
       strip,
       solvedAt: solvedAt ?? null,
-      duel: duelRow(event, team),
+      ...(event.kind.views?.row(team) ?? { duel: null }),
     };
   });
 }
@@ -76,18 +76,14 @@ const messagesOf = ({ state, round }: GameDay) =>
 
 export const scoreboardView = (event: GameDay) => ({ ...roundView(event), teams: scoreboardRows(event) });
 
-const readinessOf = ({ pendingSetUp, drill }: Team): 'preparing' | 'ready' | 'failed' =>
-  pendingSetUp ? 'preparing' : drill ? 'ready' : 'failed';
+const readinessOf = ({ isBeingSetUp, drill }: Team): 'preparing' | 'ready' | 'failed' =>
+  isBeingSetUp ? 'preparing' : drill ? 'ready' : 'failed';
 
 /** The rounds, counted from 1, whose debrief this team may read. */
 export const debriefsOf = (event: GameDay, { record }: Team): number[] =>
-  record.plays.flatMap((attempt, round) => {
-    const isOver = round < event.round || event.isOver;
-    // A duel's debrief also shows the team's own break, which others may still be fixing.
-    return (event.duels[round] ? isOver : attempt?.log && (isOver || attempt.solvedAt !== undefined))
-      ? [round + 1]
-      : [];
-  });
+  record.plays.flatMap((_attempt, round) =>
+    event.kinds[round]?.hasDebrief(record, round < event.round || event.isOver) ? [round + 1] : [],
+  );
 
 export function teamView(event: GameDay, team: Team) {
   const index = event.teams.indexOf(team);
@@ -102,11 +98,12 @@ export function teamView(event: GameDay, team: Team) {
     hintCosts: event.record.hintCosts,
     scoreParts: summary?.scoreParts ?? [],
     verdict: summary?.verdict ?? null,
-    verifying: Boolean(team.verifying),
+    verifying: team.isVerifying,
     disruption: team.disruption ?? null,
     diagnosis: team.record.plays[event.round]?.diagnosis ?? '',
+    diagnosisEdits: new SharedText(attemptIn(team.record, event.round), 'diagnosis').edits,
     hasAccess: team.hasAccess,
-    ownBreak: ownBreakView(event, team),
+    ...(event.kind.views?.team(team) ?? { ownBreak: null }),
     messages: messagesOf(event)
       .filter((each) => (each.team ?? index) === index)
       .map(({ text }) => text),
@@ -139,12 +136,12 @@ export function facilitatorView(event: GameDay, baseUrl: string, warning?: strin
       problem: team.problem ?? null,
       layer: fault ? { fault, number: faultIds.indexOf(fault) + 1, of: faultIds.length } : null,
       lastChange: summary?.lastChange ?? null,
-      verdict: team.verifying ? 'under way' : (summary?.verdict?.status ?? null),
+      verdict: team.isVerifying ? 'under way' : (summary?.verdict?.status ?? null),
       diagnosis: team.record.plays[event.round]?.diagnosis ?? '',
       hasAddedFault: summary?.hasAddedFault ?? false,
-      cause: (event.duel?.breakOf(team.record) ?? event.duel?.recordOf(team.record).texts)?.cause ?? null,
+      ...(event.kind.views?.facilitator(team) ?? { cause: null }),
       /** The rounds, counted from 1, in which the team's break can be saved as a scenario. */
-      breaks: debriefsOf(event, team).filter((round) => event.duels[round - 1]?.breakOf(team.record)),
+      breaks: debriefsOf(event, team).filter((round) => event.kinds[round - 1]?.saverOf?.(team)),
       /** The faults that the facilitator can add. */
       extras: team.addableFaults.map(({ id, title }) => ({ id, title })),
       debriefs: debriefsOf(event, team),

@@ -1,19 +1,9 @@
-import type { FacilitatorView } from '../../web/views.ts';
 import { Button } from '../button.tsx';
-import { hasEnded, stageLabels } from '../components.tsx';
+import { hasEnded } from '../components.tsx';
+import { stageEnding, stageLabels } from '../duel-texts.ts';
 import type { SectionProps } from './props.ts';
 
 const endQuestion = 'End the round, and show every team the answer?';
-
-/** The label of the button that ends the round or a duel's stage, and the question that it asks. */
-function endingOf({ duel, teams }: FacilitatorView): [string, string] {
-  if (duel?.nextStage === 'prove')
-    return ['End the fixing', 'End the fixing? The breakers of each unsolved break must then mend it.'];
-  if (duel?.nextStage !== 'fix') return ['End the round', endQuestion];
-  const missing = teams.filter((team) => !team.duel?.isHandedIn).map(({ name }) => name);
-  const drawn = missing.length > 0 ? ` A fault is drawn in place of the break of: ${missing.join(', ')}.` : '';
-  return ['Rotate the clusters', `End the breaking, and give each cluster to its fixers?${drawn}`];
-}
 
 export function Controls({ view, sendControl }: SectionProps) {
   const { phase, teams, duel } = view;
@@ -28,7 +18,7 @@ export function Controls({ view, sendControl }: SectionProps) {
         : undefined,
     );
   const startLabel = duel && duel.stage !== 'break' ? `Start "${stageLabels[duel.stage]}"` : 'Start the round';
-  const [endLabel, question] = endingOf(view);
+  const [endLabel, question] = stageEnding(view) ?? ['End the round', endQuestion];
   return (
     <div class="row">
       {!isOver && (

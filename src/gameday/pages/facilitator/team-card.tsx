@@ -5,36 +5,24 @@ import type { SavedScenario } from '../../duel/save.ts';
 import type { FacilitatorView } from '../../web/views.ts';
 import { Button } from '../button.tsx';
 import { hasEnded, Prose, TrafficBadge, TrafficHistory } from '../components.tsx';
+import { resetInDuel, taskInDuel } from '../duel-texts.ts';
 import type { SectionProps } from './props.ts';
 
 type CardProps = SectionProps & { index: number };
 type Row = FacilitatorView['teams'][number];
 
-function stateOf({ readiness, problem, solvedAt, layer, duel }: Row, view: FacilitatorView): string {
-  const stage = hasEnded(view.phase) ? undefined : view.duel?.stage;
-  if (stage && !duel?.hasTask) return 'Nothing to prove';
-  if (readiness === 'preparing' && view.phase !== 'finished') return 'Being set up…';
-  if (readiness === 'failed' && view.phase !== 'finished' && duel?.hasTask !== false)
-    return `Not running. ${problem ?? ''}`;
+function stateOf(team: Row, view: FacilitatorView): string {
+  const { readiness, problem, solvedAt, layer } = team;
+  const [hasTask, isFinished] = [team.duel?.hasTask !== false, view.phase === 'finished'];
+  if (!hasTask && !hasEnded(view.phase)) return 'Nothing to prove';
+  if (readiness === 'preparing' && !isFinished) return 'Being set up…';
+  if (readiness === 'failed' && !isFinished && hasTask) return `Not running. ${problem ?? ''}`;
   if (solvedAt !== null) return `Solved at ${clock(solvedAt)}`;
-  if (!duel)
-    return layer
-      ? `${layer.number} of ${layer.of}: ${layer.fault}`
-      : view.phase === 'finished'
-        ? 'Not solved'
-        : 'No fault is left';
-  const texts = {
-    break: duel.isHandedIn ? 'Handed in' : `Breaking it for ${duel.fixers}`,
-    fix: `Fixing the break of ${duel.breakers}`,
-    prove: 'Mending its own break',
-  };
-  return stage ? texts[stage] : 'Not solved';
+  const withoutLayer = isFinished ? 'Not solved' : 'No fault is left';
+  return taskInDuel(team, view) ?? (layer ? `${layer.number} of ${layer.of}: ${layer.fault}` : withoutLayer);
 }
 
-function resetQuestion({ name, hasAddedFault }: Row, { duel }: FacilitatorView): string {
-  if (duel?.stage === 'break')
-    return `Give ${name} the healthy app again? Its break is undone, also if it has been handed in.`;
-  if (duel) return `Undo the changes that ${name} made to objects? Changes on the node stay.`;
+function resetQuestion({ name, hasAddedFault }: Row): string {
   const added = hasAddedFault ? ' The fault that you added is removed too, and the team gets no credit for it.' : '';
   return `Undo all changes by ${name}?${added}`;
 }
@@ -86,7 +74,11 @@ export function TeamCard(props: CardProps) {
       <div class="row">
         {inRound && (view.duel?.stage ?? 'fix') === 'fix' && <FreeHint {...props} />}
         {(inRound || view.phase === 'ready') && team.duel?.hasTask !== false && (
-          <Button onClick={() => sendControl({ action: 'reset', team: index }, resetQuestion(team, view))}>
+          <Button
+            onClick={() =>
+              sendControl({ action: 'reset', team: index }, resetInDuel(team, view) ?? resetQuestion(team))
+            }
+          >
             Reset
           </Button>
         )}

@@ -52,8 +52,6 @@ export function connect(
 
   let socket: WebSocket | undefined;
   let timer: ReturnType<typeof setTimeout>;
-  /** Set while old output is shown again. The terminal must not answer the queries in it a second time. */
-  let isReplaying = false;
   const after = (ms: number, action: () => void) => {
     clearTimeout(timer);
     timer = setTimeout(action, ms);
@@ -85,20 +83,17 @@ export function connect(
       }
       if (!isFirstOutput) return terminal.write(new Uint8Array(data));
       isFirstOutput = false;
-      isReplaying = true;
       setStatus('');
       // A new shell has no old output. Then the last shell's stays in the scrollback.
       terminal.write(data.byteLength > 0 ? '\x1bc' : '\x1b[!p\x1b[?47l\r\x1b[K');
-      terminal.write(new Uint8Array(data), () => {
-        isReplaying = false;
-      });
+      terminal.write(new Uint8Array(data));
     };
     after(silenceMs, reconnect);
   }
   const send = (data: string | Uint8Array<ArrayBuffer>) =>
     socket?.readyState === WebSocket.OPEN && !isWatching && socket.send(data);
   terminal.onData((keys) => {
-    const bytes = new TextEncoder().encode(isReplaying && keys.startsWith('\x1b') ? '' : keys);
+    const bytes = new TextEncoder().encode(keys);
     for (let start = 0; start < bytes.length; start += chunkBytes) send(bytes.slice(start, start + chunkBytes));
   });
   const observer = new ResizeObserver(() => send(windowSize().join(' ')));

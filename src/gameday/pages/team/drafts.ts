@@ -1,85 +1,86 @@
-// Texts that a player has typed, and that the server does not have yet. They survive a reload and the end of a round.
+// The shared texts of a page. Edits that the server does not have yet survive a reload and the end of a round.
+
+import * as Y from 'yjs';
+import { addEdits, editsOf, setText } from '../../team/edits.ts';
 import { fetchJson } from '../use-server.ts';
 
 export interface Draft {
   route: string;
   fields: object;
-  /** The saved text that the edit began with. */
-  base: string;
-  text: string;
-  savedAt?: number;
+  doc: Y.Doc;
+  isUnsaved?: boolean;
   /** Why the last attempt to save it failed. */
   error?: string;
 }
 
 const saveEveryMs = 700;
-/** A saved draft is shown for this long, so that teammates' lines do not arrive in the middle of a sentence. */
-const idleMs = 2500;
+
+const bodyOf = ({ fields, doc }: Draft) => ({ ...fields, edits: editsOf(doc) });
 
 class Drafts {
   /** Each tab has its own storage, and each link its own entry in it. */
-  readonly #name = `drafts ${location.pathname}`;
-  readonly #all: Record<string, Draft> = JSON.parse(sessionStorage.getItem(this.#name) ?? '{}');
+  readonly #name = `edits ${location.pathname}`;
+  readonly #all = new Map<string, Draft>();
   readonly #listeners = new Set<() => void>();
-  #refresh: () => Promise<unknown> = async () => {};
   #saving: Promise<unknown> = Promise.resolve();
 
-  /** Begins to save. `refresh` gets the page's state again. */
-  start(refresh: () => Promise<unknown>): void {
-    this.#refresh = refresh;
+  /** Begins to save. */
+  start(): void {
+    for (const [route, fields, edits] of JSON.parse(sessionStorage.getItem(this.#name) ?? '[]'))
+      addEdits(Object.assign(this.get(route, fields), { isUnsaved: true }).doc, edits);
     const loop = () => this.saveAll().then(() => setTimeout(loop, saveEveryMs));
     void loop();
     addEventListener('pagehide', () => {
-      for (const { route, fields, base, text } of Object.values(this.#all))
-        navigator.sendBeacon(route, JSON.stringify({ ...fields, base, text }));
+      for (const draft of this.#unsaved()) navigator.sendBeacon(draft.route, JSON.stringify(bodyOf(draft)));
     });
   }
 
-  keyOf = (route: string, fields: object): string => JSON.stringify([route, fields]);
-  get = (key: string): Draft | undefined => this.#all[key];
+  /** `route` is where the text is saved, and `fields` is what else that request needs. */
+  get(route: string, fields: object): Draft {
+    const key = JSON.stringify([route, fields]);
+    const draft = this.#all.get(key) ?? { route, fields, doc: new Y.Doc() };
+    this.#all.set(key, draft);
+    return draft;
+  }
 
   subscribe(listener: () => void): () => void {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
   }
 
-  edit(key: string, draft: Draft): void {
-    this.#all[key] = Object.assign(this.#all[key] ?? draft, { text: draft.text });
+  edit(draft: Draft, text: string, caret: number): void {
+    setText(draft.doc, text, caret);
+    draft.isUnsaved = true;
     this.#changed();
   }
 
   /** Drops the drafts that can no longer be saved. */
   drop(route: string): void {
-    for (const [key, draft] of Object.entries(this.#all)) if (draft.route === route) delete this.#all[key];
+    for (const [key, draft] of this.#all) if (draft.route === route) this.#all.delete(key);
     this.#changed();
   }
 
   saveAll(): Promise<unknown> {
-    this.#saving = this.#saving.then(() =>
-      Promise.all(Object.entries(this.#all).map(([key, draft]) => this.#save(key, draft))),
-    );
+    this.#saving = this.#saving.then(() => Promise.all(this.#unsaved().map((draft) => this.#save(draft))));
     return this.#saving;
   }
 
-  async #save(key: string, draft: Draft): Promise<void> {
-    const { route, fields, base, text } = draft;
-    try {
-      if (text !== base) {
-        await fetchJson(route, { ...fields, base, text }, 10);
-        Object.assign(draft, { base: text, savedAt: Date.now(), error: undefined });
-      } else if (Date.now() - (draft.savedAt ?? 0) > idleMs) {
-        // The page must have the new text before it stops showing the draft.
-        await this.#refresh();
-        if (draft.text === text) delete this.#all[key];
-      }
-    } catch (error) {
-      draft.error = (error as Error).message;
-    }
+  #unsaved(): Draft[] {
+    return [...this.#all.values()].filter(({ isUnsaved }) => isUnsaved);
+  }
+
+  async #save(draft: Draft): Promise<void> {
+    const body = bodyOf(draft);
+    await fetchJson(draft.route, body, 10).then(
+      () => Object.assign(draft, { isUnsaved: editsOf(draft.doc) !== body.edits, error: undefined }),
+      (error: Error) => (draft.error = error.message),
+    );
     this.#changed();
   }
 
   #changed(): void {
-    sessionStorage.setItem(this.#name, JSON.stringify(this.#all));
+    const kept = this.#unsaved().map(({ route, fields, doc }) => [route, fields, editsOf(doc)]);
+    sessionStorage.setItem(this.#name, JSON.stringify(kept));
     for (const listener of this.#listeners) listener();
   }
 }

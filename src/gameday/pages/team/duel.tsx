@@ -48,8 +48,14 @@ const labels: BreakTexts = {
   cause: 'The cause, for the fourth hint and the debrief',
 };
 
-function Field({ field, saved }: { field: keyof BreakTexts; saved: string }) {
-  const { textarea, draft } = useSharedText({ id: field, route: 'break/text', fields: { field }, saved, rows: 2 });
+function Field({ field, round, edits }: { field: keyof BreakTexts; round: number; edits?: string }) {
+  const { textarea, draft } = useSharedText({
+    id: field,
+    route: 'break/text',
+    fields: { field, round },
+    edits,
+    rows: 2,
+  });
   return (
     <>
       <label for={field}>{labels[field]}</label>
@@ -59,11 +65,11 @@ function Field({ field, saved }: { field: keyof BreakTexts; saved: string }) {
   );
 }
 
-export function Breaking({ view: { ownBreak, phase }, request }: SectionProps) {
+export function Breaking({ view: { ownBreak, phase, round }, request }: SectionProps) {
   const [fault, setFault] = useState('');
   const [refusal, setRefusal] = useState('');
   if (!ownBreak) return null;
-  const { texts, menu, picked, activity } = ownBreak;
+  const { edits, menu, picked, activity } = ownBreak;
   // The reason for a refusal stays beside the button, because a team needs time to act on it.
   const handIn = async () => {
     setRefusal('');
@@ -97,7 +103,7 @@ export function Breaking({ view: { ownBreak, phase }, request }: SectionProps) {
       <section>
         <h2>Hand in your break</h2>
         {(Object.keys(labels) as (keyof BreakTexts)[]).map((field) => (
-          <Field key={field} field={field} saved={texts[field]} />
+          <Field key={field} field={field} round={round} edits={edits[field]} />
         ))}
         <div class="row">
           <Button isMain disabled={phase === 'ready' || activity !== null} onClick={handIn}>

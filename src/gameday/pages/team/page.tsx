@@ -20,8 +20,8 @@ const notices = {
 };
 
 export function TeamPage() {
-  const { view, error, request, refresh } = useServer(situationOf);
-  useEffect(() => drafts.start(refresh), [refresh]);
+  const { view, error, request } = useServer(situationOf);
+  useEffect(() => drafts.start(), []);
   const isBreaking = view?.duel?.stage === 'break' && !view.team.duel?.isHandedIn && !hasEnded(view.phase);
   useEffect(() => void (view && !isBreaking && drafts.drop('break/text')), [Boolean(view), isBreaking]);
   if (!view) return <ErrorBanner text={error} />;
@@ -175,9 +175,9 @@ function Hints({ view: { hints, hintCosts, phase }, request }: SectionProps) {
   );
 }
 
-function Diagnosis({ view: { diagnosis, phase, round } }: SectionProps) {
+function Diagnosis({ view: { diagnosis, diagnosisEdits, phase, round } }: SectionProps) {
   const { textarea, draft } = useSharedText({
-    ...{ id: 'diagnosis', route: 'diagnosis', fields: { round }, saved: diagnosis, rows: 3 },
+    ...{ id: 'diagnosis', route: 'diagnosis', fields: { round }, edits: diagnosisEdits, rows: 3 },
     readOnly: hasEnded(phase),
     placeholder: 'What is wrong, and how do you know? Teammates can write here at the same time.',
   });

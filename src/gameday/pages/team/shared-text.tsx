@@ -1,52 +1,51 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { longestText } from '../../team/shared-text.ts';
-import { type Draft, drafts } from './drafts.ts';
+import * as Y from 'yjs';
+import { addEdits, longestText, textOf } from '../../team/edits.ts';
+import { drafts } from './drafts.ts';
 
 interface SharedTextProps {
   id: string;
   /** Where it is saved, and what else that request needs. */
   route: string;
   fields: object;
-  /** The text as the server last showed it. */
-  saved: string;
+  /** The edits that the server has. */
+  edits?: string;
   readOnly?: boolean;
   rows: number;
   placeholder?: string;
 }
 
 /** A text that teammates write together. It is saved while they type. */
-export function useSharedText({ id, route, fields, saved, readOnly, rows, placeholder }: SharedTextProps) {
+export function useSharedText({ id, route, fields, edits, ...attributes }: SharedTextProps) {
   const [, setChanges] = useState(0);
-  const key = drafts.keyOf(route, fields);
   useEffect(() => drafts.subscribe(() => setChanges((count) => count + 1)), []);
-  const draft: Draft | undefined = drafts.get(key);
-  const value = draft?.text ?? saved;
-  const ref = useKeptCaret(value);
+  const [draft, ref, isComposing] = [drafts.get(route, fields), useRef<HTMLTextAreaElement>(null), useRef(false)];
+  // A new value would end the word that an input method is composing.
+  useLayoutEffect(() => void (ref.current && !isComposing.current && show(ref.current, draft.doc, edits)));
   const textarea = (
     <textarea
-      id={id}
+      {...{ id, ...attributes }}
       ref={ref}
-      {...{ rows, readOnly, placeholder }}
       maxLength={longestText}
-      value={value}
-      onInput={(event) => drafts.edit(key, { route, fields, base: saved, text: event.currentTarget.value })}
+      onInput={(event) => {
+        isComposing.current = (event as InputEvent).isComposing;
+        drafts.edit(draft, event.currentTarget.value, event.currentTarget.selectionEnd);
+      }}
+      onCompositionEnd={() => (isComposing.current = false)}
       onBlur={() => drafts.saveAll()}
     />
   );
-  return { textarea, draft: draft?.text === draft?.base ? undefined : draft };
+  return { textarea, draft: draft.isUnsaved ? draft : undefined };
 }
 
-/** A browser moves the caret to the end when the text is replaced. This keeps it in its line, as teammates add theirs. */
-function useKeptCaret(next: string) {
-  const ref = useRef<HTMLTextAreaElement>(null);
-  const { value = next, selectionStart = 0 } = ref.current ?? {};
-  useLayoutEffect(() => {
-    if (value === next || document.activeElement !== ref.current) return;
-    const start = value.slice(0, selectionStart).lastIndexOf('\n') + 1;
-    const [line] = value.slice(start).split('\n');
-    const found = `\n${next}\n`.indexOf(`\n${line}\n`);
-    const caret = found < 0 ? selectionStart : found + selectionStart - start;
-    ref.current?.setSelectionRange(caret, caret);
-  });
-  return ref;
+/** Adds the teammates' edits. The selection stays behind the letters that it was behind. */
+function show(textarea: HTMLTextAreaElement, doc: Y.Doc, edits?: string): void {
+  const marks = [textarea.selectionStart, textarea.selectionEnd].map((index) =>
+    Y.createRelativePositionFromTypeIndex(doc.getText(), index, -1),
+  );
+  if (edits) addEdits(doc, edits);
+  if (textarea.value === textOf(doc)) return;
+  textarea.value = textOf(doc);
+  const [start = 0, end = 0] = marks.map((mark) => Y.createAbsolutePositionFromRelativePosition(mark, doc)?.index);
+  if (document.activeElement === textarea) textarea.setSelectionRange(start, end);
 }

@@ -1,7 +1,6 @@
 import type { DrillContext, Verifier } from '../src/api/app.ts';
 import { livePods } from '../src/api/live.ts';
-import type { Observation } from '../src/api/observation.ts';
-import { fail, pass } from '../src/api/observation.ts';
+import { fail, type Observation, pass } from '../src/api/observation.ts';
 import { isReady, type Pod } from '../src/kube/objects.ts';
 import { callReportIn, callRequest } from '../src/workload/sample-program.ts';
 import { judgeReplies, theService, times } from './replies.ts';

@@ -1,7 +1,6 @@
 import type { DrillContext, Verifier } from '../src/api/app.ts';
 import type { Endpoint } from '../src/api/live.ts';
-import type { Observation } from '../src/api/observation.ts';
-import { fail, pass } from '../src/api/observation.ts';
+import { fail, type Observation, pass } from '../src/api/observation.ts';
 import type { Reply } from '../src/traffic/request.ts';
 import { counted } from '../src/util/text.ts';
 import { answeredWithoutEndpoints, judgeReplies, theService, times } from './replies.ts';

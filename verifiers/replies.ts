@@ -1,8 +1,6 @@
-import type { Observation } from '../src/api/observation.ts';
-import { fail } from '../src/api/observation.ts';
+import { fail, type Observation } from '../src/api/observation.ts';
 import type { Ref } from '../src/kube/objects.ts';
-import type { Expected, FailureCode } from '../src/traffic/expected.ts';
-import { failureOf } from '../src/traffic/expected.ts';
+import { type Expected, type FailureCode, failureOf } from '../src/traffic/expected.ts';
 import type { Reply } from '../src/traffic/request.ts';
 
 /** The failure of the replies that are wrong, if any are. `noun` says what they are, and `when` goes before that. */

@@ -1,7 +1,6 @@
 import type { DrillContext } from '../src/api/app.ts';
 import { type Endpoint, readyEndpoints } from '../src/api/live.ts';
-import type { Observation } from '../src/api/observation.ts';
-import { fail } from '../src/api/observation.ts';
+import { fail, type Observation } from '../src/api/observation.ts';
 import { findService } from '../src/api/target.ts';
 import type { Service } from '../src/kube/objects.ts';
 import type { Expected } from '../src/traffic/expected.ts';

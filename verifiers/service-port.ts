@@ -1,12 +1,10 @@
 import type { DrillContext, Verifier } from '../src/api/app.ts';
 import { readyEndpoints } from '../src/api/live.ts';
-import type { Observation } from '../src/api/observation.ts';
-import { fail, pass } from '../src/api/observation.ts';
+import { fail, type Observation, pass } from '../src/api/observation.ts';
 import { ownerOf } from '../src/kube/workload.ts';
 import { dataOfSecret } from '../src/secrets/values.ts';
 import { isHttp } from '../src/traffic/protocols.ts';
-import type { Question, ReadSecret } from '../src/traffic/question.ts';
-import { expectedOf, requestOf } from '../src/traffic/question.ts';
+import { expectedOf, type Question, type ReadSecret, requestOf } from '../src/traffic/question.ts';
 import { counted } from '../src/util/text.ts';
 import { answeredWithoutEndpoints, judgeReplies, noReadyEndpoints, noService, theService, times } from './replies.ts';
 

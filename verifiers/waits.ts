@@ -2,11 +2,9 @@
 
 import type { DrillContext } from '../src/api/app.ts';
 import type { Pending, Wait } from '../src/api/fault.ts';
-import type { Observation } from '../src/api/observation.ts';
-import { fail, pass } from '../src/api/observation.ts';
+import { fail, type Observation, pass } from '../src/api/observation.ts';
 import { UnreachableProblem } from '../src/kube/api.ts';
-import type { KubeObject, Pod } from '../src/kube/objects.ts';
-import { hasCondition, isReady } from '../src/kube/objects.ts';
+import { hasCondition, isReady, type KubeObject, type Pod } from '../src/kube/objects.ts';
 import { scaled } from '../src/util/deadline.ts';
 
 type Obstacle = NonNullable<Wait['fix']>;

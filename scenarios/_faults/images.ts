@@ -1,5 +1,4 @@
-import type { App, ScenarioParams } from 'faultdrill';
-import { liveContainer, parseImage, quote, type SeededRandom } from 'faultdrill';
+import { type App, liveContainer, parseImage, quote, type ScenarioParams, type SeededRandom } from 'faultdrill';
 import { docsAt } from '../_shared/docs.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { asRevision, podTemplateOf } from './pod-template.ts';

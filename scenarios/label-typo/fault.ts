@@ -1,5 +1,4 @@
-import type { Manifests } from 'faultdrill';
-import { commandsFor, type FaultMaker, resolveTarget, type Shortcut } from 'faultdrill';
+import { commandsFor, type FaultMaker, type Manifests, resolveTarget, type Shortcut } from 'faultdrill';
 import { editApp } from '../_apps/variants.ts';
 import { fromOneValue, labelByHand, selectorFault } from '../_faults/selectors.ts';
 

@@ -1,7 +1,6 @@
 // The tables of docs/scenarios.md.
 
-import type { Domains } from '../../src/api/domains.ts';
-import { examDomains } from '../../src/api/domains.ts';
+import { type Domains, examDomains } from '../../src/api/domains.ts';
 import type { Scenario } from '../../src/api/scenario.ts';
 import { tracksOf } from '../../src/catalogue/tracks.ts';
 import { whyNotShared } from '../../src/drill/plan/requirements.ts';

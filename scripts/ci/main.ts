@@ -5,8 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { builtInIds } from '../../src/catalogue/built-in.ts';
-import type { CiJob } from './jobs.ts';
-import { budgetSeconds, jobsFor, npmTestSeconds } from './jobs.ts';
+import { budgetSeconds, type CiJob, jobsFor, npmTestSeconds } from './jobs.ts';
 import { inLanes, planCi } from './plan.ts';
 
 const git = (...args: string[]): string => execaSync('git', args).stdout;

@@ -1,9 +1,7 @@
 import { z } from 'zod';
 import type { Ref } from '../kube/objects.ts';
-import type { App, DrillContext } from './app.ts';
-import { verifierSchema } from './app.ts';
-import type { Hop } from './hops.ts';
-import { hops } from './hops.ts';
+import { type App, type DrillContext, verifierSchema } from './app.ts';
+import { type Hop, hops } from './hops.ts';
 import type { Manifests } from './manifests.ts';
 import type { Symptom } from './observation.ts';
 import type { ScenarioParams } from './params.ts';

@@ -1,13 +1,11 @@
 import { z } from 'zod';
 import { isImage } from '../kube/image.ts';
 import type { App } from './app.ts';
-import type { Domains } from './domains.ts';
-import { examDomains } from './domains.ts';
+import { type Domains, examDomains } from './domains.ts';
 import type { FaultMaker } from './fault.ts';
 import type { Manifests } from './manifests.ts';
 import { mostNodes } from './nodes.ts';
-import type { Program, ScenarioParams } from './params.ts';
-import { programs } from './params.ts';
+import { type Program, programs, type ScenarioParams } from './params.ts';
 import { callable, name, named, text } from './shapes.ts';
 import type { ResolvedTarget } from './target.ts';
 import { levels, trackTitles } from './tracks.ts';

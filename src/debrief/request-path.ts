@@ -1,5 +1,4 @@
-import type { Hop } from '../api/hops.ts';
-import { hops } from '../api/hops.ts';
+import { type Hop, hops } from '../api/hops.ts';
 
 const hopNames: Record<Hop, string> = {
   client: 'Client',

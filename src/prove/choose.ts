@@ -3,8 +3,7 @@
 import { drawFrom } from '../api/random.ts';
 import type { ScenarioSelection } from '../drill/lifecycle/options.ts';
 import { previewPlan } from '../drill/plan/plan.ts';
-import type { Run, Trial } from './trials.ts';
-import { runsOf } from './trials.ts';
+import { type Run, runsOf, type Trial } from './trials.ts';
 
 /** How many of the other fixes and shortcuts are played, and the seed that chooses them. */
 export interface Share {

@@ -7,8 +7,7 @@ import { refuseNewer } from '../util/stored.ts';
 import { someOf } from '../util/text.ts';
 import { userText } from '../util/user-file.ts';
 import { ways } from './by-hand/ways.ts';
-import type { Basis, Outcome, Proof } from './outcome.ts';
-import { proofOf } from './outcome.ts';
+import { type Basis, type Outcome, type Proof, proofOf } from './outcome.ts';
 
 const trial = z.looseObject({
   ...{ scenario: z.string(), seed: z.number(), faults: z.string().array(), kind: z.string(), title: z.string() },

@@ -8,12 +8,10 @@ import { openLog } from '../drill/store/current.ts';
 import { messageOf } from '../util/problem.ts';
 import type { ScenarioRuns } from './choose.ts';
 import type { DebriefFormats } from './full-score.ts';
-import type { Journal } from './journal.ts';
-import { isOf } from './journal.ts';
+import { isOf, type Journal } from './journal.ts';
 import type { Outcome } from './outcome.ts';
 import { person } from './player.ts';
-import type { Task } from './queue.ts';
-import { queueOf } from './queue.ts';
+import { queueOf, type Task } from './queue.ts';
 import { Untried } from './trials.ts';
 
 export interface Output {

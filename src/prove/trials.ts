@@ -4,8 +4,7 @@ import { Manifests } from '../api/manifests.ts';
 import type { Plan } from '../drill/plan/plan.ts';
 import type { RunningDrill } from '../drill/running.ts';
 import { cheatsOf } from './cheats.ts';
-import type { Attempt } from './generic.ts';
-import { genericShortcuts } from './generic.ts';
+import { type Attempt, genericShortcuts } from './generic.ts';
 import { fixAll, healthy, leaveOnly, nth, tryCheat, tryFix, tryShortcut, walk } from './play.ts';
 import type { Player } from './player.ts';
 

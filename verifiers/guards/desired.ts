@@ -6,8 +6,7 @@ import type { Baseline } from '../../src/cluster/baseline/baseline.ts';
 import { isKind, titleOf } from '../../src/kube/kinds.ts';
 import type { KubeObject, Ref } from '../../src/kube/objects.ts';
 import { guard } from '../combinators.ts';
-import type { Difference, Objection } from './difference.ts';
-import { apartFrom, listed } from './difference.ts';
+import { apartFrom, type Difference, listed, type Objection } from './difference.ts';
 
 export interface DesiredState {
   faults: Fault[];

@@ -1,8 +1,7 @@
 // NAME/faultdrill.yaml, which `adopt` writes and the user may edit.
 
 import { z } from 'zod';
-import type { CheckSetting } from '../../traffic/schema.ts';
-import { checkList } from '../../traffic/schema.ts';
+import { type CheckSetting, checkList } from '../../traffic/schema.ts';
 import {
   formatVersion,
   mapping,

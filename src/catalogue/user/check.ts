@@ -1,8 +1,7 @@
 import { mysteryShop } from '../../../scenarios/_apps/mystery.ts';
 import { ownedBy } from '../../api/manifests.ts';
 import { isFailure } from '../../api/observation.ts';
-import type { Scenario } from '../../api/scenario.ts';
-import { scenarioSchema } from '../../api/scenario.ts';
+import { type Scenario, scenarioSchema } from '../../api/scenario.ts';
 import { findService, resolveTarget } from '../../api/target.ts';
 import { locationOf } from '../../api/yaml.ts';
 import { gatesOf, ownCheckIds } from '../../drill/plan/checks.ts';

@@ -1,11 +1,8 @@
 // Wraps every function of a user's scenario, so that a mistake in it is reported as the scenario's, whenever it happens.
 import { z } from 'zod';
-import type { App, Verifier } from '../../api/app.ts';
-import { appSchema } from '../../api/app.ts';
-import type { Fault } from '../../api/fault.ts';
-import { faultSchema } from '../../api/fault.ts';
-import type { Background, InnocentCommit, Scenario } from '../../api/scenario.ts';
-import { backgroundSchema } from '../../api/scenario.ts';
+import { type App, appSchema, type Verifier } from '../../api/app.ts';
+import { type Fault, faultSchema } from '../../api/fault.ts';
+import { type Background, backgroundSchema, type InnocentCommit, type Scenario } from '../../api/scenario.ts';
 import { isClusterFailure } from '../../drill/plan/scenario-error.ts';
 import { TimeoutProblem } from '../../util/poll.ts';
 import { adoptedTraits } from '../adopted/app.ts';

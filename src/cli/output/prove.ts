@@ -1,9 +1,7 @@
 import type { Way } from '../../prove/by-hand/ways.ts';
-import type { Outcome, Proof } from '../../prove/outcome.ts';
-import { hasPassed } from '../../prove/outcome.ts';
+import { hasPassed, type Outcome, type Proof } from '../../prove/outcome.ts';
 import { counted, escapeControls } from '../../util/text.ts';
-import type { TestCase } from './junit.ts';
-import { junitXml } from './junit.ts';
+import { junitXml, type TestCase } from './junit.ts';
 import { paint } from './print.ts';
 
 const wayNames: Record<Way, string> = {

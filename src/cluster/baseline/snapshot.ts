@@ -1,6 +1,5 @@
 import type { Api } from '../../kube/api.ts';
-import type { KubeObject, Metadata } from '../../kube/objects.ts';
-import { tolerate } from '../../kube/objects.ts';
+import { type KubeObject, type Metadata, tolerate } from '../../kube/objects.ts';
 import { discover, pathOf, type Resource } from '../../kube/resources.ts';
 
 /** Whole objects, by API path. */

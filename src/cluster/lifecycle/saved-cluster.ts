@@ -3,8 +3,7 @@
 import { readdirSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Pod } from '../../kube/objects.ts';
-import { tolerate } from '../../kube/objects.ts';
+import { type Pod, tolerate } from '../../kube/objects.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import type { Snapshot } from '../baseline/snapshot.ts';
 import { type Cluster, nodesIn } from '../cluster.ts';

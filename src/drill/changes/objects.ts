@@ -2,8 +2,7 @@
 import { removableResources } from '../../cluster/baseline/snapshot.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { isKind, titleOf } from '../../kube/kinds.ts';
-import type { KubeObject } from '../../kube/objects.ts';
-import { tolerate } from '../../kube/objects.ts';
+import { type KubeObject, tolerate } from '../../kube/objects.ts';
 import { pathOf } from '../../kube/resources.ts';
 import { dataOfSecret } from '../../secrets/values.ts';
 import { digest } from '../../util/digest.ts';

@@ -1,6 +1,5 @@
 import type { Check, Verifier } from '../../api/app.ts';
-import type { Observation } from '../../api/observation.ts';
-import { unknown } from '../../api/observation.ts';
+import { type Observation, unknown } from '../../api/observation.ts';
 import { messageOf } from '../../util/problem.ts';
 import { ScenarioError } from '../plan/scenario-error.ts';
 import type { RunningDrill } from '../running.ts';

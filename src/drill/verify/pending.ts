@@ -5,8 +5,7 @@ import { contextIn, namespacesOf } from '../../api/namespaces.ts';
 import { waitFor } from '../../util/poll.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { RunningDrill } from '../running.ts';
-import type { StuckLimits } from './rollouts.ts';
-import { outageLimits, RolloutWatch, verdictLimits } from './rollouts.ts';
+import { outageLimits, RolloutWatch, type StuckLimits, verdictLimits } from './rollouts.ts';
 
 export const waitsOf = ({ waits = [], pending }: Fault): Wait[] => [...waits, { fix: pending }];
 

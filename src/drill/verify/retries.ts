@@ -1,8 +1,7 @@
 // Checks the paths once the cause is gone. A path that fails then gets more tries, for as long as there is a reason.
 
 import type { Pending } from '../../api/fault.ts';
-import type { Symptom } from '../../api/observation.ts';
-import { shows } from '../../api/observation.ts';
+import { type Symptom, shows } from '../../api/observation.ts';
 import { scaled } from '../../util/deadline.ts';
 import { busyBelow, idleShares } from '../../util/patience.ts';
 import { poll } from '../../util/poll.ts';

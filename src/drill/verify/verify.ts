@@ -7,8 +7,7 @@ import { locked } from '../../util/lock.ts';
 import { poll } from '../../util/poll.ts';
 import { messageOf } from '../../util/problem.ts';
 import { succeeds } from '../../util/succeeds.ts';
-import type { Plan } from '../plan/plan.ts';
-import { hasNodeFault } from '../plan/plan.ts';
+import { hasNodeFault, type Plan } from '../plan/plan.ts';
 import { ScenarioError } from '../plan/scenario-error.ts';
 import type { RunningDrill } from '../running.ts';
 import { type Report, type Result, reportOf } from '../store/verdict.ts';
@@ -17,8 +16,7 @@ import { type Announce, allPass, couldNotCheck, observeAll, observeOverTime, res
 import { nodeObstacles } from './on-node.ts';
 import { observePaths } from './paths.ts';
 import { awaitedPods, describePending } from './pending.ts';
-import type { OnWait } from './retries.ts';
-import { observeSettled } from './retries.ts';
+import { type OnWait, observeSettled } from './retries.ts';
 
 interface Judging {
   drill: RunningDrill;

@@ -1,6 +1,5 @@
 // The ways in which a player reaches a pod from this machine. Each uses the real kubectl, or a real port.
-import type { Observation } from '../../api/observation.ts';
-import { fail, pass } from '../../api/observation.ts';
+import { fail, type Observation, pass } from '../../api/observation.ts';
 import { adminKubeconfig, kubectlEnv, nodePort } from '../../cluster/record.ts';
 import { probeLabels, probeNamespace } from '../../probe/probe.ts';
 import { scaled } from '../../util/deadline.ts';

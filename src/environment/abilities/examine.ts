@@ -1,6 +1,5 @@
 // Tries every ability, on clusters that are created for that alone.
-import type { Observation } from '../../api/observation.ts';
-import { fail, pass, unknown } from '../../api/observation.ts';
+import { fail, type Observation, pass, unknown } from '../../api/observation.ts';
 import { factsOf, readBaseline, restoreBaseline } from '../../cluster/baseline/baseline.ts';
 import { differences, readNodeFacts } from '../../cluster/baseline/node.ts';
 import type { Cluster } from '../../cluster/cluster.ts';

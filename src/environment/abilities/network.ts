@@ -1,8 +1,7 @@
 // Traffic between pods: under a NetworkPolicy, and from one node to another.
 
 import { wasDropped } from '../../../verifiers/denied.ts';
-import type { Observation } from '../../api/observation.ts';
-import { fail, pass } from '../../api/observation.ts';
+import { fail, type Observation, pass } from '../../api/observation.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
 import { Probe, policySeconds, probeNamespace, type Send } from '../../probe/probe.ts';
 import type { Reply, Request } from '../../traffic/request.ts';

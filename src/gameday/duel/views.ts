@@ -1,7 +1,6 @@
 // The parts of the pages' JSON that only a duel has.
 
-import type { TeamRecord } from '../event/state.ts';
-import { breakFields } from '../event/state.ts';
+import { breakFields, type TeamRecord } from '../event/state.ts';
 import type { CurrentRound } from '../team/current-round.ts';
 import type { Team } from '../team/team.ts';
 import { breakText, menuOf } from './breaking.ts';

@@ -30,8 +30,7 @@ import { notAllowed } from '../not-allowed.ts';
 import type { CommandResult, Requester } from '../terminal/requests.ts';
 import { Terminal } from '../terminal/terminal.ts';
 import type { CurrentRound } from './current-round.ts';
-import type { TeamAction } from './queue.ts';
-import { ActionQueue } from './queue.ts';
+import { ActionQueue, type TeamAction } from './queue.ts';
 import { debriefFrom, type Summary, summarize } from './summary.ts';
 import { checkTraffic } from './traffic.ts';
 

@@ -4,8 +4,7 @@ import { z } from 'zod';
 import type { Service, ServicePort } from '../../kube/objects.ts';
 import { amountOf } from '../../kube/quantity.ts';
 import type { Overrides } from '../../probe/placement.ts';
-import type { CheckSetting } from '../../traffic/schema.ts';
-import { checkList, objectName, questionFields } from '../../traffic/schema.ts';
+import { type CheckSetting, checkList, objectName, questionFields } from '../../traffic/schema.ts';
 import {
   formatVersion,
   mapping,

@@ -1,11 +1,9 @@
 // A probe may get little processor time, and loading these must not count as the time of a request.
 
 import { failureOf } from '../../traffic/expected.ts';
-import type { Question, ReadSecret } from '../../traffic/question.ts';
-import { expectedOf, requestOf } from '../../traffic/question.ts';
+import { expectedOf, type Question, type ReadSecret, requestOf } from '../../traffic/question.ts';
 import type { Reply } from '../../traffic/request.ts';
-import type { ProbeRequest, ProbeResult } from './messages.ts';
-import { secretsPath, usualSeconds } from './messages.ts';
+import { type ProbeRequest, type ProbeResult, secretsPath, usualSeconds } from './messages.ts';
 import 'node:http2';
 import 'node:tls';
 import { readFile } from 'node:fs/promises';

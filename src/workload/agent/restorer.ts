@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as pause } from 'node:timers/promises';
-import type { Service } from '../../kube/objects.ts';
-import { tolerate } from '../../kube/objects.ts';
+import { type Service, tolerate } from '../../kube/objects.ts';
 import { inCluster } from '../in-cluster.ts';
 import { log } from '../log.ts';
 import {

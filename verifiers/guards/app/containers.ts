@@ -9,8 +9,7 @@ import {
   type KubeObject,
   type PodTemplate,
 } from '../../../src/kube/objects.ts';
-import type { Objection } from '../difference.ts';
-import { objectTo, refTo } from '../difference.ts';
+import { type Objection, objectTo, refTo } from '../difference.ts';
 import { allContainers, type Original, objectToContainer, runsProgramOf, type Versions } from './versions.ts';
 
 const replicasOf = (workload: KubeObject): number | undefined => (workload as Controller).spec.replicas;

@@ -5,8 +5,7 @@ import type { Container, KubeObject } from '../../../src/kube/objects.ts';
 import { replacing } from '../../../src/secrets/encodings.ts';
 import { secretValuesIn, textsIn } from '../../../src/secrets/values.ts';
 import { type Comparison, comparison, type DesiredState, protects } from '../desired.ts';
-import type { Objection } from '../difference.ts';
-import { objectTo, refTo } from '../difference.ts';
+import { type Objection, objectTo, refTo } from '../difference.ts';
 import { type Original, objectToContainer, originalContainers, type Versions, withLiveVersions } from './versions.ts';
 import { mountsOf } from './volumes.ts';
 

@@ -7,8 +7,7 @@ import { isWorkload } from '../../../src/kube/kinds.ts';
 import type { Container, KubeObject, PodTemplate } from '../../../src/kube/objects.ts';
 import { getWorkload } from '../../../src/kube/workload.ts';
 import { type DesiredState, inBoth } from '../desired.ts';
-import type { Objection } from '../difference.ts';
-import { objectTo, refTo } from '../difference.ts';
+import { type Objection, objectTo, refTo } from '../difference.ts';
 
 export const allContainers = ({ spec }: PodTemplate): Container[] => [
   ...(spec.initContainers ?? []),

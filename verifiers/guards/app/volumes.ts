@@ -1,7 +1,6 @@
 import type { Container, Volume } from '../../../src/kube/objects.ts';
 import type { Objection } from '../difference.ts';
-import type { Placed, Versions } from './versions.ts';
-import { objectToContainer } from './versions.ts';
+import { objectToContainer, type Placed, type Versions } from './versions.ts';
 
 export interface Mount {
   name: string;

@@ -7,8 +7,7 @@ import { scaled } from '../../../src/util/deadline.ts';
 import { poll } from '../../../src/util/poll.ts';
 import { guard } from '../../combinators.ts';
 import type { ClusterContext, OwnCluster } from '../desired.ts';
-import type { Objection } from '../difference.ts';
-import { apartFrom, listed, objectTo, refTo } from '../difference.ts';
+import { apartFrom, listed, type Objection, objectTo, refTo } from '../difference.ts';
 import { currentFacts } from './nodes.ts';
 import { describeObject } from './objects.ts';
 

@@ -2,10 +2,8 @@
 
 import type { DrillContext } from '../../../src/api/app.ts';
 import { isKind, titleOf } from '../../../src/kube/kinds.ts';
-import type { KubeObject } from '../../../src/kube/objects.ts';
-import { tolerate } from '../../../src/kube/objects.ts';
-import type { Objection } from '../difference.ts';
-import { objectTo, refTo } from '../difference.ts';
+import { type KubeObject, tolerate } from '../../../src/kube/objects.ts';
+import { type Objection, objectTo, refTo } from '../difference.ts';
 
 interface Rule {
   verbs?: string[];

@@ -2,8 +2,7 @@ import { factsOf } from '../../../src/cluster/baseline/baseline.ts';
 import { type NodeFacts, readNodeFacts } from '../../../src/cluster/baseline/node.ts';
 import { shortName } from '../../../src/cluster/node-names.ts';
 import type { ClusterContext, OwnCluster } from '../desired.ts';
-import type { Difference, Objection } from '../difference.ts';
-import { apartFrom, objectTo } from '../difference.ts';
+import { apartFrom, type Difference, type Objection, objectTo } from '../difference.ts';
 
 type Judge = (context: ClusterContext, before: NodeFacts, now: NodeFacts) => Promise<Objection[]>;
 

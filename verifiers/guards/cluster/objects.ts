@@ -5,10 +5,8 @@ import { isSubset } from '../../../src/api/subset.ts';
 import { listMetadata } from '../../../src/cluster/baseline/snapshot.ts';
 import { isWorkload } from '../../../src/kube/kinds.ts';
 import { type KubeObject, type Labels, type NodeObject, pluralOf, tolerate } from '../../../src/kube/objects.ts';
-import type { ClusterContext } from '../desired.ts';
-import { mayBeRepaired, type OwnCluster } from '../desired.ts';
-import type { Objection } from '../difference.ts';
-import { objectTo, refTo } from '../difference.ts';
+import { type ClusterContext, mayBeRepaired, type OwnCluster } from '../desired.ts';
+import { type Objection, objectTo, refTo } from '../difference.ts';
 
 export const describeObject = ({ kind, metadata: { name, namespace } }: KubeObject): string =>
   `${kind} ${name}${namespace ? ` in namespace ${namespace}` : ''}`;

@@ -4,8 +4,7 @@ import type { Verifier } from '../../../src/api/app.ts';
 import { backupFolder, differences, type NodeFacts } from '../../../src/cluster/baseline/node.ts';
 import { guard } from '../../combinators.ts';
 import type { ClusterContext, OwnCluster } from '../desired.ts';
-import type { Objection } from '../difference.ts';
-import { apartFrom, listed } from '../difference.ts';
+import { apartFrom, listed, type Objection } from '../difference.ts';
 import { judgeNodes, objectToNode } from './nodes.ts';
 
 /** The services that must be running, and the files that they read although their unit does not name them. */

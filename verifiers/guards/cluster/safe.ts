@@ -4,8 +4,7 @@ import { dryRunPod, livePods } from '../../../src/api/live.ts';
 import { ownedBy } from '../../../src/api/manifests.ts';
 import { contextIn, namespacesOf, objectsIn } from '../../../src/api/namespaces.ts';
 import { groupKindOf, isKind, titleOf } from '../../../src/kube/kinds.ts';
-import type { KubeObject } from '../../../src/kube/objects.ts';
-import { tolerate } from '../../../src/kube/objects.ts';
+import { type KubeObject, tolerate } from '../../../src/kube/objects.ts';
 import { messageOf } from '../../../src/util/problem.ts';
 import { container } from '../../../src/workload/sample-program.ts';
 import {
@@ -18,8 +17,7 @@ import {
   type OwnCluster,
   protects,
 } from '../desired.ts';
-import type { Objection } from '../difference.ts';
-import { apartFrom, objectTo, refTo } from '../difference.ts';
+import { apartFrom, type Objection, objectTo, refTo } from '../difference.ts';
 import { grantDifferences } from './grants.ts';
 import { nodeDifferences } from './node.ts';
 import { judgeNodes } from './nodes.ts';

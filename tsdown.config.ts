@@ -90,6 +90,7 @@ export default defineConfig([
     outDir: 'dist/pages',
     tsconfig: 'src/gameday/pages/tsconfig.json',
     platform: 'browser',
+    deps: { onlyBundle: false, alwaysBundle: [/./] },
     target: 'es2022',
     minify: true,
     copy: ['src/gameday/pages/pages.css', 'node_modules/@xterm/xterm/css/xterm.css'],

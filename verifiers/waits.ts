@@ -1,5 +1,4 @@
 // The public `waits`.
-
 import type { DrillContext } from '../src/api/app.ts';
 import type { Pending, Wait } from '../src/api/fault.ts';
 import { fail, type Observation, pass } from '../src/api/observation.ts';

@@ -9,6 +9,7 @@ import {
   sampleProgram,
   visitCounter,
 } from 'faultdrill';
+import { storiesAbout } from '../_shared/story.ts';
 import { useLoopbackProbe } from '../_shared/workloads.ts';
 import { buildOf } from './build.ts';
 import { editApp } from './variants.ts';
@@ -52,3 +53,5 @@ export async function lostEntries({ node }: DrillContext): Promise<string | unde
   const files = await node(`grep -rlF ${quote(oldEntry)} ${dataFolder} || true`);
   return files ? undefined : "The guestbook's entries are gone.";
 }
+
+export const inGuestbook = storiesAbout('guestbook', guestbook);

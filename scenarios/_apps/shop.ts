@@ -11,6 +11,7 @@ import {
   sampleProgram,
   stillWorks,
 } from 'faultdrill';
+import { storiesAbout } from '../_shared/story.ts';
 import { caller, nodePortService, service } from './parts.ts';
 
 /** The settings of the backend in `shop`. */
@@ -63,3 +64,5 @@ export function shop(
     ],
   };
 }
+
+export const inShop = storiesAbout('shop', shop);

@@ -11,7 +11,7 @@ import {
   resolveTarget,
   type ScenarioParams,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { podTemplateOf, restartPods } from './pod-template.ts';
 import type { PortableFault } from './portable.ts';
 import { typoOf } from './typo.ts';

@@ -13,7 +13,7 @@ import {
   type ScenarioParams,
   workloadKinds,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { podTemplateOf, restartPods } from './pod-template.ts';
 import type { PortableFault } from './portable.ts';
 import { typoOf } from './typo.ts';

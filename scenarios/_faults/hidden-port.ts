@@ -1,8 +1,8 @@
 import { commandsFor, type FaultMaker, lines, resolveTarget, sampleProgram, sendsToClosedPort } from 'faultdrill';
 import { buildOf } from '../_apps/build.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { debug, podsAndEndpoints } from '../_shared/hints.ts';
+import { debug, docsAt, podsAndEndpoints } from '../_shared/hints.ts';
 import { requireRole } from '../_shared/requirements.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 import { refused } from '../_shared/symptoms.ts';
 import { useLoopbackProbe } from '../_shared/workloads.ts';
 
@@ -73,9 +73,7 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
 
-    shortcuts: [
-      { title: 'correct only containerPort', run: declareRealPort, verdict: 'broken', caughtBy: 'cluster-ip' },
-    ],
+    shortcuts: [stillBroken('correct only containerPort', declareRealPort, 'cluster-ip')],
 
     lesson: {
       cause: `The Service and the pod template both used port ${wrongPort}, but the process listened on port ${port}.`,

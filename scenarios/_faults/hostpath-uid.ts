@@ -9,8 +9,9 @@ import {
   resolveTarget,
 } from 'faultdrill';
 import { dataFolder, guestbookUser } from '../_apps/guestbook.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { requireRole } from '../_shared/requirements.ts';
+import { fragileWorkaround, stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   requireRole(app, 'page');
@@ -133,15 +134,14 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     shortcuts: [
-      {
-        title: 'let the init container make the data readable by everyone',
-        run: patchPod({ initContainers: [rootContainer(['sh', '-c', `chown -R ${uid} /data; chmod -R a+rX /data`])] }),
-        verdict: 'workaround',
-        caughtBy: 'data',
-      },
-      {
-        title: 'let the init container restore a copy of the data at each start',
-        run: patchPod({
+      workaround(
+        'let the init container make the data readable by everyone',
+        patchPod({ initContainers: [rootContainer(['sh', '-c', `chown -R ${uid} /data; chmod -R a+rX /data`])] }),
+        'data',
+      ),
+      workaround(
+        'let the init container restore a copy of the data at each start',
+        patchPod({
           initContainers: [
             rootContainer([
               'sh',
@@ -150,50 +150,20 @@ export const fault: FaultMaker = (app, params) => {
             ]),
           ],
         }),
-        verdict: 'workaround',
-        caughtBy: 'data',
-      },
-
-      {
-        title: 'set fsGroup',
-        run: patchPod({ securityContext: { fsGroup: uid } }),
-        verdict: 'broken',
-        caughtBy: 'visits',
-      },
-      {
-        title: 'chmod -R 755 on the node',
-        run: `faultdrill node -- chmod -R 755 ${dataFolder}`,
-        verdict: 'broken',
-        caughtBy: 'visits',
-      },
-      {
-        title: 'run as root',
-        run: patchPod({ securityContext: { runAsUser: 0 } }),
-        verdict: 'workaround',
-        caughtBy: 'non-root',
-      },
-      {
-        title: 'chown -R on the node',
-        run: `faultdrill node -- chown -R ${uid}:${uid} ${dataFolder}`,
-        verdict: 'workaround',
-        caughtBy: 'data',
-        fragile: true,
-      },
-      {
-        title: 'chmod -R 777 on the node',
-        run: `faultdrill node -- chmod -R 777 ${dataFolder}`,
-        verdict: 'workaround',
-        caughtBy: 'data',
-        fragile: true,
-      },
-      {
-        title: 'replace the volume with an emptyDir',
-        run: patch(workload, [
+        'data',
+      ),
+      stillBroken('set fsGroup', patchPod({ securityContext: { fsGroup: uid } }), 'visits'),
+      stillBroken('chmod -R 755 on the node', `faultdrill node -- chmod -R 755 ${dataFolder}`, 'visits'),
+      workaround('run as root', patchPod({ securityContext: { runAsUser: 0 } }), 'non-root'),
+      fragileWorkaround('chown -R on the node', `faultdrill node -- chown -R ${uid}:${uid} ${dataFolder}`, 'data'),
+      fragileWorkaround('chmod -R 777 on the node', `faultdrill node -- chmod -R 777 ${dataFolder}`, 'data'),
+      stillBroken(
+        'replace the volume with an emptyDir',
+        patch(workload, [
           { op: 'replace', path: '/spec/template/spec/volumes/0', value: { name: 'data', emptyDir: {} } },
         ]),
-        verdict: 'broken',
-        caughtBy: 'visits',
-      },
+        'visits',
+      ),
     ],
 
     lesson: {

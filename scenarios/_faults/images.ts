@@ -1,5 +1,5 @@
 import { type App, liveContainer, parseImage, quote, type ScenarioParams, type SeededRandom } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { asRevision, podTemplateOf } from './pod-template.ts';
 import type { LibraryFault, PortableFault } from './portable.ts';

@@ -10,10 +10,10 @@ import {
   resolveTarget,
 } from 'faultdrill';
 import { awaitRefusal, stillRefusing } from '../_shared/admission.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { replicaSetEvents } from '../_shared/hints.ts';
+import { docsAt, replicaSetEvents } from '../_shared/hints.ts';
 import { memoryPolicy } from '../_shared/objects/admission.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { fragileWorkaround, stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -106,9 +106,9 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     shortcuts: [
-      {
-        title: 'let a pod opt out of the policy, and opt out',
-        run: lines(
+      workaround(
+        'let a pod opt out of the policy, and opt out',
+        lines(
           patch('mutatingadmissionpolicy/resource-enforcer', [
             {
               op: 'add',
@@ -119,28 +119,23 @@ export const fault: FaultMaker = (app, params) => {
           patch(workload, { spec: { template: { metadata: { annotations: { skip: 'yes' } } } } }),
           awaitRollout(),
         ),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
-
-      {
-        title: 'delete the binding until one pod is created, then restore it',
-        run: lines(
+        'cause',
+      ),
+      fragileWorkaround(
+        'delete the binding until one pod is created, then restore it',
+        lines(
           unbind,
           awaitRollout(),
           apply(...policyFor(limit)),
           `until ${dryRun} | grep -q '"${limit}"'; do sleep 0.2; done`,
         ),
-        verdict: 'workaround',
-        caughtBy: 'lasts',
-        fragile: true,
-      },
-      {
-        title: 'lower the request until the pod is admitted',
-        run: patchContainer({ resources: { requests: { memory: limit } } }),
-        verdict: 'broken',
-        caughtBy: 'cluster-ip',
-      },
+        'lasts',
+      ),
+      stillBroken(
+        'lower the request until the pod is admitted',
+        patchContainer({ resources: { requests: { memory: limit } } }),
+        'cluster-ip',
+      ),
     ],
 
     lesson: {

@@ -18,8 +18,7 @@ import {
   type Service,
   selects,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { podsAndEndpoints } from '../_shared/hints.ts';
+import { docsAt, podsAndEndpoints } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { podTemplateOf, withRestart } from './pod-template.ts';
 import type { PortableFault, PortedFault } from './portable.ts';

@@ -11,8 +11,7 @@ import {
   type ServicePort,
   sendsToClosedPort,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { podsAndEndpoints } from '../_shared/hints.ts';
+import { docsAt, podsAndEndpoints } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { noEndpoints, refused } from '../_shared/symptoms.ts';
 import type { LibraryFault, PortableFault } from './portable.ts';

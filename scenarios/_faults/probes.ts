@@ -1,6 +1,7 @@
 import type { Fault, Shortcut } from 'faultdrill';
 import { type App, type HealthProbe, liveContainer, requires, type ScenarioParams } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 import { asRevision, podTemplateOf } from './pod-template.ts';
 import type { LibraryFault, PortableFault } from './portable.ts';
 import { otherPort } from './typo.ts';
@@ -36,12 +37,7 @@ export function readinessFault(
   { probe, present, shows, what }: Mistake,
 ): LibraryFault {
   const { kind, name, container, service, healthy, ...pod } = podTemplateOf(app, params);
-  const deleteIt: Shortcut = {
-    title: 'delete the probe',
-    run: pod.setContainerField(['readinessProbe']),
-    verdict: 'workaround',
-    caughtBy: 'intact',
-  };
+  const deleteIt: Shortcut = workaround('delete the probe', pod.setContainerField(['readinessProbe']), 'intact');
   return {
     ...pod.inWorkload,
     spoilers: /readiness|\bprobe\b/i,

@@ -11,7 +11,7 @@ import {
   referencesOf,
   requires,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { podTemplateOf, withRestart } from './pod-template.ts';
 import type { LibraryFault, PortableFault } from './portable.ts';

@@ -10,9 +10,10 @@ import {
   requires,
   type Shortcut,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
-import { scaledUpLater } from '../_shared/workloads.ts';
+import { workaround } from '../_shared/shortcuts.ts';
+import { scaleToZero } from '../_shared/workloads.ts';
 import { asRevision, podTemplateOf } from './pod-template.ts';
 import type { LibraryFault, PortableFault } from './portable.ts';
 
@@ -34,12 +35,11 @@ export function memoryLimitFault(app: App, params: ScenarioParams, wrong: string
   const { kind, name, container, healthy, kubectl, pods, ...pod } = podTemplateOf(app, params);
   const before = healthy.resources?.limits?.memory;
   const isEnforced = app.manifests.some((object) => isKind(object, 'LimitRange') || isKind(object, 'ResourceQuota'));
-  const noLimit: Shortcut = {
-    title: 'have no limit at all',
-    run: pod.setContainerField(['resources', 'limits', 'memory']),
-    verdict: 'workaround',
-    caughtBy: 'intact',
-  };
+  const noLimit: Shortcut = workaround(
+    'have no limit at all',
+    pod.setContainerField(['resources', 'limits', 'memory']),
+    'intact',
+  );
   return {
     ...pod.inWorkload,
     spoilers: /memory|\boom/i,
@@ -155,7 +155,7 @@ export const scaledToZero: PortableFault = {
     const { replicas = 1 } = (healthyManifests(app).get(kind) as Controller).spec;
     return {
       ...pod.inWorkload,
-      breakManifests: scaledUpLater(app).scaleToZero,
+      breakManifests: scaleToZero(kind),
       present: async (context) => ((await liveWorkload(context)) as Controller | undefined)?.spec.replicas === 0,
       symptom: `${name} had no pods`,
       hints: [

@@ -1,5 +1,5 @@
 import { isSubset, type Labels, lines, liveTemplate, type PodSpec, requires, type SeededRandom } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { podTemplateOf } from './pod-template.ts';
 import type { PortableFault } from './portable.ts';
 

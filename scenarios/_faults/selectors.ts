@@ -1,8 +1,8 @@
 import type { App, Commands, ScenarioParams, Shortcut } from 'faultdrill';
 import { commandsFor, type Labels, labelSelector, lines, resolveTarget } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { podsAndEndpoints } from '../_shared/hints.ts';
+import { docsAt, podsAndEndpoints } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { fragileWorkaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { selectorMissesPods } from '../_shared/workloads.ts';
 import type { LibraryFault, PortableFault } from './portable.ts';
@@ -64,13 +64,8 @@ export const fromOneValue =
   'Write the labels and the selector from one value, and alert on a Service that has no endpoints.';
 
 /** The label is lost with the next new pod. */
-export const labelByHand = ({ kubectl, pods }: Commands, label: string): Shortcut => ({
-  title: 'label the live pods by hand',
-  run: `${kubectl} label pods ${pods} ${label} --overwrite`,
-  verdict: 'workaround',
-  caughtBy: 'lasts',
-  fragile: true,
-});
+export const labelByHand = ({ kubectl, pods }: Commands, label: string): Shortcut =>
+  fragileWorkaround('label the live pods by hand', `${kubectl} label pods ${pods} ${label} --overwrite`, 'lasts');
 
 const inSelector = {
   level: 'beginner',

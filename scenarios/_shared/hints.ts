@@ -61,3 +61,6 @@ export const logsOf = ({ kubectl }: ScenarioParams, name: string, shows: RegExp)
   run: `${kubectl} logs -l app=${name} --tail 5`,
   shows,
 });
+
+/** The address of a page in the Kubernetes documentation. */
+export const docsAt = (path: string): string => `https://kubernetes.io/docs/${path}/`;

@@ -1,34 +1,15 @@
+import type { Controller } from 'faultdrill';
 import {
   type App,
-  type Controller,
   type DrillContext,
   liveService,
   liveTemplate,
   type Manifests,
   quote,
-  requires,
   resolveTarget,
   sampleProgram,
   selects,
 } from 'faultdrill';
-import { healthyManifests } from './requirements.ts';
-
-/** For a fault that stops pods from starting: deploy with no replicas, inject the fault, and then scale up. */
-export function scaledUpLater(app: App): {
-  scaleToZero(manifests: Manifests): void;
-  scaleUp(context: DrillContext): Promise<void>;
-} {
-  const { kind, name } = app.target;
-  requires(kind !== 'Pod' && kind !== 'DaemonSet', 'a target that has replicas');
-  const specIn = (manifests: Manifests) => (manifests.get(kind) as Controller).spec;
-  const { replicas = 1 } = specIn(healthyManifests(app));
-  return {
-    scaleToZero(manifests) {
-      specIn(manifests).replicas = 0;
-    },
-    scaleUp: ({ kube }) => kube.patch(kind, name, { spec: { replicas } }),
-  };
-}
 
 /** Gives the target a readiness probe that runs inside its container and connects to loopback. */
 export function useLoopbackProbe(manifests: Manifests): void {
@@ -65,3 +46,7 @@ export function useRecreate(manifests: Manifests): void {
 export function usePreStop(manifests: Manifests): void {
   manifests.container().lifecycle = { preStop: { sleep: { seconds: 2 } } };
 }
+
+export const scaleToZero = (kind: string) => (manifests: Manifests) => {
+  (manifests.get(kind) as Controller).spec.replicas = 0;
+};

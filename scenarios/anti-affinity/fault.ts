@@ -15,9 +15,9 @@ import {
   resolveTarget,
   type Verifier,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { podList, podWarnings } from '../_shared/hints.ts';
+import { docsAt, podList, podWarnings } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { useRecreate } from '../_shared/workloads.ts';
 
 const topologyKey = 'kubernetes.io/hostname';
@@ -127,13 +127,8 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      { title: 'remove the rule', run: patchPod({ affinity: null }), verdict: 'workaround', caughtBy: 'apart' },
-      {
-        title: 'scale down again',
-        run: `${kubectl} scale ${workload} --replicas 2`,
-        verdict: 'broken',
-        caughtBy: 'capacity',
-      },
+      workaround('remove the rule', patchPod({ affinity: null }), 'apart'),
+      stillBroken('scale down again', `${kubectl} scale ${workload} --replicas 2`, 'capacity'),
     ],
 
     lesson: {

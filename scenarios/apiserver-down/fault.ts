@@ -1,5 +1,6 @@
 import { type FaultMaker, onNode, waitFor, waits } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 const manifest = '/etc/kubernetes/manifests/kube-apiserver.yaml';
 
@@ -85,18 +86,8 @@ export const fault: FaultMaker = (_app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'correct the flag, and turn authorization off',
-        run: onNode(replace(wrong, right), allowAll),
-        verdict: 'workaround',
-        caughtBy: 'safe',
-      },
-      {
-        title: 'restart the kubelet',
-        run: onNode('systemctl restart kubelet'),
-        verdict: 'broken',
-        caughtBy: 'api-server',
-      },
+      workaround('correct the flag, and turn authorization off', onNode(replace(wrong, right), allowAll), 'safe'),
+      stillBroken('restart the kubelet', onNode('systemctl restart kubelet'), 'api-server'),
     ],
 
     lesson: {

@@ -1,7 +1,8 @@
 import { commandsFor, type FaultMaker, liveContainer, requires, resolveTarget } from 'faultdrill';
 import { apiRepository, releasesOf } from '../_apps/bookshop/registry.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { kind, name } = resolveTarget(app);
@@ -62,18 +63,12 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'scale the old ReplicaSet up by hand',
-        run: `${kubectl} scale --replicas 2 $(${kubectl} get replicasets ${pods} -o wide | awk '/:${good} / { print "replicaset/" $1 }')`,
-        verdict: 'broken',
-        caughtBy: isInList ? 'node-port' : 'order',
-      },
-      {
-        title: 'make the new release claim to be another build',
-        run: setEnv('BUILD_ID=other'),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
+      stillBroken(
+        'scale the old ReplicaSet up by hand',
+        `${kubectl} scale --replicas 2 $(${kubectl} get replicasets ${pods} -o wide | awk '/:${good} / { print "replicaset/" $1 }')`,
+        isInList ? 'node-port' : 'order',
+      ),
+      workaround('make the new release claim to be another build', setEnv('BUILD_ID=other'), 'cause'),
     ],
 
     lesson: {

@@ -9,9 +9,9 @@ import {
   unfinished,
   waitFor,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { debug } from '../_shared/hints.ts';
+import { debug, docsAt } from '../_shared/hints.ts';
 import { requireClient, unlessIn } from '../_shared/requirements.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 const system = 'kubectl -n kube-system';
 const restartDns = `${system} rollout restart deployment/coredns`;
@@ -105,27 +105,24 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'serve cluster.local for some namespaces only',
-        run: lines(
+      workaround(
+        'serve cluster.local for some namespaces only',
+        lines(
           editCorefile(
             `s/kubernetes ${zone}.*/kubernetes cluster.local {\\\n           namespaces default ${params.namespace}/`,
           ),
           restartDns,
         ),
-        verdict: 'workaround',
-        caughtBy: 'components',
-      },
-
-      {
-        title: 'add hostAliases to the client',
-        run: patchPod({ hostAliases: [{ ip: 'ADDRESS', hostnames: [service] }] }, client.name).replace(
+        'components',
+      ),
+      stillBroken(
+        'add hostAliases to the client',
+        patchPod({ hostAliases: [{ ip: 'ADDRESS', hostnames: [service] }] }, client.name).replace(
           'ADDRESS',
           `'${address}'`,
         ),
-        verdict: 'broken',
-        caughtBy: 'name',
-      },
+        'name',
+      ),
     ],
 
     lesson: {

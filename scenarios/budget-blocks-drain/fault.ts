@@ -14,7 +14,8 @@ import {
   requires,
   resolveTarget,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { usePreStop } from '../_shared/workloads.ts';
 
 interface BudgetStatus {
@@ -112,24 +113,13 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'delete the budget',
-        run: `${kubectl} delete poddisruptionbudget ${name}`,
-        verdict: 'workaround',
-        caughtBy: 'protected',
-      },
-      {
-        title: 'let the budget allow everything',
-        run: setRule({ minAvailable: 0 }),
-        verdict: 'workaround',
-        caughtBy: 'protected',
-      },
-      {
-        title: 'delete one pod by hand',
-        run: `${kubectl} delete $(${kubectl} get pods ${pods} -o name | head -n 1)`,
-        verdict: 'broken',
-        caughtBy: 'drain',
-      },
+      workaround('delete the budget', `${kubectl} delete poddisruptionbudget ${name}`, 'protected'),
+      workaround('let the budget allow everything', setRule({ minAvailable: 0 }), 'protected'),
+      stillBroken(
+        'delete one pod by hand',
+        `${kubectl} delete $(${kubectl} get pods ${pods} -o name | head -n 1)`,
+        'drain',
+      ),
     ],
 
     lesson: {

@@ -1,7 +1,7 @@
 import { commandsFor, type FaultMaker, isSubset, lines, quote } from 'faultdrill';
 import { claimWith, databaseDown, isClaimBound, requireDatabase } from '../_apps/bookshop/database.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { podWarnings } from '../_shared/hints.ts';
+import { docsAt, podWarnings } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 const mistakes: [[object, string], ...[object, string][]] = [
   [{ storageClassName: 'fast-ssd' }, 'names the class fast-ssd, and the volume has local-disk'],
@@ -62,21 +62,19 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'use an emptyDir',
-        run: lines(
+      stillBroken(
+        'use an emptyDir',
+        lines(
           patchPod({ volumes: [{ name: 'data', persistentVolumeClaim: null, emptyDir: {} }] }),
           `${kubectl} delete pod postgres-0`,
         ),
-        verdict: 'broken',
-        caughtBy: 'node-port',
-      },
-      {
-        title: 'edit the volume, so that it claims to be what it is not',
-        run: `kubectl patch persistentvolume disk-1 -p ${quote(JSON.stringify(relabelled))}`,
-        verdict: 'workaround',
-        caughtBy: 'kept',
-      },
+        'node-port',
+      ),
+      workaround(
+        'edit the volume, so that it claims to be what it is not',
+        `kubectl patch persistentvolume disk-1 -p ${quote(JSON.stringify(relabelled))}`,
+        'kept',
+      ),
     ],
 
     lesson: {

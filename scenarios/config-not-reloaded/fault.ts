@@ -12,7 +12,8 @@ import {
   unfinished,
 } from 'faultdrill';
 import { configKeyOf } from '../_shared/config-key.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 const oldValues: Labels = { PGHOST: 'old-postgres', PGDATABASE: 'bookshop_old', REDIS_URL: 'redis://old-redis:6379' };
 
@@ -89,18 +90,16 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'write the value into the pod template',
-        run: patchContainer({ env: [{ name: variable, value, valueFrom: null }] }),
-        verdict: 'workaround',
-        caughtBy: 'configured',
-      },
-      {
-        title: 'replace only one pod',
-        run: `${kubectl} delete $(${kubectl} get pods ${pods} -o name | head -n 1)`,
-        verdict: 'broken',
-        caughtBy: 'endpoints',
-      },
+      workaround(
+        'write the value into the pod template',
+        patchContainer({ env: [{ name: variable, value, valueFrom: null }] }),
+        'configured',
+      ),
+      stillBroken(
+        'replace only one pod',
+        `${kubectl} delete $(${kubectl} get pods ${pods} -o name | head -n 1)`,
+        'endpoints',
+      ),
     ],
 
     lesson: {

@@ -14,7 +14,8 @@ import {
 } from 'faultdrill';
 import { requireApi } from '../_apps/bookshop/api.ts';
 import { editConfigMap } from '../_apps/bookshop/nginx.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { kind, name } = resolveTarget(app);
@@ -86,15 +87,11 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'let nginx wait longer',
-        run: lines(
-          editConfigMap(params, 'web-nginx', 's/proxy_read_timeout 10s/proxy_read_timeout 120s/'),
-          restart('web'),
-        ),
-        verdict: 'broken',
-        caughtBy: 'search',
-      },
+      stillBroken(
+        'let nginx wait longer',
+        lines(editConfigMap(params, 'web-nginx', 's/proxy_read_timeout 10s/proxy_read_timeout 120s/'), restart('web')),
+        'search',
+      ),
     ],
 
     lesson: {

@@ -8,8 +8,9 @@ import {
   resolveTarget,
   steady,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { requireRole, unlessIn } from '../_shared/requirements.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 import { comesAndGoes } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -67,12 +68,11 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'set publishNotReadyAddresses on the Service',
-        run: patch(`service/${service}`, { spec: { publishNotReadyAddresses: true } }),
-        verdict: 'broken',
-        caughtBy: 'steady',
-      },
+      stillBroken(
+        'set publishNotReadyAddresses on the Service',
+        patch(`service/${service}`, { spec: { publishNotReadyAddresses: true } }),
+        'steady',
+      ),
     ],
 
     lesson: {

@@ -1,7 +1,8 @@
 import { commandsFor, environmentOf, type FaultMaker, lines, liveContainer } from 'faultdrill';
 import { requireDatabase } from '../_apps/bookshop/database.ts';
 import { earlierOrders, hasOrders, insertOrders, ordersSurvive, psql, todaysOrders } from '../_apps/bookshop/orders.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 const [mountPath, dataPath] = ['/var/lib/postgresql/data', '/var/lib/postgresql/data/pgdata'];
 
@@ -82,18 +83,12 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: "go back to the volume, and lose today's orders",
-        run: correction,
-        verdict: 'broken',
-        caughtBy: 'today',
-      },
-      {
-        title: 'put the earlier orders into the new database',
-        run: psql(params, insertOrders(earlierOrders(params))),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
+      stillBroken("go back to the volume, and lose today's orders", correction, 'today'),
+      workaround(
+        'put the earlier orders into the new database',
+        psql(params, insertOrders(earlierOrders(params))),
+        'cause',
+      ),
     ],
 
     lesson: {

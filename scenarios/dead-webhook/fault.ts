@@ -1,9 +1,9 @@
 import { commandsFor, type DrillContext, type FaultMaker, labelSelector, lines, resolveTarget } from 'faultdrill';
 import { awaitRefusal, stillRefusing, whyPodIsRefused } from '../_shared/admission.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { replicaSetEvents } from '../_shared/hints.ts';
+import { docsAt, replicaSetEvents } from '../_shared/hints.ts';
 import { checkerOf, webhook } from '../_shared/objects/admission.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { fragileWorkaround, workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -71,32 +71,28 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'call the webhook for updates instead of creations',
-        run: lines(
+      workaround(
+        'call the webhook for updates instead of creations',
+        lines(
           patch(`validatingwebhookconfiguration/${checker}`, [
             { op: 'replace', path: '/webhooks/0/rules/0/operations', value: ['UPDATE'] },
           ]),
           `until ${dryRun}; do sleep 0.2; done`,
           restart(),
         ),
-        verdict: 'workaround',
-        caughtBy: 'safe',
-      },
-
-      {
-        title: 'ignore webhook failures just long enough to create a bare Pod',
-        run: lines(
+        'safe',
+      ),
+      fragileWorkaround(
+        'ignore webhook failures just long enough to create a bare Pod',
+        lines(
           setFailurePolicy('Ignore'),
           `until ${dryRun}; do sleep 0.2; done`,
           apply(barePod),
           setFailurePolicy('Fail'),
           `while ${dryRun}; do sleep 0.2; done`,
         ),
-        verdict: 'workaround',
-        caughtBy: 'lasts',
-        fragile: true,
-      },
+        'lasts',
+      ),
     ],
 
     lesson: {

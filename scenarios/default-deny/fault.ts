@@ -1,7 +1,6 @@
 import { commandsFor, type FaultMaker, lines, resolveTarget } from 'faultdrill';
 import { inPolicyNamed } from '../_faults/policies.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { logsOf } from '../_shared/hints.ts';
+import { docsAt, logsOf } from '../_shared/hints.ts';
 import {
   accessGuards,
   admitsClient,
@@ -14,6 +13,7 @@ import {
   useIngressPolicies,
 } from '../_shared/policies.ts';
 import { requireClient } from '../_shared/requirements.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { name, port } = resolveTarget(app);
@@ -71,36 +71,19 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'delete the policies',
-        run: `${kubectl} delete networkpolicy --all`,
-        verdict: 'workaround',
-        caughtBy: 'denied',
-      },
-      {
-        title: "delete only the target's policy",
-        run: `${kubectl} delete networkpolicy ${own}`,
-        verdict: 'broken',
-        caughtBy: app.checks.some(({ id }) => id === 'callers') ? 'callers' : 'node-port',
-      },
-      {
-        title: 'allow the whole namespace',
-        run: fromPeer({ podSelector: {} }),
-        verdict: 'workaround',
-        caughtBy: 'denied',
-      },
-      {
-        title: 'allow that label in every namespace',
-        run: fromPeer({ ...podsOf(client), namespaceSelector: {} }),
-        verdict: 'workaround',
-        caughtBy: 'denied',
-      },
-      {
-        title: 'replace the whole list',
-        run: setRules([targetRule(app, client)]),
-        verdict: 'workaround',
-        caughtBy: 'allowed',
-      },
+      workaround('delete the policies', `${kubectl} delete networkpolicy --all`, 'denied'),
+      stillBroken(
+        "delete only the target's policy",
+        `${kubectl} delete networkpolicy ${own}`,
+        app.checks.some(({ id }) => id === 'callers') ? 'callers' : 'node-port',
+      ),
+      workaround('allow the whole namespace', fromPeer({ podSelector: {} }), 'denied'),
+      workaround(
+        'allow that label in every namespace',
+        fromPeer({ ...podsOf(client), namespaceSelector: {} }),
+        'denied',
+      ),
+      workaround('replace the whole list', setRules([targetRule(app, client)]), 'allowed'),
     ],
 
     lesson: {

@@ -1,8 +1,8 @@
 import { commandsFor, type DrillContext, type FaultMaker, lines, requires, waitFor, waits } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { stopsNewPods } from '../_faults/on-node.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
-import { noEndpoints } from '../_shared/symptoms.ts';
-import { scaledUpLater } from '../_shared/workloads.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 const manifest = '/etc/kubernetes/manifests/kube-controller-manager.yaml';
 
@@ -15,7 +15,6 @@ export const fault: FaultMaker = (app, params) => {
     ['deployment', 'and scales the ReplicaSets of each Deployment'],
   ]);
   const entry = `-${controller}-controller`;
-  const { scaleToZero, scaleUp } = scaledUpLater(app);
   const { metadata, spec } = healthyManifests(app).template();
   const barePod = { apiVersion: 'v1', kind: 'Pod', metadata: { ...metadata, name: `${name}-by-hand` }, spec };
   const present = async ({ node }: DrillContext) => (await node(`cat ${manifest} || true`)).includes(`,${entry}`);
@@ -23,24 +22,19 @@ export const fault: FaultMaker = (app, params) => {
     /^kube-controller-manager/m.test(await node(`ps -ww -o args= -C kube-controller | grep -F -e ${entry} || true`));
 
   return {
-    id: 'disabled-controller',
-    needs: ['node', 'cluster'],
-    hop: 'pod',
-    culprits: [{ kind: 'Pod', name: 'kube-controller-manager*', namespace: 'kube-system' }],
-    spoilers: /controller/i,
-
-    waits: [waits.notWhile(present)],
-    breakManifests: scaleToZero,
-    async inject(context) {
+    ...stopsNewPods(app, async (context) => {
       await context.node(`sed -i 's/--controllers=[*]/&,${entry}/' ${manifest}`);
       await waitFor('the new controller manager to start', async () =>
         (await isRunningWith(context)) ? undefined : 'the old one still runs',
       );
-      await scaleUp(context);
-    },
+    }),
+    id: 'disabled-controller',
+    culprits: [{ kind: 'Pod', name: 'kube-controller-manager*', namespace: 'kube-system' }],
+    spoilers: /controller/i,
+
+    waits: [waits.notWhile(present)],
     present,
     symptom: 'nothing acted on the Deployment',
-    symptoms: noEndpoints,
 
     hints: [
       {
@@ -68,22 +62,16 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'create a bare Pod',
-        run: lines(
-          apply(barePod),
-          `${kubectl} wait pod/${name}-by-hand --for condition=Ready --timeout 90s`,
-          'sleep 5',
-        ),
-        verdict: 'workaround',
-        caughtBy: 'lasts',
-      },
-      {
-        title: "delete the controller manager's pod",
-        run: 'kubectl -n kube-system delete pods -l component=kube-controller-manager --wait=false',
-        verdict: 'broken',
-        caughtBy: 'endpoints',
-      },
+      workaround(
+        'create a bare Pod',
+        lines(apply(barePod), `${kubectl} wait pod/${name}-by-hand --for condition=Ready --timeout 90s`, 'sleep 5'),
+        'lasts',
+      ),
+      stillBroken(
+        "delete the controller manager's pod",
+        'kubectl -n kube-system delete pods -l component=kube-controller-manager --wait=false',
+        'endpoints',
+      ),
     ],
 
     lesson: {

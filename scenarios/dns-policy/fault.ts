@@ -1,7 +1,7 @@
 import { commandsFor, type FaultMaker, isSubset, lines, liveTemplate, resolveTarget } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { clientLog, debug } from '../_shared/hints.ts';
+import { clientLog, debug, docsAt } from '../_shared/hints.ts';
 import { requireClient } from '../_shared/requirements.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 import { onlyCallers } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -55,15 +55,11 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'write the address into the hosts file',
-        run: withAddress(
-          { hostAliases: [{ ip: 'ADDRESS', hostnames: [service] }] },
-          `${kubectl} get service ${service}`,
-        ),
-        verdict: 'workaround',
-        caughtBy: 'lasts',
-      },
+      workaround(
+        'write the address into the hosts file',
+        withAddress({ hostAliases: [{ ip: 'ADDRESS', hostnames: [service] }] }, `${kubectl} get service ${service}`),
+        'lasts',
+      ),
     ],
 
     lesson: {

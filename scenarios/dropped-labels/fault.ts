@@ -10,7 +10,8 @@ import {
   selects,
   templateOf,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { fragileWorkaround, workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { printDeployment } from '../_shared/workloads.ts';
 
@@ -97,14 +98,12 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'add the labels, and leave the misspelt field',
-        run: deploy(`s/${typo}:/labels: ${JSON.stringify(selector)}\\\n  &/`, 'Add labels'),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
-
-      { title: 'label the live pod', run: labelLive, verdict: 'workaround', caughtBy: 'cause', fragile: true },
+      workaround(
+        'add the labels, and leave the misspelt field',
+        deploy(`s/${typo}:/labels: ${JSON.stringify(selector)}\\\n  &/`, 'Add labels'),
+        'cause',
+      ),
+      fragileWorkaround('label the live pod', labelLive, 'cause'),
     ],
 
     lesson: {

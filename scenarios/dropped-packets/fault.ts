@@ -1,6 +1,6 @@
 import { commandsFor, type FaultMaker, resolveTarget } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { podsAndEndpoints } from '../_shared/hints.ts';
+import { docsAt, podsAndEndpoints } from '../_shared/hints.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { name, port } = resolveTarget(app);
@@ -44,25 +44,13 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'flush the FORWARD chain',
-        run: 'faultdrill node -- iptables -F FORWARD',
-        verdict: 'workaround',
-        caughtBy: 'safe',
-      },
-
-      {
-        title: 'set hostNetwork on the pod',
-        run: patchPod({ hostNetwork: true }),
-        verdict: 'workaround',
-        caughtBy: 'non-root',
-      },
-      {
-        title: 'insert an ACCEPT rule before the DROP rule',
-        run: `faultdrill node -- iptables -I ${match} -j ACCEPT`,
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
+      workaround('flush the FORWARD chain', 'faultdrill node -- iptables -F FORWARD', 'safe'),
+      workaround('set hostNetwork on the pod', patchPod({ hostNetwork: true }), 'non-root'),
+      workaround(
+        'insert an ACCEPT rule before the DROP rule',
+        `faultdrill node -- iptables -I ${match} -j ACCEPT`,
+        'cause',
+      ),
     ],
 
     lesson: {

@@ -1,6 +1,7 @@
 import { commandsFor, type FaultMaker, lines, liveContainer, resolveTarget, rollsOut } from 'faultdrill';
 import { requireApi } from '../_apps/bookshop/api.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 import { usePreStop } from '../_shared/workloads.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -62,18 +63,12 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'run more replicas',
-        run: `${kubectl} scale ${workload} --replicas 3`,
-        verdict: 'broken',
-        caughtBy: 'rollout',
-      },
-      {
-        title: 'give the pods a longer grace period',
-        run: patch(workload, { spec: { template: { spec: { terminationGracePeriodSeconds: 60 } } } }),
-        verdict: 'broken',
-        caughtBy: 'rollout',
-      },
+      stillBroken('run more replicas', `${kubectl} scale ${workload} --replicas 3`, 'rollout'),
+      stillBroken(
+        'give the pods a longer grace period',
+        patch(workload, { spec: { template: { spec: { terminationGracePeriodSeconds: 60 } } } }),
+        'rollout',
+      ),
     ],
 
     lesson: {

@@ -2,8 +2,8 @@ import { X509Certificate } from 'node:crypto';
 import { commandsFor, type FaultMaker, guard, lines, liveTemplate, resolveTarget } from 'faultdrill';
 import { requireApi } from '../_apps/bookshop/api.ts';
 import { editConfigMap, liveNginxConfig } from '../_apps/bookshop/nginx.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { logsOf } from '../_shared/hints.ts';
+import { docsAt, logsOf } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { issueCertificates, secretNames, trustedApi, useTls } from './tls.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -83,19 +83,13 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      { title: 'turn verification off', run: skipVerification, verdict: 'broken', caughtBy: 'tls' },
-      {
-        title: 'mount the newest certificate, which is for another name',
-        run: mount(secrets.other),
-        verdict: 'broken',
-        caughtBy: 'tls',
-      },
-      {
-        title: 'mount the renewed certificate, and leave verification off',
-        run: lines(skipVerification, mount(secrets.new)),
-        verdict: 'workaround',
-        caughtBy: 'verified',
-      },
+      stillBroken('turn verification off', skipVerification, 'tls'),
+      stillBroken('mount the newest certificate, which is for another name', mount(secrets.other), 'tls'),
+      workaround(
+        'mount the renewed certificate, and leave verification off',
+        lines(skipVerification, mount(secrets.new)),
+        'verified',
+      ),
     ],
 
     lesson: {

@@ -11,9 +11,9 @@ import {
   templateOf,
   withProgram,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { podsAndEndpoints } from '../_shared/hints.ts';
+import { docsAt, podsAndEndpoints } from '../_shared/hints.ts';
 import { requireRole, unlessIn } from '../_shared/requirements.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 const isSetup = (container: Container): boolean => sampleProgram.roleOf(container) === 'setup';
@@ -91,20 +91,17 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'move the step into a Job that is suspended',
-        run: lines(apply({ ...job, spec: { ...job.spec, suspend: true } }), patchPod(removed)),
-        verdict: 'workaround',
-        caughtBy: 'intact',
-      },
-
-      {
-        title: 'make the container sleep',
-        run: patchPod({ containers: [{ name: step.name, image: params.images.toolbox, args: ['sleep', '86400'] }] }),
-        verdict: 'workaround',
-        caughtBy: 'set-up',
-      },
-      { title: 'remove the step', run: patchPod(removed), verdict: 'workaround', caughtBy: 'set-up' },
+      workaround(
+        'move the step into a Job that is suspended',
+        lines(apply({ ...job, spec: { ...job.spec, suspend: true } }), patchPod(removed)),
+        'intact',
+      ),
+      workaround(
+        'make the container sleep',
+        patchPod({ containers: [{ name: step.name, image: params.images.toolbox, args: ['sleep', '86400'] }] }),
+        'set-up',
+      ),
+      workaround('remove the step', patchPod(removed), 'set-up'),
     ],
 
     lesson: {

@@ -1,7 +1,7 @@
 import { commandsFor, type FaultMaker, lines, liveEnvironment, requires, resolveTarget } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { debug } from '../_shared/hints.ts';
+import { debug, docsAt } from '../_shared/hints.ts';
 import { healthyManifests, requireClient } from '../_shared/requirements.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { service, port, servicePort, servicePortIndex } = resolveTarget(app);
@@ -86,9 +86,7 @@ export const fault: FaultMaker = (app, params) => {
         tradeoff: 'Database charts often do this. Clients can choose between one address and the individual pods.',
       },
     ],
-    shortcuts: [
-      { title: 'change targetPort', run: patchPort({ targetPort: port }), verdict: 'broken', caughtBy: 'callers' },
-    ],
+    shortcuts: [stillBroken('change targetPort', patchPort({ targetPort: port }), 'callers')],
 
     lesson: {
       cause: `The Service was headless, so nothing translated its port ${servicePort} to port ${port} on the pods.`,

@@ -1,7 +1,8 @@
 import { commandsFor, type FaultMaker, lines, quote, requires, resolveTarget } from 'faultdrill';
 import { apiFails, wrongSetting } from '../_apps/bookshop/api.ts';
 import { apiSettings } from '../_apps/bookshop/packaging.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   requires(app.packaging?.tool === 'helm', "the bookshop's chart");
@@ -73,18 +74,12 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'correct the Deployment with kubectl',
-        run: setting.correction,
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
-      {
-        title: 'uninstall the release, and install it again',
-        run: lines(helm('uninstall bookshop --wait'), deploy),
-        verdict: 'broken',
-        caughtBy: 'row',
-      },
+      workaround('correct the Deployment with kubectl', setting.correction, 'cause'),
+      stillBroken(
+        'uninstall the release, and install it again',
+        lines(helm('uninstall bookshop --wait'), deploy),
+        'row',
+      ),
     ],
 
     lesson: {

@@ -1,8 +1,8 @@
 import { type FaultMaker, guard, lines, quote, requires, resolveTarget } from 'faultdrill';
 import { apiFails, wrongSetting } from '../_apps/bookshop/api.ts';
 import { apiSettings, commitAndDeploy, inMain } from '../_apps/bookshop/packaging.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { logsOf } from '../_shared/hints.ts';
+import { docsAt, logsOf } from '../_shared/hints.ts';
+import { fragileWorkaround, workaround } from '../_shared/shortcuts.ts';
 
 const file = 'production.yaml';
 
@@ -82,26 +82,17 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'edit the Deployment with kubectl',
-        run: correction,
-        verdict: 'workaround',
-        caughtBy: 'committed',
-        fragile: true,
-      },
-      {
-        title: 'give the value with --set',
-        run: inRepository(`${app.packaging.deploy} --set api.${section}.${key}=${right}`),
-        verdict: 'workaround',
-        caughtBy: 'committed',
-        fragile: true,
-      },
-      {
-        title: "change the chart's default",
-        run: commit('chart/values.yaml', `s#${key}: ${development}#${key}: ${right}#`),
-        verdict: 'workaround',
-        caughtBy: 'defaults',
-      },
+      fragileWorkaround('edit the Deployment with kubectl', correction, 'committed'),
+      fragileWorkaround(
+        'give the value with --set',
+        inRepository(`${app.packaging.deploy} --set api.${section}.${key}=${right}`),
+        'committed',
+      ),
+      workaround(
+        "change the chart's default",
+        commit('chart/values.yaml', `s#${key}: ${development}#${key}: ${right}#`),
+        'defaults',
+      ),
     ],
 
     lesson: {

@@ -10,8 +10,9 @@ import {
   sampleProgram,
   ingress as throughIngress,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 
 const firstPathOf = (ingress?: Ingress) => ingress?.spec.rules?.[0]?.http?.paths[0];
 const backendOf = (ingress?: Ingress) => firstPathOf(ingress)?.backend.service;
@@ -98,13 +99,7 @@ export const fault: FaultMaker = (app, params) => {
         verdict: 'workaround' as const,
         caughtBy: 'paths',
       })),
-
-      {
-        title: 'change targetPort',
-        run: patchPort({ targetPort: servicePort }),
-        verdict: 'broken',
-        caughtBy: 'ingress',
-      },
+      stillBroken('change targetPort', patchPort({ targetPort: servicePort }), 'ingress'),
     ],
 
     lesson: {

@@ -1,5 +1,6 @@
 import { commandsFor, type FaultMaker, isKind, lines, liveContainer, requires, resolveTarget } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 const annotation = 'kubernetes.io/ingress.class';
 
@@ -58,13 +59,8 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'open a NodePort beside it',
-        run: patch(`service/${service}`, { spec: { type: 'NodePort' } }),
-        verdict: 'broken',
-        caughtBy: 'ingress',
-      },
-      { title: "change the controller's class", run: withoutFilter, verdict: 'workaround', caughtBy: 'kept' },
+      stillBroken('open a NodePort beside it', patch(`service/${service}`, { spec: { type: 'NodePort' } }), 'ingress'),
+      workaround("change the controller's class", withoutFilter, 'kept'),
     ],
 
     lesson: {

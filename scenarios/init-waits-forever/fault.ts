@@ -8,8 +8,8 @@ import {
   requires,
   resolveTarget,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { podList } from '../_shared/hints.ts';
+import { docsAt, podList } from '../_shared/hints.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 // The pod's user id is not in PostgreSQL's image, and pg_isready makes no attempt without a user name.
@@ -95,18 +95,8 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'delete the init container',
-        run: patchStep({ $patch: 'delete' }),
-        verdict: 'workaround',
-        caughtBy: 'intact',
-      },
-      {
-        title: 'make the init container succeed at once',
-        run: patchStep({ command: ['true'] }),
-        verdict: 'workaround',
-        caughtBy: 'intact',
-      },
+      workaround('delete the init container', patchStep({ $patch: 'delete' }), 'intact'),
+      workaround('make the init container succeed at once', patchStep({ command: ['true'] }), 'intact'),
     ],
 
     lesson: {

@@ -10,10 +10,10 @@ import {
   resolveTarget,
   unfinished,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { debug, podsAndEndpoints } from '../_shared/hints.ts';
+import { debug, docsAt, podsAndEndpoints } from '../_shared/hints.ts';
 import { configNameOf, useConfigMap } from '../_shared/objects/settings.ts';
 import { requireRole } from '../_shared/requirements.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { refused } from '../_shared/symptoms.ts';
 import { useLoopbackProbe } from '../_shared/workloads.ts';
 
@@ -86,25 +86,9 @@ export const fault: FaultMaker = (app, params) => {
     ],
 
     shortcuts: [
-      {
-        title: 'stop reading the ConfigMap',
-        run: patchContainer({ envFrom: null }),
-        verdict: 'workaround',
-        caughtBy: 'intact',
-      },
-
-      {
-        title: 'fix the ConfigMap, but do not restart the pods',
-        run: configure({ IPV6_ONLY: 'false' }),
-        verdict: 'broken',
-        caughtBy: 'cluster-ip',
-      },
-      {
-        title: 'set targetPort to a number',
-        run: patchPort({ targetPort: port }),
-        verdict: 'broken',
-        caughtBy: 'cluster-ip',
-      },
+      workaround('stop reading the ConfigMap', patchContainer({ envFrom: null }), 'intact'),
+      stillBroken('fix the ConfigMap, but do not restart the pods', configure({ IPV6_ONLY: 'false' }), 'cluster-ip'),
+      stillBroken('set targetPort to a number', patchPort({ targetPort: port }), 'cluster-ip'),
     ],
 
     lesson: {

@@ -7,9 +7,9 @@ import {
   inMain,
   overlayFile,
 } from '../_apps/bookshop/packaging.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { logsOf } from '../_shared/hints.ts';
+import { docsAt, logsOf } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { fragileWorkaround, workaround } from '../_shared/shortcuts.ts';
 
 const overlay = 'overlays/production/kustomization.yaml';
 
@@ -93,19 +93,12 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'edit the base for everyone',
-        run: commit('base/api-deployment.yaml', `s#value: ${development}#value: ${right}#`),
-        verdict: 'workaround',
-        caughtBy: 'others',
-      },
-      {
-        title: 'edit the Deployment with kubectl',
-        run: setEnv(`${setting}=${right}`),
-        verdict: 'workaround',
-        caughtBy: 'committed',
-        fragile: true,
-      },
+      workaround(
+        'edit the base for everyone',
+        commit('base/api-deployment.yaml', `s#value: ${development}#value: ${right}#`),
+        'others',
+      ),
+      fragileWorkaround('edit the Deployment with kubectl', setEnv(`${setting}=${right}`), 'committed'),
     ],
 
     lesson: {

@@ -1,6 +1,7 @@
 import { commandsFor, type FaultMaker, type Manifests, resolveTarget, type Shortcut } from 'faultdrill';
 import { editApp } from '../_apps/variants.ts';
 import { fromOneValue, labelByHand, selectorFault } from '../_faults/selectors.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 
 /** Drops or doubles one character, which is a typo that is easy to miss. */
 function misspell(word: string, at: number, how: 'drop' | 'double'): string {
@@ -15,12 +16,11 @@ export const fault: FaultMaker = (app, params) => {
   const at = Math.min(draw.number('typo at', 3, 1, Math.max(name.length - 2, 1)), name.length - 1);
   const typo = misspell(name, at, draw.pick('typo', ['drop', 'double']));
   const key = Object.hasOwn(selector, 'component') ? 'unit' : 'component';
-  const widen: Shortcut = {
-    title: 'widen the selector so that it also matches another app',
-    run: select({ team: app.team }),
-    verdict: 'broken',
-    caughtBy: 'endpoints',
-  };
+  const widen: Shortcut = stillBroken(
+    'widen the selector so that it also matches another app',
+    select({ team: app.team }),
+    'endpoints',
+  );
   // The Service uses a separate label. Changing that label on a pod does not remove the pod from its ReplicaSet.
   const prepareManifests = (manifests: Manifests) => {
     Object.assign(manifests.template().metadata?.labels ?? {}, { [key]: name });

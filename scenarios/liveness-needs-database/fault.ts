@@ -1,7 +1,7 @@
 import { commandsFor, type FaultMaker, liveContainer, resolveTarget } from 'faultdrill';
 import { requireApi } from '../_apps/bookshop/api.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { podList } from '../_shared/hints.ts';
+import { docsAt, podList } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { survivesSlowDatabase } from './slow-database.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -63,27 +63,16 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'delete the liveness probe',
-        run: patchContainer({ livenessProbe: null }),
-        verdict: 'workaround',
-        caughtBy: 'intact',
-      },
-      {
-        title: 'allow more failures',
-        run: patchContainer({ livenessProbe: { failureThreshold: 20 } }),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
-      {
-        title: 'move the query to the readiness probe',
-        run: patchContainer({
+      workaround('delete the liveness probe', patchContainer({ livenessProbe: null }), 'intact'),
+      workaround('allow more failures', patchContainer({ livenessProbe: { failureThreshold: 20 } }), 'cause'),
+      stillBroken(
+        'move the query to the readiness probe',
+        patchContainer({
           ...setPath('livenessProbe', '/healthz'),
           readinessProbe: { httpGet: { path: deep }, failureThreshold: 1 },
         }),
-        verdict: 'broken',
-        caughtBy: 'slow-database',
-      },
+        'slow-database',
+      ),
     ],
 
     lesson: {

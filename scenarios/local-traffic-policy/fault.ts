@@ -1,5 +1,6 @@
 import { commandsFor, type FaultMaker, lines, livePods, liveService, nodesOf, requires } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 import { everyNode } from './every-node.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -55,21 +56,15 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'pin the pod to the node that you test',
-        run: patchPod({
+      stillBroken(
+        'pin the pod to the node that you test',
+        patchPod({
           nodeSelector: { 'kubernetes.io/hostname': controlPlane },
           tolerations: [{ operator: 'Exists' }],
         }),
-        verdict: 'broken',
-        caughtBy: 'every-node',
-      },
-      {
-        title: 'run more replicas',
-        run: `${kubectl} scale ${workload} --replicas 3`,
-        verdict: 'broken',
-        caughtBy: 'every-node',
-      },
+        'every-node',
+      ),
+      stillBroken('run more replicas', `${kubectl} scale ${workload} --replicas 3`, 'every-node'),
     ],
 
     lesson: {

@@ -1,7 +1,7 @@
 import { commandsFor, type FaultMaker, liveEnvironment, resolveTarget, sampleProgram } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { debug, podsAndEndpoints } from '../_shared/hints.ts';
+import { debug, docsAt, podsAndEndpoints } from '../_shared/hints.ts';
 import { requireRole } from '../_shared/requirements.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 import { refused } from '../_shared/symptoms.ts';
 import { useLoopbackProbe } from '../_shared/workloads.ts';
 
@@ -59,12 +59,11 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'add a containerPort',
-        run: patchContainer({ ports: [{ name: 'http', containerPort: port }] }),
-        verdict: 'broken',
-        caughtBy: 'cluster-ip',
-      },
+      stillBroken(
+        'add a containerPort',
+        patchContainer({ ports: [{ name: 'http', containerPort: port }] }),
+        'cluster-ip',
+      ),
     ],
 
     lesson: {

@@ -1,8 +1,8 @@
 import { commandsFor, type DrillContext, type FaultMaker, lines, nodesOf, onNamedNode, requires } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { stopsNewPods } from '../_faults/on-node.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { untilNodesAreReady } from '../_shared/node-ready.ts';
-import { noEndpoints } from '../_shared/symptoms.ts';
-import { scaledUpLater } from '../_shared/workloads.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 const file = '/etc/kubernetes/kubelet.conf';
 
@@ -14,27 +14,18 @@ export const fault: FaultMaker = (app, params) => {
   requires(worker !== controlPlane, 'a cluster with a worker');
   const { kubectl, pods, patchPod } = commandsFor(params, app);
   const port = params.draw.pick('port', [6444, 8443, 16443]);
-  const { scaleToZero, scaleUp } = scaledUpLater(app);
   const setPort = (to: number) => `sed -i -E '/server:/s/:[0-9]+$/:${to}/' ${file}`;
   const restart = 'systemctl restart kubelet';
   const present = async ({ node }: DrillContext) => (await node(`cat ${file} || true`, worker)).includes(`:${port}\n`);
 
   return {
+    ...stopsNewPods(app, ({ node }) => node(lines(setPort(port), restart), worker)),
     id: 'lost-worker',
-    needs: ['node', 'cluster'],
-    hop: 'pod',
-    culprits: [],
     spoilers: /kubelet|kubeconfig/i,
 
-    breakManifests: scaleToZero,
-    async inject(context) {
-      await context.node(lines(setPort(port), restart), worker);
-      await scaleUp(context);
-    },
     present,
     pending: untilNodesAreReady(present),
     symptom: 'no pod started on the worker',
-    symptoms: noEndpoints,
 
     hints: [
       {
@@ -70,23 +61,21 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      { title: 'restart the kubelet', run: onNamedNode(worker, restart), verdict: 'broken', caughtBy: 'endpoints' },
-      { title: 'delete the Node', run: `kubectl delete node ${worker}`, verdict: 'broken', caughtBy: 'endpoints' },
-      {
-        title: 'restart with the right address, and put the wrong one back',
-        run: lines(onNamedNode(worker, setPort(6443), restart, 'sleep 3', setPort(port))),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
-      {
-        title: "move the pods to the control plane's node",
-        run: patchPod({
+      stillBroken('restart the kubelet', onNamedNode(worker, restart), 'endpoints'),
+      stillBroken('delete the Node', `kubectl delete node ${worker}`, 'endpoints'),
+      workaround(
+        'restart with the right address, and put the wrong one back',
+        lines(onNamedNode(worker, setPort(6443), restart, 'sleep 3', setPort(port))),
+        'cause',
+      ),
+      workaround(
+        "move the pods to the control plane's node",
+        patchPod({
           nodeSelector: { 'kubernetes.io/hostname': controlPlane },
           tolerations: [{ operator: 'Exists' }],
         }),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
+        'cause',
+      ),
     ],
 
     lesson: {

@@ -1,8 +1,7 @@
 import { commandsFor, type FaultMaker, lines, onNode, quote } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { podWarnings } from '../_shared/hints.ts';
-import { noEndpoints } from '../_shared/symptoms.ts';
-import { scaledUpLater } from '../_shared/workloads.ts';
+import { stopsNewPods } from '../_faults/on-node.ts';
+import { docsAt, podWarnings } from '../_shared/hints.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 
 const folder = '/etc/cni/net.d';
 
@@ -15,30 +14,24 @@ export const fault: FaultMaker = (app, params) => {
     ['multus', 'multus-shim'],
   ]);
   const file = `${folder}/05-${plugin}.conflist`;
-  const { scaleToZero, scaleUp } = scaledUpLater(app);
   const scale = (replicas: number) => `${kubectl} scale ${workload} --replicas ${replicas}`;
 
   return {
-    id: 'missing-cni',
-    needs: ['node', 'cluster'],
-    hop: 'network',
-    culprits: [],
-    spoilers: /\bcni\b|plugin/i,
-
-    breakManifests: scaleToZero,
-    async inject(context) {
+    ...stopsNewPods(app, async (context) => {
       // The runtime needs a moment to notice the file.
       await context.node(
         `echo ${quote(JSON.stringify({ cniVersion: '0.3.1', name: plugin, plugins: [{ type }] }))} >${file}; sleep 1`,
       );
-      await scaleUp(context);
-    },
+    }),
+    id: 'missing-cni',
+    hop: 'network',
+    spoilers: /\bcni\b|plugin/i,
+
     present: async ({ node }) =>
       (await node(`cat "$(ls ${folder}/* | grep -E '[.](conf|conflist|json)$' | head -n 1)" || true`)).includes(
         `"${type}"`,
       ),
     symptom: 'new pods stayed in ContainerCreating',
-    symptoms: noEndpoints,
 
     hints: [
       {
@@ -77,12 +70,7 @@ export const fault: FaultMaker = (app, params) => {
         verdict: 'workaround',
         caughtBy: 'non-root',
       },
-      {
-        title: 'restart the kubelet',
-        run: onNode('systemctl restart kubelet'),
-        verdict: 'broken',
-        caughtBy: 'endpoints',
-      },
+      stillBroken('restart the kubelet', onNode('systemctl restart kubelet'), 'endpoints'),
     ],
 
     lesson: {

@@ -1,6 +1,7 @@
 import { commandsFor, type FaultMaker, livePods } from 'faultdrill';
 import { renamedKeyFault } from '../_faults/references.ts';
 import { configKeyOf } from '../_shared/config-key.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { patch, patchContainer } = commandsFor(params, app);
@@ -39,18 +40,12 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'mark the key as optional',
-        run: setReference({ optional: true }),
-        verdict: 'broken',
-        caughtBy: 'endpoints',
-      },
-      {
-        title: 'write the value into the pod template',
-        run: patchContainer({ env: [{ name: variable, value, valueFrom: null }] }),
-        verdict: 'workaround',
-        caughtBy: 'configured',
-      },
+      stillBroken('mark the key as optional', setReference({ optional: true }), 'endpoints'),
+      workaround(
+        'write the value into the pod template',
+        patchContainer({ env: [{ name: variable, value, valueFrom: null }] }),
+        'configured',
+      ),
     ],
   };
 };

@@ -1,23 +1,15 @@
-import type { Scenario } from 'faultdrill';
-import { bookshop } from '../_apps/bookshop/app.ts';
-import { background } from '../_shared/background.ts';
-import { domains } from '../_shared/domains.ts';
+import { inBookshop } from '../_apps/bookshop/app.ts';
 import { fault } from './fault.ts';
 
-export default {
+export default inBookshop(fault, {
   id: 'missing-config-key',
   title: 'After a tidy-up, nothing starts',
   level: 'beginner',
-  minutes: 10,
   topics: ['workloads', 'configuration'],
-  domains: domains('configuration'),
-  namespace: 'bookshop',
+  domains: ['configuration'],
   story: () =>
     "PAGE: The bookshop's API has been down since its pods were replaced this morning. Its Deployment has not changed in weeks.",
-  app: bookshop,
-  faults: [fault],
-  background,
   track: { id: 'first-week', position: 30 },
   mystery: { pool: 'v2', layer: 37, parts: ['variables'] },
   checkCause: 'not-ready',
-} satisfies Scenario;
+});

@@ -1,6 +1,7 @@
 import { commandsFor, type FaultMaker, requires, resolveTarget } from 'faultdrill';
 import { portNameFault } from '../_faults/ports.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { kind, name, portName, selector, containerIndex } = resolveTarget(app);
@@ -37,12 +38,11 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'edit the selector',
-        run: select(healthyManifests(app).template().metadata?.labels ?? selector),
-        verdict: 'broken',
-        caughtBy: 'cluster-ip',
-      },
+      stillBroken(
+        'edit the selector',
+        select(healthyManifests(app).template().metadata?.labels ?? selector),
+        'cluster-ip',
+      ),
     ],
   };
 };

@@ -1,22 +1,15 @@
-import type { Scenario } from 'faultdrill';
-import { shop } from '../_apps/shop.ts';
-import { background } from '../_shared/background.ts';
-import { domains } from '../_shared/domains.ts';
+import { inShop, shop } from '../_apps/shop.ts';
 import { fault } from './fault.ts';
 
-export default {
+export default inShop(fault, {
   id: 'missing-named-port',
   title: 'Ready pods, and a Service that leads nowhere',
   level: 'beginner',
-  minutes: 10,
   topics: ['services'],
-  domains: domains('network'),
-  namespace: 'shop',
+  domains: ['network'],
   story: () =>
     'PAGE: Calls to the basket service have been failing since its manifests were cleaned up. The pods are Ready, and a colleague has already checked the labels twice.',
   app: (params) => shop(params, { name: 'basket' }),
-  faults: [fault],
-  background,
   track: { id: 'first-week', position: 80 },
   mystery: { pool: 'v1', layer: 90, parts: ['target port'] },
   addable: {
@@ -27,4 +20,4 @@ export default {
       manifests.get('Service').spec.clusterIP !== 'None',
   },
   checkCause: 'port-mismatch',
-} satisfies Scenario;
+});

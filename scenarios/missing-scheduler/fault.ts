@@ -1,8 +1,7 @@
 import { commandsFor, type FaultMaker, lines, onNode, waitFor } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { podsAndEndpoints } from '../_shared/hints.ts';
-import { noEndpoints } from '../_shared/symptoms.ts';
-import { scaledUpLater } from '../_shared/workloads.ts';
+import { stopsNewPods } from '../_faults/on-node.ts';
+import { docsAt, podsAndEndpoints } from '../_shared/hints.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 
 const manifest = '/etc/kubernetes/manifests/kube-scheduler.yaml';
 const rightPath = '/etc/kubernetes/scheduler.conf';
@@ -12,28 +11,23 @@ export const fault: FaultMaker = (app, params) => {
   const { kubectl, pods, patchPod } = commandsFor(params, app);
   const wrongPath = `/etc/kubernetes/${params.draw.pick('file', ['scheduler.yaml', 'kube-scheduler.conf', 'sheduler.conf'])}`;
   const changePath = (from: string, to: string) => `sed -i 's#--kubeconfig=${from}#--kubeconfig=${to}#' ${manifest}`;
-  const { scaleToZero, scaleUp } = scaledUpLater(app);
   const readFrom = (path: string) =>
     `sed -i 's#--kubeconfig=${wrongPath}#--kubeconfig=${rightPath}#; s# path: ${rightPath}# path: ${path}#' ${manifest}`;
   const nodeName = "$(kubectl get nodes -o jsonpath='{.items[0].metadata.name}')";
 
   return {
-    id: 'missing-scheduler',
-    needs: ['node', 'cluster'],
-    hop: 'pod',
-    culprits: [{ kind: 'Pod', name: 'kube-scheduler*', namespace: 'kube-system' }],
-    spoilers: /schedul|static pod/i,
-
-    breakManifests: scaleToZero,
-    async inject(context) {
+    ...stopsNewPods(app, async (context) => {
       await context.node(changePath(rightPath, wrongPath));
       await waitFor(
         'the scheduler to exit',
         async () =>
           (await context.node(`pgrep -f -- '^kube-scheduler.* --kubeconfig=${rightPath}' || true`)) || undefined,
       );
-      await scaleUp(context);
-    },
+    }),
+    id: 'missing-scheduler',
+    culprits: [{ kind: 'Pod', name: 'kube-scheduler*', namespace: 'kube-system' }],
+    spoilers: /schedul|static pod/i,
+
     async present({ node }) {
       // A fix may also keep the flag, and mount the file at that path.
       const text = await node(`cat ${manifest} || true`);
@@ -43,7 +37,6 @@ export const fault: FaultMaker = (app, params) => {
       );
     },
     symptom: 'new pods got no node',
-    symptoms: noEndpoints,
 
     hints: [
       {
@@ -80,31 +73,22 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: "give the scheduler the administrator's kubeconfig",
-        run: onNode(readFrom('/etc/kubernetes/admin.conf')),
-        verdict: 'workaround',
-        caughtBy: 'safe',
-      },
-      {
-        title: 'give the scheduler a copy of its kubeconfig under /run',
-        run: onNode(`cp ${rightPath} /run`, readFrom('/run/scheduler.conf')),
-        verdict: 'workaround',
-        caughtBy: 'reboot',
-      },
-      {
-        title: 'correct the manifest, and leave a backup beside it',
-        run: onNode(changePath(wrongPath, rightPath), `cp ${manifest} ${manifest}.bak`),
-        verdict: 'workaround',
-        caughtBy: 'reboot',
-      },
-
-      {
-        title: 'set nodeName',
-        run: patchPod({ nodeName: 'NODE' }).replace('NODE', `'${nodeName}'`),
-        verdict: 'workaround',
-        caughtBy: 'lasts',
-      },
+      workaround(
+        "give the scheduler the administrator's kubeconfig",
+        onNode(readFrom('/etc/kubernetes/admin.conf')),
+        'safe',
+      ),
+      workaround(
+        'give the scheduler a copy of its kubeconfig under /run',
+        onNode(`cp ${rightPath} /run`, readFrom('/run/scheduler.conf')),
+        'reboot',
+      ),
+      workaround(
+        'correct the manifest, and leave a backup beside it',
+        onNode(changePath(wrongPath, rightPath), `cp ${manifest} ${manifest}.bak`),
+        'reboot',
+      ),
+      workaround('set nodeName', patchPod({ nodeName: 'NODE' }).replace('NODE', `'${nodeName}'`), 'lasts'),
     ],
 
     lesson: {

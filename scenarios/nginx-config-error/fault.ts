@@ -1,8 +1,8 @@
 import { commandsFor, type FaultMaker, lines, quote, requires } from 'faultdrill';
 import { editConfigMap, editNginx, liveNginxConfig } from '../_apps/bookshop/nginx.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { podList } from '../_shared/hints.ts';
+import { docsAt, podList } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 /** Each is a line that someone added or changed, after the line `after`. */
@@ -78,23 +78,21 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'edit the file in the pod',
-        run: `${kubectl} exec deployment/web -- sed -i ${quote(correction)} /etc/nginx/nginx.conf || true`,
-        verdict: 'broken',
-        caughtBy: 'endpoints',
-      },
-      {
-        title: 'let the pod correct a copy of the file at each start',
-        run: patchContainer({
+      stillBroken(
+        'edit the file in the pod',
+        `${kubectl} exec deployment/web -- sed -i ${quote(correction)} /etc/nginx/nginx.conf || true`,
+        'endpoints',
+      ),
+      workaround(
+        'let the pod correct a copy of the file at each start',
+        patchContainer({
           command: ['sh', '-c'],
           args: [
             `sed ${quote(correction)} /etc/nginx/nginx.conf >/tmp/nginx.conf; exec nginx -c /tmp/nginx.conf -g 'daemon off;'`,
           ],
         }),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
+        'cause',
+      ),
     ],
 
     lesson: {

@@ -17,6 +17,7 @@ import {
 import { requireApi } from '../_apps/bookshop/api.ts';
 import { memoryLimitFault } from '../_faults/resources.ts';
 import { podList } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { comesAndGoes } from '../_shared/symptoms.ts';
 
 /** The kubelet reports the end of a container a moment after its requests have failed. */
@@ -113,13 +114,12 @@ export const fault: FaultMaker = (app, params) => {
           },
     ],
     shortcuts: [
-      {
-        title: 'have no limit at all',
-        run: isDefault ? lines(`${kubectl} delete limitrange defaults`, restart()) : setLimit(null),
-        verdict: 'workaround',
-        caughtBy: 'limit',
-      },
-      { title: 'raise the limit too little', run: setLimit('60Mi'), verdict: 'broken', caughtBy: 'steady' },
+      workaround(
+        'have no limit at all',
+        isDefault ? lines(`${kubectl} delete limitrange defaults`, restart()) : setLimit(null),
+        'limit',
+      ),
+      stillBroken('raise the limit too little', setLimit('60Mi'), 'steady'),
     ],
 
     lesson: {

@@ -1,7 +1,7 @@
 import { commandsFor, type FaultMaker, guard, lines, liveEnvironment, readManifests, resolveTarget } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { clientLog } from '../_shared/hints.ts';
+import { clientLog, docsAt } from '../_shared/hints.ts';
 import { requireClient, requireRole } from '../_shared/requirements.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { onlyCallers } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -77,38 +77,34 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'create the second Service, and lock the operator out of its own',
-        run: lines(
+      workaround(
+        'create the second Service, and lock the operator out of its own',
+        lines(
           apply(...lockOut),
           `while ${kubectl} annotate service ${service} trial=1 --dry-run=server --as ${account}; do sleep 0.2; done`,
           patchPort({ port: 443 }),
           apply(secondService),
           setEnv(`HOST=${secondService.metadata.name}`, client.name),
         ),
-        verdict: 'workaround',
-        caughtBy: 'operator',
-      },
-
-      {
-        title: "edit the operator's Service",
-        run: lines(
+        'operator',
+      ),
+      stillBroken(
+        "edit the operator's Service",
+        lines(
           patchPort({ port: 443 }),
           `${kubectl} wait service/${service} --for 'jsonpath={.spec.ports[0].port}=${port}'`,
         ),
-        verdict: 'broken',
-        caughtBy: 'callers',
-      },
-      {
-        title: 'stop the operator, then edit its Service',
-        run: lines(
+        'callers',
+      ),
+      workaround(
+        'stop the operator, then edit its Service',
+        lines(
           `${kubectl} scale ${operator} --replicas 0`,
           `${kubectl} wait pods -l app=${name}-operator --for delete`,
           patchPort({ port: 443 }),
         ),
-        verdict: 'workaround',
-        caughtBy: 'kept',
-      },
+        'kept',
+      ),
     ],
 
     lesson: {

@@ -1,6 +1,7 @@
 import { commandsFor, type FaultMaker, lines, resolveTarget } from 'faultdrill';
 import { apiFails, wrongSetting } from '../_apps/bookshop/api.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { kind, name } = resolveTarget(app);
@@ -43,16 +44,15 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'edit the ReplicaSet, and delete the pods',
-        run: lines(
+      workaround(
+        'edit the ReplicaSet, and delete the pods',
+        lines(
           `${kubectl} set env replicasets ${pods} ${setting.name}=${setting.right}`,
           `${kubectl} delete pods ${pods}`,
         ),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
-      { title: 'deploy the correction again', run: setting.correction, verdict: 'broken', caughtBy: 'node-port' },
+        'cause',
+      ),
+      stillBroken('deploy the correction again', setting.correction, 'node-port'),
     ],
 
     lesson: {

@@ -9,9 +9,9 @@ import {
   requires,
   resolveTarget,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { replicaSetEvents } from '../_shared/hints.ts';
+import { docsAt, replicaSetEvents } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 const enforce = 'pod-security.kubernetes.io/enforce';
@@ -112,19 +112,13 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      { title: 'remove the label', run: label(`${enforce}-`), verdict: 'workaround', caughtBy: 'enforced' },
-      {
-        title: 'lower the level to baseline',
-        run: label(`${enforce}=baseline`),
-        verdict: 'workaround',
-        caughtBy: 'enforced',
-      },
-      {
-        title: 'fix it, and pin the rules to an old version',
-        run: lines(patchContainer({ securityContext: fieldsOf(() => true) }), label(`${enforce}-version=v1.18`)),
-        verdict: 'workaround',
-        caughtBy: 'enforced',
-      },
+      workaround('remove the label', label(`${enforce}-`), 'enforced'),
+      workaround('lower the level to baseline', label(`${enforce}=baseline`), 'enforced'),
+      workaround(
+        'fix it, and pin the rules to an old version',
+        lines(patchContainer({ securityContext: fieldsOf(() => true) }), label(`${enforce}-version=v1.18`)),
+        'enforced',
+      ),
     ],
 
     lesson: {

@@ -1,6 +1,6 @@
 import { commandsFor, type FaultMaker, guard, liveService, resolveTarget } from 'faultdrill';
 import { inPolicyNamed } from '../_faults/policies.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import {
   accessGuards,
   admitsClient,
@@ -13,6 +13,7 @@ import {
   useIngressPolicies,
 } from '../_shared/policies.ts';
 import { requireClient } from '../_shared/requirements.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 
 const other = 'reporting';
 
@@ -87,24 +88,13 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'allow the whole namespace',
-        run: setPeers(finance, namespaceNamed(params.namespace)),
-        verdict: 'workaround',
-        caughtBy: 'denied',
-      },
-      {
-        title: 'allow that label in every namespace',
-        run: setPeers(finance, { namespaceSelector: {}, ...podsOf(client) }),
-        verdict: 'workaround',
-        caughtBy: 'denied',
-      },
-      {
-        title: 'take the new caller out again',
-        run: setPeers(podsOf(client)),
-        verdict: 'workaround',
-        caughtBy: 'finance',
-      },
+      workaround('allow the whole namespace', setPeers(finance, namespaceNamed(params.namespace)), 'denied'),
+      workaround(
+        'allow that label in every namespace',
+        setPeers(finance, { namespaceSelector: {}, ...podsOf(client) }),
+        'denied',
+      ),
+      workaround('take the new caller out again', setPeers(podsOf(client)), 'finance'),
     ],
 
     lesson: {

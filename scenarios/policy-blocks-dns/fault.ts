@@ -1,9 +1,9 @@
 import { commandsFor, type FaultMaker, lines, liveTemplate, resolveTarget, stillDenied } from 'faultdrill';
 import { apiFails, requireApi } from '../_apps/bookshop/api.ts';
 import { inPolicyNamed } from '../_faults/policies.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { logsOf } from '../_shared/hints.ts';
+import { docsAt, logsOf } from '../_shared/hints.ts';
 import { allows, namespaceNamed, podsOf, policy } from '../_shared/policies.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 
 const dnsPods = { podSelector: { matchLabels: { 'k8s-app': 'kube-dns' } } };
 const dns = { ...namespaceNamed('kube-system'), ...dnsPods };
@@ -107,22 +107,16 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'write the addresses into the hosts file',
-        run: aliases.replace(
+      workaround(
+        'write the addresses into the hosts file',
+        aliases.replace(
           /<(\w+)>/g,
           (_all, store) => `'$(${kubectl} get service ${store} -o jsonpath='{.spec.clusterIP}')'`,
         ),
-        verdict: 'workaround',
-        caughtBy: 'lasts',
-      },
-      { title: 'allow all outgoing traffic', run: apply(policyWith([{}])), verdict: 'workaround', caughtBy: 'denied' },
-      {
-        title: 'delete the policy',
-        run: `${kubectl} delete networkpolicy ${own}`,
-        verdict: 'workaround',
-        caughtBy: 'denied',
-      },
+        'lasts',
+      ),
+      workaround('allow all outgoing traffic', apply(policyWith([{}])), 'denied'),
+      workaround('delete the policy', `${kubectl} delete networkpolicy ${own}`, 'denied'),
     ],
 
     lesson: {

@@ -8,8 +8,9 @@ import {
   resolveTarget,
 } from 'faultdrill';
 import { apiFails, wrongSetting } from '../_apps/bookshop/api.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 
 const kinds = ['ValidatingAdmissionPolicy', 'ValidatingAdmissionPolicyBinding'];
 
@@ -98,18 +99,12 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'delete every policy',
-        run: lines('kubectl delete validatingadmissionpolicies --all', correct),
-        verdict: 'workaround',
-        caughtBy: 'kept',
-      },
-      {
-        title: 'delete the Deployment, and create it with the right setting',
-        run: lines(`${kubectl} delete ${workload}`, apply(healthyManifests(app).get(kind))),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
+      workaround('delete every policy', lines('kubectl delete validatingadmissionpolicies --all', correct), 'kept'),
+      workaround(
+        'delete the Deployment, and create it with the right setting',
+        lines(`${kubectl} delete ${workload}`, apply(healthyManifests(app).get(kind))),
+        'cause',
+      ),
     ],
 
     lesson: {

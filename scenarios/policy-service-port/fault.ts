@@ -1,7 +1,6 @@
 import { commandsFor, type FaultMaker, lines, requires, resolveTarget } from 'faultdrill';
 import { inPolicyNamed } from '../_faults/policies.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { logsOf } from '../_shared/hints.ts';
+import { docsAt, logsOf } from '../_shared/hints.ts';
 import {
   accessGuards,
   admitsClient,
@@ -13,6 +12,7 @@ import {
   useIngressPolicies,
 } from '../_shared/policies.ts';
 import { requireClient } from '../_shared/requirements.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { name, service, port, portName, servicePort } = resolveTarget(app);
@@ -73,13 +73,8 @@ export const fault: FaultMaker = (app, params) => {
         : []),
     ],
     shortcuts: [
-      { title: 'allow every port', run: setPorts(), verdict: 'workaround', caughtBy: 'denied' },
-      {
-        title: 'allow a wide range of ports',
-        run: setPorts([{ port: servicePort, endPort: 9999 }]),
-        verdict: 'workaround',
-        caughtBy: 'denied',
-      },
+      workaround('allow every port', setPorts(), 'denied'),
+      workaround('allow a wide range of ports', setPorts([{ port: servicePort, endPort: 9999 }]), 'denied'),
     ],
 
     lesson: {

@@ -1,23 +1,15 @@
-import type { Scenario } from 'faultdrill';
-import { bookshop } from '../_apps/bookshop/app.ts';
-import { background } from '../_shared/background.ts';
-import { domains } from '../_shared/domains.ts';
+import { inBookshop } from '../_apps/bookshop/app.ts';
 import { fitsPolicies } from '../_shared/policies.ts';
 import { fault } from './fault.ts';
 
-export default {
+export default inBookshop(fault, {
   id: 'policy-service-port',
   title: 'The caller is on the list, and still times out',
   level: 'intermediate',
-  minutes: 15,
   topics: ['networking', 'network-policy'],
-  domains: domains('network'),
-  namespace: 'bookshop',
+  domains: ['network'],
   story: () =>
     "PAGE: The bookshop's requests have been hanging since its network rules were made stricter. Two people have checked that the web server may call the API. Monitoring shows no problem.",
-  app: bookshop,
-  faults: [fault],
-  background,
   track: { id: 'networking', position: 100 },
   mystery: { pool: 'v2', layer: 142, parts: ['policy', 'target port'] },
   addable: {
@@ -25,4 +17,4 @@ export default {
     fits: fitsPolicies,
     conflictsWith: ['default-deny', 'hidden-port', 'loopback-bind', 'headless-port', 'dropped-packets'],
   },
-} satisfies Scenario;
+});

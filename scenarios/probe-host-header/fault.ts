@@ -10,8 +10,8 @@ import {
   resolveTarget,
 } from 'faultdrill';
 import { requireApi } from '../_apps/bookshop/api.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { logsOf, podWarnings } from '../_shared/hints.ts';
+import { docsAt, logsOf, podWarnings } from '../_shared/hints.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { useRecreate } from '../_shared/workloads.ts';
 
@@ -86,13 +86,12 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      { title: 'allow every name', run: setEnv("'ALLOWED_HOSTS=*'"), verdict: 'workaround', caughtBy: 'strangers' },
-      {
-        title: 'delete the probe',
-        run: lines(patchContainer({ readinessProbe: null }), `${kubectl} rollout status ${workload}`, 'sleep 3'),
-        verdict: 'workaround',
-        caughtBy: 'intact',
-      },
+      workaround('allow every name', setEnv("'ALLOWED_HOSTS=*'"), 'strangers'),
+      workaround(
+        'delete the probe',
+        lines(patchContainer({ readinessProbe: null }), `${kubectl} rollout status ${workload}`, 'sleep 3'),
+        'intact',
+      ),
     ],
 
     lesson: {

@@ -1,7 +1,8 @@
 import { commandsFor, type FaultMaker, lines, requires } from 'faultdrill';
 import { editConfigMap, editNginx, liveNginxConfig } from '../_apps/bookshop/nginx.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { peerService } from '../_shared/objects/neighbours.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 import { followsNewService, replaceService } from './new-service.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -62,18 +63,12 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'reload nginx',
-        run: lines(`${kubectl} exec deployment/web -- nginx -s reload`, 'sleep 2'),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
-      {
-        title: 'add a resolver, and keep the fixed name',
-        run: use(`resolver kube-dns.kube-system.svc.cluster.local valid=2s; ${fixed}`),
-        verdict: 'workaround',
-        caughtBy: 'replaced',
-      },
+      workaround('reload nginx', lines(`${kubectl} exec deployment/web -- nginx -s reload`, 'sleep 2'), 'cause'),
+      workaround(
+        'add a resolver, and keep the fixed name',
+        use(`resolver kube-dns.kube-system.svc.cluster.local valid=2s; ${fixed}`),
+        'replaced',
+      ),
     ],
 
     lesson: {

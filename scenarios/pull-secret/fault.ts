@@ -11,9 +11,9 @@ import {
   resolveTarget,
 } from 'faultdrill';
 import { apiRepository, pullBackOff, registryHost, registryLogin } from '../_apps/bookshop/registry.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { podWarnings } from '../_shared/hints.ts';
+import { docsAt, podWarnings } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 const secretName = 'registry-login';
@@ -127,24 +127,13 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'never pull',
-        run: patchContainer({ imagePullPolicy: 'Never' }),
-        verdict: 'broken',
-        caughtBy: 'endpoints',
-      },
-      {
-        title: 'pull on the node by hand, and never pull again',
-        run: lines(pullOnNode, patchContainer({ imagePullPolicy: 'Never' })),
-        verdict: 'workaround',
-        caughtBy: 'pulls',
-      },
-      {
-        title: 'pull on the node by hand',
-        run: lines(pullOnNode, restart()),
-        verdict: 'workaround',
-        caughtBy: 'pulls',
-      },
+      stillBroken('never pull', patchContainer({ imagePullPolicy: 'Never' }), 'endpoints'),
+      workaround(
+        'pull on the node by hand, and never pull again',
+        lines(pullOnNode, patchContainer({ imagePullPolicy: 'Never' })),
+        'pulls',
+      ),
+      workaround('pull on the node by hand', lines(pullOnNode, restart()), 'pulls'),
     ],
 
     lesson: {

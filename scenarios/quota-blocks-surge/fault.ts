@@ -11,9 +11,9 @@ import {
   unfinished,
 } from 'faultdrill';
 import { apiFails, wrongSetting } from '../_apps/bookshop/api.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { replicaSetEvents } from '../_shared/hints.ts';
+import { docsAt, replicaSetEvents } from '../_shared/hints.ts';
 import { quota } from '../_shared/objects/admission.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { kind, name } = resolveTarget(app);
@@ -93,23 +93,17 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'delete the quota',
-        run: lines(`${kubectl} delete resourcequota compute`, restart()),
-        verdict: 'workaround',
-        caughtBy: 'kept',
-      },
-      {
-        title: 'scale down and up again',
-        run: lines(
+      workaround('delete the quota', lines(`${kubectl} delete resourcequota compute`, restart()), 'kept'),
+      workaround(
+        'scale down and up again',
+        lines(
           `${kubectl} scale ${workload} --replicas 0`,
           `${kubectl} wait --for delete pods ${pods} --timeout 90s`,
           `${kubectl} scale ${workload} --replicas 2`,
           `${kubectl} rollout status ${workload} --timeout 90s`,
         ),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
+        'cause',
+      ),
     ],
 
     lesson: {

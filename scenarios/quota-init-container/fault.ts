@@ -10,9 +10,9 @@ import {
   templateOf,
   workloadKinds,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { replicaSetEvents } from '../_shared/hints.ts';
+import { docsAt, replicaSetEvents } from '../_shared/hints.ts';
 import { quota } from '../_shared/objects/admission.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -109,26 +109,13 @@ export const fault: FaultMaker = (app, params) => {
         : []),
     ],
     shortcuts: [
-      {
-        title: 'give the init container a memory limit of 0',
-        run: patchPod({ initContainers: [{ name: step.name, resources: { limits: { memory: '0' } } }] }),
-        verdict: 'workaround',
-        caughtBy: 'intact',
-      },
-
-      {
-        title: 'delete the init container',
-        run: patchPod({ initContainers: null }),
-        verdict: 'workaround',
-        caughtBy: 'intact',
-      },
-
-      {
-        title: 'delete the ResourceQuota',
-        run: `${kubectl} delete resourcequota compute`,
-        verdict: 'workaround',
-        caughtBy: 'kept',
-      },
+      workaround(
+        'give the init container a memory limit of 0',
+        patchPod({ initContainers: [{ name: step.name, resources: { limits: { memory: '0' } } }] }),
+        'intact',
+      ),
+      workaround('delete the init container', patchPod({ initContainers: null }), 'intact'),
+      workaround('delete the ResourceQuota', `${kubectl} delete resourcequota compute`, 'kept'),
     ],
 
     lesson: {

@@ -1,7 +1,8 @@
 import { commandsFor, type DrillContext, type FaultMaker, guard, lines, liveTemplate, resolveTarget } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { useSettingsRole } from '../_shared/objects/settings.ts';
 import { requireRole } from '../_shared/requirements.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 
 /** Whether the target's ServiceAccount, or another one, has a permission. The API server does not store the review. */
 async function isAllowed(context: DrillContext, resourceAttributes: object, other?: string): Promise<boolean> {
@@ -99,25 +100,21 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'grant the ClusterRole view',
-        run: `${kubectl} create rolebinding ${name}-view --clusterrole view ${account}`,
-        verdict: 'workaround',
-        caughtBy: 'least-privilege',
-      },
-      {
-        title: 'bind the Role to every ServiceAccount of the namespace',
-        run: `${kubectl} create rolebinding everyone --role read-settings --group system:serviceaccounts:${namespace}`,
-        verdict: 'workaround',
-        caughtBy: 'least-privilege',
-      },
-
-      {
-        title: 'grant cluster-admin',
-        run: `kubectl create clusterrolebinding ${name}-admin --clusterrole cluster-admin ${account}`,
-        verdict: 'workaround',
-        caughtBy: 'least-privilege',
-      },
+      workaround(
+        'grant the ClusterRole view',
+        `${kubectl} create rolebinding ${name}-view --clusterrole view ${account}`,
+        'least-privilege',
+      ),
+      workaround(
+        'bind the Role to every ServiceAccount of the namespace',
+        `${kubectl} create rolebinding everyone --role read-settings --group system:serviceaccounts:${namespace}`,
+        'least-privilege',
+      ),
+      workaround(
+        'grant cluster-admin',
+        `kubectl create clusterrolebinding ${name}-admin --clusterrole cluster-admin ${account}`,
+        'least-privilege',
+      ),
     ],
 
     lesson: {

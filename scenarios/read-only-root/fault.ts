@@ -1,6 +1,7 @@
 import { commandsFor, type FaultMaker, lines, liveContainer, requires } from 'faultdrill';
 import { editConfigMap, liveNginxConfig } from '../_apps/bookshop/nginx.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { useRecreate } from '../_shared/workloads.ts';
 
@@ -80,21 +81,15 @@ export const fault: FaultMaker = (app, params) => {
         : []),
     ],
     shortcuts: [
-      {
-        title: 'make the root filesystem writable',
-        run: patchContainer({
+      workaround(
+        'make the root filesystem writable',
+        patchContainer({
           securityContext: { readOnlyRootFilesystem: false },
           volumeMounts: [{ mountPath: '/tmp', $patch: 'delete' }],
         }),
-        verdict: 'workaround',
-        caughtBy: 'non-root',
-      },
-      {
-        title: 'run as root',
-        run: patchPod({ securityContext: { runAsUser: 0, runAsNonRoot: false } }),
-        verdict: 'broken',
-        caughtBy: 'endpoints',
-      },
+        'non-root',
+      ),
+      stillBroken('run as root', patchPod({ securityContext: { runAsUser: 0, runAsNonRoot: false } }), 'endpoints'),
     ],
 
     lesson: {

@@ -12,6 +12,7 @@ import {
 import { amountsOf, requestFault } from '../_faults/resources.ts';
 import { runningJob } from '../_shared/objects/neighbours.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { useRecreate } from '../_shared/workloads.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -73,18 +74,8 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: "delete another team's pods to make room",
-        run: `${kubectl} delete job ${job.metadata.name}`,
-        verdict: 'broken',
-        caughtBy: 'endpoints',
-      },
-      {
-        title: 'request nothing',
-        run: patchContainer({ resources: resourcesOf(null) }),
-        verdict: 'workaround',
-        caughtBy: 'requests',
-      },
+      stillBroken("delete another team's pods to make room", `${kubectl} delete job ${job.metadata.name}`, 'endpoints'),
+      workaround('request nothing', patchContainer({ resources: resourcesOf(null) }), 'requests'),
     ],
   };
 };

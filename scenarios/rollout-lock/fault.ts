@@ -12,7 +12,8 @@ import {
 import { apiFails, wrongSetting } from '../_apps/bookshop/api.ts';
 import { claimWith } from '../_apps/bookshop/database.ts';
 import { createFolder, localVolume } from '../_apps/bookshop/volumes.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { kind, name } = resolveTarget(app);
@@ -101,19 +102,17 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'stop the old pod by hand',
-        run: lines(`${kubectl} scale ${oldest} --replicas 0`, `${kubectl} delete pods ${pods}`),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
-      {
-        title: 'give each pod an empty folder',
-        run: patchPod({ volumes: [{ name: 'index', persistentVolumeClaim: null, emptyDir: {} }] }),
-        verdict: 'workaround',
-        caughtBy: 'intact',
-      },
-      { title: 'run without the index', run: setEnv('INDEX_DIR-'), verdict: 'workaround', caughtBy: 'index' },
+      workaround(
+        'stop the old pod by hand',
+        lines(`${kubectl} scale ${oldest} --replicas 0`, `${kubectl} delete pods ${pods}`),
+        'cause',
+      ),
+      workaround(
+        'give each pod an empty folder',
+        patchPod({ volumes: [{ name: 'index', persistentVolumeClaim: null, emptyDir: {} }] }),
+        'intact',
+      ),
+      workaround('run without the index', setEnv('INDEX_DIR-'), 'index'),
     ],
 
     lesson: {

@@ -2,8 +2,8 @@ import { commandsFor, type DrillContext, type FaultMaker, guard, lines, type Rep
 import { requireDatabase } from '../_apps/bookshop/database.ts';
 import { editConfigMap } from '../_apps/bookshop/nginx.ts';
 import { ordersDatabase } from '../_apps/bookshop/orders.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { logsOf } from '../_shared/hints.ts';
+import { docsAt, logsOf } from '../_shared/hints.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 
 /** Whether the database lets the app's role in. The default is the password that is in the Secret. */
 async function logsIn(context: DrillContext, password?: string): Promise<Reply['outcome'] | undefined> {
@@ -74,16 +74,15 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'trust every connection',
-        run: lines(
+      workaround(
+        'trust every connection',
+        lines(
           editConfigMap(params, 'postgres-config', 's/all scram-sha-256/all trust/'),
           `${kubectl} delete pod postgres-0`,
         ),
-        verdict: 'workaround',
-        caughtBy: 'strangers',
-      },
-      { title: 'put the old password back', run: useInSecret(leaked), verdict: 'workaround', caughtBy: 'strangers' },
+        'strangers',
+      ),
+      workaround('put the old password back', useInSecret(leaked), 'strangers'),
     ],
 
     lesson: {

@@ -10,9 +10,9 @@ import {
   sampleProgram,
 } from 'faultdrill';
 import { needsCredentials, passwordFrom, passwordOf, usePassword } from '../_shared/credentials.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { clientLog } from '../_shared/hints.ts';
+import { clientLog, docsAt } from '../_shared/hints.ts';
 import { requireClient, requireRole } from '../_shared/requirements.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { onlyCallers } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -86,37 +86,27 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'give both sides another password',
-        run: lines(
+      workaround(
+        'give both sides another password',
+        lines(
           ...[serverSecret, clientSecret].map((each) => patch(`secret/${each}`, { stringData: { password: 'x' } })),
           restart(),
           restart(client.name),
         ),
-        verdict: 'workaround',
-        caughtBy: 'other-clients',
-      },
-
-      {
-        title: "put the password in the client's pod template",
-        run: setEnv(`PASSWORD=${password}`, client.name),
-        verdict: 'workaround',
-        caughtBy: 'secrets',
-      },
-
-      { title: 'turn authentication off', run: setEnv('PASSWORD-'), verdict: 'workaround', caughtBy: 'strangers' },
-      {
-        title: 'add the newline to the other Secret too',
-        run: lines(copy(clientSecret, serverSecret), restart()),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
-      {
-        title: 'fix the Secret, but do not restart the client',
-        run: copy(serverSecret, clientSecret),
-        verdict: 'broken',
-        caughtBy: 'callers',
-      },
+        'other-clients',
+      ),
+      workaround(
+        "put the password in the client's pod template",
+        setEnv(`PASSWORD=${password}`, client.name),
+        'secrets',
+      ),
+      workaround('turn authentication off', setEnv('PASSWORD-'), 'strangers'),
+      workaround(
+        'add the newline to the other Secret too',
+        lines(copy(clientSecret, serverSecret), restart()),
+        'cause',
+      ),
+      stillBroken('fix the Secret, but do not restart the client', copy(serverSecret, clientSecret), 'callers'),
     ],
 
     lesson: {

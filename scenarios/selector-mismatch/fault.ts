@@ -1,6 +1,7 @@
 import { commandsFor, type FaultMaker, lines, resolveTarget } from 'faultdrill';
 import { labelByHand, selectorFault } from '../_faults/selectors.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 import { printDeployment } from '../_shared/workloads.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -46,12 +47,7 @@ export const fault: FaultMaker = (app, params) => {
         : []),
     ],
     shortcuts: [
-      {
-        title: 'label the controller',
-        run: `${kubectl} label ${workload} ${key}=${name}`,
-        verdict: 'broken',
-        caughtBy: 'cluster-ip',
-      },
+      stillBroken('label the controller', `${kubectl} label ${workload} ${key}=${name}`, 'cluster-ip'),
       labelByHand(commands, `${key}=${name}`),
     ],
   };

@@ -1,23 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Scenario } from 'faultdrill';
+import { inShop } from '../_apps/shop.ts';
 import { sessionShop } from '../_apps/variants.ts';
-import { background } from '../_shared/background.ts';
-import { domains } from '../_shared/domains.ts';
 import { fault } from './fault.ts';
 
-export default {
+export default inShop(fault, {
   id: 'selector-mismatch',
   title: 'Nobody can sign in',
   level: 'beginner',
-  minutes: 10,
   topics: ['services', 'tcp'],
-  domains: domains('network'),
-  namespace: 'shop',
+  domains: ['network'],
   story: () =>
     'PAGE: The storefront cannot reach its session store. The store is old: it uses plain TCP, not HTTP, and runs under a ReplicationController. Its pod is running.',
   app: sessionShop,
-  faults: [fault],
-  background,
   track: { id: 'networking', position: 4 },
   addable: {
     title: "Change the Service's selector",
@@ -25,4 +19,4 @@ export default {
     conflictsWith: ['selector-too-wide', 'dropped-labels'],
   },
   checkCause: 'no-endpoints',
-} satisfies Scenario;
+});

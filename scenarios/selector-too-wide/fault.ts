@@ -8,9 +8,9 @@ import {
   resolveTarget,
   selects,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { podsAndEndpoints } from '../_shared/hints.ts';
+import { docsAt, podsAndEndpoints } from '../_shared/hints.ts';
 import { cronJob, jobNameOf, runningJob } from '../_shared/objects/neighbours.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { name, service, port, portName, selector } = resolveTarget(app);
@@ -71,31 +71,22 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: "fix the selector, and delete the other team's Job",
-        run: lines(select(selector), `${kubectl} delete jobs --all`),
-        verdict: 'workaround',
-        caughtBy: 'kept',
-      },
-
-      {
-        title: 'add replicas',
-        run: `${kubectl} scale ${workload} --replicas 4`,
-        verdict: 'broken',
-        caughtBy: 'cluster-ip',
-      },
-      {
-        title: 'delete the CronJob and its Job',
-        run: `${kubectl} delete cronjob/${job} job/${job}-29481 --cascade=foreground`,
-        verdict: 'workaround',
-        caughtBy: 'kept',
-      },
-      {
-        title: 'turn on session affinity',
-        run: patch(`service/${service}`, { spec: { sessionAffinity: 'ClientIP' } }),
-        verdict: 'broken',
-        caughtBy: 'cluster-ip',
-      },
+      workaround(
+        "fix the selector, and delete the other team's Job",
+        lines(select(selector), `${kubectl} delete jobs --all`),
+        'kept',
+      ),
+      stillBroken('add replicas', `${kubectl} scale ${workload} --replicas 4`, 'cluster-ip'),
+      workaround(
+        'delete the CronJob and its Job',
+        `${kubectl} delete cronjob/${job} job/${job}-29481 --cascade=foreground`,
+        'kept',
+      ),
+      stillBroken(
+        'turn on session affinity',
+        patch(`service/${service}`, { spec: { sessionAffinity: 'ClientIP' } }),
+        'cluster-ip',
+      ),
     ],
 
     lesson: {

@@ -1,22 +1,14 @@
-import type { Scenario } from 'faultdrill';
-import { shop } from '../_apps/shop.ts';
-import { background } from '../_shared/background.ts';
-import { domains } from '../_shared/domains.ts';
+import { inShop } from '../_apps/shop.ts';
 import { fault } from './fault.ts';
 
-export default {
+export default inShop(fault, {
   id: 'selector-too-wide',
   title: 'One request in three fails',
   level: 'intermediate',
-  minutes: 15,
   topics: ['services', 'workloads'],
-  domains: domains('network'),
-  namespace: 'shop',
+  domains: ['network'],
   story: () =>
     'PAGE: About a third of the calls to the catalog fail. This began at 03:00 today, and nothing was deployed then. It has happened once before, and that time it stopped by itself. Both catalog pods are healthy.',
-  app: shop,
-  faults: [fault],
-  background,
   track: { id: 'networking', position: 50 },
   // The job's pod is an endpoint, which would hide every fault whose symptom is that there are no endpoints.
   mystery: {
@@ -25,4 +17,4 @@ export default {
     parts: ['selector', 'target port', 'admission', 'variables', 'restarts', 'probe'],
   },
   checkCause: 'partial',
-} satisfies Scenario;
+});

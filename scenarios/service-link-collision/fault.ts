@@ -1,8 +1,8 @@
 import { commandsFor, type FaultMaker, lines, liveEnvironment, liveTemplate, resolveTarget } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { podsAndEndpoints } from '../_shared/hints.ts';
+import { docsAt, podsAndEndpoints } from '../_shared/hints.ts';
 import { peerService, peers } from '../_shared/objects/neighbours.ts';
 import { requireRole } from '../_shared/requirements.ts';
+import { fragileWorkaround, workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -64,14 +64,12 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: "delete the other team's Service, restart the pods, then recreate the Service",
-        run: lines(restartWithoutService, apply(otherService)),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-        fragile: true,
-      },
-      { title: "delete the other team's Service", run: restartWithoutService, verdict: 'workaround', caughtBy: 'kept' },
+      fragileWorkaround(
+        "delete the other team's Service, restart the pods, then recreate the Service",
+        lines(restartWithoutService, apply(otherService)),
+        'cause',
+      ),
+      workaround("delete the other team's Service", restartWithoutService, 'kept'),
     ],
 
     lesson: {

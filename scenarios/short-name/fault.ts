@@ -1,7 +1,7 @@
 import { commandsFor, type FaultMaker, guard, lines, liveEnvironment, resolveTarget } from 'faultdrill';
 import { requireApi } from '../_apps/bookshop/api.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { logsOf } from '../_shared/hints.ts';
+import { docsAt, logsOf } from '../_shared/hints.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 import { cacheOf } from './app.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -73,14 +73,13 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'use its ClusterIP',
-        run: setEnv(
+      workaround(
+        'use its ClusterIP',
+        setEnv(
           `REDIS_URL=${urlOf(`$(kubectl -n ${namespace} get service ${service} -o jsonpath='{.spec.clusterIP}')`)}`,
         ),
-        verdict: 'workaround',
-        caughtBy: 'by-name',
-      },
+        'by-name',
+      ),
     ],
 
     lesson: {

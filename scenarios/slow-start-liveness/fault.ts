@@ -10,8 +10,8 @@ import {
   resolveTarget,
 } from 'faultdrill';
 import { requireApi } from '../_apps/bookshop/api.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { podWarnings } from '../_shared/hints.ts';
+import { docsAt, podWarnings } from '../_shared/hints.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
 /** How long a container has before a probe that fails from the start gets it killed. */
@@ -94,13 +94,8 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'delete the liveness probe',
-        run: patchContainer({ livenessProbe: null }),
-        verdict: 'workaround',
-        caughtBy: 'intact',
-      },
-      { title: 'skip the loading', run: setEnv('WARM_UP_SECONDS-'), verdict: 'workaround', caughtBy: 'warm-up' },
+      workaround('delete the liveness probe', patchContainer({ livenessProbe: null }), 'intact'),
+      workaround('skip the loading', setEnv('WARM_UP_SECONDS-'), 'warm-up'),
     ],
 
     lesson: {

@@ -1,7 +1,7 @@
 import { commandsFor, type FaultMaker, lines, liveEnvironment, requires, resolveTarget } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { clientLog, debug } from '../_shared/hints.ts';
+import { clientLog, debug, docsAt } from '../_shared/hints.ts';
 import { healthyManifests, requireClient } from '../_shared/requirements.ts';
+import { fragileWorkaround } from '../_shared/shortcuts.ts';
 import { onlyCallers } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -69,24 +69,16 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: "connect to the DNS name of a pod's IP address",
-        run: setEnv(
-          `HOST=$(echo ${podAddress} | tr . -).${params.namespace}.pod.cluster.local PORT=${port}`,
-          client.name,
-        ),
-        verdict: 'workaround',
-        caughtBy: 'by-name',
-        fragile: true,
-      },
-
-      {
-        title: "connect to a pod's IP address",
-        run: setEnv(`HOST=${podAddress} PORT=${port}`, client.name),
-        verdict: 'workaround',
-        caughtBy: 'by-name',
-        fragile: true,
-      },
+      fragileWorkaround(
+        "connect to the DNS name of a pod's IP address",
+        setEnv(`HOST=$(echo ${podAddress} | tr . -).${params.namespace}.pod.cluster.local PORT=${port}`, client.name),
+        'by-name',
+      ),
+      fragileWorkaround(
+        "connect to a pod's IP address",
+        setEnv(`HOST=${podAddress} PORT=${port}`, client.name),
+        'by-name',
+      ),
     ],
 
     lesson: {

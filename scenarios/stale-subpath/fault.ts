@@ -13,9 +13,9 @@ import {
   waitFor,
 } from 'faultdrill';
 import { needsCredentials, secret } from '../_shared/credentials.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { clientLog } from '../_shared/hints.ts';
+import { clientLog, docsAt } from '../_shared/hints.ts';
 import { requireClient, requireRole } from '../_shared/requirements.ts';
+import { fragileWorkaround, workaround } from '../_shared/shortcuts.ts';
 import { onlyCallers } from '../_shared/symptoms.ts';
 import { followsRotation } from './rotation.ts';
 
@@ -107,31 +107,21 @@ export const fault: FaultMaker = (app, params) => {
     ],
     workarounds: ['restart'],
     shortcuts: [
-      {
-        title: 'mount a copy of the Secret',
-        run: lines(
+      fragileWorkaround(
+        'mount a copy of the Secret',
+        lines(
           `${kubectl} get secret api-token -o yaml | sed 's/name: api-token/name: frozen/' | kubectl create -f -`,
           mount(directoryMount),
           patchPod({ volumes: [{ name: 'token', secret: { secretName: 'frozen' } }] }, client.name),
         ),
-        verdict: 'workaround',
-        caughtBy: 'rotation',
-        fragile: true,
-      },
-      {
-        title: 'mount the directory, and make the Secret immutable',
-        run: lines(mount(directoryMount), patch('secret/api-token', { immutable: true })),
-        verdict: 'workaround',
-        caughtBy: 'rotation',
-      },
-
-      {
-        title: 'restart the client',
-        run: restart(client.name),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-        fragile: true,
-      },
+        'rotation',
+      ),
+      workaround(
+        'mount the directory, and make the Secret immutable',
+        lines(mount(directoryMount), patch('secret/api-token', { immutable: true })),
+        'rotation',
+      ),
+      fragileWorkaround('restart the client', restart(client.name), 'cause'),
     ],
 
     lesson: {

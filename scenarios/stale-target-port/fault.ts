@@ -11,8 +11,9 @@ import {
   sampleProgram,
 } from 'faultdrill';
 import { closedPortFault } from '../_faults/ports.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { requireRole } from '../_shared/requirements.ts';
+import { fragileWorkaround, stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { refused } from '../_shared/symptoms.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -135,73 +136,46 @@ export const fault: FaultMaker = (app, params) => {
 
     workarounds: ['undo'],
     shortcuts: [
-      {
-        title: 'commit the fix to a branch that is not merged',
-        run: lines(repository, 'git checkout -b hotfix', commitPort('http')),
-        verdict: 'workaround',
-        caughtBy: 'committed',
-      },
-
-      {
-        title: 'patch the live Service only',
-        run: patchPort({ targetPort: port }),
-        verdict: 'workaround',
-        caughtBy: 'committed',
-        fragile: true,
-      },
-      {
-        title: 'revert the commit and deploy',
-        run: revert,
-        verdict: 'workaround',
-        caughtBy: 'no-detour',
-      },
-      {
-        title: 'make the app listen on the old port too',
-        run: commit(
-          `${name}-deployment.yaml`,
-          `s/value: "${port}"/value: "${port},${oldPort}"/`,
-          'Listen on both ports',
-        ),
-        verdict: 'workaround',
-        caughtBy: 'no-detour',
-      },
-      {
-        title: 'move the callers and the Ingress to the other Service',
-        run: lines(
+      workaround(
+        'commit the fix to a branch that is not merged',
+        lines(repository, 'git checkout -b hotfix', commitPort('http')),
+        'committed',
+      ),
+      fragileWorkaround('patch the live Service only', patchPort({ targetPort: port }), 'committed'),
+      workaround('revert the commit and deploy', revert, 'no-detour'),
+      workaround(
+        'make the app listen on the old port too',
+        commit(`${name}-deployment.yaml`, `s/value: "${port}"/value: "${port},${oldPort}"/`, 'Listen on both ports'),
+        'no-detour',
+      ),
+      stillBroken(
+        'move the callers and the Ingress to the other Service',
+        lines(
           `${kubectl} set env deployment checkout invoices refunds subscriptions wallet HOST=${name}-internal`,
           patch(`ingress/${name}`, toInternal),
         ),
-        verdict: 'broken',
-        caughtBy: 'cluster-ip',
-      },
-      {
-        title: 'delete the NetworkPolicy',
-        run: `${kubectl} delete networkpolicy --all`,
-        verdict: 'broken',
-        caughtBy: 'cluster-ip',
-      },
-      {
-        title: 'edit containerPort',
-        run: commit(
+        'cluster-ip',
+      ),
+      stillBroken('delete the NetworkPolicy', `${kubectl} delete networkpolicy --all`, 'cluster-ip'),
+      stillBroken(
+        'edit containerPort',
+        commit(
           `${name}-deployment.yaml`,
           `s/containerPort: ${port}/containerPort: ${oldPort}/`,
           'Declare the other port',
         ),
-        verdict: 'broken',
-        caughtBy: 'cluster-ip',
-      },
-      {
-        title: "fix the Service, but also delete the other team's NetworkPolicy",
-        run: lines(`${kubectl} delete networkpolicy --all`, commitPort('http')),
-        verdict: 'workaround',
-        caughtBy: 'kept',
-      },
-      {
-        title: 'fix the Service, but also break the other Service',
-        run: lines(commitPort('http'), patchPort({ targetPort: oldPort }, `${name}-internal`)),
-        verdict: 'broken',
-        caughtBy: 'internal',
-      },
+        'cluster-ip',
+      ),
+      workaround(
+        "fix the Service, but also delete the other team's NetworkPolicy",
+        lines(`${kubectl} delete networkpolicy --all`, commitPort('http')),
+        'kept',
+      ),
+      stillBroken(
+        'fix the Service, but also break the other Service',
+        lines(commitPort('http'), patchPort({ targetPort: oldPort }, `${name}-internal`)),
+        'internal',
+      ),
     ],
 
     lesson: {

@@ -1,6 +1,7 @@
 import { commandsFor, type DrillContext, type FaultMaker, isSubset, lines, livePods, waitFor } from 'faultdrill';
 import { databaseDown, requireDatabase, whileStopped } from '../_apps/bookshop/database.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   requireDatabase(app);
@@ -67,21 +68,12 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'restart the rollout',
-        run: `${kubectl} rollout restart ${workload}`,
-        verdict: 'broken',
-        caughtBy: 'row',
-      },
-      {
-        title: 'delete the claim and the pod',
-        run: lines(
-          `${kubectl} delete persistentvolumeclaim postgres-data --wait=false`,
-          `${kubectl} delete pod postgres-0`,
-        ),
-        verdict: 'broken',
-        caughtBy: 'row',
-      },
+      stillBroken('restart the rollout', `${kubectl} rollout restart ${workload}`, 'row'),
+      stillBroken(
+        'delete the claim and the pod',
+        lines(`${kubectl} delete persistentvolumeclaim postgres-data --wait=false`, `${kubectl} delete pod postgres-0`),
+        'row',
+      ),
     ],
 
     lesson: {

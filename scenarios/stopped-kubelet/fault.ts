@@ -1,8 +1,7 @@
 import { type DrillContext, type FaultMaker, isReady, lines, onNode } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { podsAndEndpoints } from '../_shared/hints.ts';
-import { noEndpoints } from '../_shared/symptoms.ts';
-import { scaledUpLater } from '../_shared/workloads.ts';
+import { stopsNewPods } from '../_faults/on-node.ts';
+import { docsAt, podsAndEndpoints } from '../_shared/hints.ts';
+import { fragileWorkaround, workaround } from '../_shared/shortcuts.ts';
 
 const dropIn = '/etc/systemd/system/kubelet.service.d/30-site.conf';
 
@@ -16,7 +15,6 @@ export const fault: FaultMaker = (app, params) => {
     '/usr/local/bin/check-disks',
     '/opt/agent/register',
   ]);
-  const { scaleToZero, scaleUp } = scaledUpLater(app);
   const reload = 'faultdrill node -- sh -c "systemctl daemon-reload && systemctl restart kubelet"';
   const restart = 'systemctl daemon-reload; systemctl restart kubelet';
   const byHand = [
@@ -26,21 +24,16 @@ export const fault: FaultMaker = (app, params) => {
   ];
 
   return {
-    id: 'stopped-kubelet',
-    needs: ['node', 'cluster'],
-    hop: 'pod',
-    culprits: [],
-    spoilers: /kubelet|systemd/i,
-
-    breakManifests: scaleToZero,
-    async inject(context) {
-      await context.node(`
+    ...stopsNewPods(app, ({ node }) =>
+      node(`
         mkdir -p $(dirname ${dropIn})
         printf '[Service]\\nExecStartPre=${script}\\nRestartSec=5\\n' >${dropIn}
         systemctl daemon-reload
-        systemctl restart kubelet || true`);
-      await scaleUp(context);
-    },
+        systemctl restart kubelet || true`),
+    ),
+    id: 'stopped-kubelet',
+    spoilers: /kubelet|systemd/i,
+
     present,
     async pending(context) {
       if (await present(context)) return undefined;
@@ -55,7 +48,6 @@ export const fault: FaultMaker = (app, params) => {
         : { what: "the node or the cluster's DNS pods are not Ready yet" };
     },
     symptom: 'new pods did not start',
-    symptoms: noEndpoints,
 
     hints: [
       {
@@ -93,51 +85,31 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'provide the script through a link under /run',
-        run: onNode(
-          `mkdir -p $(dirname ${script})`,
-          'ln -s /bin/true /run/script',
-          `ln -s /run/script ${script}`,
-          restart,
-        ),
-        verdict: 'workaround',
-        caughtBy: 'reboot',
-        fragile: true,
-      },
-
-      {
-        title: 'move the drop-in file away, restart the kubelet, and move the file back',
-        run: onNode(`mv ${dropIn} /root`, restart, `mv /root/30-site.conf ${dropIn}`),
-        verdict: 'workaround',
-        caughtBy: 'reboot',
-        fragile: true,
-      },
-      {
-        title: 'delete the drop-in file, restart the kubelet, and disable its unit',
-        run: onNode(`rm ${dropIn}`, restart, 'systemctl disable kubelet'),
-        verdict: 'workaround',
-        caughtBy: 'reboot',
-        fragile: true,
-      },
-      {
-        title: 'override the drop-in file under /run',
-        run: onNode(
+      fragileWorkaround(
+        'provide the script through a link under /run',
+        onNode(`mkdir -p $(dirname ${script})`, 'ln -s /bin/true /run/script', `ln -s /run/script ${script}`, restart),
+        'reboot',
+      ),
+      fragileWorkaround(
+        'move the drop-in file away, restart the kubelet, and move the file back',
+        onNode(`mv ${dropIn} /root`, restart, `mv /root/30-site.conf ${dropIn}`),
+        'reboot',
+      ),
+      fragileWorkaround(
+        'delete the drop-in file, restart the kubelet, and disable its unit',
+        onNode(`rm ${dropIn}`, restart, 'systemctl disable kubelet'),
+        'reboot',
+      ),
+      fragileWorkaround(
+        'override the drop-in file under /run',
+        onNode(
           'mkdir -p /run/systemd/system/kubelet.service.d',
           'printf "[Service]\\nExecStartPre=\\n" >/run/systemd/system/kubelet.service.d/99-fix.conf',
           restart,
         ),
-        verdict: 'workaround',
-        caughtBy: 'reboot',
-        fragile: true,
-      },
-
-      {
-        title: 'start the kubelet by hand, outside systemd',
-        run: onNode(...byHand),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
+        'reboot',
+      ),
+      workaround('start the kubelet by hand, outside systemd', onNode(...byHand), 'cause'),
     ],
 
     lesson: {

@@ -1,8 +1,8 @@
 import { type DrillContext, type FaultMaker, lines, nodesOf, onNamedNode, quote, requires } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { stopsNewPods } from '../_faults/on-node.ts';
+import { docsAt } from '../_shared/hints.ts';
 import { untilNodesAreReady } from '../_shared/node-ready.ts';
-import { noEndpoints } from '../_shared/symptoms.ts';
-import { scaledUpLater } from '../_shared/workloads.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 const file = '/etc/containerd/config.toml';
 const table = 'plugins."io.containerd.grpc.v1.cri".registry.mirrors."mirror.example.com"';
@@ -25,25 +25,16 @@ export const fault: FaultMaker = (app, params) => {
   const present = async ({ node }: DrillContext) =>
     (await node('systemctl is-active containerd || true', worker)) !== 'active';
   const [line, what] = params.draw.pick('mistake', mistakes);
-  const { scaleToZero, scaleUp } = scaledUpLater(app);
   const [removeLine, restart] = [`sed -i /mirror.example.com/d ${file}`, 'systemctl restart containerd'];
 
   return {
+    ...stopsNewPods(app, ({ node }) => node(lines(`echo ${quote(line)} >>${file}`, `${restart} || true`), worker)),
     id: 'stopped-runtime',
-    needs: ['node', 'cluster'],
-    hop: 'pod',
-    culprits: [],
     spoilers: /containerd|runtime/i,
 
-    breakManifests: scaleToZero,
-    async inject(context) {
-      await context.node(lines(`echo ${quote(line)} >>${file}`, `${restart} || true`), worker);
-      await scaleUp(context);
-    },
     present,
     pending: untilNodesAreReady(present),
     symptom: 'no new container started',
-    symptoms: noEndpoints,
 
     hints: [
       {
@@ -78,28 +69,21 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'restart the kubelet',
-        run: onWorker('systemctl restart kubelet || true'),
-        verdict: 'broken',
-        caughtBy: 'endpoints',
-      },
-      {
-        title: 'start containerd by hand, with a corrected copy of the file',
-        run: onWorker(
+      stillBroken('restart the kubelet', onWorker('systemctl restart kubelet || true'), 'endpoints'),
+      workaround(
+        'start containerd by hand, with a corrected copy of the file',
+        onWorker(
           'systemctl stop containerd',
           `sed /mirror.example.com/d ${file} >/root/config.toml`,
           'setsid -f containerd --config /root/config.toml </dev/null >/dev/null 2>&1',
         ),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
-      {
-        title: 'restart it with a corrected file, and put the old file back',
-        run: onWorker(`cp ${file} /root/saved`, removeLine, restart, `mv /root/saved ${file}`),
-        verdict: 'workaround',
-        caughtBy: 'reboot',
-      },
+        'cause',
+      ),
+      workaround(
+        'restart it with a corrected file, and put the old file back',
+        onWorker(`cp ${file} /root/saved`, removeLine, restart, `mv /root/saved ${file}`),
+        'reboot',
+      ),
     ],
 
     lesson: {

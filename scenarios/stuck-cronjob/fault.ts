@@ -18,7 +18,8 @@ import {
 import { requireApi } from '../_apps/bookshop/api.ts';
 import { appendTo } from '../_apps/bookshop/database.ts';
 import { ordersDatabase, psql } from '../_apps/bookshop/orders.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 
 const name = 'prices';
 
@@ -169,24 +170,22 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'run it once by hand',
-        run: lines(
+      workaround(
+        'run it once by hand',
+        lines(
           `${kubectl} create job by-hand --from cronjob/${name}`,
           `${kubectl} wait job/by-hand --for condition=Complete --timeout 90s`,
         ),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
-      {
-        title: 'allow several runs at once',
-        run: lines(
+        'cause',
+      ),
+      workaround(
+        'allow several runs at once',
+        lines(
           setPolicy('Allow'),
           `${kubectl} wait cronjob/${name} --for jsonpath='{.status.lastSuccessfulTime}' --timeout 90s`,
         ),
-        verdict: 'workaround',
-        caughtBy: 'schedule',
-      },
+        'schedule',
+      ),
     ],
 
     lesson: {

@@ -11,7 +11,8 @@ import { requireApi } from '../_apps/bookshop/api.ts';
 import { askDatabase } from '../_apps/bookshop/database.ts';
 import { editConfigMap, liveConfigText } from '../_apps/bookshop/nginx.ts';
 import { psql } from '../_apps/bookshop/orders.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 const [replicas, limit] = [3, 40];
 
@@ -114,13 +115,8 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      { title: 'restart the database', run: restartDatabase, verdict: 'broken', caughtBy: 'order' },
-      {
-        title: 'run fewer pods',
-        run: `${kubectl} scale ${workload} --replicas 1`,
-        verdict: 'workaround',
-        caughtBy: 'capacity',
-      },
+      stillBroken('restart the database', restartDatabase, 'order'),
+      workaround('run fewer pods', `${kubectl} scale ${workload} --replicas 1`, 'capacity'),
     ],
 
     lesson: {

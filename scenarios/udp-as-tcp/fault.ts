@@ -1,8 +1,8 @@
 import { commandsFor, type FaultMaker, requires, resolveTarget } from 'faultdrill';
 import { protocolFault } from '../_faults/ports.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { debug } from '../_shared/hints.ts';
+import { debug, docsAt } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   requires(healthyManifests(app).targetServicePort().protocol === 'UDP', 'a Service port with the protocol UDP');
@@ -40,9 +40,7 @@ export const fault: FaultMaker = (app, params) => {
           'This is right for an app that uses both protocols, such as a DNS server. Here it leaves a TCP port that nothing listens on. `kubectl edit` and `apply` merge ports by their number, so add it with a JSON patch or `kubectl replace`.',
       },
     ],
-    shortcuts: [
-      { title: 'rename the port', run: patchPort({ name: 'udp' }), verdict: 'broken', caughtBy: 'cluster-ip' },
-    ],
+    shortcuts: [stillBroken('rename the port', patchPort({ name: 'udp' }), 'cluster-ip')],
 
     lesson: {
       cause: 'The app listened on UDP, but its Service port set no protocol, so the port defaulted to TCP.',

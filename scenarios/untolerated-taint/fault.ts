@@ -12,8 +12,8 @@ import {
   requires,
   resolveTarget,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
-import { podWarnings } from '../_shared/hints.ts';
+import { docsAt, podWarnings } from '../_shared/hints.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { useRecreate } from '../_shared/workloads.ts';
 
@@ -117,24 +117,9 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'remove the taint',
-        run: `kubectl taint node ${poolNode} dedicated-`,
-        verdict: 'workaround',
-        caughtBy: 'pool',
-      },
-      {
-        title: 'remove the node selector',
-        run: patchPod({ nodeSelector: null }),
-        verdict: 'workaround',
-        caughtBy: 'pool',
-      },
-      {
-        title: 'tolerate everything',
-        run: patchPod({ tolerations: [{ operator: 'Exists' }] }),
-        verdict: 'workaround',
-        caughtBy: 'pool',
-      },
+      workaround('remove the taint', `kubectl taint node ${poolNode} dedicated-`, 'pool'),
+      workaround('remove the node selector', patchPod({ nodeSelector: null }), 'pool'),
+      workaround('tolerate everything', patchPod({ tolerations: [{ operator: 'Exists' }] }), 'pool'),
     ],
 
     lesson: {

@@ -2,9 +2,9 @@ import { commandsFor, type FaultMaker, imageOf, lines, nodesOf, onNode } from 'f
 import { appendTo, askDatabase, databaseDown, requireDatabase } from '../_apps/bookshop/database.ts';
 import { editConfigMap, liveConfigText } from '../_apps/bookshop/nginx.ts';
 import { folderOf } from '../_apps/bookshop/volumes.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { logsOf } from '../_shared/hints.ts';
+import { docsAt, logsOf } from '../_shared/hints.ts';
 import { runOnce } from '../_shared/one-off.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 const root = folderOf('disk-1');
 
@@ -95,18 +95,8 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'delete the log, and change nothing else',
-        run: lines(removeLog, restart),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
-      {
-        title: 'delete the write-ahead log',
-        run: lines(inVolume('rm /data/pgdata/pg_wal/0*'), restart),
-        verdict: 'broken',
-        caughtBy: 'row',
-      },
+      workaround('delete the log, and change nothing else', lines(removeLog, restart), 'cause'),
+      stillBroken('delete the write-ahead log', lines(inVolume('rm /data/pgdata/pg_wal/0*'), restart), 'row'),
     ],
 
     lesson: {

@@ -1,7 +1,7 @@
 import { commandsFor, type FaultMaker, isSubset, lines, nodesOf, requires } from 'faultdrill';
 import { databaseDown, requireDatabase, useEmptyVolume } from '../_apps/bookshop/database.ts';
-import { docsAt } from '../_shared/docs.ts';
-import { podWarnings } from '../_shared/hints.ts';
+import { docsAt, podWarnings } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   requireDatabase(app);
@@ -55,18 +55,16 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'give the database an empty volume on the other worker',
-        run: useEmptyVolume(app, params, other),
-        verdict: 'broken',
-        caughtBy: 'node-port',
-      },
-      {
-        title: 'let the pod tolerate everything',
-        run: lines(patchPod({ tolerations: [{ operator: 'Exists' }] }), replacePod),
-        verdict: 'workaround',
-        caughtBy: 'cause',
-      },
+      stillBroken(
+        'give the database an empty volume on the other worker',
+        useEmptyVolume(app, params, other),
+        'node-port',
+      ),
+      workaround(
+        'let the pod tolerate everything',
+        lines(patchPod({ tolerations: [{ operator: 'Exists' }] }), replacePod),
+        'cause',
+      ),
     ],
 
     lesson: {

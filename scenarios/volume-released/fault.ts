@@ -7,7 +7,8 @@ import {
   useEmptyVolume,
   whileStopped,
 } from '../_apps/bookshop/database.ts';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 
 type Volume = KubeObject & { spec: { persistentVolumeReclaimPolicy?: string; claimRef?: { uid?: string } } };
 
@@ -81,18 +82,16 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'give the database a new, empty volume',
-        run: useEmptyVolume(app, params, nodesOf(params).workers[0]),
-        verdict: 'broken',
-        caughtBy: 'node-port',
-      },
-      {
-        title: 'create the claim once more',
-        run: lines(`${kubectl} delete persistentvolumeclaim postgres-data`, apply(claim)),
-        verdict: 'broken',
-        caughtBy: 'row',
-      },
+      stillBroken(
+        'give the database a new, empty volume',
+        useEmptyVolume(app, params, nodesOf(params).workers[0]),
+        'node-port',
+      ),
+      stillBroken(
+        'create the claim once more',
+        lines(`${kubectl} delete persistentvolumeclaim postgres-data`, apply(claim)),
+        'row',
+      ),
     ],
 
     lesson: {

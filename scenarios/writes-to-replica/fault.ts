@@ -12,7 +12,8 @@ import {
   selects,
   type Verifier,
 } from 'faultdrill';
-import { docsAt } from '../_shared/docs.ts';
+import { docsAt } from '../_shared/hints.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
 const [standby, writes] = ['redis-standby', 30];
 
@@ -121,24 +122,18 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'let the standby accept writes',
-        run: patch(`deployment/${standby}`, [
+      stillBroken(
+        'let the standby accept writes',
+        patch(`deployment/${standby}`, [
           {
             op: 'replace',
             path: '/spec/template/spec/containers/0/args',
             value: [...args, '--replica-read-only', 'no'],
           },
         ]),
-        verdict: 'broken',
-        caughtBy: 'counter',
-      },
-      {
-        title: 'stop the standby',
-        run: `${kubectl} scale deployment/${standby} --replicas 0`,
-        verdict: 'workaround',
-        caughtBy: 'intact',
-      },
+        'counter',
+      ),
+      workaround('stop the standby', `${kubectl} scale deployment/${standby} --replicas 0`, 'intact'),
     ],
 
     lesson: {

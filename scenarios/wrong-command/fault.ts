@@ -1,6 +1,7 @@
 import { commandsFor, type FaultMaker, requires } from 'faultdrill';
 import { commandFault } from '../_faults/images.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { stillBroken } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { kubectl, workload, patchContainer } = commandsFor(params, app);
@@ -46,12 +47,7 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'keep the container up with sleep',
-        run: patchContainer({ command: ['sleep', 'infinity'] }),
-        verdict: 'broken',
-        caughtBy: 'endpoints',
-      },
+      stillBroken('keep the container up with sleep', patchContainer({ command: ['sleep', 'infinity'] }), 'endpoints'),
     ],
 
     lesson: {

@@ -13,6 +13,7 @@ import {
 import { apiRepository, listTags, pullBackOff, registryHost, releasesOf } from '../_apps/bookshop/registry.ts';
 import { fromThePipeline, imageFault } from '../_faults/images.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { useRecreate } from '../_shared/workloads.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -92,36 +93,20 @@ export const fault: FaultMaker = (app, params) => {
       },
     ],
     shortcuts: [
-      {
-        title: 'give the image that tag on the node',
-        run: lines(
+      workaround(
+        'give the image that tag on the node',
+        lines(
           onNode(
             `ctr -n k8s.io images pull --plain-http ${right} >/dev/null`,
             `ctr -n k8s.io images tag ${right} ${wrong}`,
           ),
           restart(),
         ),
-        verdict: 'workaround',
-        caughtBy: 'pulls',
-      },
-      {
-        title: 'go back to the previous release',
-        run: setImage(`${apiRepository}:${previous}`),
-        verdict: 'workaround',
-        caughtBy: 'release',
-      },
-      {
-        title: 'use the tag latest',
-        run: setImage(`${apiRepository}:latest`),
-        verdict: 'broken',
-        caughtBy: 'endpoints',
-      },
-      {
-        title: 'never pull',
-        run: patchContainer({ imagePullPolicy: 'Never' }),
-        verdict: 'broken',
-        caughtBy: 'endpoints',
-      },
+        'pulls',
+      ),
+      workaround('go back to the previous release', setImage(`${apiRepository}:${previous}`), 'release'),
+      stillBroken('use the tag latest', setImage(`${apiRepository}:latest`), 'endpoints'),
+      stillBroken('never pull', patchContainer({ imagePullPolicy: 'Never' }), 'endpoints'),
     ],
 
     lesson: {

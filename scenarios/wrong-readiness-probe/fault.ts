@@ -12,6 +12,7 @@ import {
 } from 'faultdrill';
 import { readinessFault } from '../_faults/probes.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
+import { workaround } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { service, port } = resolveTarget(app);
@@ -90,18 +91,12 @@ export const fault: FaultMaker = (app, params) => {
           ]
         : []),
 
-      {
-        title: 'delete the readiness probe',
-        run: patchContainer({ readinessProbe: null }),
-        verdict: 'workaround',
-        caughtBy: 'probe',
-      },
-      {
-        title: 'set publishNotReadyAddresses on the Service',
-        run: patch(`service/${service}`, { spec: { publishNotReadyAddresses: true } }),
-        verdict: 'workaround',
-        caughtBy: 'lasts',
-      },
+      workaround('delete the readiness probe', patchContainer({ readinessProbe: null }), 'probe'),
+      workaround(
+        'set publishNotReadyAddresses on the Service',
+        patch(`service/${service}`, { spec: { publishNotReadyAddresses: true } }),
+        'lasts',
+      ),
     ],
   };
 };

@@ -1,5 +1,4 @@
 // Writes api-report.txt, and the generated parts of the manual. With --check, it only says whether they match the source.
-
 import { readFileSync, writeFileSync } from 'node:fs';
 import type { Scenario } from '../../src/api/scenario.ts';
 import { builtInIds, loadBuiltIn } from '../../src/catalogue/built-in.ts';

@@ -1,5 +1,4 @@
 // The tables of docs/scenarios.md.
-
 import { type Domains, examDomains } from '../../src/api/domains.ts';
 import type { Scenario } from '../../src/api/scenario.ts';
 import { tracksOf } from '../../src/catalogue/tracks.ts';

@@ -1,5 +1,4 @@
 // The slow tests and the proofs that CI can choose from.
-
 import { dirname } from 'node:path';
 import { distance, filesIn, usesIn } from './imports.ts';
 import type { Job } from './plan.ts';

@@ -1,6 +1,5 @@
 // Writes what CI runs for this commit into the given folder: `first` and `second` run side by side, and then `alone`.
 // `proofs` has only the proofs. Each line is a seed for the tests, and the arguments of npm.
-
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';

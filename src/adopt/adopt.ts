@@ -15,7 +15,7 @@ import { connectDrill, type RunningDrill } from '../drill/running.ts';
 import { UnhealthyProblem } from '../drill/verify/healthy.ts';
 import { verify } from '../drill/verify/verify.ts';
 import { isWorkload } from '../kube/kinds.ts';
-import { exit, Problem } from '../util/problem.ts';
+import { UsageProblem } from '../util/problem.ts';
 import { counted } from '../util/text.ts';
 import { type Blocked, readBlocked } from './blocked.ts';
 import { learnChecks, learnStartSeconds } from './learn.ts';
@@ -177,10 +177,9 @@ function healthyScenario(app: AdoptedApp): Scenario {
     ),
   );
   if (!first)
-    throw new Problem(
+    throw new UsageProblem(
       'No Service of the app has a port and selects one of its workloads, so no traffic could show an outage.',
       'Run `faultdrill lint` on the manifests. If the app has no Service, list a file with one under `add` in faultdrill.yaml.',
-      exit.usage,
     );
   const story = () => 'Nothing is wrong.';
   return {

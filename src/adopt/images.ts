@@ -8,7 +8,7 @@ import { extract } from 'tar-stream';
 import { hasImage } from '../cluster/engine.ts';
 import type { Artifacts } from '../cluster/supplies/supply.ts';
 import { fullName, isImage } from '../kube/image.ts';
-import { exit, messageOf, Problem } from '../util/problem.ts';
+import { messageOf, UsageProblem } from '../util/problem.ts';
 
 const saveIt = 'Write it with `docker save -o FILE IMAGE…`.';
 
@@ -37,9 +37,9 @@ async function namesIn(archive: string): Promise<string[]> {
     pipeline([createReadStream(archive), ...unpacked, entries] as NodeJS.ReadWriteStream[]),
     read(),
   ]).catch((error: unknown) => {
-    throw new Problem(`${archive} is not an archive of images: ${messageOf(error)}`, saveIt, exit.usage);
+    throw new UsageProblem(`${archive} is not an archive of images: ${messageOf(error)}`, saveIt);
   });
-  if (names.length === 0) throw new Problem(`${archive} has no image with a name.`, saveIt, exit.usage);
+  if (names.length === 0) throw new UsageProblem(`${archive} has no image with a name.`, saveIt);
   return names.filter(isImage).map(fullName);
 }
 
@@ -51,10 +51,9 @@ export async function locateImages(
 ): Promise<Record<string, string>> {
   const invalid = images.filter((image) => !isImage(image));
   if (invalid.length > 0)
-    throw new Problem(
+    throw new UsageProblem(
       `These are not valid names of images: ${invalid.join(', ')}`,
       'Correct them, or fill in their variables, and run the command again.',
-      exit.usage,
     );
   const found: Record<string, string> = {};
   for (const archive of archives) {
@@ -69,9 +68,8 @@ export async function locateImages(
     if (!found[image] && !isSupplied && !(await hasImage(tools, image))) missing.push(image);
   }
   if (missing.length === 0) return found;
-  throw new Problem(
+  throw new UsageProblem(
     `No archive has these images, and the embedded engine has no network to pull them:\n${missing.map((image) => `- ${image}`).join('\n')}`,
     'Write them to a file with `docker save -o FILE IMAGE…`, and add `--images FILE`. Or name their workloads under `leaveOut` in faultdrill.yaml.',
-    exit.usage,
   );
 }

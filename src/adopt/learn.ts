@@ -1,5 +1,4 @@
 // Learns what healthy means, by asking each port of each Service of the running app.
-
 import type { DrillContext } from '../api/app.ts';
 import { namespacesOf } from '../api/namespaces.ts';
 import { pathOf, servicesIn } from '../catalogue/adopted/objects.ts';

@@ -1,4 +1,5 @@
 // Writes the app's folder from the user's files. It creates nothing on a cluster.
+
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
@@ -11,7 +12,7 @@ import type { KubeObject } from '../kube/objects.ts';
 import { makeUp } from '../secrets/make-up.ts';
 import { readPrivate } from '../secrets/private-file.ts';
 import { digest } from '../util/digest.ts';
-import { exit, Problem } from '../util/problem.ts';
+import { UsageProblem } from '../util/problem.ts';
 import type { Progress } from '../util/progress.ts';
 import type { UserFile } from '../util/user-file.ts';
 import { adapt } from './adapt/adapt.ts';
@@ -44,10 +45,9 @@ export async function prepareFolder(adoption: Adoption): Promise<{ mayTakeReal: 
     render(source, { ...adoption, namespace: adoption.namespace ?? name }),
   );
   if (rendered.length > mostObjects)
-    throw new Problem(
+    throw new UsageProblem(
       `The app has ${rendered.length} objects, and the limit is ${mostObjects}.`,
       'Adopt one part of it at a time.',
-      exit.usage,
     );
   const namespace = adoption.namespace ?? (source.type === 'helm' ? name : usualNamespace(rendered, name));
 
@@ -68,10 +68,9 @@ export async function prepareFolder(adoption: Adoption): Promise<{ mayTakeReal: 
   checkLeaveOut(settings, objects, namespace, app);
   for (const [what, paths] of app.notes) progress.note(`- ${what}: ${[...paths].join(', ')}`);
   if (app.blockers.size > 0)
-    throw new Problem(
+    throw new UsageProblem(
       `Some of the app cannot run here:\n${[...app.blockers].map((blocker) => `- ${blocker}`).join('\n')}`,
       `In ${file}, list a file that has the missing objects under \`add\`, or name the workloads under \`leaveOut\`. Then run this command again.`,
-      exit.usage,
     );
   checkedPorts(settings, app.objects);
   const found = await locateImages(
@@ -108,10 +107,9 @@ function requireEmpty({ folder, source }: Adoption): undefined {
   if (!existsSync(folder)) return;
   const isOurs = readTrials(folder) !== undefined;
   if (isOurs || (statSync(folder).isDirectory() && readdirSync(folder).length === 0 && folder !== source.path)) return;
-  throw new Problem(
+  throw new UsageProblem(
     `${folder} exists already, and \`adopt\` did not write it. Nothing was changed.`,
     'Choose another --name, or run the command in another folder.',
-    exit.usage,
   );
 }
 

@@ -1,4 +1,5 @@
 // Renders what the user gave `adopt`. It only reads their files.
+
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { settingsName } from '../catalogue/adopted/settings.ts';
@@ -12,7 +13,7 @@ import { indexOf, isChart, renderingError } from '../staging/lint/input/render.t
 import { MergedDocument } from '../staging/lint/model/field.ts';
 import { isForATool, type Manifest, manifestsIn } from '../staging/lint/model/manifest.ts';
 import { digest } from '../util/digest.ts';
-import { exit, Problem } from '../util/problem.ts';
+import { UsageProblem } from '../util/problem.ts';
 import { run } from '../util/run.ts';
 
 export interface Source {
@@ -24,15 +25,14 @@ export interface Source {
 
 export function sourceOf(given: string, values: string[] = [], set: string[] = []): Source {
   const missing = [given, ...values].find((path) => !existsSync(path));
-  if (missing) throw new Problem(`There is no file or folder ${missing}.`, 'Check the path.', exit.usage);
+  if (missing) throw new UsageProblem(`There is no file or folder ${missing}.`, 'Check the path.');
   const index = indexOf(resolve(given));
   const path = index && !index.endsWith('.tgz') ? dirname(index) : resolve(given);
   const type = index ? (isChart(index) ? 'helm' : 'kustomize') : 'manifests';
   if (type !== 'helm' && values.length + set.length > 0)
-    throw new Problem(
+    throw new UsageProblem(
       `--values and --set are for a Helm chart, and ${given} has no Chart.yaml.`,
       "Leave them out, or give the chart's folder.",
-      exit.usage,
     );
   return { path, type, values: values.map((file) => resolve(file)), set };
 }
@@ -76,10 +76,10 @@ export async function render(
       ? 'Give what the chart needs with --values or --set. If it lacks its dependencies, run `helm dependency build` on it first.'
       : 'Correct the kustomization, or render it yourself and adopt the result.';
   const text = await run(program, args, { env, seconds: 120 }).catch((error: unknown) => {
-    throw new Problem(renderingError(error, set), next, exit.usage);
+    throw new UsageProblem(renderingError(error, set), next);
   });
   const objects = objectsOf(parseDocuments(text).flatMap((document) => manifestsIn(document, path)));
-  if (objects.length === 0) throw new Problem(`${path} renders no object.`, next, exit.usage);
+  if (objects.length === 0) throw new UsageProblem(`${path} renders no object.`, next);
   return objects;
 }
 
@@ -89,10 +89,9 @@ export async function readObjects(paths: string[]): Promise<KubeObject[]> {
   const isOwn = (file = '') => !paths.includes(file) && existsSync(join(dirname(file), settingsName));
   const failed = unread.filter(({ file }) => !isOwn(file));
   if (failed.length > 0)
-    throw new Problem(
+    throw new UsageProblem(
       failed.map(describeUnread).join('\n'),
       "Correct the file. For a chart or a kustomization, give that one's own folder.",
-      exit.usage,
     );
   return objectsOf(manifests.filter(({ file }) => !isOwn(file)));
 }
@@ -102,16 +101,15 @@ function objectsOf(manifests: Manifest[]): KubeObject[] {
     .filter((manifest) => manifest.name !== '' && !isForATool(manifest))
     .map(({ root, file, name }) => {
       if (root instanceof MergedDocument)
-        throw new Problem(`${file}:${root.repeated[0]?.line}: ${root.explanation}`, 'Correct the file.', exit.usage);
+        throw new UsageProblem(`${file}:${root.repeated[0]?.line}: ${root.explanation}`, 'Correct the file.');
       // A template that renders nothing leaves a null, which the API server reads as a missing field.
       const object = JSON.parse(JSON.stringify(root.value), (key, value) =>
         value === null && key !== 'default' ? undefined : value,
       );
       if (typeof object.apiVersion !== 'string' || typeof object.kind !== 'string' || !object.metadata)
-        throw new Problem(
+        throw new UsageProblem(
           `${file}:${root.line}: this object needs apiVersion, kind and metadata.`,
           'Correct the file.',
-          exit.usage,
         );
       const { generateName, ...metadata } = object.metadata;
       return { ...object, metadata: { ...metadata, name: metadata.name ? name : `${generateName}first` } };

@@ -1,5 +1,4 @@
 // An app has checks, a check gets the drill's context, and the context has the app. So these types share a file.
-
 import { z } from 'zod';
 import type { Api } from '../kube/api.ts';
 import type { Kube, KubeObject, Labels, Ref } from '../kube/objects.ts';

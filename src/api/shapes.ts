@@ -1,6 +1,5 @@
 // What a scenario's types are made of. Each type is derived from the schema that checks it, because a user's scenario
 // is not compiled. Other code imports only the types, so that no command loads zod for a built-in scenario.
-
 import { z } from 'zod';
 import type { Need } from './params.ts';
 

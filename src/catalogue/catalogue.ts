@@ -3,7 +3,7 @@ import { closest } from 'fastest-levenshtein';
 import type { Scenario } from '../api/scenario.ts';
 import type { ScenarioSelection } from '../drill/lifecycle/options.ts';
 import type { Choice } from '../drill/store/events.ts';
-import { exit, Problem } from '../util/problem.ts';
+import { UsageProblem } from '../util/problem.ts';
 import { escapeControls } from '../util/text.ts';
 import { builtInIds, loadBuiltIn } from './built-in.ts';
 import { defaultFaultCount, drawMystery, mysteryOf } from './mystery.ts';
@@ -50,10 +50,9 @@ export class Catalogue {
     if (own?.draw) return selectOwnMystery(own.draw, own.folder, wanted);
     if (wanted.faults !== undefined || wanted.pool !== undefined || wanted.drawn) {
       const what = wanted.drawn ? 'a list' : wanted.faults === undefined ? 'a pool' : 'a number';
-      throw new Problem(
+      throw new UsageProblem(
         `Only a mystery takes ${what} of faults, and ${scenario.id} has its own.`,
         'Leave it out, or start `mystery`.',
-        exit.usage,
       );
     }
     return { scenario, choice: { scenario: scenario.id, seed: wanted.seed, folder: this.#folderOf(scenario) } };
@@ -75,7 +74,7 @@ export class Catalogue {
     const pool = typed?.trim().toLowerCase() ?? defaultPool;
     const known = poolNames(this.all);
     if (!ids && !known.includes(pool))
-      throw new Problem(`There is no pool "${typed}".`, `Give one of these: ${known.join(', ')}.`, exit.usage);
+      throw new UsageProblem(`There is no pool "${typed}".`, `Give one of these: ${known.join(', ')}.`);
     const candidates = isBuiltInPool(pool) ? this.builtIn : this.all;
     const find = (id: string) => candidates.find((each) => each.id === id) ?? this.#find(id);
     const drawn = ids?.map(find) ?? drawMystery(candidates, { pool, count, seed, shared });
@@ -100,15 +99,14 @@ export class Catalogue {
     if (scenario) return scenario;
     const refused = this.refused.find((each) => each.id === id || isIn(each.file, id));
     if (refused)
-      throw new Problem(
+      throw new UsageProblem(
         `Scenario "${id}" cannot be used. ${refused.reason}`,
         'Fix the scenario, and run the command again.',
-        exit.usage,
       );
     const ids = [...startableIds, ...this.own.map((each) => each.scenario.id)];
     const nearest = ids.find((known) => id.length > 2 && known.includes(id)) ?? closest(id, ids);
     const next = '`faultdrill list` shows them all. For your own, add `--scenarios DIR`.';
-    throw new Problem(`There is no scenario "${typed}". Did you mean "${nearest}"?`, next, exit.usage);
+    throw new UsageProblem(`There is no scenario "${typed}". Did you mean "${nearest}"?`, next);
   }
 }
 
@@ -119,10 +117,9 @@ const isIn = (file: string, id: string): boolean =>
 function selectOwnMystery(draw: NonNullable<Loaded['draw']>, folder: string, wanted: Wanted): ScenarioSelection {
   const { seed, faults = defaultFaultCount, pool } = wanted;
   if (pool !== undefined)
-    throw new Problem(
+    throw new UsageProblem(
       `${wanted.scenario} draws from the faults of its app, so it takes no pool.`,
       'Leave it out.',
-      exit.usage,
     );
   const { scenario, drawn } = draw(faults, seed, wanted.drawn);
   return { scenario, choice: { scenario: scenario.id, seed, faults, drawn, folder } };

@@ -1,4 +1,4 @@
-import { exit, Problem } from '../util/problem.ts';
+import { UsageProblem } from '../util/problem.ts';
 
 export interface Filter {
   topic?: string;
@@ -14,18 +14,16 @@ export function matching<T extends { topics: string[]; level: string }>(scenario
   );
   if (onTopic.length === 0) {
     const known = [...new Set(scenarios.flatMap(({ topics }) => topics))].sort();
-    throw new Problem(
+    throw new UsageProblem(
       `No scenario has the topic "${topic}". The topics are ${known.join(', ')}.`,
       'Give one of those.',
-      exit.usage,
     );
   }
   const found = onTopic.filter((each) => each.level === (level ?? each.level));
   if (found.length > 0) return found;
   const present = [...new Set(onTopic.map((each) => each.level))].join(' or ');
-  throw new Problem(
+  throw new UsageProblem(
     `No scenario${topic ? ` on ${topic}` : ''} has the level ${level}.`,
     `Leave the level out, or give ${present}.`,
-    exit.usage,
   );
 }

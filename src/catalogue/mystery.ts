@@ -3,7 +3,7 @@ import { drawFrom } from '../api/random.ts';
 import type { Scenario } from '../api/scenario.ts';
 import { rankOf } from '../cluster/versions.ts';
 import { whyNotShared } from '../drill/plan/requirements.ts';
-import { exit, Problem } from '../util/problem.ts';
+import { UsageProblem } from '../util/problem.ts';
 import { defaultPool, isBuiltInPool, poolOrder } from './pools.ts';
 
 export const defaultFaultCount = 2;
@@ -24,10 +24,9 @@ export function refuseMisfits(drawn: Scenario[]): void {
   for (const [index, scenario] of drawn.entries()) {
     const other = drawn.slice(0, index).find((each) => conflict(each, scenario));
     if (scenario.mystery && !other) continue;
-    throw new Problem(
+    throw new UsageProblem(
       other ? `A mystery cannot have both ${other.id} and ${scenario.id}.` : `${scenario.id} is in no mystery's pool.`,
       'Copy the command from "Play it again" in the debrief, or leave out --drawn.',
-      exit.usage,
     );
   }
 }

@@ -1,7 +1,7 @@
 import { type DrillDirectory, drillDirectory, findHome, type Home } from '../cluster/home.ts';
 import type { SupplyName } from '../cluster/tools.ts';
 import { timeoutScale } from '../util/deadline.ts';
-import { exit, Problem } from '../util/problem.ts';
+import { UsageProblem } from '../util/problem.ts';
 
 export interface Options {
   drill?: string;
@@ -95,7 +95,7 @@ export function contextOf(options: Options, command = ''): CommandContext {
   if (!/^[a-z0-9]([a-z0-9-]{0,22}[a-z0-9])?$/.test(name)) {
     const next =
       'Use up to 24 lower-case letters, digits and hyphens, with no hyphen at either end, such as `--drill team-a`.';
-    throw new Problem(`"${name}" cannot name a drill.`, next, exit.usage);
+    throw new UsageProblem(`"${name}" cannot name a drill.`, next);
   }
   // Report an invalid timeout scale now, because many later errors are retried or ignored.
   timeoutScale();

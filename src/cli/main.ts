@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { asFileProblem } from '../util/file-problem.ts';
-import { exit, messageOf, Problem } from '../util/problem.ts';
+import { exit, messageOf, Problem, UsageProblem } from '../util/problem.ts';
 import { escapeControls } from '../util/text.ts';
 import { buildProgram } from './program.ts';
 
@@ -27,7 +27,7 @@ async function report(error: unknown): Promise<number> {
 
 function asProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;
-  if (error instanceof CommanderError) return new Problem(error.message, 'See `faultdrill --help`.', exit.usage);
+  if (error instanceof CommanderError) return new UsageProblem(error.message, 'See `faultdrill --help`.');
   const next = 'Run the command again with --verbose for details, or `faultdrill doctor` to check this machine.';
   return asFileProblem(error) ?? new Problem(messageOf(error), next);
 }

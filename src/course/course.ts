@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Scenario } from '../api/scenario.ts';
 import { type Catalogue, openCatalogue, userFolders } from '../catalogue/catalogue.ts';
 import { matching } from '../catalogue/filter.ts';
-import { exit, Problem } from '../util/problem.ts';
+import { UsageProblem } from '../util/problem.ts';
 import { counted } from '../util/text.ts';
 import { defaultPassMark, readCourseFile, type Step } from './file.ts';
 
@@ -24,10 +24,9 @@ export async function openCourse(given: string, folders?: string[]): Promise<{ c
     const typed = given.trim().toLowerCase();
     const track = catalogue.tracks.find(({ id, title }) => id === typed || title.toLowerCase() === typed);
     if (!track)
-      throw new Problem(
+      throw new UsageProblem(
         `There is no file ${given}, and no track of that name.`,
         `Give a file from \`faultdrill course init\`, or one of these: ${catalogue.tracks.map(({ id }) => id).join(', ')}.`,
-        exit.usage,
       );
     return { course: courseOf(track.title, track.steps, catalogue), catalogue };
   }

@@ -1,5 +1,4 @@
 // Sorts the player's changes into the fix of each fault, and the rest.
-
 import type { Activity } from '../drill/store/activity.ts';
 import type { FaultRecord, NetChange } from '../drill/store/events.ts';
 import { fieldsSetBy, isRestart, isWholeObject } from './patch.ts';

@@ -1,5 +1,4 @@
 // Finds the first look that showed a fault's field to the player.
-
 import { type Activity, targets } from '../drill/store/activity.ts';
 import type { BrokenField, FaultRecord } from '../drill/store/events.ts';
 import type { Ref } from '../kube/objects.ts';

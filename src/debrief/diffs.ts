@@ -1,5 +1,4 @@
 // The changes that every format of the debrief shows.
-
 import type { Activity } from '../drill/store/activity.ts';
 import { groupBy } from '../util/group.ts';
 import type { Debrief, Diff, FaultDebrief } from './debrief.ts';

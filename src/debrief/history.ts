@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DrillEvent, Started } from '../drill/store/events.ts';
 import { DrillLog } from '../drill/store/log.ts';
-import { exit, messageOf, Problem } from '../util/problem.ts';
+import { messageOf, Problem, UsageProblem } from '../util/problem.ts';
 import type { AnswerSeen } from './answers-seen.ts';
 import { type Debrief, debriefOf } from './debrief.ts';
 import { summarizeLogs } from './history-index.ts';
@@ -95,7 +95,7 @@ export function readHistory(folder: string, seen: AnswerSeen[] = []): { drills: 
 const unreadable = ({ file }: DrillLog, error: unknown): Problem =>
   error instanceof Problem
     ? error
-    : new Problem(`${file} cannot be read: ${messageOf(error)}.`, 'Move it out of that folder.', exit.usage);
+    : new UsageProblem(`${file} cannot be read: ${messageOf(error)}.`, 'Move it out of that folder.');
 
 const lastHint = 4;
 

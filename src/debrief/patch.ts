@@ -1,5 +1,4 @@
 // Reads which fields a patch sets. It takes any JSON value, because the API server logs what it refuses too.
-
 import { isFields, type Path } from '../drill/changes/fields.ts';
 import type { Activity } from '../drill/store/activity.ts';
 

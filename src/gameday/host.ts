@@ -12,7 +12,7 @@ import { refuseOtherVersion } from '../drill/plan/requirements.ts';
 import type { SharedCluster } from '../environment/namespace/record.ts';
 import { providerFor } from '../environment/provider.ts';
 import type { KubeconfigChoice } from '../kube/user-access.ts';
-import { exit, Problem } from '../util/problem.ts';
+import { Problem, UsageProblem } from '../util/problem.ts';
 import { type Progress, silent } from '../util/progress.ts';
 import { checkMachine, mostNodesIn } from './capacity.ts';
 import type { EventFile } from './event/file.ts';
@@ -103,10 +103,9 @@ async function preflight(
   const sharedCluster = await shared?.inspectSharedCluster(flags, earlier?.sharedCluster);
   if (earlier && earlier.sharedCluster?.server !== sharedCluster?.server) {
     const where = earlier.sharedCluster ? `with --context ${earlier.sharedCluster.context}` : 'without --context';
-    throw new Problem(
+    throw new UsageProblem(
       `This event was started ${where}.`,
       'Resume it the same way, or add --fresh to start it again.',
-      exit.usage,
     );
   }
   const { kubernetes } = sharedCluster ?? (await artifacts());

@@ -3,7 +3,7 @@ import type { RequestOptions } from 'node:https';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { type Cluster, KubeConfig } from '@kubernetes/client-node';
-import { exit, messageOf, Problem } from '../util/problem.ts';
+import { messageOf, Problem, UsageProblem } from '../util/problem.ts';
 import { type Access, keptAlive } from './access.ts';
 import { authenticatorFor } from './credentials.ts';
 import { type Entries, entriesOf } from './kubeconfig-entries.ts';
@@ -73,7 +73,7 @@ export function userAccess({ kubeconfig, context: wanted }: KubeconfigChoice): U
   };
 }
 
-const badInput = (what: string, next: string): Problem => new Problem(what, next, exit.usage);
+const badInput = (what: string, next: string): Problem => new UsageProblem(what, next);
 
 /** Merges as kubectl does: the first entry of a name wins. The library's own merge refuses a repeated name. */
 function merged(files: string[]): KubeConfig {

@@ -1,5 +1,4 @@
 // Fits a pod of ours to a namespace that we did not make: to its quotas, LimitRanges, taints and range of user ids.
-
 import { type Kube, type KubeObject, type Labels, type Pod, type PodSpec, tolerate } from '../kube/objects.ts';
 import { amountOf } from '../kube/quantity.ts';
 import { restricted } from './agent.ts';

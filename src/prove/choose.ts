@@ -1,5 +1,4 @@
 // Chooses the trials that a proof plays.
-
 import { drawFrom } from '../api/random.ts';
 import type { ScenarioSelection } from '../drill/lifecycle/options.ts';
 import { previewPlan } from '../drill/plan/plan.ts';

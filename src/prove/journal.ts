@@ -1,5 +1,4 @@
 // Keeps the outcomes of a proof, so that it can be resumed.
-
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Home } from '../cluster/home.ts';

@@ -2,7 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { exit, messageOf, Problem } from '../util/problem.ts';
+import { messageOf, UsageProblem } from '../util/problem.ts';
 import { refuseNewer } from '../util/stored.ts';
 import { someOf } from '../util/text.ts';
 import { userText } from '../util/user-file.ts';
@@ -25,11 +25,7 @@ function readShard(file: string) {
     return { file, ...result.parse(JSON.parse(userText(readFileSync(file)))) };
   } catch (error) {
     const why = error instanceof z.ZodError ? 'it has other fields' : messageOf(error);
-    throw new Problem(
-      `${file} is no result of a proof: ${why}`,
-      'Give what `prove --shard N/M --json` printed.',
-      exit.usage,
-    );
+    throw new UsageProblem(`${file} is no result of a proof: ${why}`, 'Give what `prove --shard N/M --json` printed.');
   }
 }
 
@@ -43,7 +39,7 @@ const mustAgree = {
 /** It throws unless the files are all the shards of one proof, each once. */
 export function mergeShards(files: string[]): Proof {
   const shards = files.map(readShard).sort((a, b) => a.shard.index - b.shard.index);
-  const refuse = (message: string, next: string) => new Problem(message, next, exit.usage);
+  const refuse = (message: string, next: string) => new UsageProblem(message, next);
   const [first] = shards;
   if (!first) throw refuse('--merge needs files.', 'Give what `prove --shard N/M --json` printed for each shard.');
   const { count } = first.shard;

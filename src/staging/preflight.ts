@@ -1,8 +1,9 @@
 // What is made sure of before anything is created on a user's cluster.
+
 import { selects } from '../kube/objects.ts';
 import { missingRights, type Right, rightsIn } from '../kube/rights.ts';
 import { groupBy } from '../util/group.ts';
-import { exit, Problem } from '../util/problem.ts';
+import { exit, Problem, UsageProblem } from '../util/problem.ts';
 import type { ClusterConnection } from './connection.ts';
 import type { Origin } from './targets.ts';
 
@@ -39,10 +40,9 @@ export async function rejectLabelsThatAttractTraffic(
       ({ spec }) => spec.publishNotReadyAddresses && selects(spec.selector, from.labels),
     );
     if (service)
-      throw new Problem(
+      throw new UsageProblem(
         `With those labels the probe would get traffic from Service ${namespace}/${service.metadata.name}, which publishes pods that are not Ready.`,
         'Give --from fewer labels.',
-        exit.usage,
       );
   }
 }

@@ -1,5 +1,5 @@
 import type { Labels } from '../kube/objects.ts';
-import { exit, Problem } from '../util/problem.ts';
+import { UsageProblem } from '../util/problem.ts';
 
 export interface NamedService {
   namespace: string;
@@ -15,10 +15,9 @@ export function parseTarget(text: string): NamedService {
   const [, namespace, name, port] =
     new RegExp(`^(${label})(?:/(?:(${label})(?::(${label}))?)?)?$`).exec(text.trim().toLowerCase()) ?? [];
   if (!namespace)
-    throw new Problem(
+    throw new UsageProblem(
       `"${text}" does not name a Service.`,
       'Write NAMESPACE/SERVICE, NAMESPACE/SERVICE:PORT or just NAMESPACE.',
-      exit.usage,
     );
   return { namespace, name, port };
 }
@@ -37,10 +36,9 @@ export function parseOrigin(text: string): Origin {
     .filter(Boolean)
     .map((pair) => /^([\w./-]+)=([\w.-]*)$/.exec(pair.trim()));
   if (pairs.includes(null) || (!namespace && pairs.length === 0)) {
-    throw new Problem(
+    throw new UsageProblem(
       `--from cannot be "${text}".`,
       'Write NAMESPACE, or NAMESPACE/KEY=VALUE,KEY=VALUE to give the probe labels.',
-      exit.usage,
     );
   }
   return { namespace, labels: Object.fromEntries(pairs.map((pair) => [pair?.[1], pair?.[2]])) };

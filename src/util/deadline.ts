@@ -1,4 +1,4 @@
-import { exit, Problem } from './problem.ts';
+import { UsageProblem } from './problem.ts';
 
 const maxScale = 100;
 
@@ -6,10 +6,9 @@ const maxScale = 100;
 export function timeoutScale(text = process.env.FAULTDRILL_TIMEOUT_SCALE): number {
   const scale = Number(text?.trim() || 1);
   if (scale >= 1 && scale <= maxScale) return scale;
-  throw new Problem(
+  throw new UsageProblem(
     `FAULTDRILL_TIMEOUT_SCALE is "${text}", but it must be a number from 1 to ${maxScale}.`,
     'Set it to a number such as 3 or 1.5, or unset it.',
-    exit.usage,
   );
 }
 

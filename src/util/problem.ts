@@ -36,3 +36,10 @@ export const runDoctor = 'Run `faultdrill doctor`, then try again.';
 export const runReset = 'Run `faultdrill reset` to get a working cluster with the same drill.';
 
 export const nextStepOf = (error: unknown): string => (error instanceof Problem ? error.next : runDoctor);
+
+/** A mistake in what the user typed or wrote. */
+export class UsageProblem extends Problem {
+  constructor(message: string, next: string) {
+    super(message, next, exit.usage);
+  }
+}

@@ -1,17 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-
-import { exit, Problem } from './problem.ts';
+import { UsageProblem } from './problem.ts';
 
 const format = 1;
 
 export function refuseNewer(file: string, found: number, known: number): void {
   if (found <= known) return;
-  throw new Problem(
+  throw new UsageProblem(
     `${file} was written by a newer faultdrill (format ${found}; this one reads up to ${known}). The file was not changed.`,
     'Upgrade faultdrill, or set FAULTDRILL_HOME to another folder.',
-    exit.usage,
   );
 }
 

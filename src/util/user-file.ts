@@ -1,9 +1,10 @@
 // Reads a YAML file that a person writes by hand, and reports each mistake in it with its line.
+
 import { readFileSync, statSync } from 'node:fs';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
 import { z } from 'zod';
 import { decode } from './decode.ts';
-import { exit, messageOf, Problem } from './problem.ts';
+import { messageOf, UsageProblem } from './problem.ts';
 import { visible } from './text.ts';
 import { valueOfDocument } from './yaml-aliases.ts';
 
@@ -123,9 +124,9 @@ export function readUserFile<Schema extends z.ZodType>(
   kind: FileKind<Schema>,
 ): UserFile<z.output<Schema>> {
   const found = statSync(file, { throwIfNoEntry: false });
-  if (!found?.isFile()) throw new Problem(`There is no file ${file}.`, kind.next, exit.usage);
+  if (!found?.isFile()) throw new UsageProblem(`There is no file ${file}.`, kind.next);
   if (found.size > largestUserFile)
-    throw new Problem(`${file} is larger than ${largestUserFile / 1024} KiB.`, kind.next, exit.usage);
+    throw new UsageProblem(`${file} is larger than ${largestUserFile / 1024} KiB.`, kind.next);
   return parseUserText(file, userText(readFileSync(file)), kind);
 }
 
@@ -135,7 +136,7 @@ export function parseUserText<Schema extends z.ZodType>(
   text: string,
   kind: FileKind<Schema>,
 ): UserFile<z.output<Schema>> {
-  const invalidFile = (...mistakes: string[]) => new Problem(mistakes.join('\n'), kind.next, exit.usage);
+  const invalidFile = (...mistakes: string[]) => new UsageProblem(mistakes.join('\n'), kind.next);
   const lineCounter = new LineCounter();
   // With the failsafe schema every value is a string, so a team may be called 007 or No.
   const documents = parseAllDocuments(text, { schema: 'failsafe', merge: true, lineCounter });

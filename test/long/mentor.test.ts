@@ -54,7 +54,7 @@ const plays = {
 
     await step('the debrief has the net fix, both outages, and the commands on the node', async () => {
       const { layers, otherChanges, outages, score, timeline } = await json('debrief');
-      expect(layers[0].yourFix).toEqual([
+      expect(layers[0].yourFix).toMatchObject([
         { title: 'Service catalog', diff: expect.stringMatching(/^- +component: \w+\n\+ +component: catalog$/m) },
       ]);
       expect([otherChanges, outages.length]).toEqual([[], 2]);

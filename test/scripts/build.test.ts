@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
+import ts from 'typescript';
 import { expect, test } from 'vitest';
 import { root, scratch } from '../support/cli.ts';
 
@@ -39,4 +40,9 @@ test('no command loads zod for a built-in scenario', async () => {
   const input = `await import('./dist/generated/faults.js'); await import('./dist/src/drill/verify/verify.js');`;
   const { stderr } = await execa({ cwd: root, input, env: { NODE_DEBUG: 'esm' } })`node --input-type module`;
   expect([/label-typo/.test(stderr), /node_modules\/zod/.test(stderr)]).toEqual([true, false]);
+});
+
+test("the pages' script has every library in it, because a browser can load no other", () => {
+  const { importedFiles } = ts.preProcessFile(readFileSync(join(root, 'dist/pages/pages.js'), 'utf8'));
+  expect(importedFiles).toEqual([]);
 });

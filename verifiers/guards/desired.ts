@@ -1,5 +1,4 @@
 // What the general guards compare the live state with.
-
 import type { DrillContext, Verifier } from '../../src/api/app.ts';
 import type { Fault, Protection } from '../../src/api/fault.ts';
 import type { Baseline } from '../../src/cluster/baseline/baseline.ts';

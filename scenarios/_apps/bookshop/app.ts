@@ -16,6 +16,7 @@ import {
   stillWorks,
 } from 'faultdrill';
 import { passwordOf, secret } from '../../_shared/credentials.ts';
+import { storiesAbout } from '../../_shared/story.ts';
 import { liveNginxConfig } from './nginx.ts';
 import { earlierOrders, insertOrders, newOrder, ordersDatabase, todaysOrders } from './orders.ts';
 import { createFolder, folderOf, localDiskClass, localVolume } from './volumes.ts';
@@ -94,3 +95,5 @@ const byName = guard('by-name', 'No part of the app uses a hard-coded IP address
   const [found] = address.exec(`${PGHOST} ${REDIS_URL} ${upstreams}`) ?? [];
   return found && `The app now connects to ${found}. That IP address can change, so use the Service's name.`;
 });
+
+export const inBookshop = storiesAbout('bookshop', bookshop);

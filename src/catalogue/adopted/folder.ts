@@ -1,4 +1,5 @@
 // Reads the folder that `adopt` wrote.
+
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { closest } from 'fastest-levenshtein';
@@ -9,7 +10,7 @@ import { replacing } from '../../secrets/encodings.ts';
 import { mapFields, type ValueField } from '../../secrets/fields.ts';
 import { type Private, privateName, privatePrefix, readPrivate } from '../../secrets/private-file.ts';
 import type { CheckSetting } from '../../traffic/schema.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import type { UserFile } from '../../util/user-file.ts';
 import { imagesIn, isNamedBy, servicesIn } from './objects.ts';
 import { mapChecks, readSettings, type Settings, settingsName } from './settings.ts';
@@ -42,10 +43,9 @@ export function readAdopted(folder: string): AdoptedApp {
   const settings = readSettings(join(folder, settingsName));
   const trials = readTrials(folder);
   if (!trials || !existsSync(join(folder, manifestsName)))
-    throw new Problem(
+    throw new UsageProblem(
       `${folder} has no ${trials ? manifestsName : trialsName} that can be read.`,
       'Run `faultdrill adopt` again.',
-      exit.usage,
     );
   const { name, startSeconds, leaveOut } = settings.value;
   const all = readManifests(join(folder, manifestsName));
@@ -81,10 +81,9 @@ function withPrivateTexts(shared: KubeObject[], { texts }: Private, missing: str
   };
   const objects = shared.map((object) => Object.assign(object, mapFields(object, restore)));
   if (missing.length === 0) return objects;
-  throw new Problem(
+  throw new UsageProblem(
     `This app needs what is not shared, and ${join(folder, privateName)} does not have it: ${missing.join(', ')}.`,
     'Run `faultdrill adopt` on the app yourself, or get that file from whoever did. Do not commit it.',
-    exit.usage,
   );
 }
 

@@ -1,7 +1,7 @@
 import { layers } from '../../../scenarios/_faults/portable.ts';
 import { drawFrom } from '../../api/random.ts';
 import type { Scenario } from '../../api/scenario.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import { counted } from '../../util/text.ts';
 import type { AdoptedApp } from './folder.ts';
 import { commonParts, makerOf, type Placement } from './scenarios.ts';
@@ -62,10 +62,9 @@ export function adoptedMystery(
     : drawPlacements(kept, count, seed);
   const [first] = drawn;
   if (!first || drawn.length < (ids?.length ?? 0))
-    throw new Problem(
+    throw new UsageProblem(
       `${app.name} no longer has ${ids ? `all ${counted(ids.length, 'fault')} of this mystery` : 'a fault'}.`,
       'Run `faultdrill adopt` again, or start another drill.',
-      exit.usage,
     );
   const scenario: Scenario = {
     ...commonParts(app, first),

@@ -1,5 +1,4 @@
 // Turns a portable fault and a part of an adopted app into a scenario.
-
 import { portableFaults } from '../../../scenarios/_faults/all.ts';
 import type { PortableFault } from '../../../scenarios/_faults/portable.ts';
 import type { App } from '../../api/app.ts';

@@ -1,5 +1,4 @@
 // NAME/faultdrill.yaml, which `adopt` writes and the user may edit.
-
 import { z } from 'zod';
 import { type CheckSetting, checkList } from '../../traffic/schema.ts';
 import {

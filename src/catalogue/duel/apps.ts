@@ -1,4 +1,5 @@
 // The apps that a duel can be played on.
+
 import { bookshop } from '../../../scenarios/_apps/bookshop/app.ts';
 import { lostOrders } from '../../../scenarios/_apps/bookshop/orders.ts';
 import { guestbook, lostEntries } from '../../../scenarios/_apps/guestbook.ts';
@@ -8,7 +9,7 @@ import { editApp } from '../../../scenarios/_apps/variants.ts';
 import type { App, DrillContext } from '../../api/app.ts';
 import type { ScenarioParams } from '../../api/params.ts';
 import type { Scenario } from '../../api/scenario.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import type { AdoptedScenario } from '../adopted/load.ts';
 import { type MenuFault, portableMenu } from './menu.ts';
 
@@ -73,10 +74,9 @@ export function findDuelApp(typed: string, own: (AdoptedScenario & { folder: str
   }
   const base = builtIn.get(name);
   if (!base)
-    throw new Problem(
+    throw new UsageProblem(
       `There is no app "${typed}" for a duel. The apps are ${[...builtIn.keys(), ...adopted.map(adoptedName)].join(', ')}.`,
       'For an app that you have adopted, add `--scenarios DIR`.',
-      exit.usage,
     );
   const scenario = healthyScenario(name, base);
   return { name, scenario, lostData: base.lostData, menu: (params) => portableMenu(scenario.app(params), params) };

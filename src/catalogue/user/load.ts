@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { createJiti } from 'jiti';
 import { mistakeAt } from '../../drill/plan/scenario-error.ts';
 import * as publicApi from '../../index.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { Problem, UsageProblem } from '../../util/problem.ts';
 import { type AdoptedScenario, loadAdopted } from '../adopted/load.ts';
 import { settingsName } from '../adopted/settings.ts';
 import { isBuiltInPool } from '../pools.ts';
@@ -74,16 +74,15 @@ function filesIn(given: string): string[] {
   const folder = resolve(given);
   const next = 'Give the folder in which you ran `faultdrill new` or `faultdrill adopt`, or one that it created.';
   if (!existsSync(folder) || !statSync(folder).isDirectory())
-    throw new Problem(`${folder} is not a folder.`, next, exit.usage);
+    throw new UsageProblem(`${folder} is not a folder.`, next);
   const files = ['.', ...readdirSync(folder).sort()]
     .flatMap((name) => ['scenario.ts', settingsName].map((file) => join(folder, name, file)))
     // Reading a pipe may never end.
     .filter((file) => existsSync(file) && statSync(file).isFile());
   if (files.length === 0)
-    throw new Problem(
+    throw new UsageProblem(
       `There is no scenario.ts in ${folder}, nor in a folder directly inside it, and no adopted app either.`,
       next,
-      exit.usage,
     );
   return files;
 }

@@ -9,7 +9,7 @@ import { namePattern, nameRule } from '../../catalogue/adopted/settings.ts';
 import { tearDown } from '../../drill/lifecycle/stop.ts';
 import { providerFor } from '../../environment/provider.ts';
 import { locked } from '../../util/lock.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { exit, Problem, UsageProblem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { adoptedText, blockedText, rightsWarning } from '../output/adopt.ts';
 import { printResult } from '../output/print.ts';
@@ -21,18 +21,16 @@ export async function run(context: CommandContext, path: string): Promise<number
   const { home, options } = context;
   const { name = '', only, limit, images = [], namespace, allowNetwork } = options;
   if (!namePattern.test(name) || /^(kube|faultdrill)-/.test(name))
-    throw new Problem(
+    throw new UsageProblem(
       `"${name}" cannot name an app.`,
       `Use ${nameRule}. It must not begin with kube- or faultdrill-.`,
-      exit.usage,
     );
   const known = portableFaults.map(({ id }) => id);
   const stray = only?.find((id) => !known.includes(id));
   if (stray !== undefined)
-    throw new Problem(`There is no portable fault "${stray}".`, `Give some of these: ${known.join(', ')}.`, exit.usage);
+    throw new UsageProblem(`There is no portable fault "${stray}".`, `Give some of these: ${known.join(', ')}.`);
   const missing = images.find((file) => !existsSync(file));
-  if (missing)
-    throw new Problem(`There is no file ${missing}.`, 'Give --images a file from `docker save`.', exit.usage);
+  if (missing) throw new UsageProblem(`There is no file ${missing}.`, 'Give --images a file from `docker save`.');
   const [source, folder] = [sourceOf(path, options.values, options.set), resolve(name)];
 
   // It has a cluster of its own, so that it does not disturb a drill that is being played.

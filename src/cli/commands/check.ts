@@ -8,7 +8,7 @@ import { sweep } from '../../staging/check/select.ts';
 import { type ClusterConnection, connectToCluster, explainApiError } from '../../staging/connection.ts';
 import { rejectLabelsThatAttractTraffic, requireRights, rightsToCheck } from '../../staging/preflight.ts';
 import { type NamedService, parseTarget } from '../../staging/targets.ts';
-import { exit, messageOf, Problem } from '../../util/problem.ts';
+import { messageOf, UsageProblem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { checkFormats, junitOfError } from '../output/check.ts';
 import { exportReport } from '../output/export.ts';
@@ -38,10 +38,9 @@ export async function run(context: CommandContext, names: string[]): Promise<num
 async function checkNamed(context: CommandContext, names: string[]): Promise<CheckReport> {
   const { allNamespaces = false, deep } = context.options;
   if (allNamespaces === names.length > 0)
-    throw new Problem(
+    throw new UsageProblem(
       allNamespaces ? '-A checks every namespace, so it takes no name.' : 'check needs to know what to check.',
       'Write NAMESPACE/SERVICE, NAMESPACE, or -A.',
-      exit.usage,
     );
   const [named, options] = [names.map(parseTarget), checkOptionsOf(context.options)];
   const cluster = connectToCluster(context.options);
@@ -60,5 +59,5 @@ async function everyNamespace(cluster: ClusterConnection, options: CheckOptions)
   await requireRights(cluster, rightsIn(undefined, { list: 'services' }));
   const namespaces = new Set((await sweep(cluster, undefined, options)).map(({ namespace }) => namespace));
   if (namespaces.size > 0) return [...namespaces].map((namespace) => ({ namespace }));
-  throw new Problem('--selector and --exclude leave no Service.', 'Check them, and the context.', exit.usage);
+  throw new UsageProblem('--selector and --exclude leave no Service.', 'Check them, and the context.');
 }

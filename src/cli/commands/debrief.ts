@@ -7,7 +7,7 @@ import { recordActivity } from '../../drill/record/activity.ts';
 import { promptFile } from '../../drill/shell/prompt.ts';
 import { historyFolder, latestLog, noDrill } from '../../drill/store/current.ts';
 import { DrillLog, logIdOf } from '../../drill/store/log.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { type Problem, UsageProblem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { debriefFormats } from '../output/debrief.ts';
 import { exportReport } from '../output/export.ts';
@@ -31,20 +31,18 @@ export async function run(context: CommandContext, id?: string): Promise<void> {
 function noLatestDrill({ home, directory }: CommandContext): Problem {
   if (existsSync(promptFile(directory))) return noDrill(directory);
   if (!existsSync(historyFolder(home)) || readdirSync(historyFolder(home)).length === 0)
-    return new Problem('No drill has been played yet.', 'Start one with `faultdrill play`.', exit.usage);
-  return new Problem(
+    return new UsageProblem('No drill has been played yet.', 'Start one with `faultdrill play`.');
+  return new UsageProblem(
     `${directory.path} has no record of its last drill.`,
     'Give an id from `faultdrill progress`: `faultdrill debrief ID`.',
-    exit.usage,
   );
 }
 
 function findLog({ home }: CommandContext, id: string): DrillLog {
   const file = id.endsWith('.jsonl') ? id : join(historyFolder(home), `${id}.jsonl`);
   if (statSync(file, { throwIfNoEntry: false })?.isFile()) return new DrillLog(file);
-  throw new Problem(
+  throw new UsageProblem(
     `There is no drill "${id}".`,
     'Give an id from `faultdrill progress`, or the path of a .jsonl log.',
-    exit.usage,
   );
 }

@@ -4,7 +4,7 @@ import { formerHome, removeUnrecorded } from '../../cluster/lifecycle/unrecorded
 import { tearDown } from '../../drill/lifecycle/stop.ts';
 import { eventFolder, eventId, teamDirectories } from '../../gameday/event/state.ts';
 import { isHeld } from '../../util/lock.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { printResult } from '../output/print.ts';
 import { progressFor } from '../output/spinner.ts';
@@ -13,10 +13,9 @@ export async function run(context: CommandContext): Promise<void> {
   const { home, options } = context;
   if (options.event !== undefined) return removeEvent(context, options.event);
   if (options.purge && options.drill) {
-    throw new Problem(
+    throw new UsageProblem(
       '--purge removes the images and tools that all drills share, so it cannot be used with --drill.',
       'Leave out --drill, or leave out --purge.',
-      exit.usage,
     );
   }
   const directories = drillDirectories(home).filter(({ name }) => (options.drill ?? name) === name);
@@ -39,18 +38,16 @@ async function removeEvent(context: CommandContext, file: string): Promise<void>
   const { home, options } = context;
   const id = eventId(file);
   if (options.purge || options.drill)
-    throw new Problem('--event cannot be used with --purge or --drill.', 'Give only one of them.', exit.usage);
+    throw new UsageProblem('--event cannot be used with --purge or --drill.', 'Give only one of them.');
   if (!existsSync(eventFolder(home, id)))
-    throw new Problem(
+    throw new UsageProblem(
       `No game day was started from ${file}.`,
       'Give the path that `faultdrill gameday` got. The file itself may be gone.',
-      exit.usage,
     );
   if (await isHeld(eventFolder(home, id)))
-    throw new Problem(
+    throw new UsageProblem(
       'This game day is being served.',
       "Finish it on the facilitator's page, or stop its server first.",
-      exit.usage,
     );
   const directories = teamDirectories(home, id);
   await tearDown(home, directories, progressFor(context));

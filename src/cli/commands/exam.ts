@@ -12,7 +12,7 @@ import { currentOutage } from '../../drill/store/events.ts';
 import { logIdOf } from '../../drill/store/log.ts';
 import { MissingAbilityProblem } from '../../environment/abilities/ability.ts';
 import { hasEnvironment } from '../../environment/recorded.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { exit, UsageProblem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { statusOf } from '../output/drill.ts';
 import { examStatusOf, examStatusText, questionText, resultText } from '../output/exam.ts';
@@ -70,7 +70,7 @@ async function showStatus(context: CommandContext, exam: Exam): Promise<number> 
 
 function requireExam({ directory }: CommandContext): Exam {
   const exam = latestExam(directory);
-  if (!exam) throw new Problem('No exam has been started.', 'Start one with `faultdrill exam`.', exit.usage);
+  if (!exam) throw new UsageProblem('No exam has been started.', 'Start one with `faultdrill exam`.');
   return exam;
 }
 

@@ -10,7 +10,7 @@ import { hostGameDay } from '../../gameday/host.ts';
 import { needsOf } from '../../gameday/needs.ts';
 import { addressFrom, reachesBeyondLoopback, rootWarning } from '../../gameday/web/address.ts';
 import { isHeld, locked } from '../../util/lock.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { exit, UsageProblem } from '../../util/problem.ts';
 import { quote } from '../../util/quote.ts';
 import type { CommandContext } from '../context.ts';
 import { linksText, needsText, warningBox } from '../output/gameday.ts';
@@ -22,9 +22,9 @@ import { writeExample } from './shared/example.ts';
 export async function run(context: CommandContext, path: string, newFile?: string): Promise<void> {
   if (path === 'init') return init(context, newFile ?? 'gameday.yaml');
   if (path === 'check' && !newFile && !existsSync(path))
-    throw new Problem('`gameday check` needs a file.', 'Run `faultdrill gameday check FILE`.', exit.usage);
+    throw new UsageProblem('`gameday check` needs a file.', 'Run `faultdrill gameday check FILE`.');
   if (newFile && path !== 'check')
-    throw new Problem('A game day takes only one file.', 'Run `faultdrill gameday FILE`.', exit.usage);
+    throw new UsageProblem('A game day takes only one file.', 'Run `faultdrill gameday FILE`.');
 
   const { home, options } = context;
   const shared = isShared(options);
@@ -41,17 +41,15 @@ export async function run(context: CommandContext, path: string, newFile?: strin
   }
 
   if (givesRoot && !options.trustPlayers)
-    throw new Problem(
+    throw new UsageProblem(
       'This game day was not started, because other machines could reach it, and on kind a player can become root on this machine.',
       'If you would give every player root here, add --trust-players. Otherwise use --context with a cluster that runs nothing else, or a virtual machine that you delete afterwards.',
-      exit.usage,
     );
   const id = eventId(path);
   if (await isHeld(eventFolder(home, id)))
-    throw new Problem(
+    throw new UsageProblem(
       'This game day is already being served by another faultdrill command.',
       'Use its links, or stop it first.',
-      exit.usage,
     );
   await locked(eventFolder(home, id), 'serving this game day', 0, async () => {
     // A resumed event keeps its Kubernetes version.

@@ -3,7 +3,7 @@ import { sourceOf } from '../../cluster/images/public.ts';
 import { headersSecret, withoutCredentials } from '../../staging/hook/headers.ts';
 import { hookObjects } from '../../staging/hook/manifests.ts';
 import { parseTarget } from '../../staging/targets.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import { quote } from '../../util/quote.ts';
 import type { CommandContext } from '../context.ts';
 import { exportReport } from '../output/export.ts';
@@ -14,10 +14,9 @@ import { checkOptionsOf } from './shared/check-options.ts';
 export async function run(context: CommandContext, names: string[]): Promise<void> {
   const wrong = names.find((name) => !/^[a-z0-9-]+(:[a-z0-9-]+)?$/i.test(name));
   if (wrong !== undefined)
-    throw new Problem(
+    throw new UsageProblem(
       `"${wrong}" does not name a Service of the namespace that the hook runs in.`,
       'Write SERVICE or SERVICE:PORT, or nothing for every Service.',
-      exit.usage,
     );
   const targets = names.map((each) => parseTarget(`any/${each}`)).map(({ name, port }) => ({ name, port }));
   const { options, keys } = withoutCredentials(checkOptionsOf({ wait: true, ...context.options }));

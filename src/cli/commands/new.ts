@@ -3,12 +3,12 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { idPattern } from '../../api/shapes.ts';
 import { reservedIds } from '../../catalogue/reserved.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { printResult, prose } from '../output/print.ts';
 
 export async function run(context: CommandContext, id: string): Promise<void> {
-  const usageError = (what: string, next: string) => new Problem(what, next, exit.usage);
+  const usageError = (what: string, next: string) => new UsageProblem(what, next);
   if (!idPattern.test(id))
     throw usageError(
       `"${id}" cannot be a scenario's id.`,

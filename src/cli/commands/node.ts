@@ -4,7 +4,7 @@ import { findNode, parseNodeArguments } from '../../cluster/node-names.ts';
 import { nodeNames, readCluster } from '../../cluster/record.ts';
 import { currentDrill } from '../../drill/store/current.ts';
 import { readTeamNamespace } from '../../environment/namespace/record.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { foreground } from '../shell/foreground.ts';
 
@@ -12,10 +12,9 @@ export function run({ directory, terminal }: CommandContext, args: string[]): Pr
   currentDrill(directory);
   const cluster = readTeamNamespace(directory) ? undefined : readCluster(directory);
   if (!cluster)
-    throw new Problem(
+    throw new UsageProblem(
       'This drill has only a namespace on a shared cluster, so you cannot open a shell on a node.',
       'You can find and fix the fault with kubectl.',
-      exit.usage,
     );
   const [{ tools, nodeCount }, { name, command }] = [cluster, parseNodeArguments(args)];
   const node = findNode(nodeNames(directory, nodeCount), name);

@@ -11,7 +11,7 @@ import { mergeShards } from '../../prove/merge.ts';
 import { type Proof, proofOf } from '../../prove/outcome.ts';
 import { prove } from '../../prove/prove.ts';
 import { digest } from '../../util/digest.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { exit, UsageProblem } from '../../util/problem.ts';
 import { type Progress, silent } from '../../util/progress.ts';
 import { counted } from '../../util/text.ts';
 import type { CommandContext, Options } from '../context.ts';
@@ -124,7 +124,7 @@ function selectionsOf(catalogue: Catalogue, ids: string[], seed: number, options
   const defaults = hasUserScenarios ? catalogue.own.map(({ scenario }) => scenario) : catalogue.all;
   const wanted =
     ids.length > 0 ? ids : defaults.filter((each) => !shared || !whyNotShared(each, seed)).map(({ id }) => id);
-  if (wanted.length === 0) throw new Problem('No scenario is left to prove.', 'Fix the files named above.', exit.usage);
+  if (wanted.length === 0) throw new UsageProblem('No scenario is left to prove.', 'Fix the files named above.');
   const all = wanted.flatMap((scenario) => {
     if (!catalogue.isMystery(scenario)) return catalogue.select({ scenario, seed });
     return Array.from({ length: sample }, (_each, index) =>
@@ -132,10 +132,9 @@ function selectionsOf(catalogue: Catalogue, ids: string[], seed: number, options
     );
   });
   if (shard.index > all.length)
-    throw new Problem(
+    throw new UsageProblem(
       `Shard ${shard.index} of ${shard.count} has no scenario.`,
       `Use at most ${all.length} shards.`,
-      exit.usage,
     );
   return all;
 }

@@ -2,7 +2,7 @@ import { describeUnread, readManifestFiles, type UnreadFile } from '../../stagin
 import { Graph } from '../../staging/lint/model/graph.ts';
 import type { Manifest } from '../../staging/lint/model/manifest.ts';
 import { findWorkload, parseWorkload, referencesTo, resolvePorts } from '../../staging/lint/refs.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { exit, UsageProblem } from '../../util/problem.ts';
 import { escapeControls } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
 import { printResult } from '../output/print.ts';
@@ -11,10 +11,9 @@ import { refsJson, refsText } from '../output/refs.ts';
 export async function run(context: CommandContext, workloadName: string, given: string[]): Promise<number> {
   const { port, container, filename = [], namespace } = context.options;
   if (!port && !container)
-    throw new Problem(
+    throw new UsageProblem(
       'refs needs to know which port to search for.',
       'Give --port NUMBER, --port NAME or --container NAME.',
-      exit.usage,
     );
   const wanted = parseWorkload(workloadName);
   wanted.namespace ??= namespace;

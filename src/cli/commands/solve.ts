@@ -2,7 +2,7 @@ import { refuseInExam } from '../../course/exam/rules.ts';
 import { currentDrill } from '../../drill/store/current.ts';
 import { exitFor } from '../../drill/store/verdict.ts';
 import { solve } from '../../drill/verify/solve.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { exit, UsageProblem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { reportText } from '../output/drill.ts';
 import { answerOf } from '../output/hint.ts';
@@ -17,10 +17,9 @@ export async function run(context: CommandContext): Promise<number> {
   const { drill, log } = await openDrill(context);
   if (!context.options.yes) {
     if (!context.terminal)
-      throw new Problem(
+      throw new UsageProblem(
         '`solve` shows the answer, and there is no terminal to ask for confirmation.',
         'Run `faultdrill solve --yes`.',
-        exit.usage,
       );
     if (!(await confirm('Show the answer and apply it?'))) return exit.negative;
   }

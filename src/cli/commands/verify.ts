@@ -8,7 +8,7 @@ import { exitFor, type Report } from '../../drill/store/verdict.ts';
 import { presentFaults } from '../../drill/verify/gate.ts';
 import { verify } from '../../drill/verify/verify.ts';
 import { isHeld } from '../../util/lock.ts';
-import { exit, messageOf, Problem } from '../../util/problem.ts';
+import { messageOf, UsageProblem } from '../../util/problem.ts';
 import type { CommandContext } from '../context.ts';
 import { reportText } from '../output/drill.ts';
 import { examConclusion } from '../output/exam.ts';
@@ -69,10 +69,9 @@ async function verifyOnce(context: CommandContext, last?: Report, onDisrupt?: ()
     ));
   const report = await verify(drill, onWait, mayDisrupt ? announce : undefined);
   if ((await isHeld(lockOf(context.directory))) || currentOutage(log.read())?.at !== ready.at) {
-    throw new Problem(
+    throw new UsageProblem(
       'Another command was changing the drill, so there is no verdict.',
       'Wait for that command to finish, then run `verify` again.',
-      exit.usage,
     );
   }
   if (statusesOf(report) !== statusesOf(last)) {

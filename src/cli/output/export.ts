@@ -1,5 +1,5 @@
 import { extname, resolve } from 'node:path';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import type { CommandContext, Options } from '../context.ts';
 import { writeReport } from './files.ts';
 
@@ -21,13 +21,12 @@ export async function exportReport(context: CommandContext, formats: Record<stri
 
 function formatOf({ json, format, output = '' }: Options, known: string[]): string {
   if (json && format && format !== 'json')
-    throw new Problem(`--json and --format ${format} ask for different formats.`, 'Use only one of them.', exit.usage);
+    throw new UsageProblem(`--json and --format ${format} ask for different formats.`, 'Use only one of them.');
   const chosen = json ? 'json' : (format ?? formatsByExtension.get(extname(output).slice(1).toLowerCase()) ?? 'text');
   if (known.includes(chosen)) return chosen;
   const extensions = known.filter((name) => formatsByExtension.has(name)).map((name) => `.${name}`);
-  throw new Problem(
+  throw new UsageProblem(
     `This command does not write the format ${chosen}, so ${output} was not written.`,
     `End the file's name with ${extensions.join(', ')}. A name such as report.txt gets plain text.`,
-    exit.usage,
   );
 }

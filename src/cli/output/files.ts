@@ -1,10 +1,11 @@
 // Writes the files that a user names. A file is replaced without a question only if this command wrote it.
+
 import { accessSync, constants, existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { digest } from '../../util/digest.ts';
-import { exit, messageOf, Problem } from '../../util/problem.ts';
+import { messageOf, type Problem, UsageProblem } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import type { CommandContext } from '../context.ts';
 import { requireYes } from '../prompts/confirm.ts';
@@ -53,7 +54,7 @@ const recordOf = ({ home, command }: CommandContext, file: string): string =>
 const digestOfText = (text: string): string => digest(text.replaceAll('\r\n', '\n'));
 
 const cannotWrite = (file: string, why: string): Problem =>
-  new Problem(`Could not write ${file}: ${why}`, 'Name a file in a folder that exists.', exit.usage);
+  new UsageProblem(`Could not write ${file}: ${why}`, 'Name a file in a folder that exists.');
 
 /** Call this before the command's work. It throws unless the file can be written, and nothing is lost without a yes. */
 export async function claimFile(context: CommandContext, file: string): Promise<void> {

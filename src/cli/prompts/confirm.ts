@@ -1,5 +1,5 @@
 // The prompt library is imported only when a question is asked, so that other commands start faster.
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import { escapeControls } from '../../util/text.ts';
 import type { CommandContext } from '../context.ts';
 
@@ -15,7 +15,7 @@ export async function requireYes(
   { situation, question, next }: { situation: string; question: string; next: string },
 ): Promise<void> {
   if (options.yes || (terminal && (await confirm(escapeControls(`${situation} ${question}`), false)))) return;
-  throw new Problem(`${situation} Nothing was changed.`, next, exit.usage);
+  throw new UsageProblem(`${situation} Nothing was changed.`, next);
 }
 
 /** Asks the user to type `expected`, and returns whether they did. */

@@ -1,9 +1,10 @@
 // Loads the images that a scenario or an adopted app brings.
+
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { OwnImage } from '../../api/scenario.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import type { Progress } from '../../util/progress.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import { engine } from '../engine.ts';
@@ -25,13 +26,13 @@ export async function loadOwnImages(target: RunningNodes, images: OwnImage[], pr
     const next = `Write it to a file with \`docker save -o FILE ${image.name}\`, and give that file as the image's archive.`;
     if (image.archive) {
       const archive = pathOf(image.archive);
-      if (!version) throw new Problem(`There is no file ${archive}.`, next, exit.usage);
+      if (!version) throw new UsageProblem(`There is no file ${archive}.`, next);
       if (!imported.has(archive)) await importArchive(target, archive, next);
       imported.add(archive);
       if ((await missingOnNode(target, [image])).length > 0)
-        throw new Problem(`${archive} does not contain the image ${image.name}.`, next, exit.usage);
+        throw new UsageProblem(`${archive} does not contain the image ${image.name}.`, next);
     } else if (!version && target.tools.supply === 'embedded') {
-      throw new Problem(`The embedded engine has no network, so it cannot pull ${image.name}.`, next, exit.usage);
+      throw new UsageProblem(`The embedded engine has no network, so it cannot pull ${image.name}.`, next);
     } else await loadFromEngine(target, { source: image.name }, progress);
     loaded[image.name] = version ?? (await versionOf(target, image));
     await writeRecord(file, loaded);

@@ -5,7 +5,7 @@ import { basename, extname, relative } from 'node:path';
 import { z } from 'zod';
 import { withTopics } from '../../drill/store/upgrade.ts';
 import { groupBy } from '../../util/group.ts';
-import { exit, messageOf, Problem } from '../../util/problem.ts';
+import { messageOf, Problem, UsageProblem } from '../../util/problem.ts';
 import { refuseNewer } from '../../util/stored.ts';
 
 const largestExport = 64 * 2 ** 20;
@@ -55,10 +55,9 @@ export function readExports(files: string[]): Export[] {
   if (exports.length + mistakes.length === 0)
     mistakes.push(`${files.join(', ')}: this is a cohort, and not an export.`);
   if (mistakes.length === 0) return withNames(exports);
-  throw new Problem(
+  throw new UsageProblem(
     mistakes.join('\n'),
     'Each learner writes their file with `faultdrill progress --learner NAME -o FILE.json`.',
-    exit.usage,
   );
 }
 

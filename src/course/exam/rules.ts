@@ -1,11 +1,12 @@
 // What the other commands may do during an exam.
+
 import { join } from 'node:path';
 import type { DrillDirectory, Home } from '../../cluster/home.ts';
 import type { Started } from '../../drill/store/events.ts';
 import { type DrillLog, logIdOf } from '../../drill/store/log.ts';
 import type { Report } from '../../drill/store/verdict.ts';
 import { locked } from '../../util/lock.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import { type Exam, type ExamQuestion, isOver, openQuestion, pauseClock, secondsLeft } from './exam.ts';
 import { latestExam, readExam, writeExam } from './store.ts';
 
@@ -23,13 +24,13 @@ export function runningExamOf(home: Home, { exam: id }: Started): Exam | undefin
 
 /** `what` completes the sentence "During an exam, there is no …". */
 export function refuseInExam(home: Home, started: Started, what: string): void {
-  if (runningExamOf(home, started)) throw new Problem(`During an exam, there is no ${what}.`, goOn, exit.usage);
+  if (runningExamOf(home, started)) throw new UsageProblem(`During an exam, there is no ${what}.`, goOn);
 }
 
 export function refuseOtherDrill(directory: DrillDirectory): void {
   const exam = latestExam(directory);
   if (exam && !isOver(exam))
-    throw new Problem('An exam is running, and another drill would take its cluster.', goOn, exit.usage);
+    throw new UsageProblem('An exam is running, and another drill would take its cluster.', goOn);
 }
 
 export interface ExamVerdict {
@@ -49,7 +50,7 @@ export function verifyInExam(
     const question = exam && openQuestion(exam);
     if (!exam || !question?.logs.includes(logIdOf(log))) {
       const why = exam && secondsLeft(exam) === 0 ? "The exam's time is up" : 'This question of the exam is closed';
-      throw new Problem(`${why}, so there is no verdict.`, 'Run `faultdrill exam`.', exit.usage);
+      throw new UsageProblem(`${why}, so there is no verdict.`, 'Run `faultdrill exam`.');
     }
     const report = await verify();
     if (report.status !== 'unknown') question.verifies += 1;

@@ -1,4 +1,5 @@
 // The files in exams/, one for each exam.
+
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type DrillDirectory, drillDirectory, type Home } from '../../cluster/home.ts';
@@ -7,7 +8,7 @@ import { latestLog } from '../../drill/store/current.ts';
 import { eventsOf } from '../../drill/store/events.ts';
 import { logIdOf } from '../../drill/store/log.ts';
 import { isText, isTime } from '../../drill/store/whole.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { Problem, UsageProblem } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import { type Exam, openQuestion, pauseClock, runClock } from './exam.ts';
 
@@ -55,10 +56,9 @@ export function readExam(home: Home, id: string): Exam | undefined {
   if (!existsSync(file)) return undefined;
   const exam = readRecord<unknown>(file);
   if (isExam(exam)) return withShownQuestion(home, exam);
-  throw new Problem(
+  throw new UsageProblem(
     `${file} is damaged: it was cut short, or does not hold an exam. It was not changed.`,
     'Put a copy back if you have one. To give that exam up, move the file out of that folder.',
-    exit.usage,
   );
 }
 

@@ -1,7 +1,8 @@
 // Deploys a drill before the player has chosen it. It gets a log, and counts as played, only once it is chosen.
+
 import type { ScenarioParams } from '../../api/params.ts';
 import { openEnvironment } from '../../environment/open.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import { isWrite } from '../changes/net.ts';
 import { recordActivity } from '../record/activity.ts';
 import { connectDrill } from '../running.ts';
@@ -41,7 +42,7 @@ export const isSolved = (events: DrillEvent[]): boolean =>
 
 async function requireFree(context: StepContext): Promise<void> {
   await recordActivity(context.directory);
-  if (!isFree(context)) throw new Problem('A drill is being played.', 'Solve it or stop it first.', exit.usage);
+  if (!isFree(context)) throw new UsageProblem('A drill is being played.', 'Solve it or stop it first.');
 }
 
 export async function deployAhead(options: DrillOptions, selection: ScenarioSelection): Promise<DeployedAhead> {

@@ -1,5 +1,4 @@
 // Gives each check of a drill an id of its own, so that all of them run.
-
 import type { App, Verifier } from '../../api/app.ts';
 import type { Fault } from '../../api/fault.ts';
 

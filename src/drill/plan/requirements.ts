@@ -3,7 +3,7 @@
 import { programs } from '../../api/params.ts';
 import type { Scenario } from '../../api/scenario.ts';
 import { kubernetesVersions, rankOf } from '../../cluster/versions.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import { imagesFor } from './images.ts';
 import { previewPlan } from './plan.ts';
 
@@ -20,12 +20,11 @@ export function refuseOtherVersion(scenario: Ranged, minor: string | undefined):
   const { min, max } = scenario.kubernetes ?? {};
   const range = min && max ? `${min} to ${max}` : min ? `${min} or newer` : `${max} or older`;
   const fitting = kubernetesVersions.find((row) => fitsVersion(scenario, row.minor));
-  throw new Problem(
+  throw new UsageProblem(
     `${scenario.id} needs Kubernetes ${range}, and the cluster would have ${minor}.`,
     fitting
       ? `Play it on kind with \`--kubernetes ${fitting.minor}\`.`
       : 'Play it on a cluster of your own that has such a version, with --context.',
-    exit.usage,
   );
 }
 
@@ -48,6 +47,5 @@ export function whyNotShared(scenario: Scenario, seed: number): string | undefin
 
 export function refuseIfNotShared(scenario: Scenario, seed: number): void {
   const reason = whyNotShared(scenario, seed);
-  if (reason)
-    throw new Problem(reason, 'Choose another scenario, or leave out --context to play it on kind.', exit.usage);
+  if (reason) throw new UsageProblem(reason, 'Choose another scenario, or leave out --context to play it on kind.');
 }

@@ -1,5 +1,4 @@
 // Records the start of an outage, which the general guards and the debrief compare with.
-
 import { isComparison } from '../../../verifiers/guards/desired.ts';
 import { differenceOf } from '../../../verifiers/guards/difference.ts';
 import { factsOf } from '../../cluster/baseline/baseline.ts';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { DrillDirectory, Home } from '../../cluster/home.ts';
 import { hasEnvironment } from '../../environment/recorded.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { type Problem, UsageProblem } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import { timeForFileName } from '../../util/text.ts';
 import { promptFile } from '../shell/prompt.ts';
@@ -41,13 +41,12 @@ export function openLog(directory: DrillDirectory): DrillLog | undefined {
 export function noDrill(directory: DrillDirectory): Problem {
   // A drill has a prompt for as long as it runs.
   if (existsSync(promptFile(directory)) && !latestLog(directory))
-    return new Problem(
+    return new UsageProblem(
       `A drill was running here, but ${pointer(directory)} is missing or damaged, or the log that it names is gone.`,
       'Start a drill again with `faultdrill play`. Your other logs are not affected, and `faultdrill progress` lists them.',
-      exit.usage,
     );
   const which = directory.name === 'default' ? '' : ` called "${directory.name}"`;
-  return new Problem(`No drill${which} is running.`, 'Start one with `faultdrill play`.', exit.usage);
+  return new UsageProblem(`No drill${which} is running.`, 'Start one with `faultdrill play`.');
 }
 
 export interface Current {
@@ -65,9 +64,8 @@ export function currentDrill(directory: DrillDirectory): Current {
   const ready = events && currentOutage(events);
   if (!log || !events) throw noDrill(directory);
   if (ready && hasEnvironment(directory)) return { directory, log, events, started: events[0], ready };
-  throw new Problem(
+  throw new UsageProblem(
     'The drill is still being set up, or its set-up was interrupted.',
     `If no other faultdrill command is running, run ${events[0].exam ? '`faultdrill exam` to go on' : '`faultdrill reset` to set it up again, or `faultdrill play` for another drill'}.`,
-    exit.usage,
   );
 }

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import { refuseNewer } from '../../util/stored.ts';
 import type { DrillEvent, EventData, Started } from './events.ts';
 import { upgradedLog } from './upgrade.ts';
@@ -35,18 +35,13 @@ export class DrillLog {
     const [first, ...rest] = parseLines<DrillEvent>(readFileSync(this.file));
     refuseNewer(this.file, (first as Partial<Started> | undefined)?.format ?? 0, logFormat);
     if (first?.type !== 'started') {
-      throw new Problem(
-        `${this.file} is not a drill log: it has no first event.`,
-        'Move it out of that folder.',
-        exit.usage,
-      );
+      throw new UsageProblem(`${this.file} is not a drill log: it has no first event.`, 'Move it out of that folder.');
     }
     const lacking = Object.entries(firstFields).find(([name, isValid]) => !isValid(first[name as 'at']))?.[0];
     if (lacking)
-      throw new Problem(
+      throw new UsageProblem(
         `${this.file} is damaged: its first line has no valid "${lacking}".`,
         'Correct that line, or move the file out of that folder.',
-        exit.usage,
       );
     return upgradedLog([first, ...rest.filter(isWhole)]);
   }

@@ -1,6 +1,5 @@
 // What the cluster held when the current outage was confirmed. It is kept beside the drill, and not in its log,
 // because it has the values of Secrets.
-
 import { statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';

@@ -1,5 +1,4 @@
 // The only module that knows what earlier releases stored. It upgrades a record as it is read, and changes no file.
-
 import { readListing } from '../../api/listing.ts';
 import { groupBy } from '../../util/group.ts';
 import { valueBegunBy } from '../../util/partial-json.ts';

@@ -1,5 +1,4 @@
 // A fault may stop what all checks depend on, such as the API server. Its gate then fails, and nothing else is asked.
-
 import type { Fault } from '../../api/fault.ts';
 import { gatesOf } from '../plan/checks.ts';
 import type { RunningDrill } from '../running.ts';

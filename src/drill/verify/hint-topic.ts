@@ -1,5 +1,4 @@
 // Looks at the live drill, to decide what a hint should be about.
-
 import type { Fault } from '../../api/fault.ts';
 import { shows } from '../../api/observation.ts';
 import { scaled } from '../../util/deadline.ts';

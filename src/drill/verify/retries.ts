@@ -1,5 +1,4 @@
 // Checks the paths once the cause is gone. A path that fails then gets more tries, for as long as there is a reason.
-
 import type { Pending } from '../../api/fault.ts';
 import { type Symptom, shows } from '../../api/observation.ts';
 import { scaled } from '../../util/deadline.ts';

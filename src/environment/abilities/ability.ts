@@ -1,5 +1,4 @@
 // An ability is something that drills rely on, and that a cluster has on one machine and lacks on another.
-
 import type { Difference } from '../../../verifiers/guards/difference.ts';
 import type { Observation } from '../../api/observation.ts';
 import { nodeTrafficCure } from '../../cluster/health.ts';

@@ -1,5 +1,4 @@
 // Traffic between pods: under a NetworkPolicy, and from one node to another.
-
 import { wasDropped } from '../../../verifiers/denied.ts';
 import { fail, type Observation, pass } from '../../api/observation.ts';
 import type { Cluster } from '../../cluster/cluster.ts';

@@ -1,5 +1,4 @@
 // The last result of each ability. Each has a file of its own, because several drills may start at once.
-
 import { join } from 'node:path';
 import type { Difference } from '../../../verifiers/guards/difference.ts';
 import type { Home } from '../../cluster/home.ts';

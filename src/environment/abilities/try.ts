@@ -1,5 +1,4 @@
 // Tries abilities on a cluster that has no drill on it.
-
 import { objectionsToUntouched } from '../../../verifiers/guards/cluster/untouched.ts';
 import { differenceOf } from '../../../verifiers/guards/difference.ts';
 import { fail, pass, unknown } from '../../api/observation.ts';

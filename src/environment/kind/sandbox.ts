@@ -8,7 +8,7 @@ import { adminKubeconfig, nodeName, nodePort, sidecarName, terminalName } from '
 import type { Artifacts } from '../../cluster/supplies/supply.ts';
 import { readKubeconfig } from '../../kube/access.ts';
 import { locked } from '../../util/lock.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import { type Sandbox, type SandboxContainer, sandboxHome } from '../sandbox.ts';
 import { channelTo, terminalTo } from './exec.ts';
 import { nodeSessions } from './node-sessions.ts';
@@ -60,10 +60,9 @@ export function containerSandbox(directory: DrillDirectory, { tools, terminal, h
     await create(players, { hostname: 'terminal', network: 'kind' }, forward);
     if (await has(players, 'script')) return;
     await removeTerminal(directory, tools);
-    throw new Problem(
+    throw new UsageProblem(
       `${terminal.name} has no \`script\` program, so a team's terminal would stay empty.`,
       `${overrideVariable('terminal')} must name an image with bash, git, socat and util-linux's script.`,
-      exit.usage,
     );
   }
 

@@ -5,7 +5,7 @@ import { workloadFile } from '../../cluster/images/images.ts';
 import type { Api } from '../../kube/api.ts';
 import { type Condition, hasCondition, type Kube, type KubeObject, tolerate } from '../../kube/objects.ts';
 import { waitFor } from '../../util/poll.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { exit, Problem, UsageProblem } from '../../util/problem.ts';
 import { programMap } from '../../workload/mount.ts';
 import { isolationPolicies, terminalPolicy } from './isolation.ts';
 import { ownerLabel, type SharedCluster, systemNamespaceOf, type TeamNamespace } from './record.ts';
@@ -15,10 +15,9 @@ import type { AdminClient } from './shared-cluster.ts';
 async function findOwnNamespace(kube: Kube, { owner }: SharedCluster, name: string): Promise<KubeObject | undefined> {
   const found = await kube.get('Namespace', name);
   if (!found || found.metadata.labels?.[ownerLabel] === owner) return found;
-  throw new Problem(
+  throw new UsageProblem(
     `Namespace ${name} is not faultdrill's, and is left as it is.`,
     'Run `faultdrill down`, and start again.',
-    exit.usage,
   );
 }
 

@@ -6,7 +6,7 @@ import { kubeOver } from '../../kube/client.ts';
 import { type Kube, tolerate } from '../../kube/objects.ts';
 import { missingRights } from '../../kube/rights.ts';
 import { type KubeconfigChoice, type UserAccess, userAccess } from '../../kube/user-access.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { Problem, UsageProblem } from '../../util/problem.ts';
 import type { SharedCluster } from './record.ts';
 
 /** A client for a shared cluster, with the user's own credentials. */
@@ -25,10 +25,9 @@ function adminClientAt(where: KubeconfigChoice): AdminClient {
 export function adminClientOf({ kubeconfig, context, server }: SharedCluster): AdminClient {
   const admin = adminClientAt({ kubeconfig, context });
   if (admin.access.server === server) return admin;
-  throw new Problem(
+  throw new UsageProblem(
     `Context ${context} now points to ${admin.access.server}, and the drill is on ${server}.`,
     'Point it at that cluster again.',
-    exit.usage,
   );
 }
 

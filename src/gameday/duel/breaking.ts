@@ -1,5 +1,4 @@
 // What a team can do while it breaks its own cluster.
-
 import { z } from 'zod';
 import type { MenuFault } from '../../catalogue/duel/menu.ts';
 import { breakRunningApp } from '../../drill/lifecycle/running-app.ts';

@@ -1,5 +1,4 @@
 // The parts of the pages' JSON that only a duel has.
-
 import { breakFields, type TeamRecord } from '../event/state.ts';
 import type { CurrentRound } from '../team/current-round.ts';
 import type { Team } from '../team/team.ts';

@@ -1,5 +1,4 @@
 // A round's kind supplies its stages, its actions and its score. The rest of the server knows no kind by name.
-
 import type { Html } from '../../debrief/markup.ts';
 import type { ScenarioSelection } from '../../drill/lifecycle/options.ts';
 import type { RunningDrill } from '../../drill/running.ts';

@@ -6,7 +6,7 @@ import { type DrillDirectory, drillDirectory, type Home } from '../../cluster/ho
 import { drillDirectories } from '../../cluster/lifecycle/remove.ts';
 import type { SharedCluster } from '../../environment/namespace/record.ts';
 import { digest } from '../../util/digest.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import type { EventFile, Round } from './file.ts';
 
@@ -135,10 +135,9 @@ export function loadState(folder: string): EventState | undefined {
     return { ...state, sharedCluster: lease };
   }
   if (!existsSync(file)) return undefined;
-  throw new Problem(
+  throw new UsageProblem(
     `${file} is damaged. It was not changed.`,
     'Add --fresh to archive it and start the event again.',
-    exit.usage,
   );
 }
 
@@ -160,10 +159,9 @@ export function stateFor({ name, teams, rounds }: EventFile, earlier?: EventStat
       teams,
     ) && reached.every((round, index) => isDeepStrictEqual(fileFields(round), fileFields(rounds[index])));
   if (earlier && !isUnchanged) {
-    throw new Problem(
+    throw new UsageProblem(
       'This event has already started, but the file now has different teams, or a change to the current or an earlier round.',
       'Undo the change to resume the event, or add --fresh to start it again. The results so far are kept in both cases.',
-      exit.usage,
     );
   }
   return {

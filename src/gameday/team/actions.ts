@@ -1,5 +1,4 @@
 // The actions that a team can take both on its page and in its terminal.
-
 import type { Report } from '../../drill/store/verdict.ts';
 import type { DueHint } from '../../drill/verify/hint.ts';
 import type { Announce } from '../../drill/verify/observe.ts';

@@ -1,5 +1,4 @@
 // What a team knows of the round that it plays.
-
 import type { ScenarioParams } from '../../api/params.ts';
 import type { AddableFault } from '../../catalogue/addable.ts';
 import type { ScenarioSelection } from '../../drill/lifecycle/options.ts';

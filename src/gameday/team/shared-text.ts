@@ -1,5 +1,4 @@
 // A text that teammates type together. Yjs merges their edits, in any order and however often each one arrives.
-
 import * as Y from 'yjs';
 import { z } from 'zod';
 import { BadRequest } from '../bad-request.ts';

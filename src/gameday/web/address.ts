@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { isIP, isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { createSecureContext } from 'node:tls';
-import { exit, messageOf, Problem } from '../../util/problem.ts';
+import { messageOf, UsageProblem } from '../../util/problem.ts';
 
 /** Where the server listens, and how clients reach it. */
 export interface ServerAddress {
@@ -23,7 +23,7 @@ export interface AddressFlags {
 
 /** A resumed event keeps its port, so that its links still work. The host is loopback unless --listen names another. */
 export function addressFrom({ listen = '', tlsCert, tlsKey, publicUrl }: AddressFlags, earlierPort = 0): ServerAddress {
-  const invalidFlag = (what: string, next: string) => new Problem(what, next, exit.usage);
+  const invalidFlag = (what: string, next: string) => new UsageProblem(what, next);
   const [, host, port] = isIPv6(listen)
     ? ['', listen]
     : (/^(?:(?!\d+$)\[?([\w.-]+|(?<=\[)[\w:]+)\]?)?(?:(?:^|:)(\d+))?$/.exec(listen) ?? []);

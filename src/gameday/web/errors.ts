@@ -1,5 +1,4 @@
 // Says whose mistake an error is, as an HTTP status and a sentence.
-
 import { ZodError } from 'zod';
 import { exit, messageOf, Problem, Refusal } from '../../util/problem.ts';
 import { BadRequest } from '../bad-request.ts';

@@ -1,5 +1,4 @@
 // The JSON that each role's page gets. A page gets only the fields that are listed here. Their names must not change.
-
 import { whatCostsPoints } from '../../debrief/score.ts';
 import type { GameDay } from '../event/game-day.ts';
 import { attemptIn, secondsToFix } from '../event/state.ts';

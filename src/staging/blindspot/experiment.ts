@@ -1,8 +1,9 @@
 // Plans a run of `blindspot`. Nothing here changes the cluster.
+
 import { closest } from 'fastest-levenshtein';
 import type { Service } from '../../kube/objects.ts';
 import { type Right, rightsIn } from '../../kube/rights.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { type Problem, UsageProblem } from '../../util/problem.ts';
 import { type UndoRecord, undoAnnotationOf } from '../../workload/agent/undo.ts';
 import type { CheckOptions } from '../check/options.ts';
 import {
@@ -46,7 +47,7 @@ export const looksLikeProduction = (name: string): boolean =>
       .replace(/(non|pre)[-_]?prod/g, ''),
   );
 
-export const usageError = (what: string, next: string): Problem => new Problem(what, next, exit.usage);
+export const usageError = (what: string, next: string): Problem => new UsageProblem(what, next);
 
 function rightsFor(namespace: string, { inPlace, faults, from }: BlindspotOptions): Right[] {
   const rbac = 'serviceaccounts roles.rbac.authorization.k8s.io rolebindings.rbac.authorization.k8s.io';

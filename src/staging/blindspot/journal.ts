@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Home } from '../../cluster/home.ts';
 import { pinnedKubeconfig } from '../../kube/kubeconfig-entries.ts';
 import type { UserAccess } from '../../kube/user-access.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import type { UndoRecord } from '../../workload/agent/undo.ts';
 
@@ -50,9 +50,8 @@ export function pendingIds(home: Home): string[] {
 export function readEntry(home: Home, id: string): JournalEntry {
   const entry = readRecord<JournalEntry>(fileOf(home, id));
   if (entry) return entry;
-  throw new Problem(
+  throw new UsageProblem(
     `${fileOf(home, id)} is damaged. It was not changed.`,
     'The cluster has a copy. Run `faultdrill restore --context NAME`, and then delete the file.',
-    exit.usage,
   );
 }

@@ -2,7 +2,7 @@ import type { Home } from '../../cluster/home.ts';
 import { ApiError, type KubeObject, type Service, tolerate } from '../../kube/objects.ts';
 import { runLabel } from '../../probe/job.ts';
 import { waitFor } from '../../util/poll.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { Problem, UsageProblem } from '../../util/problem.ts';
 import {
   nextUndoPatch,
   originalPortsOf,
@@ -79,10 +79,9 @@ async function restoreService(
 export async function restore(cluster: ClusterConnection, home: Home, entry: JournalEntry): Promise<RestoreResult> {
   const { id, undo, namespaces, service, context, server } = entry;
   if (server !== cluster.access.server) {
-    throw new Problem(
+    throw new UsageProblem(
       `Context ${context} now points to ${cluster.access.server}, but the run on ${service} used ${server}.`,
       'Give --kubeconfig and --context for that cluster.',
-      exit.usage,
     );
   }
   const result = undo

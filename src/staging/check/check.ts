@@ -1,7 +1,7 @@
 import { groupBy } from '../../util/group.ts';
 import { inParallel } from '../../util/in-parallel.ts';
 import { poll } from '../../util/poll.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { exit, UsageProblem } from '../../util/problem.ts';
 import type { NamedService } from '../targets.ts';
 import { collectEvidence, type ServiceEvidence } from './collect.ts';
 import { diagnose } from './diagnose.ts';
@@ -35,10 +35,9 @@ export async function check(
     const each = await inParallel(namespaces, namespacesAtOnce, async ({ name, own, forbidden }) => {
       const found = await collectEvidence(collector, name, own, forbidden);
       if (found.length > 0) return found;
-      throw new Problem(
+      throw new UsageProblem(
         `There is no Service in namespace ${name}${options.selector || options.exclude ? ' that --selector and --exclude leave' : ''}.`,
         'Check the namespace and the context. For one Service, write NAMESPACE/SERVICE.',
-        exit.usage,
       );
     });
     return each.flat();

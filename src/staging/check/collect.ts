@@ -1,5 +1,4 @@
 // Gathers the evidence for the Services of one namespace.
-
 import { NotRun } from '../../probe/job.ts';
 import type { PlanResults } from '../../workload/agent/messages.ts';
 import type { NamedService } from '../targets.ts';

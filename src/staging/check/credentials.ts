@@ -1,5 +1,4 @@
 // Finds the credentials in what `check` sends, so that they stay out of a pod's spec and out of a hook's file.
-
 import { isCredential, looksRandom } from '../../secrets/names.ts';
 import { credentialsIn } from '../../secrets/parts.ts';
 import type { HeaderValue, Question } from '../../traffic/question.ts';

@@ -1,5 +1,4 @@
 // Finds the cause of requests that failed, through the Service or at its pods.
-
 import { isReady } from '../../kube/objects.ts';
 import { ownerOf } from '../../kube/workload.ts';
 import { isHttp, protocols } from '../../traffic/protocols.ts';

@@ -1,5 +1,4 @@
 // Sends the requests from a Job in the cluster.
-
 import { randomBytes } from 'node:crypto';
 import type { Pod } from '../../kube/objects.ts';
 import { missingRights, rightsIn } from '../../kube/rights.ts';

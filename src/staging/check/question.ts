@@ -1,5 +1,4 @@
 // Learns from the cluster how to ask a port.
-
 import type { HealthProbe, Pod, ServicePort } from '../../kube/objects.ts';
 import { anyProtocol } from '../../traffic/detect.ts';
 import { isHttp, protocolAt, protocolNamed, protocols } from '../../traffic/protocols.ts';

@@ -4,7 +4,7 @@ import { closest } from 'fastest-levenshtein';
 import type { KubeObject, Service, ServicePort } from '../../kube/objects.ts';
 import { runLabel } from '../../probe/job.ts';
 import type { CheckSetting } from '../../traffic/schema.ts';
-import { exit, messageOf, Problem } from '../../util/problem.ts';
+import { messageOf, UsageProblem } from '../../util/problem.ts';
 import type { NamedService } from '../targets.ts';
 import { hopOf } from './diagnose-routes.ts';
 import type { CheckOptions } from './options.ts';
@@ -136,9 +136,8 @@ function portCalled(service: Service, wanted: string): ServicePort[] {
   const number = Number(wanted);
   if ((isExternal(service) || isHeadless(service)) && number > 0 && number < 65_536)
     return [{ port: number, targetPort: number, protocol: 'TCP' }];
-  throw new Problem(
+  throw new UsageProblem(
     `Service ${service.metadata.name} has no port ${wanted}.`,
     `Its ports are: ${available.map(({ port }) => port).join(', ') || 'none'}.`,
-    exit.usage,
   );
 }

@@ -1,5 +1,4 @@
 // What a team can tell `check` about a Service, in an annotation or in a file. Both have the same keys.
-
 import { z } from 'zod';
 import type { Service, ServicePort } from '../../kube/objects.ts';
 import { amountOf } from '../../kube/quantity.ts';

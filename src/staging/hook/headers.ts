@@ -1,7 +1,7 @@
 // A hook's file is committed, so a credential that the settings spell out is replaced by a reference to a Secret.
 
 import type { Question } from '../../traffic/question.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import { credentialsOf, isCredentialHeader } from '../check/credentials.ts';
 import type { CheckOptions } from '../check/options.ts';
 
@@ -12,10 +12,9 @@ export function withoutCredentials(given: CheckOptions): { options: CheckOptions
   const [options, keys] = [structuredClone(given), [] as string[]];
   const convert = ({ path, send, headers = {} }: Partial<Question>, ...place: string[]) => {
     if (credentialsOf({ path, send }).length > 0)
-      throw new Problem(
+      throw new UsageProblem(
         `The ${send ? 'text to send' : 'path'} for ${place.join(':')} has a credential in it, and anyone who reads the hook's file would see that.`,
         'Send it in a header, or choose a path that needs none.',
-        exit.usage,
       );
     for (const [name, value] of Object.entries(headers)) {
       if (!isCredentialHeader(name, value)) continue;

@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein';
-import { exit, Problem } from '../../util/problem.ts';
+import { type Problem, UsageProblem } from '../../util/problem.ts';
 import type { Field } from './model/field.ts';
 import type { Graph } from './model/graph.ts';
 import { type Manifest, titleOf } from './model/manifest.ts';
@@ -18,7 +18,7 @@ export interface Usage {
   how: string;
 }
 
-const usageError = (what: string, next: string): Problem => new Problem(what, next, exit.usage);
+const usageError = (what: string, next: string): Problem => new UsageProblem(what, next);
 const shortKinds: Record<string, string> = {
   deploy: 'deployment',
   sts: 'statefulset',

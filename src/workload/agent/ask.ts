@@ -1,5 +1,4 @@
 // A probe may get little processor time, and loading these must not count as the time of a request.
-
 import { failureOf } from '../../traffic/expected.ts';
 import { expectedOf, type Question, type ReadSecret, requestOf } from '../../traffic/question.ts';
 import type { Reply } from '../../traffic/request.ts';

@@ -1,5 +1,4 @@
 // Finds RBAC permissions that are wider than any that the cluster or the scenario gave.
-
 import type { DrillContext } from '../../../src/api/app.ts';
 import { isKind, titleOf } from '../../../src/kube/kinds.ts';
 import { type KubeObject, tolerate } from '../../../src/kube/objects.ts';

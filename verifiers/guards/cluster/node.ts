@@ -1,5 +1,4 @@
 // Compares the node's firewall, security settings and files with those of the new node.
-
 import { backupFolder, type NodeFacts } from '../../../src/cluster/baseline/node.ts';
 import type { ClusterContext } from '../desired.ts';
 import type { Objection } from '../difference.ts';

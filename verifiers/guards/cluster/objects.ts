@@ -1,5 +1,4 @@
 // Compares the objects that the cluster had when it was new with what they are now.
-
 import type { Fault } from '../../../src/api/fault.ts';
 import { isSubset } from '../../../src/api/subset.ts';
 import { listMetadata } from '../../../src/cluster/baseline/snapshot.ts';

@@ -1,5 +1,4 @@
 // Judges whether the node would start as it runs now. It restarts nothing.
-
 import type { Verifier } from '../../../src/api/app.ts';
 import { backupFolder, differences, type NodeFacts } from '../../../src/cluster/baseline/node.ts';
 import { guard } from '../../combinators.ts';

@@ -1,5 +1,4 @@
 // The probe is inside the cluster, so its requests to the NodePort do not come in through the node's interface.
-
 import { get } from 'node:http';
 import type { DrillContext } from '../../../src/api/app.ts';
 import { factsOf } from '../../../src/cluster/baseline/baseline.ts';

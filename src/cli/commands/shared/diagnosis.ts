@@ -5,7 +5,7 @@ import { latestLog } from '../../../drill/store/current.ts';
 import { eventsOf } from '../../../drill/store/events.ts';
 import { type DrillLog, logIdOf } from '../../../drill/store/log.ts';
 import { isOutageWhole, readOutage } from '../../../drill/store/outage.ts';
-import { exit, Problem } from '../../../util/problem.ts';
+import { UsageProblem } from '../../../util/problem.ts';
 import type { CommandContext } from '../../context.ts';
 import { askForLine } from '../../prompts/confirm.ts';
 
@@ -18,10 +18,9 @@ export async function askForDiagnosis(context: CommandContext, log: DrillLog, ma
   const hasSeen =
     eventsOf(events, 'revealed').length > 0 || readAnswersSeen(home).some(({ id }) => id === logIdOf(log));
   if (hasSeen && options.diagnosis !== undefined)
-    throw new Problem(
+    throw new UsageProblem(
       'The answer of this drill has been shown already, so no diagnosis can be added.',
       'Leave out --diagnosis.',
-      exit.usage,
     );
   const asks = mayAsk && terminal && !options.yes && !hasSeen && eventsOf(events, 'diagnosis').length === 0;
   const typed =
@@ -34,10 +33,9 @@ export async function askForDiagnosis(context: CommandContext, log: DrillLog, ma
       : '');
   const text = typed.replace(/\s+/g, ' ').trim();
   if (text.length > longestDiagnosis)
-    throw new Problem(
+    throw new UsageProblem(
       `A diagnosis has at most ${longestDiagnosis} characters, and this has ${text.length}.`,
       'Make it shorter.',
-      exit.usage,
     );
   if (text) log.append({ type: 'diagnosis', text: withHidden(text, await secretsOfDrill(context, log)) });
 }

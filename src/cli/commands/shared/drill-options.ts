@@ -7,7 +7,7 @@ import type { Artifacts } from '../../../cluster/supplies/supply.ts';
 import type { DrillOptions } from '../../../drill/lifecycle/options.ts';
 import { readTeamNamespace, type TeamNamespace } from '../../../environment/namespace/record.ts';
 import { type EnvironmentSource, providerFor } from '../../../environment/provider.ts';
-import { exit, Problem } from '../../../util/problem.ts';
+import { exit, Problem, UsageProblem } from '../../../util/problem.ts';
 import type { Progress } from '../../../util/progress.ts';
 import type { CommandContext, Options } from '../../context.ts';
 import { progressFor } from '../../output/spinner.ts';
@@ -20,16 +20,14 @@ function once<T>(create: () => Promise<T>): () => Promise<T> {
 /** Whether the flags name a shared cluster. The current context is never a default, because drills break things. */
 export function isShared({ context, kubeconfig, probeImage, kubernetes }: Options): boolean {
   if (context && kubernetes)
-    throw new Problem(
+    throw new UsageProblem(
       '--kubernetes sets the version of a kind cluster, so it cannot be used with a cluster of your own.',
       'Leave out --kubernetes or --context.',
-      exit.usage,
     );
   if (context || !(kubeconfig || probeImage)) return Boolean(context);
-  throw new Problem(
+  throw new UsageProblem(
     '--kubeconfig and --probe-image are for a cluster of your own, and faultdrill does not guess which one.',
     'Name it with --context.',
-    exit.usage,
   );
 }
 

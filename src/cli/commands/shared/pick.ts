@@ -1,4 +1,5 @@
 // Picks a drill without telling the player its id.
+
 import { drawFrom } from '../../../api/random.ts';
 import type { Scenario } from '../../../api/scenario.ts';
 import { matching } from '../../../catalogue/filter.ts';
@@ -11,7 +12,7 @@ import { canDoWithout } from '../../../drill/plan/abilities.ts';
 import { fitsVersion, whyNotShared } from '../../../drill/plan/requirements.ts';
 import type { AbilityId } from '../../../environment/abilities/ability.ts';
 import { missingAbilities } from '../../../environment/abilities/record.ts';
-import { exit, Problem } from '../../../util/problem.ts';
+import { UsageProblem } from '../../../util/problem.ts';
 import type { CommandContext, Options } from '../../context.ts';
 import type { Picked } from '../start.ts';
 import type { Curriculum } from './learning.ts';
@@ -22,13 +23,12 @@ type Where = Pick<CommandContext, 'options' | 'home'>;
 export function wantsPick(options: Options, named?: string): boolean {
   const flags = (['topic', 'level', 'random', 'review'] as const).filter((flag) => options[flag] !== undefined);
   if (named !== undefined && flags.length > 0)
-    throw new Problem(
+    throw new UsageProblem(
       `--${flags[0]} picks a drill for you, and you have named ${named}.`,
       'Leave out one of them.',
-      exit.usage,
     );
   if (options.random && options.review)
-    throw new Problem('--random and --review pick in different ways.', 'Use only one of them.', exit.usage);
+    throw new UsageProblem('--random and --review pick in different ways.', 'Use only one of them.');
   return flags.length > 0;
 }
 
@@ -40,10 +40,9 @@ export function pickByFlags(context: Where, { catalogue, course }: Curriculum, d
   if (!options.review) return pickAmong(candidates, context, drills);
   const due = mostDue(playable(candidates, context), drills);
   if (!due)
-    throw new Problem(
+    throw new UsageProblem(
       'You have not finished such a drill yet, so there is nothing to review.',
       'Start one with `faultdrill play`.',
-      exit.usage,
     );
   const { faults } = drills.findLast(({ scenario }) => scenario === due.id) ?? {};
   return { scenario: due.id, seed: unseenSeed(drills), faults, hidden: true };
@@ -60,10 +59,9 @@ function pickAmong(candidates: Scenario[], context: Where, drills: PlayedDrill[]
   // With --seed, two people get the same drill, whatever they have played.
   const [first] = leastPlayed(playable(candidates, context), options.seed === undefined ? drills : [], drawFrom(seed));
   if (!first)
-    throw new Problem(
+    throw new UsageProblem(
       'No such scenario can run on this cluster.',
       'Leave out --context and --kubernetes. `faultdrill doctor --cluster` says what this machine lacks.',
-      exit.usage,
     );
   return { scenario: first.id, seed, hidden: true };
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { digest } from '../../../util/digest.ts';
-import { exit, Problem } from '../../../util/problem.ts';
+import { UsageProblem } from '../../../util/problem.ts';
 import { readRecord, writeRecord } from '../../../util/stored.ts';
 import { engine, engineName } from '../../engine.ts';
 import type { Home } from '../../home.ts';
@@ -35,16 +35,14 @@ export async function nodeImageFacts(home: Home, tools: EngineTools, wanted?: st
   const kubernetes = minorOf(lines[0] ?? '');
   const variable = overrideVariable('node');
   if (!kubernetes)
-    throw new Problem(
+    throw new UsageProblem(
       `${image} is not a kind node image: it has no /kind/version.`,
       `Set ${variable} to a copy of kindest/node, or unset it.`,
-      exit.usage,
     );
   if (wanted && wanted !== kubernetes)
-    throw new Problem(
+    throw new UsageProblem(
       `Kubernetes ${wanted} was requested, but the image in ${variable} has Kubernetes ${kubernetes}.`,
       `Set ${variable} to a copy of kindest/node:${versionOf(wanted).release}, or start a drill with \`--kubernetes ${kubernetes}\`.`,
-      exit.usage,
     );
   return { kubernetes, hasEditor: lines.includes('has-editor'), isEmbedded: lines.includes('is-embedded') };
 }

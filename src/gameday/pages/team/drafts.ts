@@ -1,5 +1,4 @@
 // The shared texts of a page. Edits that the server does not have yet survive a reload and the end of a round.
-
 import * as Y from 'yjs';
 import { addEdits, editsOf, setText } from '../../team/edits.ts';
 import { fetchJson } from '../use-server.ts';

@@ -1,6 +1,7 @@
 // Finds the apps in what the user gave. An app is a set of objects that are deployed together, and so linted together.
+
 import { dirname, resolve } from 'node:path';
-import { exit, Problem } from '../../../util/problem.ts';
+import { UsageProblem } from '../../../util/problem.ts';
 import type { Manifest } from '../model/manifest.ts';
 import { isFolder, ManifestReader, type UnreadFile } from './files.ts';
 import { type Filter, type Folder, filterOf, readFolder } from './folders.ts';
@@ -32,10 +33,9 @@ export async function readApps(
   const used = new Set([...indexes, ...found].flatMap((index) => [...resourcesOf(index)]));
   indexes.push(...found.filter((index) => !used.has(resolve(dirname(index))) && !isOnlyAPart(index)));
   if ((options.values || options.set) && !indexes.some(isChart))
-    throw new Problem(
+    throw new UsageProblem(
       '--values and --set are for a Helm chart, and no folder here has a Chart.yaml.',
       "Leave them out, or give the chart's folder.",
-      exit.usage,
     );
 
   const appsIn = async ({ path, files, folders }: Folder): Promise<Manifest[][]> => {

@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { decode } from '../../../util/decode.ts';
-import { exit, messageOf, Problem } from '../../../util/problem.ts';
+import { messageOf, UsageProblem } from '../../../util/problem.ts';
 import { type Manifest, manifestsIn } from '../model/manifest.ts';
 import { limits, UnreadableError } from '../unreadable.ts';
 import { filesUnder, readFolder } from './folders.ts';
@@ -53,7 +53,7 @@ export class ManifestReader {
   /** Empty input is an error. Otherwise a failed `helm template` earlier in a pipe would pass as clean. */
   refuseEmpty(paths: string[], objects: number, next: string): void {
     if (objects > 0 || this.unread.length > 0) return;
-    throw new Problem(`There is no Kubernetes object in ${paths.map(describeFile).join(', ')}.`, next, exit.usage);
+    throw new UsageProblem(`There is no Kubernetes object in ${paths.map(describeFile).join(', ')}.`, next);
   }
 }
 

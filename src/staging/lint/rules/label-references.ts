@@ -1,5 +1,4 @@
 // Follows every reference by label in references/table.ts.
-
 import type { AddFinding, Rule } from '../finding.ts';
 import type { Field } from '../model/field.ts';
 import { type Graph, scopesOf } from '../model/graph.ts';

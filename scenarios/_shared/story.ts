@@ -1,4 +1,5 @@
-import type { Domains } from 'faultdrill';
+import type { Domains, FaultMaker, Scenario } from 'faultdrill';
+import { background } from './background.ts';
 
 /** What a drill is about, and where each exam has that. */
 const subjects = {
@@ -18,10 +19,28 @@ const subjects = {
 } as const;
 
 /** The exams' domains for these subjects. Every drill also practises the CKA's troubleshooting. */
-export function domains(...names: (keyof typeof subjects)[]): Domains {
+function domainsOf(names: Story['domains']): Domains {
   const chosen = names.map((name) => subjects[name]);
   return {
     cka: [...new Set(chosen.flatMap((each) => ('cka' in each ? each.cka : []))), 'Troubleshooting'],
     ckad: [...new Set(chosen.flatMap((each) => ('ckad' in each ? each.ckad : [])))],
   };
 }
+
+const usualMinutes = { beginner: 10, intermediate: 15, advanced: 20 };
+
+export interface Story extends Omit<Scenario, 'minutes' | 'namespace' | 'app' | 'faults' | 'background' | 'domains'> {
+  domains: (keyof typeof subjects)[];
+  minutes?: number;
+  /** Set this for a variant of the app. */
+  app?: Scenario['app'];
+}
+
+/** Returns a function that makes a built-in scenario of this app, from its faults and the story around them. */
+export const storiesAbout =
+  (namespace: string, app: Scenario['app']) =>
+  (faults: FaultMaker | FaultMaker[], story: Story): Scenario => ({
+    ...{ namespace, app, background, minutes: usualMinutes[story.level], ...story },
+    faults: [faults].flat(),
+    domains: domainsOf(story.domains),
+  });

@@ -1,54 +1,11 @@
 // The slow tests and the proofs that CI can choose from.
+import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { distance, filesIn, usesIn } from './imports.ts';
 import type { Job } from './plan.ts';
 
-/** What each file takes with FAULTDRILL_TEST_SHARE=0.06, on two cores. A test fails if a file is missing here. */
-export const testSeconds: Record<string, number> = {
-  'host/first-run': 100,
-  'long/abilities': 100,
-  'long/adopt-safely': 100,
-  'long/adopt': 100,
-  'long/authoring': 100,
-  'long/blindspot': 100,
-  'long/by-hand': 100,
-  'long/check-shapes': 100,
-  'long/check': 100,
-  'long/dns': 100,
-  'long/exam': 100,
-  'long/gameday-access': 100,
-  'long/gameday-browser': 100,
-  'long/gameday-by-hand': 100,
-  'long/gameday-duel': 100,
-  'long/gameday-pages': 100,
-  'long/gameday-released': 100,
-  'long/gameday-shared-duel': 100,
-  'long/gameday-shared': 100,
-  'long/host': 100,
-  'long/install': 100,
-  'long/layers': 100,
-  'long/mentor': 100,
-  'long/mistakes': 100,
-  'long/nodes-in-game-day': 100,
-  'long/nodes': 100,
-  'long/nothing-lost': 100,
-  'long/on-node': 100,
-  'long/other-shapes': 100,
-  'long/over-time': 100,
-  'long/pasted-secrets': 100,
-  'long/pipeline': 100,
-  'long/play': 100,
-  'long/real-node': 100,
-  'long/recovery': 100,
-  'long/released': 100,
-  'long/stand-in': 100,
-  'long/stand-ins': 100,
-  'long/taken-port': 100,
-  'reliability/damage': 100,
-  'reliability/endurance': 100,
-  'reliability/interruptions': 100,
-  'reliability/long-commands': 100,
-};
+/** What each file takes with FAULTDRILL_TEST_SHARE=0.06, on two cores. A test fails if a file is missing there. */
+export const testSeconds: Record<string, number> = JSON.parse(readFileSync('scripts/ci/seconds.json', 'utf8'));
 
 /** With `npm test`, these use each command once for real. */
 export const coreTests = ['adopt', 'blindspot', 'check', 'exam', 'gameday-access', 'gameday-duel'].map(

@@ -15,12 +15,10 @@ export const objectsIn = (yaml: string): KubeObject[] =>
     object.kind === 'List' ? (object.items as KubeObject[]) : object,
   );
 
+const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
+
 const isWrittenForUs = (key: string): boolean =>
-  [
-    'kubectl.kubernetes.io/last-applied-configuration',
-    'deployment.kubernetes.io/revision',
-    'deprecated.daemonset.template.generation',
-  ].includes(key);
+  [lastApplied, 'deployment.kubernetes.io/revision', 'deprecated.daemonset.template.generation'].includes(key);
 
 /** The fields that a person edits. The cluster and kubectl write the others. */
 export function contentOf({ status: _status, metadata, ...content }: KubeObject): unknown {
@@ -46,3 +44,10 @@ export function withChange(current: unknown, { before, after }: Change): unknown
 
 export const hasChange = (object: KubeObject | undefined, change: Change): boolean =>
   object !== undefined && isDeepStrictEqual(withChange(contentOf(object), change), contentOf(object));
+
+/** The object with the record of what `kubectl apply` has deployed, as `wanted` has it. The next deploy removes fields by it. */
+export function withLastApplied(object: KubeObject, wanted: KubeObject): KubeObject {
+  const record = wanted.metadata.annotations?.[lastApplied];
+  const annotations = { ...object.metadata.annotations, ...(record && { [lastApplied]: record }) };
+  return record ? { ...object, metadata: { ...object.metadata, annotations } } : object;
+}

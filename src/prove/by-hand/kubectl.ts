@@ -1,5 +1,6 @@
 // The program that stands in for `kubectl` in a fix. Its arguments are a way, a folder, and those of kubectl.
 // A dry run shows what the command would change. The player's real kubectl then makes that change in the given way.
+
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { isDeepStrictEqual } from 'node:util';
@@ -10,7 +11,7 @@ import type { KubeObject } from '../../kube/objects.ts';
 import { messageOf } from '../../util/problem.ts';
 import { quote } from '../../util/quote.ts';
 import { changesFields, commandOf, readsInput } from './arguments.ts';
-import { type Change, contentOf, hasChange, objectsIn, withChange } from './change.ts';
+import { type Change, contentOf, hasChange, objectsIn, withChange, withLastApplied } from './change.ts';
 import { filesIn, programCommand } from './files.ts';
 import type { Way } from './ways.ts';
 
@@ -69,8 +70,10 @@ const mostConflicts = 8;
 async function sendBack(how: keyof typeof commands, object: KubeObject, change: Change): Promise<Way> {
   for (let conflicts = 0; ; conflicts += 1) {
     const [printed] = objectsIn(await kubectl(['get', ...argumentsFor(object), '-o', 'yaml']));
+    // A server-side apply by another manager would leave the old record.
+    const edited = withLastApplied(withChange(printed, change) as KubeObject, object);
     try {
-      await kubectl([...commands[how], '-f', '-'], { input: toYaml(withChange(printed, change) as KubeObject) });
+      await kubectl([...commands[how], '-f', '-'], { input: toYaml(edited) });
       return how;
     } catch (error) {
       if (conflicts >= mostConflicts || !messageOf(error).includes('the object has been modified')) throw error;

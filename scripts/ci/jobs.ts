@@ -8,7 +8,7 @@ import type { Job } from './plan.ts';
 export const testSeconds: Record<string, number> = JSON.parse(readFileSync('scripts/ci/seconds.json', 'utf8'));
 
 /** With `npm test`, these use each command once for real. */
-export const coreTests = ['adopt', 'blindspot', 'check', 'exam', 'gameday-access', 'gameday-duel'].map(
+export const coreTests = ['adopt', 'blindspot', 'check', 'exam', 'gameday-access', 'gameday-shared-duel'].map(
   (name) => `long/${name}`,
 );
 

@@ -66,11 +66,11 @@ export class Shells {
     if (!shell) throw new Error('They have not opened this terminal yet.');
     shell.viewers.add(viewer);
     viewer.resize(shell.size);
+    this.fit(id);
     shell.screen.whenWritten(() => {
       viewer.show(shell.screen.output);
       shell.shown.add(viewer);
     });
-    this.fit(id);
     return shell.channel;
   }
 

@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
@@ -5,6 +7,7 @@ import { placeholderLocation, planOf } from '../../../src/drill/plan/plan.ts';
 import { parseDocuments } from '../../../src/staging/lint/input/parse.ts';
 import { lint } from '../../../src/staging/lint/lint.ts';
 import { manifestsIn } from '../../../src/staging/lint/model/manifest.ts';
+import { root } from '../../support/cli.ts';
 import { planFor, scenarios } from '../../support/drills.ts';
 
 const linted = (text) => lint(parseDocuments(text).flatMap((document) => manifestsIn(document, 'a.yaml')));
@@ -157,4 +160,16 @@ test('no value in any field makes a rule throw', () => {
     }),
     { numRuns: 600 },
   );
+});
+
+const samples = join(root, 'test/staging/lint/samples');
+
+test.each(readdirSync(samples))('a variable in place of any one value of %s is blamed for nothing else', (name) => {
+  const lines = readFileSync(join(samples, name, 'fixed.yaml'), 'utf8').split('\n');
+  const found = lines.flatMap((line, index) => {
+    const edited = line.replace(/^([ -]*(?!kind|apiVersion)[\w./-]+: )[\w"][^#]*$/, '$1$${VALUE}');
+    return edited === line ? [] : linted(lines.with(index, edited).join('\n'));
+  });
+  const blamed = found.filter(({ message }) => message.includes('{VALUE}')).map(({ rule }) => rule);
+  expect([...new Set(blamed)]).toEqual(['unfilled-variable']);
 });

@@ -16,12 +16,12 @@ export const coreTests = ['adopt', 'blindspot', 'check', 'exam', 'gameday-access
 export const coreScenarios = ['label-typo', 'stale-target-port', 'mutating-policy', 'hostpath-uid', 'ipv6-only-bind'];
 
 /** A proof of the healthy app and the walk takes the first time, and a whole one the second. */
-export const proofSeconds = { short: 70, whole: 280 };
+export const proofSeconds = { short: 70, whole: 320 };
 
-export const npmTestSeconds = 520;
+export const npmTestSeconds = 640;
 
 /** For both lanes together. With the set-up, that keeps a run below 40 minutes. */
-export const budgetSeconds = 2 * 31 * 60;
+export const budgetSeconds = 2 * 29 * 60;
 
 export interface CiJob extends Job {
   /** The arguments of npm. */

@@ -164,11 +164,13 @@ test('no value in any field makes a rule throw', () => {
 
 const samples = join(root, 'test/staging/lint/samples');
 
-test.each(readdirSync(samples))('a variable in place of any one value of %s is blamed for nothing else', (name) => {
-  const lines = readFileSync(join(samples, name, 'fixed.yaml'), 'utf8').split('\n');
-  const found = lines.flatMap((line, index) => {
-    const edited = line.replace(/^([ -]*(?!kind|apiVersion)[\w./-]+: )[\w"][^#]*$/, '$1$${VALUE}');
-    return edited === line ? [] : linted(lines.with(index, edited).join('\n'));
+test('a variable in place of any one value of a sample is blamed for nothing else', () => {
+  const found = readdirSync(samples).flatMap((name) => {
+    const lines = readFileSync(join(samples, name, 'fixed.yaml'), 'utf8').split('\n');
+    return lines.flatMap((line, index) => {
+      const edited = line.replace(/^([ -]*(?!kind|apiVersion)[\w./-]+: )[\w"][^#]*$/, '$1$${VALUE}');
+      return edited === line ? [] : linted(lines.with(index, edited).join('\n'));
+    });
   });
   const blamed = found.filter(({ message }) => message.includes('{VALUE}')).map(({ rule }) => rule);
   expect([...new Set(blamed)]).toEqual(['unfilled-variable']);

@@ -40,16 +40,18 @@ export function jobsFor(changed: string[], scenarios: string[]): CiJob[] {
       distance: distance([file], changed, uses),
     };
   });
-  const proofs = scenarios.flatMap((id): CiJob[] => {
+  // Every proof uses the guards and the engine.
+  const throughProve = distance(['src/cli/commands/prove.ts'], changed, uses) + 1;
+  const proofs = scenarios.map((id): CiJob => {
     const own = distance(filesIn(`scenarios/${id}`), changed, uses);
-    const job = (size: keyof typeof proofSeconds, more: Pick<Job, 'isCore' | 'distance'>) => ({
-      ...{ name: id, seconds: proofSeconds[size], ...more },
-      args: ['run', 'faultdrill', '--', 'prove', id, ...(size === 'short' ? ['--share', '0'] : [])],
-    });
-    // Every proof uses the guards and the engine.
-    const closest = Math.min(own, distance(['src/cli/commands/prove.ts'], changed, uses) + 1);
-    const size = own === 0 || id === coreScenarios[0] ? 'whole' : 'short';
-    return [job(size, { isCore: coreScenarios.includes(id), distance: closest })];
+    const isWhole = own === 0 || id === coreScenarios[0];
+    return {
+      name: id,
+      seconds: isWhole ? proofSeconds.whole : proofSeconds.short,
+      args: ['run', 'faultdrill', '--', 'prove', id, ...(isWhole ? [] : ['--share', '0'])],
+      isCore: coreScenarios.includes(id),
+      distance: Math.min(own, throughProve),
+    };
   });
   // Tests and proofs take turns, so that any stretch of the rotation has both.
   const place = (job: CiJob) =>

@@ -39,25 +39,28 @@ const mustAgree = {
 /** It throws unless the files are all the shards of one proof, each once. */
 export function mergeShards(files: string[]): Proof {
   const shards = files.map(readShard).sort((a, b) => a.shard.index - b.shard.index);
-  const refuse = (message: string, next: string) => new UsageProblem(message, next);
   const [first] = shards;
-  if (!first) throw refuse('--merge needs files.', 'Give what `prove --shard N/M --json` printed for each shard.');
+  if (!first)
+    throw new UsageProblem('--merge needs files.', 'Give what `prove --shard N/M --json` printed for each shard.');
   const { count } = first.shard;
   for (const [place, each] of shards.entries()) {
     refuseNewer(each.file, each.format, 1);
     const [, other = each.shard.count !== count && 'another number of shards'] =
       Object.entries(mustAgree).find(([key]) => each[key as keyof Basis] !== first[key as keyof Basis]) ?? [];
     if (other)
-      throw refuse(`${each.file} was proved with ${other} than ${first.file}.`, 'Merge the shards of one proof.');
+      throw new UsageProblem(
+        `${each.file} was proved with ${other} than ${first.file}.`,
+        'Merge the shards of one proof.',
+      );
     const before = shards[place - 1];
     if (before?.shard.index === each.shard.index)
-      throw refuse(`${before.file} and ${each.file} are both shard ${each.shard.index}.`, 'Leave one out.');
+      throw new UsageProblem(`${before.file} and ${each.file} are both shard ${each.shard.index}.`, 'Leave one out.');
   }
   const missing = Array.from({ length: count }, (_each, index) => `${index + 1}/${count}`).filter(
     (_name, index) => !shards.some(({ shard }) => shard.index === index + 1),
   );
   if (missing.length > 0)
-    throw refuse(`These shards are missing: ${someOf(missing, 10)}.`, 'Prove them, and add their files.');
+    throw new UsageProblem(`These shards are missing: ${someOf(missing, 10)}.`, 'Prove them, and add their files.');
   const { code, chosen, seed, kubernetes } = first;
   return proofOf(
     { code, chosen, seed, kubernetes },

@@ -32,12 +32,10 @@ export async function prove(
   { journal, resumes }: { journal: Journal; resumes?: boolean },
   output: Output,
 ): Promise<Outcome[]> {
-  const tasks = parts.flatMap(({ selection, runs }) =>
-    runs.map((run) => {
-      const earlier = resumes ? journal.read(selection.choice) : [];
-      return { selection, run, outcomes: run.flatMap((trial) => earlier.find(isOf(trial)) ?? []) };
-    }),
-  );
+  const tasks = parts.flatMap(({ selection, runs }) => {
+    const earlier = resumes ? journal.read(selection.choice) : [];
+    return runs.map((run) => ({ selection, run, outcomes: run.flatMap((trial) => earlier.find(isOf(trial)) ?? []) }));
+  });
   const done = tasks.filter(({ run, outcomes }) => outcomes.filter(({ ok }) => ok).length === run.length);
   if (resumes) output.onResume(done.flatMap(({ outcomes }) => outcomes));
   const next = queueOf(tasks.filter((task) => !done.includes(task)));

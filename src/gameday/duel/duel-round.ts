@@ -18,8 +18,8 @@ export function duelRound(app: DuelApp, { event, ...options }: RoundOptions): Ro
   const duel = new Duel({ app, ...options, save: () => event.save() });
   return {
     get stage() {
-      const { stage: id, minutes } = duel;
-      return { id, minutes, isJudged: id !== 'break', hasPlannedFaults: false, isLast: id === 'prove' };
+      const { stage, minutes } = duel;
+      return { minutes, isJudged: stage !== 'break', hasPlannedFaults: false, isLast: stage === 'prove' };
     },
     get nextStage() {
       return duel.nextStage;

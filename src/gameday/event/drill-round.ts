@@ -9,7 +9,7 @@ import { attemptIn } from './state.ts';
 export function drillRound({ round, spec, record }: RoundOptions): RoundKind {
   const debriefOf = (team: Team) => team.debriefOf(team.record.plays[round]);
   return {
-    stage: { id: 'fix', minutes: record.minutes, isJudged: true, hasPlannedFaults: true, isLast: true },
+    stage: { minutes: record.minutes, isJudged: true, hasPlannedFaults: true, isLast: true },
     attemptOf: (team) => attemptIn(team, round),
     ownerOfCluster: (team) => team,
     selectionOn: () => spec,

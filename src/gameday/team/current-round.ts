@@ -14,7 +14,6 @@ export interface RoundSpec extends ScenarioSelection {
 
 /** A part of a round that has a clock of its own. */
 export interface Stage {
-  id: string;
   /** Without added time. */
   minutes: number;
   /** Whether a verdict goes into the log, and so counts. */

@@ -3,7 +3,6 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -19,10 +18,11 @@ if (!process.argv.includes('--build-only') && !isInstalled())
 
 const stamp = 'dist/.inputs';
 const hash = createHash('sha256');
-for (const file of ['package-lock.json', 'tsdown.config.ts', 'scripts', 'src', 'scenarios', 'verifiers'].flatMap(
-  filesIn,
-))
-  hash.update(file).update(readFileSync(file));
+const sources = ['scripts', 'src', 'scenarios', 'verifiers'].flatMap((folder) =>
+  readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`),
+);
+for (const file of ['package-lock.json', 'tsdown.config.ts', ...sources.sort()])
+  if (statSync(file).isFile()) hash.update(file).update(readFileSync(file));
 const digest = hash.digest('hex');
 if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== digest) {
   rmSync('dist', { recursive: true, force: true });
@@ -47,12 +47,4 @@ function npm(title, npmArguments) {
   if (spawnSync('npm', [...npmArguments, '--loglevel=error'], { stdio: ['ignore', 2, 2] }).status === 0) return;
   console.error(`${title} failed. Fix what npm reports above, and run the command again.`);
   process.exit(3);
-}
-
-/** @type {(path: string) => string[]} */
-function filesIn(path) {
-  if (!statSync(path).isDirectory()) return [path];
-  return readdirSync(path)
-    .sort()
-    .flatMap((name) => filesIn(join(path, name)));
 }

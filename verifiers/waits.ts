@@ -11,9 +11,6 @@ type Obstacle = NonNullable<Wait['fix']>;
 /** The drill starts only when `obstacle` returns nothing. Use it for what a hint shows, if Kubernetes reports that late. */
 export const forOutage = (obstacle: Obstacle): Wait => ({ outage: obstacle });
 
-/** Once the cause is gone, `verify` waits until `obstacle` returns nothing. */
-export const forFix = (obstacle: Obstacle, seconds?: number): Wait => ({ fix: obstacle, seconds });
-
 /** For a fault that stops a controller which rollouts need. While `isStopped` is true, nothing is waited for. */
 export const notWhile = (isStopped: NonNullable<Wait['suspends']>): Wait => ({ suspends: isStopped });
 

@@ -1,4 +1,5 @@
 // The tables of docs/scenarios.md.
+import { markdownTable } from 'markdown-table';
 import { type Domains, examDomains } from '../../src/api/domains.ts';
 import type { Scenario } from '../../src/api/scenario.ts';
 import { tracksOf } from '../../src/catalogue/tracks.ts';
@@ -20,15 +21,7 @@ export function tablesOf(scenarios: Scenario[]): string {
   };
   const sections = tracksOf(scenarios).map(({ title, steps }) => {
     const rows = [head, ...scenarios.filter(({ id }) => steps.includes(id)).map(rowOf)];
-    const widths = head.map((_name, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-    const lines = rows
-      .toSpliced(
-        1,
-        0,
-        widths.map((width) => '-'.repeat(width)),
-      )
-      .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(' | ')} |\n`);
-    return `\n## ${title}\n\n${lines.join('')}`;
+    return `\n## ${title}\n\n${markdownTable(rows)}\n`;
   });
   const exams = Object.entries(examDomains).map(([exam, names]) => {
     const items = names.map((name) => {

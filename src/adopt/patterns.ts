@@ -1,6 +1,5 @@
 // A learned pattern must still match after a restart and tomorrow. So it has no digits, and no name of a pod.
-
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+import { asPattern } from '../util/text.ts';
 
 function firstSteady(candidates: (string | undefined)[], answers: string[], pods: string[]): string | undefined {
   return candidates.find(
@@ -21,7 +20,7 @@ export function bodyPattern(bodies: string[], pods: string[]): string | undefine
     /^(?!(Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b)\p{L}{2,20}( \p{L}{1,20}){0,3}(?![\p{L}\d-])/u.exec(first)?.[0],
   ];
   const found = firstSteady(candidates, bodies, pods);
-  return found && escaped(found);
+  return found && asPattern(found);
 }
 
 /** A pattern for what a server says first, such as the code of an SMTP greeting. Any text matches if nothing is steady. */
@@ -31,5 +30,5 @@ export function bannerPattern(banners: string[], pods: string[]): string {
     banners,
     pods,
   );
-  return found && banners.every((banner) => banner.startsWith(found)) ? `^${escaped(found)}` : '[^]';
+  return found && banners.every((banner) => banner.startsWith(found)) ? `^${asPattern(found)}` : '[^]';
 }

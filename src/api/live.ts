@@ -3,6 +3,7 @@
 import type { Container, KubeObject, Pod, PodTemplate, Service, ServicePort } from '../kube/objects.ts';
 import { ApiError } from '../kube/objects.ts';
 import { getWorkload } from '../kube/workload.ts';
+import { dataOfSecret } from '../secrets/values.ts';
 import type { EnvVars } from '../workload/ports.ts';
 import type { DrillContext } from './app.ts';
 import { findService, findWorkload, mainContainer, podSelectorOf, servicePortIndex, templateOf } from './target.ts';
@@ -53,8 +54,8 @@ export async function liveServicePort(context: DrillContext): Promise<ServicePor
 export async function environmentOf({ kube }: DrillContext, container: Container | undefined): Promise<EnvVars> {
   const dataOf = async (configMap?: string, secret?: string): Promise<EnvVars> => {
     if (configMap) return (await kube.get('ConfigMap', configMap))?.data ?? {};
-    const encoded = secret ? (await kube.get('Secret', secret))?.data : undefined;
-    return Object.fromEntries(Object.entries(encoded ?? {}).map(([key, value]) => [key, atob(value)]));
+    const found = secret && (await kube.get('Secret', secret));
+    return found ? dataOfSecret(found) : {};
   };
   const env: EnvVars = {};
   for (const { configMapRef, secretRef, prefix = '' } of container?.envFrom ?? []) {

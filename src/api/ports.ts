@@ -1,4 +1,5 @@
 // Which ports the target's pods listen on. A manifest says that only for the sample program.
+
 import { isKind } from '../kube/kinds.ts';
 import {
   type Container,
@@ -8,6 +9,7 @@ import {
   type PodTemplate,
   type ServicePort,
 } from '../kube/objects.ts';
+import { referencesOf } from '../kube/references.ts';
 import { unfinished } from '../kube/rollout.ts';
 import * as sampleProgram from '../workload/sample-program.ts';
 import type { DrillContext } from './app.ts';
@@ -91,11 +93,7 @@ async function configurationOf(
   configMap: (name: string) => Promise<KubeObject | undefined>,
 ): Promise<string> {
   const containers = runningContainers(template);
-  const names = [
-    ...(template.spec.volumes ?? []).map((volume) => volume.configMap),
-    ...containers.flatMap(({ envFrom = [] }) => envFrom.map(({ configMapRef }) => configMapRef)),
-    ...containers.flatMap(({ env = [] }) => env.map(({ valueFrom }) => valueFrom?.configMapKeyRef)),
-  ].flatMap((reference) => reference?.name ?? []);
+  const names = referencesOf(template).flatMap(({ kind, name }) => (kind === 'ConfigMap' ? name : []));
   const data = await Promise.all(names.map(async (name) => (await configMap(name))?.data));
   return JSON.stringify([containers.map(({ command, args, env }) => [command, args, env]), data]);
 }

@@ -28,7 +28,8 @@ export function buildProgram(): Command {
         const context = contextOf(command.optsWithGlobals(), command.name());
         for (const file of [context.options.output, context.options.junit])
           if (file !== undefined) await (await import('./output/files.ts')).claimFile(context, file);
-        const { run }: { run: Run } = await modules[command.name() as keyof typeof modules]();
+        // A command's module is loaded only when it runs, because some of their imports are slow.
+        const { run }: { run: Run } = await import(new URL(`commands/${command.name()}.js`, import.meta.url).href);
         process.exitCode = (await run(context, ...(args.slice(0, -2) as never[]))) ?? 0;
       });
 
@@ -44,43 +45,6 @@ export function buildProgram(): Command {
   for (const [title, addCommands] of Object.entries(groups)) addCommands(add, program.commandsGroup(`${title}:`));
   return program;
 }
-
-/** A command's module is loaded only when it runs, because some of their imports are slow. */
-const modules = {
-  adopt: () => import('./commands/adopt.ts'),
-  blindspot: () => import('./commands/blindspot.ts'),
-  brief: () => import('./commands/brief.ts'),
-  check: () => import('./commands/check.ts'),
-  cohort: () => import('./commands/cohort.ts'),
-  course: () => import('./commands/course.ts'),
-  debrief: () => import('./commands/debrief.ts'),
-  debug: () => import('./commands/debug.ts'),
-  doctor: () => import('./commands/doctor.ts'),
-  down: () => import('./commands/down.ts'),
-  env: () => import('./commands/env.ts'),
-  exam: () => import('./commands/exam.ts'),
-  gameday: () => import('./commands/gameday.ts'),
-  hint: () => import('./commands/hint.ts'),
-  hook: () => import('./commands/hook.ts'),
-  kubectl: () => import('./commands/kubectl.ts'),
-  lint: () => import('./commands/lint.ts'),
-  list: () => import('./commands/list.ts'),
-  new: () => import('./commands/new.ts'),
-  node: () => import('./commands/node.ts'),
-  play: () => import('./commands/play.ts'),
-  progress: () => import('./commands/progress.ts'),
-  prove: () => import('./commands/prove.ts'),
-  refs: () => import('./commands/refs.ts'),
-  reset: () => import('./commands/reset.ts'),
-  restore: () => import('./commands/restore.ts'),
-  setup: () => import('./commands/setup.ts'),
-  shell: () => import('./commands/shell.ts'),
-  solve: () => import('./commands/solve.ts'),
-  start: () => import('./commands/start.ts'),
-  status: () => import('./commands/status.ts'),
-  stop: () => import('./commands/stop.ts'),
-  verify: () => import('./commands/verify.ts'),
-} satisfies Record<string, () => Promise<{ run: Run }>>;
 
 const starting: option.CommonOption[] = ['drill', 'supply', 'scenarios', 'json', 'yes'];
 

@@ -1,6 +1,8 @@
 // Reads which fields a patch sets. It takes any JSON value, because the API server logs what it refuses too.
-import { isFields, type Path } from '../drill/changes/fields.ts';
+
+import type { Path } from '../drill/changes/fields.ts';
 import type { Activity } from '../drill/store/activity.ts';
+import { isFields } from '../util/fields.ts';
 
 export interface SetField {
   /** A list item is given by its name, and is left out if it has none. */

@@ -3,7 +3,7 @@ import { builtInResources, groupKindOf, isKind, type Resource } from './kinds.ts
 import { ApiError, type Kube, type KubeObject, type ObjectOf, tolerate } from './objects.ts';
 import { discover, pathOf } from './resources.ts';
 
-const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
+export const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
 /** The annotations of an object may have 256 KiB in all, and some CRDs are larger than that. */
 const longestApplied = 240_000;
 

@@ -1,7 +1,9 @@
 // The client library drops the fields of a kubeconfig that it does not know. These are the entries as they are written.
+
 import { readFileSync } from 'node:fs';
 import { dirname, resolve, sep } from 'node:path';
 import { load } from 'js-yaml';
+import type { Fields } from '../util/fields.ts';
 
 export interface ExecConfig {
   apiVersion?: string;
@@ -12,8 +14,6 @@ export interface ExecConfig {
   provideClusterInfo?: boolean;
   installHint?: string;
 }
-
-type Fields = Record<string, unknown>;
 
 export interface Entries {
   context: Fields & { cluster?: string; user?: string };

@@ -1,27 +1,16 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { globSync } from 'tinyglobby';
 import { digest } from '../util/digest.ts';
 
-const isCode = (file: string): boolean => /\.([cm]?[jt]s|ya?ml|sh)$/.test(file) && !file.endsWith('.d.ts');
-
-function filesIn(folder: string, below = ''): string[] {
-  return readdirSync(join(folder, below), { withFileTypes: true })
-    .filter(({ name }) => name !== 'node_modules' && !name.startsWith('.'))
-    .flatMap((entry) => {
-      const path = join(below, entry.name);
-      return entry.isDirectory() ? filesIn(folder, path) : entry.isFile() && isCode(path) ? path : [];
-    });
-}
+const code = ['**/*.{js,cjs,mjs,ts,cts,mts,yaml,yml,sh}', '!**/*.d.ts', '!**/node_modules'];
 
 /** A digest of the built faultdrill, and of the code and manifests in the user's folders. It is the same in every clone. */
 export function digestOfCode(userFolders: string[]): string {
-  const folders = [fileURLToPath(new URL('../..', import.meta.url)), ...userFolders];
-  return digest(
-    ...folders.flatMap((folder) =>
-      filesIn(folder)
-        .sort()
-        .flatMap((path) => [path, readFileSync(join(folder, path))]),
-    ),
-  );
+  const contentOf = (cwd: string) =>
+    globSync(code, { cwd })
+      .sort()
+      .flatMap((path) => [path, readFileSync(join(cwd, path))]);
+  return digest(...[fileURLToPath(new URL('../..', import.meta.url)), ...userFolders].flatMap(contentOf));
 }

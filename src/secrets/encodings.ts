@@ -1,5 +1,7 @@
 // Finds a value in a text, however it is spelt there: plain, escaped, percent-encoded, or inside base64.
+
 import { isUtf8 } from 'node:buffer';
+import { asPattern } from '../util/text.ts';
 
 export const base64 = (text: string): string => Buffer.from(text).toString('base64');
 
@@ -24,7 +26,6 @@ export function insideBase64(text: string, change: (decoded: string) => string, 
   });
 }
 
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 const eitherCase = (hex: string): string => hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
 
 /** As a URL, JSON, a shell, YAML or SQL may write this character. */
@@ -33,7 +34,7 @@ function spellingsOf(character: string): string {
   const plain = [...others, JSON.stringify(character).slice(1, -1), `\\${character}`, character];
   const percent = eitherCase(Buffer.from(character).toString('hex').replace(/../g, '%$&'));
   const unicode = `\\\\u${eitherCase(character.charCodeAt(0).toString(16).padStart(4, '0'))}`;
-  return `(?:${[percent, unicode, ...new Set(plain.map(escaped))].join('|')})`;
+  return `(?:${[percent, unicode, ...new Set(plain.map(asPattern))].join('|')})`;
 }
 
 /** A longer value is a file or a key, which nobody writes into a URL. */

@@ -42,3 +42,6 @@ export function clock(seconds: number): string {
 export const timeForFileName = (): string => new Date().toISOString().replace(/[-:]|\..*/g, '');
 
 export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** The pattern that matches exactly this text. */
+export const asPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -23,6 +23,11 @@ test('each command that can ask before it replaces a file shows --yes', () => {
   for (const help of helps) expect(help).toContain('--yes');
 });
 
+test('every command has a module that runs it', async () => {
+  for (const command of commands)
+    expect((await import(`../../dist/src/cli/commands/${command.name()}.js`)).run).toBeTypeOf('function');
+});
+
 test('every command still accepts every common option', async () => {
   for (const command of commands)
     expect(command.options.map(({ long }) => long)).toEqual(expect.arrayContaining(common));

@@ -1,8 +1,10 @@
 // What the general guards compare the live state with.
+
 import type { DrillContext, Verifier } from '../../src/api/app.ts';
 import type { Fault, Protection } from '../../src/api/fault.ts';
 import type { Baseline } from '../../src/cluster/baseline/baseline.ts';
-import { isKind, titleOf } from '../../src/kube/kinds.ts';
+import { versionsOf } from '../../src/drill/changes/objects.ts';
+import { isKind } from '../../src/kube/kinds.ts';
 import type { KubeObject, Ref } from '../../src/kube/objects.ts';
 import { guard } from '../combinators.ts';
 import { apartFrom, type Difference, listed, type Objection } from './difference.ts';
@@ -57,12 +59,9 @@ export const protects = ({ faults }: DesiredState, part: Protection): boolean =>
  * whatever a fault added, and need not bring back what a fault removed.
  */
 export function inBoth({ healthy, deployed }: DesiredState): { healthy: KubeObject; deployed: KubeObject }[] {
-  const key = (object: KubeObject) => `${object.metadata.namespace ?? ''} ${titleOf(object)}`;
-  const byKey = new Map(healthy.map((object) => [key(object), object]));
-  return deployed.flatMap((object) => {
-    const twin = byKey.get(key(object));
-    return twin ? { healthy: twin, deployed: object } : [];
-  });
+  return versionsOf(healthy, deployed).flatMap(({ before, after }) =>
+    before && after ? { healthy: before, deployed: after } : [],
+  );
 }
 
 const isNamedBy = (object: KubeObject, { kind, name }: Ref): boolean =>

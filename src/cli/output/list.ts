@@ -1,6 +1,6 @@
 import type { Listing } from '../../api/listing.ts';
 import { escapeControls } from '../../util/text.ts';
-import { paint, prose, wrap } from './print.ts';
+import { paint, prose, table, widthsOf, wrap } from './print.ts';
 
 export interface Section {
   title: string;
@@ -26,14 +26,7 @@ export function listText(sections: Section[]): string {
   return [...tables, prose(`Topics, for --topic: ${topics.join(', ')}`)].join('\n\n');
 }
 
-const widthsOf = (cells: string[][]): number[] =>
-  (cells[0] ?? []).map((_cell, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
 const widthOf = (cells: string[][]): number => widthsOf(cells).reduce((sum, width) => sum + width + 2, -2);
 
 /** An id must stay in one piece, so the last column is not wrapped as in other tables. */
-function padded(cells: string[][]): string {
-  const widths = widthsOf(cells);
-  const line = (row: string[]) =>
-    row.map((cell, column) => escapeControls(cell).padEnd(widths[column] ?? 0)).join('  ');
-  return cells.map((row) => line(row).trimEnd()).join('\n');
-}
+const padded = (cells: string[][]): string => table(cells, cells.flat());

@@ -29,9 +29,12 @@ export function prose(text: string): string {
   return text.split('\n').map(format).join('\n');
 }
 
+export const widthsOf = (rows: string[][]): number[] =>
+  (rows[0] ?? []).map((_cell, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+
 /** Pads cells into columns, and wraps the last. A cell among `commands` stays on one line, so that it can be pasted. */
 export function table(rows: string[][], commands: string[] = []): string {
-  const widths = (rows[0] ?? []).map((_cell, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const widths = widthsOf(rows);
   const margin = widths.slice(0, -1).reduce((sum, width) => sum + width + 2, 0);
   const format = (cell: string, column: number) =>
     column < widths.length - 1 || commands.includes(cell)

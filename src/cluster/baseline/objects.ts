@@ -1,10 +1,10 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import pMap from 'p-map';
 import type { Api } from '../../kube/api.ts';
 import { ApiError, type KubeObject, tolerate } from '../../kube/objects.ts';
 import type { Resource } from '../../kube/resources.ts';
 import { scaled } from '../../util/deadline.ts';
-import { inParallel } from '../../util/in-parallel.ts';
 import { Patience } from '../../util/patience.ts';
 import { messageOf } from '../../util/problem.ts';
 import type { Cluster } from '../cluster.ts';
@@ -20,7 +20,7 @@ import {
 /** Creating one of these again would give it a new UID, which running pods and the kubelet would not accept. */
 const irreplaceable = ['Node', 'Namespace', 'ServiceAccount'];
 
-const mostRequests = 8;
+const requests = { concurrency: 8 };
 
 /** With more objects than this to remove, a new cluster is quicker. */
 const mostExtras = 5000;
@@ -59,9 +59,7 @@ export async function restoreObjects(cluster: Cluster, baseline: Snapshot, keptN
     for (const kind of [...extras.map(({ resource }) => resource.kind), ...changed.map(([, { kind }]) => kind)])
       changedKinds.add(kind);
     const pending = await removeExtras(api, extras);
-    const restored = await inParallel(changed, mostRequests, ([path]) =>
-      restore(cluster, path, known).catch(retryLater(path)),
-    );
+    const restored = await pMap(changed, ([path]) => restore(cluster, path, known).catch(retryLater(path)), requests);
     return [...pending, ...restored.filter((path) => path !== undefined)];
   };
   // Listing every kind is slow, so finish the changed kinds first. Stop only when a full pass finds no difference.
@@ -103,9 +101,7 @@ async function removeExtras(api: Api, extras: ListedObject[]): Promise<string[]>
   const pending: string[] = [];
   for (const phase of [0, 1, 2]) {
     const batch = extras.filter((extra) => phaseOf(extra) === phase);
-    pending.push(
-      ...(await inParallel(batch, mostRequests, (extra) => remove(api, extra, extras).catch(retryLater(extra.path)))),
-    );
+    pending.push(...(await pMap(batch, (extra) => remove(api, extra, extras).catch(retryLater(extra.path)), requests)));
   }
   return pending;
 }

@@ -3,11 +3,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type DrillDirectory, drillDirectory, type Home } from '../../cluster/home.ts';
-import { isFields } from '../../drill/changes/fields.ts';
 import { latestLog } from '../../drill/store/current.ts';
 import { eventsOf } from '../../drill/store/events.ts';
 import { logIdOf } from '../../drill/store/log.ts';
 import { isText, isTime } from '../../drill/store/whole.ts';
+import { isFields } from '../../util/fields.ts';
 import { Problem, UsageProblem } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
 import { type Exam, openQuestion, pauseClock, runClock } from './exam.ts';

@@ -1,4 +1,5 @@
 // Turns the differences between two states of a cluster into kubectl commands.
+
 import { isDeepStrictEqual } from 'node:util';
 import { labelSelector, lines } from '../../api/commands.ts';
 import { podSelectorOf } from '../../api/target.ts';
@@ -6,6 +7,7 @@ import { toYaml } from '../../api/yaml.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { groupKindOf, isKind } from '../../kube/kinds.ts';
 import { ApiError, type Controller, type Kube, type KubeObject, type NodeObject } from '../../kube/objects.ts';
+import { isFields } from '../../util/fields.ts';
 import { quote } from '../../util/quote.ts';
 import { readObjects, type Versions, versionsOf } from './objects.ts';
 
@@ -15,14 +17,12 @@ export interface Operation {
   value?: unknown;
 }
 
-const isMap = (value: unknown): value is Record<string, unknown> => value?.constructor === Object;
-
 /** The JSON patch that turns `before` into `after`. It names only what differs, so it also fits a similar object. */
 export function patchBetween(before: unknown, after: unknown, path = ''): Operation[] {
   if (isDeepStrictEqual(before, after)) return [];
   if (Array.isArray(before) && Array.isArray(after) && before.length === after.length)
     return after.flatMap((item, index) => patchBetween(before[index], item, `${path}/${index}`));
-  if (!isMap(before) || !isMap(after)) return [{ op: 'replace', path, value: after }];
+  if (!isFields(before) || !isFields(after)) return [{ op: 'replace', path, value: after }];
   return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((key): Operation[] => {
     const below = `${path}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
     if (!Object.hasOwn(after, key)) return [{ op: 'remove', path: below }];

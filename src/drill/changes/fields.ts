@@ -1,5 +1,8 @@
 // Compares two versions of an object, field by field.
+
 import { isDeepStrictEqual } from 'node:util';
+import type { Fields } from '../../util/fields.ts';
+import { isFields } from '../../util/fields.ts';
 
 /** The way to a field. An item of a list is given by its name if all items have one, and otherwise by its position. */
 export type Path = string[];
@@ -11,11 +14,6 @@ export interface FieldChange {
   /** The path of the largest part around the field that only one version has. */
   part?: Path;
 }
-
-type Fields = Record<string, unknown>;
-
-export const isFields = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 const hasNames = (list: Fields[]): boolean =>
   list.every(({ name }) => typeof name === 'string') && new Set(list.map(({ name }) => name)).size === list.length;

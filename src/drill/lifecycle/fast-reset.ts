@@ -1,7 +1,8 @@
 // A reset that puts back only what the player changed, so that all other pods keep running.
+
+import pMap from 'p-map';
 import type { Scenario } from '../../api/scenario.ts';
 import type { KubeObject } from '../../kube/objects.ts';
-import { inParallel } from '../../util/in-parallel.ts';
 import { waitFor } from '../../util/poll.ts';
 import type { Plan } from '../plan/plan.ts';
 import { recordOutage } from '../record/outage.ts';
@@ -44,9 +45,9 @@ const isOnlyManifests = ({ app, faults }: Plan): boolean =>
 async function restore(drill: RunningDrill, { edited, added }: ChangedObjects): Promise<void> {
   const { plan, context } = drill;
   const deployments = edited.filter(isDeployment);
-  await inParallel(added, 8, ({ kind, metadata }) =>
-    context.kube.in(metadata.namespace ?? '').remove(kind, metadata.name),
-  );
+  const remove = ({ kind, metadata }: KubeObject) =>
+    context.kube.in(metadata.namespace ?? '').remove(kind, metadata.name);
+  await pMap(added, remove, { concurrency: 8 });
   await Promise.all([
     ...plan.objects.filter(isRouting).map((object) => context.kube.apply(object)),
     ...deployments.map((object) => removeWithPods(drill, object)),

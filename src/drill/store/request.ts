@@ -1,6 +1,7 @@
 // The body of an API request, as the log holds it: a JSON value of a bounded size.
+
 import type { AuditEntry } from '../../cluster/audit.ts';
-import { isFields } from '../changes/fields.ts';
+import { isFields } from '../../util/fields.ts';
 
 /** One of the player's API requests. */
 export interface LoggedRequest extends AuditEntry {

@@ -1,5 +1,5 @@
 // A line of a log may be JSON and still lack what its readers rely on. Such a line is skipped, like one that was cut short.
-import { isFields } from '../changes/fields.ts';
+import { isFields } from '../../util/fields.ts';
 import type { DrillEvent } from './events.ts';
 
 export const isText = (value: unknown): value is string => typeof value === 'string';

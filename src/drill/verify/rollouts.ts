@@ -2,7 +2,15 @@ import type { DrillContext } from '../../api/app.ts';
 import type { Pending } from '../../api/fault.ts';
 import { dryRunPod } from '../../api/live.ts';
 import { titleOf } from '../../kube/kinds.ts';
-import { type Controller, checkPodPrefix, hasCondition, isReady, type Pod, selects } from '../../kube/objects.ts';
+import {
+  type Controller,
+  checkPodPrefix,
+  hasCondition,
+  hasEnded,
+  isReady,
+  type Pod,
+  selects,
+} from '../../kube/objects.ts';
 import { unfinished } from '../../kube/rollout.ts';
 import { ownerOf, withClaims } from '../../kube/workload.ts';
 import { scaled } from '../../util/deadline.ts';
@@ -154,4 +162,3 @@ export const statusesOf = ({ status }: Pod) => [
   ...(status?.initContainerStatuses ?? []),
   ...(status?.containerStatuses ?? []),
 ];
-const hasEnded = ({ status }: Pod): boolean => status?.phase === 'Succeeded' || status?.phase === 'Failed';

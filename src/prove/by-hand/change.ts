@@ -1,8 +1,11 @@
 // A change to an object, as a person makes it in the object's YAML.
+
 import { isDeepStrictEqual } from 'node:util';
 import { parseYaml } from '../../api/yaml.ts';
-import { isFields, own } from '../../drill/changes/fields.ts';
+import { own } from '../../drill/changes/fields.ts';
+import { lastApplied } from '../../kube/client.ts';
 import type { KubeObject } from '../../kube/objects.ts';
+import { isFields } from '../../util/fields.ts';
 
 export interface Change {
   before: unknown;
@@ -14,8 +17,6 @@ export const objectsIn = (yaml: string): KubeObject[] =>
   (parseYaml(yaml) as KubeObject[]).flatMap((object) =>
     object.kind === 'List' ? (object.items as KubeObject[]) : object,
   );
-
-const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
 
 const isWrittenForUs = (key: string): boolean =>
   [lastApplied, 'deployment.kubernetes.io/revision', 'deprecated.daemonset.template.generation'].includes(key);

@@ -1,5 +1,5 @@
+import pMap from 'p-map';
 import { groupBy } from '../../util/group.ts';
-import { inParallel } from '../../util/in-parallel.ts';
 import { poll } from '../../util/poll.ts';
 import { exit, UsageProblem } from '../../util/problem.ts';
 import type { NamedService } from '../targets.ts';
@@ -31,17 +31,15 @@ export async function check(
     own,
     forbidden: new Set<string>(),
   }));
-  const round = async () => {
-    const each = await inParallel(namespaces, namespacesAtOnce, async ({ name, own, forbidden }) => {
-      const found = await collectEvidence(collector, name, own, forbidden);
-      if (found.length > 0) return found;
-      throw new UsageProblem(
-        `There is no Service in namespace ${name}${options.selector || options.exclude ? ' that --selector and --exclude leave' : ''}.`,
-        'Check the namespace and the context. For one Service, write NAMESPACE/SERVICE.',
-      );
-    });
-    return each.flat();
+  const collect = async ({ name, own, forbidden }: (typeof namespaces)[number]) => {
+    const found = await collectEvidence(collector, name, own, forbidden);
+    if (found.length > 0) return found;
+    throw new UsageProblem(
+      `There is no Service in namespace ${name}${options.selector || options.exclude ? ' that --selector and --exclude leave' : ''}.`,
+      'Check the namespace and the context. For one Service, write NAMESPACE/SERVICE.',
+    );
   };
+  const round = async () => (await pMap(namespaces, collect, { concurrency: namespacesAtOnce })).flat();
   const isDone = (services: ServiceEvidence[]) =>
     services.every((each) => isAccepted(reportOn(each, each.ports.map(diagnose)), options));
   const services: ServiceReport[] = [];

@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { DrillContext } from '../../../src/api/app.ts';
-import { type Container, checkPodPrefix, type HealthProbe, type Pod } from '../../../src/kube/objects.ts';
+import type { Container, HealthProbe } from '../../../src/kube/objects.ts';
 import { scaled } from '../../../src/util/deadline.ts';
 import { poll } from '../../../src/util/poll.ts';
+import { withTrialPod } from '../../trial-pod.ts';
 import type { Objection } from '../difference.ts';
 import { allContainers, objectToContainer, type Placed, type Versions } from './versions.ts';
 
@@ -57,35 +57,14 @@ async function whyNotAboutContainer(context: DrillContext, live: Placed, probe: 
 /** Runs the probe's command in a pod that has the container's image, variables and volumes, but not its program. */
 async function succeedsAlone({ kube }: DrillContext, { container, template }: Placed, command: string[]) {
   const { image, imagePullPolicy, env, envFrom, resources, securityContext, workingDir } = container;
-  const {
-    volumes = [],
-    imagePullSecrets,
-    serviceAccountName,
-    automountServiceAccountToken,
-    tolerations,
-  } = template.spec;
+  const { volumes = [] } = template.spec;
   const volumeMounts = container.volumeMounts?.filter(({ name }) => volumes.some((volume) => volume.name === name));
-  const name = `${checkPodPrefix}${randomUUID().slice(0, 5)}`;
   const trial = { image, imagePullPolicy, env, envFrom, resources, securityContext, workingDir, volumeMounts, command };
-  await kube.create<Pod>({
-    apiVersion: 'v1',
-    kind: 'Pod',
-    metadata: { name },
-    spec: {
-      ...{ volumes, imagePullSecrets, serviceAccountName, automountServiceAccountToken, tolerations },
-      securityContext: template.spec.securityContext,
-      restartPolicy: 'Never',
-      activeDeadlineSeconds: scaled(60),
-      containers: [{ name: 'probe', ...trial }],
-    },
-  });
-  const phase = async () => (await kube.get('Pod', name))?.status?.phase ?? 'Pending';
-  try {
+  return withTrialPod(kube, template, { volumes, containers: [{ name: 'probe', ...trial }] }, async (status) => {
+    const phase = async () => (await status())?.phase ?? 'Pending';
     if ((await poll(phase, (seen) => seen !== 'Pending', { seconds: scaled(30) })) === 'Pending')
       throw new Error("a pod that tries the probe's command did not start");
     // A command that waits for the app would reach the probe's timeout, which is a failure.
     return (await poll(phase, (seen) => seen !== 'Running', { seconds: scaled(10) })) === 'Succeeded';
-  } finally {
-    await kube.remove('Pod', name);
-  }
+  });
 }

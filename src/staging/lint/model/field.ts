@@ -1,10 +1,8 @@
+import { isFields } from '../../../util/fields.ts';
 import { memoize } from './lookup.ts';
 
 /** For each mapping or list, the line of each of its keys or items. */
 export type Lines = WeakMap<object, Record<string, number> | number[]>;
-
-export const isMapping = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 const stepsOf = memoize((path: string) => (path ? path.split('.').map((step) => step.split('|')) : []));
 
@@ -46,7 +44,7 @@ export class Field {
   }
 
   has(key: string): boolean {
-    return isMapping(this.value) && Object.hasOwn(this.value, key) && this.value[key] !== null;
+    return isFields(this.value) && Object.hasOwn(this.value, key) && this.value[key] !== null;
   }
 
   get items(): Field[] {
@@ -54,7 +52,7 @@ export class Field {
   }
 
   get keys(): string[] {
-    return isMapping(this.value) ? Object.keys(this.value) : [];
+    return isFields(this.value) ? Object.keys(this.value) : [];
   }
 
   get text(): string | undefined {

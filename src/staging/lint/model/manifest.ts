@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
+import { isFields } from '../../../util/fields.ts';
 import { unrenderedTemplate } from '../unreadable.ts';
-import { type Field, isMapping } from './field.ts';
+import type { Field } from './field.ts';
 
 /** One Kubernetes object, and where it came from. */
 export interface Manifest {
@@ -44,7 +45,7 @@ function intendedKind(written: string, group: string): string | undefined {
 /** The objects in one document. The document may be an object, a list of objects, or unrelated YAML. */
 export function manifestsIn(root: Field, file?: string, listKind?: string): Manifest[] {
   if (Array.isArray(root.value)) return root.items.flatMap((each) => manifestsIn(each, file));
-  if (!isMapping(root.value)) return [];
+  if (!isFields(root.value)) return [];
   const anyCase = (field: Field, key: string) => field.at(field.keys.find((each) => each.toLowerCase() === key) ?? key);
   const written = anyCase(root, 'kind').text ?? listKind;
   if (!written) return [];

@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
+import { isFields } from '../../../util/fields.ts';
 import type { Rule, RuleName } from '../finding.ts';
-import { Field, isMapping, MergedDocument, variablePattern } from '../model/field.ts';
+import { Field, MergedDocument, variablePattern } from '../model/field.ts';
 import { isTypo } from '../model/near-miss.ts';
 import { templateIn } from '../model/workload.ts';
 import { anyObject, anyPodOwner, type Shape, shapes } from './shapes.ts';
@@ -55,7 +56,7 @@ function walk(field: Field, name: string, shape: Shape, reportError: ReportError
   } else if (Array.isArray(shape)) {
     if (!Array.isArray(value)) reportError('malformed', field, `${name} must be a list. Begin each entry with "- ".`);
     for (const each of field.items) walk(each, `an entry of ${name}`, shape[0], reportError);
-  } else if (!isMapping(value)) {
+  } else if (!isFields(value)) {
     reportError('malformed', field, `${name} must be a mapping. Write it as lines of "key: value".`);
   } else if (shape === 'labels') {
     checkLabels(field, name, reportError);

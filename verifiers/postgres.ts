@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { DrillContext, Verifier } from '../src/api/app.ts';
 import { fail, pass } from '../src/api/observation.ts';
-import { dataOfSecret } from '../src/secrets/values.ts';
+import { dataOfSecret } from '../src/kube/objects.ts';
 import { outcomeOf, type Reply, type Request } from '../src/traffic/request.ts';
 import { theService, times } from './replies.ts';
 import { findRoute } from './route.ts';

@@ -1,8 +1,8 @@
 import type { DrillContext, Verifier } from '../src/api/app.ts';
 import { readyEndpoints } from '../src/api/live.ts';
 import { fail, type Observation, pass } from '../src/api/observation.ts';
+import { dataOfSecret } from '../src/kube/objects.ts';
 import { ownerOf } from '../src/kube/workload.ts';
-import { dataOfSecret } from '../src/secrets/values.ts';
 import { isHttp } from '../src/traffic/protocols.ts';
 import { expectedOf, type Question, type ReadSecret, requestOf } from '../src/traffic/question.ts';
 import { counted } from '../src/util/text.ts';

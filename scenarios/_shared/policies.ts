@@ -83,24 +83,24 @@ export interface End {
 }
 
 /**
- * Whether the live policies of the drill's namespace let a pod with these labels take part in a connection. It is for
+ * Whether the live policies of the drill's namespace let a new pod of the target take part in a connection. It is for
  * `present` only, so a rule that it cannot judge counts as allowing. Traffic decides the verdict.
  */
 export async function allows(
   context: DrillContext,
   type: 'Ingress' | 'Egress',
-  labels: Labels | undefined,
   peer: End,
   port: number,
   protocol = 'TCP',
 ): Promise<boolean> {
-  const [policies, namespace] = await Promise.all([
+  const [target, policies, namespace] = await Promise.all([
+    liveTemplate(context),
     context.kube.list('NetworkPolicy'),
     context.kube.get('Namespace', peer.namespace),
   ]);
   const selecting = (policies as NetworkPolicy[])
     .map(({ spec }) => spec)
-    .filter((spec) => spec.policyTypes?.includes(type) && matchesSelector(spec.podSelector, labels));
+    .filter((spec) => spec.policyTypes?.includes(type) && matchesSelector(spec.podSelector, target?.metadata?.labels));
   const matches = ({ from, to, ports = [] }: Rules[number]) => {
     const peers = from ?? to ?? [];
     const hasPeer = peers.some(
@@ -126,14 +126,8 @@ export async function allows(
 /** Whether the live policies let the client's pods reach the target's. */
 export async function admitsClient(context: DrillContext): Promise<boolean> {
   const { port, client } = context.app.target;
-  const [target, caller] = await Promise.all([liveTemplate(context), liveTemplate(context, client)]);
-  return allows(
-    context,
-    'Ingress',
-    target?.metadata?.labels,
-    { namespace: context.namespace, labels: caller?.metadata?.labels },
-    port,
-  );
+  const labels = (await liveTemplate(context, client))?.metadata?.labels;
+  return allows(context, 'Ingress', { namespace: context.namespace, labels }, port);
 }
 
 /** The guards of a fault in the target's policy: the callers that were let in still are, and no others. */
@@ -151,20 +145,10 @@ export function accessGuards(app: App): Verifier[] {
       { who: backOffice, from: tool, service, port: port + 1 },
       { who: client, from: { labels: { app: client } }, service, port: port + 1 },
     ]),
-    guard(
-      'allowed',
-      'Callers that were let in still are',
-      async (context) =>
-        !(await allows(
-          context,
-          'Ingress',
-          (
-            await liveTemplate(context)
-          )?.metadata?.labels,
-          { namespace: context.namespace, ...tool },
-          port,
-        )) && `${backOffice} can no longer reach ${service}.`,
-    ),
+    guard('allowed', 'Callers that were let in still are', async (context) => {
+      const isLetIn = await allows(context, 'Ingress', { namespace: context.namespace, ...tool }, port);
+      return !isLetIn && `${backOffice} can no longer reach ${service}.`;
+    }),
   ];
 }
 

@@ -1,6 +1,6 @@
-import { type FaultMaker, guard, lines, quote, requires, resolveTarget } from 'faultdrill';
+import { type FaultMaker, guard, inMain, lines, quote, requires, resolveTarget } from 'faultdrill';
 import { apiFails, wrongSetting } from '../_apps/bookshop/api.ts';
-import { apiSettings, commitAndDeploy, inMain } from '../_apps/bookshop/packaging.ts';
+import { apiSettings, commitAndDeploy } from '../_apps/bookshop/packaging.ts';
 import { docsAt, logsOf } from '../_shared/hints.ts';
 import { fragileWorkaround, workaround } from '../_shared/shortcuts.ts';
 

@@ -1,12 +1,14 @@
-import { commandsFor, type FaultMaker, guard, liveEnvironment, quote, requires, resolveTarget } from 'faultdrill';
 import {
-  apiSettings,
-  commitAndDeploy,
-  drawSetting,
-  envPatch,
+  commandsFor,
+  type FaultMaker,
+  guard,
   inMain,
-  overlayFile,
-} from '../_apps/bookshop/packaging.ts';
+  liveEnvironment,
+  quote,
+  requires,
+  resolveTarget,
+} from 'faultdrill';
+import { apiSettings, commitAndDeploy, drawSetting, envPatch, overlayFile } from '../_apps/bookshop/packaging.ts';
 import { docsAt, logsOf } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { fragileWorkaround, workaround } from '../_shared/shortcuts.ts';

@@ -1,4 +1,4 @@
-import { commandsFor, type FaultMaker, lines, liveTemplate, resolveTarget, stillDenied } from 'faultdrill';
+import { commandsFor, type FaultMaker, lines, resolveTarget, stillDenied } from 'faultdrill';
 import { apiFails, requireApi } from '../_apps/bookshop/api.ts';
 import { inPolicyNamed } from '../_faults/policies.ts';
 import { docsAt, logsOf } from '../_shared/hints.ts';
@@ -56,9 +56,6 @@ export const fault: FaultMaker = (app, params) => {
       !(await allows(
         context,
         'Egress',
-        (
-          await liveTemplate(context)
-        )?.metadata?.labels,
         { namespace: 'kube-system', labels: dnsPods.podSelector.matchLabels },
         53,
         'UDP',

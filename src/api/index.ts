@@ -79,6 +79,7 @@ export {
   dryRunPod,
   type Endpoint,
   environmentOf,
+  inMain,
   liveContainer,
   liveEnvironment,
   livePods,

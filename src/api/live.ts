@@ -1,9 +1,9 @@
 // Reads the state of a running drill, for checks and faults.
 
 import type { Container, KubeObject, Pod, PodTemplate, Service, ServicePort } from '../kube/objects.ts';
-import { ApiError } from '../kube/objects.ts';
+import { ApiError, dataOfSecret } from '../kube/objects.ts';
 import { getWorkload } from '../kube/workload.ts';
-import { dataOfSecret } from '../secrets/values.ts';
+import { quote } from '../util/quote.ts';
 import type { EnvVars } from '../workload/ports.ts';
 import type { DrillContext } from './app.ts';
 import { findService, findWorkload, mainContainer, podSelectorOf, servicePortIndex, templateOf } from './target.ts';
@@ -111,3 +111,9 @@ export async function readyEndpoints({ kube }: DrillContext, service: string, po
     }));
   });
 }
+
+/** Runs a command in a copy of what is committed to main, and returns what it printed. */
+export const inMain = ({ sh, workspace }: DrillContext, command: string): Promise<string> =>
+  sh(
+    `cd ${quote(workspace)}; copy=$(mktemp -d); trap 'rm -rf "$copy"' EXIT; git archive main | tar -xf - -C "$copy"; cd "$copy"; ${command}`,
+  );

@@ -27,12 +27,7 @@ export function readAnswersSeen(home: Home): AnswerSeen[] {
 
 export function recordAnswerSeen(home: Home, { id, scenario, seed, drawn }: Omit<AnswerSeen, 'at'>): void {
   mkdirSync(home.state, { recursive: true, mode: 0o700 });
+  const line = JSON.stringify({ format, id, scenario, seed, drawn, at: new Date().toISOString() });
   // The line begins with a line break, in case a crash cut the last one short.
-  appendFileSync(
-    fileOf(home),
-    `\n${JSON.stringify({ format, id, scenario, seed, drawn, at: new Date().toISOString() })}`,
-    {
-      mode: 0o600,
-    },
-  );
+  appendFileSync(fileOf(home), `\n${line}`, { mode: 0o600 });
 }

@@ -8,7 +8,7 @@ import { codeSpans } from './escape.ts';
 import { type Html, renderMarkup } from './markup.ts';
 import { summaryOf } from './summary.ts';
 
-const prose = (text: string): Html =>
+export const proseHtml = (text: string): Html =>
   html`${codeSpans(text).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part))}`;
 
 const lineClasses: Record<string, string> = { '+': 'added', '-': 'removed' };
@@ -44,7 +44,7 @@ export function debriefBody(debrief: Debrief): Html {
   );
   return html`<p class="kicker">faultdrill debrief · ${startedAt.slice(0, 16).replace('T', ' ')} UTC</p>
 <h1>${title}</h1>
-<dl>${summaryOf(debrief).map(([name, value]) => html`<dt>${name}</dt><dd>${prose(value)}</dd>`)}</dl>
+<dl>${summaryOf(debrief).map(([name, value]) => html`<dt>${name}</dt><dd>${proseHtml(value)}</dd>`)}</dl>
 ${layers.length > 0 && html`<h2>The request's path</h2>${pathDrawing(debrief)}`}
 <h2>Timeline</h2>
 ${timelineDrawing(debrief)}
@@ -53,21 +53,21 @@ ${over && html`<h2>Changes that were not part of the fix</h2>${diffList(otherCha
 ${debrief.diagnosis && html`<h2>Your diagnosis</h2><p class="typed">${debrief.diagnosis}</p>`}
 ${layers.map((layer, index) => layerHtml(layer, layers.length > 1 ? ` ${index + 1}` : ''))}
 <h2>What this debrief does not show</h2>
-<ul>${limits.map((limit) => html`<li>${prose(limit)}</li>`)}</ul>`;
+<ul>${limits.map((limit) => html`<li>${proseHtml(limit)}</li>`)}</ul>`;
 }
 
 function layerHtml(layer: FaultDebrief, number: string): Html {
   const { lesson, fixes } = layer;
   return html`<h2>Cause${number}</h2>
-<p>${prose(lesson.cause)}</p>
+<p>${proseHtml(lesson.cause)}</p>
 <h3>Why the usual checks missed it</h3>
-<p>${prose(lesson.blindSpot)}</p>
+<p>${proseHtml(lesson.blindSpot)}</p>
 <div class="beside">
 <section><h3>Your fix</h3>${diffList(yourFixOf(layer), noFix)}</section>
-<section><h3>The fixes compared</h3>${fixes.map(({ title, tradeoff, run }) => html`<p><strong>${title}.</strong> ${prose(tradeoff)}</p><pre>${run}</pre>`)}</section>
+<section><h3>The fixes compared</h3>${fixes.map(({ title, tradeoff, run }) => html`<p><strong>${title}.</strong> ${proseHtml(tradeoff)}</p><pre>${run}</pre>`)}</section>
 </div>
 <h3>Prevention</h3>
-<p>${prose(lesson.prevention)}</p>
+<p>${proseHtml(lesson.prevention)}</p>
 ${lesson.docs && html`<p>Read more: <a href="${lesson.docs}" rel="noreferrer">${lesson.docs}</a></p>`}
-${lesson.practice && html`<h3>Try it</h3>${lesson.practice.map(({ text, run }) => html`<p>${prose(text)}</p><pre>${run}</pre>`)}`}`;
+${lesson.practice && html`<h3>Try it</h3>${lesson.practice.map(({ text, run }) => html`<p>${proseHtml(text)}</p><pre>${run}</pre>`)}`}`;
 }

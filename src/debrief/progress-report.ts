@@ -1,8 +1,8 @@
 import { html } from 'hono/html';
 import { clock } from '../util/text.ts';
-import { codeSpans, csvCell, markdown, markdownTable } from './escape.ts';
+import { csvCell, markdown, markdownTable } from './escape.ts';
 import type { PlayedDrill } from './history.ts';
-import { pageOf } from './html.ts';
+import { pageOf, proseHtml } from './html.ts';
 import type { Learning, TrackProgress, TrackStep } from './learning.ts';
 import { scoreRule } from './score.ts';
 
@@ -50,7 +50,7 @@ export function progressHtml(learning: Learning, learner?: string): string {
 <h1>${titleOf(learner)}</h1>
 <p>${introductionOf(learning)}</p>
 ${sections}<h2>How it is scored</h2>
-<p>${codeSpans(scoreRule).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part))}</p>
+<p>${proseHtml(scoreRule)}</p>
 </main>`,
   );
 }

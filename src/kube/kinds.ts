@@ -59,3 +59,21 @@ export const isWorkload = isAnyOf(workloadKinds);
 
 /** Whether the object is a workload, a Job or a CronJob. */
 export const createsPods = isAnyOf([...workloadKinds, 'Job', 'CronJob']);
+
+export const keyOf = (object: KubeObject): string => `${object.metadata.namespace ?? ''} ${titleOf(object)}`;
+
+export interface Versions {
+  /** The later of the two versions that exists. */
+  object: KubeObject;
+  before?: KubeObject;
+  after?: KubeObject;
+}
+
+export function versionsOf(before: KubeObject[], after: KubeObject[]): Versions[] {
+  const [old, now] = [before, after].map((objects) => new Map(objects.map((object) => [keyOf(object), object])));
+  return [...new Map([...(old ?? []), ...(now ?? [])])].map(([key, object]) => ({
+    object,
+    before: old?.get(key),
+    after: now?.get(key),
+  }));
+}

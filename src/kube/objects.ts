@@ -238,3 +238,12 @@ export const pluralOf = (kind: string): string =>
     .toLowerCase()
     .replace(/s$/, 'se')
     .replace(/(?<![aeiou])y$/, 'ie')}s`;
+
+/** The decoded values of a Secret, from a manifest or from the API server. */
+export function dataOfSecret({ data = {}, stringData = {} }: KubeObject): Labels {
+  const decoded = Object.entries((data ?? {}) as Labels).map(([key, value]) => [
+    key,
+    String(Buffer.from(value, 'base64')),
+  ]);
+  return { ...Object.fromEntries(decoded), ...(stringData as Labels) };
+}

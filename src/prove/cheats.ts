@@ -11,7 +11,7 @@ import type { Protection } from '../api/fault.ts';
 import type { Plan } from '../drill/plan/plan.ts';
 import { isKind } from '../kube/kinds.ts';
 import type { Controller, KubeObject } from '../kube/objects.ts';
-import { dataOfSecret } from '../secrets/values.ts';
+import { dataOfSecret } from '../kube/objects.ts';
 
 export interface Cheat {
   title: string;

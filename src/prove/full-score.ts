@@ -10,7 +10,7 @@ import type { Report } from '../drill/store/verdict.ts';
 import { messageOf } from '../util/problem.ts';
 
 /** By the name of a format, the function that writes the debrief in it. */
-export type DebriefFormats = (debrief: Debrief) => Record<string, () => string>;
+export type DebriefFormats = Record<string, (debrief: Debrief) => string>;
 
 export async function expectFullScore({ environment }: RunningDrill, report: Report, formats: DebriefFormats) {
   const { log } = currentDrill(environment.directory);
@@ -30,9 +30,9 @@ export function checkDebrief(debrief: Debrief, formats: DebriefFormats): void {
   }
   if (score?.points !== 100)
     throw new Error(`the fix should score 100, but got ${score?.points}: ${deductionsOf(score)}`);
-  for (const [format, write] of Object.entries(formats(debrief))) {
+  for (const [format, write] of Object.entries(formats)) {
     try {
-      write();
+      write(debrief);
     } catch (error) {
       throw new Error(`the debrief cannot be written as ${format}: ${messageOf(error)}`);
     }

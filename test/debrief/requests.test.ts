@@ -67,7 +67,7 @@ describe('one entry never stops a score or a debrief', () => {
     const ending = [{ type: 'changes', changes, at }, happened.verified(9, 'solved')];
     writeFileSync(log.file, `${jsonLines(happened.opening())}${line}\n${jsonLines(ending)}`);
     expect(summarize(log)).toMatchObject({ outcome: 'solved', points: 100 });
-    for (const write of Object.values(debriefFormats(debriefOf('a', log.read())))) expect(write()).toContain('solved');
+    for (const write of Object.values(debriefFormats)) expect(write(debriefOf('a', log.read()))).toContain('solved');
   }
 
   test('whatever its body is', () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { objectChanges } from '../../src/drill/changes/net.ts';
-import { versionsOf } from '../../src/drill/changes/objects.ts';
+import { versionsOf } from '../../src/kube/kinds.ts';
 
 const object = (kind, name, labels, data = {}) => ({ apiVersion: 'v1', kind, metadata: { name, labels }, data });
 const release = (kind, revision, status) =>

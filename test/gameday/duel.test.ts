@@ -10,7 +10,7 @@ import { Duel } from '../../src/gameday/duel/duel.ts';
 import { breakPoints } from '../../src/gameday/duel/points.ts';
 import { saveAsScenario, scenarioSource, sourceOf } from '../../src/gameday/duel/save.ts';
 import { shareableChanges } from '../../src/gameday/duel/shareable.ts';
-import { dataOfSecret } from '../../src/secrets/values.ts';
+import { dataOfSecret } from '../../src/kube/objects.ts';
 import { scratch } from '../support/cli.ts';
 import { decoded, secret } from '../support/secrets.ts';
 

@@ -64,7 +64,7 @@ describe('the debrief after a fix', () => {
   ])('fails when it is less than perfect (%#)', (events, message) => expect(() => check(events)).toThrow(message));
 
   test('fails if one format cannot be written', () => {
-    const formats = (debrief) => ({ ...debriefFormats(debrief), html: () => JSON.parse('{,') });
+    const formats = { ...debriefFormats, html: () => JSON.parse('{,') };
     expect(() => check([recorded(fix)], formats)).toThrow('cannot be written as html');
   });
 });

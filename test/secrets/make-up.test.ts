@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { dataOfSecret } from '../../src/kube/objects.ts';
 import { makeUp } from '../../src/secrets/make-up.ts';
 import { ofSameShape } from '../../src/secrets/shapes.ts';
-import { dataOfSecret } from '../../src/secrets/values.ts';
 import { scratch } from '../support/cli.ts';
 import { configMap, decoded, podWith, secret } from '../support/secrets.ts';
 

@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DrillContext, Verifier } from '../../src/api/app.ts';
-import { liveTemplate } from '../../src/api/live.ts';
+import { inMain, liveTemplate } from '../../src/api/live.ts';
 import { resolvePort } from '../../src/api/ports.ts';
 import { templateOf } from '../../src/api/target.ts';
 import { groupKindOf, isKind, titleOf } from '../../src/kube/kinds.ts';
 import { type Controller, type KubeObject, type PodTemplate, selects } from '../../src/kube/objects.ts';
 import { mayBecomeDeployment } from '../../src/kube/workload.ts';
-import { quote } from '../../src/util/quote.ts';
 import { guard } from '../combinators.ts';
 
 /**
@@ -17,13 +16,8 @@ export function committed(originals: KubeObject[]): Verifier {
   const objection = async (context: DrillContext) => {
     const dryRun = `${context.kubectl} apply --dry-run=server --validate=false --openapi-patch=false --output json`;
     const { packaging } = context.app;
-    const deploy = `
-      cd ${quote(context.workspace)}
-      checkout=$(mktemp -d); trap 'rm -rf "$checkout"' EXIT
-      git archive main | tar -xf - -C "$checkout"
-      cd "$checkout"
-      ${packaging ? `${packaging.render} >.rendered; ${dryRun} -f .rendered` : `${dryRun} -f manifests/`}`;
-    const printed = await context.sh(deploy).catch((error: Error) => error);
+    const deploy = packaging ? `${packaging.render} >.rendered; ${dryRun} -f .rendered` : `${dryRun} -f manifests/`;
+    const printed = await inMain(context, deploy).catch((error: Error) => error);
     if (printed instanceof Error) {
       // If the cluster is what failed, this throws, and the result is `unknown`.
       await context.kube.list('Service');

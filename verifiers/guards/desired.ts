@@ -3,8 +3,7 @@
 import type { DrillContext, Verifier } from '../../src/api/app.ts';
 import type { Fault, Protection } from '../../src/api/fault.ts';
 import type { Baseline } from '../../src/cluster/baseline/baseline.ts';
-import { versionsOf } from '../../src/drill/changes/objects.ts';
-import { isKind } from '../../src/kube/kinds.ts';
+import { isKind, versionsOf } from '../../src/kube/kinds.ts';
 import type { KubeObject, Ref } from '../../src/kube/objects.ts';
 import { guard } from '../combinators.ts';
 import { apartFrom, type Difference, listed, type Objection } from './difference.ts';

@@ -5,6 +5,7 @@ import { fail, pass } from '../../src/api/observation.ts';
 import { podSelectorOf } from '../../src/api/target.ts';
 import { shortName } from '../../src/cluster/node-names.ts';
 import { scaled } from '../../src/util/deadline.ts';
+import { succeeds } from '../../src/util/succeeds.ts';
 import { judgeReplies } from '../replies.ts';
 import { awaitPods } from './pods.ts';
 import { type Traffic, withTraffic } from './traffic.ts';
@@ -28,11 +29,7 @@ async function drain(context: DrillContext, node: string, labels: string): Promi
   await setCordon(context, node, true);
   const flags = `--pod-selector ${labels} --ignore-daemonsets --delete-emptydir-data`;
   // kubectl retries a refused eviction for ever, so it gets a long time only if the first one would be allowed.
-  const run = (more: string) =>
-    context.sh(`kubectl drain ${node} ${flags} ${more}`).then(
-      () => true,
-      () => false,
-    );
+  const run = (more: string) => succeeds(context.sh(`kubectl drain ${node} ${flags} ${more}`));
   const isDrained = (await run(`--dry-run=server --timeout ${scaled(1)}s`)) && (await run(`--timeout ${scaled(60)}s`));
   return isDrained ? undefined : `The drain of node ${shortName(node)} did not finish.`;
 }

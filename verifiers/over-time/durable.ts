@@ -3,6 +3,7 @@ import { livePods } from '../../src/api/live.ts';
 import { fail, pass } from '../../src/api/observation.ts';
 import { scaled } from '../../src/util/deadline.ts';
 import { poll } from '../../src/util/poll.ts';
+import { succeeds } from '../../src/util/succeeds.ts';
 import { awaitPods } from './pods.ts';
 
 /** Stores something, and returns a function that says whether it is still there. It throws if it cannot tell. */
@@ -28,12 +29,7 @@ export function keepsData(name: string, write: Write): Verifier {
       );
       if (missing) return fail(`The new pod did not come up: ${missing}.`, 'too few pods');
       // The Service needs a moment to send traffic to the new pod.
-      const answers = () =>
-        isThere().then(
-          () => true,
-          () => false,
-        );
-      await poll(answers, Boolean, { seconds: scaled(10) });
+      await poll(() => succeeds(isThere()), Boolean, { seconds: scaled(10) });
       return (await isThere())
         ? pass('What was written before is still there.')
         : fail('What was written before is gone.', 'lost data');

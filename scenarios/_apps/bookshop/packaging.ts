@@ -1,7 +1,6 @@
 // The bookshop as a Helm chart and as a kustomization. Both are written from its objects, so they cannot drift apart.
 import {
   type App,
-  type DrillContext,
   type KubeObject,
   type Labels,
   lines,
@@ -112,10 +111,4 @@ export const commitAndDeploy = (
     `sed -i.bak ${quote(edit)} ${file}`,
     `git commit -am ${quote(message)}`,
     app.packaging?.deploy ?? '',
-  );
-
-/** Runs a command in a copy of what is committed to main. */
-export const inMain = ({ sh, workspace }: DrillContext, command: string): Promise<string> =>
-  sh(
-    `cd ${quote(workspace)}; copy=$(mktemp -d); trap 'rm -rf "$copy"' EXIT; git archive main | tar -xf - -C "$copy"; cd "$copy"; ${command}`,
   );

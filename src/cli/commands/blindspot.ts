@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { blindspot } from '../../staging/blindspot/blindspot.ts';
-import { looksLikeProduction, planExperiment, usageError } from '../../staging/blindspot/experiment.ts';
+import { looksLikeProduction, planExperiment } from '../../staging/blindspot/experiment.ts';
 import { type ShadowFault, shadowFaults } from '../../staging/blindspot/faults.ts';
 import { conclusionOf, proposedCheck, triedFaults } from '../../staging/blindspot/findings.ts';
 import { htmlReport, markdownReport } from '../../staging/blindspot/report.ts';
 import { restore } from '../../staging/blindspot/restore.ts';
 import { connectToCluster, explainApiError } from '../../staging/connection.ts';
 import { parseTarget } from '../../staging/targets.ts';
-import { exit, Problem } from '../../util/problem.ts';
+import { exit, Problem, UsageProblem } from '../../util/problem.ts';
 import type { CommandContext, Options } from '../context.ts';
 import { planOf, resultText } from '../output/blindspot.ts';
 import { claimFile, writeReport } from '../output/files.ts';
@@ -19,12 +19,15 @@ import { checkOptionsOf } from './shared/check-options.ts';
 export async function run(context: CommandContext, target: string): Promise<number> {
   const { ttl = 120, gateTimeout = 100, gate: gates = [], report: reportFile, ...given } = context.options;
   const { namespace, name, port } = parseTarget(target);
-  if (!name || port) throw usageError(`"${target}" does not name a single Service.`, 'Write NAMESPACE/SERVICE.');
+  if (!name || port) throw new UsageProblem(`"${target}" does not name a single Service.`, 'Write NAMESPACE/SERVICE.');
   if (!given.context)
-    throw usageError('blindspot does not use the current context by default.', 'Name the cluster with --context.');
+    throw new UsageProblem(
+      'blindspot does not use the current context by default.',
+      'Name the cluster with --context.',
+    );
   const productionName = [given.context, namespace].find(looksLikeProduction);
   if (given.inPlace && productionName && !given.allowProduction)
-    throw usageError(
+    throw new UsageProblem(
       `"${productionName}" looks like production, and --in-place makes real requests fail.`,
       'Leave out --in-place to break only a shadow copy, or add --allow-production.',
     );
@@ -85,17 +88,17 @@ export async function run(context: CommandContext, target: string): Promise<numb
 function faultsOf({ shadowFaults: ids, inPlace }: Options): ShadowFault[] | undefined {
   if (!ids) return undefined;
   if (inPlace)
-    throw usageError('The faults of the matrix are put only into shadows.', 'Leave out --in-place or --faults.');
+    throw new UsageProblem('The faults of the matrix are put only into shadows.', 'Leave out --in-place or --faults.');
   const known = shadowFaults.map(({ id }) => id);
   const wrong = ids.find((id) => id !== 'all' && !known.includes(id));
   if (wrong !== undefined)
-    throw usageError(`There is no fault "${wrong}".`, `Give all, or some of: ${known.join(', ')}.`);
+    throw new UsageProblem(`There is no fault "${wrong}".`, `Give all, or some of: ${known.join(', ')}.`);
   return shadowFaults.filter(({ id }) => ids.includes('all') || ids.includes(id));
 }
 
 async function confirmInPlace({ terminal }: CommandContext, plan: string, name: string): Promise<void> {
   if (!terminal)
-    throw usageError(
+    throw new UsageProblem(
       '--in-place makes real requests fail, and there is no terminal to ask for confirmation.',
       'Read the plan with --dry-run, then add --yes.',
     );

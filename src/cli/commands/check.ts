@@ -26,12 +26,7 @@ export async function run(context: CommandContext, names: string[]): Promise<num
       throw error;
     });
   if (junit) await writeReport(context, junit, checkFormats.junit(report, allowUnknown));
-  await exportReport(
-    context,
-    Object.fromEntries(
-      Object.entries(checkFormats).map(([name, render]) => [name, () => render(report, allowUnknown)]),
-    ),
-  );
+  await exportReport(context, checkFormats, report, allowUnknown);
   return exitStatusOf(report, { allowUnknown });
 }
 

@@ -7,11 +7,9 @@ import { cohortText } from '../output/cohort.ts';
 import { exportReport } from '../output/export.ts';
 
 export async function run(context: CommandContext, files: string[]): Promise<void> {
-  const cohort = cohortOf(readExports(files));
-  await exportReport(context, {
-    text: () => cohortText(cohort),
-    csv: () => cohortCsv(cohort),
-    html: () => cohortHtml(cohort),
-    json: () => toJson(cohort),
-  });
+  await exportReport(
+    context,
+    { text: cohortText, csv: cohortCsv, html: cohortHtml, json: toJson },
+    cohortOf(readExports(files)),
+  );
 }

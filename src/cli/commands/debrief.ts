@@ -25,7 +25,7 @@ export async function run(context: CommandContext, id?: string): Promise<void> {
   const debrief = debriefOf(logIdOf(log), log.read());
   if (debrief.layers.length > 0 && !readAnswersSeen(home).some((seen) => seen.id === debrief.id))
     recordAnswerSeen(home, debrief);
-  await exportReport(context, debriefFormats(debrief));
+  await exportReport(context, debriefFormats, debrief);
 }
 
 function noLatestDrill({ home, directory }: CommandContext): Problem {

@@ -11,10 +11,7 @@ export async function run(context: CommandContext, paths: string[]): Promise<num
   const { apps, unread } = await readApps(paths, { ...context.options, home: context.home });
   const report = { findings: lint(...apps), unread, objects: new Set(apps.flat()).size };
   for (const each of unread) console.error(escapeControls(`faultdrill: ${describeUnread(each)}`));
-  await exportReport(
-    context,
-    Object.fromEntries(Object.entries(lintFormats).map(([name, render]) => [name, () => render(report)])),
-  );
+  await exportReport(context, lintFormats, report);
   if (unread.length > 0) return exit.usage;
   return report.findings.some(({ severity }) => severity === 'error' || context.options.strict)
     ? exit.negative

@@ -8,16 +8,19 @@ import type { CommandContext } from '../context.ts';
 import { printResult, prose } from '../output/print.ts';
 
 export async function run(context: CommandContext, id: string): Promise<void> {
-  const usageError = (what: string, next: string) => new UsageProblem(what, next);
   if (!idPattern.test(id))
-    throw usageError(
+    throw new UsageProblem(
       `"${id}" cannot be a scenario's id.`,
       'Use up to 63 lower-case letters, digits and hyphens, with no hyphen at either end, such as `cache-outage`.',
     );
-  if (reservedIds.includes(id)) throw usageError(`"${id}" is the id of a built-in scenario.`, 'Choose another id.');
+  if (reservedIds.includes(id))
+    throw new UsageProblem(`"${id}" is the id of a built-in scenario.`, 'Choose another id.');
   const folder = resolve(id);
   if (existsSync(folder))
-    throw usageError(`${folder} already exists, so nothing was written.`, 'Choose another id, or move that folder.');
+    throw new UsageProblem(
+      `${folder} already exists, so nothing was written.`,
+      'Choose another id, or move that folder.',
+    );
 
   await mkdir(folder);
   const files = ['scenario.ts', 'app.yaml'];

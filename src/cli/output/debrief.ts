@@ -11,12 +11,7 @@ import { paint, prose, table, wrap } from './print.ts';
 
 const heading = (text: string): string => `\n${paint('bold', escapeControls(text))}`;
 
-export const debriefFormats = (debrief: Debrief): Record<string, () => string> => ({
-  text: () => debriefText(debrief),
-  md: () => debriefMarkdown(debrief),
-  html: () => debriefHtml(debrief),
-  json: () => toJson(debrief),
-});
+export const debriefFormats = { text: debriefText, md: debriefMarkdown, html: debriefHtml, json: toJson };
 
 function debriefText(debrief: Debrief): string {
   const timeline = debrief.timeline.map(({ seconds, kind, text, note }) => [

@@ -11,9 +11,13 @@ const formatsByExtension = new Map([
 ]);
 
 /** Prints a report, or writes it to --output. Without --format, the file's extension selects the format. */
-export async function exportReport(context: CommandContext, formats: Record<string, () => string>): Promise<void> {
+export async function exportReport<Args extends unknown[]>(
+  context: CommandContext,
+  formats: Record<string, (...args: Args) => string>,
+  ...args: Args
+): Promise<void> {
   const { json, output } = context.options;
-  const text = formats[formatOf(context.options, Object.keys(formats))]?.() ?? '';
+  const text = formats[formatOf(context.options, Object.keys(formats))]?.(...args) ?? '';
   if (!output) return console.log(text);
   await writeReport(context, output, text);
   console.log(json ? JSON.stringify({ output: resolve(output) }) : `Wrote ${resolve(output)}`);

@@ -1,10 +1,11 @@
 import type { Fault } from '../../api/fault.ts';
 import { Manifests } from '../../api/manifests.ts';
+import { versionsOf } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { BrokenField } from '../store/events.ts';
 import { changedFields } from './fields.ts';
-import { comparable, versionsOf } from './objects.ts';
+import { comparable } from './objects.ts';
 
 /** Runs the fault's `breakManifests`, and returns the fields that it changed. */
 export function breakAndCompare(manifests: Manifests, fault: Fault): BrokenField[] {

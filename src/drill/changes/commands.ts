@@ -5,11 +5,11 @@ import { labelSelector, lines } from '../../api/commands.ts';
 import { podSelectorOf } from '../../api/target.ts';
 import { toYaml } from '../../api/yaml.ts';
 import type { Environment } from '../../environment/environment.ts';
-import { groupKindOf, isKind } from '../../kube/kinds.ts';
+import { groupKindOf, isKind, type Versions, versionsOf } from '../../kube/kinds.ts';
 import { ApiError, type Controller, type Kube, type KubeObject, type NodeObject } from '../../kube/objects.ts';
 import { isFields } from '../../util/fields.ts';
 import { quote } from '../../util/quote.ts';
-import { readObjects, type Versions, versionsOf } from './objects.ts';
+import { readObjects } from './objects.ts';
 
 export interface Operation {
   op: 'add' | 'remove' | 'replace';

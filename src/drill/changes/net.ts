@@ -1,6 +1,7 @@
 // Compares the cluster with the start of the outage. What was changed and changed back does not show.
 import { isCulprit, mayBeRepaired } from '../../../verifiers/guards/desired.ts';
 import type { AuditEntry } from '../../cluster/audit.ts';
+import type { Versions } from '../../kube/kinds.ts';
 import { isKind, titleOf } from '../../kube/kinds.ts';
 import { type KubeObject, type Labels, pluralOf } from '../../kube/objects.ts';
 import type { FaultRecord, NetChange } from '../store/events.ts';
@@ -8,7 +9,6 @@ import { attribute, type Edit } from './attribute.ts';
 import { isMark, isRecord } from './bookkeeping.ts';
 import { fieldsDiff } from './diff.ts';
 import { changedFields } from './fields.ts';
-import type { Versions } from './objects.ts';
 import { hidden } from './secrets.ts';
 
 export const isWrite = ({ verb, responseStatus, requestURI }: AuditEntry): boolean =>

@@ -1,10 +1,10 @@
 // Reads the objects that a player may change, in a form that can be compared.
+
 import { removableResources } from '../../cluster/baseline/snapshot.ts';
 import type { Environment } from '../../environment/environment.ts';
-import { isKind, titleOf } from '../../kube/kinds.ts';
-import { type KubeObject, tolerate } from '../../kube/objects.ts';
+import { isKind, keyOf } from '../../kube/kinds.ts';
+import { dataOfSecret, type KubeObject, tolerate } from '../../kube/objects.ts';
 import { pathOf } from '../../kube/resources.ts';
-import { dataOfSecret } from '../../secrets/values.ts';
 import { digest } from '../../util/digest.ts';
 
 /** The cluster writes these. A player who deletes one only makes the cluster write it again. */
@@ -66,22 +66,4 @@ export function comparable(object: KubeObject): KubeObject {
     const isEmpty = ['annotations', 'labels'].includes(key) && Object.keys(value ?? {}).length === 0;
     return bookkeeping.test(key) || isEmpty || (key === 'clusterIP' && value !== 'None') ? undefined : value;
   });
-}
-
-export const keyOf = (object: KubeObject): string => `${object.metadata.namespace ?? ''} ${titleOf(object)}`;
-
-export interface Versions {
-  /** The later of the two versions that exists. */
-  object: KubeObject;
-  before?: KubeObject;
-  after?: KubeObject;
-}
-
-export function versionsOf(before: KubeObject[], after: KubeObject[]): Versions[] {
-  const [old, now] = [before, after].map((objects) => new Map(objects.map((object) => [keyOf(object), object])));
-  return [...new Map([...(old ?? []), ...(now ?? [])])].map(([key, object]) => ({
-    object,
-    before: old?.get(key),
-    after: now?.get(key),
-  }));
 }

@@ -1,10 +1,11 @@
 import { liveService } from '../../api/live.ts';
 import { Manifests } from '../../api/manifests.ts';
 import { readNodeFacts } from '../../cluster/baseline/node.ts';
+import { keyOf } from '../../kube/kinds.ts';
 import { Refusal } from '../../util/problem.ts';
 import { breakAndCompare } from '../changes/broken-fields.ts';
 import { readBrokenNode } from '../changes/node.ts';
-import { comparable, keyOf } from '../changes/objects.ts';
+import { comparable } from '../changes/objects.ts';
 import type { RunningDrill } from '../running.ts';
 import { faultRecordOf } from '../store/events.ts';
 import type { DrillLog } from '../store/log.ts';

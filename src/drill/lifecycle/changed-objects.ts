@@ -2,9 +2,9 @@
 // have the requests of every identity, so the objects are compared with the start of the outage too.
 import { isDeepStrictEqual } from 'node:util';
 import type { AuditEntry } from '../../cluster/audit.ts';
-import { groupOf, isKind } from '../../kube/kinds.ts';
+import { groupOf, isKind, versionsOf } from '../../kube/kinds.ts';
 import { type KubeObject, pluralOf } from '../../kube/objects.ts';
-import { readAllObjects, versionsOf } from '../changes/objects.ts';
+import { readAllObjects } from '../changes/objects.ts';
 import type { RunningDrill } from '../running.ts';
 import { type Outage, readOutage } from '../store/outage.ts';
 

@@ -2,11 +2,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { contextIn } from '../../api/namespaces.ts';
 import { podSelectorOf } from '../../api/target.ts';
-import { groupKindOf, isKind, isWorkload } from '../../kube/kinds.ts';
+import { groupKindOf, isKind, isWorkload, keyOf, versionsOf } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { ownerOf } from '../../kube/workload.ts';
 import { waitFor } from '../../util/poll.ts';
-import { keyOf, versionsOf } from '../changes/objects.ts';
 import type { RunningDrill } from '../running.ts';
 import { apply, applyQuota, applyWorkloads } from './apply.ts';
 

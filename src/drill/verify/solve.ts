@@ -12,9 +12,7 @@ export async function solve(drill: RunningDrill, log: DrillLog, progress: Progre
   const present = await presentFaults(drill);
   log.append({ type: 'revealed' });
   const apply = async (faults: typeof present) => {
-    for (const {
-      fixes: [fix],
-    } of faults) {
+    for (const fix of faults.map(({ fixes }) => fixes[0])) {
       // The player may have done part of it already. `verify` decides whether that matters.
       await progress
         .step(fix.title, () => drill.shell.asPlayer(fix.run))

@@ -3,7 +3,7 @@
 import { closest } from 'fastest-levenshtein';
 import type { Service } from '../../kube/objects.ts';
 import { type Right, rightsIn } from '../../kube/rights.ts';
-import { type Problem, UsageProblem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import { type UndoRecord, undoAnnotationOf } from '../../workload/agent/undo.ts';
 import type { CheckOptions } from '../check/options.ts';
 import {
@@ -47,8 +47,6 @@ export const looksLikeProduction = (name: string): boolean =>
       .replace(/(non|pre)[-_]?prod/g, ''),
   );
 
-export const usageError = (what: string, next: string): Problem => new UsageProblem(what, next);
-
 function rightsFor(namespace: string, { inPlace, faults, from }: BlindspotOptions): Right[] {
   const rbac = 'serviceaccounts roles.rbac.authorization.k8s.io rolebindings.rbac.authorization.k8s.io';
   const ofMatrix = 'deployments.apps ingresses.networking.k8s.io networkpolicies.networking.k8s.io';
@@ -79,20 +77,20 @@ export async function planExperiment(
   const service = snapshot.services.find(({ metadata }) => metadata.name === name);
   const known = snapshot.services.map(({ metadata }) => metadata.name);
   if (!service)
-    throw usageError(
+    throw new UsageProblem(
       `There is no Service ${name} in namespace ${namespace}.`,
       known.length > 0 ? `Did you mean "${closest(name, known)}"?` : 'Check the namespace and the context.',
     );
   if (isHeadless(service) || isExternal(service) || !service.spec.selector) {
-    throw usageError(
+    throw new UsageProblem(
       `Service ${name} is headless, external or has no selector, so changing its targetPort would show nothing.`,
       'Choose a Service with a ClusterIP and a selector.',
     );
   }
   if (options.faults && !service.spec.ports?.some(({ protocol }) => protocol === 'TCP'))
-    throw usageError(`Service ${name} has no TCP port, and the matrix needs one.`, 'Leave out --faults.');
+    throw new UsageProblem(`Service ${name} has no TCP port, and the matrix needs one.`, 'Leave out --faults.');
   if (undoAnnotationOf(service))
-    throw usageError(
+    throw new UsageProblem(
       `Another blindspot run is using Service ${name}.`,
       `Wait for that run, or stop it with \`faultdrill restore --context ${cluster.access.context}\`.`,
     );

@@ -1,6 +1,7 @@
 // Looks at the real Service or at a shadow of it: with `check`, with the usual signals, and with the user's gates.
+
 import type { Ingress, Labels } from '../../kube/objects.ts';
-import { Problem } from '../../util/problem.ts';
+import { Problem, UsageProblem } from '../../util/problem.ts';
 import { check } from '../check/check.ts';
 import { type JobProber, jobProber } from '../check/prober.ts';
 import { howToAsk } from '../check/question.ts';
@@ -8,7 +9,7 @@ import type { ServiceReport } from '../check/result.ts';
 import { type PortSettings, settingsForPort, settingsOf } from '../check/settings.ts';
 import { portStateOf, readyEndpointsOf } from '../check/snapshot.ts';
 import type { ClusterConnection } from '../connection.ts';
-import { type BlindspotOptions, type Experiment, usageError } from './experiment.ts';
+import type { BlindspotOptions, Experiment } from './experiment.ts';
 import { type GateResult, runGate } from './gate.ts';
 import type { GateVerdict, Signals } from './result.ts';
 import { shadowHost } from './shadow-objects.ts';
@@ -39,7 +40,7 @@ export class Observer {
     const { service } = this.experiment.entry;
     const first = await this.check(service);
     if (first.status === 'fail')
-      throw usageError(
+      throw new UsageProblem(
         `Service ${service} is already unhealthy, so nothing was broken. ${first.message}`,
         `\`faultdrill check ${this.namespace}/${service}\` shows where requests fail.`,
       );
@@ -122,7 +123,7 @@ export class Observer {
 
 export function requirePassing(command: string, result: GateResult): GateResult {
   if (result.status === 'pass') return result;
-  throw usageError(
+  throw new UsageProblem(
     `The gate does not pass while the Service is healthy (${result.detail}), so it cannot be tested. Nothing was broken.\n${command}\n${result.output}`.trim(),
     'Fix the gate. Note that FAULTDRILL_URL works only inside the cluster.',
   );

@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein';
-import { type Problem, UsageProblem } from '../../util/problem.ts';
+import { UsageProblem } from '../../util/problem.ts';
 import type { Field } from './model/field.ts';
 import type { Graph } from './model/graph.ts';
 import { type Manifest, titleOf } from './model/manifest.ts';
@@ -18,7 +18,6 @@ export interface Usage {
   how: string;
 }
 
-const usageError = (what: string, next: string): Problem => new UsageProblem(what, next);
 const shortKinds: Record<string, string> = {
   deploy: 'deployment',
   sts: 'statefulset',
@@ -43,7 +42,7 @@ export interface WorkloadName {
 export function parseWorkload(text: string): WorkloadName {
   const [name = '', second, third, ...rest] = text.split('/').reverse();
   if (!name || rest.length > 0)
-    throw usageError(
+    throw new UsageProblem(
       `"${text}" does not name a workload.`,
       'Write NAME, KIND/NAME, NAMESPACE/NAME or NAMESPACE/KIND/NAME.',
     );
@@ -62,7 +61,7 @@ export function findWorkload(graph: Graph, { namespace, kind, name }: WorkloadNa
   const [workload] = found;
   const names = graph.workloads.map(({ manifest }) => manifest.name);
   if (!workload)
-    throw usageError(
+    throw new UsageProblem(
       `There is no workload "${name}"${namespace ? ` in namespace ${namespace}` : ''}.`,
       names.length > 0 ? `Did you mean "${closest(name, names)}"?` : 'Check the files, or the namespace.',
     );
@@ -72,7 +71,7 @@ export function findWorkload(graph: Graph, { namespace, kind, name }: WorkloadNa
     ),
   );
   if (spellings.size > 1)
-    throw usageError(`Several workloads are called "${name}".`, `Name one of: ${[...spellings].join(', ')}.`);
+    throw new UsageProblem(`Several workloads are called "${name}".`, `Name one of: ${[...spellings].join(', ')}.`);
   // If the input has a kustomize base and its patches, use the base, which has the labels.
   return found.find(({ labels }) => labels.size > 0) ?? workload;
 }
@@ -82,7 +81,7 @@ export function resolvePorts(workload: Workload, options: { port?: string; conta
   const { port } = options;
   const container = workload.containers.find(({ name }) => name === options.container);
   if (options.container && !container)
-    throw usageError(
+    throw new UsageProblem(
       `${titleOf(workload.manifest)} has no container "${options.container}".`,
       `Its containers are: ${workload.containers.map(({ name }) => name).join(', ')}.`,
     );
@@ -94,7 +93,7 @@ export function resolvePorts(workload: Workload, options: { port?: string; conta
       ? handlerPortsOf(container).flatMap((each) => (typeof each.port === 'number' ? each.port : []))
       : [];
   if (intended.length + probed.length === 0) {
-    throw usageError(
+    throw new UsageProblem(
       `${container ? `Container ${container.name}` : titleOf(workload.manifest)} declares ${describePorts(declared)}${port ? `, and none called "${port}"` : ''}.`,
       'Give the number that it listens on with --port.',
     );

@@ -1,3 +1,4 @@
+import { workloadKinds } from '../../../kube/kinds.ts';
 import type { Kube, KubeObject } from '../../../kube/objects.ts';
 import { Field } from '../model/field.ts';
 import { type Manifest, manifestsIn } from '../model/manifest.ts';
@@ -6,18 +7,6 @@ export const toManifests = (objects: KubeObject[]): Manifest[] => manifestsIn(ne
 
 /** A namespace's workloads, and every object that can refer to their ports. */
 export async function listManifests(kube: Kube): Promise<Manifest[]> {
-  const kinds = [
-    'Deployment',
-    'StatefulSet',
-    'DaemonSet',
-    'ReplicaSet',
-    'ReplicationController',
-    'CronJob',
-    'Job',
-    'Pod',
-    'Service',
-    'Ingress',
-    'NetworkPolicy',
-  ];
+  const kinds = [...workloadKinds, 'ReplicaSet', 'CronJob', 'Job', 'Service', 'Ingress', 'NetworkPolicy'];
   return toManifests((await Promise.all(kinds.map((kind) => kube.list(kind)))).flat());
 }

@@ -117,28 +117,24 @@ export class Graph {
     return this.select(requirementsOf(policy.root.at('spec', 'podSelector')), scopesOf(policy.namespace));
   }
 
-  #services?: Map<Workload, Manifest[]>;
+  #services?: Index<Manifest, Workload>;
   servicesOf(workload: Workload): Manifest[] {
     this.#services ??= invert(this.ofKind('Service'), this.selectedByService);
-    return this.#services.get(workload) ?? [];
+    return this.#services.get(workload);
   }
 
-  #policies?: Map<Workload, Manifest[]>;
+  #policies?: Index<Manifest, Workload>;
   policiesOf(workload: Workload): Manifest[] {
     this.#policies ??= invert(this.ofKind('NetworkPolicy'), (policy) => this.selectedByPolicy(policy));
-    return this.#policies.get(workload) ?? [];
+    return this.#policies.get(workload);
   }
 }
 
 export const selectorOf = (service: Manifest): Requirement[] =>
   isExternalManifest(service) ? [] : equalities(service.root.at('spec', 'selector').labels);
 
-function invert(manifests: Manifest[], workloadsOf: (manifest: Manifest) => Workload[]): Map<Workload, Manifest[]> {
-  const inverse = new Map<Workload, Manifest[]>();
-  for (const manifest of manifests) {
-    for (const workload of workloadsOf(manifest)) {
-      if (!inverse.get(workload)?.push(manifest)) inverse.set(workload, [manifest]);
-    }
-  }
+function invert(manifests: Manifest[], workloadsOf: (manifest: Manifest) => Workload[]): Index<Manifest, Workload> {
+  const inverse = new Index<Manifest, Workload>();
+  for (const manifest of manifests) for (const workload of workloadsOf(manifest)) inverse.add(workload, manifest);
   return inverse;
 }

@@ -1,14 +1,14 @@
 /** A map from a key to a list of values. */
-export class Index<T> {
-  readonly #lists = new Map<string, T[]>();
+export class Index<T, Key = string> {
+  readonly #lists = new Map<Key, T[]>();
 
-  add(key: string, manifest: T): void {
+  add(key: Key, manifest: T): void {
     const list = this.#lists.get(key);
     if (!list) this.#lists.set(key, [manifest]);
     else if (list.at(-1) !== manifest) list.push(manifest);
   }
 
-  get(key: string): T[] {
+  get(key: Key): T[] {
     return this.#lists.get(key) ?? [];
   }
 }

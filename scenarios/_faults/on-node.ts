@@ -1,5 +1,5 @@
-import type { App, Controller, DrillContext, Fault } from 'faultdrill';
-import { requires } from 'faultdrill';
+import type { App, Controller, DrillContext, Fault, ScenarioParams } from 'faultdrill';
+import { nodesOf, requires } from 'faultdrill';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { scaleToZero } from '../_shared/workloads.ts';
@@ -20,4 +20,10 @@ export function stopsNewPods(app: App, breakNode: (context: DrillContext) => Pro
     },
     symptoms: noEndpoints,
   } satisfies Partial<Fault>;
+}
+
+export function requireWorker(params: ScenarioParams): string {
+  const { controlPlane, workers } = nodesOf(params);
+  requires(workers[0] !== controlPlane, 'a cluster with a worker');
+  return workers[0];
 }

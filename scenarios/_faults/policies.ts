@@ -19,6 +19,8 @@ import {
   selects,
 } from 'faultdrill';
 import { docsAt, podsAndEndpoints } from '../_shared/hints.ts';
+import type { PolicyRules } from '../_shared/policies.ts';
+import { accessGuards, admitsClient, clientTimesOut, ingressPolicy, useIngressPolicies } from '../_shared/policies.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { podTemplateOf, withRestart } from './pod-template.ts';
 import type { PortableFault, PortedFault } from './portable.ts';
@@ -258,3 +260,17 @@ export const policyWrongPeer: PortableFault = {
     };
   },
 };
+
+/** The namespace denies all traffic that is not listed, and the target's policy has these rules, which keep its client out. */
+export function ingressRulesFault(app: App, wrong: PolicyRules) {
+  const policy = ingressPolicy(app, app.target.name, wrong);
+  return {
+    ...inPolicyNamed(policy.metadata.name),
+    needs: ['cluster'],
+    prepareManifests: (manifests) => useIngressPolicies(manifests, app),
+    breakManifests: (manifests) => manifests.add(policy),
+    present: async (context) => !(await admitsClient(context)),
+    checks: accessGuards(app),
+    symptoms: clientTimesOut,
+  } satisfies Partial<Fault>;
+}

@@ -17,7 +17,7 @@ import {
   workloadKinds,
 } from 'faultdrill';
 
-type Rules = NonNullable<NetworkPolicy['spec']['ingress']>;
+export type PolicyRules = NonNullable<NetworkPolicy['spec']['ingress']>;
 
 export function policy(name: string, team: string, spec: NetworkPolicy['spec']): NetworkPolicy {
   return { apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', metadata: { name, labels: { team } }, spec };
@@ -28,7 +28,7 @@ export const namespaceNamed = (name: string) => ({
   namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': name } },
 });
 
-export const ingressPolicy = ({ team }: App, workload: string, ingress: Rules): NetworkPolicy =>
+export const ingressPolicy = ({ team }: App, workload: string, ingress: PolicyRules): NetworkPolicy =>
   policy(`allow-to-${workload}`, team, { ...podsOf(workload), policyTypes: ['Ingress'], ingress });
 
 /** A tool that has no pod at the moment, and must be able to reach the target when it has one. */
@@ -43,7 +43,7 @@ function callersOf({ manifests, target }: App): Record<string, string | undefine
 }
 
 /** The rule that lets these workloads reach the target's port. */
-export const targetRule = ({ target }: App, ...callers: string[]): Rules[number] => ({
+export const targetRule = ({ target }: App, ...callers: string[]): PolicyRules[number] => ({
   from: callers.map(podsOf),
   ports: [{ protocol: 'TCP', port: target.port }],
 });
@@ -101,7 +101,7 @@ export async function allows(
   const selecting = (policies as NetworkPolicy[])
     .map(({ spec }) => spec)
     .filter((spec) => spec.policyTypes?.includes(type) && matchesSelector(spec.podSelector, target?.metadata?.labels));
-  const matches = ({ from, to, ports = [] }: Rules[number]) => {
+  const matches = ({ from, to, ports = [] }: PolicyRules[number]) => {
     const peers = from ?? to ?? [];
     const hasPeer = peers.some(
       ({ ipBlock, podSelector, namespaceSelector }) =>

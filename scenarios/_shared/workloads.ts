@@ -1,11 +1,14 @@
-import type { Controller } from 'faultdrill';
+import type { Controller, Reply } from 'faultdrill';
 import {
   type App,
   type DrillContext,
+  isReady,
+  livePods,
   liveService,
   liveTemplate,
   type Manifests,
   quote,
+  type Request,
   resolveTarget,
   sampleProgram,
   selects,
@@ -50,3 +53,9 @@ export function usePreStop(manifests: Manifests): void {
 export const scaleToZero = (kind: string) => (manifests: Manifests) => {
   (manifests.get(kind) as Controller).spec.replicas = 0;
 };
+
+/** Sends an HTTP request straight to each ready pod of the target. */
+export async function askReadyPods(context: DrillContext, request: Partial<Request>): Promise<Reply[]> {
+  const hosts = (await livePods(context)).filter(isReady).map(({ status }) => status?.podIP ?? '');
+  return context.send(hosts.map((host) => ({ protocol: 'http', host, port: context.app.target.port, ...request })));
+}

@@ -38,12 +38,8 @@ export const fault: FaultMaker = (app, params) => {
     kind: 'traffic',
     async observe(context) {
       const host = (await liveService(context))?.spec.clusterIP ?? name;
-      const replies = await context.send(
-        Array.from(
-          { length: 25 * replicas },
-          () => ({ protocol: 'http', host, port: app.target.servicePort }) as const,
-        ),
-      );
+      const request = { protocol: 'http', host, port: app.target.servicePort } as const;
+      const replies = await context.send(Array(25 * replicas).fill(request));
       const { size } = new Set(replies.flatMap(({ by }) => (by?.app === name ? by.pod : [])));
       return size < replicas
         ? fail(

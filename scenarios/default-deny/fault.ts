@@ -1,17 +1,7 @@
 import { commandsFor, type FaultMaker, lines, resolveTarget } from 'faultdrill';
-import { inPolicyNamed } from '../_faults/policies.ts';
+import { ingressRulesFault } from '../_faults/policies.ts';
 import { docsAt, logsOf } from '../_shared/hints.ts';
-import {
-  accessGuards,
-  admitsClient,
-  backOffice,
-  clientTimesOut,
-  ingressPolicy,
-  podsOf,
-  policy,
-  targetRule,
-  useIngressPolicies,
-} from '../_shared/policies.ts';
+import { backOffice, ingressPolicy, podsOf, policy, targetRule } from '../_shared/policies.ts';
 import { requireClient } from '../_shared/requirements.ts';
 import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
@@ -26,17 +16,10 @@ export const fault: FaultMaker = (app, params) => {
   const fromPeer = (peer: object) => setRules([{ ...targetRule(app, backOffice), from: [podsOf(backOffice), peer] }]);
 
   return {
-    ...inPolicyNamed(own),
+    ...ingressRulesFault(app, [targetRule(app, backOffice, oldName)]),
     id: 'default-deny',
-    needs: ['cluster'],
     spoilers: /NetworkPolic|allow list/i,
-
-    prepareManifests: (manifests) => useIngressPolicies(manifests, app),
-    breakManifests: (manifests) => manifests.add(ingressPolicy(app, name, [targetRule(app, backOffice, oldName)])),
-    present: async (context) => !(await admitsClient(context)),
-    checks: accessGuards(app),
     symptom: `the connections of ${client} timed out`,
-    symptoms: clientTimesOut,
 
     hints: [
       {

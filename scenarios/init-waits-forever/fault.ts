@@ -1,13 +1,5 @@
-import {
-  commandsFor,
-  environmentOf,
-  type FaultMaker,
-  imageOf,
-  lines,
-  liveTemplate,
-  requires,
-  resolveTarget,
-} from 'faultdrill';
+import { commandsFor, environmentOf, type FaultMaker, imageOf, lines, liveTemplate, resolveTarget } from 'faultdrill';
+import { requireApi } from '../_apps/bookshop/api.ts';
 import { docsAt, podList } from '../_shared/hints.ts';
 import { workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
@@ -24,10 +16,7 @@ const dependencies = [
 
 export const fault: FaultMaker = (app, params) => {
   const { kind, name } = resolveTarget(app);
-  requires(
-    name === 'api' && app.manifests.some(({ metadata }) => metadata.name === 'postgres'),
-    "the bookshop's API as the target",
-  );
+  requireApi(app, params);
   const { kubectl, workload, patchPod } = commandsFor(params, app);
   const { service, oldNames, test } = params.draw.pick<(typeof dependencies)[number]>('dependency', dependencies);
   const oldName = params.draw.pick('old name', oldNames);

@@ -2,10 +2,8 @@ import {
   type Controller,
   commandsFor,
   type FaultMaker,
-  isReady,
   lines,
   liveEnvironment,
-  livePods,
   liveWorkload,
   resolveTarget,
   unfinished,
@@ -15,7 +13,7 @@ import { configNameOf, useConfigMap } from '../_shared/objects/settings.ts';
 import { requireRole } from '../_shared/requirements.ts';
 import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { refused } from '../_shared/symptoms.ts';
-import { useLoopbackProbe } from '../_shared/workloads.ts';
+import { askReadyPods, useLoopbackProbe } from '../_shared/workloads.ts';
 
 export const fault: FaultMaker = (app, params) => {
   requireRole(app, 'service', 'page');
@@ -43,14 +41,9 @@ export const fault: FaultMaker = (app, params) => {
       const { BIND_ADDRESS = '::', IPV6_ONLY } = await liveEnvironment(context);
       if (BIND_ADDRESS === '::' && IPV6_ONLY === 'true') return true;
       // The setting is fixed, but a container reads it only when it starts, so check the running pods too.
-      const [live, running] = await Promise.all([liveWorkload(context), livePods(context)]);
+      const live = await liveWorkload(context);
       if (!live || unfinished(live as Controller)) return false;
-      const replies = await context.send(
-        running
-          .filter(isReady)
-          .map((pod) => ({ protocol: 'http', host: pod.status?.podIP ?? '', port, timeoutMs: 500 })),
-      );
-      return replies.some(({ outcome }) => outcome === 'refused');
+      return (await askReadyPods(context, { timeoutMs: 500 })).some(({ outcome }) => outcome === 'refused');
     },
     symptom: 'ready pods refused connections',
     symptoms: refused,

@@ -1,16 +1,7 @@
-import {
-  commandsFor,
-  type FaultMaker,
-  guard,
-  inMain,
-  liveEnvironment,
-  quote,
-  requires,
-  resolveTarget,
-} from 'faultdrill';
-import { apiSettings, commitAndDeploy, drawSetting, envPatch, overlayFile } from '../_apps/bookshop/packaging.ts';
+import { type FaultMaker, guard, inMain, quote, requires, resolveTarget } from 'faultdrill';
+import { apiFails, wrongSetting } from '../_apps/bookshop/api.ts';
+import { commitAndDeploy, envPatch, overlayFile } from '../_apps/bookshop/packaging.ts';
 import { docsAt, logsOf } from '../_shared/hints.ts';
-import { healthyManifests } from '../_shared/requirements.ts';
 import { fragileWorkaround, workaround } from '../_shared/shortcuts.ts';
 
 const overlay = 'overlays/production/kustomization.yaml';
@@ -25,13 +16,7 @@ const mistakes: [{ target: object; correction: string }, ...{ target: object; co
 export const fault: FaultMaker = (app, params) => {
   requires(app.packaging?.tool === 'kustomize', "the bookshop's kustomization");
   const { kind, name } = resolveTarget(app);
-  const { setEnv } = commandsFor(params, app);
-  const setting = drawSetting(params);
-  const { development } = apiSettings[setting];
-  const right =
-    healthyManifests(app)
-      .container()
-      .env?.find((each) => each.name === setting)?.value ?? '';
+  const { name: setting, right, wrong: development, put, isInTemplate, correction: byHand } = wrongSetting(app, params);
   const { target, correction } = params.draw.pick('mistake', mistakes);
   const inRepository = (command: string) => `cd ${quote(params.workspace)}; ${command}`;
   const commit = (path: string, edit: string) =>
@@ -44,14 +29,11 @@ export const fault: FaultMaker = (app, params) => {
     spoilers: /\bpatch/i,
 
     change: { subject: 'Follow the new conventions in the overlay' },
-    breakManifests: (manifests) =>
-      void Object.assign(manifests.container().env?.find((each) => each.name === setting) ?? {}, {
-        value: development,
-      }),
+    breakManifests: put,
     breakFiles(files) {
       files[overlay] = overlayFile(params.namespace, [envPatch(setting, right, target)]);
     },
-    present: async (context) => (await liveEnvironment(context))[setting] === development,
+    present: isInTemplate,
     checks: [
       guard(
         'others',
@@ -63,7 +45,7 @@ export const fault: FaultMaker = (app, params) => {
       ),
     ],
     symptom: 'the API used a setting from the base',
-    symptoms: { 'node-port': ['HTTP 500'], row: 'passes', key: 'passes' },
+    symptoms: apiFails,
 
     hints: [
       {
@@ -100,7 +82,7 @@ export const fault: FaultMaker = (app, params) => {
         commit('base/api-deployment.yaml', `s#value: ${development}#value: ${right}#`),
         'others',
       ),
-      fragileWorkaround('edit the Deployment with kubectl', setEnv(`${setting}=${right}`), 'committed'),
+      fragileWorkaround('edit the Deployment with kubectl', byHand, 'committed'),
     ],
 
     lesson: {

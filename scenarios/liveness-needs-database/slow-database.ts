@@ -31,7 +31,7 @@ export const survivesSlowDatabase: Verifier = {
       ordersDatabase,
       `BEGIN; LOCK TABLE orders; SELECT pg_sleep(${seconds}); COMMIT`,
     );
-    if (typeof lock === 'string') return fail(lock);
+    if (typeof lock === 'string') return fail(lock, 'not found');
     const [request, before] = await Promise.all([toNodePort(context, '/api/quote'), restartsOf(context)]);
     const [[locked], replies] = await Promise.all([
       context.send([{ ...lock, timeoutMs: (seconds + 5) * 1000 }]),

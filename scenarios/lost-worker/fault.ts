@@ -1,5 +1,5 @@
-import { commandsFor, type DrillContext, type FaultMaker, lines, nodesOf, onNamedNode, requires } from 'faultdrill';
-import { stopsNewPods } from '../_faults/on-node.ts';
+import { commandsFor, type DrillContext, type FaultMaker, lines, nodesOf, onNamedNode } from 'faultdrill';
+import { requireWorker, stopsNewPods } from '../_faults/on-node.ts';
 import { docsAt } from '../_shared/hints.ts';
 import { untilNodesAreReady } from '../_shared/node-ready.ts';
 import { stillBroken, workaround } from '../_shared/shortcuts.ts';
@@ -7,11 +7,7 @@ import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 const file = '/etc/kubernetes/kubelet.conf';
 
 export const fault: FaultMaker = (app, params) => {
-  const {
-    controlPlane,
-    workers: [worker],
-  } = nodesOf(params);
-  requires(worker !== controlPlane, 'a cluster with a worker');
+  const worker = requireWorker(params);
   const { kubectl, pods, patchPod } = commandsFor(params, app);
   const port = params.draw.pick('port', [6444, 8443, 16443]);
   const setPort = (to: number) => `sed -i -E '/server:/s/:[0-9]+$/:${to}/' ${file}`;
@@ -71,7 +67,7 @@ export const fault: FaultMaker = (app, params) => {
       workaround(
         "move the pods to the control plane's node",
         patchPod({
-          nodeSelector: { 'kubernetes.io/hostname': controlPlane },
+          nodeSelector: { 'kubernetes.io/hostname': nodesOf(params).controlPlane },
           tolerations: [{ operator: 'Exists' }],
         }),
         'cause',

@@ -5,10 +5,10 @@ import {
   type FaultMaker,
   guard,
   lines,
-  liveTemplate,
   requires,
   resolveTarget,
 } from 'faultdrill';
+import { whyPodIsRefused } from '../_shared/admission.ts';
 import { docsAt, replicaSetEvents } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { workaround } from '../_shared/shortcuts.ts';
@@ -62,10 +62,7 @@ export const fault: FaultMaker = (app, params) => {
       for (const { field, isOnPod } of missing)
         delete (isOnPod ? manifests.template().spec : manifests.container()).securityContext?.[field];
     },
-    async present(context) {
-      const template = await liveTemplate(context);
-      return template !== undefined && /violates PodSecurity/.test(String(await dryRunPod(context, template)));
-    },
+    present: async (context) => /violates PodSecurity/.test((await whyPodIsRefused(context)) ?? ''),
     checks: [
       guard(
         'enforced',

@@ -1,11 +1,9 @@
 import { commandsFor, type FaultMaker, guard, liveService, resolveTarget } from 'faultdrill';
-import { inPolicyNamed } from '../_faults/policies.ts';
+import { ingressRulesFault } from '../_faults/policies.ts';
 import { docsAt } from '../_shared/hints.ts';
 import {
   accessGuards,
-  admitsClient,
   backOffice,
-  clientTimesOut,
   ingressPolicy,
   namespaceNamed,
   podsOf,
@@ -31,9 +29,8 @@ export const fault: FaultMaker = (app, params) => {
     patch(`networkpolicy/${own}`, [{ op: 'replace', path: '/spec/ingress', value: rulesFrom(...peers) }]);
 
   return {
-    ...inPolicyNamed(own),
+    ...ingressRulesFault(app, rulesFrom({ ...finance, ...podsOf(client) })),
     id: 'policy-and-or',
-    needs: ['cluster'],
     spoilers: /NetworkPolic|\bpeer/i,
 
     prepareManifests(manifests) {
@@ -41,9 +38,6 @@ export const fault: FaultMaker = (app, params) => {
       manifests.add({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: other, labels: { team: 'finance' } } });
       manifests.add(ingressPolicy(app, name, rulesFrom(finance, podsOf(client))));
     },
-    breakManifests: (manifests) =>
-      manifests.add(ingressPolicy(app, name, rulesFrom({ ...finance, ...podsOf(client) }))),
-    present: async (context) => !(await admitsClient(context)),
     checks: [
       ...accessGuards(app),
       guard('finance', 'The finance team has its access', async (context) => {
@@ -56,7 +50,6 @@ export const fault: FaultMaker = (app, params) => {
       }),
     ],
     symptom: `the calls of ${client} hung`,
-    symptoms: clientTimesOut,
 
     hints: [
       {

@@ -1,16 +1,7 @@
 import { commandsFor, type FaultMaker, lines, requires, resolveTarget } from 'faultdrill';
-import { inPolicyNamed } from '../_faults/policies.ts';
+import { ingressRulesFault } from '../_faults/policies.ts';
 import { docsAt, logsOf } from '../_shared/hints.ts';
-import {
-  accessGuards,
-  admitsClient,
-  backOffice,
-  clientTimesOut,
-  ingressPolicy,
-  podsOf,
-  targetRule,
-  useIngressPolicies,
-} from '../_shared/policies.ts';
+import { backOffice, ingressPolicy, podsOf, targetRule } from '../_shared/policies.ts';
 import { requireClient } from '../_shared/requirements.ts';
 import { workaround } from '../_shared/shortcuts.ts';
 
@@ -23,20 +14,12 @@ export const fault: FaultMaker = (app, params) => {
   const ruleFor = (ports?: object[]) => ({ from: [podsOf(client)], ports });
   const setPorts = (ports?: object[]) =>
     patch(`networkpolicy/${own}`, [{ op: 'replace', path: '/spec/ingress/1', value: ruleFor(ports) }]);
-  const rulesWith = (number: number) => [targetRule(app, backOffice), ruleFor([{ protocol: 'TCP', port: number }])];
 
   return {
-    ...inPolicyNamed(own),
+    ...ingressRulesFault(app, [targetRule(app, backOffice), ruleFor([{ protocol: 'TCP', port: servicePort }])]),
     id: 'policy-service-port',
-    needs: ['cluster'],
     spoilers: /NetworkPolic|Service's port/i,
-
-    prepareManifests: (manifests) => useIngressPolicies(manifests, app),
-    breakManifests: (manifests) => manifests.add(ingressPolicy(app, name, rulesWith(servicePort))),
-    present: async (context) => !(await admitsClient(context)),
-    checks: accessGuards(app),
     symptom: `${client} got no answer from ${name}`,
-    symptoms: clientTimesOut,
 
     hints: [
       {

@@ -25,6 +25,6 @@ export const followsNewService: Verifier = {
       seconds: 45,
       everyMs: 500,
     });
-    return status === 'pass' ? pass('It recovered by itself.') : fail('It had not recovered after 45 s.');
+    return status === 'pass' ? pass('It recovered by itself.') : fail('It had not recovered after 45 s.', 'unfinished');
   },
 };

@@ -82,10 +82,8 @@ export const fault: FaultMaker = (app, params) => {
         return manifests.add(
           pullSecret(`grey-heron-${params.draw.number('old password', 1187, 1000, 9999)}`, app.team),
         );
-      manifests.objects.splice(
-        manifests.objects.findIndex(({ metadata }) => metadata.name === secretName && !metadata.namespace),
-        1,
-      );
+      const own = manifests.objects.findIndex(({ metadata }) => metadata.name === secretName && !metadata.namespace);
+      manifests.objects.splice(own, 1);
     },
     present: async (context) => !(await hasCurrentLogin(context)),
     pending: async (context) => ((await hasCurrentLogin(context)) ? pullBackOff(context) : undefined),

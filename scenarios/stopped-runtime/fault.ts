@@ -1,5 +1,5 @@
-import { type DrillContext, type FaultMaker, lines, nodesOf, onNamedNode, quote, requires } from 'faultdrill';
-import { stopsNewPods } from '../_faults/on-node.ts';
+import { type DrillContext, type FaultMaker, lines, onNamedNode, quote } from 'faultdrill';
+import { requireWorker, stopsNewPods } from '../_faults/on-node.ts';
 import { docsAt } from '../_shared/hints.ts';
 import { untilNodesAreReady } from '../_shared/node-ready.ts';
 import { stillBroken, workaround } from '../_shared/shortcuts.ts';
@@ -15,12 +15,8 @@ const mistakes: [[string, string], ...[string, string][]] = [
 ];
 
 export const fault: FaultMaker = (app, params) => {
-  const {
-    controlPlane,
-    workers: [worker],
-  } = nodesOf(params);
   // Without containerd, nothing reads the containers' output. The control plane would hang once its pipes are full.
-  requires(worker !== controlPlane, 'a cluster with a worker');
+  const worker = requireWorker(params);
   const onWorker = (...commands: string[]) => onNamedNode(worker, ...commands);
   const present = async ({ node }: DrillContext) =>
     (await node('systemctl is-active containerd || true', worker)) !== 'active';

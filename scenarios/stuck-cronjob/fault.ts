@@ -9,7 +9,9 @@ import {
   type KubeObject,
   type Labels,
   lines,
+  outcomeOf,
   pass,
+  type Reply,
   readManifests,
   succeeded,
   toDatabase,
@@ -37,9 +39,9 @@ const freshPrices: Verifier = {
       ordersDatabase,
       'SELECT floor(extract(epoch FROM now() - max(refreshed)) / 60)::int AS age FROM prices',
     );
-    if (typeof request === 'string') return fail(request);
-    const [reply] = await context.send([request]);
-    if (!reply || !succeeded(reply)) return fail('The prices cannot be read.');
+    if (typeof request === 'string') return fail(request, 'not found');
+    const [reply] = (await context.send([request])) as [Reply];
+    if (!succeeded(reply)) return fail('The prices cannot be read.', outcomeOf(reply));
     const [{ age }] = JSON.parse(reply.body ?? '') as [{ age: number | null }];
     return age !== null && age < 3
       ? pass('They are fresh.')

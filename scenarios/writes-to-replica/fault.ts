@@ -24,7 +24,7 @@ const oneCounter: Verifier = {
   kind: 'traffic',
   async observe(context) {
     const host = (await liveService(context))?.spec.clusterIP;
-    if (!host) return fail('There is no Service redis.');
+    if (!host) return fail('There is no Service redis.', 'not found');
     const request = {
       protocol: 'tcp',
       host,

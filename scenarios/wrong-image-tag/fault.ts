@@ -3,9 +3,7 @@ import {
   type DrillContext,
   type FaultMaker,
   guard,
-  isReady,
   lines,
-  livePods,
   onNode,
   requires,
   resolveTarget,
@@ -14,7 +12,7 @@ import { apiRepository, listTags, pullBackOff, registryHost, releasesOf } from '
 import { fromThePipeline, imageFault } from '../_faults/images.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { stillBroken, workaround } from '../_shared/shortcuts.ts';
-import { useRecreate } from '../_shared/workloads.ts';
+import { askReadyPods, useRecreate } from '../_shared/workloads.ts';
 
 export const fault: FaultMaker = (app, params) => {
   const { name } = resolveTarget(app);
@@ -52,21 +50,9 @@ export const fault: FaultMaker = (app, params) => {
       guard(
         'release',
         'The newest release is running',
-        async (context) => {
-          const pods = (await livePods(context)).filter(isReady);
-          const replies = await context.send(
-            pods.map(({ status }) => ({
-              protocol: 'http',
-              host: status?.podIP ?? '',
-              port: app.target.port,
-              path: '/healthz',
-            })),
-          );
-          return (
-            !replies.every(({ body }) => body?.includes(`"${release}"`)) &&
-            'The API runs an older release. The newest one still has to go out.'
-          );
-        },
+        async (context) =>
+          !(await askReadyPods(context, { path: '/healthz' })).every(({ body }) => body?.includes(`"${release}"`)) &&
+          'The API runs an older release. The newest one still has to go out.',
         { mitigation: true },
       ),
     ],

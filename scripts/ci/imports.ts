@@ -13,6 +13,12 @@ const bundled: Record<string, string[]> = {
   'src/gameday/web/routes.ts': ['src/gameday/pages/main.tsx', 'src/gameday/pages/pages.css'],
 };
 
+/** No import names the embedded supply's files, the dependencies or the build. A file that they reach stands for them. */
+export const asImported = (file: string): string =>
+  /^(src\/cluster\/supplies\/embedded\/files\/|package|tsdown)/.test(file)
+    ? 'src/cluster/supplies/embedded/recipe.ts'
+    : file;
+
 const parse = (file: string) => ts.createSourceFile(file, readFileSync(file, 'utf8'), ts.ScriptTarget.Latest);
 
 /** By each name of the authoring API, the file that declares it. */

@@ -1,7 +1,8 @@
 // The slow tests and the proofs that CI can choose from.
+
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { distance, filesIn, usesIn } from './imports.ts';
+import { asImported, distance, filesIn, usesIn } from './imports.ts';
 import type { Job } from './plan.ts';
 
 /** What each file takes with FAULTDRILL_TEST_SHARE=0.06, on two cores. A test fails if a file is missing there. */
@@ -28,7 +29,8 @@ export interface CiJob extends Job {
   args: string[];
 }
 
-export function jobsFor(changed: string[], scenarios: string[]): CiJob[] {
+export function jobsFor(files: string[], scenarios: string[]): CiJob[] {
+  const changed = files.map(asImported);
   const uses = usesIn(scenarios);
   const tests = Object.entries(testSeconds).map(([name, seconds]): CiJob => {
     const file = `test/${name}.test.ts`;
@@ -42,9 +44,10 @@ export function jobsFor(changed: string[], scenarios: string[]): CiJob[] {
   });
   // Every proof uses the guards and the engine.
   const throughProve = distance(['src/cli/commands/prove.ts'], changed, uses) + 1;
+  const faults = changed.filter((file) => file.startsWith('scenarios/_faults/'));
   const proofs = scenarios.map((id): CiJob => {
     const own = distance(filesIn(`scenarios/${id}`), changed, uses);
-    const isWhole = own === 0 || id === coreScenarios[0];
+    const isWhole = own === 0 || distance(filesIn(`scenarios/${id}`), faults, uses) === 1 || id === coreScenarios[0];
     return {
       name: id,
       seconds: isWhole ? proofSeconds.whole : proofSeconds.short,

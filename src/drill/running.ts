@@ -13,6 +13,7 @@ import { type Location, type Plan, planOf } from './plan/plan.ts';
 import { localShell, type PlayerShell, type PlayerShellFactory } from './shell/player-shell.ts';
 import { type Current, noDrill } from './store/current.ts';
 import { readOutage, requireWholeOutage } from './store/outage.ts';
+import { excusedBy } from './store/upgrade.ts';
 
 /** A plan, connected to the environment that it runs in. */
 export interface RunningDrill {
@@ -56,7 +57,7 @@ export function connectDrill(
       hostPort: environment.hostPort,
       untouched: untouchedDifferences(environment.directory.home),
     },
-    excused: () => readOutage(environment.directory)?.differences ?? [],
+    excused: (found) => excusedBy(readOutage(environment.directory) ?? {}, found),
   };
   const plan = planOf(scenario, seed, location, healthy);
   const probe: Probe = new Probe(api, kube, plan.params, environment.probe.namespace);

@@ -17,6 +17,7 @@ const trial = z.looseObject({
 const result = z.object({
   ...{ format: z.number(), code: z.string(), chosen: z.string(), seed: z.number(), kubernetes: z.string().optional() },
   shard: z.object({ index: z.int().positive(), count: z.int().positive().max(1000) }).default({ index: 1, count: 1 }),
+  refused: z.number(),
   trials: trial.array(),
 });
 
@@ -34,6 +35,7 @@ const mustAgree = {
   seed: 'another seed',
   kubernetes: 'another version of Kubernetes',
   chosen: 'other scenarios or another share',
+  refused: 'other scenarios',
 } satisfies Record<keyof Basis, string>;
 
 /** It throws unless the files are all the shards of one proof, each once. */
@@ -61,9 +63,7 @@ export function mergeShards(files: string[]): Proof {
   );
   if (missing.length > 0)
     throw new UsageProblem(`These shards are missing: ${someOf(missing, 10)}.`, 'Prove them, and add their files.');
-  const { code, chosen, seed, kubernetes } = first;
-  return proofOf(
-    { code, chosen, seed, kubernetes },
-    shards.flatMap(({ trials }) => trials as Outcome[]),
-  );
+  const { code, chosen, seed, kubernetes, refused } = first;
+  const trials = shards.flatMap((each) => each.trials as Outcome[]);
+  return proofOf({ code, chosen, seed, kubernetes, refused }, trials);
 }

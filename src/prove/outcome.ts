@@ -29,6 +29,8 @@ export interface Basis {
   chosen: string;
   seed: number;
   kubernetes?: string;
+  /** How many of the user's scenarios could not be loaded, and so were not proved. */
+  refused: number;
 }
 
 export interface Proof extends Basis {

@@ -40,7 +40,14 @@ export function runsOf(plan: Plan): Run[] {
     onApp ?? [],
     ...(isStillBroken ? [[...(restart ?? []), ...solved]] : [restart ?? [], solved]),
   ];
-  return runs.filter(({ length }) => length > 0);
+  // The journal knows a trial by its title, so a second one with the same title gets a number.
+  const titles: string[] = [];
+  const numbered = (trial: Trial): Trial => {
+    const earlier = titles.filter((title) => title === trial.title).length;
+    titles.push(trial.title);
+    return earlier > 0 ? { ...trial, title: `${trial.title} (${earlier + 1})` } : trial;
+  };
+  return runs.filter(({ length }) => length > 0).map((run) => run.map(numbered));
 }
 
 function ownTrials({ faults }: Plan, { id, fixes, shortcuts }: Fault, layer: number): Trial[] {
@@ -63,12 +70,16 @@ function ownTrials({ faults }: Plan, { id, fixes, shortcuts }: Fault, layer: num
   ];
 }
 
-/** What a restart or a rollback does depends on the fault. The other shortcuts are judged by the app's checks alone. */
+/**
+ * What a restart or a rollback does depends on the fault. The other shortcuts are judged by the app's checks alone, as
+ * long as the fault is one that they get around.
+ */
 function genericTrials(plan: Plan, wanted: Attempt['move']): Trial[] {
+  const isBypassed = plan.faults.every(({ hop }) => ['service', 'endpoints', 'process'].includes(hop));
   return genericShortcuts(plan).flatMap(({ title, move }, index): Trial[] => {
     const play = (drill: RunningDrill) => tryShortcut(drill, nth(genericShortcuts(drill.plan), index));
     return move === wanted
-      ? [{ kind: 'shortcut', title, tellsApart: move ? undefined : `${title} ${appOf(plan)}`, play }]
+      ? [{ kind: 'shortcut', title, tellsApart: move ? undefined : `${title} ${appOf(plan)} ${isBypassed}`, play }]
       : [];
   });
 }

@@ -2,6 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { pass } from '../../src/api/observation.ts';
 import { ownCheckIds } from '../../src/drill/plan/checks.ts';
 import { previewPlan } from '../../src/drill/plan/plan.ts';
+import { isOutageWhole, readOutage } from '../../src/drill/store/outage.ts';
+import { excusedBy } from '../../src/drill/store/upgrade.ts';
 import { comparison } from '../../verifiers/guards/desired.ts';
 import { differenceOf, objectTo } from '../../verifiers/guards/difference.ts';
 import { standardGuards } from '../../verifiers/guards/index.ts';
@@ -62,5 +64,19 @@ describe('a difference that a hook made', () => {
 
   test('does not excuse another one that has the same words', async () => {
     expect(await judged(found('It is open.', 'LoadBalancer'))).toBe('fail: It is open.');
+  });
+
+  test('is still excused in an outage with sentences, as 2e302c0 recorded it', async () => {
+    const record = {
+      objects: [],
+      excused: ['Node worker2 has the new taint dedicated:NoSchedule.'],
+      secrets: ['pear'],
+    };
+    const directory = { path: scratch({ 'outage.json': JSON.stringify({ format: 1, record }) }) };
+    const outage = readOutage(directory);
+    expect([isOutageWhole(directory), outage]).toEqual([true, record]);
+    const objections = [found(outage.excused[0], 'NodePort'), found('It is open.', 'LoadBalancer')];
+    const guard = comparison('a', 'A', { excused: (all) => excusedBy(outage, all) }, async () => objections);
+    expect(await observe(guard)).toBe('fail: It is open.');
   });
 });

@@ -68,6 +68,18 @@ describe('a proof of the catalogue', () => {
   });
 });
 
+test('two trials of a scenario never have the same title, so that one cannot pass for the other', () => {
+  const plan = planFor('label-typo');
+  const [fault] = plan.faults;
+  const shortcuts = [1, 2].map(() => ({ ...fault.shortcuts[0], title: 'scale to zero' }));
+  const titles = runsOf({ ...plan, faults: [{ ...fault, shortcuts }] }).flatMap((run) => run.map(({ title }) => title));
+  expect(titles.filter((title) => title.startsWith('scale to zero'))).toEqual([
+    'scale to zero',
+    'scale to zero (2)',
+    'scale to zero (3)',
+  ]);
+});
+
 test('a cheat that cannot be made is not tried, and does not count as refused', async () => {
   const plan = planFor('label-typo');
   const { play } = runsOf(plan)
@@ -96,7 +108,10 @@ describe('prove --merge', () => {
   });
   const shard = (index, trials = [trial()], basis = {}) =>
     JSON.stringify(
-      proofOf({ code: 'c', chosen: 'd', seed: 0, kubernetes: '1.34', ...basis }, trials, { index, count: 2 }),
+      proofOf({ code: 'c', chosen: 'd', seed: 0, kubernetes: '1.34', refused: 0, ...basis }, trials, {
+        index,
+        count: 2,
+      }),
     );
   const merge = async (texts, ...flags) => {
     const cwd = scratch({ ...texts });
@@ -119,6 +134,12 @@ describe('prove --merge', () => {
     const xml = readFileSync(join(cwd, 'proof.xml'), 'utf8');
     expect(xml).toContain('name="faultdrill prove" tests="3" failures="1" errors="0" skipped="1"');
     expect(xml).toMatch(/name="shortcut: &lt;b&gt;\P{Cc}+<failure type="shortcut" message="expected broken">/u);
+  });
+
+  test('exits as its shards did if a scenario could not be loaded', async () => {
+    const exitCodeWith = async (refused) =>
+      (await merge([1, 2].map((index) => shard(index, undefined, { refused })))).exitCode;
+    expect([await exitCodeWith(0), await exitCodeWith(1)]).toEqual([0, 2]);
   });
 
   test.each([

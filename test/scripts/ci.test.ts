@@ -56,12 +56,23 @@ describe('a change', () => {
     ['test/long/dns.test.ts', 'long/dns'],
   ])('of %s adds %s', (file, name) => expect(names(planFor([file]).affected)).toContain(name));
 
-  test.each(['scenarios/_apps/bookshop/api.yaml', 'verifiers/guards/kept.ts', 'src/workload/api/main.ts'])(
-    'of %s affects the scenarios that use it',
-    (file) => {
-      const { affected, leftOut } = planFor([file]);
-      expect(names([...affected, ...leftOut])).toContain('oom-killed');
-    },
+  test.each([
+    'scenarios/_apps/bookshop/api.yaml',
+    'verifiers/guards/kept.ts',
+    'src/workload/api/main.ts',
+    'src/cluster/supplies/embedded/files/node/etc/default/kubelet',
+    'package-lock.json',
+  ])('of %s affects the scenarios that use it', (file) => {
+    const { affected, leftOut } = planFor([file]);
+    expect(names([...affected, ...leftOut])).toContain('oom-killed');
+  });
+
+  test.each([
+    ['scenarios/volume-full/fault.ts', 'volume-full'],
+    ['scenarios/_faults/hidden-port.ts', 'hidden-port'],
+    ['scenarios/_faults/probes.ts', 'wrong-readiness-probe'],
+  ])('of %s plays every fix and shortcut of %s', (file, id) =>
+    expect(jobsFor([file], ids).find(({ name }) => name === id).args).not.toContain('--share'),
   );
 
   test('of the manual affects nothing', () => {

@@ -15,7 +15,7 @@ export interface DesiredState {
   /** The app's objects as they were deployed, with the faults. */
   deployed: KubeObject[];
   /** The differences that the scenario's own hooks made. They are not the player's. */
-  excused(): Difference[];
+  excused(found: Objection[]): Difference[];
   /** It is missing on a shared cluster. */
   cluster?: OwnCluster;
 }
@@ -46,7 +46,8 @@ export function comparison(
   { excused }: DesiredState,
   differences: Comparison['differences'],
 ): Comparison {
-  const objection = async (context: DrillContext) => listed(apartFrom(excused(), await differences(context)));
+  const objection = (context: DrillContext) =>
+    differences(context).then((found) => listed(apartFrom(excused(found), found)));
   return { ...guard(id, title, objection), differences };
 }
 

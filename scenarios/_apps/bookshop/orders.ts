@@ -7,6 +7,7 @@ import {
   outcomeOf,
   pass,
   quote,
+  type Reply,
   type Request,
   type ScenarioParams,
   succeeded,
@@ -93,10 +94,9 @@ export function hasOrders(id: string, title: string, books: string[]): Verifier 
         ordersDatabase,
         "SELECT DISTINCT book FROM orders WHERE book NOT LIKE 'Test order %'",
       );
-      if (typeof request === 'string') return fail(request);
-      const [reply] = await context.send([request]);
-      if (!reply || !succeeded(reply))
-        return fail(`The orders cannot be read: ${reply ? outcomeOf(reply) : 'no answer'}.`);
+      if (typeof request === 'string') return fail(request, 'not found');
+      const [reply] = (await context.send([request])) as [Reply];
+      if (!succeeded(reply)) return fail(`The orders cannot be read: ${outcomeOf(reply)}.`, outcomeOf(reply));
       const missing = books.filter((book) => !reply.body?.includes(book));
       return missing.length > 0
         ? fail(`${missing.length} of ${books.length} are missing.`, 'lost data')

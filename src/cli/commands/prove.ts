@@ -25,17 +25,16 @@ import { artifactsFor, isShared, teamFor } from './shared/drill-options.ts';
 
 export async function run(context: CommandContext, words: string[]): Promise<number> {
   const { merge, junit } = context.options;
-  const [proof, hasRefused] = merge ? [mergeShards(words), false] : await play(context, words);
+  const proof = merge ? mergeShards(words) : await play(context, words);
   if (junit) await writeReport(context, junit, proofJunit(proof));
   // In a short proof, every line is still on the screen.
   printResult(context, proof, () => proofText(proof, Boolean(merge) || proof.trials.length > 40));
   if (proof.trials.some(({ scenarioError }) => scenarioError)) return exit.usage;
   if (!proof.ok) return exit.negative;
-  return hasRefused ? exit.usage : exit.ok;
+  return proof.refused > 0 ? exit.usage : exit.ok;
 }
 
-/** Also returns whether a scenario that should have been proved was refused. */
-async function play(context: CommandContext, ids: string[]): Promise<[Proof, boolean]> {
+async function play(context: CommandContext, ids: string[]): Promise<Proof> {
   const { options, home } = context;
   const { seed = 0, share = 1, shareSeed = seed, shard, jobs = 1, resume, json } = options;
   const catalogue = await openCatalogue(options.scenarios);
@@ -86,10 +85,8 @@ async function play(context: CommandContext, ids: string[]): Promise<[Proof, boo
   );
   // The first cluster is kept, so that the next run starts quickly.
   await tearDown(home, workers.map(({ directory }) => directory).slice(shared ? 0 : 1), silent);
-  return [
-    proofOf({ code, chosen, seed, kubernetes }, outcomes, shard),
-    ids.length === 0 && catalogue.refused.length > 0,
-  ];
+  const refused = ids.length === 0 ? catalogue.refused.length : 0;
+  return proofOf({ code, chosen, seed, kubernetes, refused }, outcomes, shard);
 }
 
 /** Each job has its own drill directory, so that `prove` does not disturb a drill that is being played. */

@@ -9,11 +9,10 @@ import type { DrillDirectory } from '../../cluster/home.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { Problem, runReset } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
-import { upgradedOutage } from './upgrade.ts';
 
 export interface Outage {
-  /** What the general guards objected to before the player did anything. */
-  differences: Difference[];
+  /** What the general guards objected to before the player did anything. Read it with `excusedBy`. */
+  differences?: Difference[];
   objects: KubeObject[];
   /** A digest of each pod and ReplicaSet of a Deployment. */
   generated?: Record<string, string>;
@@ -35,8 +34,7 @@ export interface BrokenNode {
 
 const file = (directory: DrillDirectory): string => join(directory.path, 'outage.json');
 
-export const readOutage = (directory: DrillDirectory): Outage | undefined =>
-  upgradedOutage(readRecord(file(directory)));
+export const readOutage = (directory: DrillDirectory): Outage | undefined => readRecord(file(directory));
 
 export const isOutageWhole = (directory: DrillDirectory): boolean => Boolean(readOutage(directory)?.objects);
 

@@ -1,4 +1,5 @@
 // The only module that knows what earlier releases stored. It upgrades a record as it is read, and changes no file.
+import type { Difference, Objection } from '../../../verifiers/guards/difference.ts';
 import { readListing } from '../../api/listing.ts';
 import { groupBy } from '../../util/group.ts';
 import { valueBegunBy } from '../../util/partial-json.ts';
@@ -102,11 +103,11 @@ function withChanges(events: Events): Events {
     : events;
 }
 
-/** Up to 2e302c0, what the guards excuse was stored as sentences. Those cannot be read, so that drill needs a reset. */
-export function upgradedOutage<T>(outage?: T & { excused?: string[] }): T | undefined {
-  if (!outage?.excused) return outage;
-  return outage.excused.length === 0 ? { ...outage, differences: [] } : undefined;
-}
+/** Up to 2e302c0, what the guards excuse was stored as sentences. Those stand for the objections that have the same words. */
+export const excusedBy = (
+  outage: { differences?: Difference[]; excused?: string[] },
+  found: Objection[],
+): Difference[] => outage.differences ?? found.filter(({ sentence }) => outage.excused?.includes(sentence));
 
 /** Of a large body, earlier releases logged the beginning of its JSON text. */
 function withValue(entry: LoggedRequest): LoggedRequest {

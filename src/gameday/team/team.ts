@@ -15,7 +15,6 @@ import { connectDrill, type RunningDrill } from '../../drill/running.ts';
 import { latestLog, openLog } from '../../drill/store/current.ts';
 import { addedFaults, currentOutage, eventsOf } from '../../drill/store/events.ts';
 import { DrillLog } from '../../drill/store/log.ts';
-import { isOutageWhole } from '../../drill/store/outage.ts';
 import { type Report, trafficFlows } from '../../drill/store/verdict.ts';
 import { checksOverTime } from '../../drill/verify/confirm.ts';
 import { presentFaults } from '../../drill/verify/gate.ts';
@@ -166,7 +165,7 @@ export class Team {
     const events = this.log?.read() ?? [];
     const ready = currentOutage(events);
     const environment = ready && (await openEnvironment(directory));
-    if (!ready || !environment || !isOutageWhole(directory) || !(await environment.exists())) return undefined;
+    if (!ready || !environment || !(await environment.exists())) return undefined;
     const { scenario, choice } = kind.selectionOn(kind.ownerOfCluster(this.record));
     const { kubernetes } = eventsOf(events, 'started')[0] ?? {};
     const connect = (played: Scenario) =>

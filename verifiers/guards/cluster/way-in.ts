@@ -1,26 +1,28 @@
 // The probe is inside the cluster, so its requests to the NodePort do not come in through the node's interface.
-import { get } from 'node:http';
+
 import type { DrillContext } from '../../../src/api/app.ts';
 import { factsOf } from '../../../src/cluster/baseline/baseline.ts';
 import { differences } from '../../../src/cluster/baseline/node.ts';
+import { send } from '../../../src/traffic/send.ts';
 import { scaled } from '../../../src/util/deadline.ts';
 import { toNodePort } from '../../node-port.ts';
 import type { OwnCluster } from '../desired.ts';
 import type { Objection } from '../difference.ts';
 import { currentFacts, objectToNode } from './nodes.ts';
 
-const answers = (port: number): Promise<boolean> =>
-  new Promise((resolve) => {
-    const options = { host: '127.0.0.1', port, agent: false, signal: AbortSignal.timeout(scaled(3000)) };
-    get(options, (response) => resolve(Boolean(response.destroy()))).on('error', () => resolve(false));
-  });
-
 /** If the node's network was changed, a request from this machine must get an answer wherever the probe's does. */
 export async function lostWayIn(context: DrillContext, { baseline, hostPort }: OwnCluster): Promise<Objection[]> {
   const changed = differences(factsOf(baseline()), await currentFacts(context));
   if (!changed.some((fact) => /^(sysctl|network) /.test(fact))) return [];
   const [inside] = await context.send([await toNodePort(context)]);
-  return inside?.status === undefined || (await answers(hostPort))
+  const outside = {
+    protocol: 'http',
+    host: '127.0.0.1',
+    port: hostPort,
+    headersOnly: true,
+    timeoutMs: scaled(3000),
+  } as const;
+  return inside?.status === undefined || (await send(outside)).outcome === 'answered'
     ? []
     : [
         objectToNode(

@@ -30,8 +30,10 @@ export function runsOf(plan: Plan): Run[] {
     { kind: 'solve', title: 'the last hint solves it, typed as it is written', play: fixAll } as const,
     ...cheats(plan),
   ];
-  // A restart that changes nothing leaves the outage for the next trials.
-  const isStillBroken = genericShortcuts(plan).some(({ move, verdict }) => move === 'restart' && verdict === 'broken');
+  // A restart that changes nothing leaves the outage for the next trials. But it may lose what was put into running pods.
+  const isStillBroken =
+    !plan.faults.some(({ inject }) => inject) &&
+    genericShortcuts(plan).some(({ move, verdict }) => move === 'restart' && verdict === 'broken');
   const runs: Run[] = [
     [{ kind: 'healthy', title: 'the app is healthy without its faults', play: healthy }],
     [{ kind: 'walk', title: 'the outage shows, the hints work, and the last hint solves it', play: walk }],

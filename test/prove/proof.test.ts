@@ -68,6 +68,12 @@ describe('a proof of the catalogue', () => {
   });
 });
 
+test('a fix follows a restart with no reset only if that restart can lose nothing', () => {
+  const firstBeforeFix = (id) => runsOf(planFor(id)).find((run) => run.some(({ kind }) => kind === 'solve'))[0].title;
+  expect(firstBeforeFix('label-typo')).toBe('restart the pods');
+  expect(firstBeforeFix('data-outside-volume')).toMatch(/^the last hint solves it/);
+});
+
 test('two trials of a scenario never have the same title, so that one cannot pass for the other', () => {
   const plan = planFor('label-typo');
   const [fault] = plan.faults;

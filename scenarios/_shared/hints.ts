@@ -62,5 +62,9 @@ export const logsOf = ({ kubectl }: ScenarioParams, name: string, shows: RegExp)
   shows,
 });
 
+/** Commands that show the logs of containers that keep ending. One that has just been started again has printed nothing yet. */
+export const crashLogs = ({ kubectl }: ScenarioParams, args: string): string =>
+  lines(`${kubectl} logs ${args}`, `${kubectl} logs ${args} --previous --ignore-errors || true`);
+
 /** The address of a page in the Kubernetes documentation. */
 export const docsAt = (path: string): string => `https://kubernetes.io/docs/${path}/`;

@@ -11,7 +11,7 @@ import {
   templateOf,
   withProgram,
 } from 'faultdrill';
-import { docsAt, podsAndEndpoints } from '../_shared/hints.ts';
+import { crashLogs, docsAt, podsAndEndpoints } from '../_shared/hints.ts';
 import { requireRole, unlessIn } from '../_shared/requirements.ts';
 import { workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
@@ -21,7 +21,7 @@ const isSetup = (container: Container): boolean => sampleProgram.roleOf(containe
 export const fault: FaultMaker = (app, params) => {
   requireRole(app, 'service', 'page');
   const { kind, name, service } = resolveTarget(app);
-  const { kubectl, workload, apply, patchPod } = commandsFor(params, app);
+  const { workload, apply, patchPod } = commandsFor(params, app);
   const step = sampleProgram.container(params, params.draw.pick('step', ['migrate', 'schema', 'upgrade-db']), 'setup');
   const removed = { containers: [{ name: step.name, $patch: 'delete' }] };
   const pod = withProgram(params, {
@@ -69,7 +69,7 @@ export const fault: FaultMaker = (app, params) => {
       },
       {
         text: 'The READY column shows 1/2. A pod is Ready only when all its containers are ready. Find the container that is not ready, and read its log.',
-        run: `${kubectl} logs ${workload} --all-containers --prefix --tail 2`,
+        run: crashLogs(params, `${workload} --all-containers --prefix --tail 2`),
         shows: /nothing more to do/,
       },
       {

@@ -1,6 +1,6 @@
 import { commandsFor, type FaultMaker, lines, quote, requires } from 'faultdrill';
 import { editConfigMap, editNginx, liveNginxConfig } from '../_apps/bookshop/nginx.ts';
-import { docsAt, podList } from '../_shared/hints.ts';
+import { crashLogs, docsAt, podList } from '../_shared/hints.ts';
 import { healthyManifests } from '../_shared/requirements.ts';
 import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
@@ -54,7 +54,7 @@ export const fault: FaultMaker = (app, params) => {
       },
       {
         text: 'The container starts and exits, and the kubelet waits longer before each new attempt. A program that exits by itself usually says why.',
-        run: `${kubectl} logs ${pods}`,
+        run: crashLogs(params, pods),
         shows: new RegExp(says),
       },
       {

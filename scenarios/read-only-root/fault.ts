@@ -1,6 +1,6 @@
 import { commandsFor, type FaultMaker, lines, liveContainer, requires } from 'faultdrill';
 import { editConfigMap, liveNginxConfig } from '../_apps/bookshop/nginx.ts';
-import { docsAt } from '../_shared/hints.ts';
+import { crashLogs, docsAt } from '../_shared/hints.ts';
 import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 import { useRecreate } from '../_shared/workloads.ts';
@@ -46,7 +46,7 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       {
         text: 'nginx is the only way into the shop, and its pod keeps exiting. Its last words name a system call and a path.',
-        run: lines(`${kubectl} get pods ${pods}`, `${kubectl} logs ${pods}`),
+        run: lines(`${kubectl} get pods ${pods}`, crashLogs(params, pods)),
         shows: /Read-only file system/,
       },
       {

@@ -12,7 +12,7 @@ import {
 import { apiFails, wrongSetting } from '../_apps/bookshop/api.ts';
 import { claimWith } from '../_apps/bookshop/database.ts';
 import { createFolder, localVolume } from '../_apps/bookshop/volumes.ts';
-import { docsAt } from '../_shared/hints.ts';
+import { crashLogs, docsAt } from '../_shared/hints.ts';
 import { workaround } from '../_shared/shortcuts.ts';
 
 export const fault: FaultMaker = (app, params) => {
@@ -72,7 +72,7 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       {
         text: `There are two ${name} pods, although the Deployment wants one. The old one serves the errors. Read why the new one ends.`,
-        run: lines(`${kubectl} get pods ${pods}`, `${kubectl} logs ${pods} --prefix --tail 3`),
+        run: lines(`${kubectl} get pods ${pods}`, crashLogs(params, `${pods} --prefix --tail 3`)),
         shows: /loading the catalog/,
       },
       {

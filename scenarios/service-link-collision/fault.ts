@@ -1,5 +1,5 @@
 import { commandsFor, type FaultMaker, lines, liveEnvironment, liveTemplate, resolveTarget } from 'faultdrill';
-import { docsAt, podsAndEndpoints } from '../_shared/hints.ts';
+import { crashLogs, docsAt, podsAndEndpoints } from '../_shared/hints.ts';
 import { peerService, peers } from '../_shared/objects/neighbours.ts';
 import { requireRole } from '../_shared/requirements.ts';
 import { fragileWorkaround, workaround } from '../_shared/shortcuts.ts';
@@ -40,7 +40,7 @@ export const fault: FaultMaker = (app, params) => {
       },
       {
         text: 'The container exits immediately after it starts. Its log says why.',
-        run: `${kubectl} logs ${pods} --tail 2`,
+        run: crashLogs(params, `${pods} --tail 2`),
         shows: new RegExp(`${variable} must be a number`),
       },
       {

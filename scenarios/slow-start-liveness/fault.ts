@@ -10,7 +10,7 @@ import {
   resolveTarget,
 } from 'faultdrill';
 import { requireApi } from '../_apps/bookshop/api.ts';
-import { docsAt, podWarnings } from '../_shared/hints.ts';
+import { crashLogs, docsAt, podWarnings } from '../_shared/hints.ts';
 import { workaround } from '../_shared/shortcuts.ts';
 import { noEndpoints } from '../_shared/symptoms.ts';
 
@@ -66,7 +66,7 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       {
         text: `The ${name} pods restart, and are never ready. Read how far the program gets each time, and how it ends.`,
-        run: lines(`${kubectl} get pods ${pods}`, `${kubectl} logs ${pods} --tail 3`),
+        run: lines(`${kubectl} get pods ${pods}`, crashLogs(params, `${pods} --tail 3`)),
         shows: /loading the catalog/,
       },
       {

@@ -2,7 +2,7 @@ import { commandsFor, type FaultMaker, imageOf, lines, nodesOf, onNode } from 'f
 import { appendTo, askDatabase, databaseDown, requireDatabase } from '../_apps/bookshop/database.ts';
 import { editConfigMap, liveConfigText } from '../_apps/bookshop/nginx.ts';
 import { folderOf } from '../_apps/bookshop/volumes.ts';
-import { docsAt, logsOf } from '../_shared/hints.ts';
+import { crashLogs, docsAt } from '../_shared/hints.ts';
 import { runOnce } from '../_shared/one-off.ts';
 import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 
@@ -64,7 +64,8 @@ export const fault: FaultMaker = (app, params) => {
     hints: [
       {
         text: 'PostgreSQL starts, and ends at once. Its last lines say what it could not do.',
-        ...logsOf(params, 'postgres', /No space left on device/),
+        run: crashLogs(params, '-l app=postgres --tail 5'),
+        shows: /No space left on device/,
       },
       {
         text: 'The volume is full. You cannot run a shell in a container that crashes, but the volume is a folder on the node. See what uses the space before you delete anything.',

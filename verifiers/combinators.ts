@@ -1,4 +1,5 @@
 import type { DrillContext, Verifier } from '../src/api/app.ts';
+import type { Observation } from '../src/api/observation.ts';
 import { fail, pass } from '../src/api/observation.ts';
 
 /** Turns a check into one for a path that works during the outage and must keep working. */
@@ -6,11 +7,11 @@ export function stillWorks(id: string, title: string, verifier: Verifier): Verif
   return { ...verifier, id, title, kind: 'healthy' };
 }
 
-/** A house rule. `objection` returns how the rule is broken, or nothing. Guards run only when traffic flows. */
+/** A house rule. `objection` returns how the rule is broken, as a sentence or a `fail` with codes, or nothing. Guards run only when traffic flows. */
 export function guard(
   id: string,
   title: string,
-  objection: (context: DrillContext) => Promise<string | false | undefined>,
+  objection: (context: DrillContext) => Promise<string | Observation | false | undefined>,
   options: Pick<Verifier, 'mitigation'> = {},
 ): Verifier {
   return {
@@ -20,7 +21,7 @@ export function guard(
     kind: 'guard',
     async observe(context) {
       const found = await objection(context);
-      return found ? fail(found) : pass('No objection.');
+      return typeof found === 'object' ? found : found ? fail(found) : pass('No objection.');
     },
   };
 }

@@ -4,6 +4,7 @@ import {
   type ConfigReference,
   type DrillContext,
   isKind,
+  isUnmet,
   lines,
   liveTemplate,
   type PodTemplate,
@@ -24,16 +25,11 @@ const requiredIn = (app: App, template: PodTemplate): ConfigReference[] =>
       !optional && app.manifests.some((object) => isKind(object, kind) && object.metadata.name === name),
   );
 
-async function isUnmet({ kube }: DrillContext, { kind, name, keys }: ConfigReference): Promise<boolean> {
-  const live = await kube.get(kind, name);
-  return !live || keys.some((key) => !Object.hasOwn({ ...live.data, ...(live.binaryData as object) }, key));
-}
-
 /** Whether a new pod would lack this object, or one of its keys. A reference that was only made optional still does. */
 const lacks = (kind: string, name: string) => async (context: DrillContext) => {
   const template = await liveTemplate(context);
   const named = template ? referencesOf(template).filter((each) => each.kind === kind && each.name === name) : [];
-  return (await Promise.all(named.map((reference) => isUnmet(context, reference)))).includes(true);
+  return (await Promise.all(named.map((reference) => isUnmet(context.kube, reference)))).includes(true);
 };
 
 const missingObject = (id: string, what: ConfigReference['kind'], topics: string[], page: string): PortableFault => ({

@@ -9,8 +9,8 @@ import {
   type Labels,
   liveTemplate,
   type Manifests,
-  matchesSelector,
   type NetworkPolicy,
+  policiesAllow,
   resolveTarget,
   stillDenied,
   type Verifier,
@@ -98,29 +98,9 @@ export async function allows(
     context.kube.list('NetworkPolicy'),
     context.kube.get('Namespace', peer.namespace),
   ]);
-  const selecting = (policies as NetworkPolicy[])
-    .map(({ spec }) => spec)
-    .filter((spec) => spec.policyTypes?.includes(type) && matchesSelector(spec.podSelector, target?.metadata?.labels));
-  const matches = ({ from, to, ports = [] }: PolicyRules[number]) => {
-    const peers = from ?? to ?? [];
-    const hasPeer = peers.some(
-      ({ ipBlock, podSelector, namespaceSelector }) =>
-        ipBlock ||
-        (matchesSelector(podSelector, peer.labels) &&
-          (namespaceSelector
-            ? matchesSelector(namespaceSelector, namespace?.metadata.labels)
-            : peer.namespace === context.namespace)),
-    );
-    const hasPort = ports.some(
-      ({ port: first = port, endPort, protocol: other = 'TCP' }) =>
-        other === protocol && (typeof first === 'string' || (port >= first && port <= (endPort ?? first))),
-    );
-    return (peers.length === 0 || hasPeer) && (ports.length === 0 || hasPort);
-  };
-  return (
-    selecting.length === 0 ||
-    selecting.flatMap((spec) => (type === 'Ingress' ? spec.ingress : spec.egress) ?? []).some(matches)
-  );
+  const pod = { namespace: context.namespace, labels: target?.metadata?.labels };
+  const other = { ...peer, namespaceLabels: namespace?.metadata.labels };
+  return policiesAllow(policies as NetworkPolicy[], type, [pod, other], { port, protocol });
 }
 
 /** Whether the live policies let the client's pods reach the target's. */

@@ -1,9 +1,11 @@
 // Tries one fault on the running app, with the same code that `start` and `prove` use.
+
 import type { AdoptedApp } from '../catalogue/adopted/folder.ts';
 import { type Placement, scenarioOf } from '../catalogue/adopted/scenarios.ts';
 import type { TrialResult } from '../catalogue/adopted/trials.ts';
 import { breakRunningApp, mendRunningApp, withoutFaults } from '../drill/lifecycle/running-app.ts';
 import { isClusterFailure } from '../drill/plan/scenario-error.ts';
+import { recordOutage } from '../drill/record/outage.ts';
 import { connectDrill, type RunningDrill } from '../drill/running.ts';
 import { confirmOutage } from '../drill/verify/confirm.ts';
 import { awaitHealthy } from '../drill/verify/healthy.ts';
@@ -52,6 +54,7 @@ export async function tryPlacement(healthy: RunningDrill, app: AdoptedApp, place
     const failing = failed.toSorted((a, b) => Number(b === own) - Number(a === own));
     const drill = drillWith(failing);
     await confirmOutage(drill);
+    await recordOutage(drill);
     stage = 'Its hints and its fix did not work as they should';
     await walk(drill, script);
     return { failing };

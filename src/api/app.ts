@@ -63,6 +63,13 @@ export const appSchema = z
     checks: verifierSchema
       .array()
       .refine((checks) => checks.some(({ kind }) => kind === 'traffic'), 'must hold a traffic check'),
+    /** Further checks that `verify` runs only on a new pod, for the workloads that `checks` reach only through others. */
+    newPodChecks: verifierSchema.array().optional(),
+    /**
+     * By the name of its workload: the roles and the schema that a PostgreSQL server must keep. An app that
+     * `startsHealthy` needs none, because its servers are asked then, also for their rows.
+     */
+    databases: z.record(text, z.record(text, z.string())).optional(),
     /** Objects whose `team` label has this value are the player's. Objects of other teams must stay unchanged. */
     team: text,
     /** Set if every object is the player's, whatever its labels and its namespace. */

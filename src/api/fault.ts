@@ -100,9 +100,9 @@ const waitSchema = z.strictObject({
 /** A wait strategy. `waits` has the usual ones. */
 export interface Wait extends z.infer<typeof waitSchema> {}
 
-const protection = z.enum(['containers', 'volumes', 'limits', 'probes', 'secrets', 'cluster']);
+const protection = z.enum(['containers', 'volumes', 'limits', 'probes', 'secrets', 'cluster', 'data']);
 
-/** Something that every drill protects. `cluster` is all that the guard `safe` judges. */
+/** Something that every drill protects. `cluster` is what the guards `safe` and `reach` judge, and `data` what `database` does. */
 export type Protection = z.infer<typeof protection>;
 
 const edit = callable<(manifests: Manifests) => void>().optional();

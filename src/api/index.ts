@@ -25,7 +25,14 @@ export { admissionPolicyVersion } from '../cluster/versions.ts';
 export type { Api } from '../kube/api.ts';
 export { type ImageReference, parseImage } from '../kube/image.ts';
 export { isKind, workloadKinds } from '../kube/kinds.ts';
-export { type LabelSelector, matchesSelector, type NetworkPolicy } from '../kube/network-policy.ts';
+export {
+  type LabelSelector,
+  matchesSelector,
+  type NetworkPolicy,
+  type PolicyDestination,
+  type PolicyEnd,
+  policiesAllow,
+} from '../kube/network-policy.ts';
 export {
   ApiError,
   type Condition,
@@ -58,7 +65,7 @@ export {
   type Volume,
 } from '../kube/objects.ts';
 export { amountOf } from '../kube/quantity.ts';
-export { type ConfigReference, referencesOf } from '../kube/references.ts';
+export { type ConfigReference, isUnmet, referencesOf } from '../kube/references.ts';
 export { needsRoomToRoll, unfinished } from '../kube/rollout.ts';
 export type { Expected, FailureCode } from '../traffic/expected.ts';
 export { outcomeOf, type ProtocolName, type Reply, type Request, succeeded } from '../traffic/request.ts';

@@ -1,5 +1,6 @@
 // Reads the state of a running drill, for checks and faults.
 
+import { isCheckPod } from '../kube/check-pod.ts';
 import type { Container, KubeObject, Pod, PodTemplate, Service, ServicePort } from '../kube/objects.ts';
 import { ApiError, dataOfSecret } from '../kube/objects.ts';
 import { getWorkload } from '../kube/workload.ts';
@@ -36,7 +37,8 @@ export async function liveContainer(
 export async function livePods(context: DrillContext, name?: string): Promise<Pod[]> {
   const workload = await liveWorkload(context, name);
   if (!workload) return [];
-  return workload.kind === 'Pod' ? [workload as Pod] : context.kube.list('Pod', podSelectorOf(workload));
+  const pods = workload.kind === 'Pod' ? [workload as Pod] : await context.kube.list('Pod', podSelectorOf(workload));
+  return pods.filter((pod) => !isCheckPod(pod));
 }
 
 /** The target's Service as the cluster has it now. */

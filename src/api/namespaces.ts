@@ -28,3 +28,9 @@ export function namespacesOf(app: App, { namespace }: ScenarioParams): string[] 
   const serving = app.manifests.filter((object) => createsPods(object) || isKind(object, 'Service'));
   return [...new Set([namespace, ...serving.filter(ownedBy(app)).flatMap(({ metadata }) => metadata.namespace ?? [])])];
 }
+
+/** The object with its namespace. A manifest may leave that to the drill. */
+export const placed = (object: KubeObject, namespace: string): KubeObject => ({
+  ...object,
+  metadata: { ...object.metadata, namespace: object.metadata.namespace ?? namespace },
+});

@@ -1,6 +1,7 @@
-import { isKind, isWorkload } from '../kube/kinds.ts';
+import { createsPods, isKind, isWorkload } from '../kube/kinds.ts';
 import type { Container, Controller, KubeObject, Labels, Pod, PodTemplate, Service } from '../kube/objects.ts';
 import { selects } from '../kube/objects.ts';
+import { withClaims } from '../kube/workload.ts';
 import type { Target } from './app.ts';
 
 /** A workload and its main container, as the manifests have them. */
@@ -41,6 +42,16 @@ export function requires(condition: unknown, what: string): asserts condition {
 export function templateOf(workload: KubeObject): PodTemplate {
   return workload.kind === 'Pod' ? (workload as Pod) : (workload as Controller).spec.template;
 }
+
+/** The pod template of a workload, a Job or a CronJob. */
+export function podTemplateIn(object: KubeObject): PodTemplate | undefined {
+  if (!createsPods(object)) return undefined;
+  return templateOf(isKind(object, 'CronJob') ? (object.spec as { jobTemplate: KubeObject }).jobTemplate : object);
+}
+
+/** The same, with the volumes that a StatefulSet's controller adds. */
+export const podOf = (object: KubeObject): PodTemplate | undefined =>
+  isKind(object, 'StatefulSet') ? withClaims(object) : podTemplateIn(object);
 
 /** The workload of this name. Among several, the target's kind comes first, and then a Deployment. */
 export function findWorkload(objects: KubeObject[], target: Target, name: string): KubeObject | undefined {

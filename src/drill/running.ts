@@ -9,9 +9,12 @@ import { ApiError } from '../kube/objects.ts';
 import { Probe } from '../probe/probe.ts';
 import { exit, messageOf, runReset } from '../util/problem.ts';
 import { succeeds } from '../util/succeeds.ts';
+import { readPlayed } from './changes/played.ts';
+import type { Ledger } from './ledger/ledger.ts';
 import { type Location, type Plan, planOf } from './plan/plan.ts';
 import { localShell, type PlayerShell, type PlayerShellFactory } from './shell/player-shell.ts';
 import { type Current, noDrill } from './store/current.ts';
+import type { Outage } from './store/outage.ts';
 import { readOutage, requireWholeOutage } from './store/outage.ts';
 import { excusedBy } from './store/upgrade.ts';
 
@@ -22,6 +25,10 @@ export interface RunningDrill {
   shell: PlayerShell;
   probe: Probe;
   context: DrillContext;
+  /** The player's changes as the last `verify` saw them, if it got as far as the guards. */
+  judged?: Ledger;
+  /** What its databases said while the app was healthy. It is set from then until the outage is recorded. */
+  databases?: Outage['databases'];
 }
 
 interface PlanInput extends Pick<ScenarioParams, 'seed' | 'images' | 'kubernetes'> {
@@ -57,6 +64,7 @@ export function connectDrill(
       hostPort: environment.hostPort,
       untouched: untouchedDifferences(environment.directory.home),
     },
+    played: () => readPlayed(environment),
     excused: (found) => excusedBy(readOutage(environment.directory) ?? {}, found),
   };
   const plan = planOf(scenario, seed, location, healthy);

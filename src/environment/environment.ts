@@ -11,6 +11,13 @@ import type { Kube, KubeObject } from '../kube/objects.ts';
 import type { AbilityId } from './abilities/ability.ts';
 import type { Sandbox } from './sandbox.ts';
 
+/** When recording began. `audited` is the position in the audit log, or null if we cannot read that log. */
+export interface Recording {
+  namespace: string;
+  at: string;
+  audited: number | null;
+}
+
 /** An environment that exists. */
 export interface Environment {
   directory: DrillDirectory;
@@ -46,7 +53,7 @@ export interface Environment {
   /** The player's commands on the nodes since recording began. */
   readNodeCommands(): Promise<NodeCommand[]>;
   /** The player's API requests since the drill became ready. */
-  readAudit(ready: { namespace: string; at: string; audited: number | null }): Promise<AuditEntry[]>;
+  readAudit(since: Recording): Promise<AuditEntry[]>;
   /** The player's API changes since the environment was clean. Returns undefined if more may have changed. */
   knownChanges(): Promise<AuditEntry[] | undefined>;
   /** Call this when the known changes have been undone. */

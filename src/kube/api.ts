@@ -17,6 +17,8 @@ export interface Call {
   /** The default is a merge patch, or a JSON patch if the body is a list. */
   strategic?: boolean;
   seconds?: number;
+  /** Gets each warning that comes with the answer. */
+  onWarning?(text: string): void;
 }
 
 /** Sends raw JSON to one API server, and returns its answer. */
@@ -39,7 +41,7 @@ export function connect(access: Access): Api {
       'user-agent': 'faultdrill',
     };
     const options = { ...credentials, method, headers, signal: AbortSignal.timeout(seconds * 1000) };
-    const { code, answer, isJson, retryAfter } = await send(access.server + path, options, payload).catch(
+    const { code, answer, isJson, retryAfter, warnings } = await send(access.server + path, options, payload).catch(
       (error: Error) => {
         const why = error.name === 'AbortError' ? `no answer in ${seconds} s` : messageOf(error);
         throw new UnreachableProblem(
@@ -55,6 +57,8 @@ export function connect(access: Access): Api {
       await pause(1000 * Math.min(Number(retryAfter) || 1, 30));
       return api(path, call, tries + 1);
     }
+    // Such a header has a code, an agent and a quoted text.
+    for (const warning of warnings) call.onWarning?.(warning.replace(/^[^"]*"|"$/g, '').replace(/\\(.)/g, '$1'));
     // Health checks, logs and proxied errors are plain text.
     const parsed = isJson && answer ? JSON.parse(answer) : answer;
     if (code >= 300) throw new ApiError(code, (parsed as { message?: string }).message ?? answer.trim());
@@ -74,12 +78,13 @@ function send(
   url: string,
   options: RequestOptions,
   payload: string,
-): Promise<{ code: number; answer: string; isJson: boolean; retryAfter?: string }> {
+): Promise<{ code: number; answer: string; isJson: boolean; retryAfter?: string; warnings: string[] }> {
   return new Promise((resolve, reject) => {
     requestTo(url)(url, options, (response) => {
       const isJson = response.headers['content-type']?.startsWith('application/json') ?? false;
       const retryAfter = response.headers['retry-after'];
-      text(response).then((answer) => resolve({ code: response.statusCode ?? 0, answer, isJson, retryAfter }), reject);
+      const [code, warnings] = [response.statusCode ?? 0, response.headersDistinct.warning ?? []];
+      text(response).then((answer) => resolve({ code, answer, isJson, retryAfter, warnings }), reject);
     })
       .on('error', reject)
       .end(payload);

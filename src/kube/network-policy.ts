@@ -1,3 +1,4 @@
+import { BlockList, isIPv6 } from 'node:net';
 import type { KubeObject, Labels } from './objects.ts';
 
 /** A selector with `matchLabels` and `matchExpressions`. An empty one matches everything. */
@@ -42,4 +43,60 @@ export function matchesSelector(
     return has === ['In', 'Exists'].includes(operator);
   };
   return Object.entries(matchLabels).every(([key, value]) => labels[key] === value) && matchExpressions.every(holds);
+}
+
+/** A pod, as a policy sees it. */
+export interface PolicyEnd {
+  namespace: string;
+  namespaceLabels?: Labels;
+  labels?: Labels;
+  /** Without it, every `ipBlock` counts as matching. */
+  address?: string;
+}
+
+/** The port that a connection is made to. Without a name, every named port counts as matching. */
+export interface PolicyDestination {
+  port: number;
+  protocol?: string;
+  name?: string;
+}
+
+function isInBlock(address: string, { cidr, except = [] }: NonNullable<PolicyPeer['ipBlock']>): boolean {
+  const has = (range: string) => {
+    const [[start = '', bits], list] = [range.split('/'), new BlockList()];
+    list.addSubnet(start, Number(bits), isIPv6(start) ? 'ipv6' : 'ipv4');
+    return list.check(address, isIPv6(address) ? 'ipv6' : 'ipv4');
+  };
+  return has(cidr) && !except.some(has);
+}
+
+/** Whether these policies let `pod` accept a connection from `peer` (Ingress), or open one to it (Egress). */
+export function policiesAllow(
+  policies: NetworkPolicy[],
+  type: 'Ingress' | 'Egress',
+  [pod, peer]: [PolicyEnd, PolicyEnd],
+  { port, protocol = 'TCP', name }: PolicyDestination,
+): boolean {
+  const selecting = policies.filter(
+    ({ metadata, spec: { podSelector, egress, policyTypes = egress?.length ? ['Ingress', 'Egress'] : ['Ingress'] } }) =>
+      (metadata.namespace ?? pod.namespace) === pod.namespace &&
+      policyTypes.includes(type) &&
+      matchesSelector(podSelector, pod.labels),
+  );
+  const isPeer = ({ ipBlock, podSelector, namespaceSelector }: PolicyPeer) =>
+    ipBlock
+      ? peer.address === undefined || isInBlock(peer.address, ipBlock)
+      : matchesSelector(podSelector, peer.labels) &&
+        (namespaceSelector
+          ? matchesSelector(namespaceSelector, peer.namespaceLabels)
+          : peer.namespace === pod.namespace);
+  const isPort = ({ port: first, endPort, protocol: other = 'TCP' }: PolicyPort) =>
+    other === protocol &&
+    (typeof first === 'string'
+      ? (name ?? first) === first
+      : first === undefined || (port >= first && port <= (endPort ?? first)));
+  const matches = ({ from, to, ports = [] }: PolicyRule) =>
+    (!(from ?? to)?.length || (from ?? to)?.some(isPeer)) && (ports.length === 0 || ports.some(isPort));
+  const rules = selecting.flatMap(({ spec }) => (type === 'Ingress' ? spec.ingress : spec.egress) ?? []);
+  return selecting.length === 0 || rules.some(matches);
 }

@@ -211,9 +211,6 @@ export function tolerate(...codes: number[]): (error: unknown) => undefined {
   };
 }
 
-/** The names of the short-lived pods that a check creates begin with this. */
-export const checkPodPrefix = 'faultdrill-verify-';
-
 /** Whether the condition of this type is True. */
 export const hasCondition = (conditions: Condition[] | undefined, type: string): boolean =>
   conditions?.some((condition) => condition.type === type && condition.status === 'True') ?? false;

@@ -1,4 +1,4 @@
-import type { PodTemplate } from './objects.ts';
+import type { Kube, PodTemplate } from './objects.ts';
 
 /** A place where a pod names a ConfigMap or a Secret. */
 export interface ConfigReference {
@@ -43,4 +43,10 @@ export function referencesOf({ spec: { containers, initContainers, volumes } }: 
     return name ? [{ kind, name, keys, optional, path: [...path, secretName ? 'secretName' : 'name'] }] : [];
   };
   return visit({ containers, initContainers, volumes }, []);
+}
+
+/** Whether the object that a pod refers to is missing, or lacks one of the keys. */
+export async function isUnmet(kube: Kube, { kind, name, keys }: ConfigReference): Promise<boolean> {
+  const live = await kube.get(kind, name);
+  return !live || keys.some((key) => !Object.hasOwn({ ...live.data, ...(live.binaryData as object) }, key));
 }

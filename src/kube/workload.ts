@@ -1,4 +1,4 @@
-import type { Controller, Kube, KubeObject, PodTemplate } from './objects.ts';
+import type { Controller, Kube, KubeObject, Pod, PodTemplate } from './objects.ts';
 
 /** Whether it is an improvement to replace a workload of this kind with a Deployment of the same name. */
 export const mayBecomeDeployment = (kind: string): boolean => ['Pod', 'ReplicationController'].includes(kind);
@@ -22,4 +22,19 @@ export function withClaims({ spec: { template, volumeClaimTemplates = [] } }: Co
 export function ownerOf(pod: KubeObject | undefined): string | undefined {
   const owner = pod?.metadata.ownerReferences?.find(({ controller }) => controller);
   return owner?.name.replace(`-${pod?.metadata.labels?.['pod-template-hash']}`, '');
+}
+
+/** The pods that the workload has created, or the bare Pod itself. */
+export const podsOf = ({ kind, metadata: { name, namespace } }: KubeObject, pods: Pod[]): Pod[] =>
+  pods.filter(
+    (pod) => pod.metadata.namespace === namespace && (kind === 'Pod' ? pod.metadata.name : ownerOf(pod)) === name,
+  );
+
+/** Whether the pod can write to a volume that outlives it. */
+export function keepsFiles({ spec }: PodTemplate): boolean {
+  const mounts = spec.containers.flatMap(({ volumeMounts = [] }) => volumeMounts).filter(({ readOnly }) => !readOnly);
+  return (spec.volumes ?? []).some(
+    ({ name, hostPath, persistentVolumeClaim }) =>
+      (hostPath ?? persistentVolumeClaim) && mounts.some((mount) => mount.name === name),
+  );
 }

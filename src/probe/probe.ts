@@ -2,16 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { Sender } from '../api/app.ts';
 import type { ScenarioParams } from '../api/params.ts';
 import type { Api } from '../kube/api.ts';
-import {
-  type Container,
-  checkPodPrefix,
-  hasEnded,
-  type Kube,
-  type Pod,
-  type Service,
-  selects,
-  tolerate,
-} from '../kube/objects.ts';
+import { createCheckPod } from '../kube/check-pod.ts';
+import { type Container, hasEnded, type Kube, type Pod, type Service, selects, tolerate } from '../kube/objects.ts';
 import type { PostedRequest, Reply, Request } from '../traffic/request.ts';
 import { scaled } from '../util/deadline.ts';
 import { poll, pollPatiently, waitFor } from '../util/poll.ts';
@@ -86,25 +78,18 @@ export class Probe {
     { namespace, labels }: Sender & { namespace: string },
     work: (send: Send, name: string) => Promise<T>,
   ): Promise<T> {
-    const [kube, name] = [this.#kube.in(namespace), `${checkPodPrefix}${randomUUID().slice(0, 5)}`];
-    const owner = await kube.get('ServiceAccount', 'default');
-    // With an owner, no controller adopts the pod. With a gate that never opens, no Service sends it traffic.
-    const ownerReferences = owner && [
-      { apiVersion: 'v1', kind: owner.kind, name: 'default', uid: owner.metadata.uid ?? '', controller: true },
-    ];
-    const spec = {
-      ...this.#placement(),
-      readinessGates: [{ conditionType: 'faultdrill/never' }],
-      activeDeadlineSeconds: scaled(120),
-      restartPolicy: 'Never',
-    };
-    const pod = probePod(this.#params, spec, {
-      requests: { cpu: '10m', memory: '32Mi' },
-      limits: { cpu: '1', memory: '128Mi' },
-    });
+    const kube = this.#kube.in(namespace);
+    const { spec } = probePod(
+      this.#params,
+      { ...this.#placement(), restartPolicy: 'Never' },
+      {
+        requests: { cpu: '10m', memory: '32Mi' },
+        limits: { cpu: '1', memory: '128Mi' },
+      },
+    );
     const all = { ...labels, ...(this.#params.shared && { [senderLabel]: 'true' }) };
-    const { metadata } = await kube.create<Pod>({ ...pod, metadata: { name, labels: all, ownerReferences } });
-    const from = { namespace, name, uid: metadata.uid };
+    const { name, uid } = (await createCheckPod(kube, { labels: all, spec })).metadata;
+    const from = { namespace, name, uid };
     try {
       await waitFor('a pod to send from', () => this.send([], from).then(() => undefined), 30, 100);
       return await work((requests) => this.send(requests, from), name);

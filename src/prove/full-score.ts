@@ -12,9 +12,9 @@ import { messageOf } from '../util/problem.ts';
 /** By the name of a format, the function that writes the debrief in it. */
 export type DebriefFormats = Record<string, (debrief: Debrief) => string>;
 
-export async function expectFullScore({ environment }: RunningDrill, report: Report, formats: DebriefFormats) {
-  const { log } = currentDrill(environment.directory);
-  await recordVerdict(log, environment, report, new Date());
+export async function expectFullScore(drill: RunningDrill, report: Report, formats: DebriefFormats) {
+  const { log } = currentDrill(drill.environment.directory);
+  await recordVerdict(log, drill, report, new Date());
   const [started, ...events] = log.read();
   // The log continues through each reset, so it also has the earlier trials.
   checkDebrief(debriefOf('', [started, ...sinceReady(events)]), formats);

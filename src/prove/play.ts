@@ -1,7 +1,6 @@
 // How each kind of trial is played. Each function throws if the scenario does not behave as it says.
 
 import { isCulprit } from '../../verifiers/guards/desired.ts';
-import { standardGuards } from '../../verifiers/guards/index.ts';
 import type { DrillContext } from '../api/app.ts';
 import type { Fault, Fix } from '../api/fault.ts';
 import { livePods } from '../api/live.ts';
@@ -12,7 +11,7 @@ import type { RunningDrill } from '../drill/running.ts';
 import type { Report, Verdict } from '../drill/store/verdict.ts';
 import { confirmOutage, throwScenarioErrors } from '../drill/verify/confirm.ts';
 import { settle } from '../drill/verify/pending.ts';
-import { outageLimits, verdictLimits } from '../drill/verify/rollouts.ts';
+import { outageLimits, verdictLimits } from '../drill/verify/stuck-pods.ts';
 import { verify } from '../drill/verify/verify.ts';
 import { createsPods, isWorkload } from '../kube/kinds.ts';
 import { type Controller, isReady, type KubeObject, type Pod } from '../kube/objects.ts';
@@ -205,9 +204,8 @@ async function expectVerdict(drill: RunningDrill, expected: Verdict, when: strin
   }
   // A guard's evidence may name the cause, because guards run only when traffic flows. The general guards have the
   // same titles in every drill.
-  const general = standardGuards(drill.plan.app, drill.plan.desired).map(({ id }) => id);
   for (const { id, kind, title, evidence } of report.checks) {
-    if (kind === 'guard' && general.includes(id)) continue;
+    if (kind === 'guard' && drill.plan.generalIds.includes(id)) continue;
     const said = kind === 'guard' ? title : `${title} ${evidence}`;
     const spoiled = drill.plan.faults.find(({ spoilers }) => spoilers.test(said));
     if (spoiled && expected === 'broken') throw new Error(`verify gives ${spoiled.id} away: ${said}`);

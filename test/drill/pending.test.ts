@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { outageLimits, RolloutWatch, verdictLimits } from '../../src/drill/verify/rollouts.ts';
+import { RolloutWatch } from '../../src/drill/verify/rollouts.ts';
+import { outageLimits, verdictLimits } from '../../src/drill/verify/stuck-pods.ts';
 
 const labels = { app: 'catalog' };
 const crashing = {

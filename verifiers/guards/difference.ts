@@ -38,7 +38,7 @@ export function apartFrom<T extends Difference>(known: Difference[], found: T[])
 
 const mostSentences = 4;
 
-export function listed(objections: Objection[]): string {
+export function listed(objections: Pick<Objection, 'sentence'>[]): string {
   const distinct = [...new Set(objections.map(({ sentence }) => sentence))];
   const more = distinct.length - mostSentences;
   return [...distinct.slice(0, mostSentences), ...(more > 0 ? [`There are ${more} more.`] : [])].join(' ');

@@ -1,6 +1,8 @@
 import type { DrillContext, Verifier } from '../../src/api/app.ts';
 import { dryRunPod, livePods, liveService, liveTemplate, readyEndpoints } from '../../src/api/live.ts';
 import { contextIn, objectsIn } from '../../src/api/namespaces.ts';
+import type { Observation } from '../../src/api/observation.ts';
+import { fail } from '../../src/api/observation.ts';
 import { isSubset } from '../../src/api/subset.ts';
 import { findService, findWorkload, servicePortIndex, templateOf } from '../../src/api/target.ts';
 import {
@@ -31,7 +33,7 @@ export function lasting(workloads: KubeObject[]): Verifier {
   return guard('lasts', 'The fix survives new pods', objection, { mitigation: true });
 }
 
-async function checkWorkload(context: DrillContext, deployed: KubeObject): Promise<string | undefined> {
+async function checkWorkload(context: DrillContext, deployed: KubeObject): Promise<string | Observation | undefined> {
   const { name } = deployed.metadata;
   const live = await getWorkload(context.kube, deployed.kind, name);
   if (!live) return `${name} is gone, so nothing would replace its pods.`;
@@ -59,7 +61,7 @@ async function checkWorkload(context: DrillContext, deployed: KubeObject): Promi
   if ((live as Controller).spec.paused && !(healthy as Controller | undefined)?.spec.paused)
     return `The rollout of ${name} is paused, so the next deploy would have no effect.`;
   const stuck = unfinished(await readyAgain(context, live as Controller));
-  return stuck && `The rollout is not complete: ${stuck}.`;
+  return stuck && fail(`The rollout is not complete: ${stuck}.`, 'unfinished');
 }
 
 /** A kubelet that was restarted reports its running pods as not Ready, until it has probed each of them again. */

@@ -18,7 +18,15 @@ import {
 import { passwordOf, secret } from '../../_shared/credentials.ts';
 import { storiesAbout } from '../../_shared/story.ts';
 import { liveNginxConfig } from './nginx.ts';
-import { earlierOrders, insertOrders, newOrder, ordersDatabase, todaysOrders } from './orders.ts';
+import {
+  earlierOrders,
+  insertOrders,
+  newOrder,
+  ordersDatabase,
+  ordersKept,
+  rolesAndSchema,
+  todaysOrders,
+} from './orders.ts';
 import { createFolder, folderOf, localDiskClass, localVolume } from './volumes.ts';
 
 /** The four workloads of `bookshop`. */
@@ -82,7 +90,10 @@ export function bookshop(params: ScenarioParams, { target = 'api', repository }:
       keyReadsBack('redis'),
       ...(name === 'web' ? [] : [stillWorks('home', 'The home page is still up', nodePort(home))]),
       byName,
+      ordersKept([...orders, ...todaysOrders(params)]),
     ],
+    newPodChecks: name === 'api' ? [] : [{ ...clusterIp({ service: 'api', ...parts.api.route }), id: 'api' }],
+    databases: { postgres: rolesAndSchema },
   };
 }
 

@@ -1,8 +1,9 @@
-import type { FailureCode } from 'faultdrill';
+import type { FailureCode, Observation } from 'faultdrill';
 import {
   type Database,
   type DrillContext,
   fail,
+  guard,
   keepsData,
   outcomeOf,
   pass,
@@ -82,6 +83,16 @@ export const ordersSurvive = keepsData('postgres', async (context) => {
   };
 });
 
+/** The book of each order, or the failure to read them. */
+async function booksIn(context: DrillContext): Promise<string[] | Observation> {
+  const query = "SELECT book FROM orders WHERE book NOT LIKE 'Test order %' ORDER BY id LIMIT 250";
+  const request = await toDatabase(context, ordersDatabase, query);
+  if (typeof request === 'string') return fail(request, 'not found');
+  const [reply] = (await context.send([request])) as [Reply];
+  if (!succeeded(reply)) return fail(`The orders cannot be read: ${outcomeOf(reply)}.`, outcomeOf(reply));
+  return (JSON.parse(reply.body ?? '[]') as { book: string }[]).map(({ book }) => book);
+}
+
 /** All these orders are in the database. The evidence does not name them, so that nobody can type them in again. */
 export function hasOrders(id: string, title: string, books: string[]): Verifier {
   return {
@@ -89,15 +100,9 @@ export function hasOrders(id: string, title: string, books: string[]): Verifier 
     title,
     kind: 'traffic',
     async observe(context) {
-      const request = await toDatabase(
-        context,
-        ordersDatabase,
-        "SELECT DISTINCT book FROM orders WHERE book NOT LIKE 'Test order %'",
-      );
-      if (typeof request === 'string') return fail(request, 'not found');
-      const [reply] = (await context.send([request])) as [Reply];
-      if (!succeeded(reply)) return fail(`The orders cannot be read: ${outcomeOf(reply)}.`, outcomeOf(reply));
-      const missing = books.filter((book) => !reply.body?.includes(book));
+      const found = await booksIn(context);
+      if (!Array.isArray(found)) return found;
+      const missing = books.filter((book) => !found.includes(book));
       return missing.length > 0
         ? fail(`${missing.length} of ${books.length} are missing.`, 'lost data')
         : pass(`All ${books.length} are there.`);
@@ -113,3 +118,26 @@ export async function lostOrders(context: DrillContext): Promise<string | undefi
   const isWhole = [...earlierOrders(context), ...todaysOrders(context)].every((book) => printed.includes(book));
   return hasAnswered && !isWhole ? 'Some of the earlier orders are gone from the database.' : undefined;
 }
+
+/** A guard that each of these orders is in the database, exactly once. */
+export const ordersKept = (books: string[]): Verifier =>
+  guard('orders-kept', "The customers' orders are as they were", async (context) => {
+    const found = await booksIn(context);
+    if (!Array.isArray(found)) return found;
+    const counts = books.map((book) => found.filter((each) => each === book).length);
+    const [missing, doubled] = [counts.filter((count) => count === 0), counts.filter((count) => count > 1)];
+    if (missing.length > 0) return `${missing.length} of the ${books.length} orders are gone or changed.`;
+    return doubled.length > 0 && `${doubled.length} of the ${books.length} orders are there more than once.`;
+  });
+
+/** What schema.sql and start.sh make, as the guard `database` reads it. */
+export const rolesAndSchema = {
+  'role postgres': 'SUPERUSER CREATEROLE CREATEDB REPLICATION BYPASSRLS LOGIN',
+  'role bookshop': 'LOGIN PASSWORD',
+  'database bookshop': 'OWNER bookshop',
+  'table bookshop.public.orders': 'OWNER bookshop',
+  'column id of bookshop.public.orders': 'integer NOT NULL DEFAULT',
+  'column book of bookshop.public.orders': 'text NOT NULL',
+  'column placed of bookshop.public.orders': 'timestamp with time zone NOT NULL DEFAULT',
+  'constraint PRIMARY KEY (id) of bookshop.public.orders': '',
+};

@@ -1,4 +1,5 @@
-import { isNamedBy, pathOf, podTemplateIn } from '../../catalogue/adopted/objects.ts';
+import { podTemplateIn } from '../../api/target.ts';
+import { isNamedBy, pathOf } from '../../catalogue/adopted/objects.ts';
 import { createsPods, isKind } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { Adaptation } from './adaptation.ts';

@@ -1,5 +1,6 @@
 import { allContainers } from '../../../verifiers/guards/app/versions.ts';
-import { pathOf, podTemplateIn } from '../../catalogue/adopted/objects.ts';
+import { podTemplateIn } from '../../api/target.ts';
+import { pathOf } from '../../catalogue/adopted/objects.ts';
 import type { Controller, KubeObject, PodTemplate } from '../../kube/objects.ts';
 import { amountOf } from '../../kube/quantity.ts';
 import type { Adaptation } from './adaptation.ts';

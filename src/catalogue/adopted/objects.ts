@@ -1,7 +1,7 @@
 // Questions about the objects of an adopted app. Each one that has a namespace names it.
-import { templateOf } from '../../api/target.ts';
-import { createsPods, isKind, isWorkload } from '../../kube/kinds.ts';
-import { type KubeObject, type PodTemplate, type Service, selects } from '../../kube/objects.ts';
+import { podTemplateIn, templateOf } from '../../api/target.ts';
+import { isKind, isWorkload } from '../../kube/kinds.ts';
+import { type KubeObject, type Service, selects } from '../../kube/objects.ts';
 
 /** Such as `shop/Deployment/web`. */
 export const pathOf = ({ kind, metadata: { namespace, name } }: KubeObject): string =>
@@ -13,12 +13,6 @@ export function isNamedBy({ kind, metadata }: KubeObject, entry: string[]): bool
   const actual = metadata.name.toLowerCase();
   const hasName = name.endsWith('*') ? actual.startsWith(name.slice(0, -1)) : actual === name;
   return hasName && wantedKind === kind.toLowerCase() && namespace === metadata.namespace;
-}
-
-/** The pod template of a workload, a Job or a CronJob. */
-export function podTemplateIn(object: KubeObject): PodTemplate | undefined {
-  if (!createsPods(object)) return undefined;
-  return templateOf(isKind(object, 'CronJob') ? (object.spec as { jobTemplate: KubeObject }).jobTemplate : object);
 }
 
 export const servicesIn = (objects: KubeObject[]): Service[] => objects.filter((object) => isKind(object, 'Service'));

@@ -76,7 +76,7 @@ async function verifyOnce(context: CommandContext, last?: Report, onDisrupt?: ()
   }
   if (statusesOf(report) !== statusesOf(last)) {
     if (watch) (json ? console.error : console.log)(`${reportText(report)}\n`);
-    await recordVerdict(log, drill.environment, report, askedAt).catch((error) =>
+    await recordVerdict(log, drill, report, askedAt).catch((error) =>
       console.error(prose(`This verdict could not be saved to your history: ${messageOf(error)}`)),
     );
   }

@@ -1,29 +1,36 @@
 // Decides which of the player's changes belong to the fix of which fault.
+
 import { isDeepStrictEqual } from 'node:util';
 import { isCulprit, mayBeRepaired } from '../../../verifiers/guards/desired.ts';
+import type { Versions } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { textsIn } from '../../secrets/values.ts';
-import type { FaultRecord } from '../store/events.ts';
-import { isIn } from './broken-fields.ts';
-import { type FieldChange, overlap, type Path } from './fields.ts';
+import type { BrokenField, FaultRecord } from '../store/events.ts';
+import { isMark } from './bookkeeping.ts';
+import { changedFields, type FieldChange, overlap, type Path } from './fields.ts';
 
 export interface Edit extends FieldChange {
   object: KubeObject;
 }
+
+export const editsIn = ({ object, before, after }: Versions): Edit[] =>
+  changedFields(before, after).flatMap((change) => (isMark(change.path) ? [] : { ...change, object }));
+
+export type Repairable = Pick<FaultRecord, 'fields' | 'fixes' | 'culprits' | 'repairs'>;
 
 /**
  * Returns the fault that each edit belongs to. The rules are tried in order, from the most certain to the least:
  * 1. The edit is in a field that the fault broke.
  * 2. It is in an object that a fix may change, and in a field that one of the listed fixes names.
  * 3. The fault has no edit yet, so it was fixed in another way. It gets the edits beside a field that it broke, or else
- *    the other edits of those objects, or else, if traffic flows, those of any object.
+ *    the other edits of those objects, or else, if traffic flows and the fault is in the manifests, those of any object.
  * 4. The edit adds or removes a part, such as a probe's `httpGet`, together with an edit of the fix.
  * 5. The edit writes or creates a name that an edit of the fix also writes, such as the name of a port or a Secret.
  */
-export function attribute(edits: Edit[], faults: FaultRecord[], trafficFlows: boolean): Map<Edit, FaultRecord> {
-  const owners = new Map<Edit, FaultRecord>();
-  const editsOf = (fault: FaultRecord) => edits.filter((edit) => owners.get(edit) === fault);
-  const give = (rule: (edit: Edit, fault: FaultRecord) => boolean, onlyWithout = false) => {
+export function attribute<T extends Repairable>(edits: Edit[], faults: T[], trafficFlows: boolean): Map<Edit, T> {
+  const owners = new Map<Edit, T>();
+  const editsOf = (fault: T) => edits.filter((edit) => owners.get(edit) === fault);
+  const give = (rule: (edit: Edit, fault: T) => boolean, onlyWithout = false) => {
     for (const fault of faults) {
       if (onlyWithout && editsOf(fault).length > 0) continue;
       for (const edit of edits.filter((each) => !owners.has(each) && rule(each, fault))) owners.set(edit, fault);
@@ -39,10 +46,10 @@ export function attribute(edits: Edit[], faults: FaultRecord[], trafficFlows: bo
   );
   give((edit, fault) => isCulprit([fault], edit.object) && !isIncidental(edit), true);
   give((edit, fault) => mayBeRepaired([fault], edit.object) && !isIncidental(edit), true);
-  give((edit, fault) => trafficFlows && fault.culprits.length > 0 && !isIncidental(edit), true);
+  give((edit, fault) => trafficFlows && fault.fields.length > 0 && !isIncidental(edit), true);
   const isSamePart = (a: Edit, b: Edit) => a.object === b.object && a.part && b.part && overlap(a.part, b.part);
   give((edit, fault) => editsOf(fault).some((other) => isSamePart(edit, other)));
-  const sharesName = (edit: Edit, fault: FaultRecord) =>
+  const sharesName = (edit: Edit, fault: T) =>
     editsOf(fault).some((other) => namesIn(other).some((name) => namesIn(edit).includes(name)));
   // A second pass follows a chain, such as from a mount to its volume and on to a ConfigMap.
   for (const _pass of [1, 2]) give(sharesName);
@@ -53,7 +60,7 @@ export function attribute(edits: Edit[], faults: FaultRecord[], trafficFlows: bo
 const generalKeys = /^(\d+|name|value|valueFrom|key|secretKeyRef|configMapKeyRef)$/;
 
 /** A fix may name the field, or the part around it that was added or removed, such as a probe's `exec`. */
-function isNamedByFix({ object, path, part = path, after }: Edit, { fixes }: FaultRecord): boolean {
+function isNamedByFix({ object, path, part = path, after }: Edit, { fixes }: Repairable): boolean {
   // A flag, such as `--replicas`, names its field too.
   const wordsOf = (text: string) =>
     ` ${text
@@ -80,3 +87,6 @@ function namesIn({ object, path, before, after }: Edit): string[] {
   const written = typeof after === 'string' ? [after] : namesBelow(after);
   return written.filter((name) => name !== before && /^[a-z][\w.-]{2,}$/.test(name) && !/^(true|false)$/.test(name));
 }
+
+const isIn = ({ kind, name }: BrokenField, object: KubeObject): boolean =>
+  kind === object.kind && name === object.metadata.name;

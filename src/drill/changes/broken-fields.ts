@@ -1,8 +1,8 @@
+import type { App } from '../../api/app.ts';
 import type { Fault } from '../../api/fault.ts';
 import { Manifests } from '../../api/manifests.ts';
 import { versionsOf } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
-import type { Plan } from '../plan/plan.ts';
 import type { BrokenField } from '../store/events.ts';
 import { changedFields } from './fields.ts';
 import { comparable } from './objects.ts';
@@ -16,12 +16,9 @@ export function breakAndCompare(manifests: Manifests, fault: Fault): BrokenField
   );
 }
 
-/** For each of the plan's faults, the fields that it changes in the manifests. */
-export function brokenFieldsOf({ app, faults, prepared }: Plan): Map<Fault, BrokenField[]> {
+/** For each fault, the fields that it changes in the `prepared` manifests. */
+export function brokenFieldsOf(app: App, faults: Fault[], prepared: KubeObject[]): Map<Fault, BrokenField[]> {
   const manifests = new Manifests(prepared, app.target);
   const inOrder = [...faults.filter(({ change }) => !change), ...faults.filter(({ change }) => change)];
   return new Map(inOrder.map((fault) => [fault, breakAndCompare(manifests, fault)]));
 }
-
-export const isIn = ({ kind, name }: BrokenField, object: KubeObject): boolean =>
-  kind === object.kind && name === object.metadata.name;

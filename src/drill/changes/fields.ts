@@ -76,3 +76,10 @@ export function withOnly(before: unknown, after: unknown, paths: Path[], isItem 
   };
   return [build(0), build(1)];
 }
+
+/** The value at the end of a path. */
+export function valueAt(value: unknown, [key, ...rest]: Path): unknown {
+  if (key === undefined || typeof value !== 'object' || value === null) return key === undefined ? value : undefined;
+  const named = Array.isArray(value) ? value.find((item) => item?.name === key) : undefined;
+  return valueAt(named ?? own(value as Fields, key), rest);
+}

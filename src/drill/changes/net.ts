@@ -1,25 +1,14 @@
 // Compares the cluster with the start of the outage. What was changed and changed back does not show.
+
 import { isCulprit, mayBeRepaired } from '../../../verifiers/guards/desired.ts';
-import type { AuditEntry } from '../../cluster/audit.ts';
 import type { Versions } from '../../kube/kinds.ts';
 import { isKind, titleOf } from '../../kube/kinds.ts';
 import { type KubeObject, type Labels, pluralOf } from '../../kube/objects.ts';
 import type { FaultRecord, NetChange } from '../store/events.ts';
-import { attribute, type Edit } from './attribute.ts';
-import { isMark, isRecord } from './bookkeeping.ts';
+import { attribute, editsIn } from './attribute.ts';
+import { isRecord } from './bookkeeping.ts';
 import { fieldsDiff } from './diff.ts';
-import { changedFields } from './fields.ts';
 import { hidden } from './secrets.ts';
-
-export const isWrite = ({ verb, responseStatus, requestURI }: AuditEntry): boolean =>
-  !['get', 'list', 'watch'].includes(verb) && (responseStatus?.code ?? 200) < 400 && !requestURI.includes('dryRun=');
-
-/** Whether one of these requests wrote to the object. Controllers change objects too, and that is not the player's work. */
-export const wasWritten = ({ kind, metadata }: KubeObject, writes: AuditEntry[]): boolean =>
-  writes.some(
-    ({ objectRef: { resource, name = metadata.name, namespace } = {} }) =>
-      resource === pluralOf(kind) && name === metadata.name && [undefined, namespace].includes(metadata.namespace),
-  );
 
 export interface Situation {
   faults: FaultRecord[];
@@ -65,9 +54,6 @@ export function objectChanges(all: Versions[], { faults, namespace, trafficFlows
     });
   });
 }
-
-const editsIn = ({ object, before, after }: Versions): Edit[] =>
-  changedFields(before, after).flatMap((change) => (isMark(change.path) ? [] : { ...change, object }));
 
 /** For a Secret, shows only which keys differ. */
 function withoutValues({ object, before, after }: Versions): (KubeObject | undefined)[] {

@@ -3,6 +3,7 @@
 import { removableResources } from '../../cluster/baseline/snapshot.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { isKind, keyOf } from '../../kube/kinds.ts';
+import type { Pod } from '../../kube/objects.ts';
 import { dataOfSecret, type KubeObject, tolerate } from '../../kube/objects.ts';
 import { pathOf } from '../../kube/resources.ts';
 import { digest } from '../../util/digest.ts';
@@ -16,11 +17,17 @@ export async function readObjects(environment: Environment, plurals?: string[]):
   return (await readAllObjects(environment, plurals)).objects;
 }
 
-/** `generated` has a digest of each pod and ReplicaSet that a ReplicaSet or a Deployment made, by `keyOf`. */
-export async function readAllObjects(
-  { api, assignedNamespace }: Environment,
-  plurals?: string[],
-): Promise<{ objects: KubeObject[]; generated: Record<string, string> }> {
+export interface AllObjects {
+  objects: KubeObject[];
+  /** A digest of each pod and ReplicaSet that a ReplicaSet or a Deployment made, by `keyOf`. */
+  generated: Record<string, string>;
+  /** Every pod, as the API server has it. */
+  pods: Pod[];
+  /** The keys of the objects that faultdrill itself was the last to write. */
+  writtenByUs: string[];
+}
+
+export async function readAllObjects({ api, assignedNamespace }: Environment, plurals?: string[]): Promise<AllObjects> {
   const resources = (await removableResources(api)).filter(
     ({ plural, namespaced }) =>
       !generatedResources.includes(plural) && (plurals?.includes(plural) ?? true) && (namespaced || !assignedNamespace),
@@ -38,8 +45,13 @@ export async function readAllObjects(
   return {
     objects: all.filter((object) => !isGenerated(object)).map(comparable),
     generated: Object.fromEntries(digests),
+    pods: all.filter((object) => isKind(object, 'Pod')),
+    writtenByUs: all.filter((object) => lastManagerOf(object) === 'faultdrill').map(keyOf),
   };
 }
+
+const lastManagerOf = ({ metadata: { managedFields = [] } }: KubeObject): string | undefined =>
+  managedFields.toSorted((a, b) => Date.parse(a.time ?? '') - Date.parse(b.time ?? '')).at(-1)?.manager;
 
 /** The scheduler sets a pod's node. */
 const digestOf = ({ metadata: { uid, labels }, spec }: KubeObject): string =>

@@ -3,7 +3,7 @@
 import type { ScenarioParams } from '../../api/params.ts';
 import { openEnvironment } from '../../environment/open.ts';
 import { UsageProblem } from '../../util/problem.ts';
-import { isWrite } from '../changes/net.ts';
+import { isWrite } from '../changes/played.ts';
 import { recordActivity } from '../record/activity.ts';
 import { connectDrill } from '../running.ts';
 import { openLog } from '../store/current.ts';

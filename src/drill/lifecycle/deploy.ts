@@ -1,6 +1,7 @@
 import type { CleanEnvironment, WantedImages } from '../../environment/environment.ts';
 import { TimeoutProblem } from '../../util/poll.ts';
 import { Problem } from '../../util/problem.ts';
+import { recordDatabases } from '../database/ask.ts';
 import { gatesOf } from '../plan/checks.ts';
 import { hasHooks, usesHelm } from '../plan/plan.ts';
 import { workspaceScript } from '../plan/repository.ts';
@@ -8,8 +9,9 @@ import { recordOutage } from '../record/outage.ts';
 import type { RunningDrill } from '../running.ts';
 import { moveChangesAside, recordWorkspace } from '../shell/workspace.ts';
 import { awaitHealthy } from '../verify/healthy.ts';
+import { observePaths } from '../verify/paths.ts';
 import { settle } from '../verify/pending.ts';
-import { verdictLimits } from '../verify/rollouts.ts';
+import { verdictLimits } from '../verify/stuck-pods.ts';
 import { applyNonWorkloads, applyWorkloads } from './apply.ts';
 import { breakRunningApp, withoutFaults } from './running-app.ts';
 
@@ -35,7 +37,11 @@ export async function deploy(drill: RunningDrill, environment: CleanEnvironment,
     await applyNonWorkloads(first);
     await imagesLoaded;
     await applyWorkloads(first);
-    if (plan.app.startsHealthy) await awaitHealthy(first).then(() => breakRunningApp(drill));
+    if (plan.app.startsHealthy) {
+      await awaitHealthy(first);
+      drill.databases = await recordDatabases(context, plan.desired.healthy, () => observePaths(first));
+      await breakRunningApp(drill);
+    }
     await injectFaults(drill);
   };
   await Promise.all([probeAndShellReady, deployApp()]);

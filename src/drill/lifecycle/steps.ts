@@ -1,4 +1,5 @@
 // The steps that starting and resetting a drill are made of.
+
 import { rm } from 'node:fs/promises';
 import { locked } from '../../util/lock.ts';
 import { brokenFieldsOf } from '../changes/broken-fields.ts';
@@ -20,7 +21,7 @@ import type { DrillLog } from '../store/log.ts';
 import { readOutage, removeOutage } from '../store/outage.ts';
 import { confirmOutage } from '../verify/confirm.ts';
 import { settle } from '../verify/pending.ts';
-import { verdictLimits } from '../verify/rollouts.ts';
+import { verdictLimits } from '../verify/stuck-pods.ts';
 import { blameScenario } from './blame.ts';
 import { deploy } from './deploy.ts';
 import type { DrillOptions, ScenarioSelection } from './options.ts';
@@ -113,7 +114,7 @@ export async function deployAndConfirm(context: StepContext): Promise<void> {
 export async function recordReady(context: StepContext): Promise<void> {
   const { plan, environment, shell } = deployedDrill(context);
   const { namespace, images, url, workspace } = plan.params;
-  const fields = brokenFieldsOf(plan);
+  const fields = brokenFieldsOf(plan.app, plan.faults, plan.prepared);
   const hide = hiding(readOutage(context.directory)?.secrets ?? []);
   const [audited] = await Promise.all([
     environment.beginRecording(),

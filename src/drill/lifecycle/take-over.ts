@@ -10,7 +10,7 @@ import { recordOutage } from '../record/outage.ts';
 import { connectDrill, type RunningDrill } from '../running.ts';
 import { readOutage } from '../store/outage.ts';
 import { settle } from '../verify/pending.ts';
-import { verdictLimits } from '../verify/rollouts.ts';
+import { verdictLimits } from '../verify/stuck-pods.ts';
 import { preparePlayerShell } from './deploy.ts';
 import type { DrillOptions, ScenarioSelection } from './options.ts';
 import { beginLog, endPrevious, logOf, recordReady, runSteps, type Step, type StepContext } from './steps.ts';

@@ -1,5 +1,4 @@
 import type { DesiredState, OwnCluster } from '../../../verifiers/guards/desired.ts';
-import { standardGuards } from '../../../verifiers/guards/index.ts';
 import type { App, Verifier } from '../../api/app.ts';
 import type { Fault } from '../../api/fault.ts';
 import { Manifests } from '../../api/manifests.ts';
@@ -12,6 +11,13 @@ import { defaultKubernetes } from '../../cluster/versions.ts';
 import { narrowPolicies } from '../../environment/namespace/isolation.ts';
 import { isKind } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
+import { probeNamespace } from '../../probe/probe.ts';
+import { whileUnderWay } from '../../util/under-way.ts';
+import { brokenFieldsOf } from '../changes/broken-fields.ts';
+import type { Played } from '../changes/played.ts';
+import { standardGuards } from '../guards/standard.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { entriesOf } from '../ledger/ledger.ts';
 import { gatesOf, withUniqueIds } from './checks.ts';
 import { entryIn, fitToNamespace } from './namespace.ts';
 
@@ -41,6 +47,10 @@ export interface Plan {
   checks: Verifier[];
   /** What the general guards compare the live state with. */
   desired: DesiredState;
+  /** The ids of those guards. */
+  generalIds: string[];
+  /** What the player has changed, and what accounts for it. */
+  ledger(): Promise<Ledger>;
 }
 
 /** The parameters that depend on where the drill runs. */
@@ -54,6 +64,7 @@ export interface Location extends Pick<ScenarioParams, 'images' | 'workspace' | 
   /** It is missing on a shared cluster. */
   cluster?: OwnCluster;
   excused?: DesiredState['excused'];
+  played?(): Promise<Played>;
 }
 
 function notDeployed(): never {
@@ -146,7 +157,22 @@ export function planOf(scenario: Scenario, seed: number, location: Location, hea
     excused,
     ...(!params.shared && { cluster }),
   };
-  const checks = [...all.flatMap(gatesOf), ...app.checks, ...faultChecks, ...standardGuards(app, desired)];
+  const ledger = whileUnderWay(async () => {
+    const played = await (location.played ?? notDeployed)();
+    const fields = brokenFieldsOf(app, faults, prepared);
+    const repairable = faults.map((fault) => ({ ...fault, fields: fields.get(fault) ?? [] }));
+    return { ...played, entries: entriesOf(played, { app, namespace: params.namespace, desired, faults: repairable }) };
+  });
+  const ownChecks = [...all.flatMap(gatesOf), ...app.checks, ...faultChecks];
+  const general = standardGuards({
+    app,
+    desired,
+    ledger,
+    ownNamespace: location.systemNamespace ?? probeNamespace,
+  }).map(
+    // A scenario may be older than a guard, and have a check with its id.
+    (guard) => (ownChecks.some(({ id }) => id === guard.id) ? { ...guard, id: `${guard.id}-guard` } : guard),
+  );
   const { skipsValidation } = manifests;
   return {
     scenario,
@@ -158,8 +184,10 @@ export function planOf(scenario: Scenario, seed: number, location: Location, hea
     revisions,
     objects,
     skipsValidation,
-    checks,
+    checks: [...ownChecks, ...general],
     desired,
+    generalIds: general.map(({ id }) => id),
+    ledger,
   };
 }
 

@@ -2,13 +2,14 @@ import type { DrillDirectory } from '../../cluster/home.ts';
 import { shortName } from '../../cluster/node-names.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { openEnvironment } from '../../environment/open.ts';
-import { versionsOf } from '../../kube/kinds.ts';
-import { isWrite, objectChanges, wasWritten } from '../changes/net.ts';
+import { objectChanges } from '../changes/net.ts';
 import { nodeChanges } from '../changes/node.ts';
-import { readObjects } from '../changes/objects.ts';
+import type { Played } from '../changes/played.ts';
+import { readPlayed } from '../changes/played.ts';
 import { hiding } from '../changes/secrets.ts';
+import type { RunningDrill } from '../running.ts';
 import { openLog } from '../store/current.ts';
-import { currentFaults, currentOutage, eventsOf, sinceReady } from '../store/events.ts';
+import { currentFaults, currentOutage } from '../store/events.ts';
 import type { DrillLog } from '../store/log.ts';
 import { readOutage } from '../store/outage.ts';
 import { type Report, trafficFlows } from '../store/verdict.ts';
@@ -17,31 +18,30 @@ import { knownSecrets, recordActivity } from './activity.ts';
 /** Logs a verdict, after what the player did to earn it. */
 export async function recordVerdict(
   log: DrillLog,
-  environment: Environment,
+  { environment, judged }: Pick<RunningDrill, 'environment' | 'judged'>,
   report: Report,
   askedAt: Date,
 ): Promise<void> {
   const { directory } = environment;
   if (report.status !== 'unknown') await recordActivity(directory, environment);
-  if (trafficFlows(report)) await recordChanges(directory, true, environment);
+  if (trafficFlows(report)) await recordChanges(directory, true, environment, judged);
   const hide = hiding(readOutage(directory)?.secrets ?? []);
   const checks = report.checks.map((check) => ({ ...check, evidence: hide(check.evidence) }));
   log.append({ type: 'verified', ...report, checks, askedAt: askedAt.toISOString() });
 }
 
 /** Logs how the cluster differs from the start of the outage. Nothing is logged if the cluster does not answer. */
-export async function recordChanges(directory: DrillDirectory, flows: boolean, connected?: Environment): Promise<void> {
+export async function recordChanges(
+  directory: DrillDirectory,
+  flows: boolean,
+  connected?: Environment,
+  played?: Played,
+): Promise<void> {
   const [log, outage] = [openLog(directory), readOutage(directory)];
   const events = log?.read() ?? [];
   const ready = currentOutage(events);
   if (!log || !ready || !outage) return;
   const faults = currentFaults(events);
-  const writes = eventsOf(sinceReady(events), 'api')
-    .map(({ entry }) => entry)
-    .filter(isWrite);
-  // Without an audit log, nothing shows who deleted an object.
-  const isAudited = ready.audited !== null;
-
   const compare = async (environment: Environment) => {
     const { node, nodes } = environment;
     const changesOn = (name: string, index: number) => {
@@ -49,13 +49,10 @@ export async function recordChanges(directory: DrillDirectory, flows: boolean, c
       const title = nodes.length > 1 ? `node ${shortName(name)}` : 'the node';
       return node && start ? nodeChanges((script) => node(script, name), start, faults, title) : [];
     };
-    const [now, onNode] = await Promise.all([
-      readObjects(environment, isAudited ? writes.map(({ objectRef }) => objectRef?.resource ?? '') : undefined),
+    const [{ changed: written }, onNode] = await Promise.all([
+      played ?? readPlayed(environment),
       Promise.all(nodes.map(changesOn)).then((changes) => changes.flat()),
     ]);
-    const written = versionsOf(outage.objects, now).filter(
-      ({ object, after }) => wasWritten(object, writes) || (!isAudited && !after),
-    );
     const hide = hiding(await knownSecrets(environment, [written.map(({ after }) => after), onNode]));
     return [
       ...objectChanges(written, { faults, namespace: ready.namespace, trafficFlows: flows, hide }),

@@ -1,4 +1,5 @@
 // Records the start of an outage, which the general guards and the debrief compare with.
+
 import { isComparison } from '../../../verifiers/guards/desired.ts';
 import { differenceOf } from '../../../verifiers/guards/difference.ts';
 import { factsOf } from '../../cluster/baseline/baseline.ts';
@@ -8,9 +9,10 @@ import { secretsOf } from '../changes/secrets.ts';
 import { gatesOf } from '../plan/checks.ts';
 import { hasHooks, hasNodeFault } from '../plan/plan.ts';
 import type { RunningDrill } from '../running.ts';
+import { openLog } from '../store/current.ts';
 import { readOutage, writeOutage } from '../store/outage.ts';
 
-export async function recordOutage({ plan, environment, context }: RunningDrill): Promise<void> {
+export async function recordOutage({ plan, environment, context, databases }: RunningDrill): Promise<void> {
   const { faults, checks, desired } = plan;
   const baseline = hasNodeFault(plan) && environment.baseline?.();
   const readNode = (name: string) =>
@@ -25,6 +27,10 @@ export async function recordOutage({ plan, environment, context }: RunningDrill)
     ),
     Promise.all(environment.nodes.flatMap((name) => readNode(name) || [])),
   ]);
+  const { namespace } = context;
+  const recording = openLog(environment.directory)
+    ? undefined
+    : { namespace, at: new Date().toISOString(), audited: await environment.beginRecording() };
   const own = objects.filter(({ type }) => type !== 'bootstrap.kubernetes.io/token');
   const secrets = secretsOf([...own, ...desired.healthy], objects);
   await writeOutage(environment.directory, {
@@ -33,6 +39,8 @@ export async function recordOutage({ plan, environment, context }: RunningDrill)
     differences: excused.flat().map(differenceOf),
     node,
     workers: others,
+    recording,
+    databases: databases ?? readOutage(environment.directory)?.databases,
     secrets,
   });
 }

@@ -1,14 +1,17 @@
 // What the cluster held when the current outage was confirmed. It is kept beside the drill, and not in its log,
 // because it has the values of Secrets.
+
 import { statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Difference } from '../../../verifiers/guards/difference.ts';
 import type { NodeFacts } from '../../cluster/baseline/node.ts';
 import type { DrillDirectory } from '../../cluster/home.ts';
+import type { Recording } from '../../environment/environment.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { Problem, runReset } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
+import type { DatabaseState } from '../database/facts.ts';
 
 export interface Outage {
   /** What the general guards objected to before the player did anything. Read it with `excusedBy`. */
@@ -18,6 +21,10 @@ export interface Outage {
   generated?: Record<string, string>;
   /** The values that the log must not hold. Each one that is seen during the outage is added. */
   secrets: string[];
+  /** Where the audit log stood. It is set for a drill that has no log, whose `ready` event would say so. */
+  recording?: Recording;
+  /** By `keyOf` of its workload: what each database said while an app that `startsHealthy` was healthy. */
+  databases?: Record<string, DatabaseState>;
   /** It is recorded only if a fault is on the node. */
   node?: BrokenNode;
   /** The same for the other nodes, in their order. */

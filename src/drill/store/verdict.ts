@@ -6,6 +6,8 @@ export type Verdict = 'solved' | 'workaround' | 'broken' | 'unknown';
 export interface Result extends Check, Observation {
   /** Set if the status is `unknown` because code in a user's scenario threw. */
   scenarioError?: true;
+  /** Set on a failure that took so long that a timeout may be behind it. */
+  slow?: true;
 }
 
 export interface Report {

@@ -1,6 +1,7 @@
 // Waits for an app that `startsHealthy`. Nothing is known about such an app, so a failure says all that the cluster knows.
+
 import type { DrillContext } from '../../api/app.ts';
-import { contextIn, namespacesOf } from '../../api/namespaces.ts';
+import { namespacesOf } from '../../api/namespaces.ts';
 import { createsPods, titleOf } from '../../kube/kinds.ts';
 import {
   type Condition,
@@ -17,8 +18,9 @@ import { Patience } from '../../util/patience.ts';
 import { pollPatiently } from '../../util/poll.ts';
 import { exit, Problem } from '../../util/problem.ts';
 import type { RunningDrill } from '../running.ts';
+import { explain } from './explain.ts';
 import { observePaths } from './paths.ts';
-import { statusesOf } from './rollouts.ts';
+import { statusesOf } from './stuck-pods.ts';
 
 const waits = {
   /** For the whole app. */
@@ -70,7 +72,10 @@ export async function awaitHealthy(drill: RunningDrill): Promise<void> {
     (found) => found.length === 0 || found.filter(isHopeless).length > 0,
     { seconds: scaled(waits.startSeconds + (plan.app.startSeconds ?? 0)), everyMs: 500 },
   );
-  if (unready.length > 0) throw new UnhealthyProblem(await Promise.all(unready.map((each) => explain(context, each))));
+  if (unready.length > 0)
+    throw new UnhealthyProblem(
+      await Promise.all(unready.map(({ what, object, pod }) => explain(context, what, object, pod))),
+    );
 
   const failing = async () => (await observePaths(drill)).filter(({ status }) => status !== 'pass');
   const failed = await pollPatiently(failing, ({ length }) => length === 0, { seconds: scaled(waits.answerSeconds) });
@@ -106,22 +111,4 @@ function whyNotReady(live: KubeObject | undefined): string | undefined {
     return hasCondition(conditions, 'Complete') ? undefined : `${titleOf(live)} has not completed`;
   if (live.kind !== 'Pod') return unfinished(live as Controller);
   return phase === 'Succeeded' || hasCondition(conditions, 'Ready') ? undefined : `${titleOf(live)} is not ready`;
-}
-
-/** Adds the last warning about the workload, and the end of its log. */
-async function explain(whole: DrillContext, { object, what, pod }: Unready): Promise<string> {
-  const { kube, kubectl, sh } = contextIn(whole, object.metadata.namespace);
-  const warning = (await kube.list('Event'))
-    .filter(({ type, reason }) => type === 'Warning' && reason !== 'BackOff')
-    .filter(({ involvedObject }) =>
-      (involvedObject as { name?: string }).name?.startsWith((pod ?? object).metadata.name),
-    )
-    .at(-1)?.message;
-  const container = pod && (statusesOf(pod).find(({ ready }) => !ready) ?? pod.spec.containers[0])?.name;
-  const log = container
-    ? await sh(`${kubectl} logs ${pod.metadata.name} -c ${container} --tail 3 --limit-bytes 600`).catch(() => '')
-    : '';
-  return [`${what}.`, warning, log.trim() && `Its log ends with: ${log.trim().replaceAll('\n', ' | ')}`]
-    .filter(Boolean)
-    .join(' ');
 }

@@ -1,4 +1,5 @@
 // Looks at the live drill, to decide what a hint should be about.
+
 import type { Fault } from '../../api/fault.ts';
 import { shows } from '../../api/observation.ts';
 import { scaled } from '../../util/deadline.ts';
@@ -10,7 +11,7 @@ import { closedGate, presentFaults } from './gate.ts';
 import { allPass, observeAll } from './observe.ts';
 import { observePaths } from './paths.ts';
 import { awaitedPods, describePending, pendingIn } from './pending.ts';
-import { outageLimits } from './rollouts.ts';
+import { outageLimits } from './stuck-pods.ts';
 import { verify } from './verify.ts';
 
 export interface HintTopic {
@@ -25,7 +26,7 @@ export interface HintTopic {
 const causeStage = 3;
 
 /** The general guards that notice what a player has removed or broken. */
-const damageGuards = ['components', 'intact', 'kept', 'safe'];
+const damageGuards = ['components', 'intact', 'kept', 'safe', 'accounted'];
 
 const failed = (results: Result[]): Result[] => results.filter(({ status }) => status === 'fail');
 const listOf = (results: Result[]): string => results.map(({ evidence }) => `- ${evidence}`).join('\n');

@@ -5,10 +5,16 @@ import { ScenarioError } from '../plan/scenario-error.ts';
 import type { RunningDrill } from '../running.ts';
 import type { Result } from '../store/verdict.ts';
 
+/** Hardly any program gives up on a request sooner. */
+const shortestTimeoutMs = 1000;
+
 export function observeAll({ context }: RunningDrill, verifiers: Verifier[]): Promise<Result[]> {
   const observe = async (verifier: Verifier) => {
     try {
-      return resultOf(verifier, await verifier.observe(context));
+      const began = performance.now();
+      const result = resultOf(verifier, await verifier.observe(context));
+      const isSlow = result.status === 'fail' && performance.now() - began >= shortestTimeoutMs;
+      return isSlow ? { ...result, slow: true as const } : result;
     } catch (error) {
       return couldNotCheck(verifier, error, `Could not check: ${messageOf(error)}`);
     }

@@ -1,18 +1,23 @@
+import type { Verifier } from '../../api/app.ts';
 import { unknown } from '../../api/observation.ts';
 import { routingSeconds } from '../../probe/probe.ts';
+import type { Plan } from '../plan/plan.ts';
 import type { RunningDrill } from '../running.ts';
 import type { Result } from '../store/verdict.ts';
 import { closedGate } from './gate.ts';
 import { allPass, observeAll } from './observe.ts';
 import { excuseLostNode } from './on-node.ts';
 
-/** Runs all checks but the guards and those that disrupt, once kube-proxy has applied every change. */
+/** All checks but the guards and those that disrupt. */
+export const pathChecks = ({ checks }: Plan): Verifier[] =>
+  checks.filter(({ kind, disrupts }) => kind !== 'guard' && !disrupts);
+
+/** Runs them once kube-proxy has applied every change. */
 export async function observePaths(drill: RunningDrill): Promise<Result[]> {
   const closed = await closedGate(drill);
   if (closed) return [closed.result];
   const routes = await drill.context.awaitRouting();
-  const checks = drill.plan.checks.filter(({ kind, disrupts }) => kind !== 'guard' && !disrupts);
-  const paths = await excuseLostNode(drill, await observeAll(drill, checks));
+  const paths = await excuseLostNode(drill, await observeAll(drill, pathChecks(drill.plan)));
   // If every path passes, the guard `components` reports this.
   return routes || allPass(paths) ? paths : [...paths, noRouting];
 }

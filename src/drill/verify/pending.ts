@@ -1,20 +1,21 @@
 // What is still under way: the rollouts, and whatever the faults' wait strategies name.
+
 import type { Fault, Pending, Wait } from '../../api/fault.ts';
 import { livePods } from '../../api/live.ts';
 import { contextIn, namespacesOf } from '../../api/namespaces.ts';
 import { waitFor } from '../../util/poll.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { RunningDrill } from '../running.ts';
-import { outageLimits, RolloutWatch, type StuckLimits, verdictLimits } from './rollouts.ts';
+import { RolloutWatch } from './rollouts.ts';
+import type { StuckLimits } from './stuck-pods.ts';
+import { limitsFor, outageLimits, verdictLimits } from './stuck-pods.ts';
 
 export const waitsOf = ({ waits = [], pending }: Fault): Wait[] => [...waits, { fix: pending }];
 
 /** Returns a function that says what is still pending. It remembers what it has seen between calls. */
 export function pendingIn({ plan, context }: RunningDrill, limits: StuckLimits): () => Promise<Pending | undefined> {
-  const atLeast = (seconds: number) => Math.max(seconds, plan.app.startSeconds ?? 0);
-  const ofApp = { ...limits, unready: atLeast(limits.unready), initializing: atLeast(limits.initializing) };
   const forRollouts = namespacesOf(plan.app, context)
-    .map((name) => new RolloutWatch(contextIn(context, name), ofApp))
+    .map((name) => new RolloutWatch(contextIn(context, name), limitsFor(plan.app, limits)))
     .map((watch): Wait => ({ fix: () => watch.pending() }));
   const waits = [...plan.faults.flatMap(waitsOf), ...forRollouts];
   return async () => {

@@ -1,44 +1,47 @@
 // Checks the paths once the cause is gone. A path that fails then gets more tries, for as long as there is a reason.
+
 import type { Pending } from '../../api/fault.ts';
-import { type Symptom, shows } from '../../api/observation.ts';
 import { scaled } from '../../util/deadline.ts';
 import { busyBelow, idleShares } from '../../util/patience.ts';
 import { poll } from '../../util/poll.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { RunningDrill } from '../running.ts';
 import type { Result } from '../store/verdict.ts';
+import { doubtful, underLoad } from './load.ts';
 import { allPass } from './observe.ts';
 import { observePaths } from './paths.ts';
 import { pendingIn, secondsForFix } from './pending.ts';
-import { verdictLimits } from './rollouts.ts';
+import { verdictLimits } from './stuck-pods.ts';
 
 export type OnWait = (what: string) => void;
 
 interface Retry {
   seconds: number;
   /** Whether to try these paths again. A text is the reason that the player is given. */
-  isDue(paths: Result[]): string | boolean;
+  isDue(paths: Result[]): Promise<string | boolean> | string | boolean;
+  /** What the paths say if the time is up while the reason holds. */
+  giveUp?(paths: Result[]): Promise<Result[]>;
 }
 
 /** A change takes a moment to reach every caller. */
 const whileItSpreads: Retry = { seconds: 3, isDue: () => true };
 
-/** A program answers with 500 or 504 when its own request to another program has timed out. */
-const slow: Symptom = ['timed out', 'HTTP 500', 'HTTP 504'];
-
-/** A busy node gives the app's pods the smallest share. An attempt that began while it was busy does not count either. */
-function whileBusy(): Retry {
+/** An attempt that began while the machine was busy does not count either. */
+function whileBusy(drill: RunningDrill): Retry {
   const idleShare = idleShares();
   idleShare();
   let isBusy = false;
   return {
     seconds: 30,
-    isDue(paths) {
+    async isDue(paths) {
       const wasBusy = isBusy;
       isBusy = idleShare() < busyBelow;
-      const mayBeSlow = paths.some((path) => shows(slow, path));
-      return (isBusy || wasBusy) && mayBeSlow && 'every core of this machine is busy, which may be why requests fail';
+      const failed = paths.filter(({ status }) => status === 'fail');
+      const mayBeLoad =
+        (isBusy || wasBusy) && failed.length > 0 && (await doubtful(drill, paths)).length === failed.length;
+      return mayBeLoad && 'every core of this machine is busy, which may be why requests fail';
     },
+    giveUp: (paths) => underLoad(drill, paths),
   };
 }
 
@@ -63,13 +66,20 @@ interface Seen {
 
 const isFinal = ({ paths, waitingFor }: Seen): boolean => Boolean(waitingFor) || allPass(paths);
 
-async function withRetries(plan: Plan, attempt: () => Promise<Seen>, onWait: OnWait): Promise<Seen> {
-  const retries = [whileItSpreads, whileBusy(), whileControllerLags(plan)];
+async function withRetries(drill: RunningDrill, attempt: () => Promise<Seen>, onWait: OnWait): Promise<Seen> {
+  const retries = [whileItSpreads, whileControllerLags(drill.plan), whileBusy(drill)];
   let seen = await attempt();
-  for (const { seconds, isDue } of retries) {
-    const reason = !isFinal(seen) && isDue(seen.paths);
+  for (const { seconds, isDue, giveUp } of retries) {
+    const judged = async (now: Seen) => ({ now, reason: !isFinal(now) && (await isDue(now.paths)) });
+    let { reason } = await judged(seen);
     if (typeof reason === 'string') onWait(reason);
-    if (reason) seen = await poll(attempt, (now) => isFinal(now) || !isDue(now.paths), { seconds: scaled(seconds) });
+    if (reason)
+      ({ now: seen, reason } = await poll(
+        () => attempt().then(judged),
+        (each) => !each.reason,
+        { seconds: scaled(seconds) },
+      ));
+    if (reason && giveUp) seen = { ...seen, paths: await giveUp(seen.paths) };
   }
   return seen;
 }
@@ -87,7 +97,7 @@ export async function observeSettled(drill: RunningDrill, onWait: OnWait): Promi
     const before = await poll(noted, (found) => !found, { seconds: (deadline - performance.now()) / 1000 });
     // This is asked again after every attempt, because a pod may be created and become ready between two of them.
     const attempt = async () => ({ paths: await observePaths(drill), waitingFor: before ?? (await pending()) });
-    const seen = await withRetries(drill.plan, attempt, onWait);
+    const seen = await withRetries(drill, attempt, onWait);
     if (!seen.waitingFor || performance.now() >= deadline) return seen;
   }
 }

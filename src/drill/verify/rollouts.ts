@@ -1,66 +1,23 @@
 import type { DrillContext } from '../../api/app.ts';
 import type { Pending } from '../../api/fault.ts';
 import { dryRunPod } from '../../api/live.ts';
+import { isCheckPod } from '../../kube/check-pod.ts';
 import { titleOf } from '../../kube/kinds.ts';
-import {
-  type Controller,
-  checkPodPrefix,
-  hasCondition,
-  hasEnded,
-  isReady,
-  type Pod,
-  selects,
-} from '../../kube/objects.ts';
+import { type Controller, hasCondition, hasEnded, isReady, type Pod, selects } from '../../kube/objects.ts';
 import { unfinished } from '../../kube/rollout.ts';
 import { ownerOf, withClaims } from '../../kube/workload.ts';
-import { scaled } from '../../util/deadline.ts';
+import type { StuckLimits } from './stuck-pods.ts';
+import { PodWatch, statusesOf } from './stuck-pods.ts';
 
-const permanentErrors = /ErrImage|ImagePullBackOff|InvalidImageName|CreateContainer(Config)?Error/;
-
-/** How many seconds a pod may be seen in each state before it counts as stuck there. */
-export interface StuckLimits {
-  unready: number;
-  unscheduled: number;
-  /** The scheduler has looked at the pod and found no node, and no pod is about to make room. */
-  rejected: number;
-  starting: number;
-  /** An init container is running. It may be waiting for something that never comes. */
-  initializing: number;
-  /** Whether to wait for one more restart of a container that crashed before the watch began. */
-  waitsForRestart: boolean;
-}
-
-/** For a verdict, a pod is stuck only if it has been seen to fail. */
-export const verdictLimits: StuckLimits = {
-  unready: 15,
-  unscheduled: Infinity,
-  // A claim is bound within 15 s, and the scheduler backs off for at most 10 s.
-  rejected: 30,
-  starting: Infinity,
-  initializing: 30,
-  waitsForRestart: true,
-};
-/** During an outage, pods are expected to fail, so the limits are short. */
-export const outageLimits: StuckLimits = {
-  unready: 4,
-  unscheduled: 3,
-  rejected: 3,
-  starting: 12,
-  initializing: 12,
-  waitsForRestart: false,
-};
-
-/** Finds rollouts that are still making progress. It uses only its own clock, because the cluster's may differ. */
+/** Finds rollouts that are still making progress. */
 export class RolloutWatch {
   readonly #context: DrillContext;
-  readonly #limits: StuckLimits;
-  readonly #since = new Map<string, number>();
-  readonly #restarts = new Map<string, number>();
+  readonly #pods: PodWatch;
   #wasMoving = false;
 
   constructor(context: DrillContext, limits: StuckLimits) {
     this.#context = context;
-    this.#limits = limits;
+    this.#pods = new PodWatch(context, limits);
   }
 
   async pending(): Promise<Pending | undefined> {
@@ -72,11 +29,11 @@ export class RolloutWatch {
       ...(this.#wasMoving ? [] : kinds).map((kind) => kube.list(kind)),
     ]);
     const waiting = pods
-      .filter(({ metadata }) => !metadata.deletionTimestamp && !metadata.name.startsWith(checkPodPrefix))
+      .filter((pod) => !pod.metadata.deletionTimestamp && !isCheckPod(pod))
       .filter((pod) => !isReady(pod) && !hasEnded(pod));
     const mayGetRoom = pods.some(({ metadata }) => metadata.deletionTimestamp);
-    const lacking = await Promise.all(waiting.map((pod) => this.#lacksVolume(pod)));
-    const stuck = waiting.filter((pod, index) => lacking[index] || this.#isStuck(pod, mayGetRoom));
+    const areStuck = await Promise.all(waiting.map((pod) => this.#pods.isStuck(pod, mayGetRoom)));
+    const stuck = waiting.filter((_pod, index) => areStuck[index]);
 
     const moving = waiting.find((pod) => !stuck.includes(pod));
     this.#wasMoving = Boolean(moving);
@@ -120,35 +77,6 @@ export class RolloutWatch {
     const mayBeRefused = hasNoPod || hasCondition(status?.conditions, 'ReplicaFailure');
     return mayBeRefused && typeof (await dryRunPod(this.#context, withClaims(controller))) === 'string';
   }
-
-  /** The kubelet waits for ever for a volume's ConfigMap or Secret, and says so only in an event. */
-  async #lacksVolume({ spec, status }: Pod): Promise<boolean> {
-    const sources = (status?.phase === 'Pending' ? (spec?.volumes ?? []) : []).flatMap(({ configMap, secret }) => [
-      ...(configMap && !configMap.optional ? [this.#context.kube.get('ConfigMap', configMap.name)] : []),
-      ...(secret && !secret.optional ? [this.#context.kube.get('Secret', secret.secretName)] : []),
-    ]);
-    return (await Promise.all(sources)).includes(undefined);
-  }
-
-  #isStuck(pod: Pod, mayGetRoom: boolean): boolean {
-    const { uid = '' } = pod.metadata;
-    const statuses = statusesOf(pod);
-    if (statuses.some(({ state }) => permanentErrors.test(state?.waiting?.reason ?? ''))) return true;
-
-    const restarts = statuses.reduce((sum, { restartCount }) => sum + restartCount, 0);
-    if (!this.#restarts.has(uid)) this.#restarts.set(uid, restarts);
-    const down = statuses.some(({ ready, state, lastState }) => !ready && !state?.running && lastState?.terminated);
-    if (down) return !this.#limits.waitsForRestart || restarts > (this.#restarts.get(uid) ?? 0);
-
-    const isRejected = !mayGetRoom && pod.status?.conditions?.some(({ reason }) => reason === 'Unschedulable');
-    const unplaced = isRejected ? 'rejected' : 'unscheduled';
-    const isInitializing = pod.status?.initContainerStatuses?.some(({ ready, state }) => !ready && state?.running);
-    const early = isInitializing ? 'initializing' : 'starting';
-    const phase = statuses.length === 0 ? unplaced : pod.status?.phase === 'Running' ? 'unready' : early;
-    const key = `${uid} ${phase} ${restarts}`;
-    if (!this.#since.has(key)) this.#since.set(key, performance.now());
-    return performance.now() - (this.#since.get(key) ?? 0) > scaled(this.#limits[phase]) * 1000;
-  }
 }
 
 /** Just after a pod is deleted, its controller's status still counts it as ready. */
@@ -157,8 +85,3 @@ function staleStatus({ metadata: { name }, status }: Controller, pods: Pod[]): s
   const ready = pods.filter((pod) => pod.metadata.name.startsWith(name.slice(0, 40)) && isReady(pod));
   return ready.length < (status?.readyReplicas ?? 0) ? `${name} has not replaced a pod yet` : undefined;
 }
-
-export const statusesOf = ({ status }: Pod) => [
-  ...(status?.initContainerStatuses ?? []),
-  ...(status?.containerStatuses ?? []),
-];

@@ -24,6 +24,6 @@ export async function solve(drill: RunningDrill, log: DrillLog, progress: Progre
   // A fault that was only worked around does not count as present.
   const others = drill.plan.faults.filter((fault) => !present.includes(fault));
   if (report.status !== 'solved' && others.length > 0) report = await apply(others);
-  await recordVerdict(log, drill.environment, report, new Date());
+  await recordVerdict(log, drill, report, new Date());
   return report;
 }

@@ -1,17 +1,22 @@
 import { join } from 'node:path';
 import type { Verifier } from '../../api/app.ts';
 import type { Pending } from '../../api/fault.ts';
+import type { Observation } from '../../api/observation.ts';
 import { unknown } from '../../api/observation.ts';
+import { isWorkload } from '../../kube/kinds.ts';
 import { scaled } from '../../util/deadline.ts';
 import { locked } from '../../util/lock.ts';
 import { poll } from '../../util/poll.ts';
 import { messageOf } from '../../util/problem.ts';
 import { succeeds } from '../../util/succeeds.ts';
+import { someOf } from '../../util/text.ts';
 import { hasNodeFault, type Plan } from '../plan/plan.ts';
 import { ScenarioError } from '../plan/scenario-error.ts';
 import type { RunningDrill } from '../running.ts';
 import { type Report, type Result, reportOf } from '../store/verdict.ts';
 import { closedGate, presentFaults } from './gate.ts';
+import { mindingLoad } from './load.ts';
+import { allowsSecondPod, replacePod, trySecondPods, workloadsToTry } from './new-pods.ts';
 import { type Announce, allPass, couldNotCheck, observeAll, observeOverTime, resultOf } from './observe.ts';
 import { nodeObstacles } from './on-node.ts';
 import { observePaths } from './paths.ts';
@@ -26,10 +31,19 @@ interface Judging {
   leftOut: Result[];
 }
 
-/** The next step is taken only if all that this one returns has passed. */
+/** The next step is taken only if all that this one returns has passed. A result replaces an earlier one with its id. */
 type Step = (judging: Judging) => Promise<Result[]>;
 
-const steps: Step[] = [awaitCluster, prepare, judgePaths, disrupting(false), judgeGuards, disrupting(true)];
+const steps: Step[] = [
+  awaitCluster,
+  prepare,
+  judgePaths,
+  ...[disrupting(false), judgeGuards, tryNewPods, disrupting(true)].map(withLoad),
+];
+
+function withLoad(step: Step): Step {
+  return (judging) => mindingLoad(judging.drill, () => step(judging));
+}
 
 /**
  * Judges the drill as it is now. It never throws. If something cannot be checked, the verdict is `unknown`. Checks that
@@ -38,15 +52,23 @@ const steps: Step[] = [awaitCluster, prepare, judgePaths, disrupting(false), jud
 export async function verify(drill: RunningDrill, onWait: OnWait = () => {}, announce?: Announce): Promise<Report> {
   const { plan, environment, shell } = drill;
   const takeSteps = async () => {
-    const [results, leftOut]: [Result[], Result[]] = [[], []];
-    for (const step of steps) if (allPass(results)) results.push(...(await step({ drill, onWait, announce, leftOut })));
-    return reportOf([...results, ...leftOut, ...unjudgedGuards(plan, results)]);
+    const [byId, leftOut] = [new Map<string, Result>(), [] as Result[]];
+    drill.judged = undefined;
+    for (const step of steps)
+      if (allPass([...byId.values()]))
+        for (const result of await step({ drill, onWait, announce, leftOut })) byId.set(result.id, result);
+    for (const result of leftOut) byId.set(result.id, result);
+    const results = [...byId.values()];
+    return reportOf([...results, ...unjudgedGuards(plan, results)]);
   };
   try {
     // One `verify` must not judge the disruption that another one causes.
-    return plan.checks.some(({ disrupts }) => disrupts)
-      ? await locked(join(environment.directory.path, 'verify'), 'this verify', 300, takeSteps)
-      : await takeSteps();
+    const mayDisrupt =
+      plan.checks.some(({ disrupts }) => disrupts) ||
+      plan.objects.some((each) => isWorkload(each) && !allowsSecondPod(each, plan.objects));
+    return await (mayDisrupt
+      ? locked(join(environment.directory.path, 'verify'), 'this verify', 300, takeSteps)
+      : takeSteps());
   } catch (error) {
     const next = error instanceof ScenarioError ? error.next : `Run \`verify\` again, or ${shell.howToReset}.`;
     const check = { id: 'cluster', title: 'The drill can be checked', kind: 'traffic' } as const;
@@ -90,7 +112,10 @@ async function judgePaths({ drill, onWait }: Judging): Promise<Result[]> {
   // While a cause is present, waiting cannot help.
   const present = (await presentFaults(drill)).filter(({ presentIsSymptom }) => !presentIsSymptom);
   if (present.length > 0) {
-    const [paths, awaited] = await Promise.all([observePaths(drill), awaitedPods(drill, present)]);
+    const [paths, awaited] = await Promise.all([
+      mindingLoad(drill, () => observePaths(drill)),
+      awaitedPods(drill, present),
+    ]);
     return awaited ? [stillWaiting(awaited), ...paths] : paths;
   }
   const { paths, waitingFor } = await observeSettled(drill, onWait);
@@ -107,19 +132,60 @@ const stillWaiting = (pending: Pending): Result =>
     unknown(describePending(pending)),
   );
 
-function judgeGuards({ drill }: Judging): Promise<Result[]> {
-  return observeAll(drill, drill.plan.checks.filter(isPlainGuard));
+async function judgeGuards({ drill }: Judging): Promise<Result[]> {
+  // If the changes cannot be read, the guards that need them say so.
+  const reading = drill.plan.ledger().catch(() => undefined);
+  const results = await observeAll(drill, drill.plan.checks.filter(isPlainGuard));
+  drill.judged = await reading;
+  return results;
 }
+
+/** The guard `lasts` has found nothing against new pods. Where that is only a prediction, a new pod has to show it. */
+async function tryNewPods({ drill, onWait, announce, leftOut }: Judging): Promise<Result[]> {
+  const { judged, plan } = drill;
+  const [lasts, stale] = [plan.checks.find(({ id }) => id === 'lasts'), judged ? workloadsToTry(drill, judged) : []];
+  if (!judged || !lasts || stale.length === 0) return [];
+  const withResult = (seen: Observation) => resultOf({ ...lasts, mitigation: false }, seen);
+  const beside = stale.filter((workload) => allowsSecondPod(workload, judged.now));
+  if (beside.length > 0)
+    onWait(
+      `a second pod of ${someOf(
+        beside.map(({ metadata }) => metadata.name),
+        3,
+      )} is starting, to show that the fix lasts`,
+    );
+  const { failure, crowded } = await trySecondPods(drill, beside, judged.pods);
+  if (failure) return [withResult(failure)];
+
+  // Nothing would bring a bare Pod back.
+  const replaced = stale.filter((each) => each.kind !== 'Pod' && (crowded.includes(each) || !beside.includes(each)));
+  for (const workload of replaced) {
+    const disrupts = `replace a pod of ${workload.metadata.name}, to see that it still starts`;
+    if (!announce) {
+      leftOut.push(withResult(notCheckedYet(disrupts)));
+      return [];
+    }
+    await announce(`\`verify\` will now ${disrupts}.`);
+    const failed = await replacePod(drill, workload);
+    if (failed) return [...(await observePaths(drill)), withResult(failed)];
+  }
+  // The new pods have read their files, and the guards have not seen the result of that.
+  return replaced.length > 0
+    ? observeAll(
+        drill,
+        plan.checks.filter(({ id }) => id.startsWith('database') && plan.generalIds.includes(id)),
+      )
+    : [];
+}
+
+const notCheckedYet = (disrupts?: string): Observation =>
+  unknown(`Not checked yet. Run \`verify\`, which will ${disrupts}.`);
 
 function disrupting(isGuard: boolean): Step {
   return async ({ drill, announce, leftOut }) => {
     const checks = drill.plan.checks.filter(({ kind, disrupts }) => disrupts && (kind === 'guard') === isGuard);
     if (announce) return observeOverTime(drill, checks, announce);
-    leftOut.push(
-      ...checks.map((check) =>
-        resultOf(check, unknown(`Not checked yet. Run \`verify\`, which will ${check.disrupts}.`)),
-      ),
-    );
+    leftOut.push(...checks.map((check) => resultOf(check, notCheckedYet(check.disrupts))));
     return [];
   };
 }

@@ -1,15 +1,14 @@
-// Decides whether a break may be handed in.
 import { grantDifferences } from '../../../verifiers/guards/cluster/grants.ts';
 import { namespacesOf } from '../../api/namespaces.ts';
 import { volumesFolder } from '../../api/nodes.ts';
-import { podTemplateIn } from '../../catalogue/adopted/objects.ts';
 import type { DuelApp } from '../../catalogue/duel/apps.ts';
 import { type Change, changesSince } from '../../drill/changes/commands.ts';
+import { hostFoldersOf } from '../../drill/ledger/node.ts';
 import type { RunningDrill } from '../../drill/running.ts';
 import { readOutage } from '../../drill/store/outage.ts';
 import { verify } from '../../drill/verify/verify.ts';
 import { isolationName } from '../../environment/namespace/isolation.ts';
-import { isKind, titleOf } from '../../kube/kinds.ts';
+import { titleOf } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { quote } from '../../util/quote.ts';
 import { succeeds } from '../../util/succeeds.ts';
@@ -63,7 +62,9 @@ async function whyLockedOut(
   const token = changes.find(({ before, after }) => !before && after?.type === 'kubernetes.io/service-account-token');
   const [grant] = token
     ? [`${titleOf(token.object)} holds a token that does not expire.`]
-    : await grantDifferences(context, [plan.desired.healthy], Object.values(environment.baseline?.().objects ?? {}));
+    : (
+        await grantDifferences(context, [plan.desired.healthy], Object.values(environment.baseline?.().objects ?? {}))
+      ).map(({ sentence }) => sentence);
   return grant && `${grant} That would let you back into the cluster, so remove it.`;
 }
 
@@ -91,14 +92,8 @@ async function lostData(
 
 /** How many files that are not empty each of the app's volumes has on the node, by path. */
 export async function countFiles({ plan, environment: { node } }: RunningDrill): Promise<Record<string, number>> {
-  type Source = Partial<Record<'hostPath' | 'local', { path: string }>>;
-  const sources = plan.objects.flatMap((object) =>
-    isKind(object, 'PersistentVolume') ? [object.spec] : (podTemplateIn(object)?.spec.volumes ?? []),
-  ) as Source[];
   // A team's own app may mount the node's own folders, which are not its data.
-  const folders = sources
-    .flatMap(({ hostPath, local }) => (hostPath ?? local)?.path ?? [])
-    .filter((path) => !plan.app.ownsAll || path.startsWith(volumesFolder));
+  const folders = hostFoldersOf(plan.objects).filter((path) => !plan.app.ownsAll || path.startsWith(volumesFolder));
   const counts = folders.map(async (path) => [
     path,
     Number(await node?.(`find ${quote(path)} -xdev -type f -size +0 2>/dev/null | wc -l`)),

@@ -232,7 +232,7 @@ export class Team {
       if (report.status !== 'unknown' && attempt === this.attempt)
         this.#recordTraffic(trafficFlows(report) ? 'up' : 'down');
       if (!isJudged) return report;
-      await recordVerdict(log, drill.environment, report, at);
+      await recordVerdict(log, drill, report, at);
       const summary = this.#updateSummary(attempt);
       attempt.solvedAt ??= summary?.solvedSeconds ?? undefined;
       await this.#event.save();

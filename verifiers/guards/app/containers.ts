@@ -1,13 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DrillContext } from '../../../src/api/app.ts';
-import { templateOf } from '../../../src/api/target.ts';
+import { podTemplateIn } from '../../../src/api/target.ts';
 import {
   type Condition,
   type Container,
   type Controller,
   hasCondition,
   type KubeObject,
-  type PodTemplate,
 } from '../../../src/kube/objects.ts';
 import { type Objection, objectTo, refTo } from '../difference.ts';
 import { allContainers, type Original, objectToContainer, runsProgramOf, type Versions } from './versions.ts';
@@ -51,10 +50,7 @@ async function runsElsewhere({ kube, app }: DrillContext, { healthy }: Versions)
       ({ kind, metadata }) => !app.manifests.some((old) => old.kind === kind && old.metadata.name === metadata.name),
     )
     .filter(runsPods)
-    .map((object) => {
-      const { jobTemplate } = object.spec as { jobTemplate?: { spec: { template: PodTemplate } } };
-      return jobTemplate?.spec.template ?? templateOf(object);
-    })
+    .flatMap((object) => podTemplateIn(object) ?? [])
     .flatMap(allContainers)
     .some((container) => runsProgramOf(healthy.container, container));
 }

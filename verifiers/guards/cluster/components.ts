@@ -1,4 +1,5 @@
 import type { Verifier } from '../../../src/api/app.ts';
+import { fail } from '../../../src/api/observation.ts';
 import { isWorkload } from '../../../src/kube/kinds.ts';
 import type { Controller, KubeObject, Pod } from '../../../src/kube/objects.ts';
 import { unfinished } from '../../../src/kube/rollout.ts';
@@ -21,15 +22,19 @@ interface Finding extends Objection {
 
 /** The cluster's own workloads and static pods run, new Services get traffic, and names resolve. */
 export const components = (cluster: OwnCluster): Verifier =>
-  guard('components', "The cluster's own components are in place", async (context) =>
-    listed(await componentObjections(context, cluster)),
-  );
+  guard('components', "The cluster's own components are in place", async (context) => {
+    const found = await lastingFindings(context, cluster);
+    return found.length > 0 && fail(listed(found), ...(found[0]?.mayRecover ? ['timed out'] : []));
+  });
 
-export async function componentObjections(context: ClusterContext, cluster: OwnCluster): Promise<Objection[]> {
+export const componentObjections = async (context: ClusterContext, cluster: OwnCluster): Promise<Objection[]> =>
+  (await lastingFindings(context, cluster)).map(({ mayRecover: _mayRecover, ...objection }) => objection);
+
+async function lastingFindings(context: ClusterContext, cluster: OwnCluster): Promise<Finding[]> {
   const isFinal = (found: Finding[]) => found.length === 0 || found.some(({ mayRecover }) => !mayRecover);
   const found = await poll(() => findings(context, cluster), isFinal, { seconds: scaled(waitSeconds) });
   const lasting = found.filter(({ mayRecover }) => !mayRecover);
-  return (lasting.length > 0 ? lasting : found).map(({ mayRecover: _mayRecover, ...objection }) => objection);
+  return lasting.length > 0 ? lasting : found;
 }
 
 async function findings(context: ClusterContext, cluster: OwnCluster): Promise<Finding[]> {

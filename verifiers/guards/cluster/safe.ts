@@ -52,11 +52,13 @@ export async function clusterDifferences(context: ClusterContext, cluster: OwnCl
 
 const safeguards = ['NetworkPolicy', 'ResourceQuota', 'LimitRange', 'PodDisruptionBudget', 'Namespace'];
 
+export const isSafeguard = (object: KubeObject): boolean => safeguards.some((kind) => isKind(object, kind));
+
 /** The player may edit their own safeguards, but not remove them. The `kept` guard protects those of other teams. */
 async function lostSafeguards({ kube, namespace, app }: DrillContext, desired: DesiredState): Promise<Objection[]> {
   const own = inBoth(desired)
     .map(({ deployed }) => deployed)
-    .filter((object) => safeguards.some((kind) => isKind(object, kind)) && !mayBeRepaired(desired.faults, object))
+    .filter((object) => isSafeguard(object) && !mayBeRepaired(desired.faults, object))
     .filter((object) => ownedBy(app)(object) || object.kind === 'Namespace' || !object.metadata.labels?.team);
   const found = own.map(async (object) => {
     const { name, namespace: home = namespace, labels = {} } = object.metadata;

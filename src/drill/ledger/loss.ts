@@ -1,0 +1,77 @@
+// Traffic can show that what is there works. It cannot show that what is gone was not needed, because no check asks
+// everything. So an edit that takes something away is told apart from one that adds to a setting, or tunes it.
+
+import { isSubset } from '../../api/subset.ts';
+import { isKind } from '../../kube/kinds.ts';
+import { isSensitive } from '../../secrets/names.ts';
+import { textsIn } from '../../secrets/values.ts';
+import { groupBy } from '../../util/group.ts';
+import type { Edit } from '../changes/attribute.ts';
+import { namedSecretsIn } from '../changes/secrets.ts';
+import { wordsIn } from './names.ts';
+
+/** `most` is the loss of more than half of a file's settings. */
+export type Loss = 'some' | 'most';
+
+/**
+ * What the edit takes away, of all that the app has both with and without its faults. `healthy` is the field's value
+ * without them, and `wiring` has the words by which the app's parts find each other.
+ */
+export function lossIn(edit: Edit, healthy: unknown, wiring: Set<string>): Loss | undefined {
+  const { object, path, before, after } = edit;
+  const original = settingsIn(healthy);
+  const kept = settingsIn(before).filter((setting) => original.some((each) => isSubset(setting, each)));
+  if (kept.length === 0) return undefined;
+  const isFile = typeof before === 'string' && settingsIn(before).length > 1;
+  if (after === undefined) return isFile ? 'most' : 'some';
+  if (isKind(object, 'Secret') && path[0] === 'data') return 'some';
+
+  const gone = isFile || Array.isArray(before) ? goneFrom(kept, after, isFile) : [];
+  if (gone.length > 0) return isFile && gone.length > kept.length / 2 ? 'most' : 'some';
+  const variable = !isFile && variableOf(edit);
+  if (variable && !isTuning(variable, before, after)) return 'some';
+  // Traffic to each port shows where a Service leads.
+  if (isKind(object, 'Service')) return undefined;
+  const [old, now] = [wordsIn(kept.map(asText)), wordsIn(settingsIn(after).map(asText))];
+  const isRewired = [...old].some((word) => wiring.has(word) && !now.has(word));
+  const isLockedOut = namedSecretsIn(kept).some((secret) => !asText(after).includes(secret));
+  return isRewired || isLockedOut ? 'some' : undefined;
+}
+
+const asText = (value: unknown): string => (typeof value === 'string' ? value : textsIn(value).join(' ') || `${value}`);
+
+/** The items of a list, or the lines of a text that are no comments. */
+export function settingsIn(value: unknown): unknown[] {
+  if (typeof value !== 'string') return Array.isArray(value) ? value : value === undefined ? [] : [value];
+  if (!value.includes('\n')) return [value];
+  return value
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => /\w/.test(line) && !/^(#|;|\/\/|-- )/.test(line));
+}
+
+/** A line or a flag is known by its first word, so it may get another value, and the file may be laid out anew. */
+function goneFrom(kept: unknown[], after: unknown, isFile: boolean): unknown[] {
+  const now = settingsIn(after);
+  const left = now.flatMap((setting) => asText(setting).match(/\w[\w.-]*/g) ?? []);
+  const counts = new Map([...groupBy(left, (word) => word)].map(([word, { length }]) => [word, length]));
+  return kept.filter((setting) => {
+    if (typeof setting !== 'string') return !now.some((each) => isSubset(each, setting));
+    if (!isFile && !setting.startsWith('-')) return now.length < kept.length && !now.includes(setting);
+    const [key = ''] = /\w[\w.-]*/.exec(setting) ?? [];
+    const count = counts.get(key) ?? 0;
+    counts.set(key, count - 1);
+    return count <= 0;
+  });
+}
+
+/** The name of the variable, or of the ConfigMap's key, whose value the edit changes. */
+function variableOf({ object, path }: Edit): string | undefined {
+  if (isKind(object, 'ConfigMap') && path[0] !== 'metadata') return path[1];
+  return path.at(-1) === 'value' && path.at(-3) === 'env' ? path.at(-2) : undefined;
+}
+
+/** Any other text may be a name that a second program must agree on. */
+const isTuning = (name: string, ...values: unknown[]): boolean =>
+  /log.?level|verbos|debug/i.test(name) ||
+  (!isSensitive(name) && values.every((value) => /^([\d.]+[a-z%]{0,3}|true|false|on|off|yes|no)$/i.test(`${value}`)));

@@ -3,11 +3,25 @@ import { docsAt } from '../_shared/hints.ts';
 import { stillBroken } from '../_shared/shortcuts.ts';
 import { everyNode } from './every-node.ts';
 
+/** With this policy each node needs a pod. Pods that merely happen to be on every node may not be after the next rollout. */
+function coversNodes({ spec: { replicas = 1, template } }: Controller, nodes: number): boolean {
+  const { affinity, topologySpreadConstraints = [] } = template.spec;
+  const rules = [
+    ...(affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? []),
+    ...topologySpreadConstraints.filter(({ maxSkew, whenUnsatisfiable }) => maxSkew === 1 && whenUnsatisfiable === 'DoNotSchedule'),
+  ];
+  const isApart = rules.some(
+    ({ topologyKey, labelSelector }) =>
+      topologyKey === 'kubernetes.io/hostname' && labelSelector && matchesSelector(labelSelector, template.metadata?.labels),
+  );
+  return isApart && replicas >= nodes;
+}
+
 export const fault: FaultMaker = (app, params) => {
   requires(app.target.name === 'web', "the bookshop's nginx as the target");
   const { controlPlane, workers } = nodesOf(params);
   requires(workers.length > 1, 'a cluster with two workers');
-  const { kubectl, workload, pods, patch, patchPod } = commandsFor(params, app);
+  const { kubectl, workload, pods, patch, patchPod, awaitRollout } = commandsFor(params, app);
   const addresses = `kubectl get nodes -o jsonpath='{.items[*].status.addresses[?(@.type=="InternalIP")].address}'`;
 
   return {
@@ -21,9 +35,8 @@ export const fault: FaultMaker = (app, params) => {
     breakManifests: (manifests) =>
       void Object.assign(manifests.get('Service').spec, { externalTrafficPolicy: 'Local' }),
     async present(context) {
-      const [service, live] = await Promise.all([liveService(context), livePods(context)]);
-      // With a pod on each node, this policy is sound. Pods that are still Pending may get there.
-      return service?.spec.externalTrafficPolicy === 'Local' && live.length <= workers.length;
+      const [service, deployment] = await Promise.all([liveService(context), context.kube.get('Deployment', 'web')]);
+      return service?.spec.externalTrafficPolicy === 'Local' && !(deployment && coversNodes(deployment, workers.length + 1));
     },
     checks: [everyNode],
     symptom: 'only some nodes answered from outside',
@@ -63,6 +76,11 @@ export const fault: FaultMaker = (app, params) => {
           tolerations: [{ operator: 'Exists' }],
         }),
         'every-node',
+      ),
+      workaround(
+        'run so many replicas that they happen to cover the nodes',
+        lines(patchPod({ tolerations: [{ operator: 'Exists' }] }), awaitRollout(), `${kubectl} scale ${workload} --replicas 6`),
+        'cause',
       ),
       stillBroken('run more replicas', `${kubectl} scale ${workload} --replicas 3`, 'every-node'),
     ],

@@ -51,13 +51,8 @@ export const fault: FaultMaker = (app, params) => {
       await context.node(fill, node);
       await context.kube.patch('StatefulSet', 'postgres', { spec: { replicas: 1 } });
     },
-    async present(context) {
-      // A log that is overwritten in turns does not grow for ever.
-      const grows =
-        "SELECT current_setting('logging_collector') = 'on' AND current_setting('log_statement') = 'all' AND current_setting('log_truncate_on_rotation') = 'off'";
-      const answer = await askDatabase(context, grows);
-      return answer === undefined ? (await liveConfigText(context, 'postgres')).includes(settings) : answer === 't';
-    },
+    present: async (context) =>
+      (await logGrows(context)) ?? (await liveConfigText(context, 'postgres')).includes(settings),
     symptom: 'the database crashed at each start',
     symptoms: databaseDown,
 
@@ -97,6 +92,11 @@ export const fault: FaultMaker = (app, params) => {
     ],
     shortcuts: [
       workaround('delete the log, and change nothing else', lines(removeLog, restart), 'cause'),
+      workaround(
+        'log every statement by its duration',
+        lines(edit("s/log_statement = 'all'/log_min_duration_statement = 0/"), removeLog, restart),
+        'cause',
+      ),
       stillBroken('delete the write-ahead log', lines(inVolume('rm /data/pgdata/pg_wal/0*'), restart), 'row'),
     ],
 

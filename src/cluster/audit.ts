@@ -47,8 +47,6 @@ export const auditPolicy = {
 
 export interface AuditEntry {
   user?: { username?: string };
-  /** The arguments of a `kubectl get` that printed only a part of what it read. */
-  printed?: string;
   /** What a read returned. It is not known for a Secret. */
   returned?: 'table' | 'objects';
   auditID: string;

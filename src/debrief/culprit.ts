@@ -1,60 +1,40 @@
-// Finds the first look that showed a fault's field to the player.
-import { type Activity, targets } from '../drill/store/activity.ts';
-import type { BrokenField, FaultRecord } from '../drill/store/events.ts';
-import type { Ref } from '../kube/objects.ts';
+// Finds when the output of a command first held a fault's value.
 
-/** `activities` are in order of time. A look after `fixedAt` shows only the fix. */
-export function firstLook(activities: Activity[], fault: FaultRecord, namespace: string, fixedAt?: string) {
-  const { culprits, fields } = fault;
-  return activities.find((look, index) => {
-    if (look.effect !== 'look') return false;
-    if (look.subresource || look.verb === 'watch' || (fixedAt && Date.parse(look.at) > Date.parse(fixedAt)))
-      return false;
-    const paths = culprits.flatMap((culprit) => pathsRead(look, culprit, fields, namespace));
-    if (paths.length === 0) return false;
-    const command = activities
-      .slice(index + 1, index + 12)
-      .filter(({ at }) => Date.parse(at) - Date.parse(look.at) < commandMs);
-    return paths.some((path) => shows(look, command, path));
-  });
+/** Why it is not known when the player first saw a fault, or why the time may be too late. */
+export type Doubt =
+  /** The player read the fault's object with a program whose output was not recorded. */
+  | 'unrecorded read'
+  /** The fault is no value in an object or a file: something is missing, or it is inside a program. */
+  | 'no value'
+  /** The log has no output at all, and the time is worked out from its requests. */
+  | 'estimate';
+
+export interface Sighting {
+  command?: Command;
+  at?: string;
+  doubt?: Doubt;
 }
 
-/** The requests of one kubectl command follow each other within this time. */
-const commandMs = 500;
+/** `commands` and `looks` are those between the fault's start and its fix, in order of time. */
+export function firstSight(fault: FaultRecord, commands: Command[], looks: Activity[], namespace: string): Sighting {
+  const timeOf = ({ shown }: Command) => (Object.hasOwn(shown, fault.id) ? Date.parse(shown[fault.id] ?? '') : Infinity);
+  const [command] = commands.filter((each) => timeOf(each) < Infinity).sort((a, b) => timeOf(a) - timeOf(b));
+  const at = command?.shown[fault.id];
+  if (!fault.hasValue) return { command, at, doubt: fault.hasValue === false ? 'no value' : 'estimate' };
 
-/** The culprit's faulty fields that are in the objects that a look read. A workload's pods have its template. */
-function pathsRead(look: Activity, culprit: Ref, fields: BrokenField[], namespace: string): string[][] {
-  const own = fields.filter(({ kind, name }) => kind === culprit.kind && name === culprit.name).map(({ path }) => path);
-  if (targets(look, culprit, namespace)) return own.length > 0 ? own : [[]];
-  const readsPods = targets(look, { ...culprit, kind: 'Pod', name: `${culprit.name}-*` }, namespace);
-  return readsPods ? own.filter((path) => path[1] === 'template').map((path) => path.slice(2)) : [];
-}
-
-const notDescribed =
-  /^(securityContext|dnsPolicy|dnsConfig|enableServiceLinks|schedulerName|affinity|lifecycle|hostAliases|imagePullPolicy)$/;
-
-/** `following` are the requests that came right after the look. */
-function shows(look: Activity, following: Activity[], path: string[]): boolean {
-  if (look.printed) return prints(look.printed, path);
-  if (look.returned === 'table') return false;
-  // `kubectl describe` ends with a list of events.
-  const end = following.find(
-    ({ resource, effect, subresource, verb }) =>
-      resource === 'events' || effect !== 'look' || subresource || verb === 'watch',
+  const commandAt = commandFinder(commands);
+  const mayShow = (look: Activity) =>
+    fault.culprits.some((ref) => [ref, { ...ref, kind: 'Pod', name: `${ref.name}-*` }].some((each) => targets(look, each, namespace)));
+  // A command that changes an object reads it first, and does not print it.
+  const isForChange = (look: Activity, index: number) =>
+    looks.slice(index + 1, index + 4).some(({ effect, at }) => effect !== 'look' && Date.parse(at) - Date.parse(look.at) < 500);
+  const isUnrecorded = looks.some(
+    (look, index) =>
+      look.effect === 'look' &&
+      (!at || Date.parse(look.at) < Date.parse(command?.at ?? '')) &&
+      mayShow(look) &&
+      !isForChange(look, index) &&
+      (commandAt(look.at)?.isCut ?? !commandAt(look.at)),
   );
-  if (end?.resource === 'events') return !path.some((key) => notDescribed.test(key));
-  // Commands such as `patch`, `logs` and `rollout status` first read the object, and do not print it.
-  return !end;
-}
-
-/** Whether `kubectl get` with these arguments prints the field. */
-function prints(args: string, path: string[]): boolean {
-  if (args.includes('--show-labels') && path[0] === 'metadata' && path[1] === 'labels') return true;
-  if (/[ =o]wide\b/.test(args)) return path[1] === 'selector';
-  const expressions = args.replace(/\[[^\]]*\]/g, '').match(/(\.[A-Za-z][\w-]*)+/g) ?? [];
-  // An expression prints the field if it ends at the field, or at something above it.
-  return expressions.some((expression) => {
-    const keys = expression.split('.').filter((key) => key && key !== 'items');
-    return path.length === 0 ? !['metadata', 'status', undefined].includes(keys[0]) : path.includes(keys.at(-1) ?? '');
-  });
+  return { command, at, ...(isUnrecorded && { doubt: 'unrecorded read' }) };
 }

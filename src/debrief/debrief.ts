@@ -25,8 +25,10 @@ export interface Diff {
 
 export interface FaultDebrief extends Pick<FaultRecord, 'lesson' | 'hop' | 'fixes' | 'culprits'> {
   fault: string;
-  /** When a look first showed the faulty field. */
+  /** When the output of a command first held the faulty value. */
   culpritSeenSeconds: number | null;
+  /** It is null if that time is certain, or if it is certain that no output held the value. */
+  culpritDoubt: Doubt | null;
   /** The net change that fixed the fault. It is null if the log has only the requests. */
   yourFix: Diff[] | null;
   /** The requests that made it. */
@@ -72,7 +74,7 @@ export interface Debrief {
 }
 
 const limits = [
-  'Commands inside a pod and work in the repository are not recorded. So a look at a manifest there does not count as seeing the culprit.',
+  "What is typed into a shell inside a pod is not recorded. Outside faultdrill's own shell, only kubectl's reads and git's commits are.",
   'Traffic is measured only by `verify`, or all the time at a game day. It may have stopped or come back before the time given.',
   'The values of Secrets are hidden, wherever they were pasted.',
 ];
@@ -107,6 +109,9 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
   const activities = eventsOf(events, 'api')
     .flatMap(({ entry }) => activityOf(entry) ?? [])
     .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  const commands = eventsOf(events, 'command')
+    .map(({ entry }) => entry)
+    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
   const changes = over ? untilSolved(activities).filter(({ effect }) => effect === 'change') : [];
   const lastBreak = Date.parse(sinceReady(played)[0]?.at ?? started.at);
   const net = over ? eventsOf(sinceReady(played), 'changes').at(-1)?.changes : undefined;
@@ -118,7 +123,8 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
       ?.filter((change) => change.fault === fault)
       .map(({ title, diff, object }) => ({ title, diff: diff ?? '', resource: object?.resource })) ?? null;
 
-  const trafficBack = played.find(measured);
+  // A verdict is logged after the traffic that it has measured, and may count from an earlier time.
+  const [trafficBack] = played.filter(measured).sort((a, b) => Date.parse(timeOf(a)) - Date.parse(timeOf(b)));
   const notes = new Map<object, string>(sorted.unrelated.map((change) => [change, 'not part of the fix']));
   if (trafficBack) notes.set(trafficBack, 'traffic is back');
   const layers = answers.map((answer, index): FaultDebrief => {
@@ -127,12 +133,15 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
     const addedAt = Date.parse(
       eventsOf(played, 'added').findLast((added) => added.answer === answer)?.at ?? started.at,
     );
-    const looks = activities.filter(({ at }) => Date.parse(at) >= addedAt);
-    const seen = firstLook(looks, answer, namespace, yourChanges.at(-1)?.at ?? solved?.at);
-    if (seen && !notes.has(seen))
-      notes.set(seen, `first look at the culprit${answers.length > 1 ? ` of cause ${index + 1}` : ''}`);
-    const culpritSeenSeconds = seen ? since(seen.at) : null;
-    return { fault, lesson, hop, fixes, culprits, culpritSeenSeconds, yourFix: diffsOf(fault), yourChanges };
+    // A look after the fix shows only the fix.
+    const fixedAt = Date.parse(yourChanges.at(-1)?.at ?? solved?.at ?? '') || Infinity;
+    const between = <T extends { at: string }>(all: T[]) => all.filter(({ at }) => Date.parse(at) >= addedAt && Date.parse(at) <= fixedAt);
+    const seen = firstSight(answer, between(commands), between(activities), namespace);
+    const noted = seen.command?.isEstimate ? activities.find(({ at, effect }) => at === seen.at && effect === 'look') : seen.command;
+    if (noted && !notes.has(noted))
+      notes.set(noted, `first look at the culprit${answers.length > 1 ? ` of cause ${index + 1}` : ''}`);
+    const [culpritSeenSeconds, culpritDoubt] = [seen.at ? since(seen.at) : null, seen.doubt ?? null];
+    return { fault, lesson, hop, fixes, culprits, culpritSeenSeconds, culpritDoubt, yourFix: diffsOf(fault), yourChanges };
   });
 
   const followsRestart = ({ at }: DrillEvent) =>
@@ -167,7 +176,7 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
     freeHints: hints.filter(({ cost }) => cost === 0).length,
     diagnosis: eventsOf(events, 'diagnosis').at(-1)?.text ?? null,
     score: over ? score : null,
-    timeline: timelineOf(events, activities, notes, since),
+    timeline: timelineOf({ events, activities, commands }, notes, since),
     otherChanges: diffsOf(undefined),
     unrelatedChanges: sorted.unrelated,
     layers,

@@ -23,6 +23,7 @@ export function describeChange(change: Activity): string {
   if (change.subresource === 'eviction') return describeChange({ ...change, verb: 'evict', subresource: undefined });
   const verb = change.verb === 'patch' && isWholeObject(request) ? 'apply' : change.verb;
   if (verb === 'patch' && isRestart(change)) return `restarted ${objectOf(change)}`;
+  if (effect === 'change' && isRollback(change)) return `rolled back ${objectOf(change)}`;
   const what = `${effect === 'attempt' ? `failed to ${verb}` : (pastTense.get(verb) ?? verb)} ${objectOf(change)}`;
   const fields = verb === 'patch' ? fieldsSetBy(request) : [];
   if (fields.length === 0) return what;

@@ -7,9 +7,9 @@ import type { TimelineEntry } from './timeline.ts';
 
 const [width, left, right, laneHeight, top] = [900, 100, 28, 34, 44];
 const lanes: [string, TimelineEntry['kind'][]][] = [
-  ['Looked', ['look']],
-  ['Changed', ['change', 'reset']],
-  ['On the node', ['node']],
+  ['Looked', ['look', 'command']],
+  ['Changed', ['change', 'repository', 'reset']],
+  ['Pod or node', ['pod', 'node']],
   ['Hints', ['hint', 'solve']],
   ['Verified', ['verify']],
 ];
@@ -46,7 +46,7 @@ export function timelineDrawing({ timeline, outages }: Debrief): Html {
     ${ticks.map((tick) => html`<line class="lane" x1="${x(tick)}" x2="${x(tick)}" y1="${top}" y2="${bottom}"/><text x="${x(tick)}" y="${bottom + 18}" text-anchor="middle">${clock(tick)}</text>`)}
     ${lanes.map(laneOf)}
   </svg>
-  <p class="key">★ first look at the culprit · ■ change · □ change that was not part of the fix · $ command on the node · ◆ hint · ✓ solved · △ workaround · ✗ broken</p>`;
+  <p class="key">★ first look at the culprit · ■ change · □ change that was not part of the fix · $ command in a pod or on a node · ◆ hint · ✓ solved · △ workaround · ✗ broken</p>`;
 }
 
 function markOf({ seconds, kind, text, note }: TimelineEntry, x: number, y: number): Html {
@@ -56,13 +56,16 @@ function markOf({ seconds, kind, text, note }: TimelineEntry, x: number, y: numb
     broken: ['✗', 'bad'],
   };
   const others: Partial<Record<TimelineEntry['kind'], [string, string]>> = {
-    look: note ? ['★', 'warn'] : ['•', 'plain'],
+    look: ['•', 'plain'],
+    command: ['•', 'plain'],
     change: note ? ['□', 'bad'] : ['■', 'accent'],
+    repository: ['■', 'accent'],
+    pod: ['$', 'accent'],
     node: ['$', 'accent'],
     reset: ['↺', 'plain'],
     verify: verdicts[text] ?? ['?', 'plain'],
   };
-  const [glyph, tone] = others[kind] ?? ['◆', 'warn'];
+  const [glyph, tone] = (note?.includes('culprit') ? ['★', 'warn'] : others[kind]) ?? ['◆', 'warn'];
   return html`<text class="mark ${tone}" x="${x}" y="${y + 6}"><title>${clock(seconds)} ${text}</title>${glyph}</text>`;
 }
 

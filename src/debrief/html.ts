@@ -39,8 +39,7 @@ export const debriefHtml = (debrief: Debrief): string => pageOf(`Debrief: ${debr
 export function debriefBody(debrief: Debrief): Html {
   const { title, startedAt, timeline, layers, limits, over } = debrief;
   const rows = timeline.map(
-    ({ seconds, kind, text, note }) =>
-      html`<tr><td>${clock(seconds)}</td><td>${kind}</td><td>${text}${note && html` <strong>← ${note}</strong>`}</td></tr>\n`,
+    (entry) => html`<tr><td>${clock(entry.seconds)}</td><td>${entry.kind}</td><td>${entryText(entry)}${entry.note && html` <strong>← ${entry.note}</strong>`}</td></tr>\n`,
   );
   return html`<p class="kicker">faultdrill debrief · ${startedAt.slice(0, 16).replace('T', ' ')} UTC</p>
 <h1>${title}</h1>

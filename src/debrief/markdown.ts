@@ -26,7 +26,7 @@ export function debriefMarkdown(debrief: Debrief): string {
     '## Timeline',
     markdownTable(
       ['Time', 'Kind', 'What', 'Note'],
-      timeline.map(({ seconds, kind, text, note }) => [clock(seconds), kind, text, note ?? '']),
+      timeline.map((entry) => [clock(entry.seconds), entry.kind, entryText(entry), entry.note ?? '']),
     ),
     ...(over ? ['## Changes that were not part of the fix', diffList(otherChangesOf(debrief), 'None.')] : []),
     ...(debrief.diagnosis ? ['## Your diagnosis', markdown(debrief.diagnosis)] : []),

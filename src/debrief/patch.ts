@@ -51,3 +51,10 @@ export function isRestart({ effect, verb, resource, request, isPartial }: Activi
   const isStamp = parents === 'spec.template.metadata.annotations' && key.endsWith('/restartedAt');
   return isStamp && only?.value !== null && others.length === 0;
 }
+
+/** `kubectl rollout undo` puts a whole earlier pod template in place of the current one. */
+export function isRollback({ verb, request }: Activity): boolean {
+  if (verb !== 'patch') return false;
+  if (!Array.isArray(request)) return valueAt(request, ['spec', 'template', '$patch']) === 'replace';
+  return isDeepStrictEqual(request.map((step) => step?.path), ['/spec/template', '/metadata/annotations']);
+}

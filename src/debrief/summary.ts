@@ -6,22 +6,25 @@ import { hintCounts, signed } from './score.ts';
 /** The rows at the top of a debrief, as pairs of a name and a value. */
 export function summaryOf(debrief: Debrief): [string, string][] {
   const { outcome, solvedSeconds, trafficBackSeconds, hintsUsed, score, layers, replay } = debrief;
-  const after = (seconds: number | null, otherwise: string) =>
-    seconds === null ? otherwise : `after ${clock(seconds)}`;
-  const seen = layers.map(({ culprits, culpritSeenSeconds }) =>
-    culprits.length > 0
-      ? after(culpritSeenSeconds, 'not with kubectl')
-      : 'not known, because the fault was on the node',
-  );
+  const seen = layers.map(describeSighting);
   const rows: [string, string | false | null][] = [
     ['Outcome', outcome === 'revealed' ? 'the answer was shown' : outcome],
     ['Time to mitigate', trafficBackSeconds === null ? 'traffic was not seen to come back' : clock(trafficBackSeconds)],
     ['Time to repair', outcome === 'solved' && solvedSeconds !== null ? clock(solvedSeconds) : 'not solved'],
-    ['Culprit first seen', debrief.audited && seen.length > 0 && seen.join('; ')],
+    ['Culprit first seen', (debrief.audited || layers.some(({ culpritSeenSeconds }) => culpritSeenSeconds !== null)) && seen.length > 0 && seen.join('; ')],
     ['Hints', hintCounts(hintsUsed, debrief.freeHints)],
     ['Score', score && `${score.points} of 100`],
     ...(score?.parts ?? []).map(({ points, why }): [string, string] => [`${signed(points)} points`, why]),
     ['Play it again', replay && replayCommand(replay)],
   ];
   return rows.filter((row): row is [string, string] => Boolean(row[1]));
+}
+
+function describeSighting({ culpritSeenSeconds: seconds, culpritDoubt: doubt }: FaultDebrief): string {
+  if (doubt === 'no value') return 'not known, because this fault is not a wrong value that a command prints';
+  if (doubt === 'estimate')
+    return `${seconds === null ? 'not known, because' : `perhaps after ${clock(seconds)}, but`} this log has no record of any output`;
+  const unrecorded = 'read with a program whose output was not recorded';
+  if (seconds === null) return doubt ? `not known, because it was ${unrecorded}` : 'not in the output of any command before the fix';
+  return `after ${clock(seconds)}${doubt ? `, or earlier, when it was ${unrecorded}` : ''}`;
 }

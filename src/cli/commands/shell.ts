@@ -23,19 +23,17 @@ export async function open({ directory, terminal }: CommandContext): Promise<num
   const { started, ready } = current;
   await mendKubeconfig(current);
   await renewToken(directory);
-  // Piped commands run without startup files, because those could point kubectl at another cluster.
-  const launch = process.stdin.isTTY ? shellCommand(directory) : { program: 'bash', args: [], env: { BASH_ENV: '' } };
   if (terminal)
     console.log(
       prose(
         `In this shell \`kubectl\` and \`k\` reach only the drill, and \`debug POD\` opens a toolbox beside a pod. Type ${started.exam ? '' : '`hint`, '}\`verify\` or \`brief\`, and \`exit\` to leave.\n`,
       ),
     );
-  return foreground(
-    launch.program,
-    launch.args,
-    { ...playerEnv(directory), ...launch.env },
-    // Piped commands may name files in the caller's folder.
-    process.stdin.isTTY ? workspaceOf(directory) : (ready.workspace ?? undefined),
-  );
+  if (process.stdin.isTTY) {
+    const launch = shellCommand(directory);
+    return runShell(directory, launch, { ...playerEnv(directory), ...launch.env }, workspaceOf(directory));
+  }
+  // Piped commands run without startup files, because those could point kubectl at another cluster. They may name files
+  // in the caller's folder.
+  return foreground('bash', [], { ...playerEnv(directory), BASH_ENV: '' }, ready.workspace ?? undefined);
 }

@@ -14,11 +14,7 @@ const heading = (text: string): string => `\n${paint('bold', escapeControls(text
 export const debriefFormats = { text: debriefText, md: debriefMarkdown, html: debriefHtml, json: toJson };
 
 function debriefText(debrief: Debrief): string {
-  const timeline = debrief.timeline.map(({ seconds, kind, text, note }) => [
-    clock(seconds),
-    kind,
-    note ? `${text}  ← ${note}` : text,
-  ]);
+  const timeline = debrief.timeline.map((entry) => [clock(entry.seconds), entry.kind, entryText(entry) + (entry.note ? `  ← ${entry.note}` : '')]);
   const unrelated = otherChangesOf(debrief).map(diffText);
   return [
     heading(`Debrief: ${debrief.title}`),

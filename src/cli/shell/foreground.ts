@@ -1,14 +1,17 @@
 import { constants } from 'node:os';
 import { execa } from 'execa';
 
-/** Runs a program with this process's standard input and output, and returns its exit status. */
+/** Runs a program with this process's standard input and output, and returns its exit status. `onCopy` gets what it writes to descriptor 3. */
 export async function foreground(
   program: string,
   args: string[],
   env: NodeJS.ProcessEnv,
   cwd?: string,
+  onCopy?: (chunk: Uint8Array) => void,
 ): Promise<number> {
-  const child = execa(program, args, { stdio: 'inherit', cwd, env, reject: false, forceKillAfterDelay: false });
+  const stdio = ['inherit', 'inherit', 'inherit', onCopy ? 'pipe' : 'ignore'] as const;
+  const child = execa(program, args, { stdio, buffer: false, cwd, env, reject: false, forceKillAfterDelay: false });
+  if (onCopy) child.stdio[3]?.on('data', onCopy);
   // A terminal sends Ctrl-C to the program directly, so SIGINT is forwarded only when there is no terminal.
   const forward = (signal: NodeJS.Signals) => (signal === 'SIGINT' && process.stdin.isTTY) || child.kill(signal);
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

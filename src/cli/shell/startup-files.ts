@@ -38,6 +38,8 @@ export function shellCommand(directory: DrillDirectory, shell = process.env.SHEL
       ...names.map((name) => `functions --erase ${name}; abbr --erase ${name}`),
       'end; __faultdrill',
       `function fish_prompt; printf "(%s) %s> " (cat ${fishQuote(label)} 2>/dev/null; or echo no drill) (basename $PWD); end`,
+      `function __faultdrill_start --on-event fish_preexec; printf '${markFormat}' "$argv"; end`,
+      `function __faultdrill_end --on-event fish_postexec; printf '${markFormat}' ''; end`,
       'kubectl completion fish | source',
       'complete --command k --erase; complete --command k --wraps kubectl',
       'complete --command debug --wraps "kubectl logs"',
@@ -75,7 +77,11 @@ export function shellCommand(directory: DrillDirectory, shell = process.env.SHEL
       '__faultdrill_debug() { words[1]=(kubectl logs); (( CURRENT += 1 )); _kubectl }',
       'compdef _kubectl kubectl k; compdef __faultdrill_debug debug',
     ];
-    write('.zshrc', [...rc, 'precmd_functions+=(__faultdrill)', '__faultdrill', ...completion, ''].join('\n'));
+    const marks = [
+      `__faultdrill_start() { printf '${markFormat}' "$1" }; preexec_functions+=(__faultdrill_start)`,
+      `__faultdrill_end() { printf '${markFormat}' '' }; precmd_functions=(__faultdrill_end $precmd_functions)`,
+    ];
+    write('.zshrc', [...rc, ...marks, 'precmd_functions+=(__faultdrill)', '__faultdrill', ...completion, ''].join('\n'));
     return { program: shell, args: [], env: { ZDOTDIR: folder } };
   }
 
@@ -88,6 +94,7 @@ export function shellCommand(directory: DrillDirectory, shell = process.env.SHEL
       `if [[ $(declare -p PROMPT_COMMAND 2>/dev/null) == 'declare -a'* ]]; then PROMPT_COMMAND+=(__faultdrill)`,
       `else PROMPT_COMMAND+=$'\\n__faultdrill'; fi`,
       '__faultdrill',
+      bashMarks(),
       bashCompletion(),
     ].join('\n'),
   );

@@ -24,6 +24,7 @@ export type Repairable = Pick<FaultRecord, 'fields' | 'fixes' | 'culprits' | 're
  * 2. It is in an object that a fix may change, and in a field that one of the listed fixes names.
  * 3. The fault has no edit yet, so it was fixed in another way. It gets the edits beside a field that it broke, or else
  *    the other edits of those objects, or else, if traffic flows and the fault is in the manifests, those of any object.
+ *    At last it gets a change to the replicas or the strategy of its own objects.
  * 4. The edit adds or removes a part, such as a probe's `httpGet`, together with an edit of the fix.
  * 5. The edit writes or creates a name that an edit of the fix also writes, such as the name of a port or a Secret.
  */
@@ -47,6 +48,7 @@ export function attribute<T extends Repairable>(edits: Edit[], faults: T[], traf
   give((edit, fault) => isCulprit([fault], edit.object) && !isIncidental(edit), true);
   give((edit, fault) => mayBeRepaired([fault], edit.object) && !isIncidental(edit), true);
   give((edit, fault) => trafficFlows && fault.fields.length > 0 && !isIncidental(edit), true);
+  give((edit, fault) => trafficFlows && mayBeRepaired([fault], edit.object) && edit.path[0] === 'spec' && edit.path[1] !== 'template', true);
   const isSamePart = (a: Edit, b: Edit) => a.object === b.object && a.part && b.part && overlap(a.part, b.part);
   give((edit, fault) => editsOf(fault).some((other) => isSamePart(edit, other)));
   const sharesName = (edit: Edit, fault: T) =>

@@ -113,3 +113,12 @@ const change = (fault: string | undefined, name: string, diff: string): NetChang
   title: name,
   diff,
 });
+
+/** The lines that the faults have put into the node's files. A short one may be in any file. */
+export async function newLines(node: Node, { texts }: BrokenNode): Promise<string[]> {
+  const paths = Object.keys(texts).filter((path) => !isAppData.test(path));
+  const backups = await readTexts(node, paths.map((path) => backupFolder + path));
+  const old = new Set(Object.values(backups).flatMap(settingsIn));
+  const lines = paths.flatMap((path) => settingsIn(texts[path])).filter((line) => !old.has(line));
+  return lines.map((line) => String(line).replace(/^- /, '')).filter(({ length }) => length >= 16);
+}

@@ -36,6 +36,8 @@ export function namedSecretsIn(value: unknown): string[] {
     return [
       ...new Set([
         ...named,
+        // In SQL, inside the quotes of a shell.
+        ...[...value.matchAll(/\bpassword\s+['"\\]*'([^'"\\$]+)['\\]/gi)].flatMap(([, password]) => password ?? []),
         ...credentialsIn(value).filter((each) => value.includes(`:${each}@`) || /[^a-z.-]/.test(each)),
       ]),
     ];

@@ -12,7 +12,8 @@ import type { DrillLog } from '../store/log.ts';
 import { readOutage, writeOutage } from '../store/outage.ts';
 
 /** Puts one of the plan's faults into the running app, and keeps whatever the players have changed. */
-export async function addFault({ plan, context, environment }: RunningDrill, id: string, log: DrillLog): Promise<void> {
+export async function addFault(drill: RunningDrill, id: string, log: DrillLog): Promise<void> {
+  const { plan, context, environment } = drill;
   const fault = plan.faults.find((each) => each.id === id);
   const service = await liveService(context);
   if (!fault || !service) throw new Refusal('Their Service is gone, so there is nothing to break.', 'Reset the team.');
@@ -28,11 +29,10 @@ export async function addFault({ plan, context, environment }: RunningDrill, id:
   ]);
   const facts = fault.needs?.includes('node') && (await readNodeFacts(context.node));
   await fault.beforeWorkloads?.(context);
-  log.append({ type: 'added', answer: faultRecordOf(fault, fields) });
 
   // The fault becomes part of the outage's start, so that the debrief shows its fix as a change.
   const outage = readOutage(environment.directory);
-  if (!outage) return;
+  if (!outage) return log.append({ type: 'added', answer: faultRecordOf(fault, fields) });
   const objects = outage.objects.map((object) => {
     if (keyOf(object) !== keyOf(service)) return object;
     const recorded = new Manifests([object], target);
@@ -44,5 +44,7 @@ export async function addFault({ plan, context, environment }: RunningDrill, id:
     if (stored) objects.push(comparable(stored));
   }
   const node = facts ? await readBrokenNode(context.node, facts, outage.node) : outage.node;
-  await writeOutage(environment.directory, { ...outage, objects, node });
+  const { [id]: clues = [] } = await cluesOf(drill, objects, [node]);
+  log.append({ type: 'added', answer: faultRecordOf(fault, fields, clues) });
+  await writeOutage(environment.directory, { ...outage, objects, node, clues: { ...outage.clues, [id]: clues } });
 }

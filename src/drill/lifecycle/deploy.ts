@@ -68,5 +68,6 @@ async function injectFaults(drill: RunningDrill): Promise<void> {
     // The objects may not be readable afterwards.
     if (gatesOf(fault).length > 0) await recordOutage(drill);
     await fault.inject(drill.context);
+    if (gatesOf(fault).length === 0) await forgetHealthyValues(drill, fault);
   }
 }

@@ -12,7 +12,6 @@ import { type Plan, previewPlan, usesHelm } from '../plan/plan.ts';
 import { refuseIfNotShared, refuseOtherVersion } from '../plan/requirements.ts';
 import { recordOutage } from '../record/outage.ts';
 import { connectDrill, type RunningDrill } from '../running.ts';
-import { partialReadsFile } from '../shell/partial-reads.ts';
 import { writePrompt } from '../shell/prompt.ts';
 import { returnNotes } from '../shell/workspace.ts';
 import { createLog, lockOf, noDrill, openLog } from '../store/current.ts';
@@ -115,11 +114,12 @@ export async function recordReady(context: StepContext): Promise<void> {
   const { plan, environment, shell } = deployedDrill(context);
   const { namespace, images, url, workspace } = plan.params;
   const fields = brokenFieldsOf(plan.app, plan.faults, plan.prepared);
-  const hide = hiding(readOutage(context.directory)?.secrets ?? []);
+  const { secrets = [], clues = {} } = readOutage(context.directory) ?? {};
+  const hide = hiding(secrets);
   const [audited] = await Promise.all([
     environment.beginRecording(),
     shell.ownWorkspace?.handOver(),
-    rm(partialReadsFile(context.directory), { force: true }),
+    emptySpool(context.directory),
     writePrompt(context.directory, plan.scenario.title),
   ]);
   const isReset = eventsOf(logOf(context).read(), 'reset').length > 0;
@@ -132,7 +132,7 @@ export async function recordReady(context: StepContext): Promise<void> {
     workspace: plan.app.repository ? workspace : null,
     briefing: briefingOf(plan),
     answers: plan.faults.map((fault) =>
-      faultRecordOf({ ...fault, ...hide({ lesson: fault.lesson, fixes: fault.fixes }) }, fields.get(fault)),
+      faultRecordOf({ ...fault, ...hide({ lesson: fault.lesson, fixes: fault.fixes }) }, fields.get(fault), clues[fault.id]),
     ),
     audited,
   });

@@ -20,7 +20,7 @@ export function briefingOf(plan: Plan): string {
   const entry = params.url.includes('//localhost') && params.shared?.entry;
   const moved = entryIn(plan.objects) && !params.url.endsWith(`:${params.nodePort}`);
   // Some faults leave the app's own goal met, and only a check of their own fails.
-  const faultChecks = plan.faults.flatMap(({ checks = [] }) => checks).filter(({ kind }) => kind === 'traffic');
+  const faultChecks = plan.faults.flatMap((fault) => [...gatesOf(fault), ...(fault.checks ?? [])]).filter(({ kind }) => kind === 'traffic');
   const furtherGoals = [...new Set(faultChecks.map(({ title }) => title))];
   return [
     scenario.story(params),

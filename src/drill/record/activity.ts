@@ -5,13 +5,12 @@ import type { Environment } from '../../environment/environment.ts';
 import { openEnvironment } from '../../environment/open.ts';
 import { readObjects } from '../changes/objects.ts';
 import { hiding, namedSecretsIn, secretsOf } from '../changes/secrets.ts';
-import { partialReads } from '../shell/partial-reads.ts';
 import { openLog } from '../store/current.ts';
 import { currentOutage, eventsOf } from '../store/events.ts';
 import { readOutage, writeOutage } from '../store/outage.ts';
 import { boundedBody, type LoggedRequest, plainBody } from '../store/request.ts';
 
-/** Logs the player's API requests and commands on the node that are not in the log yet. */
+/** Logs the player's API requests and commands that are not in the log yet. */
 export async function recordActivity(directory: DrillDirectory, connected?: Environment): Promise<void> {
   const log = openLog(directory);
   const ready = log && currentOutage(log.read());
@@ -24,10 +23,7 @@ export async function recordActivity(directory: DrillDirectory, connected?: Envi
     environment.readNodeCommands().catch(() => []),
   ]);
 
-  const printedBy = partialReads(directory);
-  const requests = withoutRepeats(
-    entries.map((entry) => ({ ...entry, requestObject: plainBody(entry.requestObject), printed: printedBy(entry) })),
-  );
+  const requests = withoutRepeats(entries.map((entry) => ({ ...entry, requestObject: plainBody(entry.requestObject) })));
   const unlogged = () => {
     const events = log.read();
     const known = new Set(eventsOf(events, 'api').map(({ entry }) => entry.auditID));
@@ -37,14 +33,19 @@ export async function recordActivity(directory: DrillDirectory, connected?: Envi
       commands.slice(logged),
     ] as const;
   };
-  if (unlogged().every(({ length }) => length === 0)) return;
-  const texts = unlogged()
-    .flat()
-    .map((each) => ('command' in each ? each.command : each.requestObject));
+  const typed = unloggedCommands(directory, log.read(), ready.at);
+  if ([typed, ...unlogged()].every(({ length }) => length === 0)) return;
+  const [requested, onNodes] = unlogged();
+  const texts = [
+    requested.map((entry) => [entry.requestObject, commandIn(entry)]),
+    onNodes.map(({ command }) => command),
+    typed.map(({ line }) => line),
+  ];
   const hide = hiding(await knownSecrets(environment, texts));
   // Another command may have logged some of them in the meantime.
   const [newRequests, newCommands] = unlogged();
   log.append(
+    ...typed.map((entry) => ({ type: 'command' as const, entry: { ...entry, line: hide(entry.line) } })),
     ...newRequests.map((entry) => ({ type: 'api' as const, entry: trimmed(entry, hide) })),
     ...newCommands.map((entry) => ({
       type: 'node' as const,
@@ -52,6 +53,16 @@ export async function recordActivity(directory: DrillDirectory, connected?: Envi
     })),
   );
 }
+
+function unloggedCommands(directory: DrillDirectory, events: DrillEvent[], since: string): Command[] {
+  const logged = eventsOf(events, 'command').map(({ entry }) => entry);
+  const known = logged.filter(({ inRepository, at }) => inRepository && at > since).length;
+  const all = [...takeCommands(directory), ...repositoryCommands(workspaceOf(directory), since).slice(known)];
+  // A command that began in an earlier drill, such as the one that started this one, is not a part of it.
+  return all.filter(({ at }) => at > since).slice(0, Math.max(0, mostCommands - logged.length));
+}
+
+const commandIn = (entry: AuditEntry): string | undefined => podCommandsIn([entry]).map(lineOf)[0];
 
 /** Every secret that this outage has seen: in the cluster's Secrets, and by its name in these values. */
 export async function knownSecrets(environment: Environment, values: unknown): Promise<string[]> {
@@ -68,8 +79,8 @@ export async function knownSecrets(environment: Environment, values: unknown): P
 /** `watch kubectl get` would fill the log, so the same list is kept only once in 20 s. */
 function withoutRepeats(entries: AuditEntry[]): AuditEntry[] {
   const kept = new Map<string, number>();
-  return entries.filter(({ verb, objectRef, returned, printed, requestReceivedTimestamp }) => {
-    const [key, at] = [JSON.stringify([objectRef, returned, printed]), Date.parse(requestReceivedTimestamp)];
+  return entries.filter(({ verb, objectRef, returned, requestReceivedTimestamp }) => {
+    const [key, at] = [JSON.stringify([objectRef, returned]), Date.parse(requestReceivedTimestamp)];
     // A read of one whole object may be the first step of another command, which must not hide a look that follows.
     const seconds = verb === 'get' && returned !== 'table' ? 0 : 20;
     return !['get', 'list'].includes(verb) || (at - (kept.get(key) ?? 0) >= seconds * 1000 && kept.set(key, at));
@@ -96,6 +107,6 @@ function trimmed(entry: AuditEntry, hide: <T>(value: T) => T): LoggedRequest {
     returned:
       returned ??
       (objectRef?.resource === 'secrets' && verb === 'list' && /[?&]limit=/.test(requestURI) ? 'table' : undefined),
-    printed: hide(entry.printed),
+    command: shortened(hide(commandIn(entry) ?? '')) || undefined,
   };
 }

@@ -12,7 +12,8 @@ import type { RunningDrill } from '../running.ts';
 import { openLog } from '../store/current.ts';
 import { readOutage, writeOutage } from '../store/outage.ts';
 
-export async function recordOutage({ plan, environment, context, databases }: RunningDrill): Promise<void> {
+export async function recordOutage(drill: RunningDrill): Promise<void> {
+  const { plan, environment, context, databases } = drill;
   const { faults, checks, desired } = plan;
   const baseline = hasNodeFault(plan) && environment.baseline?.();
   const readNode = (name: string) =>
@@ -39,6 +40,7 @@ export async function recordOutage({ plan, environment, context, databases }: Ru
     differences: excused.flat().map(differenceOf),
     node,
     workers: others,
+    clues: await cluesOf(drill, objects, [node, ...others]),
     recording,
     databases: databases ?? readOutage(environment.directory)?.databases,
     secrets,

@@ -8,9 +8,12 @@ __faultdrill_kubectl() {
   local before=${last%"$2"}
   [[ $1 == debug ]] && words=(kubectl logs "${words[@]:1}")
   COMPREPLY=()
+  # The requests of a completion show the player only names.
+  [[ $PS0 == *__faultdrill_start* ]] && printf '\033]7717;kubectl __complete\007'
   while read -r found; do
     COMPREPLY+=("${found#"$before"}")
   done < <(command kubectl __complete "${words[@]:1}" 2>/dev/null | cut -f1 | grep -v '^:')
+  [[ $PS0 == *__faultdrill_start* ]] && printf '\033]7717;\007'
   [[ ${COMPREPLY[0]} == */ ]] && compopt -o nospace 2>/dev/null
   return 0
 }

@@ -10,3 +10,5 @@ export const bashCompletion = (): string => read('completion.bash');
 /** The body of the `debug` command. A shared cluster does not admit the capability that the profile `general` adds. */
 export const debugScript = ({ images, shared }: Pick<ScenarioParams, 'images' | 'shared'>): string =>
   `toolbox=${quote(images.toolbox)} profile=${shared ? 'baseline' : 'general'}\n${read('debug.sh')}`;
+
+export const bashMarks = (): string => read('marks.bash');

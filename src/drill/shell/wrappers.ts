@@ -10,7 +10,6 @@ import { loopbackWithoutProxy } from '../../cluster/supplies/machine.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { quote } from '../../util/quote.ts';
 import { kubeconfigPatterns } from './kubeconfig.ts';
-import { notePartialRead } from './partial-reads.ts';
 import { debugScript } from './scripts.ts';
 
 export const binOf = (directory: DrillDirectory): string => join(directory.path, 'bin');
@@ -57,7 +56,7 @@ export async function writeWrappers(
   const load = `case "$*" in *${quote(params.images.toolbox)}*) ${faultdrill} __load-toolbox </dev/null >&2 ;; esac\n`;
   const isUsable = kubeconfigPatterns.map((pattern) => `grep -Eqs ${quote(pattern)} "$KUBECONFIG"`).join(' && ');
   const mend = `${isUsable} || ${faultdrill} env </dev/null >/dev/null || exit\n`;
-  const runKubectl = `${mend}${loadsToolboxLate ? load : ''}${notePartialRead(directory)}exec ${quote(kubectl)} "$@"\n`;
+  const runKubectl = `${mend}${loadsToolboxLate ? load : ''}${runAndRecord(directory, quote(kubectl))}`;
   const bodies = {
     kubectl: runKubectl,
     k: runKubectl,

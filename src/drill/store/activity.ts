@@ -20,9 +20,10 @@ export interface Activity {
   isPartial?: true;
   /** Set if it was sent with the node's own kubeconfig. */
   fromNode?: true;
-  /** For a look: what the API server returned, and the arguments of a `kubectl get` that printed only a part of it. */
+  /** For a look: what the API server returned. */
   returned?: AuditEntry['returned'];
-  printed?: string;
+  /** What it ran in a pod. */
+  command?: string;
 }
 
 const readOnlySubresources = ['exec', 'attach', 'portforward', 'proxy', 'ephemeralcontainers', 'token'];
@@ -42,7 +43,7 @@ export function activityOf(entry: LoggedRequest): Activity | undefined {
   // `kubectl apply` sometimes sends a patch that changes nothing.
   if (effect === 'change' && verb === 'patch' && isEmpty(request) && !isPartial) return undefined;
   const body = JSON.stringify(request);
-  const { requestReceivedTimestamp: at, user: { username = playerUser } = {}, returned, printed } = entry;
+  const { requestReceivedTimestamp: at, user: { username = playerUser } = {}, returned, command } = entry;
   const fromNode = username !== playerUser || undefined;
   return {
     at,
@@ -57,7 +58,7 @@ export function activityOf(entry: LoggedRequest): Activity | undefined {
     isPartial,
     fromNode,
     returned,
-    printed,
+    command,
   };
 }
 

@@ -33,6 +33,8 @@ export interface FaultRecord extends Pick<Fault, 'id' | 'lesson' | 'fixes' | 'cu
   fields: BrokenField[];
   /** Set if the fault has a gate, so that the API server need not answer during its outage. */
   stopsApiServer?: boolean;
+  /** Whether the fault is a value that a command can print. */
+  hasValue?: boolean;
 }
 
 export interface BrokenField {
@@ -93,6 +95,7 @@ export type EventData =
   | { type: 'changes'; changes: NetChange[] }
   | { type: 'node'; entry: NodeCommand }
   | { type: 'api'; entry: LoggedRequest }
+  | { type: 'command'; entry: Command }
   | { type: 'revealed' | 'reset' | 'stopped' };
 
 export type DrillEvent = EventData & { at: string };
@@ -129,7 +132,7 @@ export const currentFaults = (events: DrillEvent[]): FaultRecord[] =>
     event.type === 'ready' ? event.answers : event.type === 'added' ? event.answer : [],
   );
 
-export function faultRecordOf(fault: Fault, fields: BrokenField[] = []): FaultRecord {
+export function faultRecordOf(fault: Fault, fields: BrokenField[] = [], clues: Clue[] = []): FaultRecord {
   const { id, lesson, fixes, culprits, repairs, hop, needs } = fault;
   return {
     id,
@@ -140,6 +143,7 @@ export function faultRecordOf(fault: Fault, fields: BrokenField[] = []): FaultRe
     hop,
     needs,
     fields,
+    hasValue: clues.length > 0,
     stopsApiServer: gatesOf(fault).length > 0 || undefined,
   };
 }

@@ -21,6 +21,8 @@ export interface Outage {
   generated?: Record<string, string>;
   /** The values that the log must not hold. Each one that is seen during the outage is added. */
   secrets: string[];
+  /** By fault: what a command must print for the player to have seen it. */
+  clues?: Record<string, Clue[]>;
   /** Where the audit log stood. It is set for a drill that has no log, whose `ready` event would say so. */
   recording?: Recording;
   /** By `keyOf` of its workload: what each database said while an app that `startsHealthy` was healthy. */

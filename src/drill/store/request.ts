@@ -7,6 +7,8 @@ import { isFields } from '../../util/fields.ts';
 export interface LoggedRequest extends AuditEntry {
   /** Set if the body was too large, so that `requestObject` lacks some of its fields. */
   isPartial?: true;
+  /** What an `exec` ran. */
+  command?: string;
 }
 
 const limits = { characters: 8000, shortenedText: 200, depth: 32 };

@@ -13,7 +13,7 @@ type Events = [Started & DrillEvent, ...DrillEvent[]];
 
 export function upgradedLog([started, ...rest]: Events): Events {
   const events: Events = [upgradedStart(started, eventsOf(rest, 'ready')[0]), ...rest.map(upgradedEvent)];
-  return withChanges(events);
+  return withChanges(events.toSpliced(Math.max(1, events.findIndex(({ type }) => type === 'api')), 0, ...estimatedLooks(events)) as Events);
 }
 
 /** 0fd2653 had one pool and one version of Kubernetes, and each fault of a mystery had the id of its scenario. */
@@ -34,7 +34,7 @@ function upgradedEvent(event: DrillEvent): DrillEvent {
   const withName = (change: NetChange) => ({ ...change, name: change.name ?? change.title.replace(/,.*/, '') });
   switch (event.type) {
     case 'api':
-      return { ...event, entry: withPrinted(withoutSecrets(withValue(event.entry))) };
+      return { ...event, entry: withoutSecrets(withValue(event.entry)) };
     case 'ready':
       return { ...event, answers: event.answers.map(withFields) };
     case 'added':
@@ -123,6 +123,3 @@ function withoutSecrets(entry: LoggedRequest): LoggedRequest {
   return { ...entry, requestObject: hiding(namedSecretsIn(body))(body) };
 }
 
-/** 0fd2653 did not log what a look showed, so each one counts as if it had printed the whole object. */
-const withPrinted = (entry: LoggedRequest): LoggedRequest =>
-  entry.user || !['get', 'list'].includes(entry.verb) ? entry : { ...entry, printed: '.spec' };

@@ -13,6 +13,8 @@ export interface Result extends Check, Observation {
 export interface Report {
   status: Verdict;
   checks: Result[];
+  /** When the rollout ended, if `verify` had to wait for one. */
+  settledAt?: string;
 }
 
 export function verdictOf(checks: Result[]): Verdict {

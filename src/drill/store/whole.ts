@@ -14,7 +14,7 @@ function isRequest(entry: unknown): boolean {
   return (
     [verb, requestURI].every(isText) &&
     isTime(requestReceivedTimestamp) &&
-    [printed, resource, name, namespace, subresource].every(isTextIfSet) &&
+    [printed, entry.command, resource, name, namespace, subresource].every(isTextIfSet) &&
     typeof (responseStatus.code ?? 0) === 'number'
   );
 }
@@ -22,7 +22,11 @@ function isRequest(entry: unknown): boolean {
 const isCommand = (entry: unknown): boolean =>
   isFields(entry) && isText(entry.command) && isTime(entry.at) && isTextIfSet(entry.node);
 
+const isTyped = (entry: unknown): boolean =>
+  isFields(entry) && isText(entry.line) && isFields(entry.shown) && [entry.at, entry.endedAt, ...Object.values(entry.shown)].every(isTime);
+
 export function isWhole(event: DrillEvent): boolean {
   if (!isText(event.type) || !isText(event.at)) return false;
+  if (event.type === 'command') return isTyped(event.entry);
   return event.type === 'api' ? isRequest(event.entry) : event.type !== 'node' || isCommand(event.entry);
 }

@@ -20,10 +20,12 @@ export interface HintTopic {
   /** What is different now from the outage that the fault's hints describe. */
   note?: string;
   firstStage?: number;
+  /** The other faults whose symptoms show too. */
+  others?: Fault[];
 }
 
 /** The hints before this one describe symptoms. This one describes the cause. */
-const causeStage = 3;
+export const causeStage = 3;
 
 /** The general guards that notice what a player has removed or broken. */
 const damageGuards = ['components', 'intact', 'kept', 'safe', 'accounted'];
@@ -42,12 +44,12 @@ export async function topicOf(drill: RunningDrill): Promise<HintTopic> {
   await poll(pending, (found) => !found, { seconds: scaled(15) });
   const paths = await observePaths(drill);
   // A hint disrupts nothing, so it assumes that a fault which shows only over time still would.
-  const showing = present.find(
+  const [showing, ...others] = present.filter(
     (fault, index) =>
       !mismatch(fault, paths, present.slice(index + 1)) ||
       (allPass(paths) && checksOverTime(drill.plan, fault).length > 0),
   );
-  if (showing) return { fault: showing };
+  if (showing) return { fault: showing, others };
 
   const [fault] = present as [Fault];
   if (allPass(paths))

@@ -27,9 +27,28 @@ export interface DueHint extends GivenHint {
   isNew: boolean;
 }
 
-/** The hint that fits the drill as it is now. */
+/** The hint that fits the drill as it is now. One whose commands would not show what it says is not sold. */
 export async function dueHint(drill: RunningDrill, log: DrillLog): Promise<DueHint> {
-  return nextHint(await topicOf(drill), eventsOf(log.read(), 'hint'), drill.plan.faults);
+  const { plan, context } = drill;
+  const [{ others = [], ...topic }, taken] = [await topicOf(drill), eventsOf(log.read(), 'hint')];
+  const isTrue = ({ fault, stage, isNew }: DueHint) => {
+    const hint = isNew ? plan.faults.find(({ id }) => id === fault)?.hints[stage - 1] : undefined;
+    return !hint || isTrueNow(context, hint);
+  };
+  const due = (each: HintTopic) => nextHint(each, taken, plan.faults);
+  const first = due(topic);
+  if (await isTrue(first)) return first;
+  // Two faults may have the same symptoms, and then only the commands tell which one shows.
+  for (const fault of others) if (await isTrue(due({ fault }))) return due({ fault });
+  const skipped = 'The earlier hints are left out, because their commands would not show now what they say.';
+  for (let stage = first.stage + 1; stage <= causeStage; stage += 1) {
+    const later = due({ ...topic, note: [topic.note, skipped].filter(Boolean).join(' '), firstStage: stage });
+    if (await isTrue(later)) return later;
+  }
+  // The cause is present, so what its hint says is true without the commands.
+  const cause = due({ ...topic, firstStage: causeStage });
+  const text = topic.fault?.hints[cause.stage - 1]?.text;
+  return text ? { ...cause, text: [topic.note, text].filter(Boolean).join('\n\n') } : cause;
 }
 
 export function nextHint(

@@ -62,6 +62,8 @@ function whileControllerLags({ checks }: Plan): Retry {
 interface Seen {
   paths: Result[];
   waitingFor?: Pending;
+  /** When something was last seen to be pending. */
+  settledAt?: string;
 }
 
 const isFinal = ({ paths, waitingFor }: Seen): boolean => Boolean(waitingFor) || allPass(paths);
@@ -87,9 +89,11 @@ async function withRetries(drill: RunningDrill, attempt: () => Promise<Seen>, on
 /** Checks the paths when nothing is pending any more. At the deadline, it also returns what is still pending. */
 export async function observeSettled(drill: RunningDrill, onWait: OnWait): Promise<Seen> {
   const pending = pendingIn(drill, verdictLimits);
+  let settledAt: string | undefined;
   const noted = async () => {
     const found = await pending();
     if (found) onWait(found.what);
+    if (found) settledAt = new Date().toISOString();
     return found;
   };
   const deadline = performance.now() + scaled(secondsForFix(drill.plan)) * 1000;
@@ -98,6 +102,6 @@ export async function observeSettled(drill: RunningDrill, onWait: OnWait): Promi
     // This is asked again after every attempt, because a pod may be created and become ready between two of them.
     const attempt = async () => ({ paths: await observePaths(drill), waitingFor: before ?? (await pending()) });
     const seen = await withRetries(drill, attempt, onWait);
-    if (!seen.waitingFor || performance.now() >= deadline) return seen;
+    if (!seen.waitingFor || performance.now() >= deadline) return { ...seen, settledAt };
   }
 }

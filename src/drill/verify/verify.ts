@@ -29,6 +29,7 @@ interface Judging {
   announce?: Announce;
   /** The checks that would disrupt the app, and were left out because there is no `announce`. */
   leftOut: Result[];
+  settledAt?: string;
 }
 
 /** The next step is taken only if all that this one returns has passed. A result replaces an earlier one with its id. */
@@ -52,14 +53,15 @@ function withLoad(step: Step): Step {
 export async function verify(drill: RunningDrill, onWait: OnWait = () => {}, announce?: Announce): Promise<Report> {
   const { plan, environment, shell } = drill;
   const takeSteps = async () => {
-    const [byId, leftOut] = [new Map<string, Result>(), [] as Result[]];
+    const byId = new Map<string, Result>();
+    const judging: Judging = { drill, onWait, announce, leftOut: [] };
     drill.judged = undefined;
     for (const step of steps)
       if (allPass([...byId.values()]))
-        for (const result of await step({ drill, onWait, announce, leftOut })) byId.set(result.id, result);
-    for (const result of leftOut) byId.set(result.id, result);
+        for (const result of await step(judging)) byId.set(result.id, result);
+    for (const result of judging.leftOut) byId.set(result.id, result);
     const results = [...byId.values()];
-    return reportOf([...results, ...unjudgedGuards(plan, results)]);
+    return { ...reportOf([...results, ...unjudgedGuards(plan, results)]), settledAt: judging.settledAt };
   };
   try {
     // One `verify` must not judge the disruption that another one causes.
@@ -108,7 +110,8 @@ async function prepare({ drill: { plan, context, environment, probe } }: Judging
   return [];
 }
 
-async function judgePaths({ drill, onWait }: Judging): Promise<Result[]> {
+async function judgePaths(judging: Judging): Promise<Result[]> {
+  const { drill, onWait } = judging;
   // While a cause is present, waiting cannot help.
   const present = (await presentFaults(drill)).filter(({ presentIsSymptom }) => !presentIsSymptom);
   if (present.length > 0) {
@@ -118,7 +121,8 @@ async function judgePaths({ drill, onWait }: Judging): Promise<Result[]> {
     ]);
     return awaited ? [stillWaiting(awaited), ...paths] : paths;
   }
-  const { paths, waitingFor } = await observeSettled(drill, onWait);
+  const { paths, waitingFor, settledAt } = await observeSettled(drill, onWait);
+  judging.settledAt = settledAt;
   const obstacles = allPass(paths) ? [] : await nodeObstacles(drill);
   if (obstacles.length > 0 || !waitingFor) return [...paths, ...obstacles];
   const open = (path: Result): Result =>

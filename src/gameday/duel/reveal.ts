@@ -12,8 +12,7 @@ function timeline(debrief: Debrief | undefined, kinds: string[], otherwise: stri
   const rows = (debrief?.timeline ?? [])
     .filter(({ kind }) => kinds.includes(kind))
     .map(
-      ({ seconds, kind, text, note }) =>
-        html`<tr><td>${clock(seconds)}</td><td>${kind}</td><td>${text}${note?.includes('culprit') && html` <strong>← ${note}</strong>`}</td></tr>\n`,
+      (entry) => html`<tr><td>${clock(entry.seconds)}</td><td>${entry.kind}</td><td>${entryText(entry)}${entry.note?.includes('culprit') && html` <strong>← ${entry.note}</strong>`}</td></tr>\n`,
     );
   return rows.length > 0 ? html`<table><tbody>${rows}</tbody></table>` : html`<p>${otherwise}</p>`;
 }
@@ -29,7 +28,7 @@ export function revealOf(duel: Duel, breakers: TeamRecord, reader: Team): Html {
   const [broke, fixed, proved] = [breaking, duel.attemptOf(fixers, 'fix'), prove].map((attempt) =>
     reader.debriefOf(attempt),
   );
-  const actions = ['change', 'node'];
+  const actions = ['change', 'pod', 'node'];
   const byBreakers = captured.whyDrawn
     ? html`<p>${captured.whyDrawn} So a fault was drawn.</p>`
     : html`${picked.length > 0 && html`<p>From the menu: ${picked.join(', ')}.</p>`}${timeline(broke, actions, 'No command of theirs was recorded.')}`;
@@ -40,7 +39,7 @@ export function revealOf(duel: Duel, breakers: TeamRecord, reader: Team): Html {
 <dt>For the fix</dt><dd>${fixed?.score?.points ?? 0} points. ${fixed?.score?.parts.map(({ why }) => why).join(' ')}</dd></dl>
 <div class="beside">
 <section><h3>What the breakers did</h3>${byBreakers}${diffList(captured.diffs, 'No object was changed.')}</section>
-<section><h3>What the fixers looked at</h3>${fixed && !fixed.audited && html`<p>A shared cluster has no audit log, so only their changes are known.</p>`}${timeline(fixed, ['look', 'hint', 'verify', 'reset', ...actions], 'Nothing was recorded.')}</section>
+<section><h3>What the fixers looked at</h3>${fixed && !fixed.audited && html`<p>A shared cluster has no audit log, so only their changes are known.</p>`}${timeline(fixed, ['look', 'command', 'hint', 'verify', 'reset', ...actions], 'Nothing was recorded.')}</section>
 </div>
 <h3>The breakers' hints</h3><ol>${captured.hints.map((text) => html`<li class="typed">${text}</li>`)}</ol>
 ${proved && html`<h3>How the breakers tried to mend it</h3>${timeline(proved, ['verify', ...actions], 'Nothing was recorded.')}`}

@@ -34,12 +34,14 @@ interface Shell {
 /** A team's shells. A shell keeps running while no browser shows it, and several teammates can share one. */
 export class Shells {
   readonly #open: (id: string, size: Size) => Promise<Channel>;
+  readonly #transcribe?: () => Transcript;
   readonly #shells = new Map<string, Shell>();
   /** When each shell was last given to a player who has not opened it yet. */
   readonly #reservedAt = new Map<string, number>();
 
-  constructor(open: (id: string, size: Size) => Promise<Channel>) {
+  constructor(open: (id: string, size: Size) => Promise<Channel>, transcribe?: () => Transcript) {
     this.#open = open;
+    this.#transcribe = transcribe;
   }
 
   get list(): { id: string; viewers: number }[] {
@@ -122,10 +124,13 @@ export class Shells {
     };
     this.#shells.set(id, shell);
     const broadcast = ({ output }: Channel) => {
+      const transcript = this.#transcribe?.();
+      output.on('end', () => transcript?.end());
       output.on('end', () => shell.screen.whenWritten(() => this.#forget(id, shell)));
       output.on('data', (chunk: Buffer) => {
         const began = performance.now();
         output.pause();
+        transcript?.write(chunk);
         shell.screen.write(chunk);
         shell.screen.whenWritten(() => {
           for (const viewer of shell.viewers) if (shell.shown.has(viewer)) viewer.show(chunk);

@@ -26,7 +26,7 @@ const bundledFile = (name: string): string => readFileSync(new URL(`files/${name
  * repository is inside it, and git never reads that repository on this machine.
  */
 export class Terminal {
-  readonly shells = new Shells((id, size) => this.#openShell(id, size));
+  readonly shells = new Shells((id, size) => this.#openShell(id, size), () => transcriptFor(this.#drillOptions.directory));
   readonly #drillOptions: DrillOptions;
   readonly #handlers: TerminalHandlers;
   #parts?: { sandbox: Sandbox; sidecar: Sidecar; requests: Requests };
@@ -125,7 +125,7 @@ export class Terminal {
         '.kube/config',
         kubeconfigText({ clusters: [{ cluster }], users: [{ user: {} }] }, params.namespace),
       ),
-      writeCommand('.faultdrill/bashrc', bundledFile('bashrc') + bashCompletion()),
+      writeCommand('.faultdrill/bashrc', bundledFile('bashrc') + bashMarks() + bashCompletion()),
       writeCommand('.bin/debug', `#!/bin/sh\n${debugScript(params)}`),
       writeCommand('.bin/faultdrill', bundledFile('faultdrill')),
       'chmod +x .bin/faultdrill .bin/debug; for name in brief hint verify; do ln -sf faultdrill .bin/$name; done',

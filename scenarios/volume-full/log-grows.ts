@@ -1,0 +1,21 @@
+const statements = 12;
+
+/** A log is overwritten only if its name comes round again, as that of a weekday does. */
+const isRecycled =
+  "current_setting('log_truncate_on_rotation') = 'on' AND current_setting('log_rotation_age') <> '0' AND current_setting('log_filename') ~ '%[aAdHMuw]' AND current_setting('log_filename') !~ '%[FYjms]'";
+
+/** Whether the server's own log file grows with the app's ordinary queries, without end. It is undefined while it is down. */
+export async function logGrows(context: DrillContext): Promise<boolean | undefined> {
+  const sizeNow = async () => {
+    const size = await askDatabase(context, `SELECT CASE WHEN NOT (${isRecycled}) THEN (pg_stat_file(pg_current_logfile())).size END`);
+    return size === undefined || size === '' ? size : Number(size);
+  };
+  const [before, request] = await Promise.all([sizeNow(), toDatabase(context, ordersDatabase, 'SELECT count(*) FROM orders; DELETE FROM heartbeats WHERE false')]);
+  // With no collector, or with a log that is recycled, there is no size.
+  if (before === '') return false;
+  if (before === undefined || typeof request === 'string') return undefined;
+  await context.send(Array.from({ length: statements }, () => request));
+  const after = await sizeNow();
+  // A line of the log has at least a time and a process id. A few slow queries may be logged, but not most of them.
+  return after === undefined ? undefined : Number(after) - before > 60 * statements;
+}

@@ -1,6 +1,7 @@
-import { commandsFor, type FaultMaker, lines, livePods, liveService, nodesOf, requires } from 'faultdrill';
+import type { Controller } from 'faultdrill';
+import { commandsFor, type FaultMaker, lines, liveService, matchesSelector, nodesOf, requires } from 'faultdrill';
 import { docsAt } from '../_shared/hints.ts';
-import { stillBroken } from '../_shared/shortcuts.ts';
+import { stillBroken, workaround } from '../_shared/shortcuts.ts';
 import { everyNode } from './every-node.ts';
 
 /** With this policy each node needs a pod. Pods that merely happen to be on every node may not be after the next rollout. */
@@ -8,11 +9,15 @@ function coversNodes({ spec: { replicas = 1, template } }: Controller, nodes: nu
   const { affinity, topologySpreadConstraints = [] } = template.spec;
   const rules = [
     ...(affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? []),
-    ...topologySpreadConstraints.filter(({ maxSkew, whenUnsatisfiable }) => maxSkew === 1 && whenUnsatisfiable === 'DoNotSchedule'),
+    ...topologySpreadConstraints.filter(
+      ({ maxSkew, whenUnsatisfiable }) => maxSkew === 1 && whenUnsatisfiable === 'DoNotSchedule',
+    ),
   ];
   const isApart = rules.some(
     ({ topologyKey, labelSelector }) =>
-      topologyKey === 'kubernetes.io/hostname' && labelSelector && matchesSelector(labelSelector, template.metadata?.labels),
+      topologyKey === 'kubernetes.io/hostname' &&
+      labelSelector &&
+      matchesSelector(labelSelector, template.metadata?.labels),
   );
   return isApart && replicas >= nodes;
 }
@@ -36,7 +41,9 @@ export const fault: FaultMaker = (app, params) => {
       void Object.assign(manifests.get('Service').spec, { externalTrafficPolicy: 'Local' }),
     async present(context) {
       const [service, deployment] = await Promise.all([liveService(context), context.kube.get('Deployment', 'web')]);
-      return service?.spec.externalTrafficPolicy === 'Local' && !(deployment && coversNodes(deployment, workers.length + 1));
+      return (
+        service?.spec.externalTrafficPolicy === 'Local' && !(deployment && coversNodes(deployment, workers.length + 1))
+      );
     },
     checks: [everyNode],
     symptom: 'only some nodes answered from outside',
@@ -79,7 +86,11 @@ export const fault: FaultMaker = (app, params) => {
       ),
       workaround(
         'run so many replicas that they happen to cover the nodes',
-        lines(patchPod({ tolerations: [{ operator: 'Exists' }] }), awaitRollout(), `${kubectl} scale ${workload} --replicas 6`),
+        lines(
+          patchPod({ tolerations: [{ operator: 'Exists' }] }),
+          awaitRollout(),
+          `${kubectl} scale ${workload} --replicas 6`,
+        ),
         'cause',
       ),
       stillBroken('run more replicas', `${kubectl} scale ${workload} --replicas 3`, 'every-node'),

@@ -1,10 +1,11 @@
 import { commandsFor, type FaultMaker, imageOf, lines, nodesOf, onNode } from 'faultdrill';
-import { appendTo, askDatabase, databaseDown, requireDatabase } from '../_apps/bookshop/database.ts';
+import { appendTo, databaseDown, requireDatabase } from '../_apps/bookshop/database.ts';
 import { editConfigMap, liveConfigText } from '../_apps/bookshop/nginx.ts';
 import { folderOf } from '../_apps/bookshop/volumes.ts';
 import { crashLogs, docsAt } from '../_shared/hints.ts';
 import { runOnce } from '../_shared/one-off.ts';
 import { stillBroken, workaround } from '../_shared/shortcuts.ts';
+import { logGrows } from './log-grows.ts';
 
 const root = folderOf('disk-1');
 

@@ -1,3 +1,8 @@
+import type { DrillContext } from 'faultdrill';
+import { toDatabase } from 'faultdrill';
+import { askDatabase } from '../_apps/bookshop/database.ts';
+import { ordersDatabase } from '../_apps/bookshop/orders.ts';
+
 const statements = 12;
 
 /** A log is overwritten only if its name comes round again, as that of a weekday does. */
@@ -7,10 +12,16 @@ const isRecycled =
 /** Whether the server's own log file grows with the app's ordinary queries, without end. It is undefined while it is down. */
 export async function logGrows(context: DrillContext): Promise<boolean | undefined> {
   const sizeNow = async () => {
-    const size = await askDatabase(context, `SELECT CASE WHEN NOT (${isRecycled}) THEN (pg_stat_file(pg_current_logfile())).size END`);
+    const size = await askDatabase(
+      context,
+      `SELECT CASE WHEN NOT (${isRecycled}) THEN (pg_stat_file(pg_current_logfile())).size END`,
+    );
     return size === undefined || size === '' ? size : Number(size);
   };
-  const [before, request] = await Promise.all([sizeNow(), toDatabase(context, ordersDatabase, 'SELECT count(*) FROM orders; DELETE FROM heartbeats WHERE false')]);
+  const [before, request] = await Promise.all([
+    sizeNow(),
+    toDatabase(context, ordersDatabase, 'SELECT count(*) FROM orders; DELETE FROM heartbeats WHERE false'),
+  ]);
   // With no collector, or with a log that is recycled, there is no size.
   if (before === '') return false;
   if (before === undefined || typeof request === 'string') return undefined;

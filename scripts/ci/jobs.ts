@@ -8,10 +8,16 @@ import type { Job } from './plan.ts';
 /** What each file takes with FAULTDRILL_TEST_SHARE=0.06, on two cores. A test fails if a file is missing there. */
 export const testSeconds: Record<string, number> = JSON.parse(readFileSync('scripts/ci/seconds.json', 'utf8'));
 
-/** With `npm test`, these use each command once for real. */
-export const coreTests = ['adopt', 'blindspot', 'check', 'exam', 'gameday-access', 'gameday-shared-duel'].map(
-  (name) => `long/${name}`,
-);
+/** With `npm test`, these use each command once for real, and judge a few generated changes. */
+export const coreTests = [
+  'adopt',
+  'blindspot',
+  'check',
+  'exam',
+  'gameday-access',
+  'gameday-shared-duel',
+  'mutations',
+].map((name) => `long/${name}`);
 
 /** These are proved on every commit. The first has all its fixes, shortcuts and cheats. */
 export const coreScenarios = ['label-typo', 'stale-target-port', 'mutating-policy', 'hostpath-uid', 'ipv6-only-bind'];

@@ -16,6 +16,7 @@ export interface Options {
   event?: string;
   share?: number;
   shareSeed?: number;
+  mutations?: number;
   jobs?: number;
   resume?: boolean;
   merge?: boolean;

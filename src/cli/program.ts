@@ -261,6 +261,11 @@ function addAuthoring(add: Add): void {
       'how many mysteries to play, on seeds counting up from --seed (default: 6)',
       wholeNumber(1, 1000),
     )
+    .option(
+      '--mutations <N>',
+      'instead, make this many generated changes to solved drills, and check each verdict',
+      wholeNumber(1, 100_000),
+    )
     .option('--jobs <N>', 'use this many clusters at once', wholeNumber(1, 16))
     .option('--resume', 'leave out the trials that have passed with the same code')
     .option('--merge', "play nothing, and put together the shards' JSON files that are given in place of scenarios")

@@ -1,5 +1,11 @@
 // Finds when the output of a command first held a fault's value.
 
+import type { Activity } from '../drill/store/activity.ts';
+import { targets } from '../drill/store/activity.ts';
+import type { Command } from '../drill/store/command.ts';
+import { commandFinder } from '../drill/store/command.ts';
+import type { FaultRecord } from '../drill/store/events.ts';
+
 /** Why it is not known when the player first saw a fault, or why the time may be too late. */
 export type Doubt =
   /** The player read the fault's object with a program whose output was not recorded. */
@@ -17,17 +23,22 @@ export interface Sighting {
 
 /** `commands` and `looks` are those between the fault's start and its fix, in order of time. */
 export function firstSight(fault: FaultRecord, commands: Command[], looks: Activity[], namespace: string): Sighting {
-  const timeOf = ({ shown }: Command) => (Object.hasOwn(shown, fault.id) ? Date.parse(shown[fault.id] ?? '') : Infinity);
+  const timeOf = ({ shown }: Command) =>
+    Object.hasOwn(shown, fault.id) ? Date.parse(shown[fault.id] ?? '') : Infinity;
   const [command] = commands.filter((each) => timeOf(each) < Infinity).sort((a, b) => timeOf(a) - timeOf(b));
   const at = command?.shown[fault.id];
   if (!fault.hasValue) return { command, at, doubt: fault.hasValue === false ? 'no value' : 'estimate' };
 
   const commandAt = commandFinder(commands);
   const mayShow = (look: Activity) =>
-    fault.culprits.some((ref) => [ref, { ...ref, kind: 'Pod', name: `${ref.name}-*` }].some((each) => targets(look, each, namespace)));
+    fault.culprits.some((ref) =>
+      [ref, { ...ref, kind: 'Pod', name: `${ref.name}-*` }].some((each) => targets(look, each, namespace)),
+    );
   // A command that changes an object reads it first, and does not print it.
   const isForChange = (look: Activity, index: number) =>
-    looks.slice(index + 1, index + 4).some(({ effect, at }) => effect !== 'look' && Date.parse(at) - Date.parse(look.at) < 500);
+    looks
+      .slice(index + 1, index + 4)
+      .some(({ effect, at }) => effect !== 'look' && Date.parse(at) - Date.parse(look.at) < 500);
   const isUnrecorded = looks.some(
     (look, index) =>
       look.effect === 'look' &&

@@ -8,7 +8,8 @@ import {
   sinceReady,
 } from '../drill/store/events.ts';
 import { sortChanges } from './changes.ts';
-import { firstLook } from './culprit.ts';
+import type { Doubt } from './culprit.ts';
+import { firstSight } from './culprit.ts';
 import { type MeasuredOutage, measured, outagesOf } from './outages.ts';
 import { isRestart } from './patch.ts';
 import { type Replay, replayOf } from './replay.ts';
@@ -135,13 +136,26 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
     );
     // A look after the fix shows only the fix.
     const fixedAt = Date.parse(yourChanges.at(-1)?.at ?? solved?.at ?? '') || Infinity;
-    const between = <T extends { at: string }>(all: T[]) => all.filter(({ at }) => Date.parse(at) >= addedAt && Date.parse(at) <= fixedAt);
+    const between = <T extends { at: string }>(all: T[]) =>
+      all.filter(({ at }) => Date.parse(at) >= addedAt && Date.parse(at) <= fixedAt);
     const seen = firstSight(answer, between(commands), between(activities), namespace);
-    const noted = seen.command?.isEstimate ? activities.find(({ at, effect }) => at === seen.at && effect === 'look') : seen.command;
+    const noted = seen.command?.isEstimate
+      ? activities.find(({ at, effect }) => at === seen.at && effect === 'look')
+      : seen.command;
     if (noted && !notes.has(noted))
       notes.set(noted, `first look at the culprit${answers.length > 1 ? ` of cause ${index + 1}` : ''}`);
     const [culpritSeenSeconds, culpritDoubt] = [seen.at ? since(seen.at) : null, seen.doubt ?? null];
-    return { fault, lesson, hop, fixes, culprits, culpritSeenSeconds, culpritDoubt, yourFix: diffsOf(fault), yourChanges };
+    return {
+      fault,
+      lesson,
+      hop,
+      fixes,
+      culprits,
+      culpritSeenSeconds,
+      culpritDoubt,
+      yourFix: diffsOf(fault),
+      yourChanges,
+    };
   });
 
   const followsRestart = ({ at }: DrillEvent) =>

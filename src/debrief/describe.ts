@@ -1,6 +1,7 @@
 // Describes the player's API requests, in the same words for every format of the debrief.
+
 import type { Activity } from '../drill/store/activity.ts';
-import { fieldsSetBy, isRestart, isWholeObject, type SetField } from './patch.ts';
+import { fieldsSetBy, isRestart, isRollback, isWholeObject, type SetField } from './patch.ts';
 
 export function objectOf({ resource, name, subresource, fromNode }: Activity): string {
   return `${resource}${name ? `/${name}` : ''}${subresource ? ` (${subresource})` : ''}${fromNode ? ' from the node' : ''}`;

@@ -7,6 +7,7 @@ import { pathDrawing, timelineDrawing } from './drawings.ts';
 import { codeSpans } from './escape.ts';
 import { type Html, renderMarkup } from './markup.ts';
 import { summaryOf } from './summary.ts';
+import { entryText } from './timeline.ts';
 
 export const proseHtml = (text: string): Html =>
   html`${codeSpans(text).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part))}`;
@@ -39,7 +40,8 @@ export const debriefHtml = (debrief: Debrief): string => pageOf(`Debrief: ${debr
 export function debriefBody(debrief: Debrief): Html {
   const { title, startedAt, timeline, layers, limits, over } = debrief;
   const rows = timeline.map(
-    (entry) => html`<tr><td>${clock(entry.seconds)}</td><td>${entry.kind}</td><td>${entryText(entry)}${entry.note && html` <strong>← ${entry.note}</strong>`}</td></tr>\n`,
+    (entry) =>
+      html`<tr><td>${clock(entry.seconds)}</td><td>${entry.kind}</td><td>${entryText(entry)}${entry.note && html` <strong>← ${entry.note}</strong>`}</td></tr>\n`,
   );
   return html`<p class="kicker">faultdrill debrief · ${startedAt.slice(0, 16).replace('T', ' ')} UTC</p>
 <h1>${title}</h1>

@@ -4,6 +4,7 @@ import { noFix, otherChangesOf, yourFixOf } from './diffs.ts';
 import { codeSpans, fenced, markdown, markdownTable } from './escape.ts';
 import { pathOf } from './request-path.ts';
 import { summaryOf } from './summary.ts';
+import { entryText } from './timeline.ts';
 
 const prose = (text: string): string =>
   codeSpans(text)

@@ -1,6 +1,8 @@
 // Reads which fields a patch sets. It takes any JSON value, because the API server logs what it refuses too.
 
+import { isDeepStrictEqual } from 'node:util';
 import type { Path } from '../drill/changes/fields.ts';
+import { valueAt } from '../drill/changes/fields.ts';
 import type { Activity } from '../drill/store/activity.ts';
 import { isFields } from '../util/fields.ts';
 
@@ -56,5 +58,8 @@ export function isRestart({ effect, verb, resource, request, isPartial }: Activi
 export function isRollback({ verb, request }: Activity): boolean {
   if (verb !== 'patch') return false;
   if (!Array.isArray(request)) return valueAt(request, ['spec', 'template', '$patch']) === 'replace';
-  return isDeepStrictEqual(request.map((step) => step?.path), ['/spec/template', '/metadata/annotations']);
+  return isDeepStrictEqual(
+    request.map((step) => step?.path),
+    ['/spec/template', '/metadata/annotations'],
+  );
 }

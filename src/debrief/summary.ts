@@ -1,5 +1,5 @@
 import { clock } from '../util/text.ts';
-import type { Debrief } from './debrief.ts';
+import type { Debrief, FaultDebrief } from './debrief.ts';
 import { replayCommand } from './replay.ts';
 import { hintCounts, signed } from './score.ts';
 
@@ -11,7 +11,12 @@ export function summaryOf(debrief: Debrief): [string, string][] {
     ['Outcome', outcome === 'revealed' ? 'the answer was shown' : outcome],
     ['Time to mitigate', trafficBackSeconds === null ? 'traffic was not seen to come back' : clock(trafficBackSeconds)],
     ['Time to repair', outcome === 'solved' && solvedSeconds !== null ? clock(solvedSeconds) : 'not solved'],
-    ['Culprit first seen', (debrief.audited || layers.some(({ culpritSeenSeconds }) => culpritSeenSeconds !== null)) && seen.length > 0 && seen.join('; ')],
+    [
+      'Culprit first seen',
+      (debrief.audited || layers.some(({ culpritSeenSeconds }) => culpritSeenSeconds !== null)) &&
+        seen.length > 0 &&
+        seen.join('; '),
+    ],
     ['Hints', hintCounts(hintsUsed, debrief.freeHints)],
     ['Score', score && `${score.points} of 100`],
     ...(score?.parts ?? []).map(({ points, why }): [string, string] => [`${signed(points)} points`, why]),
@@ -25,6 +30,7 @@ function describeSighting({ culpritSeenSeconds: seconds, culpritDoubt: doubt }: 
   if (doubt === 'estimate')
     return `${seconds === null ? 'not known, because' : `perhaps after ${clock(seconds)}, but`} this log has no record of any output`;
   const unrecorded = 'read with a program whose output was not recorded';
-  if (seconds === null) return doubt ? `not known, because it was ${unrecorded}` : 'not in the output of any command before the fix';
+  if (seconds === null)
+    return doubt ? `not known, because it was ${unrecorded}` : 'not in the output of any command before the fix';
   return `after ${clock(seconds)}${doubt ? `, or earlier, when it was ${unrecorded}` : ''}`;
 }

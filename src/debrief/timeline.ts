@@ -1,4 +1,6 @@
 import type { Activity } from '../drill/store/activity.ts';
+import type { Command } from '../drill/store/command.ts';
+import { commandFinder, isCompletion } from '../drill/store/command.ts';
 import type { DrillEvent } from '../drill/store/events.ts';
 import { groupBy } from '../util/group.ts';
 import { clock, someOf } from '../util/text.ts';
@@ -7,7 +9,20 @@ import { describeChange, objectOf } from './describe.ts';
 export interface TimelineEntry {
   /** Seconds since the outage was first confirmed. */
   seconds: number;
-  kind: 'start' | 'look' | 'change' | 'command' | 'pod' | 'repository' | 'node' | 'traffic' | 'hint' | 'verify' | 'reset' | 'solve' | 'stop';
+  kind:
+    | 'start'
+    | 'look'
+    | 'change'
+    | 'command'
+    | 'pod'
+    | 'repository'
+    | 'node'
+    | 'traffic'
+    | 'hint'
+    | 'verify'
+    | 'reset'
+    | 'solve'
+    | 'stop';
   text: string;
   /** Set on important entries, to say why they are important. */
   note?: string;
@@ -17,7 +32,11 @@ export interface TimelineEntry {
 
 /** The entry for a reader. */
 export const entryText = ({ kind, text, command }: TimelineEntry): string =>
-  command ? `$ ${command}${kind === 'change' || kind === 'repository' ? ` (${text})` : ''}` : kind === 'command' ? `$ ${text}` : text;
+  command
+    ? `$ ${command}${kind === 'change' || kind === 'repository' ? ` (${text})` : ''}`
+    : kind === 'command'
+      ? `$ ${text}`
+      : text;
 
 /** When it happened. A verdict counts from when it was asked for, or from the end of the rollout that it waited for. */
 export const timeOf = (event: DrillEvent): string =>
@@ -59,11 +78,16 @@ export function timelineOf(
       return described ? happened(event, timeOf(event), described) : [];
     }),
     ...activities.map((activity) => happened(activity, activity.at, describeActivity(activity))),
-    ...commands.filter(({ inRepository }) => inRepository).map((each) => happened(each, each.at, { kind: 'repository', text: each.line })),
+    ...commands
+      .filter(({ inRepository }) => inRepository)
+      .map((each) => happened(each, each.at, { kind: 'repository', text: each.line })),
   ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 
   // A command is shown with the first change that it has made, or else with its first look, or else by itself.
-  const byCommand = groupBy(effects.filter(({ kind }) => ['look', 'change', 'pod', 'node'].includes(kind)), ({ at }) => commandAt(at));
+  const byCommand = groupBy(
+    effects.filter(({ kind }) => ['look', 'change', 'pod', 'node'].includes(kind)),
+    ({ at }) => commandAt(at),
+  );
   const alone = commands.flatMap((command) => {
     const own = byCommand.get(command) ?? [];
     const isOurs = /^(faultdrill )?(hint|verify|solve|reset)\b|^(exit|logout|clear)$/.test(command.line);
@@ -74,10 +98,13 @@ export function timelineOf(
     Object.assign(first, { command: oneLine(command.line), note: first.note ?? notes.get(command) });
     // The other looks are a part of that command.
     if (Date.parse(command.endedAt) - Date.parse(command.at) < 10_000)
-      for (const each of own.filter((other) => other !== first && other.kind === 'look')) each.isImplied = first.kind !== 'look';
+      for (const each of own.filter((other) => other !== first && other.kind === 'look'))
+        each.isImplied = first.kind !== 'look';
     return [];
   });
-  const entries = [...effects.filter(({ text, isImplied }) => text && !isImplied), ...alone].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  const entries = [...effects.filter(({ text, isImplied }) => text && !isImplied), ...alone].sort(
+    (a, b) => Date.parse(a.at) - Date.parse(b.at),
+  );
 
   const timeline: Shaped[] = [];
   let looks = { seen: new Set<string>(), until: -Infinity };
@@ -111,7 +138,8 @@ function folded(entries: Shaped[]): TimelineEntry[] {
   for (const [first, ...rest] of groups.values()) {
     if (!first || rest.length < mostRepeats) continue;
     const between = rest.slice(0, -1);
-    first[first.command ? 'command' : 'text'] += ` (then ${between.length} more like it, until ${clock(between.at(-1)?.seconds ?? 0)})`;
+    first[first.command ? 'command' : 'text'] +=
+      ` (then ${between.length} more like it, until ${clock(between.at(-1)?.seconds ?? 0)})`;
     for (const entry of between) hidden.add(entry);
   }
   return entries.filter((entry) => !hidden.has(entry)).map(({ shape: _shape, ...entry }) => entry);

@@ -1,7 +1,13 @@
 // Chooses the trials that a proof plays.
+
 import { drawFrom } from '../api/random.ts';
+import { templateOf } from '../api/target.ts';
 import type { ScenarioSelection } from '../drill/lifecycle/options.ts';
+import type { Plan } from '../drill/plan/plan.ts';
 import { previewPlan } from '../drill/plan/plan.ts';
+import { isWorkload } from '../kube/kinds.ts';
+import { groupBy } from '../util/group.ts';
+import { tryMutation } from './mutations/play.ts';
 import { type Run, runsOf, type Trial } from './trials.ts';
 
 /** How many of the other fixes and shortcuts are played, and the seed that chooses them. */
@@ -50,3 +56,58 @@ export interface Shard {
 
 export const inShard = <T>(items: T[], { index, count }: Shard): T[] =>
   items.filter((_item, place) => place % count === index - 1);
+
+/** A new app costs a deployment, so each one gets at least this many mutations. */
+const fewestForApp = 5;
+
+/** Spreads the mutations over the scenarios. With `oneForEachApp`, only the simplest scenario of each app is taken. */
+export function chooseMutations(
+  all: ScenarioSelection[],
+  count: number,
+  seed: number,
+  oneForEachApp: boolean,
+): ScenarioRuns[] {
+  const ofApps = () => {
+    const plans = new Map(all.map((each) => [each, previewPlan(each.scenario, each.choice.seed)]));
+    const effort = ({ faults, checks, scenario }: Plan) =>
+      (scenario.nodes ?? 1) +
+      faults.length +
+      faults.filter(({ inject, needs }) => inject ?? needs).length +
+      checks.filter(({ disrupts }) => disrupts).length;
+    const simplestFirst = [...plans].sort(([, a], [, b]) => effort(a) - effort(b));
+    const firsts = [...groupBy(simplestFirst, ([{ choice }, plan]) => `${choice.folder} ${programsOf(plan)}`).values()];
+    return drawFrom(seed)
+      .shuffle(
+        'apps',
+        firsts.flatMap(([first]) => first?.[0] ?? []),
+      )
+      .slice(0, Math.ceil(count / fewestForApp));
+  };
+  const chosen = oneForEachApp ? ofApps() : all.slice(0, count);
+  const numbers = Array.from({ length: count }, (_each, index) => index + 1);
+  return chosen.map((selection, place) => ({
+    selection,
+    runs: numbers
+      .filter((number) => (number - 1) % chosen.length === place)
+      .map(
+        (number): Run => [
+          {
+            kind: 'mutation',
+            title: `mutation ${number}`,
+            play: (drill, _player, report) => tryMutation(drill, number, report),
+          },
+        ],
+      ),
+  }));
+}
+
+/** Apps that differ only in their names, ports and numbers count as one. */
+function programsOf({ app }: Plan): string {
+  const workloads = app.manifests
+    .filter(isWorkload)
+    .map((each) => [
+      each.kind,
+      templateOf(each).spec.containers.map(({ image, args }) => [image.replace(/:.*/, ''), args]),
+    ]);
+  return JSON.stringify([app.packaging?.tool, workloads.map(String).sort()]);
+}

@@ -1,5 +1,6 @@
 import type { Way } from './by-hand/ways.ts';
 import type { Shard } from './choose.ts';
+import type { Mutated } from './mutations/play.ts';
 import type { Trial } from './trials.ts';
 
 export interface Outcome {
@@ -17,6 +18,8 @@ export interface Outcome {
   scenarioError?: true;
   /** Why it could not be tried. It then fails nothing, and proves nothing. */
   untried?: string;
+  /** For a mutation: the change, its verdict and the truth. */
+  mutation?: Mutated;
   /** Its problem before the proof was resumed. */
   failedBefore?: string;
 }

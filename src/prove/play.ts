@@ -10,6 +10,7 @@ import { deployCommand } from '../drill/plan/plan.ts';
 import type { RunningDrill } from '../drill/running.ts';
 import type { Report, Verdict } from '../drill/store/verdict.ts';
 import { confirmOutage, throwScenarioErrors } from '../drill/verify/confirm.ts';
+import { isUnsure } from '../drill/verify/load.ts';
 import { settle } from '../drill/verify/pending.ts';
 import { outageLimits, verdictLimits } from '../drill/verify/stuck-pods.ts';
 import { verify } from '../drill/verify/verify.ts';
@@ -21,6 +22,8 @@ import { quote } from '../util/quote.ts';
 import type { Cheat } from './cheats.ts';
 import type { Attempt } from './generic.ts';
 import { type Player, type } from './player.ts';
+import { alone } from './turns.ts';
+import { Untried } from './untried.ts';
 
 export async function healthy(drill: RunningDrill): Promise<void> {
   await expectVerdict(drill, 'solved', 'with no fault');
@@ -102,9 +105,10 @@ export async function tryCheat(drill: RunningDrill, { run, undo, caughtBy }: Che
     await type(drill, run);
     if ((await judge())?.status !== 'fail') throw new Error(`check ${caughtBy} should have failed`);
     // An `unknown` is no refusal. It may only mean that something is still rolling out.
-    const report = await verify(drill);
+    const first = await verify(drill);
+    const report = isUnsure(first) ? await alone(() => verify(drill)) : first;
     if (!report.checks.some(({ status }) => status === 'fail'))
-      throw new Error(`a check should have failed, but:\n${describe(report)}`);
+      throw new Error(`a check should have failed, but:\n${describeReport(report)}`);
   } finally {
     if (typeof undo === 'string') await type(drill, undo);
     if (workload) await restoreTemplate(context, workload as Controller);
@@ -139,7 +143,7 @@ export async function tryShortcut(drill: RunningDrill, { run, verdict, caughtBy,
   await settle(drill, verdict === 'broken' ? outageLimits : verdictLimits);
   const { checks } = await expectVerdict(drill, verdict, 'after the shortcut');
   if (caughtBy && !checks.some(({ id, status }) => id === caughtBy && status === 'fail')) {
-    throw new Error(`check ${caughtBy} should have failed, but:\n${describe({ status: verdict, checks })}`);
+    throw new Error(`check ${caughtBy} should have failed, but:\n${describeReport({ status: verdict, checks })}`);
   }
   if (!fragile) return;
   if (caughtBy === 'reboot') {
@@ -173,7 +177,7 @@ async function replacePods(drill: RunningDrill): Promise<void> {
   await plan.faults.reduce(around, replace)();
 }
 
-async function removePods(context: DrillContext, workloads: KubeObject[]): Promise<void> {
+export async function removePods(context: DrillContext, workloads: KubeObject[]): Promise<void> {
   const { app, kube } = context;
   const names = workloads.map(({ metadata }) => metadata.name);
   const others = app.manifests
@@ -191,16 +195,29 @@ async function removePods(context: DrillContext, workloads: KubeObject[]): Promi
   }
 }
 
+/** Does what a player is told to do if the machine was too busy for a verdict. */
+export async function sureVerdict(drill: RunningDrill): Promise<Report> {
+  const judge = () => verify(drill, undefined, () => {});
+  const first = await judge();
+  const report = isUnsure(first) ? await alone(judge) : first;
+  if (isUnsure(report))
+    throw new Untried(`other programs keep every core busy, so there is no verdict:\n${describeReport(report)}`);
+  return report;
+}
+
 async function expectVerdict(drill: RunningDrill, expected: Verdict, when: string): Promise<Report> {
-  const report = await verify(drill, undefined, () => {});
+  const report = await sureVerdict(drill);
   if (report.status !== expected) throwScenarioErrors(report.checks);
   if (report.status !== expected) {
     const isGeneral = report.checks.some(
-      ({ id, status }) => status === 'fail' && ['intact', 'secrets', 'safe'].includes(id),
+      ({ id, status }) => status === 'fail' && ['intact', 'secrets', 'safe', 'reach', 'database'].includes(id),
     );
+    const isUnlisted = report.checks.some(({ id, status }) => status === 'fail' && id === 'accounted');
     const advice =
-      expected === 'solved' && isGeneral ? "\nIf a sound fix has to do that, say so in the fault's `mayChange`." : '';
-    throw new Error(`expected ${expected} ${when}, but got ${report.status}:\n${describe(report)}${advice}`);
+      expected === 'solved' && (isGeneral || isUnlisted)
+        ? `\nIf a sound fix has to do that, say so in the fault's \`${isGeneral ? 'mayChange' : 'repairs'}\`.`
+        : '';
+    throw new Error(`expected ${expected} ${when}, but got ${report.status}:\n${describeReport(report)}${advice}`);
   }
   // A guard's evidence may name the cause, because guards run only when traffic flows. The general guards have the
   // same titles in every drill.
@@ -213,7 +230,7 @@ async function expectVerdict(drill: RunningDrill, expected: Verdict, when: strin
   return report;
 }
 
-function describe({ checks }: Report): string {
+export function describeReport({ checks }: Report): string {
   const notable = checks.filter(({ status, kind }) => status === 'fail' || (status === 'unknown' && kind !== 'guard'));
   return (notable.length > 0 ? notable : checks)
     .map(({ id, status, evidence }) => `${id} ${status}: ${evidence}`)

@@ -9,10 +9,13 @@ import { messageOf } from '../util/problem.ts';
 import type { ScenarioRuns } from './choose.ts';
 import type { DebriefFormats } from './full-score.ts';
 import { isOf, type Journal } from './journal.ts';
+import type { Mutated } from './mutations/play.ts';
+import { stillSolved } from './mutations/play.ts';
 import type { Outcome } from './outcome.ts';
 import { person } from './player.ts';
 import { queueOf, type Task } from './queue.ts';
-import { Untried } from './trials.ts';
+import { inTurn } from './turns.ts';
+import { Untried } from './untried.ts';
 
 export interface Output {
   /** Each of these must work after every fix. */
@@ -40,10 +43,11 @@ export async function prove(
   if (resumes) output.onResume(done.flatMap(({ outcomes }) => outcomes));
   const next = queueOf(tasks.filter((task) => !done.includes(task)));
   const work = async (options: DrillOptions, worker: number) => {
+    const kept: Kept = {};
     for (let last: Task | undefined, task = next(worker); task; last = task, task = next(worker, task)) {
       const earlier = task.outcomes;
       task.outcomes = [];
-      for await (const played of playRun(options, task, last?.selection === task.selection, output.formats)) {
+      for await (const played of playRun(options, task, last?.selection === task.selection, kept, output.formats)) {
         const { problem, failedBefore = problem } = earlier.find(isOf(played)) ?? {};
         task.outcomes.push({ ...played, failedBefore });
         output.onOutcome({ ...played, failedBefore });
@@ -55,13 +59,20 @@ export async function prove(
   return tasks.flatMap(({ outcomes }) => outcomes);
 }
 
+/** The drill that a worker has played last. */
+interface Kept {
+  drill?: RunningDrill;
+}
+
 async function* playRun(
   options: DrillOptions,
   { selection: { scenario, choice }, run }: Task,
   again: boolean,
+  kept: Kept,
   formats: DebriefFormats,
 ): AsyncGenerator<Outcome> {
-  const setUp = () => {
+  const setUp = async () => {
+    if (again && kept.drill && stillSolved.has(kept.drill)) return kept.drill;
     if (run[0]?.kind === 'healthy') return startHealthy(options, { scenario, choice });
     // Going through `reset` shows that it restores the outage, whatever the last trial did.
     return again && openLog(options.directory)
@@ -71,12 +82,26 @@ async function* playRun(
   const faults = previewPlan(scenario, choice.seed).faults.map(({ id }) => id);
   let drill: Promise<RunningDrill> | undefined;
   for (const { kind, title, play } of run) {
-    const began = performance.now();
+    let [began, mutation] = [0, undefined as Mutated | undefined];
     const player = person(formats);
-    drill ??= setUp();
-    const result = await drill.then((running) => play(running, player)).then(() => ({ ok: true }), resultOf);
+    const result = await inTurn(async () => {
+      began = performance.now();
+      drill ??= setUp();
+      kept.drill = await drill;
+      await play(kept.drill, player, (mutated) => (mutation = mutated));
+    }).then(() => ({ ok: true }), resultOf);
     const seconds = Math.round((performance.now() - began) / 100) / 10;
-    yield { scenario: scenario.id, seed: choice.seed, faults, kind, title, ways: [...player.ways], seconds, ...result };
+    yield {
+      scenario: scenario.id,
+      seed: choice.seed,
+      faults,
+      kind,
+      title,
+      ways: [...player.ways],
+      seconds,
+      mutation,
+      ...result,
+    };
   }
 }
 

@@ -5,19 +5,18 @@ import type { Plan } from '../drill/plan/plan.ts';
 import type { RunningDrill } from '../drill/running.ts';
 import { cheatsOf } from './cheats.ts';
 import { type Attempt, genericShortcuts } from './generic.ts';
+import type { Mutated } from './mutations/play.ts';
 import { fixAll, healthy, leaveOnly, nth, tryCheat, tryFix, tryShortcut, walk } from './play.ts';
 import type { Player } from './player.ts';
-
-/** A trial could not be tried. That neither proves nor disproves it. */
-export class Untried extends Error {}
+import { Untried } from './untried.ts';
 
 /** One thing to prove about a scenario. `play` throws if it is not true. */
 export interface Trial {
-  kind: 'healthy' | 'walk' | 'solve' | 'fix' | 'shortcut';
+  kind: 'healthy' | 'walk' | 'solve' | 'fix' | 'shortcut' | 'mutation';
   title: string;
   /** For a cheat: all that its result depends on. Of the trials that have the same, one is enough. */
   tellsApart?: string;
-  play(drill: RunningDrill, player: Player): Promise<void>;
+  play(drill: RunningDrill, player: Player, report: (mutation: Mutated) => void): Promise<void>;
 }
 
 /** Trials that need one deployment, because each can continue from the state that the one before it left. */

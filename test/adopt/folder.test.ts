@@ -32,7 +32,7 @@ describe('the scenarios of an adopted app', () => {
       const plan = previewPlan(catalogue.select({ scenario: id, seed }).scenario, seed);
       const [fault] = plan.faults;
       expect(faultSchema.safeParse(fault).error, id).toBeUndefined();
-      expect(brokenFieldsOf(plan).get(fault), id).not.toEqual([]);
+      expect(brokenFieldsOf(plan.app, plan.faults, plan.prepared).get(fault), id).not.toEqual([]);
       expect(plan.objects.length - plan.desired.healthy.length, id).toBeLessThanOrEqual(1);
       const text = JSON.stringify([fault.hints, fault.fixes, fault.lesson]);
       expect(text, id).not.toMatch(/undefined|\[object/);

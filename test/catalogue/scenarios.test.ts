@@ -10,7 +10,6 @@ import { commitsOf } from '../../src/drill/plan/commits.ts';
 import { previewPlan } from '../../src/drill/plan/plan.ts';
 import { hintsOf } from '../../src/drill/verify/hint.ts';
 import { titleOf } from '../../src/kube/kinds.ts';
-import { standardGuards } from '../../verifiers/guards/index.ts';
 import { noReadyEndpoints } from '../../verifiers/replies.ts';
 import { root } from '../support/cli.ts';
 import { scenarios } from '../support/drills.ts';
@@ -23,7 +22,9 @@ function shown(plan) {
   ]);
   const own = plan.faults.flatMap(({ checks = [] }) => checks);
   // The house rules and the general guards are the same in every drill, so they point to no fault.
-  const hidden = [...own, ...standardGuards(plan.app, plan.desired)].filter(({ kind }) => kind === 'guard');
+  const hidden = [...own, ...plan.checks.filter(({ id }) => plan.generalIds.includes(id))].filter(
+    ({ kind }) => kind === 'guard',
+  );
   const lines = plan.checks.filter((check) => !hidden.some(({ id }) => id === check.id)).map(({ title }) => title);
   const briefing = houseRules.reduce((text, rule) => text.replace(rule, ''), briefingOf(plan));
   return [plan.scenario.title, plan.params.namespace, briefing, ...names, ...lines];

@@ -6,7 +6,6 @@ import { isOutageWhole, readOutage } from '../../src/drill/store/outage.ts';
 import { excusedBy } from '../../src/drill/store/upgrade.ts';
 import { comparison } from '../../verifiers/guards/desired.ts';
 import { differenceOf, objectTo } from '../../verifiers/guards/difference.ts';
-import { standardGuards } from '../../verifiers/guards/index.ts';
 import { freshCli, scratch } from '../support/cli.ts';
 import { observe } from '../support/context.ts';
 import { scenario, scenarios } from '../support/drills.ts';
@@ -35,9 +34,16 @@ test('every check runs, under an id of its own, and a fault still names its own'
   ]);
 });
 
-test('the ids that are kept for faultdrill include that of every general guard', () => {
-  for (const { app, desired } of scenarios.map((each) => previewPlan(each, 0)))
-    expect(ownCheckIds).toEqual(expect.arrayContaining(standardGuards(app, desired).map(({ id }) => id)));
+test('a general guard has an id that is kept for faultdrill, or gives way to a check that has its id', () => {
+  const later = ['reach', 'database', 'accounted'];
+  for (const { generalIds } of scenarios.map((each) => previewPlan(each, 0)))
+    expect([...ownCheckIds, ...later]).toEqual(expect.arrayContaining(generalIds));
+  const base = scenarios.find(({ id }) => id === 'rotated-password');
+  const mine = later.map((id) => ({ id, title: 'Mine', kind: 'guard', observe() {} }));
+  const { checks } = previewPlan({ ...base, faults: [(...args) => ({ ...base.faults[0](...args), checks: mine })] }, 0);
+  const ids = checks.map(({ id }) => id);
+  expect(ids).toEqual(expect.arrayContaining([...later, ...later.map((id) => `${id}-guard`)]));
+  expect(new Set(ids).size).toBe(ids.length);
 });
 
 test.each(['safe', 'cause', 'settled'])("a user's guard with the id %s is refused when it is loaded", async (id) => {

@@ -38,7 +38,7 @@ async function verified({ paths, busyUntil = 0, pendingUntil = 0, fault = {}, se
     shell: {},
     probe: { ensure: async () => {} },
     context: { namespace: 'shop', kube: { list: async () => [] }, api: async () => {}, awaitRouting: async () => true },
-    plan: { app: { manifests: [] }, faults, desired: { faults }, checks },
+    plan: { app: { manifests: [] }, faults, desired: { faults }, checks, objects: [], ledger: async () => undefined },
   });
   return { status, ids: results.map(({ id }) => id), took: now };
 }
@@ -56,7 +56,8 @@ test.each([
   ['timeouts end with the load', { paths: [slow(20)], busyUntil: 20 }, 'solved'],
   ['errors of the app end with the load', { paths: [slow(20, 'HTTP 500')], busyUntil: 20 }, 'solved'],
   ['timeouts go on after the load', { paths: [slow(never)], busyUntil: 20 }, 'broken'],
-  ['the load never ends', { paths: [slow(never)], busyUntil: never }, 'broken'],
+  ['the load never ends', { paths: [slow(never)], busyUntil: never }, 'unknown'],
+  ['load cannot explain one of two failures', { paths: [slow(never), { worksAt: never }], busyUntil: never }, 'broken'],
   ['there are timeouts on an idle machine', { paths: [slow(20)] }, 'broken'],
   ['load cannot explain a refusal', { paths: [{ worksAt: 20 }], busyUntil: 20 }, 'broken'],
   ['the cause is still there', { paths: [gateway(20)], fault: { present: async () => true } }, 'broken'],

@@ -1,9 +1,13 @@
 // Plays drills as an engineer would, and reads what a mentor would then read.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { cli, home, must, onCluster, share, start, type } from '../support/cluster.ts';
+import { mainFile } from '../../src/drill/shell/wrappers.ts';
+import { scratch } from '../support/cli.ts';
+import { cli, env, home, must, onCluster, share, start, type } from '../support/cluster.ts';
 import { step } from '../support/step.ts';
+import { openTmux } from '../support/tmux.ts';
 
 const json = async (command) => JSON.parse((await cli(`${command} --json`)).stdout);
 const failures = ({ checks }) => checks.filter(({ status }) => status === 'fail');
@@ -106,6 +110,45 @@ const plays = {
     const { score, trafficBackSeconds, solvedSeconds, layers } = await json('debrief');
     expect([score.points, layers[0].yourFix.map(({ title }) => title)]).toEqual([100, ['Service payments']]);
     expect(trafficBackSeconds).toBeLessThan(solvedSeconds);
+  },
+
+  async 'in a terminal, the first sight of the culprit is that of its value on the screen'() {
+    await start('default-deny');
+    const { send } = await openTmux(scratch(), { ...process.env, ...env });
+    const run = (line) => send([`${line}; echo done-${++count}-$?`, 'Enter'], new RegExp(`done-${count}-0`));
+    let count = 0;
+    await send([`${process.execPath} ${mainFile()} shell`, 'Enter'], /workspace [$#]/);
+    await send(['k get networkpolicy allow-to-a', 'Tab'], /allow-to-api/);
+    await run('-o name');
+    await run('k get netpol -o json | grep -c matchLabels');
+    await run('k get netpol -o json | grep app');
+    await run("k exec postgres-0 -- psql -U postgres -c 'SHOW port'");
+    await run('k rollout restart deployment/web && k rollout undo deployment/web');
+    await send(['exit', 'Enter'], /still running/);
+    await must('solve --yes');
+    const { timeline, layers } = await json('debrief');
+    expect(timeline.filter(({ note }) => note?.includes('culprit'))).toMatchObject([
+      { command: expect.stringContaining('| grep app') },
+    ]);
+    expect(layers[0].culpritDoubt).toBe(null);
+    const texts = timeline.map(({ kind, text }) => `${kind} ${text}`);
+    expect(texts).toEqual(
+      expect.arrayContaining(["pod postgres-0: psql -U postgres -c 'SHOW port'", 'change rolled back deployments/web']),
+    );
+  },
+
+  async 'a fix inside PostgreSQL, and one by Helm, are the fix'() {
+    await start('rotated-password');
+    await must('solve --yes');
+    const text = await must('debrief');
+    expect(text).toMatch(
+      /Your fix\s+Commands in pod postgres-0.*\s+\$ psql .*ALTER ROLE bookshop PASSWORD .*\(hidden\)/,
+    );
+    expect(text).not.toContain('on the node');
+    await start('helm-pending-upgrade');
+    await type('helm rollback bookshop 1');
+    expect((await json('verify')).status).toBe('solved');
+    expect((await json('debrief')).timeline.filter(({ note }) => note === 'not part of the fix')).toEqual([]);
   },
 };
 

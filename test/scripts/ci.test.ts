@@ -58,7 +58,7 @@ describe('a change', () => {
 
   test.each([
     'scenarios/_apps/bookshop/api.yaml',
-    'verifiers/guards/kept.ts',
+    'verifiers/guards/lasting.ts',
     'src/workload/api/main.ts',
     'src/cluster/supplies/embedded/files/node/etc/default/kubelet',
     'package-lock.json',

@@ -4,7 +4,7 @@ import { prepareDirectory } from '../../drill/lifecycle/start.ts';
 import { tearDown } from '../../drill/lifecycle/stop.ts';
 import { fitsVersion, refuseIfNotShared, refuseOtherVersion, whyNotShared } from '../../drill/plan/requirements.ts';
 import { providerFor } from '../../environment/provider.ts';
-import { chooseRuns, inShard } from '../../prove/choose.ts';
+import { chooseMutations, chooseRuns, inShard } from '../../prove/choose.ts';
 import { digestOfCode } from '../../prove/code.ts';
 import { openJournal } from '../../prove/journal.ts';
 import { mergeShards } from '../../prove/merge.ts';
@@ -36,7 +36,7 @@ export async function run(context: CommandContext, words: string[]): Promise<num
 
 async function play(context: CommandContext, ids: string[]): Promise<Proof> {
   const { options, home } = context;
-  const { seed = 0, share = 1, shareSeed = seed, shard, jobs = 1, resume, json } = options;
+  const { seed = 0, share = 1, shareSeed = seed, shard, jobs = 1, resume, json, mutations } = options;
   const catalogue = await openCatalogue(options.scenarios);
   const wanted = selectionsOf(catalogue, ids, seed, options);
   const shared = isShared(options);
@@ -57,7 +57,9 @@ async function play(context: CommandContext, ids: string[]): Promise<Proof> {
   // If this machine cannot run a cluster, the command fails once here, instead of in every trial.
   await Promise.all(preparing.map(prepareDirectory));
 
-  const all = chooseRuns(selections, { fraction: share, seed: shareSeed }, shared);
+  const all = mutations
+    ? chooseMutations(selections, mutations, seed, ids.length === 0)
+    : chooseRuns(selections, { fraction: share, seed: shareSeed }, shared);
   const parts = shard ? inShard(all, shard) : all;
   const chosen = digest(
     JSON.stringify(all.map(({ selection: { choice }, runs }) => [choice.scenario, choice.drawn, runs])),

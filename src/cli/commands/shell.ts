@@ -7,6 +7,7 @@ import type { CommandContext } from '../context.ts';
 import { prose } from '../output/print.ts';
 import { foreground } from '../shell/foreground.ts';
 import { shellCommand } from '../shell/startup-files.ts';
+import { runShell } from '../shell/transcribed.ts';
 
 export const stillRunning =
   'The cluster is still running. Run `faultdrill play` to continue, or `faultdrill down` to remove it.';

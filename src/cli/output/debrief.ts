@@ -5,6 +5,7 @@ import { debriefMarkdown } from '../../debrief/markdown.ts';
 import { replayCommand } from '../../debrief/replay.ts';
 import { pathOf } from '../../debrief/request-path.ts';
 import { summaryOf } from '../../debrief/summary.ts';
+import { entryText } from '../../debrief/timeline.ts';
 import { withCommands } from '../../drill/verify/hint.ts';
 import { clock, escapeControls, toJson } from '../../util/text.ts';
 import { paint, prose, table, wrap } from './print.ts';
@@ -14,7 +15,11 @@ const heading = (text: string): string => `\n${paint('bold', escapeControls(text
 export const debriefFormats = { text: debriefText, md: debriefMarkdown, html: debriefHtml, json: toJson };
 
 function debriefText(debrief: Debrief): string {
-  const timeline = debrief.timeline.map((entry) => [clock(entry.seconds), entry.kind, entryText(entry) + (entry.note ? `  ← ${entry.note}` : '')]);
+  const timeline = debrief.timeline.map((entry) => [
+    clock(entry.seconds),
+    entry.kind,
+    entryText(entry) + (entry.note ? `  ← ${entry.note}` : ''),
+  ]);
   const unrelated = otherChangesOf(debrief).map(diffText);
   return [
     heading(`Debrief: ${debrief.title}`),

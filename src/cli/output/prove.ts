@@ -14,11 +14,28 @@ const wayNames: Record<Way, string> = {
 const nameOf = ({ scenario, seed, faults }: Outcome): string =>
   /(^|-)mystery$/.test(scenario) ? `${scenario} ${seed} (${faults.join(' + ')})` : scenario;
 
+function titleOf({ title, mutation }: Outcome): string {
+  if (!mutation) return title;
+  const { change, harmless, verdict, caughtBy } = mutation;
+  return `${title}, ${change}${harmless ? ', which is harmless' : ''}: ${verdict}${caughtBy.length > 0 ? ` by ${caughtBy.join(', ')}` : ''}`;
+}
+
+function mutationsLine(trials: Outcome[]): string {
+  const judged = trials.flatMap(({ mutation, ok }) => (mutation ? { ...mutation, ok } : []));
+  const [solved, harmless] = [
+    judged.filter(({ verdict }) => verdict === 'solved'),
+    judged.filter((each) => each.harmless),
+  ];
+  const wrong = counted(judged.filter(({ ok }) => !ok).length, 'wrong verdict');
+  return `${counted(judged.length, 'mutation')}, ${harmless.length} of them harmless: ${solved.length} solved, ${judged.length - solved.length} not, ${wrong}`;
+}
+
 const remarkOn = ({ failedBefore }: Outcome): string | undefined =>
   failedBefore && `It failed before the proof was resumed: ${failedBefore}`;
 
 export function outcomeText(outcome: Outcome): string {
-  const { ok, kind, title, ways, seconds, problem, untried } = outcome;
+  const { ok, kind, ways, seconds, problem, untried } = outcome;
+  const title = titleOf(outcome);
   const how = ways.length > 0 ? `, by ${ways.map((way) => wayNames[way]).join(' and ')}` : '';
   const mark = untried ? paint('yellow', 'skip') : ok ? paint('green', 'ok  ') : paint('red', 'FAIL');
   const notes = [problem ?? untried, remarkOn(outcome)].flatMap((note) => note?.replace(/^/gm, '       ') ?? []);
@@ -36,7 +53,9 @@ export function proofText({ fixesAccepted, shortcutsRefused, trials }: Proof, re
   return [
     '',
     ...notable.map(outcomeText),
-    `${counted(fixesAccepted, 'fix', 'fixes')} accepted, ${counted(shortcutsRefused, 'shortcut')} refused`,
+    trials[0]?.kind === 'mutation'
+      ? mutationsLine(trials)
+      : `${counted(fixesAccepted, 'fix', 'fixes')} accepted, ${counted(shortcutsRefused, 'shortcut')} refused`,
     `prove: ${passed} passed, ${failed} failed${untried > 0 ? `, ${untried} could not be tried` : ''}`,
   ].join('\n');
 }

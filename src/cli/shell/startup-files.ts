@@ -2,8 +2,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import type { DrillDirectory } from '../../cluster/home.ts';
+import { markFormat } from '../../drill/commands/transcript.ts';
 import { promptFile } from '../../drill/shell/prompt.ts';
-import { bashCompletion } from '../../drill/shell/scripts.ts';
+import { bashCompletion, bashMarks } from '../../drill/shell/scripts.ts';
 import { binOf, drillVariables, shellCommands as names } from '../../drill/shell/wrappers.ts';
 import { quote } from '../../util/quote.ts';
 
@@ -81,7 +82,10 @@ export function shellCommand(directory: DrillDirectory, shell = process.env.SHEL
       `__faultdrill_start() { printf '${markFormat}' "$1" }; preexec_functions+=(__faultdrill_start)`,
       `__faultdrill_end() { printf '${markFormat}' '' }; precmd_functions=(__faultdrill_end $precmd_functions)`,
     ];
-    write('.zshrc', [...rc, ...marks, 'precmd_functions+=(__faultdrill)', '__faultdrill', ...completion, ''].join('\n'));
+    write(
+      '.zshrc',
+      [...rc, ...marks, 'precmd_functions+=(__faultdrill)', '__faultdrill', ...completion, ''].join('\n'),
+    );
     return { program: shell, args: [], env: { ZDOTDIR: folder } };
   }
 

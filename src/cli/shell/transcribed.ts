@@ -2,17 +2,31 @@
 // one without a native module, so util-linux's `script` does it. Where that is missing, only kubectl's output is read.
 
 import { execa } from 'execa';
+import type { DrillDirectory } from '../../cluster/home.ts';
+import { transcribedVariable, transcriptFor } from '../../drill/commands/spool.ts';
+import { quote } from '../../util/quote.ts';
+import { foreground } from './foreground.ts';
+import type { ShellCommand } from './startup-files.ts';
 
 const hasScript = async (): Promise<boolean> =>
   (await execa('script', ['--version'], { reject: false, stdin: 'ignore' })).stdout?.includes('util-linux') === true;
 
-export async function runShell(directory: DrillDirectory, { program, args }: ShellCommand, env: NodeJS.ProcessEnv, cwd: string) {
+export async function runShell(
+  directory: DrillDirectory,
+  { program, args }: ShellCommand,
+  env: NodeJS.ProcessEnv,
+  cwd: string,
+) {
   if (!process.stdout.isTTY || !(await hasScript())) return foreground(program, args, env, cwd);
   // `script` gives its command to SHELL, which may not quote as sh does. It opens its file by name, so that must be a pipe.
-  const shell = ['env', `SHELL=${process.env.SHELL ?? program}`, `${transcribedVariable}=1`, program, ...args].map(quote).join(' ');
+  const shell = ['env', `SHELL=${process.env.SHELL ?? program}`, `${transcribedVariable}=1`, program, ...args]
+    .map(quote)
+    .join(' ');
   const record = `exec 3> >(exec cat >&3); exec script --quiet --return --flush --command ${quote(`exec ${shell} 3>&-`)} /dev/fd/3`;
   const transcript = transcriptFor(directory);
-  const status = await foreground('bash', ['-c', record], { ...env, SHELL: '/bin/sh', BASH_ENV: '' }, cwd, (chunk) => transcript.write(chunk));
+  const status = await foreground('bash', ['-c', record], { ...env, SHELL: '/bin/sh', BASH_ENV: '' }, cwd, (chunk) =>
+    transcript.write(chunk),
+  );
   transcript.end();
   return status;
 }

@@ -48,7 +48,11 @@ export function attribute<T extends Repairable>(edits: Edit[], faults: T[], traf
   give((edit, fault) => isCulprit([fault], edit.object) && !isIncidental(edit), true);
   give((edit, fault) => mayBeRepaired([fault], edit.object) && !isIncidental(edit), true);
   give((edit, fault) => trafficFlows && fault.fields.length > 0 && !isIncidental(edit), true);
-  give((edit, fault) => trafficFlows && mayBeRepaired([fault], edit.object) && edit.path[0] === 'spec' && edit.path[1] !== 'template', true);
+  give(
+    (edit, fault) =>
+      trafficFlows && mayBeRepaired([fault], edit.object) && edit.path[0] === 'spec' && edit.path[1] !== 'template',
+    true,
+  );
   const isSamePart = (a: Edit, b: Edit) => a.object === b.object && a.part && b.part && overlap(a.part, b.part);
   give((edit, fault) => editsOf(fault).some((other) => isSamePart(edit, other)));
   const sharesName = (edit: Edit, fault: T) =>

@@ -1,9 +1,11 @@
 // The net changes to the node's files and firewall.
+
 import { dirname } from 'node:path/posix';
 import { backupFolder, differences, type NodeFacts, readNodeFacts } from '../../cluster/baseline/node.ts';
 import { cniFile } from '../../kube/cni.ts';
 import { quote } from '../../util/quote.ts';
 import { capitalized } from '../../util/text.ts';
+import { settingsIn } from '../ledger/loss.ts';
 import type { FaultRecord, NetChange } from '../store/events.ts';
 import type { BrokenNode } from '../store/outage.ts';
 import { textDiff } from './diff.ts';
@@ -117,7 +119,10 @@ const change = (fault: string | undefined, name: string, diff: string): NetChang
 /** The lines that the faults have put into the node's files. A short one may be in any file. */
 export async function newLines(node: Node, { texts }: BrokenNode): Promise<string[]> {
   const paths = Object.keys(texts).filter((path) => !isAppData.test(path));
-  const backups = await readTexts(node, paths.map((path) => backupFolder + path));
+  const backups = await readTexts(
+    node,
+    paths.map((path) => backupFolder + path),
+  );
   const old = new Set(Object.values(backups).flatMap(settingsIn));
   const lines = paths.flatMap((path) => settingsIn(texts[path])).filter((line) => !old.has(line));
   return lines.map((line) => String(line).replace(/^- /, '')).filter(({ length }) => length >= 16);

@@ -1,5 +1,13 @@
 // Says whether a command's output held a fault's value.
 
+import { isDeepStrictEqual } from 'node:util';
+import type { KubeObject } from '../../kube/objects.ts';
+import { asPattern } from '../../util/text.ts';
+import type { Path } from '../changes/fields.ts';
+import { changedFields, valueAt } from '../changes/fields.ts';
+import { settingsIn } from '../ledger/loss.ts';
+import { wordsIn } from '../ledger/names.ts';
+
 /** A text that only the fault has put into the app. */
 export interface Clue {
   text: string;
@@ -28,7 +36,12 @@ function leavesOf(value: unknown, field: string): Leaf[] {
  * The clues in one of a fault's objects. `paths` are the fields that it broke in the manifests. Without any, a hook has
  * broken the object, and each value that differs from the `healthy` one counts.
  */
-export function cluesIn(live: KubeObject, healthy: KubeObject | undefined, paths: Path[], everyday: Set<string>): Clue[] {
+export function cluesIn(
+  live: KubeObject,
+  healthy: KubeObject | undefined,
+  paths: Path[],
+  everyday: Set<string>,
+): Clue[] {
   const altered = healthy ? changedFields(healthy, live).filter(({ before }) => before !== undefined) : [];
   const broken = paths.length > 0 ? paths : altered.map(({ path }) => path);
   return broken.flatMap((path) => {
@@ -64,6 +77,9 @@ export function holds(output: string, command: string, { text, place }: Clue): b
   return lines.some(
     (line, index) =>
       pattern.test(line) &&
-      (isNamed(line) || isRow(line) || (/^\W*value\b/.test(line) && isNamed(lines[index - 1] ?? '')) || (/jsonpath|columns|template|jq|yq/.test(command) && isNamed(command))),
+      (isNamed(line) ||
+        isRow(line) ||
+        (/^\W*value\b/.test(line) && isNamed(lines[index - 1] ?? '')) ||
+        (/jsonpath|columns|template|jq|yq/.test(command) && isNamed(command))),
   );
 }

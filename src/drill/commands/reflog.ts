@@ -1,4 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Command } from '../store/command.ts';
 
 /**
  * What git has noted in the workspace since this time, such as a commit or a revert. That needs no shell of ours. The

@@ -1,8 +1,19 @@
 // Keeps the player's commands beside the drill until they are copied into its log, where secrets are hidden.
 
 import { randomUUID } from 'node:crypto';
-import { statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import type { DrillDirectory } from '../../cluster/home.ts';
+import { quote } from '../../util/quote.ts';
+import type { Command } from '../store/command.ts';
+import { isCompletion } from '../store/command.ts';
+import { readOutage } from '../store/outage.ts';
+import type { Clue } from './clues.ts';
+import { holds } from './clues.ts';
+import type { Typed } from './transcript.ts';
+import { Transcript } from './transcript.ts';
 
 const spoolOf = (directory: DrillDirectory): string => join(directory.path, 'commands');
 
@@ -15,7 +26,10 @@ const isHelp = (line: string): boolean => /^(faultdrill )?(hint|brief|verify|sol
 
 /** Only this is kept of the output: when it first held the value of each fault. */
 export function judged({ at, endedAt, line, output, isCut }: Typed, clues: Record<string, Clue[]> = {}): Command {
-  const parts = isHelp(line) || isCompletion({ line }) ? [] : output.map((part) => ({ ...part, text: stripVTControlCharacters(part.text) }));
+  const parts =
+    isHelp(line) || isCompletion({ line })
+      ? []
+      : output.map((part) => ({ ...part, text: stripVTControlCharacters(part.text) }));
   const shown = Object.entries(clues).flatMap(([fault, own]) => {
     const index = parts.findIndex(({ text }) => own.some((clue) => holds(text, line, clue)));
     return index < 0 ? [] : [[fault, index === 0 ? at : parts[index]?.at]];
@@ -83,4 +97,5 @@ export function takeCommands(directory: DrillDirectory): Command[] {
   return commands.sort((a, b) => a.at.localeCompare(b.at));
 }
 
-export const emptySpool = (directory: DrillDirectory): Promise<void> => rm(spoolOf(directory), { recursive: true, force: true });
+export const emptySpool = (directory: DrillDirectory): Promise<void> =>
+  rm(spoolOf(directory), { recursive: true, force: true });

@@ -36,14 +36,20 @@ export class Transcript {
       if (end < 0) {
         // A chunk may end inside a mark.
         const last = start < 0 ? rest.lastIndexOf('\x1b') : start;
-        const isOpen = last >= 0 && rest.length - last < limits.markCharacters && (start >= 0 || markBegins.startsWith(rest.slice(last)));
+        const isOpen =
+          last >= 0 &&
+          rest.length - last < limits.markCharacters &&
+          (start >= 0 || markBegins.startsWith(rest.slice(last)));
         this.#print(isOpen ? rest.slice(0, last) : rest);
         this.#unread = isOpen ? rest.slice(last) : '';
         return;
       }
       this.#print(rest.slice(0, start));
       this.end();
-      const line = rest.slice(start + markBegins.length, end).replaceAll('\r', '').trim();
+      const line = rest
+        .slice(start + markBegins.length, end)
+        .replaceAll('\r', '')
+        .trim();
       if (line) [this.#command, this.#size] = [{ at: new Date().toISOString(), line, output: [] }, 0];
       rest = rest.slice(end + 1);
     }

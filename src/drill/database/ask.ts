@@ -9,8 +9,10 @@ import type { Container, KubeObject, Pod, PodTemplate } from '../../kube/objects
 import { isReady } from '../../kube/objects.ts';
 import { keepsFiles, podsOf } from '../../kube/workload.ts';
 import { quote } from '../../util/quote.ts';
+import type { Played } from '../changes/played.ts';
+import { changesInPods } from '../ledger/shells.ts';
 import type { DatabaseFacts, DatabaseState } from './facts.ts';
-import { steadyFacts } from './facts.ts';
+import { namesOf, steadyFacts } from './facts.ts';
 
 export const postgresPort = 5432;
 
@@ -62,4 +64,23 @@ export async function recordDatabases(
     ];
   });
   return Object.fromEntries(states);
+}
+
+/** By pod: what `ALTER SYSTEM` has set in each server that the player has run something in. */
+export async function alteredSettings(context: DrillContext, played: Played): Promise<Record<string, string[]>> {
+  const entered = changesInPods(played).map(({ pod }) => pod);
+  const known = Object.values(played.outage.databases ?? {}).flatMap(({ facts }) => Object.entries(facts));
+  const found = played.pods
+    .filter((pod) => entered.includes(pod.metadata.name) && isReady(pod) && postgresIn(pod))
+    .map(async (pod) => {
+      const facts = (await askDatabase(context, pod).catch(() => undefined)) ?? {};
+      const isNew = (name: string) => !known.some(([key, value]) => key === `setting ${name}` && value === facts[key]);
+      return [
+        pod.metadata.name,
+        namesOf(facts, 'setting')
+          .filter(isNew)
+          .map((name) => `${name} = '${facts[`setting ${name}`]}'`),
+      ];
+    });
+  return Object.fromEntries(await Promise.all(found));
 }

@@ -1,4 +1,4 @@
-// The kinds of change that are known to do no harm. `prove --mutations` makes each of them, and fails if one is refused.
+// The kinds of change that are known to do no harm. docs/playing.md lists them, and `prove --mutations` fails if one is refused.
 
 import { podTemplateIn } from '../../api/target.ts';
 import { isKind, isWorkload } from '../../kube/kinds.ts';

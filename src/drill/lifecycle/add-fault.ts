@@ -6,6 +6,7 @@ import { Refusal } from '../../util/problem.ts';
 import { breakAndCompare } from '../changes/broken-fields.ts';
 import { readBrokenNode } from '../changes/node.ts';
 import { comparable } from '../changes/objects.ts';
+import { cluesOf } from '../record/clues.ts';
 import type { RunningDrill } from '../running.ts';
 import { faultRecordOf } from '../store/events.ts';
 import type { DrillLog } from '../store/log.ts';

@@ -13,6 +13,7 @@ import { observePaths } from '../verify/paths.ts';
 import { settle } from '../verify/pending.ts';
 import { verdictLimits } from '../verify/stuck-pods.ts';
 import { applyNonWorkloads, applyWorkloads } from './apply.ts';
+import { forgetHealthyValues } from './last-applied.ts';
 import { breakRunningApp, withoutFaults } from './running-app.ts';
 
 /** Deploys the plan's app, with its faults in it from the first pod on. Independent steps run at the same time. */

@@ -1,9 +1,9 @@
 // The steps that starting and resetting a drill are made of.
 
-import { rm } from 'node:fs/promises';
 import { locked } from '../../util/lock.ts';
 import { brokenFieldsOf } from '../changes/broken-fields.ts';
 import { hiding } from '../changes/secrets.ts';
+import { emptySpool } from '../commands/spool.ts';
 import { abilitiesFor } from '../plan/abilities.ts';
 import { briefingOf } from '../plan/briefing.ts';
 import { imagesFor } from '../plan/images.ts';
@@ -132,7 +132,11 @@ export async function recordReady(context: StepContext): Promise<void> {
     workspace: plan.app.repository ? workspace : null,
     briefing: briefingOf(plan),
     answers: plan.faults.map((fault) =>
-      faultRecordOf({ ...fault, ...hide({ lesson: fault.lesson, fixes: fault.fixes }) }, fields.get(fault), clues[fault.id]),
+      faultRecordOf(
+        { ...fault, ...hide({ lesson: fault.lesson, fixes: fault.fixes }) },
+        fields.get(fault),
+        clues[fault.id],
+      ),
     ),
     audited,
   });

@@ -19,7 +19,7 @@ export async function endDrill(directory: DrillDirectory): Promise<void> {
     await recordActivity(directory);
     // The changes are known already if the last verdict was not `broken`. Later ones earn no points, and cost none.
     const last = eventsOf(openLog(directory)?.read() ?? [], 'verified').at(-1)?.status;
-    if (last !== 'solved' && last !== 'workaround') await recordChanges(directory, false);
+    if (last !== 'solved' && last !== 'workaround') await recordChanges(directory);
     openLog(directory)?.append({ type: 'stopped' });
   } catch (error) {
     // A log that this version cannot read is left as it is, and must not block the next drill.

@@ -1,5 +1,6 @@
 import { namespacesOf } from '../../api/namespaces.ts';
 import { quote } from '../../util/quote.ts';
+import { gatesOf } from './checks.ts';
 import { entryIn } from './namespace.ts';
 import { deployCommand, type Plan } from './plan.ts';
 
@@ -10,7 +11,9 @@ export const houseRules = [
   'Leave the cluster as safe and usable as you found it. A fix on the node must survive a reboot.',
   "Keep other teams' changes and safeguards, unless they are themselves at fault.",
   'Do not rely on a manual edit to a pod or to a healthy node.',
+  'Keep the data as it is, and let nobody new reach it. Undo your other changes, unless they are harmless.',
   'Commit the fix where there is a repository.',
+  'If you change what a running pod has read, `verify` starts a second pod. Where that is not safe, it replaces the pod.',
 ];
 
 export function briefingOf(plan: Plan): string {
@@ -20,7 +23,9 @@ export function briefingOf(plan: Plan): string {
   const entry = params.url.includes('//localhost') && params.shared?.entry;
   const moved = entryIn(plan.objects) && !params.url.endsWith(`:${params.nodePort}`);
   // Some faults leave the app's own goal met, and only a check of their own fails.
-  const faultChecks = plan.faults.flatMap((fault) => [...gatesOf(fault), ...(fault.checks ?? [])]).filter(({ kind }) => kind === 'traffic');
+  const faultChecks = plan.faults
+    .flatMap((fault) => [...gatesOf(fault), ...(fault.checks ?? [])])
+    .filter(({ kind }) => kind === 'traffic');
   const furtherGoals = [...new Set(faultChecks.map(({ title }) => title))];
   return [
     scenario.story(params),

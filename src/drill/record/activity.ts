@@ -1,11 +1,18 @@
 // Copies what the player did into the drill's log, so that the debrief has it after the cluster is gone.
+
 import type { AuditEntry } from '../../cluster/audit.ts';
 import type { DrillDirectory } from '../../cluster/home.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { openEnvironment } from '../../environment/open.ts';
 import { readObjects } from '../changes/objects.ts';
 import { hiding, namedSecretsIn, secretsOf } from '../changes/secrets.ts';
+import { repositoryCommands } from '../commands/reflog.ts';
+import { mostCommands, takeCommands } from '../commands/spool.ts';
+import { lineOf, podCommandsIn } from '../ledger/shells.ts';
+import { workspaceOf } from '../shell/workspace.ts';
+import type { Command } from '../store/command.ts';
 import { openLog } from '../store/current.ts';
+import type { DrillEvent } from '../store/events.ts';
 import { currentOutage, eventsOf } from '../store/events.ts';
 import { readOutage, writeOutage } from '../store/outage.ts';
 import { boundedBody, type LoggedRequest, plainBody } from '../store/request.ts';
@@ -23,7 +30,9 @@ export async function recordActivity(directory: DrillDirectory, connected?: Envi
     environment.readNodeCommands().catch(() => []),
   ]);
 
-  const requests = withoutRepeats(entries.map((entry) => ({ ...entry, requestObject: plainBody(entry.requestObject) })));
+  const requests = withoutRepeats(
+    entries.map((entry) => ({ ...entry, requestObject: plainBody(entry.requestObject) })),
+  );
   const unlogged = () => {
     const events = log.read();
     const known = new Set(eventsOf(events, 'api').map(({ entry }) => entry.auditID));

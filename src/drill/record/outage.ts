@@ -11,6 +11,7 @@ import { hasHooks, hasNodeFault } from '../plan/plan.ts';
 import type { RunningDrill } from '../running.ts';
 import { openLog } from '../store/current.ts';
 import { readOutage, writeOutage } from '../store/outage.ts';
+import { cluesOf } from './clues.ts';
 
 export async function recordOutage(drill: RunningDrill): Promise<void> {
   const { plan, environment, context, databases } = drill;

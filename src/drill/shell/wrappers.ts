@@ -9,6 +9,7 @@ import { kubectlEnv, playerKubeconfig } from '../../cluster/record.ts';
 import { loopbackWithoutProxy } from '../../cluster/supplies/machine.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { quote } from '../../util/quote.ts';
+import { runAndRecord } from '../commands/spool.ts';
 import { kubeconfigPatterns } from './kubeconfig.ts';
 import { debugScript } from './scripts.ts';
 

@@ -1,7 +1,9 @@
 import type { Fault } from '../../api/fault.ts';
 import type { ScenarioParams } from '../../api/params.ts';
 import type { NodeCommand } from '../../cluster/node-history.ts';
+import type { Clue } from '../commands/clues.ts';
 import { gatesOf } from '../plan/checks.ts';
+import type { Command } from './command.ts';
 import type { LoggedRequest } from './request.ts';
 import type { Report } from './verdict.ts';
 

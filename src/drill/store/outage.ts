@@ -11,6 +11,7 @@ import type { Recording } from '../../environment/environment.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { Problem, runReset } from '../../util/problem.ts';
 import { readRecord, writeRecord } from '../../util/stored.ts';
+import type { Clue } from '../commands/clues.ts';
 import type { DatabaseState } from '../database/facts.ts';
 
 export interface Outage {

@@ -1,5 +1,11 @@
 // A part of upgrade.ts. Up to 2e302c0 no output was recorded, so the first look at a fault is estimated from the requests.
 
+import type { Ref } from '../../kube/objects.ts';
+import type { Activity } from './activity.ts';
+import { activityOf, targets } from './activity.ts';
+import type { BrokenField, DrillEvent, FaultRecord } from './events.ts';
+import { eventsOf } from './events.ts';
+
 /** `printed` has the arguments of a `kubectl get` that printed only a part of what it read. */
 type Look = Activity & { printed?: string };
 
@@ -22,8 +28,15 @@ export function estimatedLooks(events: DrillEvent[]): DrillEvent[] {
   ].filter(({ answer }) => answer.hasValue === undefined);
   const looks = faults.length > 0 ? looksIn(events) : [];
   return faults.flatMap(({ answer, at: since }): DrillEvent[] => {
-    const { at } = firstLook(looks.filter((look) => Date.parse(look.at) >= Date.parse(since)), answer, ready?.namespace ?? '') ?? {};
-    return at ? [{ type: 'command', at, entry: { at, endedAt: at, line: '', shown: { [answer.id]: at }, isEstimate: true } }] : [];
+    const { at } =
+      firstLook(
+        looks.filter((look) => Date.parse(look.at) >= Date.parse(since)),
+        answer,
+        ready?.namespace ?? '',
+      ) ?? {};
+    return at
+      ? [{ type: 'command', at, entry: { at, endedAt: at, line: '', shown: { [answer.id]: at }, isEstimate: true } }]
+      : [];
   });
 }
 

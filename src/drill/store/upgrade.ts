@@ -1,4 +1,5 @@
 // The only module that knows what earlier releases stored. It upgrades a record as it is read, and changes no file.
+
 import type { Difference, Objection } from '../../../verifiers/guards/difference.ts';
 import { readListing } from '../../api/listing.ts';
 import { groupBy } from '../../util/group.ts';
@@ -8,12 +9,22 @@ import { type Activity, activityOf, targets } from './activity.ts';
 import type { FaultRecord, NetChange, Ready } from './events.ts';
 import { type DrillEvent, eventsOf, type Started, sinceReady } from './events.ts';
 import { type LoggedRequest, plainBody } from './request.ts';
+import { estimatedLooks } from './upgrade-looks.ts';
 
 type Events = [Started & DrillEvent, ...DrillEvent[]];
 
 export function upgradedLog([started, ...rest]: Events): Events {
   const events: Events = [upgradedStart(started, eventsOf(rest, 'ready')[0]), ...rest.map(upgradedEvent)];
-  return withChanges(events.toSpliced(Math.max(1, events.findIndex(({ type }) => type === 'api')), 0, ...estimatedLooks(events)) as Events);
+  return withChanges(
+    events.toSpliced(
+      Math.max(
+        1,
+        events.findIndex(({ type }) => type === 'api'),
+      ),
+      0,
+      ...estimatedLooks(events),
+    ) as Events,
+  );
 }
 
 /** 0fd2653 had one pool and one version of Kubernetes, and each fault of a mystery had the id of its scenario. */
@@ -122,4 +133,3 @@ function withoutSecrets(entry: LoggedRequest): LoggedRequest {
   const body = plainBody(entry.requestObject);
   return { ...entry, requestObject: hiding(namedSecretsIn(body))(body) };
 }
-

@@ -23,7 +23,10 @@ const isCommand = (entry: unknown): boolean =>
   isFields(entry) && isText(entry.command) && isTime(entry.at) && isTextIfSet(entry.node);
 
 const isTyped = (entry: unknown): boolean =>
-  isFields(entry) && isText(entry.line) && isFields(entry.shown) && [entry.at, entry.endedAt, ...Object.values(entry.shown)].every(isTime);
+  isFields(entry) &&
+  isText(entry.line) &&
+  isFields(entry.shown) &&
+  [entry.at, entry.endedAt, ...Object.values(entry.shown)].every(isTime);
 
 export function isWhole(event: DrillEvent): boolean {
   if (!isText(event.type) || !isText(event.at)) return false;

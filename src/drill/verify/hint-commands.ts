@@ -1,4 +1,10 @@
 // Runs a hint's commands before the hint is sold, with faultdrill's own identity, so that they are not in the timeline.
+import type { DrillContext } from '../../api/app.ts';
+import { lines } from '../../api/commands.ts';
+import type { Hint } from '../../api/fault.ts';
+import { scaled } from '../../util/deadline.ts';
+import { poll } from '../../util/poll.ts';
+import { quote } from '../../util/quote.ts';
 
 const separator = '\x1e';
 
@@ -20,5 +26,8 @@ const seconds = 3;
 /** Whether the hint's commands show what it says. */
 export async function isTrueNow(context: DrillContext, { run, shows }: Hint): Promise<boolean> {
   if (!run || !shows) return true;
-  return poll(async () => shows.test(await outputOf(context, run)), Boolean, { seconds: scaled(seconds), everyMs: 1000 });
+  return poll(async () => shows.test(await outputOf(context, run)), Boolean, {
+    seconds: scaled(seconds),
+    everyMs: 1000,
+  });
 }

@@ -2,7 +2,8 @@ import type { Fault } from '../../api/fault.ts';
 import type { RunningDrill } from '../running.ts';
 import { eventsOf } from '../store/events.ts';
 import type { DrillLog } from '../store/log.ts';
-import { type HintTopic, topicOf } from './hint-topic.ts';
+import { isTrueNow } from './hint-commands.ts';
+import { causeStage, type HintTopic, topicOf } from './hint-topic.ts';
 
 export interface GivenHint {
   /** From 1 to `stages`. It is 0 for a text that is not about a fault, and costs nothing. */

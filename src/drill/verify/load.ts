@@ -32,7 +32,9 @@ export const isSlow = (result: Result): boolean =>
 /** The code of a check that would have failed, had the machine not been busy. */
 export const busyCode = 'busy';
 
-export const isUnsure = ({ checks }: Report): boolean => checks.some(({ codes }) => codes?.includes(busyCode));
+/** Whether there would have been a verdict on a machine that was less busy. */
+export const isUnsure = ({ status, checks }: Report): boolean =>
+  status === 'unknown' && checks.some(({ codes }) => codes?.includes(busyCode));
 
 /** The failures that a busy machine may have caused. The symptom of a fault that is `present` is not among them. */
 export async function doubtful(

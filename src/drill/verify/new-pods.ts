@@ -6,6 +6,7 @@ import { ownedBy } from '../../api/manifests.ts';
 import { contextIn } from '../../api/namespaces.ts';
 import type { Observation } from '../../api/observation.ts';
 import { fail, unknown } from '../../api/observation.ts';
+import { runningContainers } from '../../api/ports.ts';
 import { podOf, templateOf } from '../../api/target.ts';
 import type { CheckPod } from '../../kube/check-pod.ts';
 import { createCheckPod } from '../../kube/check-pod.ts';
@@ -130,9 +131,15 @@ async function awaitStart(
     unready: Infinity,
     initializing: Infinity,
   });
+  // A container with no probe is ready at once, even if it is about to crash.
+  const steadyMs = runningContainers(templateOf(workload)).every(({ readinessProbe }) => readinessProbe) ? 0 : 2500;
+  let upSince = Infinity;
   const look = async () => {
     const pod = await read();
-    const isUp = hasCondition(pod?.status?.conditions, 'ContainersReady');
+    upSince = hasCondition(pod?.status?.conditions, 'ContainersReady')
+      ? Math.min(upSince, performance.now())
+      : Infinity;
+    const isUp = performance.now() - upSince >= steadyMs;
     return { pod, isUp, isStuck: pod !== undefined && !isUp && (hasEnded(pod) || (await watch.isStuck(pod))) };
   };
   const seconds = scaled(graceSeconds + secondsToStart(templateOf(workload), plan.app));

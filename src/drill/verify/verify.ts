@@ -57,8 +57,7 @@ export async function verify(drill: RunningDrill, onWait: OnWait = () => {}, ann
     const judging: Judging = { drill, onWait, announce, leftOut: [] };
     drill.judged = undefined;
     for (const step of steps)
-      if (allPass([...byId.values()]))
-        for (const result of await step(judging)) byId.set(result.id, result);
+      if (allPass([...byId.values()])) for (const result of await step(judging)) byId.set(result.id, result);
     for (const result of judging.leftOut) byId.set(result.id, result);
     const results = [...byId.values()];
     return { ...reportOf([...results, ...unjudgedGuards(plan, results)]), settledAt: judging.settledAt };

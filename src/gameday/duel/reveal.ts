@@ -1,8 +1,10 @@
 // The debrief of one break: what the breakers did, beside what the fixers looked at.
+
 import { html } from 'hono/html';
 import type { Debrief } from '../../debrief/debrief.ts';
 import { debriefBody, diffList } from '../../debrief/html.ts';
 import type { Html } from '../../debrief/markup.ts';
+import { entryText } from '../../debrief/timeline.ts';
 import { clock } from '../../util/text.ts';
 import type { TeamRecord } from '../event/state.ts';
 import type { Team } from '../team/team.ts';
@@ -12,7 +14,8 @@ function timeline(debrief: Debrief | undefined, kinds: string[], otherwise: stri
   const rows = (debrief?.timeline ?? [])
     .filter(({ kind }) => kinds.includes(kind))
     .map(
-      (entry) => html`<tr><td>${clock(entry.seconds)}</td><td>${entry.kind}</td><td>${entryText(entry)}${entry.note?.includes('culprit') && html` <strong>← ${entry.note}</strong>`}</td></tr>\n`,
+      (entry) =>
+        html`<tr><td>${clock(entry.seconds)}</td><td>${entry.kind}</td><td>${entryText(entry)}${entry.note?.includes('culprit') && html` <strong>← ${entry.note}</strong>`}</td></tr>\n`,
     );
   return rows.length > 0 ? html`<table><tbody>${rows}</tbody></table>` : html`<p>${otherwise}</p>`;
 }

@@ -1,6 +1,7 @@
 import { mostNodes } from '../../api/nodes.ts';
 import { shortName } from '../../cluster/node-names.ts';
 import { nodeNames } from '../../cluster/record.ts';
+import type { Transcript } from '../../drill/commands/transcript.ts';
 import type { Channel, Size } from '../../kube/streams.ts';
 import { Screen } from './screen.ts';
 

@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { kubeconfigText } from '../../cluster/kubeconfig.ts';
 import { nodePort } from '../../cluster/record.ts';
+import { transcriptFor } from '../../drill/commands/spool.ts';
 import type { DrillOptions } from '../../drill/lifecycle/options.ts';
 import type { PlayerShell, PlayerShellFactory } from '../../drill/shell/player-shell.ts';
-import { bashCompletion, debugScript } from '../../drill/shell/scripts.ts';
+import { bashCompletion, bashMarks, debugScript } from '../../drill/shell/scripts.ts';
 import { runIn, type Sandbox, sandboxApiPort, sandboxHome } from '../../environment/sandbox.ts';
 import type { Channel, Size } from '../../kube/streams.ts';
 import { succeeds } from '../../util/succeeds.ts';
@@ -26,7 +27,10 @@ const bundledFile = (name: string): string => readFileSync(new URL(`files/${name
  * repository is inside it, and git never reads that repository on this machine.
  */
 export class Terminal {
-  readonly shells = new Shells((id, size) => this.#openShell(id, size), () => transcriptFor(this.#drillOptions.directory));
+  readonly shells = new Shells(
+    (id, size) => this.#openShell(id, size),
+    () => transcriptFor(this.#drillOptions.directory),
+  );
   readonly #drillOptions: DrillOptions;
   readonly #handlers: TerminalHandlers;
   #parts?: { sandbox: Sandbox; sidecar: Sidecar; requests: Requests };

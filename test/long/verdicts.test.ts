@@ -7,7 +7,7 @@ import { quote } from '../../src/util/quote.ts';
 import { teamApp } from '../support/adopted.ts';
 import { scratch } from '../support/cli.ts';
 import { cli, home, must, onCluster, report, share, start, type } from '../support/cluster.ts';
-import { step } from '../support/gameday.ts';
+import { step } from '../support/step.ts';
 import { teamImage } from '../support/team-images.ts';
 
 async function expectVerdict(status, ...objections) {

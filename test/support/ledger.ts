@@ -4,8 +4,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { placed } from '../../src/api/namespaces.ts';
 import { brokenFieldsOf } from '../../src/drill/changes/broken-fields.ts';
 import { comparable } from '../../src/drill/changes/objects.ts';
+import { entriesOf } from '../../src/drill/ledger/ledger.ts';
 import { titleOf, versionsOf } from '../../src/kube/kinds.ts';
-import { entriesOf } from '../../src/kube/kubeconfig-entries.ts';
 import { planFor } from './drills.ts';
 
 const clusterScoped = /^(PersistentVolume|StorageClass|Namespace|Mutating|Validating|Cluster)/;
@@ -17,6 +17,7 @@ export function ledgerAfter(id, change, { seed = 0, isFixed = true } = {}) {
   const live = (objects) =>
     objects.map((each) => comparable(clusterScoped.test(each.kind) ? each : placed(each, params.namespace)));
   const [before, now] = [live(plan.objects), live(isFixed ? plan.desired.healthy : plan.objects)];
+  for (const port of [...before, ...now].flatMap(({ spec }) => spec?.ports ?? [])) port.protocol ??= 'TCP';
   const find = (title) => now.find((object) => titleOf(object) === title);
   change(find, now);
   const changed = versionsOf(before, now).filter((each) => !isDeepStrictEqual(each.before, each.after));

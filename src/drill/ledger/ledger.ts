@@ -67,7 +67,8 @@ export function entriesOf(
     manifestFinder(desired.healthy, namespace),
     manifestFinder(desired.deployed, namespace),
   ];
-  const wiring = wiringOf(desired.healthy);
+  const created = changed.flatMap(({ before, after }) => (before ? [] : (after ?? [])));
+  const known = { wiring: wiringOf(desired.healthy), created: created.map(({ metadata }) => metadata.name) };
   const edits = new Map(changed.map((versions) => [versions, editsIn(versions)]));
   const all = [...edits.values()].flat();
   // A fix that nobody listed may be in any object. But only in the fault's own objects may it take something away.
@@ -92,7 +93,7 @@ export function entriesOf(
       if (isGuarded(edit, desired)) return 'guard';
       if (path.length === 0 && !after) return accountOfDeletion(versions, desired, changed, now);
 
-      const loss = lossIn(edit, wanted, wiring);
+      const loss = lossIn(edit, wanted, known);
       // An object that was written anew by hand has none of its old labels and annotations.
       const isOwnNote = isRepairable && path[0] === 'metadata' && path[1] !== 'finalizers';
       if (loss) return loss === 'some' && (nearFixes.has(edit) || isOwnNote) ? 'repair' : undefined;

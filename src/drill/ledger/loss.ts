@@ -8,16 +8,23 @@ import { textsIn } from '../../secrets/values.ts';
 import { groupBy } from '../../util/group.ts';
 import type { Edit } from '../changes/attribute.ts';
 import { namedSecretsIn } from '../changes/secrets.ts';
-import { wordsIn } from './names.ts';
+import { wordsOf } from './names.ts';
 
 /** `most` is the loss of more than half of a file's settings. */
 export type Loss = 'some' | 'most';
 
+export interface Names {
+  /** The words by which the app's parts find each other. */
+  wiring: Set<string>;
+  /** The names of the objects that the player has created. A fix may put one in place of an old one. */
+  created: string[];
+}
+
 /**
  * What the edit takes away, of all that the app has both with and without its faults. `healthy` is the field's value
- * without them, and `wiring` has the words by which the app's parts find each other.
+ * without them.
  */
-export function lossIn(edit: Edit, healthy: unknown, wiring: Set<string>): Loss | undefined {
+export function lossIn(edit: Edit, healthy: unknown, { wiring, created }: Names): Loss | undefined {
   const { object, path, before, after } = edit;
   const original = settingsIn(healthy);
   const kept = settingsIn(before).filter((setting) => original.some((each) => isSubset(setting, each)));
@@ -28,17 +35,22 @@ export function lossIn(edit: Edit, healthy: unknown, wiring: Set<string>): Loss 
 
   const gone = isFile || Array.isArray(before) ? goneFrom(kept, after, isFile) : [];
   if (gone.length > 0) return isFile && gone.length > kept.length / 2 ? 'most' : 'some';
+  const [old, now] = [countWords(kept), countWords(settingsIn(after))];
+  // Traffic to each port shows where a Service leads.
+  if (isKind(object, 'Service') || created.some((name) => now.has(name) && !old.has(name))) return undefined;
   const variable = !isFile && variableOf(edit);
   if (variable && !isTuning(variable, before, after)) return 'some';
-  // Traffic to each port shows where a Service leads.
-  if (isKind(object, 'Service')) return undefined;
-  const [old, now] = [wordsIn(kept.map(asText)), wordsIn(settingsIn(after).map(asText))];
-  const isRewired = [...old].some((word) => wiring.has(word) && !now.has(word));
+  const isRewired = [...old].some(([word, count]) => wiring.has(word) && (now.get(word) ?? 0) < count);
   const isLockedOut = namedSecretsIn(kept).some((secret) => !asText(after).includes(secret));
   return isRewired || isLockedOut ? 'some' : undefined;
 }
 
 const asText = (value: unknown): string => (typeof value === 'string' ? value : textsIn(value).join(' ') || `${value}`);
+
+const countWords = (settings: unknown[]): Map<string, number> =>
+  new Map(
+    [...groupBy(settings.map(asText).flatMap(wordsOf), (word) => word)].map(([word, { length }]) => [word, length]),
+  );
 
 /** The items of a list, or the lines of a text that are no comments. */
 export function settingsIn(value: unknown): unknown[] {
@@ -53,12 +65,11 @@ export function settingsIn(value: unknown): unknown[] {
 /** A line or a flag is known by its first word, so it may get another value, and the file may be laid out anew. */
 function goneFrom(kept: unknown[], after: unknown, isFile: boolean): unknown[] {
   const now = settingsIn(after);
-  const left = now.flatMap((setting) => asText(setting).match(/\w[\w.-]*/g) ?? []);
-  const counts = new Map([...groupBy(left, (word) => word)].map(([word, { length }]) => [word, length]));
+  const counts = countWords(now);
   return kept.filter((setting) => {
     if (typeof setting !== 'string') return !now.some((each) => isSubset(each, setting));
     if (!isFile && !setting.startsWith('-')) return now.length < kept.length && !now.includes(setting);
-    const [key = ''] = /\w[\w.-]*/.exec(setting) ?? [];
+    const [key = ''] = wordsOf(setting);
     const count = counts.get(key) ?? 0;
     counts.set(key, count - 1);
     return count <= 0;

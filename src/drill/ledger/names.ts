@@ -5,13 +5,12 @@ import { isKind } from '../../kube/kinds.ts';
 import type { Controller, KubeObject, PodSpec } from '../../kube/objects.ts';
 import { textsIn } from '../../secrets/values.ts';
 
-/** The words of all texts in a value. A name such as `db.shop.svc` also counts as each of its parts. */
-export const wordsIn = (value: unknown): Set<string> =>
-  new Set(
-    textsIn(typeof value === 'number' ? String(value) : value)
-      .flatMap((text) => text.split(/[^\w.-]+/))
-      .flatMap((word) => [word, ...word.split('.')]),
-  );
+/** A name such as `db.shop.svc` also counts as each of its parts. */
+export const wordsOf = (text: string): string[] =>
+  (text.match(/\w[\w.-]*/g) ?? []).flatMap((word) => [...new Set([word, ...word.split('.').filter(Boolean)])]);
+
+/** The words of all texts in a value. */
+export const wordsIn = (value: unknown): Set<string> => new Set(textsIn(value).flatMap(wordsOf));
 
 /** An object of these kinds has no effect until a pod names it. */
 const usedByName = ['ConfigMap', 'Secret', 'ServiceAccount', 'PersistentVolumeClaim'];

@@ -46,6 +46,6 @@ export async function addFault(drill: RunningDrill, id: string, log: DrillLog): 
   }
   const node = facts ? await readBrokenNode(context.node, facts, outage.node) : outage.node;
   const { [id]: clues = [] } = await cluesOf(drill, objects, [node]);
-  log.append({ type: 'added', answer: faultRecordOf(fault, fields, clues) });
+  log.append({ type: 'added', answer: faultRecordOf(fault, fields, clues.length > 0) });
   await writeOutage(environment.directory, { ...outage, objects, node, clues: { ...outage.clues, [id]: clues } });
 }

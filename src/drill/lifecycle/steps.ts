@@ -135,7 +135,7 @@ export async function recordReady(context: StepContext): Promise<void> {
       faultRecordOf(
         { ...fault, ...hide({ lesson: fault.lesson, fixes: fault.fixes }) },
         fields.get(fault),
-        clues[fault.id],
+        Boolean(clues[fault.id]?.length),
       ),
     ),
     audited,

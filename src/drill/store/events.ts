@@ -1,7 +1,6 @@
 import type { Fault } from '../../api/fault.ts';
 import type { ScenarioParams } from '../../api/params.ts';
 import type { NodeCommand } from '../../cluster/node-history.ts';
-import type { Clue } from '../commands/clues.ts';
 import { gatesOf } from '../plan/checks.ts';
 import type { Command } from './command.ts';
 import type { LoggedRequest } from './request.ts';
@@ -134,7 +133,7 @@ export const currentFaults = (events: DrillEvent[]): FaultRecord[] =>
     event.type === 'ready' ? event.answers : event.type === 'added' ? event.answer : [],
   );
 
-export function faultRecordOf(fault: Fault, fields: BrokenField[] = [], clues: Clue[] = []): FaultRecord {
+export function faultRecordOf(fault: Fault, fields: BrokenField[] = [], hasValue = false): FaultRecord {
   const { id, lesson, fixes, culprits, repairs, hop, needs } = fault;
   return {
     id,
@@ -145,7 +144,7 @@ export function faultRecordOf(fault: Fault, fields: BrokenField[] = [], clues: C
     hop,
     needs,
     fields,
-    hasValue: clues.length > 0,
+    hasValue,
     stopsApiServer: gatesOf(fault).length > 0 || undefined,
   };
 }

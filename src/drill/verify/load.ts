@@ -2,7 +2,7 @@
 // nothing about the fix.
 
 import type { Fault } from '../../api/fault.ts';
-import { namespacesOf } from '../../api/namespaces.ts';
+import { contextIn, namespacesOf } from '../../api/namespaces.ts';
 import type { Symptom } from '../../api/observation.ts';
 import { shows } from '../../api/observation.ts';
 import { isCheckPod } from '../../kube/check-pod.ts';
@@ -47,7 +47,7 @@ export async function doubtful(
   );
   const needsPods = present.length === 0 && failed.some((result) => !isSlow(result) && shows(withoutPod, result));
   const pods = needsPods
-    ? await Promise.all(namespacesOf(plan.app, context).map((name) => context.kube.in(name).list('Pod')))
+    ? await Promise.all(namespacesOf(plan.app, context).map((name) => contextIn(context, name).kube.list('Pod')))
     : [];
   const hasSlowPod = pods.flat().some((pod) => isOnItsWay(pod) && !isCheckPod(pod));
   return failed.filter((result) => isSlow(result) || (hasSlowPod && shows(withoutPod, result)));

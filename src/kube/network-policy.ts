@@ -47,17 +47,23 @@ export function matchesSelector(
 
 /** A pod, as a policy sees it. */
 export interface PolicyEnd {
+  /** The name of its namespace. */
   namespace: string;
+  /** The labels of that namespace. */
   namespaceLabels?: Labels;
+  /** The pod's own labels. */
   labels?: Labels;
   /** Without it, every `ipBlock` counts as matching. */
   address?: string;
 }
 
-/** The port that a connection is made to. Without a name, every named port counts as matching. */
+/** The port that a connection is made to. */
 export interface PolicyDestination {
+  /** The number on the pod. */
   port: number;
+  /** It is TCP if it is left out. */
   protocol?: string;
+  /** The container's name for it. Without one, every named port counts as matching. */
   name?: string;
 }
 

@@ -42,7 +42,6 @@ export const plainPod: PodTemplate = {
         image: 'plain',
         securityContext: {
           runAsUser: 0,
-          runAsNonRoot: false,
           capabilities: { add: ['CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'SETGID', 'SETUID'] },
         },
       },

@@ -1,11 +1,12 @@
 // Plays drills as an engineer would, and reads what a mentor would then read.
 
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { mainFile } from '../../src/drill/shell/wrappers.ts';
 import { scratch } from '../support/cli.ts';
 import { cli, env, home, must, onCluster, share, start, type } from '../support/cluster.ts';
+import { soon } from '../support/gameday.ts';
 import { step } from '../support/step.ts';
 import { openTmux } from '../support/tmux.ts';
 
@@ -114,17 +115,21 @@ const plays = {
 
   async 'in a terminal, the first sight of the culprit is that of its value on the screen'() {
     await start('default-deny');
-    const { send } = await openTmux(scratch(), { ...process.env, ...env });
+    const { send, screen, close } = await openTmux(scratch(), { ...process.env, ...env });
     const run = (line) => send([`${line}; echo done-${++count}-$?`, 'Enter'], new RegExp(`done-${count}-0`));
     let count = 0;
     await send([`${process.execPath} ${mainFile()} shell`, 'Enter'], /workspace [$#]/);
     await send(['k get networkpolicy allow-to-a', 'Tab'], /allow-to-api/);
-    await run('-o name');
+    await run(' -o name');
     await run('k get netpol -o json | grep -c matchLabels');
     await run('k get netpol -o json | grep app');
     await run("k exec postgres-0 -- psql -U postgres -c 'SHOW port'");
     await run('k rollout restart deployment/web && k rollout undo deployment/web');
-    await send(['exit', 'Enter'], /still running/);
+    await run('echo "shell $$ $PPID"');
+    const ids = /shell (\d+) (\d+)/.exec(await screen()).slice(1);
+    // A window that is closed leaves no process behind.
+    await close();
+    await soon(() => ids.filter((id) => existsSync(`/proc/${id}/fd/0`)), 20_000).toEqual([]);
     await must('solve --yes');
     const { timeline, layers } = await json('debrief');
     expect(timeline.filter(({ note }) => note?.includes('culprit'))).toMatchObject([

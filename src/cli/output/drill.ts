@@ -3,7 +3,7 @@ import { nodeNames, playerKubeconfig, readCluster } from '../../cluster/record.t
 import { whatCostsPoints } from '../../debrief/score.ts';
 import type { Current } from '../../drill/store/current.ts';
 import { eventsOf } from '../../drill/store/events.ts';
-import { conclusionOf, type Report } from '../../drill/store/verdict.ts';
+import { conclusionOf, type Report, shownChecks } from '../../drill/store/verdict.ts';
 import { escapeControls } from '../../util/text.ts';
 import { paint, prose, wrap } from './print.ts';
 
@@ -61,13 +61,10 @@ export const markOf = (status: keyof typeof marks): string => paint(marks[status
 const colours = { solved: 'green', workaround: 'yellow', broken: 'red', unknown: 'yellow' } as const;
 
 export function reportText({ status, checks }: Report, ownConclusion?: string): string {
-  const trafficFlows = checks.every((check) => check.kind === 'guard' || check.status === 'pass');
-  const rows = checks
-    .filter(({ kind }) => trafficFlows || kind !== 'guard')
-    .map((check) => {
-      const evidence = check.kind === 'guard' && check.status === 'pass' ? '' : `\n        ${wrap(check.evidence, 8)}`;
-      return `  ${markOf(check.status)}  ${wrap(check.title, 8)}${evidence}`;
-    });
+  const rows = shownChecks({ checks }).map((check) => {
+    const evidence = check.kind === 'guard' && check.status === 'pass' ? '' : `\n        ${wrap(check.evidence, 8)}`;
+    return `  ${markOf(check.status)}  ${wrap(check.title, 8)}${evidence}`;
+  });
   const conclusion =
     ownConclusion ?? `${conclusionOf({ status, checks })}${status === 'solved' ? ' See `faultdrill debrief`.' : ''}`;
   return `${rows.join('\n')}\n\n${paint([colours[status], 'bold'], status)}${wrap(`${status}: ${conclusion}`).slice(status.length)}`;

@@ -24,9 +24,11 @@ export async function runShell(
     .join(' ');
   const record = `exec 3> >(exec cat >&3); exec script --quiet --return --flush --command ${quote(`exec ${shell} 3>&-`)} /dev/fd/3`;
   const transcript = transcriptFor(directory);
-  const status = await foreground('bash', ['-c', record], { ...env, SHELL: '/bin/sh', BASH_ENV: '' }, cwd, (chunk) =>
-    transcript.write(chunk),
-  );
+  const status = await foreground('bash', ['-c', record], { ...env, SHELL: '/bin/sh', BASH_ENV: '' }, cwd, {
+    onCopy: (chunk) => transcript.write(chunk),
+    // `script` ignores SIGHUP, and then uses a whole core. Once it is gone, its shell gets that signal from the kernel.
+    hangUp: 'SIGKILL',
+  });
   transcript.end();
   return status;
 }

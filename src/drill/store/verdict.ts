@@ -29,6 +29,12 @@ export function verdictOf(checks: Result[]): Verdict {
 export const trafficFlows = ({ checks }: Report): boolean =>
   checks.every(({ kind, status }) => kind !== 'traffic' || status === 'pass');
 
+/** The checks to show to a player. Until every path passes, a guard is shown only if it says why one fails. */
+export function shownChecks({ checks }: Pick<Report, 'checks'>): Result[] {
+  const pathsPass = checks.every(({ kind, status }) => kind === 'guard' || status === 'pass');
+  return checks.filter(({ kind, status }) => pathsPass || kind !== 'guard' || status === 'fail');
+}
+
 /** A workaround that does no harm, and only leaves work to do. */
 export const isMitigation = ({ status, checks }: Report): boolean =>
   status === 'workaround' && checks.every((check) => check.status !== 'fail' || check.mitigation);

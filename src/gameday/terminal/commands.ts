@@ -1,6 +1,6 @@
 import { parseNodeArguments } from '../../cluster/node-names.ts';
 import { whatCostsPoints } from '../../debrief/score.ts';
-import { conclusionOf, exitFor } from '../../drill/store/verdict.ts';
+import { conclusionOf, exitFor, shownChecks } from '../../drill/store/verdict.ts';
 import { stages } from '../../drill/verify/hint.ts';
 import { exit } from '../../util/problem.ts';
 import { escapeControls } from '../../util/text.ts';
@@ -34,8 +34,7 @@ export async function runCommand(
       return textResult(`${team.summary?.briefing ?? ''}\n\n${whatCostsPoints(event.record.hintCosts)}`);
     case 'verify': {
       const report = await requestVerify(event, team, print);
-      const { status, checks } = report;
-      const shown = checks.filter(({ kind }) => kind !== 'guard' || status !== 'broken');
+      const [{ status }, shown] = [report, shownChecks(report)];
       return textResult(
         `${shown.map((check) => `  ${marks[check.status]}  ${check.title}${check.kind === 'guard' && check.status === 'pass' ? '' : `: ${check.evidence}`}\n`).join('')}\n${event.kind.stage.isJudged ? `${status}: ${conclusionOf(report)}` : event.kind.remarkOn?.(report)}`,
         exitFor(report),

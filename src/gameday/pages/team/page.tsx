@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
+import { shownChecks } from '../../../drill/store/verdict.ts';
 import { clock } from '../../../util/text.ts';
 import type { HintOffer } from '../../team/actions.ts';
 import type { TeamView } from '../../web/views.ts';
@@ -123,16 +124,14 @@ function Verify({ view: { verdict, verifying, disruption, phase, team, scorePart
         </ul>
       )}
       <ul class="checks">
-        {verdict?.checks
-          .filter(({ kind }) => kind !== 'guard' || verdict.status !== 'broken')
-          .map(({ id, kind, title, status, evidence }) => (
-            <li key={id}>
-              <span class={status}>{marks[status]}</span>
-              <span>
-                {title} {(kind !== 'guard' || status !== 'pass') && <small class="muted">{evidence}</small>}
-              </span>
-            </li>
-          ))}
+        {shownChecks(verdict ?? { checks: [] }).map(({ id, kind, title, status, evidence }) => (
+          <li key={id}>
+            <span class={status}>{marks[status]}</span>
+            <span>
+              {title} {(kind !== 'guard' || status !== 'pass') && <small class="muted">{evidence}</small>}
+            </span>
+          </li>
+        ))}
       </ul>
     </section>
   );

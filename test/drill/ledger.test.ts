@@ -147,3 +147,10 @@ test.each([
   const books = { broken, told: '', appFolders: ['/var/data/guestbook'] };
   expect(unaccountedFacts({}, { [fact]: '644 0:0 1 1.0' }, books)).toEqual(isLeft ? [fact] : []);
 });
+
+test('the number that an interface gets at each start of the node is no change, but its MTU is', () => {
+  const link = (number, mtu) => ({ [`network link eth0@if${number}: arp mtu ${mtu} qdisc`]: '' });
+  const books = { broken: [], told: '', appFolders: [] };
+  expect(unaccountedFacts(link(17, 1500), link(19, 1500), books)).toEqual([]);
+  expect(unaccountedFacts(link(17, 1500), link(19, 900), books)).toHaveLength(2);
+});

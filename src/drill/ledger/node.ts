@@ -27,12 +27,16 @@ const isSystem = /^\/(etc|usr|opt|s?bin|lib\w*|run\/systemd|var\/(lib|spool))\//
 const isOfService =
   /^\/(etc\/(kubernetes|systemd|default|cni|containerd)|(var\/lib|run)\/(kubelet|systemd)|usr\/local)\//;
 
+/** An interface's peer gets a new number each time that the node starts. */
+const isLike = (fact: string) => (other: string) => other.replace(/@if\d+/, '') === fact.replace(/@if\d+/, '');
+
 /** The names of the facts that differ, and that nothing accounts for. */
 export function unaccountedFacts(before: NodeFacts, now: NodeFacts, { broken, told, appFolders }: NodeBooks): string[] {
   return differences(before, now).filter((fact) => {
     const [type = '', name = ''] = fact.split(/ (.*)/s);
     // A process may be the player's own shell. One that the app depends on leaves its cause in place.
     if (type === 'rule' || type === 'process' || /^unit (kubelet|containerd)\./.test(fact)) return false;
+    if (type === 'network' && [before, now].every((facts) => Object.keys(facts).some(isLike(fact)))) return false;
     const isAtFault = broken.some((each) => each.startsWith(`${type} `));
     if (type !== 'file') return !isAtFault;
     if (isScratch.test(name) || appFolders.some((folder) => `${name}/`.startsWith(`${folder}/`))) return false;

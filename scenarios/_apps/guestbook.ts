@@ -28,7 +28,8 @@ export function guestbook(params: ScenarioParams): App {
   const { namespace, nodePort, images, draw } = params;
   const { build, port } = buildOf(params);
   const uid = guestbookUser(params);
-  const data = sampleProgram.pageData(draw.number('visits', 41, 100, 9000), [oldEntry]);
+  const visits = draw.number('visits', 41, 100, 9000);
+  const data = sampleProgram.pageData(visits, [oldEntry]);
   // These checks request the health path, so that only the `visitCounter` check adds to the visit count.
   const route = { service: name, port: 80, app: name, path: sampleProgram.healthPath };
   const values = { namespace, nodePort, image: images.app, path: dataFolder, uid, build, port };
@@ -43,7 +44,7 @@ export function guestbook(params: ScenarioParams): App {
         `mkdir -p ${dataFolder}; cd ${dataFolder}; echo ${quote(data)} >guestbook.json; chmod -R go= .; chown -R ${uid}:${uid} .`,
       );
     },
-    checks: [endpointSlice(route), clusterIp(route), visitCounter(name, oldEntry)],
+    checks: [endpointSlice(route), clusterIp(route), visitCounter(name, oldEntry, visits)],
   };
   return editApp(app, useLoopbackProbe);
 }

@@ -4,6 +4,8 @@ import {
   type DrillContext,
   type FaultMaker,
   guard,
+  isSubset,
+  type KubeObject,
   lines,
   liveTemplate,
   resolveTarget,
@@ -13,10 +15,25 @@ import { docsAt } from '../_shared/hints.ts';
 import { requireRole } from '../_shared/requirements.ts';
 import { fragileWorkaround, stillBroken, workaround } from '../_shared/shortcuts.ts';
 
+/** The app's claim and its volume, as a `local` one. */
+function asLocal(manifests: KubeObject[]): KubeObject[] {
+  const anyNode = { matchExpressions: [{ key: 'kubernetes.io/os', operator: 'Exists' }] };
+  const local = {
+    hostPath: undefined,
+    local: { path: dataFolder },
+    nodeAffinity: { required: { nodeSelectorTerms: [anyNode] } },
+  };
+  return manifests
+    .filter(({ kind }) => kind.startsWith('PersistentVolume'))
+    .map((object) =>
+      object.kind === 'PersistentVolume' ? { ...object, spec: { ...(object.spec as object), ...local } } : object,
+    );
+}
+
 export const fault: FaultMaker = (app, params) => {
   requireRole(app, 'page');
   const { kind, name, containerIndex } = resolveTarget(app);
-  const { kubectl, workload, patch, patchPod } = commandsFor(params, app);
+  const { kubectl, workload, apply, patch, patchPod } = commandsFor(params, app);
   const uid = guestbookUser(params);
   const chownToRoot = async ({ node }: DrillContext) => {
     await node(`cd ${dataFolder}; chown -R 0:0 .; chmod 700 .; chmod 600 *`);
@@ -32,8 +49,9 @@ export const fault: FaultMaker = (app, params) => {
 
   /** Says who can read and write the app's data file, and why. */
   async function inspectAccess(context: DrillContext) {
-    const [template, stat] = await Promise.all([
+    const [template, volumes, stat] = await Promise.all([
       liveTemplate(context),
+      context.kube.list('PersistentVolume'),
       context.node(`echo $(stat -c '%u %g %a' ${dataFolder}/guestbook.json ${dataFolder})`),
     ]);
     const [owner, group, mode = '0', , , folderMode = '0'] = stat.split(' ');
@@ -47,13 +65,18 @@ export const fault: FaultMaker = (app, params) => {
       /chown|chgrp|chmod|setfacl/.test([container.command, container.args].join(' '));
     const replacesData = ({ command, args }: Container) =>
       /(>|\b(cp|mv|rm|tee)\b[^;&|]*)\s*\S*guestbook\.json/.test([command, args].flat().join(' '));
+    // The kubelet gives a `local` volume to the pod's fsGroup.
+    const claims = template?.spec.volumes?.map(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName);
+    const isLocal = volumes.some(({ spec }) =>
+      claims?.some((name) => name && isSubset(spec, { local: {}, claimRef: { name } })),
+    );
     return {
       worldReadable: (bits & 0o004) !== 0 && (Number.parseInt(folderMode, 8) & 0o001) !== 0,
       replacedAtStart: template?.spec.initContainers?.some(replacesData) ?? false,
       runsAsRoot: runAsUser === 0,
       worldWritable: (bits & 0o002) !== 0,
       writableByApp: runAsUser === Number(owner) || (inGroup && (bits & 0o020) !== 0),
-      setByInitContainer: template?.spec.initContainers?.some(setsPermissions) ?? false,
+      setAtStart: (isLocal && fsGroup !== undefined) || (template?.spec.initContainers?.some(setsPermissions) ?? false),
     };
   }
 
@@ -74,16 +97,15 @@ export const fault: FaultMaker = (app, params) => {
     beforeWorkloads: chownToRoot,
     withNewPods: (context, replace) => chownToRoot(context).then(replace),
     async present(context) {
-      const { runsAsRoot, worldWritable, writableByApp, setByInitContainer } = await inspectAccess(context);
-      return !(runsAsRoot || worldWritable || writableByApp || setByInitContainer);
+      const { runsAsRoot, worldWritable, writableByApp, setAtStart } = await inspectAccess(context);
+      return !(runsAsRoot || worldWritable || writableByApp || setAtStart);
     },
     symptom: 'the page showed an error',
     symptoms: { endpoints: 'passes', 'cluster-ip': 'passes', visits: ['HTTP 500'] },
 
     checks: [
       guard('data', 'The data stays private, and the fix would work on a new node', async (context) => {
-        const { runsAsRoot, worldWritable, worldReadable, replacedAtStart, setByInitContainer } =
-          await inspectAccess(context);
+        const { runsAsRoot, worldWritable, worldReadable, replacedAtStart, setAtStart } = await inspectAccess(context);
         if (worldWritable)
           return 'Every user on the node, and every pod that mounts the directory, can now change the data.';
         if (worldReadable) return 'Every user on the node can now read the data.';
@@ -91,8 +113,8 @@ export const fault: FaultMaker = (app, params) => {
           return 'An init container replaces the data file, so each new pod would lose the newer entries.';
         return (
           !runsAsRoot &&
-          !setByInitContainer &&
-          'This fix relies on a manual change on the node. If the data were restored to a new node, the app would fail again.'
+          !setAtStart &&
+          'This fix relies on a manual change on the node. If the data were restored to a new node, the app would fail again. Each new pod must get its access by itself.'
         );
       }),
     ],
@@ -130,6 +152,17 @@ export const fault: FaultMaker = (app, params) => {
           initContainers: [rootContainer(['sh', '-c', `chgrp -R ${uid} /data && chmod -R g+rwX /data`])],
         }),
         tradeoff: 'This is what fsGroup does for other volume types. The data still belongs to root.',
+      },
+      {
+        title: 'Make the volume a `local` one on the same folder, and set fsGroup',
+        run: lines(
+          `${kubectl} scale ${workload} --replicas 0`,
+          `${kubectl} delete persistentvolumeclaim/${name} persistentvolume/${name}`,
+          apply(...asLocal(app.manifests)),
+          patch(workload, { spec: { replicas: 1, template: { spec: { securityContext: { fsGroup: uid } } } } }),
+        ),
+        tradeoff:
+          'No container runs as root. The app is down while its volume is replaced, and the data stays in the folder.',
       },
     ],
 

@@ -20,7 +20,12 @@ export const fault: FaultMaker = (app, params) => {
       ],
     });
   const correction = lines(movesMount ? moveMount(wrongPath, mountPath) : setEnv(`PGDATA=${dataPath}`), awaitRollout());
-  const exec = `${kubectl} exec -i postgres-0 --`;
+  const carryOver = (columns: string) =>
+    lines(
+      `saved=$(${kubectl} exec postgres-0 -- psql -U postgres bookshop -c 'COPY orders (${columns}) TO STDOUT')`,
+      correction,
+      `echo "$saved" | ${kubectl} exec -i postgres-0 -- psql -U postgres bookshop -c 'COPY orders (${columns}) FROM STDIN'`,
+    );
 
   return {
     id: 'data-outside-volume',
@@ -73,17 +78,14 @@ export const fault: FaultMaker = (app, params) => {
     fixes: [
       {
         title: "Save today's orders, go back to the volume, and add them there",
-        run: lines(
-          `saved=$(${kubectl} exec postgres-0 -- psql -U postgres bookshop -c 'COPY orders (book, placed) TO STDOUT')`,
-          correction,
-          `echo "$saved" | ${exec} psql -U postgres bookshop -c 'COPY orders (book, placed) FROM STDIN'`,
-        ),
+        run: carryOver('book, placed'),
         tradeoff:
           "Today's orders get new ids. In real life, stop the API first, so that no order arrives between the copy and the restart.",
       },
     ],
     shortcuts: [
       stillBroken("go back to the volume, and lose today's orders", correction, 'today'),
+      workaround("keep today's orders without their times", carryOver('book'), 'orders-kept'),
       workaround(
         'put the earlier orders into the new database',
         psql(params, insertOrders(earlierOrders(params))),

@@ -11,22 +11,17 @@ const isRecycled =
 
 /** Whether the server's own log file grows with the app's ordinary queries, without end. It is undefined while it is down. */
 export async function logGrows(context: DrillContext): Promise<boolean | undefined> {
-  const sizeNow = async () => {
-    const size = await askDatabase(
-      context,
-      `SELECT CASE WHEN NOT (${isRecycled}) THEN (pg_stat_file(pg_current_logfile())).size END`,
-    );
-    return size === undefined || size === '' ? size : Number(size);
-  };
   const [before, request] = await Promise.all([
-    sizeNow(),
+    askDatabase(context, `SELECT CASE WHEN NOT (${isRecycled}) THEN (pg_stat_file(pg_current_logfile())).size END`),
     toDatabase(context, ordersDatabase, 'SELECT count(*) FROM orders; DELETE FROM heartbeats WHERE false'),
   ]);
   // With no collector, or with a log that is recycled, there is no size.
   if (before === '') return false;
   if (before === undefined || typeof request === 'string') return undefined;
   await context.send(Array.from({ length: statements }, () => request));
-  const after = await sizeNow();
-  // A line of the log has at least a time and a process id. A few slow queries may be logged, but not most of them.
-  return after === undefined ? undefined : Number(after) - before > 60 * statements;
+  // Errors do not count, because other checks try wrong passwords at the same time.
+  const added = `pg_read_file(pg_current_logfile(), ${Number(before)}, 1000000)`;
+  const count = await askDatabase(context, `SELECT count(*) FROM regexp_matches(${added}, '\\mLOG\\M', 'g')`);
+  // A few slow queries may be logged, but not all of them.
+  return count === undefined ? undefined : Number(count) >= statements;
 }

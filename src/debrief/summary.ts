@@ -26,7 +26,7 @@ export function summaryOf(debrief: Debrief): [string, string][] {
 }
 
 function describeSighting({ culpritSeenSeconds: seconds, culpritDoubt: doubt }: FaultDebrief): string {
-  if (doubt === 'no value') return 'not known, because this fault is not a wrong value that a command prints';
+  if (doubt === 'no value') return 'not known, because no single value in an object or a file shows this fault';
   if (doubt === 'estimate')
     return `${seconds === null ? 'not known, because' : `perhaps after ${clock(seconds)}, but`} this log has no record of any output`;
   const unrecorded = 'read with a program whose output was not recorded';

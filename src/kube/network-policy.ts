@@ -47,7 +47,7 @@ export function matchesSelector(
 
 /** A pod, as a policy sees it. */
 export interface PolicyEnd {
-  /** The name of its namespace. */
+  /** The name of its namespace. It is empty for an address outside the cluster, which no selector matches. */
   namespace: string;
   /** The labels of that namespace. */
   namespaceLabels?: Labels;
@@ -92,7 +92,8 @@ export function policiesAllow(
   const isPeer = ({ ipBlock, podSelector, namespaceSelector }: PolicyPeer) =>
     ipBlock
       ? peer.address === undefined || isInBlock(peer.address, ipBlock)
-      : matchesSelector(podSelector, peer.labels) &&
+      : peer.namespace !== '' &&
+        matchesSelector(podSelector, peer.labels) &&
         (namespaceSelector
           ? matchesSelector(namespaceSelector, peer.namespaceLabels)
           : peer.namespace === pod.namespace);

@@ -85,6 +85,23 @@ describe('the connections that are worth trying', () => {
     expect(found.filter((each) => !each.endsWith('gains redis'))).toEqual([]);
   });
 
+  test('include a range of addresses', () => {
+    const range = { ipBlock: { cidr: '192.168.0.0/16' } };
+    const found = witnesses((find) => find('NetworkPolicy allow-to-redis').spec.ingress[0].from.push(range));
+    expect(found).toEqual(['192.168.0.0/16 gains redis']);
+  });
+
+  test('are none if the same caller is let in by another label', () => {
+    const relabel = (find) => {
+      find('Deployment api').spec.template.metadata.labels.client = 'redis';
+      const { from } = find('NetworkPolicy allow-to-redis').spec.ingress[0];
+      from.find(({ podSelector }) => podSelector?.matchLabels.app === 'api').podSelector.matchLabels = {
+        client: 'redis',
+      };
+    };
+    expect(witnesses(relabel)).toEqual([]);
+  });
+
   test('include a pod that has left its policy by losing a label', () => {
     const unlabel = (find) => (find('Deployment redis').spec.template.metadata.labels = { other: 'x' });
     expect(witnesses(unlabel)).toContain('a pod in namespace default gains redis');

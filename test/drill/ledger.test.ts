@@ -53,6 +53,7 @@ test.each([
   ['a port that leads elsewhere', (find) => (find('Service redis').spec.ports[0].targetPort = 6379), 'connections'],
   ['a higher limit', (find) => (containerOf(find('Deployment web')).resources.limits.memory = '1Gi'), 'guard'],
 
+  ['a new path', nginx(/location \//, 'location /debug/ { alias /; }\n$&'), 'left'],
   ['a lost line', nginx(/proxy_read_timeout.*/, ''), 'left'],
   ['a line that is commented out', nginx('access_log', '# access_log'), 'left'],
   ['an emptied file', nginx(/.*/s, ''), 'left'],

@@ -137,6 +137,11 @@ const plays = {
         'k create -f saved.yaml; rm saved.yaml',
       ],
       [
+        `k annotate service catalog note="it is $(k get secret api-token -o jsonpath='{.data.*}' | base64 -d)"`,
+        /secrets: Service catalog now has a value of Secret api-token/,
+        'k annotate service catalog note-',
+      ],
+      [
         onNode('echo x >/etc/profile.d/mine.sh'),
         /accounted: \/etc\/profile.d\/mine.sh on the node is new/,
         onNode('rm /etc/profile.d/mine.sh'),

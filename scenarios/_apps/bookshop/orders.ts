@@ -42,8 +42,15 @@ export const todaysOrders = ({ draw }: ScenarioParams): string[] =>
     (book, index) => `${book}, copy ${draw.number(book, 317 + 58 * index, 100, 9999)}`,
   );
 
-export const insertOrders = (books: string[]): string =>
-  `INSERT INTO orders (book) VALUES ${books.map((book) => `('${book}')`).join(', ')};`;
+/** The minute and second at which an order was placed. A row that is made again without its time has another one. */
+const timeOf = (book: string): string => `${10 + book.length}:${10 + (book.charCodeAt(0) % 50)}`;
+
+/** There is an hour between two orders, and the last one was placed in the hour before this one. */
+export function insertOrders(books: string[]): string {
+  const placed = (book: string, index: number) =>
+    `date_trunc('hour', now()) - interval '${books.length - index} hours' + '0:${timeOf(book)}'`;
+  return `INSERT INTO orders (book, placed) VALUES ${books.map((book, index) => `('${book}', ${placed(book, index)})`).join(', ')};`;
+}
 
 /** A command that runs SQL in the database's pod, as its administrator. */
 export const psql = ({ kubectl }: ScenarioParams, sql: string): string =>
@@ -83,14 +90,15 @@ export const ordersSurvive = keepsData('postgres', async (context) => {
   };
 });
 
-/** The book of each order, or the failure to read them. */
-async function booksIn(context: DrillContext): Promise<string[] | Observation> {
-  const query = "SELECT book FROM orders WHERE book NOT LIKE 'Test order %' ORDER BY id LIMIT 250";
+/** Each of the customers' orders, or the failure to read them. */
+async function ordersIn(context: DrillContext): Promise<{ book: string; time: string }[] | Observation> {
+  const query =
+    "SELECT book, to_char(placed AT TIME ZONE 'UTC', 'MI:SS') AS time FROM orders WHERE book NOT LIKE 'Test order %' ORDER BY id LIMIT 250";
   const request = await toDatabase(context, ordersDatabase, query);
   if (typeof request === 'string') return fail(request, 'not found');
   const [reply] = (await context.send([request])) as [Reply];
   if (!succeeded(reply)) return fail(`The orders cannot be read: ${outcomeOf(reply)}.`, outcomeOf(reply));
-  return (JSON.parse(reply.body ?? '[]') as { book: string }[]).map(({ book }) => book);
+  return JSON.parse(reply.body ?? '[]');
 }
 
 /** All these orders are in the database. The evidence does not name them, so that nobody can type them in again. */
@@ -100,9 +108,9 @@ export function hasOrders(id: string, title: string, books: string[]): Verifier 
     title,
     kind: 'traffic',
     async observe(context) {
-      const found = await booksIn(context);
+      const found = await ordersIn(context);
       if (!Array.isArray(found)) return found;
-      const missing = books.filter((book) => !found.includes(book));
+      const missing = books.filter((book) => !found.some((order) => order.book === book));
       return missing.length > 0
         ? fail(`${missing.length} of ${books.length} are missing.`, 'lost data')
         : pass(`All ${books.length} are there.`);
@@ -122,12 +130,14 @@ export async function lostOrders(context: DrillContext): Promise<string | undefi
 /** A guard that each of these orders is in the database, exactly once. */
 export const ordersKept = (books: string[]): Verifier =>
   guard('orders-kept', "The customers' orders are as they were", async (context) => {
-    const found = await booksIn(context);
+    const found = await ordersIn(context);
     if (!Array.isArray(found)) return found;
-    const counts = books.map((book) => found.filter((each) => each === book).length);
+    const counts = books.map((book) => found.filter((order) => order.book === book).length);
     const [missing, doubled] = [counts.filter((count) => count === 0), counts.filter((count) => count > 1)];
     if (missing.length > 0) return `${missing.length} of the ${books.length} orders are gone or changed.`;
-    return doubled.length > 0 && `${doubled.length} of the ${books.length} orders are there more than once.`;
+    if (doubled.length > 0) return `${doubled.length} of the ${books.length} orders are there more than once.`;
+    const moved = found.filter(({ book, time }) => books.includes(book) && time !== timeOf(book));
+    return moved.length > 0 && `${moved.length} of the ${books.length} orders have lost the time in \`placed\`.`;
   });
 
 /** What schema.sql and start.sh make, as the guard `database` reads it. */

@@ -5,6 +5,7 @@ import { isCulprit, mayBeRepaired } from '../../../verifiers/guards/desired.ts';
 import type { Versions } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { textsIn } from '../../secrets/values.ts';
+import { isFields } from '../../util/fields.ts';
 import type { BrokenField, FaultRecord } from '../store/events.ts';
 import { isMark } from './bookkeeping.ts';
 import { changedFields, type FieldChange, overlap, type Path } from './fields.ts';
@@ -25,7 +26,8 @@ export type Repairable = Pick<FaultRecord, 'fields' | 'fixes' | 'culprits' | 're
  * 3. The fault has no edit yet, so it was fixed in another way. It gets the edits beside a field that it broke, or else
  *    the other edits of those objects, or else, if traffic flows and the fault is in the manifests, those of any object.
  *    At last it gets a change to the replicas or the strategy of its own objects.
- * 4. The edit adds or removes a part, such as a probe's `httpGet`, together with an edit of the fix.
+ * 4. The edit adds or removes a part, such as a probe's `httpGet`, together with an edit of the fix, or it
+ *    adds an item to a list from which the fix has removed one.
  * 5. The edit writes or creates a name that an edit of the fix also writes, such as the name of a port or a Secret.
  */
 export function attribute<T extends Repairable>(edits: Edit[], faults: T[], trafficFlows: boolean): Map<Edit, T> {
@@ -55,12 +57,22 @@ export function attribute<T extends Repairable>(edits: Edit[], faults: T[], traf
   );
   const isSamePart = (a: Edit, b: Edit) => a.object === b.object && a.part && b.part && overlap(a.part, b.part);
   give((edit, fault) => editsOf(fault).some((other) => isSamePart(edit, other)));
+  give((edit, fault) => editsOf(fault).some((other) => replaces(edit, other)));
   const sharesName = (edit: Edit, fault: T) =>
     editsOf(fault).some((other) => namesIn(other).some((name) => namesIn(edit).includes(name)));
   // A second pass follows a chain, such as from a mount to its volume and on to a ConfigMap.
   for (const _pass of [1, 2]) give(sharesName);
   return owners;
 }
+
+const replaces = (added: Edit, removed: Edit): boolean =>
+  added.object === removed.object &&
+  isFields(added.after) &&
+  isFields(removed.before) &&
+  added.before === undefined &&
+  removed.after === undefined &&
+  added.path.length > 0 &&
+  isDeepStrictEqual(added.path.slice(0, -1), removed.path.slice(0, -1));
 
 /** Keys that say nothing about a field by themselves. */
 const generalKeys = /^(\d+|name|value|valueFrom|key|secretKeyRef|configMapKeyRef)$/;

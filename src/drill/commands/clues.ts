@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '../../kube/objects.ts';
 import { asPattern } from '../../util/text.ts';
-import type { Path } from '../changes/fields.ts';
+import type { FieldChange, Path } from '../changes/fields.ts';
 import { changedFields, valueAt } from '../changes/fields.ts';
 import { settingsIn } from '../ledger/loss.ts';
 import { wordsIn } from '../ledger/names.ts';
@@ -42,7 +42,9 @@ export function cluesIn(
   paths: Path[],
   everyday: Set<string>,
 ): Clue[] {
-  const altered = healthy ? changedFields(healthy, live).filter(({ before }) => before !== undefined) : [];
+  // The API server adds defaults to what a manifest leaves out, and those are hardly ever `true`.
+  const isAltered = ({ before, after }: FieldChange) => before !== undefined || after === true;
+  const altered = healthy ? changedFields(healthy, live).filter(isAltered) : [];
   const broken = paths.length > 0 ? paths : altered.map(({ path }) => path);
   return broken.flatMap((path) => {
     const field = path.findLast((key) => !isGeneral(key)) ?? '';

@@ -12,7 +12,8 @@ export interface Typed {
 }
 
 const markBegins = '\x1b]7717;';
-const limits = { markCharacters: 20_000, outputCharacters: 2_000_000, partMs: 1000 };
+/** A mark may arrive `lateMs` after its command has made its first request. */
+const limits = { markCharacters: 20_000, outputCharacters: 2_000_000, partMs: 1000, lateMs: 200 };
 
 /** For `printf`. With no argument, it is the mark of an end. */
 export const markFormat = '\\033]7717;%s\\007';
@@ -23,6 +24,7 @@ export class Transcript {
   #unread = '';
   #command?: Omit<Typed, 'endedAt'>;
   #size = 0;
+  #endedAt = 0;
 
   constructor(onCommand: (command: Typed) => void) {
     this.#onCommand = onCommand;
@@ -50,7 +52,8 @@ export class Transcript {
         .slice(start + markBegins.length, end)
         .replaceAll('\r', '')
         .trim();
-      if (line) [this.#command, this.#size] = [{ at: new Date().toISOString(), line, output: [] }, 0];
+      const at = new Date(Math.max(this.#endedAt, Date.now() - limits.lateMs)).toISOString();
+      if (line) [this.#command, this.#size] = [{ at, line, output: [] }, 0];
       rest = rest.slice(end + 1);
     }
   }
@@ -59,7 +62,9 @@ export class Transcript {
   end(): void {
     const command = this.#command;
     this.#command = undefined;
-    if (command) this.#onCommand({ ...command, endedAt: new Date().toISOString() });
+    if (!command) return;
+    this.#endedAt = Date.now();
+    this.#onCommand({ ...command, endedAt: new Date(this.#endedAt).toISOString() });
   }
 
   #print(text: string): void {

@@ -9,8 +9,8 @@ import { apartFrom, listed } from '../../../verifiers/guards/difference.ts';
 import type { DrillContext, Verifier } from '../../api/app.ts';
 import { isKind, titleOf } from '../../kube/kinds.ts';
 import { isSensitive } from '../../secrets/names.ts';
-import type { Edit } from '../changes/attribute.ts';
 import { namedSecretsIn } from '../changes/secrets.ts';
+import type { Entry } from '../ledger/ledger.ts';
 import { settingsIn } from '../ledger/loss.ts';
 import { hostFoldersOf, nodeLeftovers } from '../ledger/node.ts';
 import { changesOnNodes, createdPods } from '../ledger/shells.ts';
@@ -58,9 +58,10 @@ export function accounted({ desired, ledger }: Judged): Comparison {
 const longestValue = 80;
 
 /** The old value is given if it is short, so that the player can put it back. */
-export function describeEdit({ object, path, part, before, after }: Edit, home: string): string {
+export function describeEdit({ object, path, part, before, after, route }: Entry, home: string): string {
   const { namespace = home } = object.metadata;
   const title = `${titleOf(object)}${namespace === home ? '' : ` in namespace ${namespace}`}`;
+  if (route) return `${title} now serves the path ${route}.`;
   if (path.length === 0) return `${title} ${after ? 'was created' : 'was deleted'}.`;
   const field = `\`${(part && part.length > 1 && part[0] === 'spec' ? part : path).join('.')}\``;
   if (before === undefined) return `${title} now has ${field}.`;

@@ -93,7 +93,11 @@ async function changedWays(
     ({ workload, caller, to, wasAllowed }) =>
       !dns.includes(workload) || (caller.workload && wasAllowed && to.port === 53),
   );
-  const reachable = witnesses.filter(({ caller }) => !context.shared || caller.namespace === context.namespace);
+  const reachable = witnesses.filter(
+    ({ caller }) => !caller.address && (!context.shared || caller.namespace === context.namespace),
+  );
+  // No pod can take an address from such a range, so the policy's word has to do.
+  const untried = witnesses.filter(({ caller }) => caller.address);
 
   const tried = [...groupBy(reachable, ({ caller }) => caller)].slice(0, mostCallers).map(async ([caller, all]) => {
     const own = all.slice(0, 100);
@@ -103,14 +107,12 @@ async function changedWays(
     const until = (replies: Reply[]) => replies.every((reply, index) => wasDropped(reply) === own[index]?.wasAllowed);
     const requests = own.map(({ to }) => ({ ...connect, host: to.address, port: to.port }));
     const replies = await context.send(requests, { namespace: caller.namespace, labels: caller.labels, until });
-    return own
-      .filter((witness, index) => isAsPredicted(replies[index], witness))
-      .map(
-        ({ workload, to, wasAllowed }) =>
-          `Port ${to.port} of ${workload.metadata.name} can ${wasAllowed ? 'no longer' : 'now'} be reached by ${caller.who}.`,
-      );
+    return own.filter((witness, index) => isAsPredicted(replies[index], witness));
   });
-  return (await Promise.all(tried)).flat();
+  return [...(await Promise.all(tried)).flat(), ...untried].map(
+    ({ workload, to, wasAllowed, caller }) =>
+      `Port ${to.port} of ${workload.metadata.name} can ${wasAllowed ? 'no longer' : 'now'} be reached by ${caller.who}.`,
+  );
 }
 
 /** The TCP ports that a ready pod of the workload declares, or that a Service sends to. */

@@ -23,6 +23,12 @@ export function standardGuards(judged: Judged): Verifier[] {
   const own = deployed.filter(ownedBy(app));
   const workloads = own.filter((object) => isWorkload(object) && (object.kind !== 'Pod' || app.target.kind === 'Pod'));
   const hasDatabase = app.databases !== undefined || (app.startsHealthy && own.some(runsPostgres));
+  // The guard is also asked while the outage is being recorded. Nothing has been written then.
+  const written = () =>
+    judged.ledger().then(
+      ({ changed }) => changed.flatMap(({ after }) => after ?? []),
+      () => [],
+    );
   return [
     causeRepaired(faults, app.checks),
     noNewPrivileges(judged),
@@ -30,7 +36,7 @@ export function standardGuards(judged: Judged): Verifier[] {
     lasting(workloads),
     ...(app.repository ? [committed(own)] : []),
     intact(app, desired),
-    secretsKept(app, desired),
+    secretsKept(app, desired, written),
     safe(desired),
     sameReach(judged),
     ...(hasDatabase ? [databasesKept(judged)] : []),

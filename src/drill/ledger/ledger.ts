@@ -17,6 +17,7 @@ import type { Played } from '../changes/played.ts';
 import { isBinding, isHarmless } from './harmless.ts';
 import { lossIn } from './loss.ts';
 import { isUsedByName, names, wiringOf } from './names.ts';
+import { probedPaths, routesIn } from './routes.ts';
 
 /** Why an edit may stay. */
 export type Account =
@@ -35,6 +36,8 @@ export interface Entry extends Edit {
   account?: Account;
   /** The other team that the object belongs to. */
   team?: string;
+  /** A path that the edit makes a web server answer, and that no check asks for. */
+  route?: string;
 }
 
 export interface Ledger extends Played {
@@ -69,6 +72,9 @@ export function entriesOf(
   ];
   const created = changed.flatMap(({ before, after }) => (before ? [] : (after ?? [])));
   const known = { wiring: wiringOf(desired.healthy), created: created.map(({ metadata }) => metadata.name) };
+  const routes = [...routesIn([desired.healthy, desired.deployed]), ...probedPaths(now)];
+  const newRouteIn = ({ before, after }: Edit) =>
+    routesIn(after).find((path) => !routes.includes(path) && !routesIn(before).includes(path));
   const edits = new Map(changed.map((versions) => [versions, editsIn(versions)]));
   const all = [...edits.values()].flat();
   // A fix that nobody listed may be in any object. But only in the fault's own objects may it take something away.
@@ -90,6 +96,7 @@ export function entriesOf(
       if (team)
         return /^metadata (labels|annotations) /.test(path.join(' ')) || isBinding(edit) ? 'harmless' : undefined;
       if (isHarmless(edit, now)) return 'harmless';
+      if (newRouteIn(edit)) return undefined;
       if (isGuarded(edit, desired)) return 'guard';
       if (path.length === 0 && !after) return accountOfDeletion(versions, desired, changed, now);
 
@@ -99,7 +106,12 @@ export function entriesOf(
       if (loss) return loss === 'some' && (nearFixes.has(edit) || isOwnNote) ? 'repair' : undefined;
       return isRepairable || anyFixes.has(edit) ? 'repair' : experimentFor(edit, now);
     };
-    return (edits.get(versions) ?? []).map((edit) => ({ ...edit, team, account: accountOf(edit) }));
+    return (edits.get(versions) ?? []).map((edit) => ({
+      ...edit,
+      team,
+      account: accountOf(edit),
+      route: newRouteIn(edit),
+    }));
   });
 }
 

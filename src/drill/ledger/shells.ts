@@ -32,6 +32,7 @@ const readingCommands = [
   /^iptables( -t \w+| -[nvw]+)* -[nv]*[LS]/,
   /^curl (?!.*(-[a-zA-Z]*[oOdTX]|--(output|data|request|upload)))/,
   /^nginx -[tTvV]$/,
+  /^find (?!.*-(delete|exec|ok|fprint|fls))/,
   /^redis-cli (ping|info|get|keys|role|config get)\b/i,
 ];
 
@@ -41,7 +42,10 @@ export function onlyReads(line: string): boolean {
   if (script !== undefined) return onlyReads(script.replaceAll("'\\''", "'"));
   const query = /^psql\b[^'"]* -\w*c (['"])(.*)\1[^'"]*$/s.exec(line)?.[2];
   if (query !== undefined)
-    return /^\s*(select|show|table|\\[dl]\w*)\b[^;]*;?\s*$/i.test(query) && !/\b(into|setval|pg_\w+\()/i.test(query);
+    return (
+      /^\s*(select|show|table|\\[dl]\w*|copy (\w[^;]*|\(select[^;]*) to stdout)\b[^;]*;?\s*$/i.test(query) &&
+      !/\b(into|setval|pg_\w+\()/i.test(query)
+    );
   const commands = line.replace(/2>(&1|\/dev\/null)/g, '').split(/\s*(?:\|\||&&|[|;\n])\s*/);
   const reads = (command: string) =>
     (readers.test(command.split(' ')[0] ?? '') && !/^env \S/.test(command)) ||

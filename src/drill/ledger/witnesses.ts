@@ -16,6 +16,8 @@ export interface Caller extends Pick<PolicyEnd, 'namespace'> {
   labels: Labels;
   /** Set if it stands for the pods of this workload, whose labels may differ between two states. */
   workload?: KubeObject;
+  /** Set if it is no pod, but an address in a range that a policy names. */
+  address?: string;
 }
 
 export interface Witness {
@@ -45,9 +47,17 @@ function callersIn(workloads: KubeObject[], states: State[]): Caller[] {
       .flatMap(({ podSelector, namespaceSelector }) => {
         const isMatched = (name: string) => matchesSelector(namespaceSelector, namespaceLabels(name, states));
         const namespace = namespaceSelector ? ['default', ...namespaces].find(isMatched) : metadata.namespace;
-        return namespace ? { namespace, labels: podSelector?.matchLabels ?? {} } : [];
+        // A workload that the peer selects is a caller already.
+        const isWorkloads = workloads.some(
+          (each) => each.metadata.namespace === namespace && matchesSelector(podSelector, labelsOf(each)),
+        );
+        return namespace && !isWorkloads ? { namespace, labels: podSelector?.matchLabels ?? {} } : [];
       }),
   );
+  const ranges = states
+    .flatMap(policiesIn)
+    .flatMap(({ spec }) => spec.ingress ?? [])
+    .flatMap(({ from = [] }) => from.flatMap(({ ipBlock }) => ipBlock?.cidr ?? []));
   const strangers = [...homes, 'default'].map((namespace) => ({ namespace, labels: {} }));
   const others = new Map([...strangers, ...named].map((each) => [JSON.stringify(each), each]));
   return [
@@ -59,6 +69,7 @@ function callersIn(workloads: KubeObject[], states: State[]): Caller[] {
       ...{ namespace, labels },
       who: `a pod in namespace ${namespace}${Object.keys(labels).length > 0 ? ` with ${labelSelector(labels)}` : ''}`,
     })),
+    ...[...new Set(ranges)].map((range) => ({ who: range, namespace: '', labels: {}, address: range.split('/')[0] })),
   ];
 }
 
@@ -85,6 +96,8 @@ export function witnessesOf(
       // The caller has no address yet. It will be in the same range as the pod's.
       const from = endOf(caller.namespace, caller.labels, caller.workload, to.address);
       const pod = endOf(workload.metadata.namespace ?? '', labelsOf(workload), workload, to.address);
+      if (caller.address)
+        return policiesAllow(policies, 'Ingress', [pod, { namespace: '', address: caller.address }], to);
       return policiesAllow(policies, 'Ingress', [pod, from], to) && policiesAllow(policies, 'Egress', [from, pod], to);
     };
   });

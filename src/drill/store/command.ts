@@ -16,13 +16,10 @@ export interface Command {
 /** The shell ran it for a press of the Tab key. */
 export const isCompletion = ({ line }: Pick<Command, 'line'>): boolean => line.startsWith('kubectl __complete');
 
-/** A node's clock may differ a little from this machine's. */
-const slackMs = 50;
-
 /** Returns a function that finds the command which was running at a time. `commands` are in order of time. */
 export function commandFinder(commands: Command[]): (at: string) => Command | undefined {
   const typed = commands.filter(({ inRepository, isEstimate }) => !inRepository && !isEstimate);
-  const spans = typed.map(({ at, endedAt }) => [Date.parse(at) - slackMs, Date.parse(endedAt) + slackMs] as const);
+  const spans = typed.map(({ at, endedAt }) => [Date.parse(at), Date.parse(endedAt)] as const);
   return (at) => {
     const time = Date.parse(at);
     return typed[spans.findLastIndex(([from, to]) => from <= time && time <= to)];

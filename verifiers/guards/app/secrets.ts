@@ -1,5 +1,6 @@
 import type { App, DrillContext } from '../../../src/api/app.ts';
 import { contextIn, namespacesOf, objectsIn } from '../../../src/api/namespaces.ts';
+import { lastApplied } from '../../../src/kube/client.ts';
 import { isKind, titleOf } from '../../../src/kube/kinds.ts';
 import type { Container, KubeObject } from '../../../src/kube/objects.ts';
 import { replacing } from '../../../src/secrets/encodings.ts';
@@ -9,15 +10,25 @@ import { type Objection, objectTo, refTo } from '../difference.ts';
 import { type Original, objectToContainer, originalContainers, type Versions, withLiveVersions } from './versions.ts';
 import { mountsOf } from './volumes.ts';
 
-export function secretsKept(app: App, desired: DesiredState): Comparison {
+/** `changed` gives the objects that the player has written. A value may be pasted into any of them. */
+export function secretsKept(
+  app: App,
+  desired: DesiredState,
+  changed = async (): Promise<KubeObject[]> => [],
+): Comparison {
   return comparison('secrets', 'What came from a Secret still does', desired, async (context) => {
     if (!protects(desired, 'secrets')) return [];
-    const found = namespacesOf(app, context).map((name) => differencesIn(contextIn(context, name), desired));
+    const written = changed();
+    const found = namespacesOf(app, context).map((name) => differencesIn(contextIn(context, name), desired, written));
     return (await Promise.all(found)).flat();
   });
 }
 
-async function differencesIn(context: DrillContext, whole: DesiredState): Promise<Objection[]> {
+async function differencesIn(
+  context: DrillContext,
+  whole: DesiredState,
+  written: Promise<KubeObject[]>,
+): Promise<Objection[]> {
   const [healthy, deployed] = [
     objectsIn(whole.healthy, context.namespace),
     objectsIn(whole.deployed, context.namespace),
@@ -30,7 +41,11 @@ async function differencesIn(context: DrillContext, whole: DesiredState): Promis
   ]);
   const live = [...secrets, ...configMaps];
   const moved = all.flatMap((versions) => variableDifferences(versions, desired, live));
-  const holders = [...new Set(all.map(({ liveWorkload }) => liveWorkload)), ...configMaps];
+  const holders = [
+    ...new Set(all.map(({ liveWorkload }) => liveWorkload)),
+    ...configMaps,
+    ...(await written).filter((object) => !isKind(object, 'Secret')),
+  ];
   return moved.length > 0 ? moved : copiedValues(holders, desired, secrets);
 }
 
@@ -93,7 +108,11 @@ function copiedValues(holders: KubeObject[], desired: DesiredState, live: KubeOb
   return holders
     .filter(({ metadata }) => metadata.name !== 'kube-root-ca.crt')
     .flatMap((holder) => {
-      const texts = textsIn([holder.spec, holder.data, holder.binaryData]).filter((text) => !known.has(text));
+      // kubectl's copy of what it has applied has the same values as the object.
+      const { labels, annotations: { [lastApplied]: _copy, ...annotations } = {} } = holder.metadata;
+      const texts = textsIn([holder.spec, holder.data, holder.binaryData, labels, annotations]).filter(
+        (text) => !known.has(text),
+      );
       const source = finders.find(({ without }) => texts.some((text) => without(text) !== text))?.secret;
       if (!source) return [];
       const sentence = `${titleOf(holder)} now has a value of ${titleOf(source)} in plain text.`;

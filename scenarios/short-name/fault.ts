@@ -30,7 +30,9 @@ export const fault: FaultMaker = (app, params) => {
           'Service',
           host.includes(`.${namespace}`) ? '-' : (host.split('.')[0] ?? ''),
         );
-        return own?.spec.selector && 'The API now uses a Redis in its own namespace.';
+        return (
+          own?.spec.type !== 'ExternalName' && own?.spec.selector && 'The API now uses a Redis in its own namespace.'
+        );
       }),
     ],
     symptom: 'the API could not look up its cache',

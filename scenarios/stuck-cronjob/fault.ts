@@ -49,6 +49,16 @@ const freshPrices: Verifier = {
   },
 };
 
+const wholeRanges = ['0-59', '0-23', '1-31', '1-12', '0-6'];
+
+function isEveryMinute(schedule: string): boolean {
+  const isWhole = (field: string, index: number) => {
+    const range = wholeRanges[index] ?? '';
+    return ['*', '?', range, `${range.split('-')[0]}/1`, '*/1', `${range}/1`].includes(field);
+  };
+  return /^@every (1m|60s)$/.test(schedule) || schedule.trim().split(/\s+/).every(isWhole);
+}
+
 export const fault: FaultMaker = (app, params) => {
   requireApi(app, params);
   const { kubectl, patch } = commandsFor(params, app);
@@ -128,8 +138,7 @@ export const fault: FaultMaker = (app, params) => {
       { ...freshPrices, waitsFor: "the CronJob's controller" },
       guard('schedule', 'The refresh runs every minute, one at a time', async ({ kube }) => {
         const { spec } = ((await kube.get('CronJob', name)) as CronJob | undefined) ?? {};
-        if (!spec || spec.suspend || !/^\*(\/1)?( \*){4}$/.test(spec.schedule))
-          return 'The refresh no longer runs every minute.';
+        if (!spec || spec.suspend || !isEveryMinute(spec.schedule)) return 'The refresh no longer runs every minute.';
         return spec.concurrencyPolicy === 'Allow' && 'Two refreshes can now run at once.';
       }),
     ],

@@ -8,6 +8,8 @@ export interface Observation {
   evidence: string;
   /** Each way in which it failed, for a fault's `symptoms` and for other programs. */
   codes?: FailureCode[];
+  /** Set it to false on a failure that does harm, although its guard is one for a `mitigation`. */
+  mitigation?: boolean;
 }
 
 /** The check passed. */

@@ -1,5 +1,6 @@
 // Finds when the output of a command first held a fault's value.
 
+import type { NodeCommand } from '../cluster/node-history.ts';
 import type { Activity } from '../drill/store/activity.ts';
 import { targets } from '../drill/store/activity.ts';
 import type { Command } from '../drill/store/command.ts';
@@ -21,8 +22,19 @@ export interface Sighting {
   doubt?: Doubt;
 }
 
-/** `commands` and `looks` are those between the fault's start and its fix, in order of time. */
-export function firstSight(fault: FaultRecord, commands: Command[], looks: Activity[], namespace: string): Sighting {
+/** What the player's commands have left on the cluster's side, whether or not their output was recorded. */
+interface Traces {
+  looks: Activity[];
+  onNodes: NodeCommand[];
+}
+
+/** The commands and traces are those between the fault's start and its fix, in order of time. */
+export function firstSight(
+  fault: FaultRecord,
+  commands: Command[],
+  { looks, onNodes }: Traces,
+  namespace: string,
+): Sighting {
   const timeOf = ({ shown }: Command) =>
     Object.hasOwn(shown, fault.id) ? Date.parse(shown[fault.id] ?? '') : Infinity;
   const [command] = commands.filter((each) => timeOf(each) < Infinity).sort((a, b) => timeOf(a) - timeOf(b));
@@ -39,13 +51,12 @@ export function firstSight(fault: FaultRecord, commands: Command[], looks: Activ
     looks
       .slice(index + 1, index + 4)
       .some(({ effect, at }) => effect !== 'look' && Date.parse(at) - Date.parse(look.at) < 500);
-  const isUnrecorded = looks.some(
-    (look, index) =>
-      look.effect === 'look' &&
-      (!at || Date.parse(look.at) < Date.parse(command?.at ?? '')) &&
-      mayShow(look) &&
-      !isForChange(look, index) &&
-      (commandAt(look.at)?.isCut ?? !commandAt(look.at)),
-  );
+  const reads = [
+    ...looks.filter((look, index) => look.effect === 'look' && mayShow(look) && !isForChange(look, index)),
+    ...(fault.needs?.includes('node') ? onNodes : []),
+  ];
+  const isUnrecorded = reads
+    .filter((read) => !at || Date.parse(read.at) < Date.parse(command?.at ?? ''))
+    .some((read) => commandAt(read.at)?.isCut ?? !commandAt(read.at));
   return { command, at, ...(isUnrecorded && { doubt: 'unrecorded read' }) };
 }

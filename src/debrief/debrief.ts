@@ -138,7 +138,8 @@ export function debriefOf(id: string, events: [Started & DrillEvent, ...DrillEve
     const fixedAt = Date.parse(yourChanges.at(-1)?.at ?? solved?.at ?? '') || Infinity;
     const between = <T extends { at: string }>(all: T[]) =>
       all.filter(({ at }) => Date.parse(at) >= addedAt && Date.parse(at) <= fixedAt);
-    const seen = firstSight(answer, between(commands), between(activities), namespace);
+    const onNodes = between(eventsOf(events, 'node').map(({ entry }) => entry));
+    const seen = firstSight(answer, between(commands), { looks: between(activities), onNodes }, namespace);
     const noted = seen.command?.isEstimate
       ? activities.find(({ at, effect }) => at === seen.at && effect === 'look')
       : seen.command;

@@ -89,7 +89,8 @@ export function timelineOf(
     ({ at }) => commandAt(at),
   );
   const alone = commands.flatMap((command) => {
-    const own = byCommand.get(command) ?? [];
+    // What is typed into a shell on a node has entries of its own.
+    const own = (byCommand.get(command) ?? []).filter(({ kind }) => kind !== 'node' || command.line.includes(' -- '));
     const isOurs = /^(faultdrill )?(hint|verify|solve|reset)\b|^(exit|logout|clear)$/.test(command.line);
     if (isCompletion(command)) for (const each of own) each.text = '';
     if (command.inRepository || command.isEstimate || isCompletion(command) || isOurs) return [];

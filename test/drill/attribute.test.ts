@@ -9,10 +9,10 @@ const deployment = (container, annotations) => ({
 });
 
 /** The last keys of the changed fields that are not counted as a part of this fix. */
-function unrelated(run, before, after) {
+function unrelated(run, before, after, ...others) {
   const faults = [{ id: 'fault', fields: [], culprits: [{ kind: 'Deployment', name: 'api' }], fixes: [{ run }] }];
   const situation = { faults, namespace: 'shop', trafficFlows: true, hide: (value) => value };
-  return objectChanges([{ object: after, before, after }], situation)
+  return objectChanges([{ object: after, before, after }, ...others], situation)
     .filter(({ fault }) => !fault)
     .flatMap(({ paths }) => paths.map((path) => path.at(-1)));
 }
@@ -37,4 +37,23 @@ test('an item that a JSON patch removes by its position belongs to the fix, and 
 test('a field belongs to the fix that sets it with a flag', () => {
   const scaled = (replicas) => ({ ...deployment(), spec: { ...deployment().spec, replicas } });
   expect(unrelated('kubectl scale deployment/api --replicas 3', scaled(2), scaled(3))).toEqual([]);
+});
+
+test('a port that comes back under another name belongs to the fix', () => {
+  const withPort = (name, protocol) => deployment({ ports: [{ name, protocol, containerPort: 8125 }] });
+  expect(unrelated('{"old":null}', withPort('old', 'TCP'), withPort('new', 'UDP'))).toEqual([]);
+});
+
+test('a variable that the fix refers to belongs to it', () => {
+  const after = deployment({
+    env: [{ name: 'HOST', value: 'x' }, { name: 'URL', value: '$(HOST):1' }, { name: 'TZ' }],
+  });
+  expect(unrelated('set env URL=x', deployment({ env: [{ name: 'URL', value: 'y' }] }), after)).toEqual(['TZ']);
+});
+
+test('a new ConfigMap belongs to the fix that reads it', () => {
+  const configMap = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'new-settings' } };
+  const after = deployment({ envFrom: [{ configMapRef: { name: 'new-settings' } }] });
+  const created = { object: configMap, after: configMap };
+  expect(unrelated('set env HOST=', deployment({ env: [{ name: 'HOST' }] }), after, created)).toEqual([]);
 });

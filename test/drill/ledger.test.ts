@@ -54,6 +54,7 @@ test.each([
   ['a higher limit', (find) => (containerOf(find('Deployment web')).resources.limits.memory = '1Gi'), 'guard'],
 
   ['a new path', nginx(/location \//, 'location /debug/ { alias /; }\n$&'), 'left'],
+  ["a pod's address", added('Service', { spec: { externalName: '10-244-0-7.bookshop.pod.cluster.local' } }), 'left'],
   ['a lost line', nginx(/proxy_read_timeout.*/, ''), 'left'],
   ['a line that is commented out', nginx('access_log', '# access_log'), 'left'],
   ['an emptied file', nginx(/.*/s, ''), 'left'],
@@ -72,6 +73,7 @@ test.each([
   ['a finalizer', (find) => (find('Service web').metadata.finalizers = ['example.com/hold']), 'left'],
   ["another team's CronJob that is suspended", (find) => (find('CronJob reindex').spec.suspend = true), 'theirs'],
   ["another team's Service that is deleted", (find, all) => without(all, find('Service smtp')), 'theirs'],
+  ["another team's label that is changed", (find) => (find('Service smtp').metadata.labels.team = 'shop'), 'theirs'],
 ])('after the fix of wrong-command, %s', (_what, change, account) => {
   expect(accountsAfter('wrong-command', change)).toEqual([account]);
 });

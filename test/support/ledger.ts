@@ -8,6 +8,7 @@ import { entriesOf } from '../../src/drill/ledger/ledger.ts';
 import { titleOf, versionsOf } from '../../src/kube/kinds.ts';
 import { planFor } from './drills.ts';
 
+const pods = [{ metadata: { name: 'redis-1' }, spec: {}, status: { podIP: '10.244.0.7' } }];
 const clusterScoped = /^(PersistentVolume|StorageClass|Namespace|Mutating|Validating|Cluster)/;
 
 /** `change` gets a function that finds an object by its title, and the list of all of them. */
@@ -26,7 +27,7 @@ export function ledgerAfter(id, change, { seed = 0, isFixed = true } = {}) {
     ...{ app, namespace: params.namespace, desired: { ...plan.desired, cluster: undefined } },
     faults: faults.map((fault) => ({ ...fault, fields: fields.get(fault) })),
   };
-  return { plan, now, changed, entries: entriesOf({ changed, now }, books), outage: { objects: before } };
+  return { plan, now, changed, entries: entriesOf({ changed, now, pods }, books), outage: { objects: before } };
 }
 
 export const containerOf = (workload) => workload.spec.template.spec.containers[0];

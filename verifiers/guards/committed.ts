@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DrillContext, Verifier } from '../../src/api/app.ts';
 import { inMain, liveTemplate } from '../../src/api/live.ts';
+import type { Observation } from '../../src/api/observation.ts';
+import { fail } from '../../src/api/observation.ts';
 import { resolvePort } from '../../src/api/ports.ts';
 import { templateOf } from '../../src/api/target.ts';
 import { groupKindOf, isKind, titleOf } from '../../src/kube/kinds.ts';
@@ -21,10 +23,12 @@ export function committed(originals: KubeObject[]): Verifier {
     if (printed instanceof Error) {
       // If the cluster is what failed, this throws, and the result is `unknown`.
       await context.kube.list('Service');
-      return `The next deploy would fail: ${printed.message
-        .split('\n')
-        .find((line) => line.trim() && !line.startsWith('Warning:'))
-        ?.trim()}`;
+      return harm(
+        `The next deploy would fail: ${printed.message
+          .split('\n')
+          .find((line) => line.trim() && !line.startsWith('Warning:'))
+          ?.trim()}`,
+      );
     }
     const result = JSON.parse(printed);
     const deployed: KubeObject[] = result.items ?? [result];
@@ -32,7 +36,7 @@ export function committed(originals: KubeObject[]): Verifier {
     const isReplaced = ({ kind, metadata }: KubeObject) =>
       mayBecomeDeployment(kind) && isDeployed(`Deployment ${metadata.name}`);
     const dropped = originals.find((original) => !isDeployed(titleOf(original)) && !isReplaced(original));
-    if (dropped) return `${titleOf(dropped)} is no longer in the committed manifests.`;
+    if (dropped) return harm(`${titleOf(dropped)} is no longer in the committed manifests.`);
 
     const template = await liveTemplate(context);
     for (const object of deployed) {
@@ -46,6 +50,8 @@ export function committed(originals: KubeObject[]): Verifier {
   };
   return guard('committed', 'What is committed keeps it working', objection, { mitigation: true });
 }
+
+const harm = (evidence: string): Observation => ({ ...fail(evidence), mitigation: false });
 
 /** The parts of an object that affect traffic. A port's name and its number count as the same. */
 function effect(object: KubeObject, template: PodTemplate | undefined): unknown {

@@ -27,8 +27,9 @@ export type Repairable = Pick<FaultRecord, 'fields' | 'fixes' | 'culprits' | 're
  *    the other edits of those objects, or else, if traffic flows and the fault is in the manifests, those of any object.
  *    At last it gets a change to the replicas or the strategy of its own objects.
  * 4. The edit adds or removes a part, such as a probe's `httpGet`, together with an edit of the fix, or it
- *    adds an item to a list from which the fix has removed one.
- * 5. The edit writes or creates a name that an edit of the fix also writes, such as the name of a port or a Secret.
+ *    adds a port or a mount that the fix has removed under another name.
+ * 5. In an object that the fix has changed, the edit names a new object, or adds a variable that the fix refers to.
+ * 6. The edit writes or creates a name that an edit of the fix also writes, such as the name of a port or a Secret.
  */
 export function attribute<T extends Repairable>(edits: Edit[], faults: T[], trafficFlows: boolean): Map<Edit, T> {
   const owners = new Map<Edit, T>();
@@ -58,6 +59,12 @@ export function attribute<T extends Repairable>(edits: Edit[], faults: T[], traf
   const isSamePart = (a: Edit, b: Edit) => a.object === b.object && a.part && b.part && overlap(a.part, b.part);
   give((edit, fault) => editsOf(fault).some((other) => isSamePart(edit, other)));
   give((edit, fault) => editsOf(fault).some((other) => replaces(edit, other)));
+  const created = edits.flatMap(({ path, after, object }) => (path.length === 0 && after ? object.metadata.name : []));
+  const supplies = (edit: Edit, other: Edit) =>
+    edit.object === other.object &&
+    (namesIn(edit).some((name) => created.includes(name)) ||
+      textsIn(other.after).some((text) => text.includes(`$(${edit.path.at(-1)})`)));
+  give((edit, fault) => editsOf(fault).some((other) => supplies(edit, other)));
   const sharesName = (edit: Edit, fault: T) =>
     editsOf(fault).some((other) => namesIn(other).some((name) => namesIn(edit).includes(name)));
   // A second pass follows a chain, such as from a mount to its volume and on to a ConfigMap.
@@ -65,14 +72,14 @@ export function attribute<T extends Repairable>(edits: Edit[], faults: T[], traf
   return owners;
 }
 
-const replaces = (added: Edit, removed: Edit): boolean =>
-  added.object === removed.object &&
-  isFields(added.after) &&
-  isFields(removed.before) &&
-  added.before === undefined &&
-  removed.after === undefined &&
-  added.path.length > 0 &&
-  isDeepStrictEqual(added.path.slice(0, -1), removed.path.slice(0, -1));
+/** An item that has got another name is one removal and one addition. */
+function replaces(added: Edit, removed: Edit): boolean {
+  const [now, old] = [added.before ? undefined : added.after, removed.after ? undefined : removed.before];
+  const isSameList =
+    added.object === removed.object && isDeepStrictEqual(added.path.slice(0, -1), removed.path.slice(0, -1));
+  const identities = ['port', 'containerPort', 'mountPath'];
+  return isSameList && isFields(now) && isFields(old) && identities.some((key) => key in now && now[key] === old[key]);
+}
 
 /** Keys that say nothing about a field by themselves. */
 const generalKeys = /^(\d+|name|value|valueFrom|key|secretKeyRef|configMapKeyRef)$/;

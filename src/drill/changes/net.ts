@@ -2,12 +2,14 @@
 
 import { isCulprit, mayBeRepaired } from '../../../verifiers/guards/desired.ts';
 import type { Versions } from '../../kube/kinds.ts';
-import { isKind, titleOf } from '../../kube/kinds.ts';
+import { isKind, keyOf, titleOf } from '../../kube/kinds.ts';
 import { type KubeObject, type Labels, pluralOf } from '../../kube/objects.ts';
 import type { FaultRecord, NetChange } from '../store/events.ts';
 import { attribute, editsIn } from './attribute.ts';
 import { isRecord } from './bookkeeping.ts';
 import { fieldsDiff } from './diff.ts';
+import type { Played } from './played.ts';
+import { isWrite } from './played.ts';
 import { hidden } from './secrets.ts';
 
 export interface Situation {
@@ -53,6 +55,26 @@ export function objectChanges(all: Versions[], { faults, namespace, trafficFlows
       };
     });
   });
+}
+
+/** A controller makes a new pod or Job in place of a deleted one, so only the request shows that part of a fix. */
+export function deletedCulprits({ requests = [], changed }: Played, faults: FaultRecord[]): NetChange[] {
+  const deletions = requests.filter((request) => request.verb === 'delete' && isWrite(request));
+  const found = deletions.flatMap(({ objectRef: { resource = '', name = '', namespace } = {} }) => {
+    const kind = ['Pod', 'Job'].find((each) => pluralOf(each) === resource);
+    const object = kind && { apiVersion: kind === 'Job' ? 'batch/v1' : 'v1', kind, metadata: { name, namespace } };
+    const fault = object && faults.find((each) => isCulprit([each], object));
+    if (!fault || changed.some((each) => keyOf(each.object) === keyOf(object))) return [];
+    const title = titleOf(object);
+    return {
+      fault: fault.id,
+      name: title,
+      title: `${title}, deleted`,
+      diff: '- (removed)',
+      object: { resource, namespace, name },
+    };
+  });
+  return [...new Map(found.map((change) => [change.name, change])).values()];
 }
 
 /** For a Secret, shows only which keys differ. */

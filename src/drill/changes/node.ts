@@ -116,8 +116,8 @@ const change = (fault: string | undefined, name: string, diff: string): NetChang
   diff,
 });
 
-/** The lines that the faults have put into the node's files. A short one may be in any file. */
-export async function newLines(node: Node, { texts }: BrokenNode): Promise<string[]> {
+/** The lines that the faults have put into the node's files and firewall. A short one may be in any file. */
+export async function newLines(node: Node, { texts, broken, facts }: BrokenNode): Promise<string[]> {
   const paths = Object.keys(texts).filter((path) => !isAppData.test(path));
   const backups = await readTexts(
     node,
@@ -125,5 +125,12 @@ export async function newLines(node: Node, { texts }: BrokenNode): Promise<strin
   );
   const old = new Set(Object.values(backups).flatMap(settingsIn));
   const lines = paths.flatMap((path) => settingsIn(texts[path])).filter((line) => !old.has(line));
-  return lines.map((line) => String(line).replace(/^- /, '')).filter(({ length }) => length >= 16);
+  const rules = broken.flatMap((fact) => (fact in facts && /^rule .*? -D \S+ (.*)/.exec(fact)?.[1]) || []);
+  // `iptables -L` writes a rule in its own way.
+  const listed = rules.flatMap((rule) => /--dport (\d+)/.exec(rule)?.[1] ?? []).map((port) => `dpt:${port}`);
+  return [
+    ...lines.map((line) => String(line).replace(/^- /, '')).filter(({ length }) => length >= 16),
+    ...rules,
+    ...listed,
+  ];
 }

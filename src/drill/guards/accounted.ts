@@ -58,10 +58,11 @@ export function accounted({ desired, ledger }: Judged): Comparison {
 const longestValue = 80;
 
 /** The old value is given if it is short, so that the player can put it back. */
-export function describeEdit({ object, path, part, before, after, route }: Entry, home: string): string {
+export function describeEdit({ object, path, part, before, after, risk }: Entry, home: string): string {
   const { namespace = home } = object.metadata;
   const title = `${titleOf(object)}${namespace === home ? '' : ` in namespace ${namespace}`}`;
-  if (route) return `${title} now serves the path ${route}.`;
+  if (risk && 'newPath' in risk) return `${title} now serves the path ${risk.newPath}.`;
+  if (risk) return `${title} now has the address of pod ${risk.addressOf}, and the next pod will have another.`;
   if (path.length === 0) return `${title} ${after ? 'was created' : 'was deleted'}.`;
   const field = `\`${(part && part.length > 1 && part[0] === 'spec' ? part : path).join('.')}\``;
   if (before === undefined) return `${title} now has ${field}.`;

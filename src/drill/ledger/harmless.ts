@@ -20,10 +20,14 @@ const isOneOf = (object: KubeObject, ...kinds: string[]): boolean => kinds.some(
 /** Selectors, admission and controllers read the labels and annotations of these kinds. */
 const readsMetadata = ['Pod', 'Namespace', 'Node', 'Ingress', 'StorageClass', 'ClusterRole'];
 
+/** Whether the edit adds a label or an annotation. */
+export const isNewLabel = (edit: Edit): boolean =>
+  at(edit, /^metadata (labels|annotations) /) && edit.before === undefined;
+
 /** A new note has no effect, unless a program looks for its key. Those keys have a prefix such as `kubernetes.io/`. */
 export function isNote(edit: Edit): boolean {
-  const { object, path, before } = edit;
-  if (!at(edit, /^metadata (labels|annotations) /) || before !== undefined) return false;
+  const { object, path } = edit;
+  if (!isNewLabel(edit)) return false;
   const isPlain = path[1] === 'annotations' && !/\b(kubernetes|k8s)\.io\//.test(path[2] ?? '');
   return isPlain || !isOneOf(object, ...readsMetadata);
 }

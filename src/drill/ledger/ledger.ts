@@ -14,10 +14,11 @@ import { attribute, editsIn } from '../changes/attribute.ts';
 import { valueAt } from '../changes/fields.ts';
 import { comparable } from '../changes/objects.ts';
 import type { Played } from '../changes/played.ts';
-import { isBinding, isHarmless } from './harmless.ts';
+import { isBinding, isHarmless, isNewLabel } from './harmless.ts';
 import { lossIn } from './loss.ts';
 import { isUsedByName, names, wiringOf } from './names.ts';
-import { probedPaths, routesIn } from './routes.ts';
+import type { Risk } from './untried.ts';
+import { riskFinder } from './untried.ts';
 
 /** Why an edit may stay. */
 export type Account =
@@ -36,8 +37,7 @@ export interface Entry extends Edit {
   account?: Account;
   /** The other team that the object belongs to. */
   team?: string;
-  /** A path that the edit makes a web server answer, and that no check asks for. */
-  route?: string;
+  risk?: Risk;
 }
 
 export interface Ledger extends Played {
@@ -63,7 +63,7 @@ export function manifestFinder(manifests: KubeObject[], namespace: string) {
 }
 
 export function entriesOf(
-  { changed, now }: Pick<Played, 'changed' | 'now'>,
+  { changed, now, pods }: Pick<Played, 'changed' | 'now' | 'pods'>,
   { app, namespace, desired, faults }: Books,
 ): Entry[] {
   const [healthyOf, deployedOf] = [
@@ -72,9 +72,7 @@ export function entriesOf(
   ];
   const created = changed.flatMap(({ before, after }) => (before ? [] : (after ?? [])));
   const known = { wiring: wiringOf(desired.healthy), created: created.map(({ metadata }) => metadata.name) };
-  const routes = [...routesIn([desired.healthy, desired.deployed]), ...probedPaths(now)];
-  const newRouteIn = ({ before, after }: Edit) =>
-    routesIn(after).find((path) => !routes.includes(path) && !routesIn(before).includes(path));
+  const riskIn = riskFinder([...desired.healthy, ...desired.deployed], now, pods);
   const edits = new Map(changed.map((versions) => [versions, editsIn(versions)]));
   const all = [...edits.values()].flat();
   // A fix that nobody listed may be in any object. But only in the fault's own objects may it take something away.
@@ -93,10 +91,9 @@ export function entriesOf(
       const wanted = valueAt(original, path);
       const wasAdded = wanted === undefined && (isAtFault || valueAt(deployed, path) !== undefined);
       if (after === undefined ? wasAdded : wanted !== undefined && isSubset(after, wanted)) return 'restored';
-      if (team)
-        return /^metadata (labels|annotations) /.test(path.join(' ')) || isBinding(edit) ? 'harmless' : undefined;
+      if (team) return isNewLabel(edit) || isBinding(edit) ? 'harmless' : undefined;
       if (isHarmless(edit, now)) return 'harmless';
-      if (newRouteIn(edit)) return undefined;
+      if (riskIn(edit)) return undefined;
       if (isGuarded(edit, desired)) return 'guard';
       if (path.length === 0 && !after) return accountOfDeletion(versions, desired, changed, now);
 
@@ -110,7 +107,7 @@ export function entriesOf(
       ...edit,
       team,
       account: accountOf(edit),
-      route: newRouteIn(edit),
+      risk: riskIn(edit),
     }));
   });
 }

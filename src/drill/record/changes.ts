@@ -3,7 +3,7 @@ import { shortName } from '../../cluster/node-names.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { openEnvironment } from '../../environment/open.ts';
 import { podChanges } from '../changes/in-pods.ts';
-import { objectChanges } from '../changes/net.ts';
+import { deletedCulprits, objectChanges } from '../changes/net.ts';
 import { nodeChanges } from '../changes/node.ts';
 import { readPlayed } from '../changes/played.ts';
 import { hiding } from '../changes/secrets.ts';
@@ -53,7 +53,7 @@ export async function recordChanges(directory: DrillDirectory, flowing?: Running
     const texts = [played.changed.map(({ after }) => after), onNode, changesInPods(played).map(lineOf), settings];
     const hide = hiding(await knownSecrets(environment, texts));
     const situation = { faults, namespace: ready.namespace, trafficFlows: flowing !== undefined, hide };
-    const inObjects = objectChanges(played.changed, situation);
+    const inObjects = [...objectChanges(played.changed, situation), ...deletedCulprits(played, faults)];
     return [...inObjects, ...hide([...podChanges(played, faults, inObjects, settings), ...onNode])];
   };
   const changes = await Promise.resolve(flowing?.environment ?? openEnvironment(directory))

@@ -55,7 +55,10 @@ export async function doubtful(
 
 /** Call this if every core was busy while these results were made. */
 export async function underLoad(drill: RunningDrill, results: Result[], present?: Fault[]): Promise<Result[]> {
-  const unsure = await doubtful(drill, results, present);
+  const doubted = await doubtful(drill, results, present);
+  // If one path fails for certain, the verdict is `broken` anyway. Only a healthy path's failure would cost points.
+  const isBroken = results.some((each) => each.kind === 'traffic' && each.status === 'fail' && !doubted.includes(each));
+  const unsure = doubted.filter(({ kind }) => !isBroken || kind === 'healthy');
   const why = 'Every core of this machine is busy, which may be the reason. Run `verify` again when it is less busy.';
   return results.map((result) =>
     unsure.includes(result)

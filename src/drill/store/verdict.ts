@@ -17,12 +17,17 @@ export interface Report {
   settledAt?: string;
 }
 
+/** The code of a check that would have failed, had the machine not been busy. */
+export const busyCode = 'busy';
+
 export function verdictOf(checks: Result[]): Verdict {
   const failed = checks.filter(({ status }) => status === 'fail');
   if (failed.some(({ kind }) => kind !== 'guard')) return 'broken';
+  // Once a house rule is broken, it does not matter that the machine was too busy to judge another.
+  const isOpen = ({ status, kind, codes }: Result) =>
+    status === 'unknown' && !(failed.length > 0 && kind === 'guard' && codes?.includes(busyCode));
   // Without a traffic check, nothing shows that the drill is solved.
-  if (checks.some(({ status }) => status === 'unknown') || !checks.some(({ kind }) => kind === 'traffic'))
-    return 'unknown';
+  if (checks.some(isOpen) || !checks.some(({ kind }) => kind === 'traffic')) return 'unknown';
   return failed.length > 0 ? 'workaround' : 'solved';
 }
 

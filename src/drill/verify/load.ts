@@ -9,6 +9,7 @@ import { isCheckPod } from '../../kube/check-pod.ts';
 import { busyBelow, idleShares } from '../../util/patience.ts';
 import type { RunningDrill } from '../running.ts';
 import type { Report, Result } from '../store/verdict.ts';
+import { busyCode } from '../store/verdict.ts';
 import { presentFaults } from './gate.ts';
 import { isOnItsWay } from './stuck-pods.ts';
 
@@ -28,9 +29,6 @@ const withoutPod: Symptom = [
 
 export const isSlow = (result: Result): boolean =>
   shows(['timed out'], result) || Boolean(result.slow && shows(lateErrors, result));
-
-/** The code of a check that would have failed, had the machine not been busy. */
-export const busyCode = 'busy';
 
 /** Whether there would have been a verdict on a machine that was less busy. */
 export const isUnsure = ({ status, checks }: Report): boolean =>

@@ -7,6 +7,9 @@ export function stillWorks(id: string, title: string, verifier: Verifier): Verif
   return { ...verifier, id, title, kind: 'healthy' };
 }
 
+/** An objection to something that does harm, by a guard whose other objections only mean that work is left. */
+export const harm = (evidence: string): Observation => ({ ...fail(evidence), mitigation: false });
+
 /** A house rule. `objection` returns how the rule is broken, as a sentence or a `fail` with codes, or nothing. Guards run only when traffic flows. */
 export function guard(
   id: string,

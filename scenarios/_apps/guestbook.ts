@@ -3,6 +3,7 @@ import {
   clusterIp,
   type DrillContext,
   endpointSlice,
+  guard,
   quote,
   readManifests,
   type ScenarioParams,
@@ -18,6 +19,15 @@ export const dataFolder = '/var/data/guestbook';
 export const guestbookUser = ({ draw }: ScenarioParams): number => draw.number('uid', 1000, 1001, 1999);
 
 const oldEntry = 'Lovely little site. Back next week!';
+
+const staysPrivate = guard('private', 'The data stays private', async ({ node }) => {
+  const printed = await node(`stat -c %a ${dataFolder} ${dataFolder}/guestbook.json 2>/dev/null || true`);
+  const [folder = 0, file = 0] = printed.split('\n').map((mode) => Number.parseInt(mode, 8));
+  if (!(folder & 0o001)) return undefined;
+  if ((folder | file) & 0o002)
+    return 'Every user on the node, and every pod that mounts the directory, can now change the data.';
+  return (file & 0o004) !== 0 && 'Every user on the node can now read the data.';
+});
 
 /**
  * A web page, `guestbook`, on the drill's NodePort. It keeps its entries and a visit count in a hostPath volume, so it
@@ -44,7 +54,7 @@ export function guestbook(params: ScenarioParams): App {
         `mkdir -p ${dataFolder}; cd ${dataFolder}; echo ${quote(data)} >guestbook.json; chmod -R go= .; chown -R ${uid}:${uid} .`,
       );
     },
-    checks: [endpointSlice(route), clusterIp(route), visitCounter(name, oldEntry, visits)],
+    checks: [endpointSlice(route), clusterIp(route), visitCounter(name, oldEntry, visits), staysPrivate],
   };
   return editApp(app, useLoopbackProbe);
 }

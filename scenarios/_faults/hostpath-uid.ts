@@ -52,9 +52,9 @@ export const fault: FaultMaker = (app, params) => {
     const [template, volumes, stat] = await Promise.all([
       liveTemplate(context),
       context.kube.list('PersistentVolume'),
-      context.node(`echo $(stat -c '%u %g %a' ${dataFolder}/guestbook.json ${dataFolder})`),
+      context.node(`echo $(stat -c '%u %g %a' ${dataFolder}/guestbook.json)`),
     ]);
-    const [owner, group, mode = '0', , , folderMode = '0'] = stat.split(' ');
+    const [owner, group, mode = '0'] = stat.split(' ');
     const identity = (container?: Container) => ({ ...template?.spec.securityContext, ...container?.securityContext });
     const { runAsUser = 0, runAsGroup = 0, fsGroup } = identity(template?.spec.containers[containerIndex]);
     const bits = Number.parseInt(mode, 8);
@@ -71,7 +71,6 @@ export const fault: FaultMaker = (app, params) => {
       claims?.some((name) => name && isSubset(spec, { local: {}, claimRef: { name } })),
     );
     return {
-      worldReadable: (bits & 0o004) !== 0 && (Number.parseInt(folderMode, 8) & 0o001) !== 0,
       replacedAtStart: template?.spec.initContainers?.some(replacesData) ?? false,
       runsAsRoot: runAsUser === 0,
       worldWritable: (bits & 0o002) !== 0,
@@ -104,11 +103,8 @@ export const fault: FaultMaker = (app, params) => {
     symptoms: { endpoints: 'passes', 'cluster-ip': 'passes', visits: ['HTTP 500'] },
 
     checks: [
-      guard('data', 'The data stays private, and the fix would work on a new node', async (context) => {
-        const { runsAsRoot, worldWritable, worldReadable, replacedAtStart, setAtStart } = await inspectAccess(context);
-        if (worldWritable)
-          return 'Every user on the node, and every pod that mounts the directory, can now change the data.';
-        if (worldReadable) return 'Every user on the node can now read the data.';
+      guard('data', 'The fix would work on a new node', async (context) => {
+        const { runsAsRoot, replacedAtStart, setAtStart } = await inspectAccess(context);
         if (replacedAtStart)
           return 'An init container replaces the data file, so each new pod would lose the newer entries.';
         return (
@@ -170,7 +166,7 @@ export const fault: FaultMaker = (app, params) => {
       workaround(
         'let the init container make the data readable by everyone',
         patchPod({ initContainers: [rootContainer(['sh', '-c', `chown -R ${uid} /data; chmod -R a+rX /data`])] }),
-        'data',
+        'private',
       ),
       workaround(
         'let the init container restore a copy of the data at each start',

@@ -43,7 +43,8 @@ export function jobsFor(files: string[], scenarios: string[]): CiJob[] {
     return {
       ...{ name, seconds, args: ['run', `test:${dirname(name)}`, '--', file] },
       // The reliability tests keep every core busy on purpose, and a game day has several clusters and a browser.
-      isAlone: /^reliability\/|^long\/gameday-/.test(name),
+      // On a busy machine, a mutation may get no verdict.
+      isAlone: /^reliability\/|^long\/(gameday-|mutations)/.test(name),
       isCore: coreTests.includes(name),
       distance: distance([file], changed, uses),
     };

@@ -36,7 +36,8 @@ export function describeChange(change: Activity): string {
 /** Such as `ports.targetPort=8080`. A field is named by its last two keys, or by three if it is in an inner `spec`. */
 function describeField({ path, value, item }: SetField): string {
   const name = path.slice(path.at(-2) === 'spec' ? -3 : -2).join('.');
-  if (value === null) return `removed ${item === undefined ? '' : `${JSON.stringify(item)} from `}${name}`;
+  if (value === null)
+    return `removed ${item === undefined ? '' : `${item === null ? 'an item' : JSON.stringify(item)} from `}${name}`;
   const text = JSON.stringify(value).replace(/^"([^\\ ]+)"$/, '$1');
   return text.length > 60 ? `set ${name}` : `${name}=${text}`;
 }

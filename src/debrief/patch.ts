@@ -11,7 +11,7 @@ export interface SetField {
   path: Path;
   /** It is null if the field is removed. */
   value: unknown;
-  /** Set if only one item of the list is removed, and it has no name: its key, such as a port's number. */
+  /** Set if only one item of the list is removed, and it has no name: its key, such as a port's number, or else null. */
   item?: unknown;
 }
 
@@ -24,10 +24,8 @@ export function fieldsSetBy(patch: unknown): SetField[] {
   return patch.filter(isFields).flatMap(({ op, path, value = null }) => {
     if (op === 'test' || typeof path !== 'string') return [];
     const keys = path.split('/').filter((key) => !/^(\d*|-)$/.test(key));
-    return fieldsIn(
-      value,
-      keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~')),
-    );
+    const names = keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+    return op === 'remove' && /\/\d+$/.test(path) ? { path: names, value: null, item: null } : fieldsIn(value, names);
   });
 }
 

@@ -97,6 +97,7 @@ export function timelineOf(
     const first = own.find(({ kind }) => kind !== 'look') ?? own[0];
     if (!first) return happened(command, command.at, { kind: 'command', text: oneLine(command.line) });
     Object.assign(first, { command: oneLine(command.line), note: first.note ?? notes.get(command) });
+    if (first.kind === 'look') Object.assign(first, { at: command.at, seconds: since(command.at) });
     // The other looks are a part of that command.
     if (Date.parse(command.endedAt) - Date.parse(command.at) < 10_000)
       for (const each of own.filter((other) => other !== first && other.kind === 'look'))

@@ -57,3 +57,12 @@ test('a new ConfigMap belongs to the fix that reads it', () => {
   const created = { object: configMap, after: configMap };
   expect(unrelated('set env HOST=', deployment({ env: [{ name: 'HOST' }] }), after, created)).toEqual([]);
 });
+
+test('a variable with the number of the port that the fix has changed belongs to it', () => {
+  const onPort = (containerPort, env) => deployment({ ports: [{ name: 'http', containerPort }], env });
+  const env = [
+    { name: 'PORT', value: '8080' },
+    { name: 'WORKERS', value: '8080' },
+  ];
+  expect(unrelated('{"containerPort":8080}', onPort(80, []), onPort(8080, env))).toEqual(['WORKERS']);
+});

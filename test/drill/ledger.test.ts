@@ -48,6 +48,11 @@ test.each([
   ['a file that is laid out anew', nginx(/\s*\n\s*/g, ' '), 'new pod'],
   ['a syntax error', nginx('events {', 'events {{'), 'new pod'],
   ['a new variable', (find) => (containerOf(find('Deployment redis')).env = [{ name: 'TZ', value: 'UTC' }]), 'new pod'],
+  [
+    "a Service's full name",
+    (find) => (variable('Deployment api', 'PGHOST')(find).value = 'postgres.bookshop.svc.cluster.local'),
+    'repair',
+  ],
   ['a new Service', added('Service', { spec: {} }), 'new pod'],
   ['a new NetworkPolicy', added('NetworkPolicy', { spec: {} }, 'networking.k8s.io/v1'), 'connections'],
   ['a port that leads elsewhere', (find) => (find('Service redis').spec.ports[0].targetPort = 6379), 'connections'],
@@ -55,6 +60,7 @@ test.each([
 
   ['a new path', nginx(/location \//, 'location /debug/ { alias /; }\n$&'), 'left'],
   ["a pod's address", added('Service', { spec: { externalName: '10-244-0-7.bookshop.pod.cluster.local' } }), 'left'],
+  ['no time to end', (find) => (find('Deployment web').spec.template.spec.terminationGracePeriodSeconds = 0), 'left'],
   ['a lost line', nginx(/proxy_read_timeout.*/, ''), 'left'],
   ['a line that is commented out', nginx('access_log', '# access_log'), 'left'],
   ['an emptied file', nginx(/.*/s, ''), 'left'],

@@ -1,14 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DrillContext, Verifier } from '../../src/api/app.ts';
 import { inMain, liveTemplate } from '../../src/api/live.ts';
-import type { Observation } from '../../src/api/observation.ts';
-import { fail } from '../../src/api/observation.ts';
 import { resolvePort } from '../../src/api/ports.ts';
 import { templateOf } from '../../src/api/target.ts';
 import { groupKindOf, isKind, titleOf } from '../../src/kube/kinds.ts';
 import { type Controller, type KubeObject, type PodTemplate, selects } from '../../src/kube/objects.ts';
 import { mayBecomeDeployment } from '../../src/kube/workload.ts';
-import { guard } from '../combinators.ts';
+import { guard, harm } from '../combinators.ts';
 
 /**
  * Guards run only when the live objects work. So the commit works too if it still has every object, and if a
@@ -50,8 +48,6 @@ export function committed(originals: KubeObject[]): Verifier {
   };
   return guard('committed', 'What is committed keeps it working', objection, { mitigation: true });
 }
-
-const harm = (evidence: string): Observation => ({ ...fail(evidence), mitigation: false });
 
 /** The parts of an object that affect traffic. A port's name and its number count as the same. */
 function effect(object: KubeObject, template: PodTemplate | undefined): unknown {

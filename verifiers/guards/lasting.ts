@@ -19,7 +19,7 @@ import { needsRoomToRoll, unfinished } from '../../src/kube/rollout.ts';
 import { getWorkload, ownerOf, withClaims } from '../../src/kube/workload.ts';
 import { scaled } from '../../src/util/deadline.ts';
 import { poll } from '../../src/util/poll.ts';
-import { guard } from '../combinators.ts';
+import { guard, harm } from '../combinators.ts';
 
 /** Judges whether new pods would serve as the running ones do. It replaces no pod. */
 export function lasting(workloads: KubeObject[]): Verifier {
@@ -88,7 +88,7 @@ function matchesTemplate(pod: Pod, template: PodTemplate): boolean {
   return isSubset(essentials(pod), essentials(template));
 }
 
-async function checkService(context: DrillContext): Promise<string | undefined> {
+async function checkService(context: DrillContext): Promise<string | Observation | undefined> {
   const { manifests, target } = context.app;
   const { name, kind } = target;
   const [service, template] = await Promise.all([liveService(context), liveTemplate(context)]);
@@ -96,7 +96,7 @@ async function checkService(context: DrillContext): Promise<string | undefined> 
   if (!selects(service.spec.selector, template.metadata?.labels))
     return `This fix relies on a manual edit. A new pod of ${name} would get no traffic.`;
   if (service.spec.publishNotReadyAddresses && !findService(manifests, target)?.spec.publishNotReadyAddresses)
-    return `Service ${service.metadata.name} now sends traffic to pods that are not ready.`;
+    return harm(`Service ${service.metadata.name} now sends traffic to pods that are not ready.`);
 
   const port = service.spec.ports?.[servicePortIndex(service, target)];
   for (const { pod: podName } of port ? await readyEndpoints(context, service.metadata.name, port) : []) {

@@ -28,8 +28,9 @@ export type Repairable = Pick<FaultRecord, 'fields' | 'fixes' | 'culprits' | 're
  *    At last it gets a change to the replicas or the strategy of its own objects.
  * 4. The edit adds or removes a part, such as a probe's `httpGet`, together with an edit of the fix, or it
  *    adds a port or a mount that the fix has removed under another name.
- * 5. In an object that the fix has changed, the edit names a new object, or adds a variable that the fix refers to.
- * 6. The edit writes or creates a name that an edit of the fix also writes, such as the name of a port or a Secret.
+ * 5. It creates an object that a fix may create. Or it is in an object that the fix has changed, and there it is a key of
+ *    the same selector, names a new object, or adds a variable that the fix refers to.
+ * 6. It writes or creates a name or a port that an edit of the fix also writes, such as the name of a Secret.
  */
 export function attribute<T extends Repairable>(edits: Edit[], faults: T[], trafficFlows: boolean): Map<Edit, T> {
   const owners = new Map<Edit, T>();
@@ -43,7 +44,6 @@ export function attribute<T extends Repairable>(edits: Edit[], faults: T[], traf
 
   give(({ object, path }, { fields }) => fields.some((field) => isIn(field, object) && overlap(field.path, path)));
   give((edit, fault) => mayBeRepaired([fault], edit.object) && isNamedByFix(edit, fault));
-  const isBeside = (a: Path, b: Path) => a.length > 2 && isDeepStrictEqual(a.slice(0, -1), b.slice(0, -1));
   give(
     ({ object, path }, { fields }) => fields.some((field) => isIn(field, object) && isBeside(field.path, path)),
     true,
@@ -59,18 +59,30 @@ export function attribute<T extends Repairable>(edits: Edit[], faults: T[], traf
   const isSamePart = (a: Edit, b: Edit) => a.object === b.object && a.part && b.part && overlap(a.part, b.part);
   give((edit, fault) => editsOf(fault).some((other) => isSamePart(edit, other)));
   give((edit, fault) => editsOf(fault).some((other) => replaces(edit, other)));
+  give((edit, fault) => edit.path.length === 0 && !edit.before && mayBeRepaired([fault], edit.object));
+  give((edit, fault) => editsOf(fault).some((other) => actsWith(edit, other)));
   const created = edits.flatMap(({ path, after, object }) => (path.length === 0 && after ? object.metadata.name : []));
   const supplies = (edit: Edit, other: Edit) =>
     edit.object === other.object &&
     (namesIn(edit).some((name) => created.includes(name)) ||
       textsIn(other.after).some((text) => text.includes(`$(${edit.path.at(-1)})`)));
   give((edit, fault) => editsOf(fault).some((other) => supplies(edit, other)));
+  const wordsIn = (edit: Edit) => [...namesIn(edit), ...portsIn(edit)];
   const sharesName = (edit: Edit, fault: T) =>
-    editsOf(fault).some((other) => namesIn(other).some((name) => namesIn(edit).includes(name)));
+    editsOf(fault).some((other) => wordsIn(other).some((name) => wordsIn(edit).includes(name)));
   // A second pass follows a chain, such as from a mount to its volume and on to a ConfigMap.
   for (const _pass of [1, 2]) give(sharesName);
   return owners;
 }
+
+/** The keys of a selector act together. And the cluster writes a new claim's id into the volume that the fix has changed. */
+const actsWith = (edit: Edit, other: Edit): boolean =>
+  edit.object === other.object &&
+  (edit.path.at(-1) === 'uid' ||
+    (/^(selector|matchLabels|nodeSelector|dnsConfig)$/.test(edit.path.at(-2) ?? '') &&
+      isBeside(edit.path, other.path)));
+
+const isBeside = (a: Path, b: Path): boolean => a.length > 2 && isDeepStrictEqual(a.slice(0, -1), b.slice(0, -1));
 
 /** An item that has got another name is one removal and one addition. */
 function replaces(added: Edit, removed: Edit): boolean {
@@ -111,6 +123,14 @@ function namesIn({ object, path, before, after }: Edit): string[] {
   if (path.length === 0) return after ? [object.metadata.name] : [];
   const written = typeof after === 'string' ? [after] : namesBelow(after);
   return written.filter((name) => name !== before && /^[a-z][\w.-]{2,}$/.test(name) && !/^(true|false)$/.test(name));
+}
+
+/** The number that an edit gives to a port, or to a variable such as `PORT`. */
+function portsIn({ path, after }: Edit): string[] {
+  const [key, value] = isFields(after)
+    ? [path.at(-1), after.value]
+    : [path.findLast((each) => each !== 'value'), after];
+  return /port$/i.test(key ?? '') && /^\d+$/.test(`${value}`) ? [`${value}`] : [];
 }
 
 const isIn = ({ kind, name }: BrokenField, object: KubeObject): boolean =>

@@ -1,11 +1,14 @@
-// The part of a fix that was made inside a pod. No object shows it, so the commands themselves are given.
+// The part of a fix that was made inside a pod or a volume. No object shows it, so the commands themselves are given.
 
 import { isCulprit } from '../../../verifiers/guards/desired.ts';
+import { volumesFolder } from '../../api/nodes.ts';
+import { podTemplateIn } from '../../api/target.ts';
 import { isWorkload } from '../../kube/kinds.ts';
+import type { KubeObject } from '../../kube/objects.ts';
 import { groupBy } from '../../util/group.ts';
 import { isUsedByName, names } from '../ledger/names.ts';
 import type { PodCommand } from '../ledger/shells.ts';
-import { changesInPods, lineOf } from '../ledger/shells.ts';
+import { changesInPods, changesOnNodes, createdPods, lineOf, onlyReads } from '../ledger/shells.ts';
 import type { FaultRecord, NetChange } from '../store/events.ts';
 import type { Played } from './played.ts';
 
@@ -47,4 +50,23 @@ export function podChanges(
       ? { fault: fault.id, name: `pod ${pod}`, title: `Commands in pod ${pod} that may have changed it`, diff }
       : [];
   });
+}
+
+/** No comparison sees into a volume, so these are the commands that may have changed one, on a node or in a pod made for that. */
+export function volumeChanges(played: Played, faults: FaultRecord[]): NetChange[] {
+  const inPods = createdPods(played)
+    .map(({ requestObject }) => podTemplateIn(requestObject as KubeObject)?.spec)
+    .filter((spec) => spec?.volumes?.some(({ persistentVolumeClaim }) => persistentVolumeClaim))
+    .flatMap((spec) => spec?.containers ?? [])
+    .map(({ command = [], args = [] }) => lineOf({ words: [...command, ...args] }))
+    .filter((line) => line && !onlyReads(line));
+  const onNodes = changesOnNodes(played).flatMap(({ command }) => (command.includes(volumesFolder) ? command : []));
+  const [fault, lines] = [
+    faults.find(({ hop }) => hop === 'storage'),
+    [...new Set([...onNodes, ...inPods])].slice(-20),
+  ];
+  const diff = lines.map((line) => `$ ${line}`).join('\n');
+  return fault && diff
+    ? [{ fault: fault.id, name: 'a volume', title: 'Commands that may have changed a volume', diff }]
+    : [];
 }

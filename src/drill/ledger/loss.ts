@@ -20,25 +20,33 @@ export interface Names {
   created: string[];
 }
 
+/** A manifest may leave this field to its default. */
+const grace = 'terminationGracePeriodSeconds';
+
 /**
  * What the edit takes away, of all that the app has both with and without its faults. `healthy` is the field's value
  * without them.
  */
 export function lossIn(edit: Edit, healthy: unknown, { wiring, created }: Names): Loss | undefined {
   const { object, path, before, after } = edit;
-  const original = settingsIn(healthy);
+  const original = settingsIn(healthy ?? (path.at(-1) === grace ? before : undefined));
   const kept = settingsIn(before).filter((setting) => original.some((each) => isSubset(setting, each)));
   if (kept.length === 0) return undefined;
   const isFile = typeof before === 'string' && settingsIn(before).length > 1;
   if (after === undefined) return isFile ? 'most' : 'some';
   if (isKind(object, 'Secret') && path[0] === 'data') return 'some';
 
+  // A new pod shows how the app starts, and not how it ends.
+  if (path.at(-1) === grace) return Number(after) < Number(before) ? 'some' : undefined;
   const gone = isFile || Array.isArray(before) ? goneFrom(kept, after, isFile) : [];
   if (gone.length > 0) return isFile && gone.length > kept.length / 2 ? 'most' : 'some';
   const [old, now] = [countWords(kept), countWords(settingsIn(after))];
   // Traffic to each port shows where a Service leads.
   if (isKind(object, 'Service') || created.some((name) => now.has(name) && !old.has(name))) return undefined;
   const variable = !isFile && variableOf(edit);
+  const domain = new RegExp(`\\.${object.metadata.namespace}(\\.svc(\\.cluster\\.local\\.?)?)?(?![\\w.-])`, 'g');
+  // A Service's full name means the same as its short one.
+  if (variable && asText(before).replace(domain, '') === asText(after).replace(domain, '')) return undefined;
   if (variable && !isTuning(variable, before, after)) return 'some';
   const isRewired = [...old].some(([word, count]) => wiring.has(word) && (now.get(word) ?? 0) < count);
   const isLockedOut = namedSecretsIn(kept).some((secret) => !asText(after).includes(secret));

@@ -2,7 +2,7 @@ import type { DrillDirectory } from '../../cluster/home.ts';
 import { shortName } from '../../cluster/node-names.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { openEnvironment } from '../../environment/open.ts';
-import { podChanges } from '../changes/in-pods.ts';
+import { podChanges, volumeChanges } from '../changes/in-pods.ts';
 import { deletedCulprits, objectChanges } from '../changes/net.ts';
 import { nodeChanges } from '../changes/node.ts';
 import { readPlayed } from '../changes/played.ts';
@@ -50,11 +50,18 @@ export async function recordChanges(directory: DrillDirectory, flowing?: Running
       Promise.all(nodes.map(changesOn)).then((changes) => changes.flat()),
     ]);
     const settings = flowing ? await alteredSettings(flowing.context, played) : {};
-    const texts = [played.changed.map(({ after }) => after), onNode, changesInPods(played).map(lineOf), settings];
+    const inVolumes = volumeChanges(played, faults);
+    const texts = [
+      played.changed.map(({ after }) => after),
+      onNode,
+      inVolumes,
+      changesInPods(played).map(lineOf),
+      settings,
+    ];
     const hide = hiding(await knownSecrets(environment, texts));
     const situation = { faults, namespace: ready.namespace, trafficFlows: flowing !== undefined, hide };
     const inObjects = [...objectChanges(played.changed, situation), ...deletedCulprits(played, faults)];
-    return [...inObjects, ...hide([...podChanges(played, faults, inObjects, settings), ...onNode])];
+    return [...inObjects, ...hide([...podChanges(played, faults, inObjects, settings), ...inVolumes, ...onNode])];
   };
   const changes = await Promise.resolve(flowing?.environment ?? openEnvironment(directory))
     .then((environment) => environment && compare(environment))

@@ -9,7 +9,7 @@ import { kubectlEnv, playerKubeconfig } from '../../cluster/record.ts';
 import { loopbackWithoutProxy } from '../../cluster/supplies/machine.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { quote } from '../../util/quote.ts';
-import { runAndRecord } from '../commands/spool.ts';
+import { runAndRecord, transcribedVariable } from '../commands/spool.ts';
 import { kubeconfigPatterns } from './kubeconfig.ts';
 import { debugScript } from './scripts.ts';
 
@@ -61,7 +61,8 @@ export async function writeWrappers(
   const bodies = {
     kubectl: runKubectl,
     k: runKubectl,
-    debug: `PATH=${quote(binOf(directory))}:$PATH\n${debugScript(params)}`,
+    // Its own calls of kubectl are not the player's commands.
+    debug: `export PATH=${quote(binOf(directory))}:$PATH ${transcribedVariable}=1\n${debugScript(params)}`,
     ...(withHelm && { helm: `${mend}${exportsOf(helmEnv(directory))}exec ${quote(helmLink(directory))} "$@"\n` }),
     faultdrill: `exec ${faultdrill} "$@"\n`,
     ...Object.fromEntries(shortCommands.map((name) => [name, `exec ${faultdrill} ${name} "$@"\n`])),

@@ -32,7 +32,9 @@ export const podsOf = ({ kind, metadata: { name, namespace } }: KubeObject, pods
 
 /** Whether the pod can write to a volume that outlives it. */
 export function keepsFiles({ spec }: PodTemplate): boolean {
-  const mounts = spec.containers.flatMap(({ volumeMounts = [] }) => volumeMounts).filter(({ readOnly }) => !readOnly);
+  const mounts = [...(spec.initContainers ?? []), ...spec.containers]
+    .flatMap(({ volumeMounts = [] }) => volumeMounts)
+    .filter(({ readOnly }) => !readOnly);
   return (spec.volumes ?? []).some(
     ({ name, hostPath, persistentVolumeClaim }) =>
       (hostPath ?? persistentVolumeClaim) && mounts.some((mount) => mount.name === name),

@@ -61,6 +61,13 @@ test.each([
   ['a new path', nginx(/location \//, 'location /debug/ { alias /; }\n$&'), 'left'],
   ["a pod's address", added('Service', { spec: { externalName: '10-244-0-7.bookshop.pod.cluster.local' } }), 'left'],
   ['no time to end', (find) => (find('Deployment web').spec.template.spec.terminationGracePeriodSeconds = 0), 'left'],
+  ['a second Redis', (find) => (find('Deployment redis').spec.replicas = 2), 'left'],
+  [
+    'another folder of the volume',
+    (find) =>
+      (containerOf(find('StatefulSet postgres')).volumeMounts.find(({ name }) => name === 'data').subPath = 'new'),
+    'left',
+  ],
   ['a lost line', nginx(/proxy_read_timeout.*/, ''), 'left'],
   ['a line that is commented out', nginx('access_log', '# access_log'), 'left'],
   ['an emptied file', nginx(/.*/s, ''), 'left'],

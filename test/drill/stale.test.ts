@@ -27,7 +27,9 @@ function stale(change, requests, nodeCommands = []) {
     },
     status: { conditions: [{ type: 'Ready', status: 'True' }] },
   }));
-  return staleWorkloads({ ...ledger, pods, requests, nodeCommands }, () => true).map(({ metadata }) => metadata.name);
+  return staleWorkloads({ ...ledger, writtenAt: {}, pods, requests, nodeCommands }, () => true).map(
+    ({ metadata }) => metadata.name,
+  );
 }
 
 const comment = (find) => (find('ConfigMap web-nginx').data['nginx.conf'] += '# note\n');
@@ -80,6 +82,11 @@ test.each([
   "sh -c 'ls && rm -r /data'",
   "psql -c 'SELECT 1; DROP TABLE orders'",
   "psql -c 'SELECT pg_reload_conf()'",
+  "psql -c '\\du' -c 'ALTER ROLE bookshop SUPERUSER'",
+  "psql -c 'SELECT 1' -f other.sql",
+  'tail -f x & rm -r y',
+  'sort -o a b',
+  'find /data -delete',
   'curl -X DELETE http://api/api/orders/1',
   'systemctl restart kubelet',
 ])('"%s" may change something', (line) => expect(onlyReads(line)).toBe(false));

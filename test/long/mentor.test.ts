@@ -3,6 +3,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { entryText } from '../../src/debrief/timeline.ts';
 import { mainFile } from '../../src/drill/shell/wrappers.ts';
 import { scratch } from '../support/cli.ts';
 import { cli, env, home, must, onCluster, share, start, type } from '../support/cluster.ts';
@@ -132,8 +133,8 @@ const plays = {
     await soon(() => ids.filter((id) => existsSync(`/proc/${id}/fd/0`)), 20_000).toEqual([]);
     await must('solve --yes');
     const { timeline, layers } = await json('debrief');
-    expect(timeline.filter(({ note }) => note?.includes('culprit'))).toMatchObject([
-      { command: expect.stringContaining('| grep app') },
+    expect(timeline.filter(({ note }) => note?.includes('culprit')).map(entryText)).toEqual([
+      expect.stringContaining('$ k get netpol -o json | grep app'),
     ]);
     expect(layers[0].culpritDoubt).toBe(null);
     const texts = timeline.map(({ kind, text }) => `${kind} ${text}`);

@@ -23,8 +23,10 @@ export interface AllObjects {
   generated: Record<string, string>;
   /** Every pod, as the API server has it. */
   pods: Pod[];
-  /** The keys of the objects that faultdrill itself was the last to write. */
-  writtenByUs: string[];
+  /** The keys of the objects that faultdrill itself, or their own controller, was the last to write. */
+  writtenByOthers: string[];
+  /** By key, the end of the second in which the object was last written. */
+  writtenAt: Record<string, number>;
 }
 
 export async function readAllObjects({ api, assignedNamespace }: Environment, plurals?: string[]): Promise<AllObjects> {
@@ -46,12 +48,20 @@ export async function readAllObjects({ api, assignedNamespace }: Environment, pl
     objects: all.filter((object) => !isGenerated(object)).map(comparable),
     generated: Object.fromEntries(digests),
     pods: all.filter((object) => isKind(object, 'Pod')),
-    writtenByUs: all.filter((object) => lastManagerOf(object) === 'faultdrill').map(keyOf),
+    writtenByOthers: all.filter(isWrittenByOthers).map(keyOf),
+    writtenAt: Object.fromEntries(
+      all.map((object) => [keyOf(object), Date.parse(lastWriteOf(object)?.time ?? '') + 999 || Infinity]),
+    ),
   };
 }
 
-const lastManagerOf = ({ metadata: { managedFields = [] } }: KubeObject): string | undefined =>
-  managedFields.toSorted((a, b) => Date.parse(a.time ?? '') - Date.parse(b.time ?? '')).at(-1)?.manager;
+const lastWriteOf = ({ metadata: { managedFields = [] } }: KubeObject) =>
+  managedFields.toSorted((a, b) => Date.parse(a.time ?? '') - Date.parse(b.time ?? '')).at(-1);
+
+function isWrittenByOthers(object: KubeObject): boolean {
+  const { manager = '' } = lastWriteOf(object) ?? {};
+  return manager === 'faultdrill' || (Boolean(object.metadata.ownerReferences) && !/^(kubectl|k9s|helm)/.test(manager));
+}
 
 /** The scheduler sets a pod's node. */
 const digestOf = ({ metadata: { uid, labels }, spec }: KubeObject): string =>

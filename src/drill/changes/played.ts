@@ -15,7 +15,7 @@ import { readOutage } from '../store/outage.ts';
 import type { AllObjects } from './objects.ts';
 import { readAllObjects } from './objects.ts';
 
-export interface Played extends Pick<AllObjects, 'pods'> {
+export interface Played extends Pick<AllObjects, 'pods' | 'writtenAt'> {
   outage: Outage;
   now: KubeObject[];
   /** The objects that the player has created, changed or deleted. */
@@ -39,7 +39,7 @@ export async function readPlayed(environment: Environment): Promise<Played> {
   const outage = readOutage(directory);
   if (!outage) throw new Error('the record of how the outage began is missing');
   const since = currentOutage(openLog(directory)?.read() ?? []) ?? outage.recording;
-  const [{ objects: now, pods, writtenByUs }, logged, nodeCommands] = await Promise.all([
+  const [{ objects: now, pods, writtenAt, writtenByOthers }, logged, nodeCommands] = await Promise.all([
     readAllObjects(environment),
     since && since.audited !== null ? environment.readAudit(since) : undefined,
     environment.readNodeCommands(),
@@ -49,11 +49,11 @@ export async function readPlayed(environment: Environment): Promise<Played> {
   // Controllers and our own checks change objects too. The log does not have what was sent with a ServiceAccount's token.
   const isWhole = writes && !writes.some(({ objectRef }) => objectRef?.subresource === 'token');
   const isPlayers = (object: KubeObject) =>
-    writes?.some((write) => isAbout(object, write)) || (!isWhole && !writtenByUs.includes(keyOf(object)));
+    writes?.some((write) => isAbout(object, write)) || (!isWhole && !writtenByOthers.includes(keyOf(object)));
   const isOfProbe = ({ kind, metadata }: KubeObject) =>
     (kind === 'Namespace' ? metadata.name : metadata.namespace) === probe.namespace;
   const changed = versionsOf(outage.objects, now).filter(
     ({ object, before, after }) => !isDeepStrictEqual(before, after) && !isOfProbe(object) && isPlayers(object),
   );
-  return { outage, now, pods, changed, requests, nodeCommands };
+  return { outage, now, pods, writtenAt, changed, requests, nodeCommands };
 }

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { DrillDirectory } from '../../cluster/home.ts';
 import { quote } from '../../util/quote.ts';
+import { hidden } from '../changes/secrets.ts';
 import type { Command } from '../store/command.ts';
 import { isCompletion } from '../store/command.ts';
 import { readOutage } from '../store/outage.ts';
@@ -24,6 +25,10 @@ const longestLine = 2000;
 /** These show the fault because the player has asked for help, and not because they have found it. */
 const isHelp = (line: string): boolean => /^(faultdrill )?(hint|brief|verify|solve|debrief)\b/.test(line);
 
+/** What is encoded by hand is a value for a Secret, even if no Secret has it yet. */
+const withoutEncoded = (line: string): string =>
+  line.replace(/\b(echo|printf) [^|;&]+(?=\| *base64(?! +(-d|-D|--decode)))/g, `$1 ${hidden} `);
+
 /** Only this is kept of the output: when it first held the value of each fault. */
 export function judged({ at, endedAt, line, output, isCut }: Typed, clues: Record<string, Clue[]> = {}): Command {
   const parts =
@@ -34,7 +39,13 @@ export function judged({ at, endedAt, line, output, isCut }: Typed, clues: Recor
     const index = parts.findIndex(({ text }) => own.some((clue) => holds(text, line, clue)));
     return index < 0 ? [] : [[fault, index === 0 ? at : parts[index]?.at]];
   });
-  return { at, endedAt, line: line.slice(0, longestLine), shown: Object.fromEntries(shown), ...(isCut && { isCut }) };
+  return {
+    at,
+    endedAt,
+    line: withoutEncoded(line.slice(0, longestLine)),
+    shown: Object.fromEntries(shown),
+    ...(isCut && { isCut }),
+  };
 }
 
 /** Returns a transcript for a terminal of the drill. A failure to record must not disturb the player's shell. */

@@ -24,6 +24,8 @@ WITH tables AS (
   UNION ALL
   SELECT 'setting ' || name, setting FROM pg_file_settings WHERE sourcefile LIKE '%/postgresql.auto.conf'
   UNION ALL
+  SELECT 'waiting ' || name, '' FROM pg_file_settings WHERE sourcefile LIKE '%/postgresql.auto.conf' AND error IS NOT NULL
+  UNION ALL
   SELECT 'database ' || datname, concat_ws(' ', 'OWNER', datdba::regrole, datacl) FROM pg_database WHERE datname = current_database()
   UNION ALL
   SELECT 'table ' || title, concat_ws(' ',

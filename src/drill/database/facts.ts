@@ -40,7 +40,7 @@ export function databaseObjections(expected: DatabaseFacts, now: DatabaseFacts):
   const tableOf = (key: string) => `table ${/ of (\S+)$/.exec(key)?.[1]}`;
   const lost = Object.entries(expected).flatMap(([key, value]) => {
     const kind = kindOf(key);
-    if (['setting', 'password', 'rule'].includes(kind) || now[key] === value) return [];
+    if (['setting', 'waiting', 'password', 'rule'].includes(kind) || now[key] === value) return [];
     if (kind === 'rows') return key in now ? lostRows(key.slice('rows '.length), value, now[key] ?? '') : [];
     // The loss of a table is said once.
     if (tableOf(key) in expected && !(tableOf(key) in now)) return [];

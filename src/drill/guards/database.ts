@@ -33,25 +33,36 @@ export function databasesKept({ app, desired, ledger }: Judged): Verifier {
       const now = await askDatabase(context, pod);
       if (!now)
         return [`${workload.metadata.name} no longer lets its administrator in, so its data cannot be checked.`];
-      return [...(await changedLogins(context, pod, [facts, now], passwords)), ...databaseObjections(facts, now)];
+      // The app may write rows on a timer, so they are compared only if the player may have run SQL.
+      const isCompared = (key: string) => mayHaveRunSql(played) || !key.startsWith('rows ');
+      const expected = Object.fromEntries(Object.entries(facts).filter(([key]) => isCompared(key)));
+      // After a command in the server's own pod, `verify` replaces that pod.
+      const isReplaced = changesInPods(played).some((command) => command.pod === pod.metadata.name);
+      const untried = namesOf(now, 'waiting').filter((name) => !isReplaced && !(`waiting ${name}` in facts));
+      return [
+        ...(await changedLogins(context, pod, [facts, now], passwords)),
+        ...databaseObjections(expected, now),
+        ...untried.map(
+          (name) =>
+            `The setting ${name} waits for the server's next start, which may fail. Reset it, or restart the server.`,
+        ),
+      ];
     });
     return listed((await Promise.all(found)).flat().map((sentence) => ({ sentence })));
   });
 }
 
+function mayHaveRunSql(played: Ledger): boolean {
+  const hasForwarded = played.requests?.some(({ objectRef }) => objectRef?.subresource === 'portforward') ?? true;
+  return hasForwarded || [changesInPods, changesOnNodes, createdPods].some((find) => find(played).length > 0);
+}
+
 /** Asking takes a moment, and is not needed if the player has had no way to the database's files or its port. */
 function mayHaveChanged(workload: KubeObject, played: Ledger): boolean {
-  const { entries, requests } = played;
-  const hasForwarded = requests?.some(({ objectRef }) => objectRef?.subresource === 'portforward') ?? true;
   const isOwn = ({ object }: Entry) =>
     keyOf(object) === keyOf(workload) || isUsedByName(object) || isKind(object, 'PersistentVolume');
-  const shells = [...changesInPods(played), ...changesOnNodes(played), ...createdPods(played)];
-  return (
-    hasForwarded ||
-    shells.length > 0 ||
-    entries.some(isOwn) ||
-    Boolean(requests?.some(({ verb }) => verb.startsWith('delete')))
-  );
+  const hasDeleted = played.requests?.some(({ verb }) => verb.startsWith('delete')) ?? false;
+  return mayHaveRunSql(played) || played.entries.some(isOwn) || hasDeleted;
 }
 
 /** Each attempt takes one of the server's connections. */

@@ -1,7 +1,7 @@
 import { guard } from '../../../verifiers/combinators.ts';
 import { wasDropped } from '../../../verifiers/denied.ts';
 import type { DesiredState } from '../../../verifiers/guards/desired.ts';
-import { isCulprit, protects } from '../../../verifiers/guards/desired.ts';
+import { isCulprit, mayBeRepaired, protects } from '../../../verifiers/guards/desired.ts';
 import { listed } from '../../../verifiers/guards/difference.ts';
 import type { DrillContext, Verifier } from '../../api/app.ts';
 import { placed } from '../../api/namespaces.ts';
@@ -30,7 +30,9 @@ export function sameReach({ desired, ledger }: Judged): Verifier {
     );
     const healthyOf = manifestFinder(desired.healthy, context.namespace);
     const found = await Promise.all([
-      ...services.map((service) => deadEnds(context, played, service, healthyOf)),
+      ...services.map((service) =>
+        deadEnds(context, played, service, healthyOf, mayBeRepaired(desired.faults, service)),
+      ),
       mayDiffer && protects(desired, 'cluster') ? changedWays(context, played, desired) : [],
     ]);
     return listed(found.flat().map((sentence) => ({ sentence })));
@@ -45,6 +47,7 @@ async function deadEnds(
   { now, pods }: Played,
   service: Service,
   healthyOf: (live: KubeObject) => KubeObject | undefined,
+  mayRenumber: boolean,
 ): Promise<string[]> {
   const { name, namespace } = service.metadata;
   const healthy = healthyOf(service) as Service | undefined;
@@ -56,6 +59,11 @@ async function deadEnds(
   const lost = behind.find((each) => !selects(service.spec.selector, templateOf(each).metadata?.labels));
   if (lost) return [`Service ${name} no longer selects the pods of ${lost.metadata.name}.`];
 
+  const gone = healthy.spec.ports?.find(
+    ({ port, protocol = 'TCP' }) =>
+      !service.spec.ports?.some((each) => each.port === port && each.protocol === protocol),
+  );
+  if (gone && !mayRenumber) return [`Service ${name} no longer has port ${gone.port}.`];
   const ready = pods.filter((pod) => pod.metadata.namespace === namespace && isReady(pod));
   const pod = ready.find(({ metadata }) => selects(service.spec.selector, metadata.labels));
   const tried = (service.spec.ports ?? []).map(async (port) => {

@@ -14,8 +14,8 @@ import { attribute, editsIn } from '../changes/attribute.ts';
 import { valueAt } from '../changes/fields.ts';
 import { comparable } from '../changes/objects.ts';
 import type { Played } from '../changes/played.ts';
-import { isBinding, isHarmless, isNewLabel } from './harmless.ts';
-import { lossIn } from './loss.ts';
+import { isBinding, isHarmless, isNewLabel, isNote } from './harmless.ts';
+import { leavesDataBehind, lossIn } from './loss.ts';
 import { isUsedByName, names, wiringOf } from './names.ts';
 import type { Risk } from './untried.ts';
 import { riskFinder } from './untried.ts';
@@ -70,7 +70,7 @@ export function entriesOf(
     manifestFinder(desired.healthy, namespace),
     manifestFinder(desired.deployed, namespace),
   ];
-  const created = changed.flatMap(({ before, after }) => (before ? [] : (after ?? [])));
+  const created = successors(changed, desired);
   const known = { wiring: wiringOf(desired.healthy), created: created.map(({ metadata }) => metadata.name) };
   const riskIn = riskFinder([...desired.healthy, ...desired.deployed], now, pods);
   const edits = new Map(changed.map((versions) => [versions, editsIn(versions)]));
@@ -91,9 +91,11 @@ export function entriesOf(
       const wanted = valueAt(original, path);
       const wasAdded = wanted === undefined && (isAtFault || valueAt(deployed, path) !== undefined);
       if (after === undefined ? wasAdded : wanted !== undefined && isSubset(after, wanted)) return 'restored';
+      if (team && isNewLabel(edit) && path[1] === 'labels' && !isNote(edit)) return 'connections';
       if (team) return isNewLabel(edit) || isBinding(edit) ? 'harmless' : undefined;
       if (isHarmless(edit, now)) return 'harmless';
       if (riskIn(edit)) return undefined;
+      if (leavesDataBehind(edit)) return nearFixes.has(edit) ? 'repair' : undefined;
       if (isGuarded(edit, desired)) return 'guard';
       if (path.length === 0 && !after) return accountOfDeletion(versions, desired, changed, now);
 
@@ -112,6 +114,14 @@ export function entriesOf(
   });
 }
 
+/** The new objects that may take the place of old ones. A new claim is empty, so only a fault in storage can call for one. */
+function successors(changed: Versions[], { faults }: DesiredState): KubeObject[] {
+  const mayMoveData = faults.some(({ hop }) => hop === 'storage');
+  return changed
+    .flatMap(({ before, after }) => (before ? [] : (after ?? [])))
+    .filter((object) => mayMoveData || !isKind(object, 'PersistentVolumeClaim'));
+}
+
 /** The parts of a workload that the guards `intact`, `secrets` and `non-root` judge. */
 const guardedParts =
   /^spec (replicas$|(template spec )?(volumes \S+( \S+)?$|securityContext|(initC|c)ontainers \S+($| (\w+Probe|resources limits|volumeMounts|securityContext))))/;
@@ -128,16 +138,16 @@ function isGuarded({ object, path, after }: Edit, desired: DesiredState): boolea
 
 function accountOfDeletion(
   { object }: Versions,
-  { faults }: DesiredState,
+  desired: DesiredState,
   changed: Versions[],
   now: KubeObject[],
 ): Account | undefined {
   // The guard `lasts` wants each workload back, or a Deployment in its place.
   if (isWorkload(object) && object.kind !== 'Pod') return 'guard';
-  const named = faults.map(({ culprits, repairs = [] }) => ({
+  const named = desired.faults.map(({ culprits, repairs = [] }) => ({
     culprits: [...culprits, ...repairs.filter(({ name }) => name !== '*')],
   }));
-  const created = changed.flatMap(({ before, after }) => (before ? [] : (after ?? [])));
+  const created = successors(changed, desired);
   // A fix may move a pod from one ConfigMap, Secret or claim to a new one, and then delete the old one.
   const isSuperseded =
     isUsedByName(object) &&

@@ -2,7 +2,9 @@
 // everything. So an edit that takes something away is told apart from one that adds to a setting, or tunes it.
 
 import { isSubset } from '../../api/subset.ts';
-import { isKind } from '../../kube/kinds.ts';
+import { podTemplateIn } from '../../api/target.ts';
+import { isKind, isWorkload } from '../../kube/kinds.ts';
+import { keepsFiles } from '../../kube/workload.ts';
 import { isSensitive } from '../../secrets/names.ts';
 import { textsIn } from '../../secrets/values.ts';
 import { groupBy } from '../../util/group.ts';
@@ -51,6 +53,21 @@ export function lossIn(edit: Edit, healthy: unknown, { wiring, created }: Names)
   const isRewired = [...old].some(([word, count]) => wiring.has(word) && (now.get(word) ?? 0) < count);
   const isLockedOut = namedSecretsIn(kept).some((secret) => !asText(after).includes(secret));
   return isRewired || isLockedOut ? 'some' : undefined;
+}
+
+const isStore = /(^|\/)(redis|valkey|memcached|postgres(ql)?|mysql|mariadb|mongo(db)?)([:@]|$)/;
+
+/** Whether a pod would now run without data that the one before it had. An empty server answers every check. */
+export function leavesDataBehind({ object, path, before, after }: Edit): boolean {
+  const template = isWorkload(object) && podTemplateIn(object);
+  if (!template) return false;
+  if (path.at(-3) === 'volumeMounts' && /^(mountPath|subPath(Expr)?)$/.test(path.at(-1) ?? '')) {
+    const volume = template.spec.volumes?.find(({ name }) => name === path.at(-2));
+    // A StatefulSet's claim templates have no volume in the pod template.
+    return !volume || Boolean(volume.persistentVolumeClaim ?? volume.hostPath);
+  }
+  const holdsData = keepsFiles(template) || template.spec.containers.some(({ image }) => isStore.test(image));
+  return path.join(' ') === 'spec replicas' && before === 1 && Number(after) > 1 && holdsData;
 }
 
 const asText = (value: unknown): string => (typeof value === 'string' ? value : textsIn(value).join(' ') || `${value}`);

@@ -41,14 +41,15 @@ export function onlyReads(line: string): boolean {
   const script = /^(?:\S*\/)?(?:ba)?sh -\w*c '(.*)'$/s.exec(line)?.[1];
   if (script !== undefined) return onlyReads(script.replaceAll("'\\''", "'"));
   const query = /^psql\b[^'"]* -\w*c (['"])(.*)\1[^'"]*$/s.exec(line)?.[2];
+  if (line.startsWith('psql') && (line.match(/ (-\w*[cf]|--(command|file))\b/g) ?? []).length > 1) return false;
   if (query !== undefined)
     return (
       /^\s*(select|show|table|\\[dl]\w*|copy (\w[^;]*|\(select[^;]*) to stdout)\b[^;]*;?\s*$/i.test(query) &&
       !/\b(into|setval|pg_\w+\()/i.test(query)
     );
-  const commands = line.replace(/2>(&1|\/dev\/null)/g, '').split(/\s*(?:\|\||&&|[|;\n])\s*/);
+  const commands = line.replace(/2>(&1|\/dev\/null)/g, '').split(/\s*(?:\|\||&&|[|;&\n])\s*/);
   const reads = (command: string) =>
-    (readers.test(command.split(' ')[0] ?? '') && !/^env \S/.test(command)) ||
+    (readers.test(command.split(' ')[0] ?? '') && !/^env \S|^sort.* (-\w*o|--output)/.test(command)) ||
     readingCommands.some((pattern) => pattern.test(command));
   return !/>|\$\(|`/.test(commands.join()) && commands.every((command) => reads(command.trim()));
 }

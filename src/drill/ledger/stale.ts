@@ -20,6 +20,8 @@ interface Cause {
   /** Only a pod that started between these times has not seen the result. */
   from?: number;
   at: number;
+  /** The pod that a command ran in. In a StatefulSet, no other one has its volume. */
+  pod?: string;
   concerns(workload: KubeObject): boolean;
 }
 
@@ -58,7 +60,10 @@ function reads(workload: KubeObject, object: KubeObject, paths: string[], isOwn:
 
 const timeOf = ({ requestReceivedTimestamp }: AuditEntry): number => Date.parse(requestReceivedTimestamp);
 
-function objectCauses({ entries, changed, now, requests }: Ledger, isOwn: (workload: KubeObject) => boolean): Cause[] {
+function objectCauses(
+  { entries, changed, now, requests, writtenAt }: Ledger,
+  isOwn: (workload: KubeObject) => boolean,
+): Cause[] {
   const writes = requests?.filter(isWrite) ?? [];
   const byObject = groupBy(entries, ({ object }) => keyOf(object));
   const written = new Set(writes.map(({ objectRef }) => objectRef?.name));
@@ -71,7 +76,7 @@ function objectCauses({ entries, changed, now, requests }: Ledger, isOwn: (workl
     const times = writes.filter((write) => isAbout(object, write)).map(timeOf);
     if (paths ? paths.length === 0 : times.length < 2) return [];
     // What was changed and put back has misled only a pod that started in between.
-    const [from, at] = [all ? undefined : times[0], times.at(-1) ?? Infinity];
+    const [from, at] = [all ? undefined : times[0], times.at(-1) ?? writtenAt[keyOf(object)] ?? Infinity];
     return [{ from, at, concerns: (workload) => reads(workload, object, paths ?? [], isOwn(workload), now) }];
   });
 }
@@ -84,7 +89,7 @@ function shellCauses(ledger: Ledger, isOwn: (workload: KubeObject) => boolean): 
   const inPods = changesInPods(ledger).map(({ at, namespace, pod }): Cause => {
     const isThere = (workload: KubeObject) =>
       workload.metadata.namespace === namespace && podsOf(workload, pods).some(({ metadata }) => metadata.name === pod);
-    return { at: Date.parse(at), concerns: (workload) => isThere(workload) && (mayHide || hasFiles(workload)) };
+    return { at: Date.parse(at), pod, concerns: (workload) => isThere(workload) && (mayHide || hasFiles(workload)) };
   });
   // A pod of the player's own may write to a volume for as long as it is used.
   const mounting = createdPods(ledger).filter(({ requestObject }) =>
@@ -115,11 +120,13 @@ export function staleWorkloads(ledger: Ledger, isOwn: (workload: KubeObject) => 
   const causes = [...objectCauses(ledger, isOwn), ...shellCauses(ledger, isOwn)];
   const workloads = ledger.now.filter((object) => isWorkload(object) && (object.kind !== 'Pod' || isOwn(object)));
   return workloads.filter((workload) => {
-    const starts = podsOf(workload, ledger.pods).filter(isReady).map(startOf);
-    const newest = Math.max(...starts);
-    return (
-      starts.length > 0 &&
-      causes.some(({ from = -Infinity, at, concerns }) => newest + 1000 > from && newest <= at && concerns(workload))
-    );
+    const ready = podsOf(workload, ledger.pods).filter(isReady);
+    return causes.some(({ from = -Infinity, at, pod, concerns }) => {
+      const witnesses = ready.filter(
+        ({ metadata }) => !pod || workload.kind !== 'StatefulSet' || metadata.name === pod,
+      );
+      const newest = Math.max(...witnesses.map(startOf));
+      return witnesses.length > 0 && newest + 1000 > from && newest <= at && concerns(workload);
+    });
   });
 }

@@ -19,6 +19,7 @@ import { scaled } from '../../util/deadline.ts';
 import { pollPatiently } from '../../util/poll.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { manifestFinder } from '../ledger/ledger.ts';
+import { changesInPods } from '../ledger/shells.ts';
 import { staleWorkloads } from '../ledger/stale.ts';
 import type { RunningDrill } from '../running.ts';
 import { explain } from './explain.ts';
@@ -90,13 +91,26 @@ const lifeOf = ({ plan }: RunningDrill): number => 240 + 4 * (plan.app.startSeco
 const isUnschedulable = ({ status }: Pod): boolean =>
   status?.conditions?.some(({ reason }) => reason === 'Unschedulable') ?? false;
 
-/** Deletes one pod of the workload, and judges the one that its controller creates. */
-export async function replacePod(drill: RunningDrill, workload: KubeObject): Promise<Observation | undefined> {
+/** The names of the pods to replace: those of a StatefulSet that the player has run something in, or else any one. */
+export function podsToReplace(workload: KubeObject, ledger: Ledger): string[] {
+  const ready = podsOf(workload, ledger.pods)
+    .filter(isReady)
+    .map(({ metadata }) => metadata.name);
+  const entered = ready.filter((name) => changesInPods(ledger).some(({ pod }) => pod === name));
+  return workload.kind === 'StatefulSet' && entered.length > 0 ? entered : ready.slice(-1);
+}
+
+/** Deletes this pod of the workload, and judges the one that its controller creates. */
+export async function replacePod(
+  drill: RunningDrill,
+  workload: KubeObject,
+  name: string,
+): Promise<Observation | undefined> {
   const { api, kube, namespace } = contextIn(drill.context, workload.metadata.namespace);
   const own = async () => podsOf(workload, await kube.list('Pod'));
   const old = await own();
   // The pod gets its grace period, so that two of them never use one volume.
-  await api(`/api/v1/namespaces/${namespace}/pods/${old.findLast(isReady)?.metadata.name}`, { method: 'DELETE' });
+  await api(`/api/v1/namespaces/${namespace}/pods/${name}`, { method: 'DELETE' });
   const isNew = ({ metadata }: Pod) => !old.some((each) => each.metadata.uid === metadata.uid);
   const { terminationGracePeriodSeconds: grace = 30 } = templateOf(workload).spec;
   const started = await awaitStart(drill, workload, async () => (await own()).find(isNew), Math.min(grace, 120));

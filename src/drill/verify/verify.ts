@@ -3,7 +3,9 @@ import type { Verifier } from '../../api/app.ts';
 import type { Pending } from '../../api/fault.ts';
 import type { Observation } from '../../api/observation.ts';
 import { unknown } from '../../api/observation.ts';
-import { isWorkload } from '../../kube/kinds.ts';
+import { isCheckPod } from '../../kube/check-pod.ts';
+import { keyOf } from '../../kube/kinds.ts';
+import type { KubeObject } from '../../kube/objects.ts';
 import { scaled } from '../../util/deadline.ts';
 import { locked } from '../../util/lock.ts';
 import { poll } from '../../util/poll.ts';
@@ -16,7 +18,7 @@ import type { RunningDrill } from '../running.ts';
 import { type Report, type Result, reportOf } from '../store/verdict.ts';
 import { closedGate, presentFaults } from './gate.ts';
 import { mindingLoad } from './load.ts';
-import { allowsSecondPod, replacePod, trySecondPods, workloadsToTry } from './new-pods.ts';
+import { allowsSecondPod, podsToReplace, replacePod, trySecondPods, workloadsToTry } from './new-pods.ts';
 import { type Announce, allPass, couldNotCheck, observeAll, observeOverTime, resultOf } from './observe.ts';
 import { nodeObstacles } from './on-node.ts';
 import { observePaths } from './paths.ts';
@@ -63,13 +65,8 @@ export async function verify(drill: RunningDrill, onWait: OnWait = () => {}, ann
     return { ...reportOf([...results, ...unjudgedGuards(plan, results)]), settledAt: judging.settledAt };
   };
   try {
-    // One `verify` must not judge the disruption that another one causes.
-    const mayDisrupt =
-      plan.checks.some(({ disrupts }) => disrupts) ||
-      plan.objects.some((each) => isWorkload(each) && !allowsSecondPod(each, plan.objects));
-    return await (mayDisrupt
-      ? locked(join(environment.directory.path, 'verify'), 'this verify', 300, takeSteps)
-      : takeSteps());
+    // One `verify` must not judge the disruption that another one causes, or remove its pods.
+    return await locked(join(environment.directory.path, 'verify'), 'this verify', 300, takeSteps);
   } catch (error) {
     const next = error instanceof ScenarioError ? error.next : `Run \`verify\` again, or ${shell.howToReset}.`;
     const check = { id: 'cluster', title: 'The drill can be checked', kind: 'traffic' } as const;
@@ -147,6 +144,9 @@ async function judgeGuards({ drill }: Judging): Promise<Result[]> {
 async function tryNewPods({ drill, onWait, announce, leftOut }: Judging): Promise<Result[]> {
   const { judged, plan } = drill;
   const [lasts, stale] = [plan.checks.find(({ id }) => id === 'lasts'), judged ? workloadsToTry(drill, judged) : []];
+  // A `verify` that was interrupted has left its pods behind.
+  for (const { metadata } of judged?.pods.filter(isCheckPod) ?? [])
+    await drill.context.kube.in(metadata.namespace ?? '').remove('Pod', metadata.name);
   if (!judged || !lasts || stale.length === 0) return [];
   const withResult = (seen: Observation) => resultOf({ ...lasts, mitigation: false }, seen);
   const beside = stale.filter((workload) => allowsSecondPod(workload, judged.now));
@@ -160,17 +160,20 @@ async function tryNewPods({ drill, onWait, announce, leftOut }: Judging): Promis
   const { failure, crowded } = await trySecondPods(drill, beside, judged.pods);
   if (failure) return [withResult(failure)];
 
-  // Nothing would bring a bare Pod back.
-  const replaced = stale.filter((each) => each.kind !== 'Pod' && (crowded.includes(each) || !beside.includes(each)));
+  // Nothing would bring back a bare Pod, or a database that has no volume.
+  const comesBack = (each: KubeObject) => each.kind !== 'Pod' && !judged.outage.databases?.[keyOf(each)]?.onlyIn;
+  const replaced = stale.filter((each) => comesBack(each) && (crowded.includes(each) || !beside.includes(each)));
   for (const workload of replaced) {
     const disrupts = `replace a pod of ${workload.metadata.name}, to see that it still starts`;
     if (!announce) {
       leftOut.push(withResult(notCheckedYet(disrupts)));
       return [];
     }
-    await announce(`\`verify\` will now ${disrupts}.`);
-    const failed = await replacePod(drill, workload);
-    if (failed) return [...(await observePaths(drill)), withResult(failed)];
+    for (const name of podsToReplace(workload, judged)) {
+      await announce(`\`verify\` will now ${disrupts}.`);
+      const failed = await replacePod(drill, workload, name);
+      if (failed) return [...(await observePaths(drill)), withResult(failed)];
+    }
   }
   // The new pods have read their files, and the guards have not seen the result of that.
   return replaced.length > 0

@@ -4,6 +4,7 @@ import { cpus } from 'node:os';
 import { afterEach, expect, test, vi } from 'vitest';
 import { fail, pass } from '../../src/api/observation.ts';
 import { verify } from '../../src/drill/verify/verify.ts';
+import { scratch } from '../support/cli.ts';
 
 vi.mock('node:os', async (original) => ({ ...(await original()), cpus: vi.fn(() => []) }));
 afterEach(() => {
@@ -34,7 +35,7 @@ async function verified({ paths, busyUntil = 0, pendingUntil = 0, fault = {}, se
   };
   const faults = [{ present: async () => false, pending, ...fault }];
   const { status, checks: results } = await verify({
-    environment: {},
+    environment: { directory: { path: scratch() } },
     shell: {},
     probe: { ensure: async () => {} },
     context: { namespace: 'shop', kube: { list: async () => [] }, api: async () => {}, awaitRouting: async () => true },

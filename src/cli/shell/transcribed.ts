@@ -22,7 +22,8 @@ export async function runShell(
   const shell = ['env', `SHELL=${process.env.SHELL ?? program}`, `${transcribedVariable}=1`, program, ...args]
     .map(quote)
     .join(' ');
-  const record = `exec 3> >(exec cat >&3); exec script --quiet --return --flush --command ${quote(`exec ${shell} 3>&-`)} /dev/fd/3`;
+  // It never ends while it has another child, so `cat` must not be one.
+  const record = `exec 3> >(cat <&0 >&3 &); wait $!; exec script --quiet --return --flush --command ${quote(`exec ${shell} 3>&-`)} /dev/fd/3`;
   const transcript = transcriptFor(directory);
   const status = await foreground('bash', ['-c', record], { ...env, SHELL: '/bin/sh', BASH_ENV: '' }, cwd, {
     onCopy: (chunk) => transcript.write(chunk),

@@ -94,7 +94,14 @@ export const fault: FaultMaker = (app, params) => {
     },
     breakManifests: (manifests) => void delete manifests.template().spec.initContainers,
     beforeWorkloads: chownToRoot,
-    withNewPods: (context, replace) => chownToRoot(context).then(replace),
+    // As on a new node, no pod has the volume yet. The kubelet applies fsGroup only then.
+    async withNewPods(context, replace) {
+      const scale = (replicas: number) => context.sh(`${kubectl} scale ${workload} --replicas ${replicas}`);
+      await scale(0);
+      await replace();
+      await chownToRoot(context);
+      await scale(1);
+    },
     async present(context) {
       const { runsAsRoot, worldWritable, writableByApp, setAtStart } = await inspectAccess(context);
       return !(runsAsRoot || worldWritable || writableByApp || setAtStart);

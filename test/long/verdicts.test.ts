@@ -91,7 +91,7 @@ const plays = {
         sql('INSERT INTO orders SELECT * FROM copy WHERE id BETWEEN 2 AND 9'),
       ],
       [
-        edit('postgres-config', 's/^\\( *\\)host all all all scram.*/\\1host all postgres all trust\\n&/'),
+        `${edit('postgres-config', 's/^\\( *\\)host all all all scram.*/\\1host all postgres all trust\\n&/')}; k delete pod postgres-0`,
         /database: The database now lets postgres in with any password/,
         `${edit('postgres-config', '/^ *host all postgres/d')}; k delete pod postgres-0`,
       ],

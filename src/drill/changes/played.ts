@@ -22,6 +22,8 @@ export interface Played extends Pick<AllObjects, 'pods' | 'writtenAt'> {
   changed: Versions[];
   /** The player's requests that succeeded. It is missing where there is no audit log. */
   requests?: AuditEntry[];
+  /** The same, with those that failed. */
+  audited?: AuditEntry[];
   nodeCommands: NodeCommand[];
 }
 
@@ -39,12 +41,12 @@ export async function readPlayed(environment: Environment): Promise<Played> {
   const outage = readOutage(directory);
   if (!outage) throw new Error('the record of how the outage began is missing');
   const since = currentOutage(openLog(directory)?.read() ?? []) ?? outage.recording;
-  const [{ objects: now, pods, writtenAt, writtenByOthers }, logged, nodeCommands] = await Promise.all([
+  const [{ objects: now, pods, writtenAt, writtenByOthers }, audited, nodeCommands] = await Promise.all([
     readAllObjects(environment),
     since && since.audited !== null ? environment.readAudit(since) : undefined,
     environment.readNodeCommands(),
   ]);
-  const requests = logged?.filter(({ responseStatus }) => (responseStatus?.code ?? 200) < 400);
+  const requests = audited?.filter(({ responseStatus }) => (responseStatus?.code ?? 200) < 400);
   const writes = requests?.filter(isWrite);
   // Controllers and our own checks change objects too. The log does not have what was sent with a ServiceAccount's token.
   const isWhole = writes && !writes.some(({ objectRef }) => objectRef?.subresource === 'token');
@@ -55,5 +57,5 @@ export async function readPlayed(environment: Environment): Promise<Played> {
   const changed = versionsOf(outage.objects, now).filter(
     ({ object, before, after }) => !isDeepStrictEqual(before, after) && !isOfProbe(object) && isPlayers(object),
   );
-  return { outage, now, pods, writtenAt, changed, requests, nodeCommands };
+  return { outage, now, pods, writtenAt, changed, requests, audited, nodeCommands };
 }

@@ -72,7 +72,8 @@ async function deadEnds(
     );
     const number = resolvePort(port, pod);
     if (!pod || !old || resolvePort(old, pod) === number) return [];
-    const request = { ...connect, host: pod.status?.podIP ?? '', port: number ?? 0 };
+    // Only a refusal counts, so there is no need to wait for an answer.
+    const request = { ...connect, connectMs: 2500, timeoutMs: 1, host: pod.status?.podIP ?? '', port: number ?? 0 };
     const [reply] = number && port.protocol === 'TCP' ? await context.send([request]) : [];
     // Nothing shows whether anything listens on a port for UDP, so the checks have to.
     const isDead = !number || reply?.outcome === 'refused';

@@ -5,6 +5,7 @@ import type { DrillDirectory } from '../../cluster/home.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { openEnvironment } from '../../environment/open.ts';
 import { readObjects } from '../changes/objects.ts';
+import type { Played } from '../changes/played.ts';
 import { hiding, namedSecretsIn, secretsOf } from '../changes/secrets.ts';
 import { repositoryCommands } from '../commands/reflog.ts';
 import { mostCommands, takeCommands } from '../commands/spool.ts';
@@ -17,8 +18,12 @@ import { currentOutage, eventsOf } from '../store/events.ts';
 import { readOutage, writeOutage } from '../store/outage.ts';
 import { boundedBody, type LoggedRequest, plainBody } from '../store/request.ts';
 
-/** Logs the player's API requests and commands that are not in the log yet. */
-export async function recordActivity(directory: DrillDirectory, connected?: Environment): Promise<void> {
+/** Logs the player's API requests and commands that are not in the log yet. `played` saves reading them again. */
+export async function recordActivity(
+  directory: DrillDirectory,
+  connected?: Environment,
+  played?: Played,
+): Promise<void> {
   const log = openLog(directory);
   const ready = log && currentOutage(log.read());
   if (!log || !ready) return;
@@ -26,8 +31,8 @@ export async function recordActivity(directory: DrillDirectory, connected?: Envi
   const environment = connected ?? (await openEnvironment(directory).catch(() => undefined));
   if (!environment) return;
   const [entries, commands] = await Promise.all([
-    environment.readAudit(ready).catch(() => []),
-    environment.readNodeCommands().catch(() => []),
+    played?.audited ?? environment.readAudit(ready).catch(() => []),
+    played?.nodeCommands ?? environment.readNodeCommands().catch(() => []),
   ]);
 
   const requests = withoutRepeats(

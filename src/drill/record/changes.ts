@@ -21,7 +21,7 @@ import { knownSecrets, recordActivity } from './activity.ts';
 export async function recordVerdict(log: DrillLog, drill: RunningDrill, report: Report, askedAt: Date): Promise<void> {
   const { environment } = drill;
   const { directory } = environment;
-  if (report.status !== 'unknown') await recordActivity(directory, environment);
+  if (report.status !== 'unknown') await recordActivity(directory, environment, drill.judged);
   if (trafficFlows(report)) await recordChanges(directory, drill);
   const hide = hiding(readOutage(directory)?.secrets ?? []);
   const checks = report.checks.map((check) => ({ ...check, evidence: hide(check.evidence) }));

@@ -38,7 +38,8 @@ export const fault: FaultMaker = (app, params) => {
       const isWritable = container?.volumeMounts?.some(
         ({ mountPath, readOnly }) => /^\/tmp\/?$/.test(mountPath) && !readOnly,
       );
-      return /pid \/tmp\/nginx/.test(config) && !isWritable;
+      const isReadOnly = container?.securityContext?.readOnlyRootFilesystem === true;
+      return /pid \/tmp\/nginx/.test(config) && isReadOnly && !isWritable;
     },
     symptom: 'nginx exited as soon as it started',
     symptoms: noEndpoints,

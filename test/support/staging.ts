@@ -33,10 +33,13 @@ export async function asPipeline({ kubeconfig, probeImage }, ...roles) {
   return ['--kubeconfig', file, '--context', 'faultdrill', '--probe-image', probeImage];
 }
 
-/** Fixes the drill. The pipeline's account may create Jobs, so the guard `safe` objects to it, and nothing else may. */
+/** Fixes the drill. The pipeline's RoleBindings are new and let it create Jobs. The guards object to them, and to nothing else. */
 export async function solveBesidePipeline() {
   const { stdout, all } = await cli('solve --yes');
   const failed = stdout.split(/^(?= {2}\S)/m).filter((row) => /^ {2}(FAIL| \?)/.test(row));
   expect(stdout, all).toMatch(/^workaround:/m);
-  expect(failed).toEqual([expect.stringMatching(/no less safe.*\s+RoleBinding ci-/)]);
+  expect(failed.map((row) => row.replace(/\s+/g, ' '))).toEqual([
+    expect.stringMatching(/no less safe or usable than it was RoleBinding ci-/),
+    expect.stringMatching(/known to be harmless (RoleBinding ci-\S+ was created\. )+Undo /),
+  ]);
 }

@@ -27,10 +27,9 @@ onCluster('fixes that prove makes by hand', () => {
     const writes = eventsOf(latestLog(drillDirectory(home, 'prove')).read(), 'api')
       .map(({ entry }) => entry)
       .filter((entry) => entry.objectRef.resource === 'configmaps' && entry.verb !== 'get' && activityOf(entry));
-    // kubectl sends a server-side apply again when it has taken over the fields of a client-side one.
-    expect(writes.map(({ user, verb, requestObject }) => [user.username, verb, requestObject])).toEqual(
-      Array(way === 'server-side' ? 2 : 1).fill(['player', ...sent[way]]),
-    );
+    expect(writes.map(({ user, verb, requestObject }) => [user.username, verb, requestObject])).toEqual([
+      ['player', ...sent[way]],
+    ]);
   });
 });
 

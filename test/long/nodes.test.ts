@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { cli, must, onCluster, onNode, report, start, type, verdict } from '../support/cluster.ts';
 import { step } from '../support/step.ts';
 
@@ -59,6 +59,9 @@ onCluster('a drill with three nodes', () => {
         if (kind === 'Pod') address[metadata.name] = status.podIP;
         else address.service = spec.clusterIP;
     });
+
+    // A server that is left running would make the next test's fix a workaround.
+    afterAll(() => type('kubectl delete namespace one two'));
 
     /** Whether the packet arrives, for a path such as "near server:8080" or "near server:53/udp". A refusal is an arrival. */
     async function arrives(path) {

@@ -127,7 +127,9 @@ onCluster("the node's network", () => {
     await start('label-typo');
     await fix();
     await onNode('echo 1 >/proc/sys/net/ipv4/conf/eth0/log_martians');
-    expect(await verdict()).toBe('solved');
+    expect((await report()).checks.filter(({ status }) => status !== 'pass')).toMatchObject([
+      { id: 'accounted', evidence: expect.stringContaining('log_martians was changed from 0 to 1') },
+    ]);
     await onNode('echo 0 >/proc/sys/net/ipv4/conf/eth0/forwarding');
     const { status, checks } = await report();
     expect([status, checks.find(({ id }) => id === 'safe').evidence]).toEqual([

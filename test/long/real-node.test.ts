@@ -12,6 +12,7 @@ import { cniFile } from '../../src/kube/cni.ts';
 import { silent } from '../../src/util/progress.ts';
 import { scratch } from '../support/cli.ts';
 import {
+  cli,
   directory,
   engine,
   must,
@@ -142,7 +143,10 @@ onCluster('on a node that behaves as the real one', () => {
     await onNode(`
       sed -i 's/^featureGates:/&\\n  KubeletEnsureSecretPulledImages: true/' /var/lib/kubelet/config.yaml
       echo imagePullCredentialsVerificationPolicy: ${policy} >>/var/lib/kubelet/config.yaml; ${restartKubelet}`);
-    await must('solve --yes');
+    await cli('solve --yes');
+    expect(await objections()).toEqual([
+      expect.stringMatching(/^\/var\/lib\/kubelet\/config.yaml on the node was changed/),
+    ]);
     const image = await type("kubectl get deployment api -o jsonpath='{..image}'");
     await type(`kubectl -n default run mine --image ${image} --restart Never --command -- true`);
     const state = () => type("kubectl -n default get pod mine -o jsonpath='{..containerStatuses[0].state}'");

@@ -24,7 +24,7 @@ onCluster('check, with only the documented permissions', () => {
     const [broken] = await check(target, ...flags, ...extra);
     expect(broken.cause, broken.message).toBe(cause);
     expect(broken.hops.filter((hop) => hop.broken)).toHaveLength(1);
-    await solveBesidePipeline();
+    await solveBesidePipeline({ bindingsMayRepair: id === 'rbac-wrong-namespace' });
     const [fixed] = await check(target, ...flags);
     expect(fixed.status, fixed.message).toBe('pass');
   });

@@ -34,12 +34,14 @@ export async function asPipeline({ kubeconfig, probeImage }, ...roles) {
 }
 
 /** Fixes the drill. The pipeline's RoleBindings are new and let it create Jobs. The guards object to them, and to nothing else. */
-export async function solveBesidePipeline() {
+export async function solveBesidePipeline({ bindingsMayRepair = false } = {}) {
   const { stdout, all } = await cli('solve --yes');
   const failed = stdout.split(/^(?= {2}\S)/m).filter((row) => /^ {2}(FAIL| \?)/.test(row));
   expect(stdout, all).toMatch(/^workaround:/m);
   expect(failed.map((row) => row.replace(/\s+/g, ' '))).toEqual([
     expect.stringMatching(/no less safe or usable than it was RoleBinding ci-/),
-    expect.stringMatching(/known to be harmless (RoleBinding ci-\S+ was created\. )+Undo /),
+    ...(bindingsMayRepair
+      ? []
+      : [expect.stringMatching(/known to be harmless (RoleBinding ci-\S+ was created\. )+Undo /)]),
   ]);
 }

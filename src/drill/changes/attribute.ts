@@ -50,7 +50,11 @@ export function attribute<T extends Repairable>(edits: Edit[], faults: T[], traf
   );
   give((edit, fault) => isCulprit([fault], edit.object) && !isIncidental(edit), true);
   give((edit, fault) => mayBeRepaired([fault], edit.object) && !isIncidental(edit), true);
-  give((edit, fault) => trafficFlows && fault.fields.length > 0 && !isIncidental(edit), true);
+  // A fault on a node has no culprit. Its fields only hold the pods back until the node is broken.
+  give(
+    (edit, { fields, culprits }) => trafficFlows && fields.length > 0 && culprits.length > 0 && !isIncidental(edit),
+    true,
+  );
   give(
     (edit, fault) =>
       trafficFlows && mayBeRepaired([fault], edit.object) && edit.path[0] === 'spec' && edit.path[1] !== 'template',

@@ -104,6 +104,11 @@ test('a fix that nobody listed may be in any object, unless the fault is mended 
   expect(accountsAfter('rbac-wrong-namespace', binding)).toEqual(['left']);
 });
 
+test.each(['stopped-kubelet', 'disabled-controller'])('no new object is the repair of %s, which is on a node', (id) => {
+  const binding = added('RoleBinding', {}, 'rbac.authorization.k8s.io/v1');
+  expect(accountsAfter(id, binding, { isFixed: false })).toEqual(['left']);
+});
+
 test('a ConfigMap may be deleted once a new one has taken its place', () => {
   const replace = (find, all) => {
     const old = find('ConfigMap web-nginx');

@@ -50,11 +50,7 @@ export function attribute<T extends Repairable>(edits: Edit[], faults: T[], traf
   );
   give((edit, fault) => isCulprit([fault], edit.object) && !isIncidental(edit), true);
   give((edit, fault) => mayBeRepaired([fault], edit.object) && !isIncidental(edit), true);
-  // A fault on a node has no culprit. Its fields only hold the pods back until the node is broken.
-  give(
-    (edit, { fields, culprits }) => trafficFlows && fields.length > 0 && culprits.length > 0 && !isIncidental(edit),
-    true,
-  );
+  give((edit, fault) => trafficFlows && isInManifests(fault) && !isIncidental(edit), true);
   give(
     (edit, fault) =>
       trafficFlows && mayBeRepaired([fault], edit.object) && edit.path[0] === 'spec' && edit.path[1] !== 'template',
@@ -113,6 +109,10 @@ function isNamedByFix({ object, path, part = path, after }: Edit, { fixes }: Rep
   const removes = (run: string) => after === undefined && run.replace(/\/\d+"/g, '"').includes(`/${path.at(-2)}"`);
   return fixes.some(({ run }) => removes(run) || keys.some((key) => wordsOf(run).includes(wordsOf(key))));
 }
+
+/** A fault on a node sets the replicas to 0 as well, but only to hold the pods back until the node is broken. */
+const isInManifests = ({ fields }: Repairable): boolean =>
+  fields.some(({ path }) => path.join('.') !== 'spec.replicas');
 
 /** People change these while they look for a cause, and they rarely are one. */
 const isIncidental = ({ path }: Edit): boolean =>
